@@ -1,0 +1,1 @@
+"""A module per command. Each imports the heavy libraries only when it runs."""

@@ -1,0 +1,61 @@
+"""Batches on this machine's threads. The kernels release the GIL."""
+
+import os
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from multiprocessing.pool import AsyncResult, ThreadPool
+from typing import Self, TypeVar
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Workers(ABC):
+    @abstractmethod
+    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        """Results in the order of the tasks, of which only a few are in flight at a time.
+
+        `function` must be importable and the tasks picklable, so that a cluster can run them.
+        """
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class LocalWorkers(Workers):
+    # The pool's threads are daemons, so Ctrl-C never waits for a kernel to return.
+    def __init__(self, jobs: int) -> None:
+        self._pool = ThreadPool(jobs)
+        self._in_flight = 3 * jobs
+
+    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        pending: deque[AsyncResult[Result]] = deque()
+        for task in tasks:
+            pending.append(self._pool.apply_async(function, (task,)))
+            if len(pending) >= self._in_flight:
+                yield _wait_for(pending.popleft())
+        while pending:
+            yield _wait_for(pending.popleft())
+
+    def close(self) -> None:
+        self._pool.terminate()
+
+
+def _wait_for(result: AsyncResult[Result]) -> Result:
+    # On Windows, Ctrl-C cannot break a wait that has no timeout.
+    while not result.ready():
+        result.wait(0.2)
+    return result.get()

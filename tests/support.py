@@ -1,0 +1,46 @@
+"""What tests of several packages share."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from click.testing import CliRunner
+
+from kaligen.cli import cli
+
+ROOT = Path(__file__).resolve().parent.parent
+CASES = ROOT / "tests" / "cases"
+COMMAND = [sys.executable, "-m", "kaligen"]
+
+
+def read_cases(name):
+    lines = (CASES / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
+    return [json.loads(line) for line in lines]
+
+
+def run_in_process(*arguments, status=0):
+    result = CliRunner().invoke(
+        cli, [str(argument) for argument in arguments], prog_name="kaligen", catch_exceptions=False
+    )
+    assert result.exit_code == status, result.output
+    return result
+
+
+def child_environment(**variables):
+    """The environment in which a child process imports this checkout's kaligen."""
+    return {**os.environ, "PYTHONPATH": str(ROOT), **variables}
+
+
+def run_python(*arguments, cwd=None, status=0, **variables):
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        cwd=cwd,
+        env=child_environment(**variables),
+        capture_output=True,
+        encoding="utf-8",
+        timeout=600,
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
