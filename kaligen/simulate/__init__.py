@@ -1,0 +1,1 @@
+"""Batches of games, turned into rows and counts; storing and resuming a run."""

@@ -1,0 +1,142 @@
+"""A finished run, as data: all that its reports are made from."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kaligen.engine.level import Level
+from kaligen.engine.seeds import Seed
+from kaligen.stats.intervals import Estimate, Floats, Scope
+from kaligen.stats.tally import Tally
+
+VERDICTS = ("solved", "impossible", "unknown")
+SOLVER = "solver"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What the solver found on a level's own seed."""
+
+    verdict: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class KeptGame:
+    """A game worth watching. The solver's win has the player SOLVER and no game number."""
+
+    why: Literal["solution", "best win", "closest loss"]
+    player: str
+    game: int | None
+    seed: int
+    moves: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class SkillPoint:
+    player: str
+    skill: float | None
+    """None for `planner`, which is beyond the dial."""
+    win_rate: Estimate
+
+
+@dataclass(frozen=True)
+class SkillCurve:
+    """Win rate against skill, and what decides whether a game is won."""
+
+    levels: int
+    games: int
+    """Per level and point."""
+    points: tuple[SkillPoint, ...]
+    shares: dict[str, Estimate]
+    """The shares of the outcome's variance due to "board", "spawn_luck" and "player". They sum to
+    1. It is empty if all games ended alike, and lacks "board" if there is only one level."""
+
+
+@dataclass(eq=False)
+class SourceRun:
+    """The results on one source. Levels are known by their index in `level_names`."""
+
+    name: str
+    scope: Scope
+    spawns: Literal["fresh", "fixed", "mixed"]
+    ordered: bool
+    """Whether the levels are a pack whose order was chosen, such as a campaign."""
+    description: dict[str, Any]
+    """The settings and hashes that identify the source."""
+    level_names: list[str]
+    tallies: dict[str, Tally]
+    """By player, in the run's order."""
+    verdicts: list[Verdict] | None = None
+    """None if the solver was skipped."""
+    boards: dict[int, Level] = field(default_factory=dict)
+    """Every level of a small run; of a large one, the hardest, the easiest and the first."""
+    kept: dict[int, list[KeptGame]] = field(default_factory=dict)
+    """For some or all of the levels in `boards`."""
+    skill_curve: SkillCurve | None = None
+
+    def win_rate(self, player: str) -> Estimate:
+        return self.tallies[player].win_rate(self.scope)
+
+    def pooled_win_rates(self) -> Floats:
+        """Each level's win rate over all players."""
+        counts = [tally.levels for tally in self.tallies.values()]
+        rates: Floats = sum(c["won"] for c in counts) / sum(c["games"] for c in counts)
+        return rates
+
+    def hardest_first(self) -> list[int]:
+        """The levels by win rate over all players; of equals, the more squares left the harder."""
+        left = sum(tally.levels["squares_left"] for tally in self.tallies.values())
+        order: list[int] = np.lexsort((-left, self.pooled_win_rates())).tolist()
+        return order
+
+    def verdict_counts(self) -> dict[str, int]:
+        found = Counter(each.verdict for each in self.verdicts or ())
+        return {verdict: found[verdict] for verdict in VERDICTS}
+
+    def unfilled_map(self, index: int, player: str) -> NDArray[np.int64]:
+        """[row, column]: the lost games that left that target square of a board unfilled."""
+        level = self.boards[index]
+        squares = sorted(square[:2] for target in level.targets for square in target.squares())
+        grid = np.zeros((level.height, level.width), np.int64)
+        grid[tuple(zip(*squares, strict=True))] = self.tallies[player].unfilled[
+            index, : len(squares)
+        ]
+        return grid
+
+
+@dataclass(eq=False)
+class Run:
+    seed: Seed
+    games: int
+    """Per level and player."""
+    players: dict[str, dict[str, Any]]
+    """Each player's description, by name."""
+    sources: list[SourceRun]
+    versions: dict[str, Any]
+    options: dict[str, Any]
+    """The rest of what was asked for: `set`, `level`, `table`, `replays`, `solve`, `skill_curve`."""
+
+
+@dataclass(frozen=True)
+class ResultChange:
+    player: str
+    figure: Literal["win_rate", "mean_score", "mean_moves"]
+    before: Estimate
+    after: Estimate
+    change: Estimate
+    """Its interval holds 0 if chance could explain the change."""
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What differs from the last run of a source. It is printed, and is no part of the run."""
+
+    source: str
+    earlier_folder: str
+    settings: dict[str, tuple[Any, Any]]
+    """Before and after, by key. None stands for a setting that one of the runs lacks."""
+    results: list[ResultChange]

@@ -1,0 +1,1 @@
+"""Counts that merge exactly, and the rates and intervals that follow from them."""

@@ -1,0 +1,135 @@
+"""Intervals for rates and means, from games that are grouped by level."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+CONFIDENCE = 0.95
+
+Floats = NDArray[np.float64]
+Scope = Literal["population", "these_levels"]
+"""Whether a figure stands for all the levels that a profile can make, or only for those played."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure with its interval and standard error, which are None if the data can give none."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+    error: float | None = None
+
+    def to_data(self, name: str) -> dict[str, float | None]:
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+
+
+def normal_quantile(confidence: float) -> float:
+    """The half-width of a two-sided interval, in standard errors."""
+    return NormalDist().inv_cdf((1 + confidence) / 2)
+
+
+def student_quantile(confidence: float, freedom: float) -> float:
+    if freedom >= 90:
+        # Fisher's series is good to four decimals here, and spares most runs SciPy's import.
+        z = normal_quantile(confidence)
+        return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+    from scipy.special import stdtrit
+
+    return float(stdtrit(freedom, (1 + confidence) / 2))
+
+
+def binomial_bounds(
+    hits: ArrayLike, tries: ArrayLike, confidence: float = CONFIDENCE
+) -> tuple[Floats, Floats]:
+    """Wilson's interval for independent tries, such as the games of one level. Takes arrays."""
+    hits, tries = np.asarray(hits, np.float64), np.asarray(tries, np.float64)
+    return _lower_bound(hits, tries, confidence), 1 - _lower_bound(tries - hits, tries, confidence)
+
+
+def _lower_bound(hits: Floats, tries: Floats, confidence: float) -> Floats:
+    z = normal_quantile(confidence)
+    wilson = (hits + z * z / 2 - z * np.sqrt(hits * (1 - hits / tries) + z * z / 4)) / (
+        tries + z * z
+    )
+    # For up to three hits Wilson's bound is too high, and the one-sided Poisson bound stands in
+    # (in Wilson and Hilferty's closed form).
+    few = np.maximum(hits, 1e-9)
+    root = 1 - 1 / (9 * few) - NormalDist().inv_cdf(confidence) / (3 * np.sqrt(few))
+    poisson = hits * np.maximum(root, 0) ** 3 / tries
+    return np.maximum(np.where(hits <= 3, np.minimum(wilson, poisson), wilson), 0.0)
+
+
+def binomial_rate(hits: int, tries: int, confidence: float = CONFIDENCE) -> Estimate:
+    return _rate_of(hits / tries, tries, confidence)
+
+
+def _rate_of(rate: float, tries: float, confidence: float) -> Estimate:
+    low, high = binomial_bounds(rate * tries, tries, confidence)
+    error = math.sqrt(rate * (1 - rate) / tries)
+    return Estimate(rate, min(float(low), rate), max(float(high), rate), error)
+
+
+def estimate_rate(
+    hits: NDArray[Any], games: int, scope: Scope, confidence: float = CONFIDENCE
+) -> Estimate:
+    """The rate over levels that were played `games` times each, with `hits` on each."""
+    levels = len(hits)
+    rate = int(hits.sum()) / (levels * games)
+    if scope == "these_levels":
+        return _rate_of(rate, _tries_on_these_levels(hits / games, games, rate), confidence)
+    if levels < 2:
+        return Estimate(rate)
+    return _population_rate(hits / games, games, rate, confidence)
+
+
+def _tries_on_these_levels(rates: Floats, games: int, rate: float) -> float:
+    """How many independent tries at one rate would be as precise."""
+    total = len(rates) * games
+    if games == 1 or len(rates) == 1 or rate in (0, 1):
+        return total
+    within = float((rates * (1 - rates)).mean()) * games / (games - 1)
+    return total / min(1.0, (within + 2 / total) / (rate * (1 - rate)))
+
+
+def _population_rate(rates: Floats, games: int, rate: float, confidence: float) -> Estimate:
+    levels = len(rates)
+    if games == 1 or rate in (0, 1):
+        return _rate_of(rate, levels, confidence)
+    share = max(float(rates.var(ddof=1)) / (rate * (1 - rate)), 1 / games)
+    share *= (student_quantile(confidence, levels - 1) / normal_quantile(confidence)) ** 2
+    return _rate_of(rate, levels / min(share, 1.0), confidence)
+
+
+def estimate_mean(
+    means: Floats, variances: Floats, games: int, scope: Scope, confidence: float = CONFIDENCE
+) -> Estimate:
+    """The mean over levels played `games` times each, from each level's mean and variance."""
+    levels, value = len(means), float(means.mean())
+    if scope == "these_levels" and games > 1:
+        variance, freedom = float(variances.mean()) / (levels * games), levels * (games - 1)
+    elif levels > 1:
+        # With one game a level, luck cannot be told from the levels' spread, so both are counted.
+        variance, freedom = float(means.var(ddof=1)) / levels, levels - 1
+    else:
+        return Estimate(value)
+    error = math.sqrt(variance)
+    margin = student_quantile(confidence, freedom) * error
+    return Estimate(value, value - margin, value + margin, error)
+
+
+def difference(before: Estimate, after: Estimate) -> Estimate:
+    """`after` less `before`, for independent estimates, by Newcombe's square-and-add method."""
+    change = after.value - before.value
+    if before.low is None or before.high is None or after.low is None or after.high is None:
+        return Estimate(change)
+    return Estimate(
+        change,
+        change - math.hypot(after.value - after.low, before.high - before.value),
+        change + math.hypot(after.high - after.value, before.value - before.low),
+        math.hypot(before.error or 0, after.error or 0),
+    )
