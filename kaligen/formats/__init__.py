@@ -1,0 +1,1 @@
+"""Profiles, levels, replays and our other files: read, validate, write."""

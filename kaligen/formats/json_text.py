@@ -1,0 +1,131 @@
+"""JSON at the standard library's speed. Lines are looked for only when something is wrong."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from kaligen.formats.limits import MAX_NESTING
+from kaligen.formats.problems import FileError, KeyPath, file_error, shown
+
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
+_TOKEN = re.compile(rf'{_STRING}|[][{{}}:,\n]|[^][{{}}:,\s"]+')
+_COMMENT = r"(?://|\#)[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
+_SLIP = re.compile(
+    rf"""(?P<string>{_STRING})
+    | (?P<blank>{_COMMENT} | \A\s*+--- | \u00a0)
+    | (?P<number>[-+.\d][-+.\deE]*+(?:[ ]?%)?)""",
+    re.VERBOSE,
+)
+_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+(?:[]}}]|\Z))")
+_SPACE = re.compile(r"\s*")
+NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+
+
+class _DuplicateKeyError(Exception):
+    pass
+
+
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    keys = dict(pairs)
+    if len(keys) < len(pairs):
+        raise _DuplicateKeyError
+    return keys
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys)
+
+
+def parse_json(text: str, file: str, line: int = 1) -> list[tuple[Any, str, int]]:
+    """Each value in the text, with its own text and first line. `line` is the text's."""
+    try:
+        try:
+            return list(_values(text, line))
+        except json.JSONDecodeError:
+            text = _without_slips(text)
+            return list(_values(text, line))
+    except json.JSONDecodeError as error:
+        raise _syntax_error(error, file, line) from None
+    except _DuplicateKeyError:
+        raise _duplicate_error(text, file, line) from None
+    except RecursionError:
+        raise file_error(file, line, f"nested deeper than the limit of {MAX_NESTING}") from None
+    except ValueError:
+        raise file_error(file, line, "found a number with thousands of digits") from None
+
+
+def _values(text: str, line: int) -> Iterator[tuple[Any, str, int]]:
+    end = previous = 0
+    while end < len(text):
+        space = _SPACE.match(text, end)
+        start = space.end() if space else end
+        if start == len(text):
+            return
+        if end and text[start] not in "{[":
+            raise json.JSONDecodeError("Extra data", text, start)
+        value, end = _DECODER.raw_decode(text, start)
+        line += text.count("\n", previous, start)
+        previous = start
+        yield value, text[start:end], line
+
+
+def _without_slips(text: str) -> str:
+    """Mend what a hand edit leaves: comments, a trailing comma, and numbers such as 08 or 6%."""
+
+    def mend(match: re.Match[str]) -> str:
+        if match.lastgroup == "blank":
+            return re.sub(r"[^\n]", " ", match[0])
+        is_sound = match.lastgroup == "string" or NUMBER.fullmatch(match[0])
+        return match[0] if is_sound or not re.search(r"\d", match[0]) else f'"{match[0]}"'
+
+    return _TRAILING_COMMA.sub(lambda match: match[1] or " ", _SLIP.sub(mend, text))
+
+
+def _syntax_error(error: json.JSONDecodeError, file: str, line: int) -> FileError:
+    rest = error.doc[error.pos :].strip()
+    unclosed = error.msg.startswith("Unterminated") or not re.search(r"[]}]", rest)
+    if unclosed and error.msg != "Extra data" and error.doc.lstrip().startswith(("{", "[")):
+        last = line + error.doc.rstrip().count("\n")
+        return file_error(file, last, "the JSON ends before it is complete: it is truncated")
+    cause = error.msg.removesuffix(" at")
+    found = shown(rest.partition("\n")[0][:20])
+    message = f"not valid JSON: {cause[0].lower()}{cause[1:]} at column {error.colno}, near {found}"
+    if re.search(r"\d,\d+\s*[,}\n]", error.doc[max(error.pos - 8, 0) : error.pos + 8]):
+        message += ". Inside brackets a comma always separates: write 2.5 or 1000"
+    return file_error(file, line + error.lineno - 1, message)
+
+
+def _duplicate_error(text: str, file: str, line: int) -> FileError:
+    seen: dict[KeyPath, int] = {}
+    for path, offset in places(text):
+        if not path:
+            seen.clear()
+        if path in seen:
+            message = f"duplicate key, first given on line {line + seen[path]}"
+            return file_error(file, line + offset, message, path)
+        seen[path] = offset
+    return file_error(file, line, "duplicate key")
+
+
+def places(text: str) -> Iterator[tuple[KeyPath, int]]:
+    """The path of every value in sound JSON, and how many lines down its key or start is."""
+    path: list[str | int] = []
+    offset = 0
+    previous = ""
+    for match in _TOKEN.finditer(text):
+        token = match[0]
+        if token == "\n":
+            offset += 1
+            continue
+        if token in ("]", "}"):
+            del path[-1:]
+        elif token == "," and path and isinstance(path[-1], int):
+            path[-1] += 1
+        elif token not in (",", ":"):
+            if path and isinstance(path[-1], str) and previous != ":":
+                path[-1] = json.loads(token)
+            if previous != ":":
+                yield tuple(path), offset
+            if token in ("[", "{"):
+                path.append(0 if token == "[" else "")
+        previous = token

@@ -1,0 +1,72 @@
+"""Which of our kinds a file is. A module of this package declares one by defining `KIND`."""
+
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from kaligen import formats
+from kaligen.formats.documents import Document, read_documents
+from kaligen.formats.model import Model, match_key, split_format
+from kaligen.formats.problems import fold
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`name` is the one in its format, `kali-NAME/1`.
+
+    `load` reads a file and raises InputError for any fault; without it, the model is the check.
+    """
+
+    name: str
+    model: type[Model]
+    load: Callable[[Path], object] | None = None
+
+
+@cache
+def kinds() -> dict[str, Kind]:
+    modules = pkgutil.iter_modules(formats.__path__, f"{formats.__name__}.")
+    found = (getattr(import_module(module.name), "KIND", None) for module in modules)
+    return {kind.name: kind for kind in found if kind}
+
+
+def kind_of(path: Path) -> str | None:
+    """Such as "profile" or "level", judged by the first document. None if it is none of ours."""
+    return document_kind(next(read_documents(path)))
+
+
+def document_kind(document: Document, likely: str = "profile") -> str | None:
+    """By its `format`, or else by whose keys it has most of. `likely` wins a tie."""
+    data = document.data
+    if isinstance(data, list) and data:
+        data = data[0]
+    if not isinstance(data, dict):
+        return None
+    keys = {fold(str(key)).partition(".")[0]: value for key, value in data.items()}
+    if stated := split_format(keys.get("format")):
+        return stated[0]
+    board, targets = keys.get("board"), keys.get("targets")
+    if _is_drawing(board) and not isinstance(targets, dict):
+        return "level"
+    fits = {
+        name: sum(match_key(kind.model, key) is not None for key in keys)
+        for name, kind in kinds().items()
+    }
+    if isinstance(board, dict) and not isinstance(targets, list):
+        fits["level"] = 0
+    best = max(fits, key=lambda name: (fits[name], name == likely))
+    return best if fits[best] or not keys else None
+
+
+def _is_drawing(board: object) -> bool:
+    rows = board.split() if isinstance(board, str) else board
+    return isinstance(rows, list) and len(rows) > 2
+
+
+def expect_kind(document: Document, wanted: str) -> None:
+    """Refuse a file of another kind in one sentence, not with a complaint about each key."""
+    found = document_kind(document, wanted)
+    if found not in (None, wanted):
+        raise document.error((), f"found a {found} where a {wanted} belongs")

@@ -1,0 +1,13 @@
+"""How much input is accepted. The limits on a level's own numbers are the engine's."""
+
+MEGABYTE = 1 << 20
+
+MAX_YAML_BYTES = 2 * MEGABYTE
+MAX_DOCUMENT_BYTES = 16 * MEGABYTE  # a JSON or CSV file, or one line of a .jsonl file
+MAX_PACK_BYTES = 2048 * MEGABYTE
+MAX_NESTING = 50
+MAX_YAML_VALUES = 100_000  # counted with every alias expanded
+MAX_EXTENDS = 50
+MAX_LEVELS = 1_000_000  # in one source; also the replays in one file and the rows of a table
+MAX_NAME_LENGTH = 200
+MAX_PROBLEMS = 1000  # listed for one file

@@ -1,0 +1,228 @@
+"""Writing without loss: under a temporary name first, and never over what differs."""
+
+import csv
+import filecmp
+import io
+import os
+import re
+import secrets
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from hashlib import sha256
+from pathlib import Path, PurePosixPath
+
+from kaligen.errors import InputError
+from kaligen.formats.problems import printable
+
+Content = str | bytes | Iterable[str] | Iterable[bytes]
+"""Text is written as UTF-8 with its newlines as they are. An iterable is streamed."""
+
+_LONGEST_STEM = 120  # bytes; most file systems allow 255
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def write_file(path: Path, content: Content, force: bool = False) -> None:
+    """Write the whole file or nothing. Writing the same content again is not an error."""
+    check_writable(path)
+    if path.exists() and not path.is_file():  # a device or a pipe, which a rename would destroy
+        _write(path, content)
+        return
+    target = path.resolve()
+    with _parents_of(target), _temporary(target.parent, path) as draft:
+        _write(draft, content)
+        if target.exists():
+            if _same(draft, target):
+                return
+            if not force:
+                raise _refusal(f"{path} already exists and differs. Use --force to replace it")
+            shutil.copymode(target, draft)
+        draft.replace(target)
+
+
+def write_folder(
+    folder: Path,
+    files: Mapping[str, Content] | Iterable[tuple[str, Content]],
+    force: bool = False,
+    ours: Callable[[Path], bool] | None = None,
+) -> None:
+    """Write all of the files or none. Names are relative, with `/` for a subfolder.
+
+    `ours` tells an earlier run's files from the user's. With it, a user's file is never replaced,
+    and an earlier file that this run does not write again is removed by `force`.
+    """
+    check_writable(folder, folder=True)
+    target = folder.resolve()
+    existed = target.exists()
+    with _parents_of(target), _temporary(target if existed else target.parent, folder) as draft:
+        draft.mkdir()
+        names = []
+        for name, content in files.items() if isinstance(files, Mapping) else files:
+            if "/" in name:
+                _inside(draft, name).parent.mkdir(parents=True, exist_ok=True)
+            _write(_inside(draft, name), content)
+            names.append(name)
+        if existed:
+            _merge(draft, folder, names, force, ours)
+        else:
+            draft.rename(target)
+
+
+def _merge(
+    draft: Path, folder: Path, names: list[str], force: bool, ours: Callable[[Path], bool] | None
+) -> None:
+    changed = [name for name in names if not _same(draft / name, folder / name)]
+    replaced = [folder / name for name in changed if os.path.lexists(folder / name)]
+    for path in replaced:
+        if path.is_dir() or (ours and not ours(path)):
+            raise _refusal(f"{path} is in the way, and kaligen did not write it. Move it")
+    for parent in {(folder / name).parent for name in changed}:
+        check_writable(parent, folder=True)
+    left_over = [path for path in _others(folder, names, draft) if ours(path)] if ours else []
+    if (replaced or left_over) and not force:
+        raise _refusal(
+            f"{folder} holds earlier output that differs, such as {[*replaced, *left_over][0].name} "
+            f"({len(replaced)} to replace, {len(left_over)} to remove). Use --force to replace it"
+        )
+    for path in left_over:
+        path.unlink()
+    for name in changed:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (draft / name).replace(folder / name)
+
+
+def _others(folder: Path, names: list[str], draft: Path) -> list[Path]:
+    """The files beside those being written."""
+    parents = {folder, *((folder / name).parent for name in names)}
+    beside = (path for parent in parents if parent.is_dir() for path in parent.iterdir())
+    # The draft is asked, not the list, so that the file system decides whether case matters.
+    return sorted(p for p in beside if p.is_file() and not (draft / p.relative_to(folder)).exists())
+
+
+def check_writable(path: Path, *, folder: bool = False) -> None:
+    """Refuse a place that cannot take the output. Call it before long work."""
+    if path.exists() and path.is_dir() != folder:
+        found, wanted = ("file", "folder") if folder else ("folder", "file")
+        raise _refusal(f"{path} is a {found}, but the output is a {wanted}")
+    nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
+    if nearest != path and not nearest.is_dir():
+        raise _refusal(f"cannot write {path}: {nearest} is a file, not a folder")
+    if not os.access(nearest, os.W_OK):
+        raise _refusal(f"cannot write {path}: permission denied")
+
+
+def _refusal(message: str) -> InputError:
+    return InputError(printable(message))
+
+
+def _inside(folder: Path, name: str) -> Path:
+    if name.startswith("/") or ".." in PurePosixPath(name).parts or re.search(r"[\\:]", name):
+        raise ValueError(f"{name!r} is not a name inside the folder")
+    return folder / name
+
+
+def _same(first: Path, second: Path) -> bool:
+    return second.is_file() and filecmp.cmp(first, second, shallow=False)
+
+
+def _write(path: Path, content: Content) -> None:
+    with path.open("wb") as file:
+        for part in [content] if isinstance(content, str | bytes) else content:
+            file.write(part.encode("utf-8", "backslashreplace") if isinstance(part, str) else part)
+
+
+@contextmanager
+def _temporary(parent: Path, meant: Path) -> Iterator[Path]:
+    # Not tempfile, whose files only their owner may read.
+    path = parent / f".kaligen-{secrets.token_hex(6)}.tmp"
+    try:
+        yield path
+    except OSError as error:
+        if error.errno and (error.filename is None or path.name in str(error.filename)):
+            error.filename = str(meant)
+        raise
+    finally:
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            path.unlink(missing_ok=True)
+
+
+@contextmanager
+def _parents_of(path: Path) -> Iterator[None]:
+    """Make the folders above a path, and take them away again on failure."""
+    made = [parent for parent in path.parents if not parent.exists()]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        yield
+    except BaseException:
+        with suppress(OSError):
+            for parent in made:
+                parent.rmdir()
+        raise
+
+
+def next_numbered_folder(parent: Path, label: str = "") -> Path:
+    """Make a new folder such as `0007` or `0007-label`, numbered after those already there."""
+    check_writable(parent, folder=True)
+    parent.mkdir(parents=True, exist_ok=True)
+    matches = (re.match(r"([0-9]{4,9})(-|$)", path.name) for path in parent.iterdir())
+    number = max((int(match[1]) for match in matches if match), default=0)
+    ending = f"-{safe_file_name(label)}" if label else ""
+    while True:
+        number += 1
+        with suppress(FileExistsError):  # another run took it
+            (folder := parent / f"{number:04}{ending}").mkdir()
+            return folder
+
+
+def safe_file_name(name: str) -> str:
+    """A name as one part of a path on any system. One that had to change ends in its hash."""
+    safe = re.sub(r'[<>:"/\\|?*]', "_", "".join(c if c.isprintable() else "_" for c in name))
+    safe = safe.encode("utf-8")[:_LONGEST_STEM].decode("utf-8", "ignore").strip(". ").lstrip("-")
+    safe = os.fsdecode(safe.encode(sys.getfilesystemencoding(), "ignore"))
+    if not safe or safe.startswith(".") or _DEVICE.match(safe):
+        safe = f"_{safe}"
+    return name if safe == name else f"{safe}-{name_hash(name)}"
+
+
+def name_hash(name: str) -> str:
+    return sha256(name.encode("utf-8", "backslashreplace")).hexdigest()[:8]
+
+
+def csv_cell(value: object) -> object:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    """A table that is safe to open in a spreadsheet. None becomes an empty cell."""
+    lines = []
+    for row in (header, *rows):
+        line = io.StringIO()
+        # Before Python 3.13 a cell is quoted only for the characters of the terminator.
+        csv.writer(line, lineterminator="\r\n").writerow(map(csv_cell, row))
+        lines.append(line.getvalue()[:-2] + "\n")
+    return "".join(lines)
+
+
+def shell_command(arguments: Iterable[object]) -> str:
+    """A command that the user can paste into this system's shell."""
+    return " ".join(_shell_word(str(argument)) for argument in arguments)
+
+
+def _shell_word(word: str) -> str:
+    if os.name == "nt":
+        quoted = subprocess.list2cmdline([word])
+        is_bare = not quoted.startswith('"') and re.search(r"[&|<>^(),;]", word)
+        return printable(f'"{quoted}"' if is_bare else quoted)
+    if word.isprintable():
+        return shlex.quote(word)
+    escaped = (
+        chr(b) if 32 <= b < 127 and b not in b"'\\" else f"\\x{b:02x}" for b in os.fsencode(word)
+    )
+    return f"$'{''.join(escaped)}'"

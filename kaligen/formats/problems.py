@@ -1,0 +1,101 @@
+"""What is wrong with a file, and where, in words."""
+
+import difflib
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from kaligen.errors import InputError
+
+KeyPath = tuple[str | int, ...]
+
+_LONGEST_QUOTE = 60
+_SEPARATORS = re.compile(r"[-_\s]+")
+
+
+@dataclass(frozen=True)
+class FileProblem:
+    """One fault. `failed_check` marks a readable file whose stored figures are wrong."""
+
+    file: str
+    line: int | None
+    path: KeyPath
+    message: str
+    failed_check: bool = False
+
+    @property
+    def key(self) -> str:
+        """Such as `targets[2].at`. Items count from 1, as lines do."""
+        parts = (f"[{p + 1}]" if isinstance(p, int) else f".{_short(p)}" for p in self.path)
+        return "".join(parts).removeprefix(".")
+
+    def __str__(self) -> str:
+        place = f"{self.file}, line {self.line}" if self.line and self.file else self.file
+        return printable(": ".join(filter(None, (place, self.key, self.message))))
+
+
+class FileError(InputError):
+    """Its message is the first problem; `validate` lists them all."""
+
+    def __init__(self, problems: Sequence[FileProblem]) -> None:
+        super().__init__(problems)
+        self.problems = list(problems)
+
+    def __str__(self) -> str:
+        first, *others = self.problems
+        if not others:
+            return str(first)
+        hint = "; `kaligen validate` lists them all" if first.line else ""
+        return f"{first} (and {len(others)} more{hint})"
+
+
+def file_error(file: object, line: int | None, message: str, path: KeyPath = ()) -> FileError:
+    return FileError([FileProblem(str(file), line, path, message)])
+
+
+def printable(text: str) -> str:
+    """With control characters spelt out, so that a user's text cannot drive a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def shown(value: object) -> str:
+    """A value as a message quotes it."""
+    if value is None:
+        return "nothing"
+    if isinstance(value, Mapping):
+        return "a mapping"
+    if isinstance(value, list | tuple):
+        if len(value) > 4 or any(isinstance(item, list | tuple) for item in value):
+            return f"a list of {len(value)}"
+        return f"[{', '.join(map(shown, value))}]"
+    if isinstance(value, bool):
+        return json.dumps(value)
+    if type(value) is str:
+        return f'"{_short(value)}"'
+    return _short(str(value))
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST_QUOTE else f"{text[: _LONGEST_QUOTE - 3]}..."
+
+
+def fold(word: str) -> str:
+    """What is left of a key or a named value once letter case and separators are ignored."""
+    return _SEPARATORS.sub("", word).lower()
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    folded = {fold(name): name for name in known}
+    wanted = fold(word)[:_LONGEST_QUOTE]
+    matches = difflib.get_close_matches(wanted, folded, n=1, cutoff=0.6)
+    matches = matches or [name for name in folded if len(wanted) > 2 and wanted in name]
+    return folded[matches[0]] if matches else None
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence to end a message with, or nothing when no known word is near."""
+    match = nearest(word, known)
+    return f". Did you mean {match}?" if match else ""

@@ -1,0 +1,202 @@
+"""Profiles: finding one, following `extends`, and writing one out in full."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from kaligen.builtin import PROFILE_NAMES, configs_folder
+from kaligen.engine.level import Rules
+from kaligen.errors import InputError
+from kaligen.formats.documents import YAML_SUFFIXES, Document, read_document
+from kaligen.formats.kinds import Kind
+from kaligen.formats.limits import MAX_EXTENDS
+from kaligen.formats.model import Model, check_model
+from kaligen.formats.problems import FileError, file_error, printable, suggestion
+from kaligen.formats.profile_model import KindWeights, ProfileFile, Settings
+from kaligen.formats.reader import model_from
+from kaligen.formats.rules import make_rules, whole_weights
+from kaligen.formats.settings import (
+    EMBELLISHMENT_WEIGHT,
+    WEIGHTS,
+    Overrides,
+    check_settings,
+    flat_values,
+    parse_settings,
+)
+from kaligen.formats.text import is_file, missing_file, name_from
+from kaligen.formats.values import Name, Span
+from kaligen.formats.yaml_text import yaml_text
+
+__all__ = ["Profile", "Span", "find_profile", "load_profile", "parse_settings", "profile_text"]
+
+_COMMENT_COLUMN = 32
+
+
+class Profile(Settings):
+    """Every setting, resolved. One that may be a range is a Span: `profile.targets.count.low`."""
+
+    name: Name = "profile"
+
+    def settings(self) -> dict[str, Any]:
+        """All but the name, under dotted keys. A range is a list of its two ends."""
+        settings = flat_values(self)
+        del settings["name"]
+        return settings
+
+    @property
+    def settings_hash(self) -> str:
+        text = json.dumps(self.settings(), sort_keys=True, allow_nan=False)
+        return hashlib.sha256(text.encode("ascii")).hexdigest()[:16]
+
+    def with_settings(self, settings: Mapping[str, Any]) -> "Profile":
+        changes = check_settings(settings)
+        if EMBELLISHMENT_WEIGHT in changes:
+            raise InputError(
+                f"{EMBELLISHMENT_WEIGHT} is a level's; on a profile, set spawn.embellishment_chance"
+            )
+        return _resolve(flat_values(self) | changes, Document(None))
+
+    def rules(self) -> Rules:
+        """The rules of its levels, with the low end of `spawn.rate`."""
+        kinds = [weight for _, weight in self.spawn.weights]
+        weights = whole_weights(kinds, self.spawn.embellishment_chance)
+        return make_rules(self.spawn.rate.low, weights, self.score, self.special, self.max_moves)
+
+
+def _resolve(settings: dict[str, Any], written: Document) -> Profile:
+    profile = check_model(Document(settings), Profile)
+    if not any(profile.rules().weights[:-1]) and profile.spawn.embellishment_chance < 1:
+        path = tuple(WEIGHTS.split("."))
+        raise written.error(path, "found all four at 0; at least one must be above 0")
+    return profile
+
+
+def load_profile(
+    name_or_path: str | Path, settings: Overrides = (), *, base: Path | None = None
+) -> Profile:
+    """A built-in profile or a file, with overrides. A relative path starts from `base`."""
+    profile = _read_profile(find_profile(name_or_path, base))
+    overrides = parse_settings(settings)
+    return profile.with_settings(overrides) if overrides else profile
+
+
+def is_builtin(name_or_path: str | Path) -> bool:
+    """Only a bare name as text is: `./normal` and Path("normal") are files."""
+    return isinstance(name_or_path, str) and name_or_path.strip().lower() in PROFILE_NAMES
+
+
+def find_profile(name_or_path: str | Path, base: Path | None = None) -> Path:
+    """The file that a name means. A bare name that could mean two profiles is refused."""
+    folder = base or Path()
+    if not is_builtin(name_or_path):
+        return _local_profile(str(name_or_path), folder)
+    builtin = _builtin_path(str(name_or_path))
+    for local in _namesakes(builtin.stem, folder):
+        if _differs(local, builtin):
+            raise InputError(_ambiguity(builtin.stem, local))
+    return builtin
+
+
+def _builtin_path(name: str) -> Path:
+    return configs_folder() / f"{name.strip().lower()}.yaml"
+
+
+def _namesakes(name: str, folder: Path) -> list[Path]:
+    try:
+        beside = sorted(path for path in folder.iterdir() if path.stem.lower() == name)
+    except OSError:
+        return []
+    return [p for p in beside if p.suffix.lower() in ("", *YAML_SUFFIXES) and p.is_file()]
+
+
+def _differs(local: Path, builtin: Path, children: tuple[Path, ...] = ()) -> bool:
+    if local.resolve() == builtin.resolve():
+        return False
+    try:
+        return _read_profile(local, children).settings() != _read_profile(builtin).settings()
+    except FileError:
+        return bool(local.suffix)
+
+
+def _ambiguity(name: str, local: Path) -> str:
+    return printable(
+        f"{name} is ambiguous: it names a built-in profile, and {local} is a different one. "
+        f"Write {local.name if local.suffix else f'./{local.name}'} for the file, "
+        "or rename the file to use the built-in"
+    )
+
+
+def _local_profile(name: str, folder: Path) -> Path:
+    # A file written on Windows may name its neighbours with backslashes.
+    for candidate in (name, name.replace("\\", "/"), *(name + end for end in YAML_SUFFIXES)):
+        try:
+            if (folder / candidate).exists():
+                return folder / candidate
+        except OSError:
+            break
+    if Path(name).suffix or Path(name).name != name:
+        return folder / name
+    known = f"no such file or built-in profile ({', '.join(PROFILE_NAMES)})"
+    raise file_error(name, None, known + suggestion(name, PROFILE_NAMES))
+
+
+def _read_profile(path: Path, children: tuple[Path, ...] = ()) -> Profile:
+    document = read_document(path)
+    written = model_from(document, ProfileFile)
+    settings = flat_values(written, given_only=True)
+    settings.pop("extends", None)
+    settings["name"] = written.name or name_from(path)
+    if written.extends:
+        parent = _parent(written.extends, document, (*children, path))
+        settings = _read_profile(parent, (*children, path)).settings() | settings
+    return _resolve(settings, document)
+
+
+def _parent(name: str, document: Document, chain: tuple[Path, ...]) -> Path:
+    folder, visited = chain[-1].parent, [path.resolve() for path in chain]
+    if len(chain) > MAX_EXTENDS:
+        raise document.error(("extends",), f"a chain longer than the limit of {MAX_EXTENDS}")
+    if is_builtin(name):
+        parent = _builtin_path(name)
+        # normal.yaml may extend the built-in normal: it cannot mean itself.
+        for local in _namesakes(parent.stem, folder):
+            if local.resolve() not in visited and _differs(local, parent, chain):
+                raise document.error(("extends",), _ambiguity(parent.stem, local))
+        return parent
+    try:
+        parent = _local_profile(name, folder)
+        if not is_file(parent):
+            raise missing_file(parent)
+    except FileError as error:
+        raise document.error(("extends",), str(error)) from None
+    if parent.resolve() in visited:
+        cycle = " -> ".join(map(str, (*chain, parent)))
+        raise document.error(("extends",), f"a cycle of extends: {cycle}")
+    return parent
+
+
+def profile_text(profile: Profile) -> str:
+    """Commented YAML that spells out every setting, and so stands alone."""
+    head = [f"format: {ProfileFile.FORMAT}", yaml_text({"name": profile.name}, flow=False).strip()]
+    return "\n".join([*head, *_section_lines(profile, "")]) + "\n"
+
+
+def _section_lines(section: Model, indent: str) -> Iterator[str]:
+    for name, field in type(section).model_fields.items():
+        value = getattr(section, name)
+        if isinstance(value, Model) and not isinstance(value, KindWeights):
+            yield f"{name}:"
+            yield from _section_lines(value, "  ")
+        elif name != "name":
+            data = dict(value) if isinstance(value, Model) else value
+            text = yaml_text(data.as_data() if isinstance(data, Span) else data).strip()
+            line, about = f"{indent}{name}: {text}", f"# {field.description}"
+            if len(line) < _COMMENT_COLUMN:
+                yield line.ljust(_COMMENT_COLUMN) + about
+            else:
+                yield from (indent + about, line)
+
+
+KIND = Kind("profile", ProfileFile, load_profile)

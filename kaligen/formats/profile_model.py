@@ -1,0 +1,110 @@
+"""Every key of a profile: its type, its default and what it means.
+
+The defaults are part of the format. Changing one changes the levels of every user's profile.
+"""
+
+from collections.abc import Mapping
+from typing import Annotated, ClassVar, Literal
+
+from kaligen.engine import level as engine
+from kaligen.formats.model import Model
+from kaligen.formats.rules import (
+    DEFAULT,
+    KIND_NAMES,
+    SPAWN_RATE,
+    MaxMoves,
+    Score,
+    Spawns,
+    Special,
+    Theme,
+)
+from kaligen.formats.values import (
+    Band,
+    Choice,
+    Flag,
+    Name,
+    Number,
+    Ranged,
+    Share,
+    Span,
+    Text,
+    Whole,
+)
+
+Side = Annotated[Span[int], Ranged(Whole(engine.MIN_SIDE, engine.MAX_SIDE))]
+Weight = Annotated[float, Number(0, engine.MAX_WEIGHT)]
+
+
+class Board(Model):
+    width: Side = Span(8, 8)
+    """Columns."""
+    height: Side = Span(8, 8)
+    """Rows."""
+    pieces: Annotated[Span[int], Ranged(Whole(0, engine.MAX_SIDE**2))] = Span(12, 12)
+    """Pieces on the board at the start."""
+
+
+class Targets(Model):
+    count: Annotated[Span[int], Ranged(Whole(1, engine.MAX_TARGETS))] = Span(3, 3)
+    """Targets to complete."""
+    six_square_share: Band = Span(0.33, 0.33)
+    """The chance that a target has six squares, not four."""
+    shape: Annotated[Literal["rectangle", "free"], Choice("rectangle", "free")] = "rectangle"
+    """rectangle, or free for any connected shape."""
+    kinds: Annotated[Span[int], Ranged(Whole(1, len(engine.KINDS)))] = Span(4, 4)
+    """The most kinds in one target."""
+
+
+class KindWeights(Model):
+    SYNONYMS: ClassVar[Mapping[str, str]] = dict(zip(engine.KINDS.lower(), KIND_NAMES, strict=True))
+
+    cutting: Weight = 1
+    shaping: Weight = 1
+    sanding: Weight = 1
+    polishing: Weight = 1
+
+
+class Spawn(Model):
+    rate: Annotated[Span[float], Ranged(SPAWN_RATE)] = Span(DEFAULT.spawn_rate, DEFAULT.spawn_rate)
+    """New pieces after each move that clears nothing."""
+    embellishment_chance: Share = 0.04
+    """The chance that a piece is an embellishment."""
+    weights: KindWeights = KindWeights()
+    """How often each kind appears, against the others."""
+
+
+class Knots(Model):
+    density: Band = Span(0.06, 0.06)
+    """The share of all squares, rounded to whole knots."""
+    plain_share: Band = Span(0, 0)
+    """The chance that a knot is plain, not patterned."""
+    on_targets: Flag = False
+    """Whether a knot may start on a target square."""
+
+
+class Settings(Model):
+    """All that decides a profile's levels."""
+
+    theme: Theme = "furnishing"
+    """furnishing or tailoring: only names and symbols differ."""
+    spawns: Spawns = "fresh"
+    """fresh deals anew for each attempt; fixed repeats the level's."""
+    board: Board = Board()
+    targets: Targets = Targets()
+    spawn: Spawn = Spawn()
+    knots: Knots = Knots()
+    score: Score = Score()
+    special: Special = Special()
+    max_moves: MaxMoves = DEFAULT.max_moves
+    """The move count at which a game times out."""
+
+
+class ProfileFile(Settings):
+    """The settings from which kaligen generates levels."""
+
+    FORMAT: ClassVar[str] = "kali-profile/1"
+
+    extends: Text | None = None
+    """A built-in profile, or a path relative to this file, that gives the keys left out here."""
+    name: Name | None = None
+    """The start of each level's name. The default is the file's name."""

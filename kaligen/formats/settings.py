@@ -1,0 +1,126 @@
+"""Settings under flat, dotted keys such as `spawn.rate`, and `--set`."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from typing import Any
+
+from kaligen.engine.level import MAX_WEIGHT
+from kaligen.errors import InputError
+from kaligen.formats.model import Model, dotted_keys, match_key, nearest_key, sections
+from kaligen.formats.problems import FileError, fold, printable, shown
+from kaligen.formats.profile_model import ProfileFile
+from kaligen.formats.values import Name, Span, Value, Whole
+from kaligen.formats.yaml_text import Word, parse_yaml
+
+WEIGHTS = "spawn.weights"
+EMBELLISHMENT_WEIGHT = f"{WEIGHTS}.E"
+"""The one setting that a level has and a profile lacks."""
+
+Overrides = Iterable[str] | Mapping[str, Any]
+"""Texts such as `spawn.rate=3.5`, or what `parse_settings` makes of them."""
+
+
+def flat_values(model: Model, *, given_only: bool = False) -> dict[str, Any]:
+    """A model's values as JSON data under dotted keys."""
+    flat: dict[str, Any] = {}
+    for name, value in model:
+        if given_only and name not in model.model_fields_set:
+            continue
+        if isinstance(value, Model):
+            inner = flat_values(value, given_only=given_only)
+            flat |= {f"{name}.{key}": item for key, item in inner.items()}
+        else:
+            flat[name] = value.as_data() if isinstance(value, Span) else value
+    return flat
+
+
+def setting_key(text: str) -> str:
+    """The proper spelling of a dotted key, which may name a whole section."""
+    parts = text.strip().split(".")
+    if len(parts) > 1 and fold(parts[0]) == "rules":  # as a level file has it
+        del parts[0]
+    if fold(".".join(parts)) in (fold(EMBELLISHMENT_WEIGHT), f"{WEIGHTS}.embellishment"):
+        return EMBELLISHMENT_WEIGHT
+    model: type[Model] | None = ProfileFile
+    names = []
+    for part in parts:
+        name = match_key(model, part) if model else None
+        if not model or name in (None, "extends"):
+            raise InputError(_unknown_setting(text))
+        names.append(str(name))
+        model = sections(model).get(str(name))
+    return ".".join(names)
+
+
+def _unknown_setting(text: str) -> str:
+    match = nearest_key(ProfileFile, text)
+    known = [key for key in dotted_keys(ProfileFile) if key != "extends"]
+    hint = f"Did you mean {match}?" if match in known else f"Allowed: {', '.join(known)}"
+    return printable(f"unknown setting {shown(text.strip())}. {hint}")
+
+
+@cache
+def setting_type(key: str) -> Value | None:
+    """What a properly spelt key allows; None for a section."""
+    if key == EMBELLISHMENT_WEIGHT:
+        return Whole(0, MAX_WEIGHT)
+    *parents, name = key.split(".")
+    model: type[Model] = ProfileFile
+    for parent in parents:
+        model = sections(model)[parent]
+    marks = (
+        getattr(Name, "__metadata__", ()) if key == "name" else model.model_fields[name].metadata
+    )
+    return next((mark for mark in marks if isinstance(mark, Value)), None)
+
+
+def check_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Dotted or nested settings, as checked JSON data under properly spelt dotted keys."""
+    return dict(_checked(settings, ""))
+
+
+def _checked(settings: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    seen = set()
+    for written, value in settings.items():
+        key = setting_key(f"{prefix}{written}")
+        if key in seen:
+            raise InputError(f"{key}: duplicate key")
+        seen.add(key)
+        if allows := setting_type(key):
+            try:
+                read = allows.read(value)
+            except ValueError as error:
+                raise InputError(printable(f"{key}: {error}")) from None
+            yield key, read.as_data() if isinstance(read, Span) else read
+        elif isinstance(value, Mapping):
+            yield from _checked(value, f"{key}.")
+        else:
+            inner = ", ".join(k for k in dotted_keys(ProfileFile) if k.startswith(f"{key}."))
+            raise InputError(printable(f"{key}: found {shown(value)}; set one of {inner}"))
+
+
+def parse_settings(texts: Overrides) -> dict[str, Any]:
+    """What `--set KEY=VALUE` flags ask for. The last one for a key wins."""
+    if isinstance(texts, Mapping):
+        return check_settings(texts)
+    settings: dict[str, Any] = {}
+    for text in [texts] if isinstance(texts, str) else texts:
+        key, equals, value = text.partition("=")
+        try:
+            if not equals:
+                raise InputError("write KEY=VALUE, such as spawn.rate=3.5")
+            settings |= check_settings({key: parse_value(value)})
+        except InputError as error:
+            raise InputError(f"--set {printable(text)}: {error}") from None
+    return settings
+
+
+def parse_value(text: str) -> Any:
+    """A value on the command line, which is YAML if it opens with a bracket or a quote."""
+    text = text.strip()
+    if not text.startswith(("[", "{", '"', "'")):
+        return Word(text) if text else None
+    try:
+        return parse_yaml(text, "")[0][0]
+    except FileError as error:
+        raise InputError(str(error.problems[0])) from None

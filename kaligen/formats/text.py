@@ -1,0 +1,129 @@
+"""From a file's bytes to its text, whichever editor saved it."""
+
+import codecs
+import io
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from kaligen.formats.limits import MAX_DOCUMENT_BYTES, MAX_NAME_LENGTH, MAX_PACK_BYTES, MEGABYTE
+from kaligen.formats.problems import FileError, file_error, suggestion
+
+# UTF-32 first: its little-endian mark begins with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+_END_OF_FILE_MARK = "\x1a"
+
+
+def read_text(path: Path, limit: int = MAX_DOCUMENT_BYTES) -> str:
+    """The whole file, with every line ending as a newline."""
+    with _opened(path, limit) as stream:
+        return _mended(stream.read(), path, 1)
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, with their numbers, in constant memory."""
+    with _opened(path, MAX_PACK_BYTES) as stream:
+        number = 0
+        while line := stream.readline(MAX_DOCUMENT_BYTES + 1):
+            number += 1
+            if len(line) > MAX_DOCUMENT_BYTES:
+                raise too_large(path, MAX_DOCUMENT_BYTES, number)
+            if line := _mended(line, path, number).strip():
+                yield number, line
+
+
+def name_from(path: Path) -> str:
+    """The name of something in a file that gives it none."""
+    stem = path.stem.encode("utf-8", "replace").decode("utf-8")
+    return stem.strip()[: MAX_NAME_LENGTH - 10] or "unnamed"
+
+
+def is_file(path: Path) -> bool:
+    """False, not an exception, for text too long to be a path."""
+    try:
+        return path.is_file()
+    except OSError:
+        return False
+
+
+def too_large(file: object, limit: int, line: int | None = None) -> FileError:
+    what = "line" if line else "file"
+    return file_error(file, line, f"the {what} is larger than the limit of {limit // MEGABYTE} MB")
+
+
+def missing_file(path: Path) -> FileError:
+    try:
+        beside = [entry.name for entry in path.parent.iterdir()]
+    except (OSError, ValueError):
+        beside = []
+    hint = suggestion(path.name, beside) if len(beside) < 1000 else ""
+    return file_error(path, None, f"no such file{hint}")
+
+
+@contextmanager
+def _opened(path: Path, limit: int) -> Iterator[io.TextIOWrapper]:
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        raise missing_file(path) from None
+    except (OSError, ValueError) as error:
+        raise _unreadable(path, error) from None
+    if stat.S_ISDIR(status.st_mode):
+        raise file_error(path, None, "found a folder; expected a file")
+    if status.st_size > limit:
+        raise too_large(path, limit)
+    try:
+        with path.open("rb") as file:
+            data = file if stat.S_ISREG(status.st_mode) else _drained(file, path)
+            encoding = _encoding(data.read(4))
+            data.seek(0)
+            errors = "surrogateescape" if encoding.startswith("utf-8") else "strict"
+            with io.TextIOWrapper(data, encoding, errors) as stream:
+                yield stream
+    except OSError as error:
+        raise _unreadable(path, error) from None
+    except UnicodeError:
+        raise file_error(path, None, "the text is damaged or truncated; save it as UTF-8") from None
+
+
+def _drained(pipe: io.BufferedReader, path: Path) -> io.BytesIO:
+    """A pipe has no size to check beforehand, and may never end."""
+    data = pipe.read(MAX_DOCUMENT_BYTES + 1)
+    if len(data) > MAX_DOCUMENT_BYTES:
+        raise too_large(path, MAX_DOCUMENT_BYTES)
+    return io.BytesIO(data)
+
+
+def _unreadable(path: Path, error: Exception) -> FileError:
+    return file_error(path, None, f"cannot be read: {getattr(error, 'strerror', None) or error}")
+
+
+def _encoding(start: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if start.startswith(mark):
+            return encoding
+    # Our files begin with an ASCII character, which UTF-16 pads with a zero byte.
+    return {(False, True): "utf-16-le", (True, False): "utf-16-be"}.get(
+        tuple(byte == 0 for byte in start[:2]), "utf-8"
+    )
+
+
+def _mended(text: str, path: Path, line: int) -> str:
+    if "\0" in text:
+        line += text.count("\n", 0, text.index("\0"))
+        raise file_error(path, line, "found binary data; expected text")
+    if not text.isascii():
+        try:
+            text.encode("utf-8")
+        except UnicodeEncodeError:
+            text = text.encode("utf-8", "surrogateescape").decode("cp1252", "replace")
+        # Joining two files leaves a mark at the start of a line.
+        text = text.lstrip("\ufeff").replace("\n\ufeff", "\n")
+    return text.removesuffix(_END_OF_FILE_MARK)
