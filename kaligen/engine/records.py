@@ -47,7 +47,7 @@ LEVEL_RECORD = np.dtype(
 
 LevelRecords: TypeAlias = NDArray[np.void]
 Record: TypeAlias = Any
-"""One element of a record array, inside a kernel."""
+"""One element of a record array."""
 
 
 def encode_rules(rules: Rules) -> tuple[Any, ...]:
@@ -55,7 +55,7 @@ def encode_rules(rules: Rules) -> tuple[Any, ...]:
     return (round(rules.spawn_rate * RATE_UNIT), rules.weights, *whole)
 
 
-def decode_rules(record: np.void) -> Rules:
+def decode_rules(record: Record) -> Rules:
     thousandths, weights, *whole = record.item()
     rate = thousandths / RATE_UNIT
     return Rules(int(rate) if rate.is_integer() else rate, tuple(weights.tolist()), *whole)
@@ -126,4 +126,4 @@ def _decode_targets(record: np.void) -> tuple[Target, ...]:
 
 def is_wide(records: LevelRecords) -> NDArray[np.bool_]:
     """Which levels need the 256-bit build of a kernel."""
-    return np.maximum(records["width"], records["height"]) > NARROW_SIDE
+    return np.greater(np.maximum(records["width"], records["height"]), NARROW_SIDE)

@@ -1,0 +1,249 @@
+"""A checked game, for people and their scripts."""
+
+import copy
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kaligen.engine import stepping
+from kaligen.engine.checks import check_level, check_seed
+from kaligen.engine.level import EMPTY, KNOTS, MAX_SIDE, Level, Target
+from kaligen.engine.notation import SPECIAL_TEXT, Place, parse_action, parse_square, square_name
+from kaligen.engine.records import decode_board
+from kaligen.engine.setup import SPECIAL_CODE, SQUARE_CODES, action_text, square_text, width_for
+from kaligen.engine.state import STATUSES
+from kaligen.errors import IllegalActionError
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """What one action did. Squares are named, and listed in reading order but for `path`."""
+
+    action: str
+    path: tuple[str, ...]
+    """A shortest way from the piece's square to its destination, both included."""
+    cleared: tuple[str, ...]
+    """Emptied by the move itself."""
+    removed: tuple[str, ...]
+    """Emptied by the special move."""
+    spawned: dict[str, str]
+    """The letter of each new piece, by square."""
+    spawn_cleared: tuple[str, ...]
+    """Emptied because of what spawned."""
+    points: int
+    """Of the move, before the chain multiplies them."""
+    link: int
+    """The move's place in its chain, or 0 if it was not free."""
+
+
+class Game:
+    """One game of a level. `seed` starts the stream of spawns, and defaults to the level's."""
+
+    def __init__(self, level: Level, seed: int | None = None) -> None:
+        check_level(level)
+        self._level = level
+        self._width = width_for(level.width, level.height)
+        self._state = stepping.start(level)
+        self._state["stream"] = level.seed if seed is None else check_seed(seed)
+        self._history: list[str] = []
+
+    @property
+    def level(self) -> Level:
+        return self._level
+
+    @property
+    def board(self) -> tuple[str, ...]:
+        letters = self._state["level"]["letters"][0]
+        return decode_board(letters, self._level.width, self._level.height)
+
+    @property
+    def status(self) -> str:
+        """`playing`, `won`, `stuck` or `timeout`."""
+        return STATUSES[self._number("status")]
+
+    @property
+    def score(self) -> int:
+        return self._number("score")
+
+    @property
+    def moves(self) -> int:
+        return self._number("moves")
+
+    @property
+    def targets_left(self) -> int:
+        return self._number("targets_left")
+
+    @property
+    def specials(self) -> int:
+        """Special moves in hand."""
+        return self._number("specials")
+
+    @property
+    def chain(self) -> int:
+        """The links of the running chain."""
+        return self._number("chain")
+
+    @property
+    def history(self) -> tuple[str, ...]:
+        return tuple(self._history)
+
+    @property
+    def targets(self) -> tuple[Target, ...]:
+        """Those that are left."""
+        asks = self._state["level"]["asks"][0]
+        return tuple(target for target in self._level.targets if asks[next(target.squares())[:2]])
+
+    def locked(self) -> tuple[str, ...]:
+        return _names(self._state["locked"][0])
+
+    def legal_actions(self) -> list[str]:
+        """In reading order of piece and then destination, with `special` last."""
+        return [action_text(code) for code in self._action_codes().tolist()]
+
+    def destinations(self, square: str) -> tuple[str, ...]:
+        """Where the piece on a square can move now; nowhere if there is no piece."""
+        place = parse_square(square)
+        if self.status != "playing" or self._why_not_a_piece(place):
+            return ()
+        return _names(self._steps_from(place))
+
+    def play(self, action: str) -> Step:
+        """Play `c3-e5` or `special`. If that raises, the game is unchanged."""
+        move = parse_action(action)
+        text = "-".join(square_name(*place) for place in move) if move else SPECIAL_TEXT
+        if reason := self._why_illegal(move):
+            raise IllegalActionError(f"{text} is illegal: {reason}")
+        path = self._path(*move) if move else ()
+        code = _code(move[0]) * SQUARE_CODES + _code(move[1]) if move else SPECIAL_CODE
+        steps = np.zeros(1, stepping.STEP_RECORD)
+        stepping.advance(self._width, self._state, code, steps)
+        self._history.append(text)
+        return _describe(text, path, steps[0])
+
+    def copy(self, seed: int | None = None) -> Self:
+        """An independent game in the same position. A `seed` starts its stream anew."""
+        twin = copy.copy(self)
+        if seed is not None:
+            twin._state["stream"] = check_seed(seed)
+        return twin
+
+    def result(self) -> dict[str, Any]:
+        """The position, as a replay stores it."""
+        return {
+            "status": self.status,
+            "score": self.score,
+            "moves": self.moves,
+            "targets_left": self.targets_left,
+            "specials": self.specials,
+            "board": list(self.board),
+            "legal_actions": len(self._action_codes()),
+        }
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__, _state=self._state.copy(), _history=[*self._history])
+        return twin
+
+    def __repr__(self) -> str:
+        return f"<Game {self._level.name!r}: {self.status}, move {self.moves}, score {self.score}>"
+
+    def __str__(self) -> str:
+        """The board, and beside it what the targets that are left ask for."""
+        asks = self._state["level"]["asks"][0]
+        wanted = decode_board(asks, self._level.width, self._level.height)
+        columns = " ".join(square_name(0, column)[0] for column in range(self._level.width))
+        lines = [f"   {columns}   {columns}"]
+        for number, (row, asked) in enumerate(zip(self.board, wanted, strict=True), 1):
+            lines.append(f"{number:2} {' '.join(row)}   {' '.join(asked.replace(chr(0), EMPTY))}")
+        lines.append(
+            f"{self.status}: score {self.score}, moves {self.moves}, "
+            f"targets left {self.targets_left}, specials {self.specials}"
+        )
+        return "\n".join(lines)
+
+    def _number(self, name: str) -> int:
+        return int(self._state[name][0])
+
+    def _action_codes(self) -> NDArray[np.int32]:
+        codes = np.empty(stepping.MOST_ACTIONS, np.int32)
+        return codes[: stepping.list_actions(self._width, self._state, codes)]
+
+    def _steps_from(self, source: Place) -> NDArray[np.uint8]:
+        steps = np.zeros((MAX_SIDE, MAX_SIDE), np.uint8)
+        stepping.count_steps(self._width, self._state, _code(source), steps)
+        return steps
+
+    def _path(self, source: Place, destination: Place) -> tuple[str, ...]:
+        # The padding lets a step off the board read as unreachable.
+        steps = [[*row, 0] for row in self._steps_from(source).tolist()] + [[0] * MAX_SIDE]
+        row, column = destination
+        backwards = [destination]
+        for distance in range(steps[row][column] - 1, 0, -1):
+            near = ((row - 1, column), (row, column - 1), (row, column + 1), (row + 1, column))
+            row, column = next(place for place in near if steps[place[0]][place[1]] == distance)
+            backwards.append((row, column))
+        return tuple(square_name(*place) for place in (source, *reversed(backwards)))
+
+    def _why_illegal(self, move: tuple[Place, Place] | None) -> str | None:
+        if self.status != "playing":
+            return f"the game is over ({self.status})"
+        if move is None:
+            if self._number("can_use_special"):
+                return None
+            return "no piece is loose" if self.specials else "no special move is in hand"
+        source, destination = move
+        if reason := self._why_not_a_piece(source) or self._why_off_board(destination):
+            return reason
+        if self._steps_from(source)[destination]:
+            return None
+        if source == destination:
+            return "a piece must move to another square"
+        if self.board[destination[0]][destination[1]] != EMPTY:
+            return f"{square_name(*destination)} is not empty"
+        return f"no clear path leads from {square_name(*source)} to {square_name(*destination)}"
+
+    def _why_off_board(self, place: Place) -> str | None:
+        width, height = self._level.width, self._level.height
+        if place[0] < height and place[1] < width:
+            return None
+        last = square_name(height - 1, width - 1)
+        return f"{square_name(*place)} is off the board, which runs from a1 to {last}"
+
+    def _why_not_a_piece(self, place: Place) -> str | None:
+        if reason := self._why_off_board(place):
+            return reason
+        letter = self.board[place[0]][place[1]]
+        if letter == EMPTY:
+            return f"there is no piece on {square_name(*place)}"
+        return f"{square_name(*place)} holds a knot, which never moves" if letter in KNOTS else None
+
+
+def visible_state(game: Game) -> NDArray[np.void]:
+    """The game's record for a compiled player, without its stream or the level's seed."""
+    state = game._state.copy()
+    state["stream"] = state["level"]["seed"] = 0
+    return state
+
+
+def _code(place: Place) -> int:
+    return place[0] * MAX_SIDE + place[1]
+
+
+def _names(grid: NDArray[np.uint8]) -> tuple[str, ...]:
+    return tuple(map(square_text, grid.ravel().nonzero()[0].tolist()))
+
+
+def _describe(action: str, path: tuple[str, ...], step: np.void) -> Step:
+    emptied, spawned = _names(step["cleared"]), step["spawned"]
+    return Step(
+        action=action,
+        path=path,
+        cleared=emptied if path else (),
+        removed=() if path else emptied,
+        spawned=dict(zip(_names(spawned), map(chr, spawned[spawned > 0].tolist()), strict=True)),
+        spawn_cleared=_names(step["spawn_cleared"]),
+        points=int(step["points"]),
+        link=int(step["link"]),
+    )

@@ -1,0 +1,42 @@
+"""Neighbours, regions and 2x2 windows. All but `nth_drawn` work on `Layers` as on `Bits`."""
+
+from kaligen.engine.bits import Bits, count, down, left, nth, right, up
+from kaligen.engine.compiler import kernel
+from kaligen.engine.stream import scale
+
+
+@kernel
+def around(squares: Bits) -> Bits:
+    """The squares one step away. Some may lie off the board."""
+    return up(squares) | down(squares) | left(squares) | right(squares)
+
+
+@kernel
+def flood(start: Bits, passable: Bits) -> Bits:
+    """`start`, and all that steps over passable squares lead to from there."""
+    while True:
+        # Two steps a turn halve the number of branches, which are what costs.
+        near = start | (around(start) & passable)
+        start = near | (around(near) & passable)
+        if start == near:
+            return start
+
+
+@kernel
+def full_windows(squares: Bits) -> Bits:
+    """The top left corners of the 2x2 windows that lie wholly in `squares`."""
+    pairs = squares & up(squares)
+    return pairs & left(pairs)
+
+
+@kernel
+def window_squares(corners: Bits) -> Bits:
+    """All squares of the windows with these top left corners."""
+    pairs = corners | right(corners)
+    return pairs | down(pairs)
+
+
+@kernel
+def nth_drawn(squares: Bits, half: int) -> Bits:
+    """The square that half of a draw picks. There must be at least one."""
+    return nth(squares, scale(half, count(squares)))

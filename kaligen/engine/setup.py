@@ -1,0 +1,157 @@
+"""Between records, which Python can read, and the kernels' sets of squares."""
+
+from typing import Any
+
+import numpy as np
+
+from kaligen.engine.bits import (
+    NARROW,
+    WIDE,
+    Bits,
+    Layers,
+    Width,
+    first,
+    in_layers,
+    kinds_in,
+    lowest,
+    nothing,
+    single,
+    stride,
+)
+from kaligen.engine.compiler import kernel, routine
+from kaligen.engine.level import EMPTY, KNOTS, MAX_SIDE, PIECES
+from kaligen.engine.notation import SPECIAL_TEXT, square_name
+from kaligen.engine.records import NARROW_SIDE, Record
+from kaligen.engine.slots import Slots
+from kaligen.engine.state import ANY_KIND, Action, Board, Numbers, Position, Table, Tally
+
+# Outside kernels a square's code is row * 16 + column, and a move's is source * 256 + destination.
+SQUARE_CODES = MAX_SIDE * MAX_SIDE
+SPECIAL_CODE = -1
+
+_LETTER_KINDS = (1, 2, 4, 8, ANY_KIND)
+_KINDS_OF_LETTER = np.zeros(256, np.int64)
+_PIECE_LETTER = np.full(ANY_KIND + 1, ord(EMPTY), np.uint8)
+for _piece, _knot, _kinds in zip(PIECES, KNOTS, _LETTER_KINDS, strict=True):
+    _KINDS_OF_LETTER[[ord(_piece), ord(_knot)]] = _kinds
+    _PIECE_LETTER[_kinds] = ord(_piece)
+_KNOT_LETTER = _PIECE_LETTER.copy()
+_KNOT_LETTER[list(_LETTER_KINDS)] = list(KNOTS.encode())
+_FIRST_KNOT_LETTER = ord("a")
+
+
+def width_for(columns: int, rows: int) -> Width:
+    return NARROW if max(columns, rows) <= NARROW_SIDE else WIDE
+
+
+def square_text(code: int) -> str:
+    return square_name(*divmod(code, MAX_SIDE))
+
+
+def action_text(code: int) -> str:
+    if code == SPECIAL_CODE:
+        return SPECIAL_TEXT
+    source, destination = divmod(code, SQUARE_CODES)
+    return f"{square_text(source)}-{square_text(destination)}"
+
+
+@kernel
+def square_at(like: Bits, row: int, column: int) -> Bits:
+    return single(like, row * stride(like) + column)
+
+
+@kernel
+def square_code(square: Bits) -> int:
+    index = first(square)
+    return index // stride(square) * MAX_SIDE + index % stride(square)
+
+
+@kernel
+def action_code(action: Action) -> int:
+    if not action.source:
+        return SPECIAL_CODE
+    return square_code(action.source) * SQUARE_CODES + square_code(action.destination)
+
+
+@kernel
+def coded_square(like: Bits, code: int) -> Bits:
+    return square_at(like, code // MAX_SIDE, code % MAX_SIDE)
+
+
+@kernel
+def coded_action(like: Bits, code: int) -> Action:
+    if code == SPECIAL_CODE:
+        return Action(nothing(like), nothing(like))
+    return Action(coded_square(like, code // SQUARE_CODES), coded_square(like, code % SQUARE_CODES))
+
+
+@kernel
+def _numbers(rules: Record) -> Numbers:
+    c, h, s, p, e = (
+        rules.weights[0],
+        rules.weights[1],
+        rules.weights[2],
+        rules.weights[3],
+        rules.weights[4],
+    )
+    return Numbers(
+        rules.spawn_rate,
+        (c, c + h, c + h + s, c + h + s + p, c + h + s + p + e),
+        rules.target4,
+        rules.target6,
+        rules.group4,
+        rules.group6,
+        rules.move_cost,
+        rules.special_threshold,
+        rules.special_clears,
+        rules.max_moves,
+    )
+
+
+@routine
+def set_up(level: Record, targets: Slots[Bits]) -> tuple[Table, Position]:
+    """The start of a level. `targets` is `on_stack(nothing(width), MAX_TARGETS)`."""
+    squares = pieces = knots = wanted = none = nothing(targets[0])
+    fits = asks = in_layers(none, 0)
+    target_count = int(np.int64(level.target_count))
+    for index in range(target_count):
+        targets[index] = none
+    for row in range(level.height):
+        for column in range(level.width):
+            square = square_at(none, row, column)
+            squares |= square
+            letter = level.letters[row, column]
+            if _KINDS_OF_LETTER[letter]:
+                fits |= in_layers(square, _KINDS_OF_LETTER[letter])
+                if letter >= _FIRST_KNOT_LETTER:
+                    knots |= square
+                else:
+                    pieces |= square
+            if level.target[row, column]:
+                targets[level.target[row, column] - 1] |= square
+            if level.asks[row, column]:
+                asks |= in_layers(square, _KINDS_OF_LETTER[level.asks[row, column]])
+                wanted |= square
+    table = Table(squares, asks, targets, target_count, _numbers(level.rules))
+    return table, Position(Board(fits, pieces, knots, wanted), Tally(0, 0, 0, 0, 0, 0))
+
+
+@routine
+def write_letters(grid: Any, squares: Bits, fits: Layers, knots: Bits) -> None:
+    """Set these squares of a 16x16 grid to the letters of what stands on them."""
+    while squares:
+        square = lowest(squares)
+        squares ^= square
+        row, column = divmod(square_code(square), MAX_SIDE)
+        kinds = kinds_in(fits & square)
+        grid[row, column] = _KNOT_LETTER[kinds] if square & knots else _PIECE_LETTER[kinds]
+
+
+@routine
+def write_value(grid: Any, squares: Bits, value: int) -> None:
+    """Set these squares of a 16x16 grid to one value."""
+    while squares:
+        square = lowest(squares)
+        squares ^= square
+        row, column = divmod(square_code(square), MAX_SIDE)
+        grid[row, column] = value

@@ -1,0 +1,86 @@
+"""A game as the kernels see it. None of this holds the game's stream, so players may see it all."""
+
+from typing import NamedTuple
+
+from kaligen.engine.bits import Bits, Layers
+from kaligen.engine.slots import Slots
+
+# A set of kinds is a number with bit 1 << k for kind k, in the order C, H, S, P.
+ANY_KIND = 0b1111
+
+STATUSES = ("playing", "won", "stuck", "timeout")
+PLAYING, WON, STUCK, TIMEOUT = range(len(STATUSES))
+
+
+class Numbers(NamedTuple):
+    """A level's rules."""
+
+    spawn_rate: int  # in thousandths
+    weight_sums: tuple[int, int, int, int, int]  # running sums, in the order C, H, S, P, E
+    target4: int
+    target6: int
+    group4: int
+    group6: int
+    move_cost: int
+    special_threshold: int
+    special_clears: int
+    max_moves: int
+
+
+class Table(NamedTuple):
+    """What stays the same throughout a level."""
+
+    squares: Bits
+    asks: Layers  # the squares of all targets, finished or not, by the kind that they ask for
+    targets: Slots[Bits]
+    target_count: int
+    rules: Numbers
+
+
+class Board(NamedTuple):
+    fits: Layers  # pieces and knots by kind; embellishments and plain knots are in every layer
+    pieces: Bits
+    knots: Bits
+    wanted: Bits  # the squares of the targets that are left
+
+
+class Tally(NamedTuple):
+    score: int
+    moves: int
+    specials: int
+    credit: int
+    chain: int  # links so far
+    chain_total: int
+
+
+class Position(NamedTuple):
+    board: Board
+    tally: Tally
+
+
+class Action(NamedTuple):
+    """Two single squares, or for the special move two empty sets."""
+
+    source: Bits
+    destination: Bits
+
+
+class Clearing(NamedTuple):
+    """All that is complete on a board."""
+
+    squares: Bits
+    windows: int
+    target_points: int
+
+
+class Outcome(NamedTuple):
+    """What an action did, for those who count or draw it."""
+
+    cleared: Bits  # by the move itself, or by the special move
+    link: int  # 0 unless the move was free
+    windows: int
+    target_points: int  # of the move, before the chain multiplies them
+    group_points: int
+    spawned: Layers
+    spawn_cleared: Bits
+    spawn_points: int

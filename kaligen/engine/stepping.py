@@ -1,0 +1,145 @@
+"""The entry points behind `Game`: one action at a time, on a game kept in a record."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kaligen.engine import rules
+from kaligen.engine.bits import WIDE, Bits, Width, any_layer, lowest, nothing
+from kaligen.engine.compiler import entry, kernel
+from kaligen.engine.geometry import around
+from kaligen.engine.level import MAX_SIDE, MAX_TARGETS, Level
+from kaligen.engine.records import LEVEL_RECORD, Record, encode_levels
+from kaligen.engine.setup import (
+    SPECIAL_CODE,
+    SQUARE_CODES,
+    action_code,
+    coded_action,
+    coded_square,
+    set_up,
+    width_for,
+    write_letters,
+    write_value,
+)
+from kaligen.engine.slots import Slots, on_stack
+from kaligen.engine.state import PLAYING, Action, Position, Table, Tally
+
+_GRID = (MAX_SIDE, MAX_SIDE)
+
+# `level` is kept up to date: its letters are the board's, and a finished target asks for nothing.
+GAME_RECORD = np.dtype(
+    [
+        ("level", LEVEL_RECORD),
+        ("stream", "i8"),
+        *((name, "i8") for name in Tally._fields),
+        ("status", "i8"),
+        ("targets_left", "i8"),
+        ("can_use_special", "?"),
+        ("locked", "u1", _GRID),
+    ],
+    align=True,
+)
+STEP_RECORD = np.dtype(
+    [
+        ("link", "i8"),
+        ("points", "i8"),
+        ("cleared", "u1", _GRID),
+        ("spawned", "u1", _GRID),  # letters
+        ("spawn_cleared", "u1", _GRID),
+    ],
+    align=True,
+)
+
+NO_ACTION = -2
+# p pieces and 256 - p empty squares make at most 128 * 128 moves.
+MOST_ACTIONS = (SQUARE_CODES // 2) ** 2 + 1
+
+
+def start(level: Level) -> NDArray[np.void]:
+    """An array of one game, at the start of a level whose shape has been checked."""
+    games = np.zeros(1, GAME_RECORD)
+    games["level"] = encode_levels([level])
+    advance(width_for(level.width, level.height), games, NO_ACTION, np.zeros(1, STEP_RECORD))
+    return games
+
+
+@kernel
+def resume(game: Record, targets: Slots[Bits]) -> tuple[Table, Position]:
+    table, start = set_up(game.level, targets)
+    tally = Tally(game.score, game.moves, game.specials, game.credit, game.chain, game.chain_total)
+    return table, Position(start.board, tally)
+
+
+@entry
+def advance(width: Width, games: Any, code: int, steps: Any) -> None:
+    """Play a legal action on `games[0]` and tell of it in `steps[0]`, which must be zeroed.
+
+    With NO_ACTION, only fill in what follows from the board.
+    """
+    game, step = games[0], steps[0]
+    table, position = resume(game, on_stack(nothing(width), MAX_TARGETS))
+    if code != NO_ACTION:
+        action = coded_action(table.squares, code)
+        position, game.stream, outcome = rules.play(table, position, action, game.stream)
+        step.link = outcome.link
+        step.points = outcome.target_points + outcome.group_points
+        write_value(step.cleared, outcome.cleared, 1)
+        write_value(step.spawn_cleared, outcome.spawn_cleared, 1)
+        write_letters(step.spawned, any_layer(outcome.spawned), outcome.spawned, nothing(width))
+    board = position.board
+    game.score, game.moves, game.specials, game.credit, game.chain, game.chain_total = (
+        position.tally
+    )
+    game.status = rules.status(table, position)
+    game.targets_left = rules.targets_left(table, board)
+    game.can_use_special = rules.can_use_special(table, position)
+    write_letters(game.level.letters, table.squares, board.fits, board.knots)
+    write_value(game.level.asks, table.squares & ~board.wanted, 0)
+    write_value(game.locked, table.squares, 0)
+    write_value(game.locked, rules.locked(table, board), 1)
+
+
+@entry
+def list_actions(width: Width, games: Any, codes: Any) -> int:
+    """Fill `codes` with the legal actions in reading order, the special move last."""
+    table, position = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
+    if games[0].status != PLAYING:
+        return 0
+    found = 0
+    sources = rules.movable(table, position.board)
+    while sources:
+        source = lowest(sources)
+        sources ^= source
+        places = rules.destinations(table, position.board, source)
+        while places:
+            codes[found] = action_code(Action(source, lowest(places)))
+            places ^= lowest(places)
+            found += 1
+    if games[0].can_use_special:
+        codes[found] = SPECIAL_CODE
+        found += 1
+    return found
+
+
+@entry
+def count_steps(width: Width, games: Any, source_code: int, steps: Any) -> None:
+    """Write into a zeroed grid how many steps a piece needs to each of its destinations."""
+    table, position = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
+    front = coded_square(table.squares, source_code)
+    unvisited = rules.destinations(table, position.board, front)
+    distance = 0
+    while unvisited:
+        distance += 1
+        front = around(front) & unvisited
+        unvisited ^= front
+        write_value(steps, front, distance)
+
+
+@entry
+def find_complete(levels: Any, grids: Any) -> None:
+    """Mark in a zeroed grid for each level the squares of whatever is complete at its start."""
+    targets = on_stack(nothing(WIDE), MAX_TARGETS)
+    for index in range(len(levels)):
+        table, position = set_up(levels[index], targets)
+        write_value(grids[index], rules.complete(table, position.board).squares, 1)
