@@ -1,0 +1,157 @@
+// Shows what one action did, from the engine's account of it.
+
+const GLIDE_MS = 260;
+
+// Names the items of a list from `play_frame` in frames.py.
+function readStep([
+  score = 0, path = [], changed = [], codes = "", spawned = [], specials = 0,
+  cleared = [], link = 0, points = 0, completed = [], spawnCleared = [], removed = [],
+]) {
+  return {
+    score, path, changed, codes, spawned, specials,
+    cleared, link, points, completed, spawnCleared, removed,
+  };
+}
+
+function afterStep(data, step) {
+  const codes = [...data.codes];
+  step.changed.forEach((square, index) => (codes[square] = step.codes[index]));
+  const targets = data.targets.filter(([, first]) => !step.completed.includes(first));
+  return { ...data, codes: codes.join(""), targets };
+}
+
+const MARKS = {
+  cleared: () => [
+    svg("rect", { x: -44, y: -44, width: 88, height: 88, rx: 16 }),
+    svg("path", { d: "M-28 -50Q-25 -31 -6 -28Q-25 -25 -28 -6Q-31 -25 -50 -28Q-31 -31 -28 -50Z" }),
+  ],
+  spawned: () => [
+    svg("circle", { cx: 30, cy: -31, r: 17 }),
+    svg("path", { d: "M21 -31H39M30 -40V-22" }),
+  ],
+  removed: () => [svg("path", { d: "M-22 -22L22 22M22 -22L-22 22" })],
+};
+
+// A line through the points that stops short of the last, so as not to hide the piece there.
+function arrow(points) {
+  const [from, to] = points.slice(-2);
+  const angle = Math.atan2(to.y - from.y, to.x - from.x);
+  const short = (by) => ({ x: to.x - by * Math.cos(angle), y: to.y - by * Math.sin(angle) });
+  const line = [...points.slice(0, -1), short(52)].map(({ x, y }) => `${x},${y}`).join(" ");
+  const tip = short(28);
+  const transform = `translate(${tip.x} ${tip.y}) rotate(${(angle * 180) / Math.PI})`;
+  const strokes = (kind) =>
+    svg(
+      "g",
+      { class: kind },
+      svg("polyline", { points: line }),
+      svg("circle", { cx: points[0].x, cy: points[0].y, r: 8 }),
+      svg("path", { d: "M0 0L-20 -12V12Z", transform }),
+    );
+  return svg("g", { class: "kali-path" }, strokes("kali-halo"), strokes("kali-ink"));
+}
+
+// Marks a step on a board that shows the position after it. `before` is the position before.
+Board.prototype.markStep = function (step, before, { animate = false } = {}) {
+  const [source, destination] = [step.path[0], step.path.at(-1)];
+  const gone = (square, kind) => {
+    const code = square === source ? "." : before.codes[square === destination ? source : square];
+    const isEmpty = this.data.codes[square] === ".";
+    if (code !== "." && isEmpty) this.mark(square, "kali-ghost", this.sprite(`on-${code}`));
+    if (isEmpty || kind === "cleared") this.mark(square, `kali-${kind}`, ...MARKS[kind]());
+  };
+  for (const square of [...step.cleared, ...step.spawnCleared]) gone(square, "cleared");
+  for (const square of step.removed) gone(square, "removed");
+  if (step.path.length) this.marks.append(arrow(step.path.map((square) => this.centre(square))));
+  for (const square of step.spawned) this.mark(square, "kali-spawned", ...MARKS.spawned());
+  if (animate && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.glide(step, before);
+};
+
+// The piece travels its path, and only then does what it caused appear.
+Board.prototype.glide = function (step, before) {
+  const reveal = { duration: 200, delay: step.path.length ? GLIDE_MS : 0, fill: "backwards" };
+  const outcomes = [
+    ...this.marks.querySelectorAll(".kali-cleared, .kali-removed, .kali-spawned"),
+    ...step.spawned.flatMap((square) => this.onSquare(square)),
+  ];
+  for (const node of outcomes) node.animate([{ opacity: 0, offset: 0 }], reveal);
+  for (const ghost of this.marks.querySelectorAll(".kali-ghost")) {
+    ghost.animate([{ opacity: 1, offset: 0 }], reveal);
+  }
+  if (!step.path.length) return;
+  const destination = step.path.at(-1);
+  for (const node of [...this.onSquare(destination), ...this.ghostsAt(destination)]) {
+    node.animate({ visibility: ["hidden", "hidden"] }, GLIDE_MS);
+  }
+  const piece = this.marks.appendChild(this.sprite(`on-${before.codes[step.path[0]]}`));
+  const transform = step.path.map((square) => {
+    const { x, y } = this.centre(square);
+    return `translate(${x}px, ${y}px)`;
+  });
+  const travel = piece.animate({ transform }, { duration: GLIDE_MS, fill: "forwards" });
+  travel.onfinish = () => piece.remove();
+};
+
+Board.prototype.ghostsAt = function (square) {
+  const { x, y } = this.centre(square);
+  return this.marks.querySelectorAll(`[transform="translate(${x} ${y})"] > .kali-ghost`);
+};
+
+const number = (value) => value.toLocaleString("en-US");
+const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+// A step in plain sentences. `specialsBefore` is how many special moves were in hand before it.
+function describe(step, width, specialsBefore) {
+  const { path, cleared, completed, spawnCleared, link } = step;
+  const ends = [path[0], path.at(-1)].map((square) => squareName(square, width));
+  const sentences = [
+    path.length ? `${ends.join("-")}.` : `Special move: ${counted(step.removed.length, "piece")} removed.`,
+    cleared.length && `Cleared ${counted(cleared.length, "square")} for ${number(step.points)} points.`,
+    link > 1 && `Link ${link} of a chain, so the points count \u00d7${link}.`,
+    step.spawned.length && `${counted(step.spawned.length, "piece")} spawned.`,
+    spawnCleared.length && `The spawn cleared ${counted(spawnCleared.length, "square")}.`,
+    completed.length && `${counted(completed.length, "target")} completed.`,
+    step.specials > specialsBefore && "A special move is earned.",
+  ];
+  return sentences.filter(Boolean).join(" ");
+}
+
+const ending = (status) =>
+  ({
+    won: "Won",
+    stuck: "Stuck: nothing can move",
+    timeout: "Out of moves",
+    playing: "Unfinished",
+  })[status];
+
+const FIGURES = {
+  score: "Score",
+  moves: "Moves",
+  targets: "Targets left",
+  chain: "Chain",
+  specials: "Specials",
+};
+
+// A row of the game's figures, and the function that sets them.
+function figures() {
+  const cells = Object.keys(FIGURES).map((key) => [key, element("dd", { "data-kali": key })]);
+  const items = cells.map(([key, cell]) => element("div", {}, element("dt", {}, FIGURES[key]), cell));
+  return {
+    node: element("dl", { class: "kali-figures" }, ...items),
+    set: (values) => cells.forEach(([key, cell]) => (cell.textContent = number(values[key]))),
+  };
+}
+
+function marksKey() {
+  const item = (text, kind) => keyItem(text, svg("g", { class: `kali-${kind}` }, ...MARKS[kind]()));
+  const spawned = svg("g", { class: "kali-spawned", transform: "scale(2) translate(-30 31)" });
+  spawned.append(...MARKS.spawned());
+  return element(
+    "ul",
+    { class: "kali-key" },
+    keyItem("Path", arrow([{ x: -34, y: 0 }, { x: 68, y: 0 }])),
+    item("Cleared", "cleared"),
+    keyItem("Spawned", spawned),
+    item("Removed by a special", "removed"),
+  );
+}

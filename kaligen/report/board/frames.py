@@ -1,0 +1,60 @@
+"""A game as the frames that the replay viewer shows. The engine plays it; the viewer only draws."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from kaligen.engine.game import Game
+from kaligen.report.board.position import board_data, position_of, square_number
+
+if TYPE_CHECKING:
+    from kaligen.formats.replay import Replay
+
+
+def replay_frames(replay: "Replay") -> dict[str, Any]:
+    """What `Kali.replayViewer` takes in a browser."""
+    game = Game(replay.level, replay.seed)
+    start = board_data(game)
+    steps = [play_frame(game, action) for action in replay.moves]
+    return {"board": start, "steps": steps, "status": game.status}
+
+
+def play_frame(game: Game, action: str) -> list[Any]:
+    """Play an action, and tell what it did.
+
+    A page may hold thousands of these, so each is a bare list of changes, without the empty items
+    at its end. `readStep` in steps.js names the items.
+    """
+    before, width = position_of(game), game.level.width
+    step = game.play(action)
+    after = position_of(game)
+
+    def numbers(squares: Iterable[str]) -> list[int]:
+        return [square_number(square, width) for square in squares]
+
+    changed = [square for square, code in enumerate(after.codes) if code != before.codes[square]]
+    frame = [
+        game.score,
+        _corners(numbers(step.path)),
+        changed,
+        "".join(after.codes[square] for square in changed),
+        numbers(step.spawned),
+        game.specials,
+        numbers(step.cleared),
+        step.link,
+        step.points,
+        [min(target) for target in before.targets if target not in after.targets],
+        numbers(step.spawn_cleared),
+        numbers(step.removed),
+    ]
+    while frame and not frame[-1]:
+        frame.pop()
+    return frame
+
+
+def _corners(path: Sequence[int]) -> list[int]:
+    """The ends of a path, and the squares where it turns."""
+    return [
+        square
+        for index, square in enumerate(path)
+        if index in (0, len(path) - 1) or square - path[index - 1] != path[index + 1] - square
+    ]

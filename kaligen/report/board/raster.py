@@ -1,0 +1,105 @@
+"""Boards as pixels, drawn by matplotlib's renderer from the same shapes as the SVG."""
+
+import io
+from functools import cache
+
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.colors import to_rgba
+from matplotlib.image import imsave
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
+from matplotlib.transforms import Affine2D
+from numpy.typing import NDArray
+
+from kaligen.engine.game import Game
+from kaligen.engine.level import Level
+from kaligen.report.board import layout
+from kaligen.report.board.position import position_of
+from kaligen.report.board.shapes import Shape, filled, rounded
+from kaligen.report.board.sheet import CAPTION_COLOUR, CAPTION_SIZE, Sheet, single
+from kaligen.report.board.sprites import LABEL_COLOUR, LABEL_SIZE, PAPER, sprites
+
+MAX_PIXELS_A_SIDE = 5000
+
+_CODES = {"M": Path.MOVETO, "L": Path.LINETO, "Q": Path.CURVE3, "C": Path.CURVE4}
+
+
+def board_png(subject: Level | Game) -> bytes:
+    return sheet_png(single(position_of(subject)))
+
+
+def sheet_png(sheet: Sheet) -> bytes:
+    scale = min(1, MAX_PIXELS_A_SIDE / max(sheet.width, sheet.height))
+    file = io.BytesIO()
+    # Without the default metadata, which names matplotlib's version.
+    imsave(file, sheet_pixels(sheet, scale), format="png", metadata={"Software": "kaligen"})
+    return file.getvalue()
+
+
+def sheet_pixels(sheet: Sheet, scale: float, background: str | None = None) -> NDArray[np.uint8]:
+    """Rows of red, green, blue and alpha."""
+    canvas = _Canvas(sheet, scale)
+    if paper := background or (PAPER if sheet.has_captions else None):
+        canvas.shape(filled(rounded(-1, -1, sheet.width + 1, sheet.height + 1, 0), paper), 0, 0)
+    for slot in sheet.slots:
+        position = slot.position
+        canvas.shape(layout.rim(position), slot.x, slot.y)
+        for name, x, y in layout.placements(position):
+            for shape in sprites(position.theme)[name]:
+                canvas.shape(shape, slot.x + x, slot.y + y)
+        for text, x, y in layout.labels(position):
+            canvas.text(text, slot.x + x, slot.y + y, LABEL_SIZE, LABEL_COLOUR)
+        if slot.caption.strip():
+            canvas.text(slot.caption, *slot.caption_centre, CAPTION_SIZE, CAPTION_COLOUR)
+    return np.array(canvas.renderer.buffer_rgba())
+
+
+class _Canvas:
+    def __init__(self, sheet: Sheet, scale: float) -> None:
+        height = round(sheet.height * scale)
+        # At 72 dots an inch, a line's width in points is its width in pixels.
+        self.renderer = RendererAgg(round(sheet.width * scale), height, 72)
+        self._scale = scale
+        self._to_pixels = Affine2D().scale(scale, -scale).translate(0, height)
+
+    def shape(self, shape: Shape, x: float, y: float) -> None:
+        self._draw(_outline(shape), Affine2D().translate(x, y), shape)
+
+    def text(self, text: str, x: float, y: float, size: int, colour: str) -> None:
+        outline = _lettering(text, size)
+        across = np.asarray(outline.vertices)[:, 0]
+        left = x - (across.min() + across.max()) / 2
+        self._draw(
+            outline, Affine2D().scale(1, -1).translate(left, y + 0.35 * size), Shape((), colour)
+        )
+
+    def _draw(self, outline: Path, place: Affine2D, style: Shape) -> None:
+        pen = self.renderer.new_gc()
+        pen.set_snap(False)
+        pen.set_capstyle("round")
+        pen.set_joinstyle("round")
+        pen.set_linewidth(style.width * self._scale)
+        if style.stroke:
+            pen.set_foreground(to_rgba(style.stroke, style.opacity))
+        face = to_rgba(style.fill, style.opacity) if style.fill else None
+        self.renderer.draw_path(pen, outline, place + self._to_pixels, face)
+
+
+@cache
+def _outline(shape: Shape) -> Path:
+    vertices, codes = [], []
+    for command, points in shape.segments:
+        for point in points or [(0.0, 0.0)]:
+            vertices.append(point)
+            codes.append(_CODES.get(command, Path.CLOSEPOLY))
+    return Path(vertices, codes)
+
+
+def _lettering(text: str, size: int) -> Path:
+    font = font_manager.FontProperties(family="DejaVu Sans")
+    known = font_manager.get_font(font_manager.findfont(font)).get_charmap()
+    # A letter that the font lacks is spelt by its number, where an empty box would say nothing.
+    spelt = "".join(letter if ord(letter) in known else ascii(letter)[1:-1] for letter in text)
+    return TextPath((0, 0), spelt.replace("$", r"\$"), size=size, prop=font)
