@@ -1,0 +1,77 @@
+"""A profile in whole numbers, which mean the same on every platform."""
+
+from fractions import Fraction
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kaligen.engine.level import KINDS
+from kaligen.engine.records import RATE_UNIT
+from kaligen.formats.profile import Profile, Span
+from kaligen.formats.rules import whole_weights
+from kaligen.generate.shapes import shape_table
+
+SHARE_UNIT = 1_000_000_000
+
+_RANGES = (
+    "width",
+    "height",
+    "pieces",
+    "target_count",
+    "six_square_share",
+    "most_kinds",
+    "knot_density",
+    "plain_share",
+    "spawn_rate",
+)
+BLUEPRINT_RECORD = np.dtype(
+    [
+        *((name, "i8", (2,)) for name in _RANGES),
+        ("weights", "i8", (len(KINDS),)),
+        ("kinds", "i8"),  # the set of kinds in play
+        ("four_square_shapes", "i8"),
+        ("knots_on_targets", "?"),
+    ],
+    align=True,
+)
+
+Blueprint: TypeAlias = NDArray[np.void]
+"""An array of one BLUEPRINT_RECORD."""
+
+
+def make_blueprint(profile: Profile) -> Blueprint:
+    board, targets, knots = profile.board, profile.targets, profile.knots
+    weights = kind_weights(profile)
+    record = (
+        board.width,
+        board.height,
+        board.pieces,
+        targets.count,
+        _in_units(targets.six_square_share, SHARE_UNIT),
+        targets.kinds,
+        _in_units(knots.density, SHARE_UNIT),
+        _in_units(knots.plain_share, SHARE_UNIT),
+        _in_units(profile.spawn.rate, RATE_UNIT),
+        weights,
+        sum(1 << kind for kind, weight in enumerate(weights) if weight),
+        shape_table(targets.shape == "free")[1],
+        knots.on_targets,
+    )
+    return np.array([record], BLUEPRINT_RECORD)
+
+
+def kind_weights(profile: Profile) -> tuple[int, ...]:
+    """The weights of the starting pieces. Where only embellishments spawn, they may all be 0."""
+    weights = whole_weights([weight for _, weight in profile.spawn.weights], 0)[: len(KINDS)]
+    return weights if any(weights) else (1,) * len(KINDS)
+
+
+def most_knots(profile: Profile, area: int) -> int:
+    _, density = _in_units(profile.knots.density, SHARE_UNIT)
+    return (density * area + SHARE_UNIT // 2) // SHARE_UNIT
+
+
+def _in_units(span: Span[float], unit: int) -> tuple[int, int]:
+    low, high = (round(Fraction(str(end)) * unit) for end in span)
+    return low, high

@@ -1,0 +1,189 @@
+"""Where knots and pieces start. Kernels; the engine's rules say what is allowed."""
+
+from typing import Any, NamedTuple
+
+from kaligen.engine import rules
+from kaligen.engine.bits import Bits, count, in_layers, kinds_in, nothing
+from kaligen.engine.compiler import routine
+from kaligen.engine.geometry import around, nth_drawn
+from kaligen.engine.level import KINDS
+from kaligen.engine.state import ANY_KIND, Board, Table
+from kaligen.engine.stream import Stream, below, draw, mix, scale
+from kaligen.generate.blueprint import SHARE_UNIT
+
+KIND_COUNT = len(KINDS)
+
+_DEALS = 4
+_REPAIRS_PER_SQUARE = 300
+_STIRS_PER_SQUARE = 20
+_ONE_SETBACK_IN = 200
+
+
+class Stock(NamedTuple):
+    """The knots and pieces that a board needs."""
+
+    knots: int
+    plain_share: int
+    knot_room: Bits
+    pieces: int
+    kinds: int  # the set of kinds in play
+    weights: Any
+    gaps: Bits  # every window holds one of these squares
+
+
+@routine
+def fill(
+    table: Table, bare: Board, stock: Stock, knot_key: int, piece_key: int
+) -> tuple[Board, bool]:
+    """A board with all of the stock on it, and whether that board is a sound start."""
+    knotted = _add_knots(table, bare, stock, knot_key)
+    for deal in range(_DEALS):
+        board = _add_pieces(table, knotted, stock, mix(piece_key, deal))
+        if count(board.pieces) == stock.pieces and rules.movable(table, board):
+            return board, True
+    board = _crammed(table, bare, stock, knot_key)
+    return _settled(table, board, stock, mix(piece_key, _DEALS))
+
+
+@routine
+def any_kind(kinds: int, half: int) -> int:
+    """One of a set of kinds, each as likely as the others."""
+    size = 0
+    for kind in range(KIND_COUNT):
+        size += kinds >> kind & 1
+    for _ in range(scale(half, size)):
+        kinds &= kinds - 1
+    return kinds & -kinds
+
+
+@routine
+def _weighted_kind(stock: Stock, kinds: int, half: int) -> int:
+    total = 0
+    for kind in range(KIND_COUNT):
+        total += stock.weights[kind] * (kinds >> kind & 1)
+    mark, kind = scale(half, total), -1
+    while mark >= 0:
+        kind += 1
+        mark -= stock.weights[kind] * (kinds >> kind & 1)
+    return 1 << kind
+
+
+@routine
+def _faults(table: Table, board: Board) -> tuple[Bits, int]:
+    """The squares that are complete or locked, and how many windows and pieces that is."""
+    clearing, locked = rules.complete(table, board), rules.locked(table, board)
+    return clearing.squares | locked, clearing.windows + count(locked)
+
+
+@routine
+def _with_knot(board: Board, square: Bits, stock: Stock, key: int) -> Board:
+    _, high, low = draw(key)
+    plain = scale(high, SHARE_UNIT) < stock.plain_share
+    kinds = ANY_KIND if plain else any_kind(stock.kinds, low)
+    fits = board.fits | in_layers(square, kinds)
+    return Board(fits, board.pieces, board.knots | square, board.wanted)
+
+
+# Squares are drawn from the whole board, and passed over when taken. So one more knot or target
+# displaces only what stood in its place.
+
+
+@routine
+def _add_knots(table: Table, board: Board, stock: Stock, stream: Stream) -> Board:
+    while count(board.knots) < stock.knots:
+        stream, high, low = draw(stream)
+        square = nth_drawn(table.squares, high)
+        if square & stock.knot_room & ~board.knots:
+            board = _with_knot(board, square, stock, low)
+    return board
+
+
+@routine
+def _add_pieces(table: Table, board: Board, stock: Stock, stream: Stream) -> Board:
+    """A piece that would lock or complete something takes another kind, not another square.
+
+    Moving it instead would keep targets clearer than the rest of the board.
+    """
+    untried = rules.empty(table, board)
+    while bool(untried) and count(board.pieces) < stock.pieces:
+        stream, high, low = draw(stream)
+        square = nth_drawn(table.squares, high)
+        kinds = stock.kinds if square & untried else 0
+        untried &= ~square
+        while kinds:
+            kind = _weighted_kind(stock, kinds, low)
+            trial = rules.put(board, square, kind)
+            if not _faults(table, trial)[1]:
+                board = trial
+                break
+            kinds ^= kind
+            low = draw(low)[1]
+    return board
+
+
+@routine
+def _crammed(table: Table, board: Board, stock: Stock, stream: Stream) -> Board:
+    """All of the stock, sound or not. It keeps off the targets and the gaps for as long as it can."""
+    for item in range(stock.knots + stock.pieces):
+        room = rules.empty(table, board)
+        if item < stock.knots:
+            room &= stock.knot_room
+        if room & ~board.wanted:
+            room &= ~board.wanted
+        if room & ~stock.gaps:
+            room &= ~stock.gaps
+        stream, high, low = draw(stream)
+        square = nth_drawn(room, high)
+        if item < stock.knots:
+            board = _with_knot(board, square, stock, low)
+        else:
+            board = rules.put(board, square, _weighted_kind(stock, stock.kinds, low))
+    return board
+
+
+@routine
+def _settled(table: Table, board: Board, stock: Stock, stream: Stream) -> tuple[Board, bool]:
+    """Mend the faults by small random changes, then stir with changes that make none."""
+    area = count(table.squares)
+    repairs, stirs = _REPAIRS_PER_SQUARE * area, _STIRS_PER_SQUARE * area
+    faulty, cost = _faults(table, board)
+    cost += not rules.movable(table, board)
+    while (repairs if cost else stirs) > 0:
+        repairs -= cost > 0
+        stirs -= cost == 0
+        stream, luck = below(stream, _ONE_SETBACK_IN)
+        trial = _changed(table, board, stock, faulty, mix(stream, 0))
+        trial_faulty, trial_cost = _faults(table, trial)
+        trial_cost += not rules.movable(table, trial)
+        if trial_cost <= cost + (cost > 0 and luck == 0):
+            board, faulty, cost = trial, trial_faulty, trial_cost
+    return board, cost == 0
+
+
+@routine
+def _changed(table: Table, board: Board, stock: Stock, faulty: Bits, stream: Stream) -> Board:
+    """The board with a piece of another kind, or with two squares' contents swapped."""
+    stream, high, low = draw(stream)
+    stream, way = below(stream, 4)
+    square = nth_drawn(faulty if bool(faulty) and way != 3 else table.squares, high)
+    if way == 0 and bool(square & board.pieces):
+        # A rare kind may be the only one that mends a fault.
+        kind = any_kind(stock.kinds, low) if faulty else _weighted_kind(stock, stock.kinds, low)
+        return rules.put(rules.take(board, square), square, kind)
+    other = nth_drawn(around(square) & table.squares if way & 1 else table.squares, low)
+    both = square | other
+    fits = (
+        (board.fits & ~both)
+        | in_layers(square, kinds_in(board.fits & other))
+        | in_layers(other, kinds_in(board.fits & square))
+    )
+    knots = _swapped(board.knots, square, other)
+    if knots & ~stock.knot_room:
+        return board
+    return Board(fits, _swapped(board.pieces, square, other), knots, board.wanted)
+
+
+@routine
+def _swapped(squares: Bits, one: Bits, other: Bits) -> Bits:
+    differ = bool(squares & one) != bool(squares & other)
+    return squares ^ (one | other if differ else nothing(squares))

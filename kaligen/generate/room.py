@@ -1,0 +1,138 @@
+"""Whether a profile's fullest level fits its board, as far as arithmetic can tell."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+from kaligen.errors import InputError
+from kaligen.formats.problems import printable
+from kaligen.formats.profile import Profile
+from kaligen.generate.blueprint import kind_weights, most_knots
+
+_BOARD = ("board.width", "board.height")
+_TARGETS = ("targets.count", "targets.six_square_share")
+_WEIGHTS = "spawn.weights"
+
+
+class ImpossibleProfileError(InputError):
+    """`reason` is the message without the profile's name, and `settings` are the keys that clash."""
+
+    reason = ""
+    settings: tuple[str, ...] = ()
+
+
+def refusal(profile: Profile, reason: str, *keys: str) -> ImpossibleProfileError:
+    values = profile.settings() | {_WEIGHTS: list(dict(profile.spawn.weights).values())}
+    clash = ", ".join(f"{key} = {str(values[key]).lower()}" for key in keys)
+    full_reason = f"{reason}. The settings that clash: {clash}"
+    error = ImpossibleProfileError(
+        printable(f"profile {profile.name} is impossible: {full_reason}")
+    )
+    error.reason, error.settings = full_reason, keys
+    return error
+
+
+@dataclass(frozen=True)
+class Fullest:
+    """The most that a profile can ask of a board of one size."""
+
+    profile: Profile
+    width: int
+    height: int
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    @property
+    def target_size(self) -> int:
+        return 6 if self.profile.targets.six_square_share.high else 4
+
+    @property
+    def target_squares(self) -> int:
+        return self.profile.targets.count.high * self.target_size
+
+    @property
+    def knots(self) -> int:
+        return most_knots(self.profile, self.area)
+
+    @property
+    def pieces(self) -> int:
+        return self.profile.board.pieces.high
+
+    def __str__(self) -> str:
+        return f"a board of {self.width}x{self.height}"
+
+    def check(self) -> None:
+        self._check_targets()
+        self._check_stock()
+
+    def is_roomy(self) -> bool:
+        """Whether all can stand off the targets and still leave a gap in every window."""
+        gaps = (self.width // 2) * (self.height // 2)
+        return self.knots + self.pieces <= self.area - self.target_squares - gaps
+
+    def crowding(self) -> ImpossibleProfileError:
+        """For a board on which the squares suffice, but no sound start was found."""
+        keys = [*_BOARD, "board.pieces", "targets.count"]
+        if self.knots:
+            keys += ["knots.density", "knots.plain_share"]
+        if not all(kind_weights(self.profile)):
+            keys += [_WEIGHTS, "targets.kinds"]
+        return refusal(
+            self.profile,
+            f"no dependable way was found to put {self._stock()} on {self} so that nothing is "
+            "complete, no piece is locked and one can move",
+            *keys,
+        )
+
+    def _check_targets(self) -> None:
+        targets = self.profile.targets
+        # Shapes of six always pack up to the area, and a shape of four fits inside one of six.
+        if self.target_size == 4 and targets.shape == "rectangle":
+            most = (self.width // 2) * (self.height // 2)
+        else:
+            most = self.area // self.target_size
+        if targets.count.high > most:
+            reason = (
+                f"{self} holds at most {most} targets of {self.target_size} squares, "
+                f"not {targets.count.high}"
+            )
+            if self.target_size == 6 and targets.six_square_share.low < 1:
+                reason += ", and by chance every target of a level may have 6"
+            shape = ["targets.shape"] if self.target_squares <= self.area else []
+            raise refusal(self.profile, reason, *_BOARD, *_TARGETS, *shape)
+
+    def _check_stock(self) -> None:
+        profile, beside = self.profile, self.area - self.target_squares
+        if not profile.board.pieces.low:
+            raise refusal(profile, "a level needs a piece to have a legal move", "board.pieces")
+        density = ["knots.density"] if self.knots else []
+        if self.knots + self.pieces >= self.area:
+            reason = f"{self._stock()} leave no empty square to move to on {self}"
+            raise refusal(profile, reason, *_BOARD, "board.pieces", *density)
+        knots_beside = 0 if profile.knots.on_targets else self.knots
+        room = f"{self} may have only {beside} squares outside its targets"
+        if knots_beside > beside:
+            keys = (*_BOARD, *_TARGETS, *density, "knots.on_targets")
+            raise refusal(profile, f"{room}, too few for {_some(self.knots, 'knot')}", *keys)
+        if sum(map(bool, kind_weights(profile))) == 1 and self.pieces + knots_beside > beside:
+            reason = (
+                f"with one kind, a piece on a target would be locked, and {room}, "
+                f"too few for {self._stock()}"
+            )
+            raise refusal(profile, reason, *_BOARD, "board.pieces", *_TARGETS, *density, _WEIGHTS)
+
+    def _stock(self) -> str:
+        pieces = _some(self.pieces, "piece")
+        return f"{pieces} and {_some(self.knots, 'knot')}" if self.knots else pieces
+
+
+def fullest_boards(profile: Profile) -> Iterator[Fullest]:
+    """One for each size, since knots grow with the board and odd sides pack worse than even."""
+    sides = (range(low, high + 1) for low, high in (profile.board.width, profile.board.height))
+    return (Fullest(profile, width, height) for width, height in product(*sides))
+
+
+def _some(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

@@ -1,0 +1,62 @@
+"""The shapes that targets can take."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kaligen.engine.level import MAX_SIDE, TARGET_SIZES
+from kaligen.engine.notation import Place
+
+Shape = frozenset[Place]
+
+# Everything is measured from the shape's first square in reading order.
+SHAPE_RECORD = np.dtype(
+    [
+        ("left", "i8"),
+        ("right", "i8"),
+        ("down", "i8"),
+        ("offsets", "i8", (max(TARGET_SIZES),)),  # of square codes; spare places repeat 0
+    ]
+)
+
+_RECTANGLES = {4: [(2, 2)], 6: [(2, 3), (3, 2)]}
+
+
+@cache
+def shape_table(free: bool) -> tuple[NDArray[np.void], int]:
+    """Every shape in every orientation, and how many come first as those of four squares."""
+    fours, sixes = (_connected(size) if free else _rectangles(size) for size in TARGET_SIZES)
+    ordered = [*sorted(fours, key=sorted), *sorted(sixes, key=sorted)]
+    return np.array([_encode(shape) for shape in ordered], SHAPE_RECORD), len(fours)
+
+
+def _rectangles(size: int) -> set[Shape]:
+    return {
+        frozenset((row, column) for row in range(height) for column in range(width))
+        for height, width in _RECTANGLES[size]
+    }
+
+
+def _connected(size: int) -> set[Shape]:
+    if size == 1:
+        return {frozenset([(0, 0)])}
+    return {
+        _at_origin(shape | {beside})
+        for shape in _connected(size - 1)
+        for row, column in shape
+        for beside in ((row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1))
+        if beside not in shape
+    }
+
+
+def _at_origin(shape: Shape) -> Shape:
+    top, left = map(min, zip(*shape, strict=True))
+    return frozenset((row - top, column - left) for row, column in shape)
+
+
+def _encode(shape: Shape) -> tuple[int, int, int, list[int]]:
+    _, first = min(shape)
+    bottom, right = map(max, zip(*shape, strict=True))
+    offsets = [row * MAX_SIDE + column - first for row, column in sorted(shape)]
+    return first, right - first, bottom, offsets + [0] * (max(TARGET_SIZES) - len(shape))
