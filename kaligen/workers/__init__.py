@@ -1,5 +1,8 @@
 """Where batches of work run. No result may depend on it."""
 
+from importlib.util import find_spec
+
+from kaligen.errors import InputError
 from kaligen.workers.local import LocalWorkers, Workers, usable_cores
 
 __all__ = ["LocalWorkers", "Workers", "open_workers", "usable_cores"]
@@ -7,4 +10,13 @@ __all__ = ["LocalWorkers", "Workers", "open_workers", "usable_cores"]
 
 def open_workers(jobs: int | None = None, scheduler: str | None = None) -> Workers:
     """The workers that `--jobs` and `--scheduler` ask for. Use them in a `with` block."""
-    return LocalWorkers(jobs or usable_cores())
+    if scheduler is None:
+        return LocalWorkers(jobs or usable_cores())
+    if find_spec("distributed") is None:
+        raise InputError(
+            "--scheduler needs Dask, which is not installed: install kaligen with its extra, "
+            "as kaligen[cluster]"
+        )
+    from kaligen.workers.cluster import ClusterWorkers
+
+    return ClusterWorkers(scheduler, jobs)

@@ -10,6 +10,9 @@ from typing import Self, TypeVar
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+# In flight at a time: enough that one slow task does not leave the other cores idle.
+TASKS_PER_CORE = 3
+
 
 def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
@@ -18,6 +21,9 @@ def usable_cores() -> int:
 
 
 class Workers(ABC):
+    cores = 1
+    """How many tasks run at once."""
+
     @abstractmethod
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         """Results in the order of the tasks, of which only a few are in flight at a time.
@@ -39,13 +45,13 @@ class LocalWorkers(Workers):
     # The pool's threads are daemons, so Ctrl-C never waits for a kernel to return.
     def __init__(self, jobs: int) -> None:
         self._pool = ThreadPool(jobs)
-        self._in_flight = 3 * jobs
+        self.cores = jobs
 
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         pending: deque[AsyncResult[Result]] = deque()
         for task in tasks:
             pending.append(self._pool.apply_async(function, (task,)))
-            if len(pending) >= self._in_flight:
+            if len(pending) >= TASKS_PER_CORE * self.cores:
                 yield _wait_for(pending.popleft())
         while pending:
             yield _wait_for(pending.popleft())

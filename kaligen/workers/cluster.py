@@ -1,0 +1,150 @@
+"""Batches on a Dask cluster. Tasks carry all their inputs, so workers need no shared disk."""
+
+import logging
+import pickle
+import time
+import uuid
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from typing import Any
+
+import distributed
+
+from kaligen.errors import KaligenError
+from kaligen.workers.local import TASKS_PER_CORE, Result, Task, Workers
+from kaligen.workers.remote import fingerprint
+
+CONNECT_SECONDS = 5
+FIRST_WORKER_SECONDS = 10
+LOST_WORKERS_SECONDS = 30
+ANSWER_SECONDS = 30
+POLL_SECONDS = 0.5
+
+
+class ClusterError(KaligenError):
+    """The cluster cannot do the work."""
+
+
+def _guarded_runner() -> Callable[[str, bytes | None], tuple[str, bytes | None]]:
+    # A nested function travels by value. So the scheduler needs no kaligen, and a worker with
+    # none, or another, can say so. Every task checks, because workers may join at any time.
+    def run(wanted: str, call: bytes | None) -> tuple[str, bytes | None]:
+        try:
+            from kaligen.workers import remote
+        except ImportError:
+            return "no kaligen", None
+        found = remote.fingerprint()
+        return found, remote.run_pickled(call) if call and found == wanted else None
+
+    return run
+
+
+class ClusterWorkers(Workers):
+    def __init__(self, address: str, jobs: int | None = None) -> None:
+        self._address = address
+        self._jobs = jobs
+        self._run = _guarded_runner()
+        self._client = _connect(address)
+        try:
+            self._wait_for_workers(FIRST_WORKER_SECONDS, "has no workers")
+            for worker, (found, _) in self._ask(self._survey).items():
+                self._refuse_other(found, f"the worker {worker}")
+        except BaseException:
+            self.close()
+            raise
+
+    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        pending: deque[Any] = deque()
+        for task in tasks:
+            pending.append(self._submit(pickle.dumps((function, task), pickle.HIGHEST_PROTOCOL)))
+            while len(pending) >= (self._jobs or TASKS_PER_CORE * self.cores):
+                yield self._result(pending.popleft())
+        while pending:
+            yield self._result(pending.popleft())
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._client.close(timeout=1)
+
+    def _submit(self, call: bytes) -> Any:
+        # A key of its own keeps Dask from merging equal calls, and from hashing them.
+        key = f"kaligen-{uuid.uuid4().hex}"
+        if self._client.status != "running":
+            raise self._lost()
+        return self._client.submit(self._run, fingerprint(), call, key=key)
+
+    def _result(self, future: Any) -> Any:
+        while True:
+            try:
+                found, result = future.result(timeout=POLL_SECONDS)
+            except TimeoutError:
+                self._wait_for_workers(LOST_WORKERS_SECONDS, "has lost all its workers")
+            except distributed.KilledWorker:
+                raise ClusterError(
+                    f"workers of {self._address} keep dying on one batch; see their logs"
+                ) from None
+            except (CancelledError, distributed.comm.CommClosedError):
+                raise self._lost() from None
+            else:
+                self._refuse_other(found, "a worker that joined")
+                return pickle.loads(result)
+
+    def _wait_for_workers(self, seconds: float, complaint: str) -> None:
+        deadline = time.monotonic() + seconds
+        while not (cores := sum(self._ask(self._client.nthreads).values())):
+            if time.monotonic() > deadline:
+                raise ClusterError(
+                    f"the Dask scheduler at {self._address} {complaint}. "
+                    f"Start one with: dask worker {self._address}"
+                )
+            time.sleep(POLL_SECONDS)
+        self.cores = min(cores, self._jobs or cores)
+
+    def _survey(self, **options: Any) -> Any:
+        # A worker that dies meanwhile is no reason to stop.
+        return self._client.run(self._run, fingerprint(), None, on_error="ignore", **options)
+
+    def _ask(self, question: Callable[..., Any]) -> Any:
+        async def answer() -> Any:
+            return await question()
+
+        if self._client.status != "running":
+            raise self._lost()
+        try:
+            return self._client.sync(answer, callback_timeout=ANSWER_SECONDS)
+        except (OSError, CancelledError, RuntimeError):
+            raise self._lost() from None
+
+    def _refuse_other(self, found: str, worker: str) -> None:
+        if found != fingerprint():
+            raise ClusterError(
+                f"{worker} has {found}, and this machine has {fingerprint()}, so their results "
+                "could differ. Install the same kaligen on every worker, and restart them"
+            )
+
+    def _lost(self) -> ClusterError:
+        return ClusterError(f"the Dask scheduler at {self._address} has stopped answering")
+
+
+def _connect(address: str) -> Any:
+    if not address.strip():
+        # Dask would take this as a wish for a new cluster on this machine.
+        raise ClusterError("--scheduler is empty; give an address such as tcp://10.0.0.5:8786")
+    # Its retries and tracebacks would bury our one message.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
+    warnings.filterwarnings("ignore", "Sending large graph", UserWarning)
+    try:
+        return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (ValueError, TypeError) as error:
+        raise ClusterError(
+            f"cannot use {address!r} as a Dask scheduler's address, such as tcp://10.0.0.5:8786: "
+            f"{error}"
+        ) from None
+    except (OSError, RuntimeError):
+        raise ClusterError(
+            f"cannot reach a Dask scheduler at {address} within {CONNECT_SECONDS} s. "
+            "Check the address, and that `dask scheduler` runs there"
+        ) from None
