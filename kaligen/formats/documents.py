@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 from typing import Any
 
-from kaligen.formats.json_text import parse_json, places
+from kaligen.formats.json_text import json_items, parse_json, places
 from kaligen.formats.limits import MAX_LEVELS, MAX_PROBLEMS, MAX_YAML_BYTES
-from kaligen.formats.problems import FileError, FileProblem, KeyPath, file_error, fold
+from kaligen.formats.problems import FileError, FileProblem, KeyPath, file_error, fold, note
 from kaligen.formats.text import missing_file, read_lines, read_text, too_large
 from kaligen.formats.yaml_text import Items, Keys, parse_yaml
 
@@ -94,6 +94,20 @@ def read_documents(path: Path, problems: list[FileProblem] | None = None) -> Ite
         raise file_error(path, 1, "the file is empty")
 
 
+def read_entries(path: Path, problems: list[FileProblem] | None = None) -> Iterator[Document]:
+    """The levels or replays of a file: its documents, or the items of one that is a list."""
+    for document in read_documents(path, problems):
+        items = document.data
+        if not (isinstance(items, list) and items and isinstance(items[0], dict)):
+            yield document
+        elif isinstance(items, Items):
+            yield from map(Document, items, repeat(document.file), items.lines)
+        else:
+            text, line = document.text or "", document.line or 1
+            for data, own, first in json_items(text, line):
+                yield Document(data, document.file, first, own)
+
+
 def read_document(path: Path) -> Document:
     """The file's only document."""
     first, *others = islice(read_documents(path), 2)
@@ -112,9 +126,7 @@ def _line_documents(path: Path, problems: list[FileProblem] | None) -> Iterator[
         try:
             values = parse_json(line, file, number)
         except FileError as error:
-            if problems is None or len(problems) >= MAX_PROBLEMS:
-                raise
-            problems.extend(error.problems)
+            note(error, problems)
             continue
         for data, text, _ in values:
             yield Document(data, file, number, text)

@@ -19,6 +19,9 @@ _SLIP = re.compile(
 )
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+(?:[]}}]|\Z))")
 _SPACE = re.compile(r"\s*")
+_BREAKS = re.compile("[\x85\u2028\u2029]")
+_LONGEST_LINE = 84
+_BEFORE_ITEM = re.compile(r"\s*[,\[]\s*")
 NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 
 
@@ -67,6 +70,16 @@ def _values(text: str, line: int) -> Iterator[tuple[Any, str, int]]:
         line += text.count("\n", previous, start)
         previous = start
         yield value, text[start:end], line
+
+
+def json_items(text: str, line: int) -> Iterator[tuple[Any, str, int]]:
+    """As `parse_json`, for the items of a list that has been parsed once already."""
+    end = previous = 0
+    while gap := _BEFORE_ITEM.match(text, end):
+        value, end = _DECODER.raw_decode(text, gap.end())
+        line += text.count("\n", previous, gap.end())
+        previous = gap.end()
+        yield value, text[previous:end], line
 
 
 def _without_slips(text: str) -> str:
@@ -129,3 +142,40 @@ def places(text: str) -> Iterator[tuple[KeyPath, int]]:
             if token in ("[", "{"):
                 path.append(0 if token == "[" else "")
         previous = token
+
+
+_compact = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
+_spaced = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+def json_line(data: Any) -> str:
+    """One line of a .jsonl file."""
+    return _safe_breaks(_compact(data)) + "\n"
+
+
+def json_page(data: Any) -> str:
+    """JSON for people: a board has a row on each line, and whatever is short takes one line."""
+    return _safe_breaks(_laid_out(data, "", spread=True)) + "\n"
+
+
+def _safe_breaks(text: str) -> str:
+    """Some readers end a line at these characters too."""
+    return text if text.isascii() else _BREAKS.sub(lambda c: f"\\u{ord(c[0]):04x}", text)
+
+
+def _laid_out(data: Any, indent: str, *, spread: bool = False) -> str:
+    if not spread and len(text := _spaced(data)) <= _LONGEST_LINE:
+        return text
+    inner = f"{indent}  "
+    if isinstance(data, dict) and data:
+        brackets = "{}"
+        lines = [
+            f"{_spaced(str(key))}: {_laid_out(value, inner, spread=key == 'board')}"
+            for key, value in data.items()
+        ]
+    elif isinstance(data, list) and data:
+        brackets, lines = "[]", [_laid_out(item, inner) for item in data]
+    else:
+        return _spaced(data)
+    body = f",\n{inner}".join(lines)
+    return f"{brackets[0]}\n{inner}{body}\n{indent}{brackets[1]}"

@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 
 from kaligen.formats.documents import Document
 from kaligen.formats.limits import MAX_PROBLEMS
-from kaligen.formats.problems import KeyPath, fold, nearest, shown
+from kaligen.formats.problems import ItemError, KeyPath, fold, nearest, shown
 from kaligen.formats.values import NULL_WORDS
 from kaligen.formats.yaml_text import Word
 
@@ -185,6 +185,8 @@ def _fault(error: ErrorDetails) -> tuple[KeyPath, str]:
         return path, found.message
     if isinstance(cause, _FormatError):
         return (*path, "format"), str(cause)
+    if isinstance(cause, ItemError):
+        return (*path, cause.index), str(cause)
     if cause is not None:
         return path, str(cause)
     if error["type"] == "missing":

@@ -23,7 +23,7 @@ Content = str | bytes | Iterable[str] | Iterable[bytes]
 
 _LONGEST_STEM = 120  # bytes; most file systems allow 255
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
 def write_file(path: Path, content: Content, force: bool = False) -> None:
@@ -84,8 +84,9 @@ def _merge(
         check_writable(parent, folder=True)
     left_over = [path for path in _others(folder, names, draft) if ours(path)] if ours else []
     if (replaced or left_over) and not force:
+        example = (replaced or left_over)[0].name
         raise _refusal(
-            f"{folder} holds earlier output that differs, such as {[*replaced, *left_over][0].name} "
+            f"{folder} holds earlier output that differs, such as {example} "
             f"({len(replaced)} to replace, {len(left_over)} to remove). Use --force to replace it"
         )
     for path in left_over:
@@ -196,7 +197,7 @@ def name_hash(name: str) -> str:
 
 def csv_cell(value: object) -> object:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+    return f"'{value}" if isinstance(value, str) and value.startswith(FORMULA_STARTS) else value
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from kaligen.errors import InputError
+from kaligen.formats.limits import MAX_PROBLEMS
 
 KeyPath = tuple[str | int, ...]
 
@@ -48,6 +49,21 @@ class FileError(InputError):
             return str(first)
         hint = "; `kaligen validate` lists them all" if first.line else ""
         return f"{first} (and {len(others)} more{hint})"
+
+
+class ItemError(ValueError):
+    """Raised by a value's reader for one item of a list."""
+
+    def __init__(self, index: int, message: str) -> None:
+        super().__init__(message)
+        self.index = index
+
+
+def note(error: FileError, problems: list[FileProblem] | None) -> None:
+    """Add to the list that `validate` keeps, while it has room. Without a list, raise."""
+    if problems is None or len(problems) >= MAX_PROBLEMS:
+        raise error
+    problems.extend(error.problems)
 
 
 def file_error(file: object, line: int | None, message: str, path: KeyPath = ()) -> FileError:

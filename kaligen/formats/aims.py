@@ -1,0 +1,75 @@
+"""What `--win-rate` and `--vary` ask for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from kaligen.errors import InputError
+from kaligen.formats.problems import printable
+from kaligen.formats.settings import parse_value, setting_key, setting_type
+from kaligen.formats.values import Number, Proportion, Ranged, Span, tidy
+
+_FINEST_PLACES = 4
+
+
+@dataclass(frozen=True)
+class Vary:
+    """A numeric setting and the values that it may take. `places` is 0 for a whole one."""
+
+    key: str
+    low: float
+    high: float
+    places: int
+
+    @property
+    def whole(self) -> bool:
+        return self.places == 0
+
+    def snap(self, value: float) -> float:
+        """The nearest value that the setting allows within the range."""
+        return tidy(min(max(round(float(value), self.places), self.low), self.high))
+
+
+def parse_span(flag: str, text: str, each: Number) -> Span[float]:
+    """A point such as `20` or a band such as `15:25`, given to `flag`."""
+    try:
+        return Ranged(each).read(parse_value(text))
+    except ValueError as error:
+        raise InputError(printable(f"{flag} {text}: {error}")) from None
+
+
+def parse_win_rate(text: str) -> Span[float]:
+    """`0.6`, `60%` or `0.5:0.7`. A point has equal ends."""
+    return parse_span("--win-rate", text, Proportion())
+
+
+def parse_vary(texts: Iterable[str]) -> list[Vary]:
+    """Flags such as `--vary spawn.rate=1:5`."""
+    varied: dict[str, Vary] = {}
+    for text in texts:
+        key, equals, ends = text.partition("=")
+        try:
+            if not equals:
+                raise InputError("write KEY=LOW:HIGH, such as spawn.rate=1:5")
+            vary = make_vary(key, parse_value(ends))
+            if varied.setdefault(vary.key, vary) is not vary:
+                raise InputError(f"{vary.key} is varied twice")
+        except InputError as error:
+            raise InputError(f"--vary {printable(text)}: {error}") from None
+    return list(varied.values())
+
+
+def make_vary(key: str, ends: Any) -> Vary:
+    """From a setting's key and `[low, high]` or `low:high`, as a flag or a file gives them."""
+    key = setting_key(key)
+    allows = setting_type(key)
+    each = allows.each if isinstance(allows, Ranged) else allows
+    if not isinstance(each, Number):
+        raise InputError(f"{key} is not a number, so it cannot be varied")
+    try:
+        low, high = Ranged(each).read(ends)
+    except ValueError as error:
+        raise InputError(printable(f"{key}: {error}")) from None
+    if low == high:
+        raise InputError(f"{key}: found only {low}; give two different ends, as LOW:HIGH")
+    return Vary(key, low, high, _FINEST_PLACES if each.places is None else each.places)

@@ -1,0 +1,142 @@
+"""Between a Level and the plain data of its file."""
+
+import hashlib
+import json
+import re
+import sys
+from functools import lru_cache
+from typing import Any, get_args
+
+from kaligen.engine.level import MAX_SEED, MAX_SIDE, PIECES, Level, Rules, Spawns, Target, Theme
+from kaligen.formats.documents import Document
+from kaligen.formats.level_model import LEVEL_FORMAT, ORIGIN, SQUARE, LevelFile, Measured, RulesFile
+from kaligen.formats.limits import MAX_NAME_LENGTH
+from kaligen.formats.reader import model_from
+from kaligen.formats.values import Anything
+
+_KEYS = {"format", *LevelFile.model_fields}
+_REQUIRED = {"format", "name", "board", "targets", "rules"}
+_SPAWNS, _THEMES = get_args(Spawns), get_args(Theme)
+_CLEAN_LETTERS = re.compile(f"[A-Za-z.]{{0,{MAX_SIDE**2}}}")
+_json = json.JSONEncoder().encode
+
+
+def level_to_data(level: Level) -> dict[str, Any]:
+    """As JSON holds it, with every rule written out."""
+    data = {
+        "format": LEVEL_FORMAT,
+        "name": level.name,
+        "seed": level.seed,
+        "spawns": level.spawns,
+        "theme": level.theme,
+        "board": list(level.board),
+        "targets": [{"at": target.at, "pattern": list(target.pattern)} for target in level.targets],
+        "rules": rules_to_data(level.rules),
+    }
+    if level.origin is not None:
+        data["origin"] = dict(level.origin)
+    if level.measured is not None:
+        data["measured"] = dict(level.measured)
+    if level.meta is not None:
+        data["meta"] = level.meta
+    return data
+
+
+def rules_to_data(rules: Rules) -> dict[str, Any]:
+    rate = round(float(rules.spawn_rate), 3)
+    return {
+        "spawn": {
+            "rate": int(rate) if rate.is_integer() else rate,
+            "weights": dict(zip(PIECES, rules.weights, strict=True)),
+        },
+        "score": {
+            "target4": rules.target4,
+            "target6": rules.target6,
+            "group4": rules.group4,
+            "group6": rules.group6,
+            "move": rules.move_cost,
+        },
+        "special": {"threshold": rules.special_threshold, "clears": rules.special_clears},
+        "max_moves": rules.max_moves,
+    }
+
+
+def content_hash(level: Level) -> str:
+    """A hash of all that affects play. Stored levels carry it, so its recipe must never change."""
+    targets = sorted(list(target.squares()) for target in level.targets)
+    content = [level.board, targets, rules_to_data(level.rules), level.seed, level.spawns]
+    return hashlib.sha256(json.dumps(content).encode("ascii")).hexdigest()[:16]
+
+
+def is_stale(level: Level) -> bool:
+    """Whether the level has changed since its `measured` figures were taken."""
+    stored = (level.measured or {}).get("content")
+    return stored is not None and str(stored).lower() != content_hash(level)
+
+
+def unchecked_level(document: Document, default_name: str) -> Level:
+    """The level in a document, which the engine's checks have yet to pass."""
+    if document.text is not None and (level := _clean_level(document.data)):
+        return level
+    return model_from(document, LevelFile).level(default_name)
+
+
+def _clean_level(data: Any) -> Level | None:
+    """The quick way for JSON as kaligen writes it. For anything else the model decides."""
+    if type(data) is not dict or not _REQUIRED <= data.keys() <= _KEYS:
+        return None
+    name, board, seed = data["name"], data["board"], data.get("seed", 0)
+    spawns, theme = data.get("spawns", "fresh"), data.get("theme", "furnishing")
+    try:
+        if not (
+            data["format"] == LEVEL_FORMAT
+            and type(name) is str
+            and 0 < len(name.strip()) <= len(name) <= MAX_NAME_LENGTH
+            and name.isprintable()
+            and type(seed) is int
+            and 0 <= seed <= MAX_SEED
+            and spawns in _SPAWNS
+            and theme in _THEMES
+            and type(data["targets"]) is list
+            and _are_clean_rows(board)
+        ):
+            return None
+        origin, measured = data.get("origin"), data.get("measured")
+        return Level(
+            board=tuple(board),
+            targets=tuple(map(_clean_target, data["targets"])),
+            rules=_rules(_json(data["rules"])),
+            name=name,
+            seed=seed,
+            spawns=sys.intern(spawns),
+            theme=sys.intern(theme),
+            origin=None if origin is None else ORIGIN.read(origin),
+            measured=None if measured is None else Measured.model_validate(measured).figures(),
+            meta=Anything().read(data.get("meta")),
+        )
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return None
+
+
+def _are_clean_rows(rows: Any) -> bool:
+    return (
+        type(rows) is list
+        and len(rows) <= MAX_SIDE
+        and _CLEAN_LETTERS.fullmatch("".join(rows)) is not None
+    )
+
+
+def _clean_target(data: Any) -> Target:
+    at, pattern = data["at"], data["pattern"]
+    if len(data) != 2 or not _are_clean_rows(pattern):
+        raise ValueError("not a clean target")
+    return Target(_square(at), tuple(map(sys.intern, pattern)))
+
+
+_square = lru_cache(maxsize=1024)(SQUARE.read)
+
+
+@lru_cache(maxsize=4096)
+def _rules(text: str) -> Rules:
+    """Most levels of a pack share their rules."""
+    return RulesFile.model_validate(json.loads(text)).rules()

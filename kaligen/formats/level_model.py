@@ -1,0 +1,226 @@
+"""The keys of a level file. What makes a level sound is for the engine to say."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import ConfigDict, PrivateAttr, field_validator, model_validator
+
+from kaligen.engine import level as engine
+from kaligen.engine.level import Level, Rules, Target
+from kaligen.engine.notation import parse_square, square_name
+from kaligen.formats.model import Many, Model, match_key
+from kaligen.formats.problems import shown
+from kaligen.formats.rules import (
+    DEFAULT,
+    KIND_NAMES,
+    SPAWN_RATE,
+    GameSeed,
+    MaxMoves,
+    Score,
+    Spawns,
+    Special,
+    Theme,
+    make_rules,
+)
+from kaligen.formats.values import Anything, Count, Data, Name, Real, Share, Text, Value, Whole
+
+LEVEL_FORMAT = "kali-level/1"
+
+_LONGEST_DRAWING = 4096
+
+Weight = Annotated[int, Whole(0, engine.MAX_WEIGHT)]
+
+
+@dataclass(frozen=True)
+class Drawing(Value):
+    """Rows of letters, as a list or as a block of text, with or without spaces."""
+
+    letters: str
+
+    @property
+    def allowed(self) -> str:
+        return f"up to {engine.MAX_SIDE} rows of the letters {' '.join(self.letters)}"
+
+    def read(self, value: Any) -> tuple[str, ...]:
+        rows = self._split(value) if isinstance(value, str) else value
+        if not isinstance(rows, list | tuple) or len(rows) > _LONGEST_DRAWING:
+            raise self.refuse(value)
+        return tuple(map(self._row, rows))
+
+    def _split(self, text: str) -> list[str]:
+        lines = [line for line in text.splitlines() if line.strip()]
+        words = text.split()
+        if len(lines) != 1:
+            return lines
+        if len(words) > engine.MAX_SIDE and all(len(word) == 1 for word in words):
+            raise self.refuse(text, ". Start a block of rows with | to keep its line breaks")
+        return lines if all(len(word) == 1 for word in words) else words
+
+    def _row(self, row: Any) -> str:
+        if isinstance(row, list) and all(isinstance(letter, str) for letter in row):
+            row = "".join(row)
+        if not isinstance(row, str) or len(row) > _LONGEST_DRAWING:
+            raise ValueError(f"found {shown(row)} as a row; allowed: {self.allowed}")
+        # A word processor turns three dots into one character.
+        return "".join(row.split()).replace("\u2026", "...")
+
+    def schema(self) -> dict[str, Any]:
+        rows = {"type": "string", "pattern": rf"^[{self.letters}\s]+$"}
+        return {"anyOf": [{"type": "array", "items": rows, "maxItems": engine.MAX_SIDE}, rows]}
+
+
+class _Square(Value):
+    allowed = "a square such as c3"
+
+    def read(self, value: Any) -> str:
+        try:
+            return square_name(*parse_square(value))
+        except ValueError:
+            raise self.refuse(value) from None
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "string", "pattern": "^[a-pA-P](1[0-6]|[1-9])$"}
+
+
+class _Notes(Value):
+    """A mapping that kaligen wrote, whose keys a later release may add to."""
+
+    allowed = "a mapping of keys to values"
+
+    def read(self, value: Any) -> Any:
+        if not isinstance(value, dict):
+            raise self.refuse(value)
+        return {_plain_key(key): Anything().read(item, 2) for key, item in value.items()}
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "object"}
+
+
+def _plain_key(key: str) -> str:
+    return key.strip().lower().replace("-", "_").replace(" ", "_")
+
+
+SQUARE = _Square()
+ORIGIN = _Notes()
+Board = Annotated[tuple[str, ...], Drawing(engine.EMPTY + engine.PIECES + engine.KNOTS)]
+
+
+class TargetFile(Model):
+    at: Annotated[str, SQUARE]
+    """The square under the pattern's top left character."""
+    pattern: Annotated[tuple[str, ...], Drawing(engine.EMPTY + engine.KINDS)]
+    """The kind that each square asks for. A dot is not in the target."""
+
+
+class LetterWeights(Model):
+    """A letter left out weighs 0."""
+
+    SYNONYMS: ClassVar[Mapping[str, str]] = dict(
+        zip((*KIND_NAMES, "embellishment"), engine.PIECES, strict=True)
+    )
+
+    C: Weight = 0
+    H: Weight = 0
+    S: Weight = 0
+    P: Weight = 0
+    E: Weight = 0
+
+
+class SpawnRules(Model):
+    rate: Annotated[float, SPAWN_RATE] = DEFAULT.spawn_rate
+    """New pieces after each move that clears nothing."""
+    weights: LetterWeights | None = None
+    """How often each letter spawns."""
+
+
+class RulesFile(Model):
+    spawn: SpawnRules = SpawnRules()
+    score: Score = Score()
+    special: Special = Special()
+    max_moves: MaxMoves = DEFAULT.max_moves
+    """The move count at which a game times out."""
+
+    def rules(self) -> Rules:
+        given = self.spawn.weights
+        weights = DEFAULT.weights if given is None else [weight for _, weight in given]
+        return make_rules(self.spawn.rate, weights, self.score, self.special, self.max_moves)
+
+
+class Measured(Model):
+    """What is known of a level. Keys that this release does not know are kept."""
+
+    model_config = ConfigDict(extra="allow")
+
+    par: Count | None = None
+    """The fewest moves found that win on the level's own seed."""
+    win_rate: Share | None = None
+    player: Text | None = None
+    """Whose win rate and ranks these are."""
+    ranks: Many[Real] | None = None
+    """Score thresholds, rising."""
+    content: Text | None = None
+    """A hash of all that affects play, as it was when measured."""
+
+    _figures: dict[str, Any] = PrivateAttr(default_factory=dict)
+
+    @field_validator("ranks")
+    @classmethod
+    def _rising(cls, ranks: tuple[float, ...] | None) -> tuple[float, ...] | None:
+        if any(low > high for low, high in pairwise(ranks or ())):
+            raise ValueError(f"found {shown(ranks)}; allowed: thresholds that rise")
+        return ranks
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _keep_order(cls, data: Any, handler: Callable[[Any], Self]) -> Self:
+        measured = handler(data)
+        for key in data if isinstance(data, dict) else ():
+            if name := match_key(cls, key):
+                value = getattr(measured, name)
+                measured._figures[name] = list(value) if isinstance(value, tuple) else value
+            else:
+                measured._figures[_plain_key(key)] = Anything().read(data[key])
+        return measured
+
+    def figures(self) -> dict[str, Any]:
+        """In the order of the file, so that converting a level changes no more than it must."""
+        return self._figures
+
+
+class LevelFile(Model):
+    """A starting board with its targets and rules."""
+
+    FORMAT: ClassVar[str] = LEVEL_FORMAT
+
+    name: Name | None = None
+    """The default is the file's name."""
+    seed: GameSeed = 0
+    """Starts the level's own stream of spawns."""
+    spawns: Spawns = "fresh"
+    """fresh deals anew for each attempt; fixed always uses the level's seed."""
+    theme: Theme = "furnishing"
+    board: Board
+    """Top row first. C H S P are pieces, E an embellishment, c h s p x knots, and . is empty."""
+    targets: Many[TargetFile]
+    rules: RulesFile = RulesFile()
+    origin: Annotated[dict[str, Any], ORIGIN] | None = None
+    """Where a generated level came from."""
+    measured: Measured | None = None
+    meta: Data = None
+    """Your own data, which kaligen keeps untouched."""
+
+    def level(self, default_name: str) -> Level:
+        return Level(
+            board=self.board,
+            targets=tuple(Target(target.at, target.pattern) for target in self.targets),
+            rules=self.rules.rules(),
+            name=self.name or default_name,
+            seed=self.seed,
+            spawns=self.spawns,
+            theme=self.theme,
+            origin=self.origin,
+            measured=None if self.measured is None else self.measured.figures(),
+            meta=self.meta,
+        )

@@ -1,0 +1,66 @@
+"""`--set` on levels, which can change only their rules and `spawns`."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from kaligen.engine.level import MAX_WEIGHT, Level, Rules, Spawns
+from kaligen.errors import InputError
+from kaligen.formats.problems import shown
+from kaligen.formats.rules import KIND_NAMES, whole_weights
+from kaligen.formats.settings import EMBELLISHMENT_WEIGHT, WEIGHTS, check_settings
+from kaligen.formats.values import Whole
+
+_CHANCE = "spawn.embellishment_chance"
+_WEIGHT_KEYS = (*(f"{WEIGHTS}.{name}" for name in KIND_NAMES), EMBELLISHMENT_WEIGHT)
+_RULE_FIELDS = {
+    "spawn.rate": "spawn_rate",
+    "score.target4": "target4",
+    "score.target6": "target6",
+    "score.group4": "group4",
+    "score.group6": "group6",
+    "score.move": "move_cost",
+    "special.threshold": "special_threshold",
+    "special.clears": "special_clears",
+    "max_moves": "max_moves",
+}
+
+
+def apply_settings(level: Level, settings: Mapping[str, Any]) -> Level:
+    """The level with other rules. Its `measured` figures stay, and so turn stale."""
+    if not settings:
+        return level
+    rules, spawns = _changed(level.rules, json.dumps(dict(settings)))
+    return replace(level, rules=rules, spawns=spawns or level.spawns)
+
+
+@lru_cache(maxsize=1024)
+def _changed(rules: Rules, settings_json: str) -> tuple[Rules, Spawns | None]:
+    """Cached, because the levels of a pack mostly share their rules."""
+    settings = check_settings(json.loads(settings_json))
+    for key, value in settings.items():
+        if key not in (*_RULE_FIELDS, *_WEIGHT_KEYS, _CHANCE, "spawns"):
+            raise InputError(
+                f"{key} can be set on a profile, but not on levels, which are already made. On "
+                "levels, only their rules can be set (spawn, score, special, max_moves) and spawns"
+            )
+        if isinstance(value, list):
+            raise InputError(f"{key}: found the range {shown(value)}; a level takes one number")
+    changes = {field: settings[key] for key, field in _RULE_FIELDS.items() if key in settings}
+    changes["weights"] = _weights(rules, settings)
+    return replace(rules, **changes), settings.get("spawns")
+
+
+def _weights(rules: Rules, settings: Mapping[str, Any]) -> tuple[int, ...]:
+    weights = []
+    for key, before in zip(_WEIGHT_KEYS, rules.weights, strict=True):
+        try:
+            weights.append(Whole(0, MAX_WEIGHT).read(settings.get(key, before)))
+        except ValueError as error:
+            raise InputError(f"{key}, on a level: {error}") from None
+    result = whole_weights(weights[:-1], settings[_CHANCE]) if _CHANCE in settings else weights
+    if not any(result):
+        raise InputError(f"{WEIGHTS}: every weight would be 0; at least one must be 1 or more")
+    return tuple(result)

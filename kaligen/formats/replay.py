@@ -1,0 +1,211 @@
+"""Replays: a level, a seed and the actions played, with the result that they should give."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+
+from kaligen.engine.level import MAX_MOVES, Level
+from kaligen.engine.notation import SPECIAL_TEXT, parse_action, square_name
+from kaligen.errors import IllegalActionError, InputError
+from kaligen.formats.documents import Document, folder_files
+from kaligen.formats.kinds import Kind, kind_of
+from kaligen.formats.level_data import level_to_data
+from kaligen.formats.level_model import Board, LevelFile
+from kaligen.formats.level_reading import BATCH, named_entries, unsound
+from kaligen.formats.model import Many, Model
+from kaligen.formats.problems import FileError, FileProblem, ItemError, file_error, note, shown
+from kaligen.formats.reader import model_from
+from kaligen.formats.rules import GameSeed
+from kaligen.formats.values import Choice, Count, Data, Text, Value, Whole
+
+if TYPE_CHECKING:
+    from kaligen.engine.game import Game
+
+REPLAY_FORMAT = "kali-replay/1"
+MAX_ACTIONS = MAX_MOVES * 3 // 2  # a special move takes a chain of two to earn
+
+_EXTRAS = ("source", "player", "game", "assisted", "result", "meta")
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    """A recorded game."""
+
+    level: Level
+    seed: int
+    moves: tuple[str, ...]
+    result: Mapping[str, Any] | None = field(default=None, hash=False)
+    source: str | None = None
+    player: str | None = None
+    game: int | None = None
+    assisted: tuple[str, ...] = ()
+    meta: Any = field(default=None, hash=False)
+    written: Document = field(default_factory=lambda: Document(None), compare=False, repr=False)
+    """Where it was read, for messages."""
+
+
+class _Actions(Value):
+    allowed = f"a list of up to {MAX_ACTIONS:,} actions, such as c3-e5 or {SPECIAL_TEXT}"
+
+    def read(self, value: Any) -> tuple[str, ...]:
+        actions = re.findall(r"[^\s,;]+", value) if isinstance(value, str) else value
+        if not isinstance(actions, list | tuple) or len(actions) > MAX_ACTIONS:
+            raise self.refuse(value)
+        tidied = []
+        for index, action in enumerate(actions):
+            try:
+                tidied.append(_tidy_action(action if isinstance(action, str) else shown(action)))
+            except InputError as error:
+                raise ItemError(index, str(error)) from None
+        return tuple(tidied)
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "array", "items": {"type": "string"}}
+
+
+@lru_cache(maxsize=1 << 16)
+def _tidy_action(text: str) -> str:
+    move = parse_action(str(text))
+    return "-".join(square_name(*place) for place in move) if move else SPECIAL_TEXT
+
+
+class Result(Model):
+    """Where the actions lead. A key left out is not checked."""
+
+    status: Annotated[str, Choice("playing", "won", "stuck", "timeout")] | None = None
+    score: Annotated[int, Whole(-(2**53))] | None = None
+    moves: Count | None = None
+    targets_left: Count | None = None
+    specials: Count | None = None
+    """Special moves in hand."""
+    board: Board | None = None
+    legal_actions: Count | None = None
+
+
+class ReplayFile(Model):
+    """A recorded game."""
+
+    FORMAT: ClassVar[str] = REPLAY_FORMAT
+
+    level: LevelFile
+    seed: GameSeed | None = None
+    """Starts the stream of spawns. The default is the level's."""
+    moves: Annotated[tuple[str, ...], _Actions()]
+    result: Result | None = None
+    source: Text | None = None
+    """The source of the level, in a run."""
+    player: Text | None = None
+    game: Count | None = None
+    assisted: Many[Annotated[str, Choice("undo", "hint", "takeover")]] = ()
+    """The help that a person had. A takeover continues another recording."""
+    meta: Data = None
+    """Your own data."""
+
+
+def load_replays(path: Path | str) -> list[Replay]:
+    """The replays of a file or a folder. Their levels are sound; their actions are yet unplayed."""
+    path = Path(path)
+    if not path.is_dir():
+        return list(read_replays(path))
+    files = [file for file in folder_files(path) if kind_of(file) in ("replay", None)]
+    if not files:
+        raise file_error(path, None, "the folder holds no replays")
+    return [replay for file in files for replay in read_replays(file)]
+
+
+def read_replays(path: Path, problems: list[FileProblem] | None = None) -> Iterator[Replay]:
+    """One file's replays, as they come. Raise at the first fault, or note all in `problems`."""
+
+    def parsed() -> Iterator[Replay]:
+        for document, name in named_entries(path, problems):
+            try:
+                yield _unchecked_replay(document, name)
+            except FileError as error:
+                note(error, problems)
+
+    entries = parsed()
+    while batch := list(islice(entries, BATCH)):
+        levels, documents = [r.level for r in batch], [r.written for r in batch]
+        for replay, fault in zip(batch, unsound(levels, documents, ("level",)), strict=True):
+            if fault:
+                note(fault, problems)
+            else:
+                yield replay
+
+
+def replay_from_data(data: Any) -> Replay:
+    replay = _unchecked_replay(Document(data), "level")
+    if error := unsound([replay.level], [replay.written], ("level",))[0]:
+        raise error
+    return replay
+
+
+def _unchecked_replay(document: Document, level_name: str) -> Replay:
+    given = model_from(document, ReplayFile)
+    level = given.level.level(level_name)
+    extras = {key: getattr(given, key) for key in _EXTRAS}
+    if given.result is not None:
+        stated = {key: value for key, value in given.result if value is not None}
+        extras["result"] = {k: list(v) if k == "board" else v for k, v in stated.items()}
+    if document.text is not None and "\n" not in document.text:
+        document = Document(None, document.file, document.line)  # the line is all there is to say
+    seed = level.seed if given.seed is None else given.seed
+    return Replay(level, seed, given.moves, written=document, **extras)
+
+
+def replay_to_data(replay: Replay) -> dict[str, Any]:
+    extras = {key: getattr(replay, key) for key in _EXTRAS}
+    return {
+        "format": REPLAY_FORMAT,
+        "level": level_to_data(replay.level),
+        "seed": replay.seed,
+        "moves": list(replay.moves),
+        **{key: value for key, value in extras.items() if value is not None and value != ()},
+    }
+
+
+def play_replay(replay: Replay, upto: int | None = None) -> "Game":
+    """The game after all of the actions, or after the first `upto`."""
+    from kaligen.engine.game import Game
+
+    if upto is not None and not 0 <= upto <= len(replay.moves):
+        message = f"there is no move {upto}; the replay has {len(replay.moves)} actions"
+        raise InputError(str(replay.written.problem((), message)))
+    game = Game(replay.level, replay.seed)
+    for index, action in enumerate(replay.moves[:upto]):
+        try:
+            game.play(action)
+        except IllegalActionError as error:
+            message = f"action {index + 1} of {shown(replay.level.name)}: {error}"
+            raise IllegalReplayError([replay.written.problem(("moves", index), message)]) from None
+    return game
+
+
+class IllegalReplayError(FileError, IllegalActionError):
+    """A replay with an action that the rules forbid."""
+
+
+def make_replay(level: Level, seed: int, moves: Iterable[str], **extras: Any) -> Replay:
+    """A replay that has been played through the engine, and carries its result."""
+    replay = Replay(level, int(seed), tuple(moves), **extras)
+    return replace(replay, result=play_replay(replay).result())
+
+
+def result_problems(replay: Replay, result: Mapping[str, Any]) -> list[FileProblem]:
+    """Where the stored result differs from the engine's `result`."""
+    problems = []
+    for key, stored in (replay.result or {}).items():
+        if stored != result[key]:
+            was, now = (
+                "/".join(value) if key == "board" else value for value in (stored, result[key])
+            )
+            message = f"the stored result has {was}, but the engine gives {now}"
+            problems.append(replay.written.problem(("result", key), message, failed_check=True))
+    return problems
+
+
+KIND = Kind("replay", ReplayFile, load_replays)
