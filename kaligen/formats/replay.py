@@ -16,11 +16,11 @@ from kaligen.formats.kinds import Kind, kind_of
 from kaligen.formats.level_data import level_to_data
 from kaligen.formats.level_model import Board, LevelFile
 from kaligen.formats.level_reading import BATCH, named_entries, unsound
-from kaligen.formats.model import Many, Model
+from kaligen.formats.model import Model
 from kaligen.formats.problems import FileError, FileProblem, ItemError, file_error, note, shown
 from kaligen.formats.reader import model_from
 from kaligen.formats.rules import GameSeed
-from kaligen.formats.values import Choice, Count, Data, Text, Value, Whole
+from kaligen.formats.values import Choice, Count, Data, Flag, Text, Value, Whole
 
 if TYPE_CHECKING:
     from kaligen.engine.game import Game
@@ -28,12 +28,12 @@ if TYPE_CHECKING:
 REPLAY_FORMAT = "kali-replay/1"
 MAX_ACTIONS = MAX_MOVES * 3 // 2  # a special move takes a chain of two to earn
 
-_EXTRAS = ("source", "player", "game", "assisted", "result", "meta")
+_EXTRAS = ("source", "player", "game", "used_undo", "used_hint", "from_move", "result", "meta")
 
 
 @dataclass(frozen=True, slots=True)
 class Replay:
-    """A recorded game."""
+    """A game. `from_move` counts the actions that were taken over from another recording."""
 
     level: Level
     seed: int
@@ -42,7 +42,9 @@ class Replay:
     source: str | None = None
     player: str | None = None
     game: int | None = None
-    assisted: tuple[str, ...] = ()
+    used_undo: bool = False
+    used_hint: bool = False
+    from_move: int | None = None
     meta: Any = field(default=None, hash=False)
     written: Document = field(default_factory=lambda: Document(None), compare=False, repr=False)
     """Where it was read, for messages."""
@@ -100,8 +102,10 @@ class ReplayFile(Model):
     """The source of the level, in a run."""
     player: Text | None = None
     game: Count | None = None
-    assisted: Many[Annotated[str, Choice("undo", "hint", "takeover")]] = ()
-    """The help that a person had. A takeover continues another recording."""
+    used_undo: Flag = False
+    used_hint: Flag = False
+    from_move: Count | None = None
+    """How many of the actions were taken over from another recording."""
     meta: Data = None
     """Your own data."""
 
@@ -164,7 +168,7 @@ def replay_to_data(replay: Replay) -> dict[str, Any]:
         "level": level_to_data(replay.level),
         "seed": replay.seed,
         "moves": list(replay.moves),
-        **{key: value for key, value in extras.items() if value is not None and value != ()},
+        **{key: value for key, value in extras.items() if value is not None and value is not False},
     }
 
 
