@@ -1,18 +1,20 @@
 """Levels from a file, a pack or a folder."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from kaligen.engine.checks import problems_of_each
+from kaligen.engine.checks import level_problems, problems_of_each
 from kaligen.engine.level import Level
 from kaligen.formats.documents import Document, folder_files, read_entries
 from kaligen.formats.kinds import kind_of
 from kaligen.formats.level_data import is_stale, unchecked_level
+from kaligen.formats.level_model import LevelFile
 from kaligen.formats.limits import MAX_LEVELS
 from kaligen.formats.output import shell_command
-from kaligen.formats.problems import FileError, FileProblem, KeyPath, file_error, note, shown
+from kaligen.formats.problems import FileError, FileProblem, KeyPath, file_error, fold, note, shown
 from kaligen.formats.text import name_from
 
 BATCH = 512
@@ -79,6 +81,7 @@ def read_levels(
                 yield unchecked_level(document, name), document
             except FileError as error:
                 note(error, problems)
+                note(FileError(drawing_problems(document, document.data)), problems)
 
     entries = parsed()
     while batch := list(islice(entries, BATCH)):
@@ -114,6 +117,17 @@ def unsound(
         document.errors(((*under, *path), text) for path, text in found) if found else None
         for document, found in zip(documents, problems_of_each(levels), strict=True)
     ]
+
+
+def drawing_problems(document: Document, data: Any, under: KeyPath = ()) -> list[FileProblem]:
+    """What the engine finds in the board and targets of a level that has other faults too."""
+    given = {fold(key): value for key, value in data.items()} if isinstance(data, dict) else {}
+    for keys in (("board", "targets"), ("board",)):
+        with suppress(ValueError):
+            drawn = {"targets": [], **{key: given.get(key) for key in keys}}
+            found = level_problems(LevelFile.model_validate(drawn).level("level"))
+            return [document.problem((*under, *at), text) for at, text in found if at[0] in keys]
+    return []
 
 
 def _stale(level: Level, document: Document) -> FileProblem:

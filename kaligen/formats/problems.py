@@ -61,7 +61,7 @@ class ItemError(ValueError):
 
 def note(error: FileError, problems: list[FileProblem] | None) -> None:
     """Add to the list that `validate` keeps, while it has room. Without a list, raise."""
-    if problems is None or len(problems) >= MAX_PROBLEMS:
+    if problems is None or (error.problems and len(problems) >= MAX_PROBLEMS):
         raise error
     problems.extend(error.problems)
 

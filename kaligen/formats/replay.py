@@ -15,7 +15,7 @@ from kaligen.formats.documents import Document, folder_files
 from kaligen.formats.kinds import Kind, kind_of
 from kaligen.formats.level_data import level_to_data
 from kaligen.formats.level_model import Board, LevelFile
-from kaligen.formats.level_reading import BATCH, named_entries, unsound
+from kaligen.formats.level_reading import BATCH, drawing_problems, named_entries, unsound
 from kaligen.formats.model import Model
 from kaligen.formats.problems import FileError, FileProblem, ItemError, file_error, note, shown
 from kaligen.formats.reader import model_from
@@ -130,6 +130,8 @@ def read_replays(path: Path, problems: list[FileProblem] | None = None) -> Itera
                 yield _unchecked_replay(document, name)
             except FileError as error:
                 note(error, problems)
+                level = document.data.get("level") if isinstance(document.data, dict) else None
+                note(FileError(drawing_problems(document, level, ("level",))), problems)
 
     entries = parsed()
     while batch := list(islice(entries, BATCH)):

@@ -1,0 +1,42 @@
+"""JSON Schemas, generated from the models, with which editors complete and check our files."""
+
+import json
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema
+
+from kaligen.formats.kinds import kinds
+from kaligen.formats.model import IGNORED_KEYS, Model
+from kaligen.formats.values import Span
+
+
+class _Generator(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def encode_default(self, dft: Any) -> Any:
+        if isinstance(dft, Model):
+            return {name: self.encode_default(value) for name, value in dft if value is not None}
+        return super().encode_default(dft.as_data() if isinstance(dft, Span) else dft)
+
+    def model_schema(self, schema: Any) -> dict[str, Any]:
+        result = super().model_schema(schema)
+        if current := schema["cls"].FORMAT:
+            result["title"] = current
+            result["properties"] = {"format": {"const": current}, **result.get("properties", {})}
+        result["patternProperties"] = {IGNORED_KEYS.pattern: {}}
+        return result
+
+    def sort(self, value: dict[str, Any], parent_key: str | None = None) -> dict[str, Any]:
+        return value
+
+
+def schema_text(kind: str) -> str:
+    schema = kinds()[kind].model.model_json_schema(schema_generator=_Generator)
+    definitions = schema.pop("$defs", {})
+    whole = {
+        "$schema": _Generator.schema_dialect,
+        **schema,
+        "$defs": dict(sorted(definitions.items())),
+    }
+    return json.dumps(whole, indent=2, allow_nan=False) + "\n"

@@ -1,0 +1,99 @@
+"""Every problem in a file of any of our kinds."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from kaligen.errors import InputError
+from kaligen.formats.documents import LINES_SUFFIXES, folder_files, read_documents
+from kaligen.formats.kinds import document_kind, kinds
+from kaligen.formats.level_reading import LevelNames, read_levels
+from kaligen.formats.limits import MAX_PROBLEMS
+from kaligen.formats.problems import FileError, FileProblem, file_error, note
+from kaligen.formats.profile import find_profile
+from kaligen.formats.reader import read_model
+from kaligen.formats.replay import play_replay, read_replays, result_problems
+
+Checks = Mapping[str, Callable[[Path], object]]
+"""By kind, the checks that only a later package can make. Each raises InputError."""
+
+
+@dataclass
+class Validation:
+    file: str
+    kind: str | None = None
+    count: int = 0
+    """The levels or replays that could be read; 1 for another kind."""
+    problems: list[FileProblem] = field(default_factory=list)
+
+    @property
+    def exit_status(self) -> int:
+        return max((1 if problem.failed_check else 2 for problem in self.problems), default=0)
+
+
+def validate(name: str, checks: Checks) -> Iterator[Validation]:
+    """Of a file, a built-in profile, or each file in a folder."""
+    try:
+        files = _files(name)
+    except InputError as error:
+        yield Validation(name, problems=_problems(error, name))
+        return
+    names = LevelNames()
+    for path in files:
+        found = Validation(name if len(files) == 1 and not Path(name).is_dir() else str(path))
+        try:
+            _check(path, found, names, checks)
+        except InputError as error:
+            found.problems += _problems(error, found.file)
+        found.problems.sort(key=lambda problem: (problem.file != str(path), problem.line or 0))
+        del found.problems[MAX_PROBLEMS:]
+        yield found
+
+
+def _files(name: str) -> list[Path]:
+    path = Path(name)
+    if not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises for an overlong name
+        return [find_profile(name)]
+    if files := folder_files(path):
+        return files
+    raise file_error(name, None, "the folder holds no .yaml, .json or .jsonl file")
+
+
+def _problems(error: InputError, file: str) -> list[FileProblem]:
+    if isinstance(error, FileError):
+        return error.problems
+    return [FileProblem(file, None, (), str(error))]
+
+
+def _check(path: Path, found: Validation, names: LevelNames, checks: Checks) -> None:
+    found.kind = kind = _kind(path)
+    if kind == "level":
+        found.count = sum(1 for _ in read_levels(path, names, found.problems))
+    elif kind == "replay":
+        _check_replays(path, found)
+    elif kind in checks or kind in kinds():
+        load = checks.get(kind) or kinds()[kind].load
+        _ = load(path) if load else read_model(path, kinds()[kind].model)
+        found.count = 1
+    else:
+        known = ", ".join(sorted({*kinds(), *checks}))
+        raise file_error(path, 1, f"found kali-{kind}; allowed: {known}", ("format",))
+
+
+def _kind(path: Path) -> str:
+    """A pack's first lines may be the broken ones."""
+    documents = islice(read_documents(path, []), 10)
+    likely = "level" if path.suffix.lower() in LINES_SUFFIXES else "profile"
+    return next(filter(None, (document_kind(each, likely) for each in documents)), likely)
+
+
+def _check_replays(path: Path, found: Validation) -> None:
+    for replay in read_replays(path, found.problems):
+        found.count += 1
+        try:
+            if differences := result_problems(replay, play_replay(replay).result()):
+                raise FileError(differences)
+        except FileError as error:
+            note(error, found.problems)
