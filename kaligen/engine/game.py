@@ -12,7 +12,7 @@ from kaligen.engine.checks import check_level, check_seed
 from kaligen.engine.level import EMPTY, KNOTS, MAX_SIDE, Level, Target
 from kaligen.engine.notation import SPECIAL_TEXT, Place, parse_action, parse_square, square_name
 from kaligen.engine.records import decode_board
-from kaligen.engine.setup import SPECIAL_CODE, SQUARE_CODES, action_text, square_text, width_for
+from kaligen.engine.setup import action_code_of, action_text, place_code, square_text, width_for
 from kaligen.engine.state import STATUSES
 from kaligen.errors import IllegalActionError
 
@@ -116,9 +116,8 @@ class Game:
         if reason := self._why_illegal(move):
             raise IllegalActionError(f"{text} is illegal: {reason}")
         path = self._path(*move) if move else ()
-        code = _code(move[0]) * SQUARE_CODES + _code(move[1]) if move else SPECIAL_CODE
         steps = np.zeros(1, stepping.STEP_RECORD)
-        stepping.advance(self._width, self._state, code, steps)
+        stepping.advance(self._width, self._state, action_code_of(text), steps)
         self._history.append(text)
         return _describe(text, path, steps[0])
 
@@ -172,7 +171,7 @@ class Game:
 
     def _steps_from(self, source: Place) -> NDArray[np.uint8]:
         steps = np.zeros((MAX_SIDE, MAX_SIDE), np.uint8)
-        stepping.count_steps(self._width, self._state, _code(source), steps)
+        stepping.count_steps(self._width, self._state, place_code(source), steps)
         return steps
 
     def _path(self, source: Place, destination: Place) -> tuple[str, ...]:
@@ -227,8 +226,14 @@ def visible_state(game: Game) -> NDArray[np.void]:
     return state
 
 
-def _code(place: Place) -> int:
-    return place[0] * MAX_SIDE + place[1]
+def blind_copy(game: Game, seed: int) -> Game:
+    """A copy on another stream, with nothing left from which the real one could be worked out."""
+    twin, level = game.copy(seed), game.level
+    twin._state["level"]["seed"] = 0
+    twin._level = Level(
+        board=level.board, targets=level.targets, rules=level.rules, spawns=level.spawns
+    )
+    return twin
 
 
 def _names(grid: NDArray[np.uint8]) -> tuple[str, ...]:

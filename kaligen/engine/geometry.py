@@ -23,6 +23,18 @@ def flood(start: Bits, passable: Bits) -> Bits:
 
 
 @kernel
+def leads_to(start: Bits, goal: Bits, passable: Bits) -> bool:
+    """Whether `flood(start, passable)` would touch `goal`."""
+    while True:
+        near = start | (around(start) & passable)
+        near |= around(near) & passable
+        near |= around(near) & passable
+        start = near | (around(near) & passable)
+        if bool(start & goal) | (start == near):
+            return bool(start & goal)
+
+
+@kernel
 def full_windows(squares: Bits) -> Bits:
     """The top left corners of the 2x2 windows that lie wholly in `squares`."""
     pairs = squares & up(squares)

@@ -126,4 +126,5 @@ def _decode_targets(record: np.void) -> tuple[Target, ...]:
 
 def is_wide(records: LevelRecords) -> NDArray[np.bool_]:
     """Which levels need the 256-bit build of a kernel."""
-    return np.greater(np.maximum(records["width"], records["height"]), NARROW_SIDE)
+    wide: NDArray[np.bool_] = np.maximum(records["width"], records["height"]) > NARROW_SIDE
+    return wide

@@ -2,7 +2,7 @@
 
 from kaligen.engine.bits import Bits, Layers, any_layer, count, in_layers, kinds_in, nothing
 from kaligen.engine.compiler import kernel
-from kaligen.engine.geometry import around, flood, full_windows, nth_drawn, window_squares
+from kaligen.engine.geometry import around, flood, full_windows, leads_to, nth_drawn, window_squares
 from kaligen.engine.records import RATE_UNIT
 from kaligen.engine.state import (
     ANY_KIND,
@@ -50,6 +50,12 @@ def destinations(table: Table, board: Board, source: Bits) -> Bits:
     """Where the piece on `source` can move to."""
     vacant = empty(table, board)
     return flood(around(source) & vacant, vacant)
+
+
+@kernel
+def can_move(vacant: Bits, source: Bits, destination: Bits) -> bool:
+    """The same as looking in `destinations`, but it stops as soon as it knows."""
+    return leads_to(destination, around(source), vacant)
 
 
 @kernel

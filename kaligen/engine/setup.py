@@ -20,7 +20,7 @@ from kaligen.engine.bits import (
 )
 from kaligen.engine.compiler import kernel, routine
 from kaligen.engine.level import EMPTY, KNOTS, MAX_SIDE, PIECES
-from kaligen.engine.notation import SPECIAL_TEXT, square_name
+from kaligen.engine.notation import SPECIAL_TEXT, Place, parse_action, square_name
 from kaligen.engine.records import NARROW_SIDE, Record
 from kaligen.engine.slots import Slots
 from kaligen.engine.state import ANY_KIND, Action, Board, Numbers, Position, Table, Tally
@@ -53,6 +53,15 @@ def action_text(code: int) -> str:
         return SPECIAL_TEXT
     source, destination = divmod(code, SQUARE_CODES)
     return f"{square_text(source)}-{square_text(destination)}"
+
+
+def place_code(place: Place) -> int:
+    return place[0] * MAX_SIDE + place[1]
+
+
+def action_code_of(text: str) -> int:
+    move = parse_action(text)
+    return place_code(move[0]) * SQUARE_CODES + place_code(move[1]) if move else SPECIAL_CODE
 
 
 @kernel

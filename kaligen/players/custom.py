@@ -1,0 +1,102 @@
+"""A user's own player: a Python function of a game and a `random.Random`."""
+
+import hashlib
+import importlib
+import random
+import sys
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from kaligen.errors import InputError, PlayerError
+from kaligen.formats.problems import shown, suggestion
+
+if TYPE_CHECKING:
+    from kaligen.engine.game import Game
+
+
+@dataclass(frozen=True)
+class CustomFunction:
+    """Where the function is. It is imported anew in each process that needs it."""
+
+    module: str
+    name: str
+    folder: str
+    source_hash: str
+
+    def load(self) -> Callable[..., Any]:
+        module = _import(self.module, self.folder)
+        if _source_hash(module) != self.source_hash:
+            raise PlayerError(f"the module {self.module} differs from the one this run began with")
+        function: Callable[..., Any] = getattr(module, self.name)
+        return function
+
+
+def find_function(spec: str, folder: Path) -> CustomFunction:
+    module_name, _, name = (part.strip() for part in spec.partition(":"))
+    if module_name.endswith(".py") or not all(
+        part.isidentifier() for part in (*module_name.split("."), name)
+    ):
+        raise InputError(
+            f"player {shown(spec)}: write a function as package.module:name, "
+            "such as mine:choose for the function choose in mine.py"
+        )
+    place = str(folder.resolve())
+    module = _import(module_name, place)
+    if not callable(getattr(module, name, None)):
+        known = [key for key, value in vars(module).items() if callable(value)]
+        raise InputError(
+            f"player {spec}: the module {module_name} has no function {name}"
+            f"{suggestion(name, known)}"
+        )
+    return CustomFunction(module_name, name, place, _source_hash(module))
+
+
+def ask(function: Callable[..., Any], game: "Game", rng: random.Random) -> Any:
+    """The function's answer. It sees a copy whose stream comes from its own generator."""
+    from kaligen.engine.game import blind_copy
+
+    try:
+        return function(blind_copy(game, rng.getrandbits(32)), rng)
+    except (Exception, SystemExit) as error:
+        raise PlayerError(f"it raised {_describe(error)}") from error
+
+
+def _import(name: str, folder: str) -> ModuleType:
+    if folder not in sys.path:
+        # Last, so that a file in the user's folder cannot stand in for a library.
+        sys.path.append(folder)
+    try:
+        if name not in sys.modules:
+            importlib.invalidate_caches()
+        return importlib.import_module(name)
+    except (Exception, SystemExit) as error:
+        if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
+            raise InputError(
+                f"the player's module {name} was not found in {folder} or among installed packages"
+            ) from None
+        raise InputError(
+            f"importing the player's module {name} raised {_describe(error)}"
+        ) from error
+
+
+def _source_hash(module: ModuleType) -> str:
+    # Kept on the module, so that it goes on describing the code that was imported.
+    if not hasattr(module, "__kaligen_hash__"):
+        file = getattr(module, "__file__", None)
+        source = Path(file).read_bytes() if file and Path(file).is_file() else b""
+        digest = hashlib.sha256(source.replace(b"\r\n", b"\n")).hexdigest()[:12]
+        vars(module)["__kaligen_hash__"] = digest
+    return str(module.__kaligen_hash__)
+
+
+def _describe(error: BaseException) -> str:
+    """With the innermost line that is not kaligen's or Python's own."""
+    ours = str(Path(__file__).resolve().parents[1]), str(Path(importlib.__file__).parents[1]), "<"
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if not frame.filename.startswith(ours)]
+    place = f" ({theirs[-1].filename}, line {theirs[-1].lineno})" if theirs else ""
+    return f"{type(error).__name__}: {error}{place}"

@@ -1,0 +1,121 @@
+"""Play games with any player, and get a row for each."""
+
+import random
+import threading
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kaligen.engine.bits import NARROW, WIDE
+from kaligen.engine.game import Game, visible_state
+from kaligen.engine.records import LEVEL_RECORD, LevelRecords, decode_level, is_wide
+from kaligen.engine.seeds import Seed, seed_key
+from kaligen.engine.setup import action_code_of, action_text, width_for
+from kaligen.engine.state import STATUSES
+from kaligen.errors import IllegalActionError, InputError, PlayerError
+from kaligen.players import custom, runner
+from kaligen.players.player import Player
+from kaligen.players.runner import GAME_ROW
+from kaligen.players.styles import Script, Style
+
+__all__ = ["GAME_ROW", "STATUSES", "GameRows", "choose_action", "play_games", "record_game"]
+
+GameRows: TypeAlias = NDArray[np.void]
+
+_NO_LOG = np.zeros(0, np.int32)
+# A user's function need not be safe on several threads, and under the GIL it would gain nothing.
+_ONE_PYTHON_GAME = threading.Lock()
+
+
+def play_games(
+    records: LevelRecords,
+    player: Player,
+    key: int,
+    first_game: int,
+    games: int,
+    names: Sequence[str] | None = None,
+) -> GameRows:
+    """Rows by [level, game], for the games from `first_game`, counting from 0.
+
+    `key` is `seed_key(seed, purpose)`. `names` are the levels', for the errors of a user's player.
+    """
+    records = np.ascontiguousarray(records)
+    if player.function:
+        rows = np.zeros((len(records), games), GAME_ROW)
+        for index, game in np.ndindex(rows.shape):
+            record, number = records[index : index + 1], first_game + game
+            name = names[index] if names else f"with seed {record['seed'][0]}"
+            moves = _play_in_python(record, player, key, number, name)[1]
+            script = Script(np.array([action_code_of(move) for move in moves], np.int32))
+            rows[index, game] = _run(record, script, key, number, 1)[0, 0]
+        return rows
+    wide = is_wide(records)
+    if wide.all() or not wide.any():
+        return _run(records, player.style(), key, first_game, games)
+    rows = np.empty((len(records), games), GAME_ROW)
+    for part in (wide, ~wide):
+        rows[part] = _run(records[part], player.style(), key, first_game, games)
+    return rows
+
+
+def record_game(
+    record: np.void | LevelRecords, player: Player, key: int, game: int
+) -> tuple[int, list[str]]:
+    """Play one of the games of `play_games` again, for its seed and its actions."""
+    records = np.array(record, LEVEL_RECORD).reshape(1)
+    if player.function:
+        return _play_in_python(records, player, key, game, f"with seed {records['seed'][0]}")
+    # Each special move takes a chain of two moves to earn.
+    log = np.empty(2 * int(records["rules"]["max_moves"][0]), np.int32)
+    row = _run(records, player.style(), key, game, 1, log)[0, 0]
+    codes = log[: row["moves"] + row["specials_used"]]
+    return int(row["seed"]), [action_text(code) for code in codes.tolist()]
+
+
+def choose_action(player: Player, game: Game, seed: Seed = 0) -> str:
+    """What the player would do now. `seed` starts the player's own stream."""
+    if game.status != "playing":
+        raise IllegalActionError(f"no action can be chosen: the game is over ({game.status})")
+    key = seed_key(seed, "choice")
+    if player.function:
+        answer = custom.ask(player.function.load(), game, random.Random(key))
+        return game.copy().play(answer).action
+    width = width_for(game.level.width, game.level.height)
+    return action_text(runner.choose_once(width, visible_state(game), player.style(), key))
+
+
+def _run(
+    records: LevelRecords,
+    style: Style,
+    key: int,
+    first_game: int,
+    games: int,
+    log: NDArray[np.int32] = _NO_LOG,
+) -> GameRows:
+    """The levels must all be narrow or all be wide."""
+    rows = np.zeros((len(records), games), GAME_ROW)
+    if rows.size:
+        width = WIDE if is_wide(records[:1])[0] else NARROW
+        runner.run_games(width, records, style, int(key), int(first_game), rows, log)
+    return rows
+
+
+def _play_in_python(
+    records: LevelRecords, player: Player, key: int, number: int, level_name: str
+) -> tuple[int, list[str]]:
+    assert player.function
+    seed, own_key = runner.game_seeds(records, int(key), int(number))
+    game, rng = Game(decode_level(records[0]), seed), random.Random(own_key)
+    with _ONE_PYTHON_GAME:
+        function = player.function.load()
+        while game.status == "playing":
+            try:
+                game.play(custom.ask(function, game, rng))
+            except (PlayerError, InputError) as error:
+                raise PlayerError(
+                    f"player {player.name}, level {level_name}, game {number + 1} (seed {seed}), "
+                    f"move {game.moves + 1}: {error}"
+                ) from error
+    return seed, list(game.history)

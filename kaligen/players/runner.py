@@ -1,0 +1,167 @@
+"""The compiled game loop: a player chooses from what it can see, and the runner plays it."""
+
+from typing import Any
+
+import numpy as np
+from numba.core import types
+from numba.extending import overload
+
+from kaligen.engine import rules
+from kaligen.engine.bits import Bits, Width, count, nothing, stride, word
+from kaligen.engine.compiler import entry, kernel
+from kaligen.engine.level import MAX_SIDE, MAX_TARGETS
+from kaligen.engine.records import Record
+from kaligen.engine.setup import action_code, coded_action, set_up
+from kaligen.engine.slots import on_stack
+from kaligen.engine.state import PLAYING, Action, Board, Outcome, Position, Table
+from kaligen.engine.stepping import resume
+from kaligen.engine.stream import Stream, as_seed, mix
+from kaligen.players.heuristic import choose_with_faults
+from kaligen.players.planner import choose_by_planning
+from kaligen.players.styles import Heuristic, Planning, Script, Style
+from kaligen.players.uniform import choose_uniformly
+from kaligen.players.worth import embellishments
+
+LONGEST_CHAIN_COUNTED = 8
+
+# score = target_points + group_points + chain_bonus - move_cost
+GAME_ROW = np.dtype(
+    [
+        ("score", "i8"),
+        ("target_points", "i8"),
+        ("group_points", "i8"),
+        ("chain_bonus", "i8"),
+        ("move_cost", "i8"),
+        ("seed", "u4"),
+        ("moves", "i4"),
+        ("groups", "i4"),  # made by the player's moves
+        ("specials_earned", "i4"),
+        ("specials_used", "i4"),
+        ("embellishments_used", "i4"),  # cleared in a target or group
+        ("unlocks", "i4"),  # moves of a locked piece
+        ("chains", "i4", (LONGEST_CHAIN_COUNTED,)),  # by length from 1; the last takes all longer
+        ("longest_chain", "i4"),
+        ("knots_cleared", "i2"),
+        ("squares_left", "i2"),
+        ("targets_left", "u1"),
+        ("status", "u1"),
+        ("unfilled", "u2", (MAX_SIDE,)),  # target squares not locked: bit c of row r
+    ],
+    align=True,
+)
+
+_SPAWNS, _PLAYER = 0, 1
+
+
+def _choose(
+    table: Table, position: Position, style: Style, turn: int, stream: Stream
+) -> tuple[Action, Stream]:
+    raise NotImplementedError("it exists only in compiled code")
+
+
+@overload(_choose, jit_options={"forceinline": True}, strict=False)  # type: ignore[untyped-decorator]
+def _player_for(table: Any, position: Any, style: Any, turn: Any, stream: Any) -> Any:
+    """Chosen while compiling, so that a run compiles only the players that it uses."""
+    if isinstance(style, types.NoneType):
+        return lambda table, position, style, turn, stream: choose_uniformly(
+            table, position, stream
+        )
+    return {
+        Heuristic: lambda table, position, style, turn, stream: choose_with_faults(
+            table, position, style, stream
+        ),
+        Planning: lambda table, position, style, turn, stream: choose_by_planning(
+            table, position, style, stream
+        ),
+        Script: lambda table, position, style, turn, stream: (
+            coded_action(table.squares, style.codes[turn]),
+            stream,
+        ),
+    }[style.instance_class]
+
+
+@kernel
+def _seeds(level: Record, key: int, game: int) -> tuple[int, Stream]:
+    """The seed of a game's spawns, and the player's own stream."""
+    game_key = mix(mix(key, int(level.seed)), game)
+    seed = int(np.int64(level.seed)) if level.fixed_spawns else as_seed(mix(game_key, _SPAWNS))
+    return seed, mix(game_key, _PLAYER)
+
+
+@kernel
+def _count_clearing(row: Record, before: Board, action: Action, outcome: Outcome) -> None:
+    moved = rules.shift(before, action)
+    wild = embellishments(moved.fits, moved.pieces)
+    wild_later = (wild & ~outcome.cleared) | embellishments(outcome.spawned, outcome.spawn_cleared)
+    row.embellishments_used += count(wild_later & outcome.spawn_cleared)
+    row.target_points += outcome.target_points + outcome.spawn_points
+    if not action.source:
+        row.specials_used += 1
+    elif outcome.link:
+        link = outcome.link
+        row.embellishments_used += count(wild & outcome.cleared)
+        row.groups += outcome.windows > 0
+        row.group_points += outcome.group_points
+        row.chain_bonus += (link - 1) * (outcome.target_points + outcome.group_points)
+        row.longest_chain = max(row.longest_chain, link)
+        chains = row.chains
+        if link <= LONGEST_CHAIN_COUNTED:
+            chains[link - 1] += 1
+            if link > 1:
+                chains[link - 2] -= 1
+
+
+@kernel
+def _count_ending(row: Record, table: Table, start: Position, end: Position) -> None:
+    unfilled: Bits = end.board.wanted & ~rules.locked(table, end.board)
+    row.score, row.moves = end.tally.score, end.tally.moves
+    row.move_cost = end.tally.moves * table.rules.move_cost
+    row.specials_earned = row.specials_used + end.tally.specials
+    row.knots_cleared = count(start.board.knots) - count(end.board.knots)
+    row.targets_left = rules.targets_left(table, end.board)
+    row.squares_left = count(unfilled)
+    side = stride(unfilled)
+    for line in range(side):
+        offset = line * side
+        row.unfilled[line] = (word(unfilled, offset >> 6) >> (offset & 63)) & ((1 << side) - 1)
+
+
+@entry
+def run_games(
+    width: Width, levels: Any, style: Style, key: int, first_game: int, rows: Any, log: Any
+) -> None:
+    """Fill the zeroed `rows[level, game]`. A `log` that is not empty gets the actions' codes."""
+    targets = on_stack(nothing(width), MAX_TARGETS)
+    for index in range(len(levels)):
+        table, start = set_up(levels[index], targets)
+        for game in range(rows.shape[1]):
+            row = rows[index, game]
+            spawns, own = _seeds(levels[index], key, first_game + game)
+            row.seed = spawns
+            position, turn, unlocks = start, 0, 0
+            while rules.status(table, position) == PLAYING:
+                action, own = _choose(table, position, style, turn, own)
+                if len(log):
+                    log[turn] = action_code(action)
+                turn += 1
+                before = position.board
+                unlocks += bool(action.source & rules.locked(table, before))
+                position, spawns, outcome = rules.play(table, position, action, spawns)
+                if outcome.cleared | outcome.spawn_cleared:
+                    _count_clearing(row, before, action, outcome)
+            row.status, row.unlocks = rules.status(table, position), unlocks
+            _count_ending(row, table, start, position)
+
+
+@entry
+def choose_once(width: Width, games: Any, style: Style, key: int) -> int:
+    """The code of the action that a player picks in `games[0]`, which must not be over."""
+    table, position = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
+    action, _ = _choose(table, position, style, 0, key)
+    return action_code(action)
+
+
+@entry
+def game_seeds(levels: Any, key: int, game: int) -> tuple[int, int]:
+    """What `run_games` gives that game of `levels[0]`: its seed, and a key for the player."""
+    return _seeds(levels[0], key, game)

@@ -1,0 +1,77 @@
+"""The numbers that set how a compiled player plays. The type of a style picks the player."""
+
+from typing import Any, NamedTuple
+
+# Chances are whole numbers out of this, so that every platform plays alike.
+CERTAIN = 1 << 16
+
+
+class Weights(NamedTuple):
+    """What a player values. `formats/player.py` describes each; `configs/players/` sets them."""
+
+    space: int
+    crowding: int
+    open_edge: int
+    reach: int
+    knot: int
+    embellishment: int
+    target: int
+    target_square: int
+    locked: int
+    focus: int
+    last_square: int
+    fillable: int
+    cut_off: int
+    walled_in: int
+    wrong: int
+    buried: int
+    shortage: int
+    pair: int
+    triple: int
+    blocked_triple: int
+    knot_work: int
+    ready_group: int
+    ready_target: int
+    free_move: int
+    spawn: int
+    group: int
+    unlock: int
+    chain: int
+    special: int
+    points: int
+    win: int
+    loss: int
+    linger: int
+    special_below: int
+
+
+class Faults(NamedTuple):
+    overlook_piece: int  # a chance
+    overlook_square: int  # a chance
+    misjudge: int  # the most by which a move's worth is misjudged
+    miss_chain: int  # a chance
+
+
+class Heuristic(NamedTuple):
+    weights: Weights
+    weights_missing_chains: Weights
+    faults: Faults
+
+
+class Planning(NamedTuple):
+    weights: Weights
+    turns: int  # how many of the best-looking turns are tried against sampled spawns
+    samples: int  # for each turn in the first round; later rounds take more
+    horizon: int  # turns played on after each sample
+
+
+class Script(NamedTuple):
+    """Actions that were chosen elsewhere, as codes."""
+
+    codes: Any
+
+
+# None is the random player.
+Style = Heuristic | Planning | Script | None
+
+NO_FAULTS = Faults(0, 0, 0, 0)

@@ -1,0 +1,160 @@
+"""What a position and a move are worth to a player."""
+
+from typing import NamedTuple
+
+from kaligen.engine import rules
+from kaligen.engine.bits import Bits, Layers, any_layer, count, layer, left, lowest, up
+from kaligen.engine.compiler import kernel, routine
+from kaligen.engine.geometry import around, flood, full_windows, window_squares
+from kaligen.engine.records import RATE_UNIT
+from kaligen.engine.state import Action, Board, Position, Table
+from kaligen.players.styles import Weights
+
+# Fewer empty squares than this count as crowding.
+_ROOMY = 24
+# A lingering player finishes when the move limit is this near.
+_LAST_CALL = 12
+# Keeps weights times points, summed over samples, within 64 bits.
+_MOST_POINTS = 10_000_000
+
+
+class Windows(NamedTuple):
+    """Top left corners, by kind, of windows that hold at least so many of that kind."""
+
+    ones: Layers  # these three have room for the rest
+    pairs: Layers
+    triples: Layers
+    blocked_triples: Layers  # a loose piece is in the way
+
+
+@kernel
+def embellishments(fits: Layers, pieces: Bits) -> Bits:
+    return layer(fits, 0) & layer(fits, 1) & pieces
+
+
+@kernel
+def find_windows(table: Table, board: Board, vacant: Bits, gold: Bits) -> Windows:
+    a = board.fits & ~gold
+    b, c = left(a), up(a)
+    d = left(c)
+    # A piece would lock on a square that asks for it, and so could not join a group there.
+    stays_loose = ~(table.asks & board.wanted)
+    room = full_windows(a | (vacant & stays_loose))
+    three = (a & b & (c | d)) | (c & d & (a | b))
+    two = ((a | b) & (c | d)) | (a & b) | (c & d)
+    blocked = full_windows(a | (board.pieces & ~gold & stays_loose))
+    return Windows(room & (a | b | c | d), room & two, room & three, blocked & three)
+
+
+@kernel
+def _cut_off_ground(table: Table, board: Board, gold: Bits) -> Bits:
+    """The squares that locked pieces and knots fence off from the body of the board."""
+    ground = table.squares & ~(gold | board.knots)
+    body = window_squares(full_windows(ground & ~board.wanted))
+    if body:
+        return ground & ~flood(body, ground)
+    unseen = ground
+    while count(unseen) > count(body):
+        region = flood(lowest(unseen), ground)
+        unseen ^= region
+        if count(region) > count(body):
+            body = region
+    return ground & ~body
+
+
+@kernel
+def _targets_worth(table: Table, board: Board, gold: Bits, fillable: Bits, w: Weights) -> int:
+    worth = 0
+    for index in range(table.target_count):
+        target = table.targets[index] & board.wanted
+        missing = target & ~gold
+        done, is_last = count(target & gold), count(missing) == 1
+        worth += w.focus * done * done - w.target * bool(target)
+        worth += is_last * (w.last_square + w.ready_target * bool(missing & fillable))
+    return worth + w.locked * count(gold) - w.target_square * count(board.wanted)
+
+
+@kernel
+def _shortage(asked: Layers, supply: Layers) -> int:
+    short = 0
+    for kind in range(4):
+        short += max(count(layer(asked, kind)) - count(layer(supply, kind)), 0)
+    return short
+
+
+@routine
+def board_worth(table: Table, board: Board, w: Weights) -> int:
+    vacant, gold = rules.empty(table, board), rules.locked(table, board)
+    unfilled = board.wanted & ~gold
+    asked = table.asks & unfilled
+    supply = board.fits & (board.pieces & ~gold)
+    windows = find_windows(table, board, vacant, gold)
+    in_triples = window_squares(windows.triples)
+    # A piece cannot complete a group that it is already part of.
+    reach = flood(around(supply & ~in_triples) & vacant, vacant)
+    fillable = any_layer(reach & asked)
+    cut_off_ground = _cut_off_ground(table, board, gold)
+    walled_in = cut_off_ground & unfilled
+    wrong = unfilled & ~vacant
+    ready_groups = count(any_layer(reach & in_triples))
+    pairs, triples = any_layer(windows.pairs), any_layer(windows.triples)
+    space = count(vacant)
+    squeeze = max(_ROOMY - space, 0)
+
+    worth = _targets_worth(table, board, gold, fillable, w)
+    worth += w.space * space + w.crowding * squeeze * squeeze
+    worth += w.open_edge * (count(vacant & up(vacant)) + count(vacant & left(vacant)))
+    worth += w.reach * count(reach)
+    worth += w.knot * count(board.knots)
+    worth += w.embellishment * count(embellishments(supply, board.pieces))
+    worth += w.fillable * count(fillable)
+    worth += w.cut_off * count(unfilled & vacant & ~any_layer(reach))
+    worth += w.walled_in * count(walled_in)
+    worth += w.wrong * count(wrong)
+    worth += w.buried * count(wrong & ~around(vacant))
+    worth += w.shortage * _shortage(asked, supply)
+    worth += w.pair * count(pairs) + w.triple * count(triples)
+    worth += w.blocked_triple * count(any_layer(windows.blocked_triples))
+    worth += w.ready_group * min(ready_groups, 2)
+    if walled_in or unfilled & board.knots:
+        in_the_way = board.knots & (unfilled | around(flood(walled_in, cut_off_ground)))
+        # Each step towards a group that takes such a knot along earns more than the last.
+        worth += w.knot_work * (
+            count(in_the_way & window_squares(any_layer(windows.ones)))
+            + 2 * count(in_the_way & window_squares(pairs))
+            + 3 * count(in_the_way & any_layer(in_triples))
+            - 10 * count(in_the_way & unfilled)
+        )
+    return worth
+
+
+@kernel
+def try_move(
+    table: Table, position: Position, move: Action, w: Weights
+) -> tuple[Position, int, int]:
+    """The position just before any spawn, how many pieces will spawn, and the move's own worth."""
+    board = rules.shift(position.board, move)
+    clearing = rules.complete(table, board)
+    tally, spawning = rules.count_move(table.rules, position.tally, clearing)
+    gain = max(min(tally.score - position.tally.score, _MOST_POINTS), -_MOST_POINTS)
+    worth = w.points * gain // 10
+    if move.source & rules.locked(table, position.board):
+        worth += w.unlock
+    if not clearing.squares:
+        worth += w.spawn * table.rules.spawn_rate // RATE_UNIT
+        return Position(board, tally), spawning, worth
+    board = rules.clear(table, board, clearing)
+    worth += w.free_move + w.group * clearing.windows + w.chain * position.tally.chain
+    worth += w.special * (tally.specials - position.tally.specials)
+    if not board.wanted:
+        worth += w.win
+        if tally.moves + _LAST_CALL < table.rules.max_moves:
+            worth -= w.linger * 100 * count(rules.empty(table, board)) // count(table.squares)
+    return Position(board, tally), spawning, worth
+
+
+@kernel
+def wants_special(table: Table, position: Position, w: Weights) -> bool:
+    space = count(rules.empty(table, position.board))
+    crowded = 100 * space < w.special_below * count(table.squares)
+    return crowded and rules.can_use_special(table, position)
