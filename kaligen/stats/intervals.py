@@ -10,6 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 
 CONFIDENCE = 0.95
 
+# Under this rate, or this many levels' worth of games, an interval allows for unseen levels.
+# benchmarks/coverage.py shows what these choices give.
+_RARE_RATE = 0.06
+_RARE_LEVELS = 2.3
+
 Floats = NDArray[np.float64]
 Scope = Literal["population", "these_levels"]
 """Whether a figure stands for all the levels that a profile can make, or only for those played."""
@@ -100,9 +105,27 @@ def _population_rate(rates: Floats, games: int, rate: float, confidence: float) 
     levels = len(rates)
     if games == 1 or rate in (0, 1):
         return _rate_of(rate, levels, confidence)
-    share = max(float(rates.var(ddof=1)) / (rate * (1 - rate)), 1 / games)
+    # Korn and Graubard's method: a level is worth 1 / share independent games. A few levels can
+    # agree by chance, so their variance is taken as at least half of what luck alone gives.
+    share = max(float(rates.var(ddof=1)) / (rate * (1 - rate)), 0.5 / games)
     share *= (student_quantile(confidence, levels - 1) / normal_quantile(confidence)) ** 2
-    return _rate_of(rate, levels / min(share, 1.0), confidence)
+    share = min(share, 1.0)
+    low, high = binomial_bounds(rate * levels / share, levels / share, confidence)
+    below = math.hypot(rate - low, (1 - share) * _unseen(1 - rate, levels, confidence))
+    above = math.hypot(high - rate, (1 - share) * _unseen(rate, levels, confidence))
+    error = math.sqrt(rate * (1 - rate) * share / levels)
+    return Estimate(rate, max(rate - below, 0.0), min(rate + above, 1.0), error)
+
+
+def _unseen(rate: float, levels: int, confidence: float) -> float:
+    """How far a small rate could be raised by rare levels, unlike any in the sample.
+
+    The sample's spread cannot show them. At a rate of 0 this is Wilson's bound for that many
+    levels, and it fades out as the rate rises.
+    """
+    z = normal_quantile(confidence)
+    fade = 1 - rate / max(_RARE_RATE, _RARE_LEVELS / levels)
+    return max(fade, 0.0) * (1 - rate) * z * z / (levels + z * z)
 
 
 def estimate_mean(

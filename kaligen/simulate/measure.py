@@ -1,0 +1,153 @@
+"""Playing games for an answer in memory, with nothing stored."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kaligen.engine.level import Level
+from kaligen.engine.records import LevelRecords, encode_levels
+from kaligen.engine.seeds import Seed, seed_key
+from kaligen.formats.profile import Profile
+from kaligen.generate import generate_records
+from kaligen.players import Player
+from kaligen.players.games import GAME_ROW, play_games
+from kaligen.progress import SILENT, Progress
+from kaligen.simulate.batches import Block, batch_size, blocks
+from kaligen.stats.counting import count_games
+from kaligen.stats.tally import Tally
+from kaligen.workers import Workers
+
+Rows = NDArray[np.void]
+"""GAME_ROW records, [level, game]."""
+Part = TypeVar("Part")
+
+
+@dataclass(frozen=True)
+class FreshLevels:
+    """Levels of a profile, which the workers generate for the trial's seed and purpose."""
+
+    profile: Profile
+    count: int
+    start: int = 0
+
+    def __len__(self) -> int:
+        return self.count
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One player's games on some levels. Trials of different purposes share no games."""
+
+    levels: FreshLevels | LevelRecords | Sequence[Level]
+    player: Player
+    seed: Seed
+    purpose: str
+    games: int = 1
+    """On each level."""
+    first_game: int = 0
+    names: Sequence[str] | None = None
+    """Of levels given as records, for the message if a user's player fails."""
+
+    @property
+    def size(self) -> int:
+        return len(self.levels) * self.games
+
+    def part(self, block: Block) -> "Trial":
+        levels, names = self.levels, self.names and self.names[block.start : block.stop]
+        if isinstance(levels, FreshLevels):
+            levels = FreshLevels(
+                levels.profile, block.stop - block.start, levels.start + block.start
+            )
+        else:
+            levels = levels[block.start : block.stop]
+        first_game = self.first_game + block.first_game
+        return replace(self, levels=levels, names=names, games=block.games, first_game=first_game)
+
+    def play(self) -> tuple[Rows, LevelRecords]:
+        """Play it all, here and now."""
+        levels, names = self.levels, self.names
+        if isinstance(levels, FreshLevels):
+            records = generate_records(
+                levels.profile, self.seed, levels.start, levels.count, self.purpose
+            )
+        elif isinstance(levels, np.ndarray):
+            records = np.ascontiguousarray(levels)
+        else:
+            records, names = encode_levels(levels), [level.name for level in levels]
+        key = seed_key(self.seed, self.purpose)
+        return play_games(records, self.player, key, self.first_game, self.games, names), records
+
+
+def measure(trial: Trial, workers: Workers, progress: Progress = SILENT) -> Tally:
+    """Count a trial's games. Like all below, it advances `progress` by a step a game."""
+    (tally,) = measure_all([trial], workers, progress)
+    return tally
+
+
+def measure_all(
+    trials: Iterable[Trial], workers: Workers, progress: Progress = SILENT
+) -> Iterator[Tally]:
+    """A tally per trial, with the workers kept busy from one to the next."""
+    for trial, parts in _in_batches(_count, trials, workers, progress):
+        tally = Tally.empty(len(trial.levels))
+        for block, part in parts:
+            tally.add(part, block.start)
+        yield tally
+
+
+def play_rows(trial: Trial, workers: Workers, progress: Progress = SILENT) -> Rows:
+    """A row for each of a trial's games."""
+    (rows,) = play_all([trial], workers, progress)
+    return rows
+
+
+def play_all(
+    trials: Iterable[Trial], workers: Workers, progress: Progress = SILENT
+) -> Iterator[Rows]:
+    for trial, parts in _in_batches(_play, trials, workers, progress):
+        rows = np.empty((len(trial.levels), trial.games), GAME_ROW)
+        for block, part in parts:
+            rows[block.start : block.stop, block.first_game : block.first_game + block.games] = part
+        yield rows
+
+
+def _play(trial: Trial) -> Rows:
+    return trial.play()[0]
+
+
+def _count(trial: Trial) -> Tally:
+    return count_games(*trial.play(), trial.first_game)
+
+
+def _in_batches(
+    work: Callable[[Trial], Part], trials: Iterable[Trial], workers: Workers, progress: Progress
+) -> Iterator[tuple[Trial, Iterator[tuple[Block, Part]]]]:
+    """Each trial with the results of its batches, which must be used up before the next."""
+    sent: deque[tuple[Trial, Block]] = deque()
+
+    def batches() -> Iterator[Trial]:
+        for trial in trials:
+            if not trial.size:
+                raise ValueError("a trial needs at least one level and one game")
+            size = batch_size(trial.size, trial.player.pace, workers.cores)
+            for block in blocks(len(trial.levels), trial.games, size):
+                sent.append((trial, block))
+                yield trial.part(block)
+
+    def parts(part: Part, left: int) -> Iterator[tuple[Block, Part]]:
+        while True:
+            _, block = sent.popleft()
+            progress.advance(block.size)
+            yield block, part
+            if not (left := left - block.size):
+                return
+            part = next(results)
+
+    results = workers.map(work, batches())
+    for first in results:
+        trial, _ = sent[0]
+        yield trial, parts(first, trial.size)
