@@ -12,7 +12,7 @@ from kaligen.engine.stream import Stream, draw, mix
 from kaligen.players.heuristic import choose_greedily
 from kaligen.players.styles import NO_FAULTS, Planning
 from kaligen.players.turns import Turn, list_turns, turn_not_begun
-from kaligen.players.worth import board_worth, try_move
+from kaligen.players.worth import fresh_worth, try_move
 
 MOST_TURNS = 64
 
@@ -43,7 +43,7 @@ def _play_on(table: Table, turn: Turn, style: Planning, key: int) -> int:
             position, spawning, gained = try_move(table, position, action, weights)
             earned += gained
             turns_ended += position.tally.chain == 0
-    return earned + board_worth(table, position.board, weights)
+    return earned + fresh_worth(table, position.board, weights)
 
 
 @kernel

@@ -11,7 +11,7 @@ from kaligen.engine.compiler import kernel, routine
 from kaligen.engine.slots import Slots, on_stack
 from kaligen.engine.state import PLAYING, Action, Position, Table
 from kaligen.players.styles import Weights
-from kaligen.players.worth import board_worth, try_move
+from kaligen.players.worth import Frame, board_worth, find_frame, try_move
 
 # How many ways of carrying on a chain are kept at each link, and how many links are searched.
 _CHAIN_WIDTH = 6
@@ -61,11 +61,11 @@ def _keep(turns: Slots[Turn], kept: int, room: int, turn: Turn) -> int:
 
 
 @kernel
-def _extended(table: Table, chain: Turn, move: Action, weights: Weights) -> Turn:
+def _extended(table: Table, chain: Turn, frame: Frame, move: Action, weights: Weights) -> Turn:
     after, spawning, earned = try_move(table, chain.position, move, weights)
     earned += chain.earned
     opening = chain.opening if chain.opening.source else move
-    worth = earned + board_worth(table, after.board, weights)
+    worth = earned + board_worth(table, after.board, frame, weights)
     return Turn(opening, move, after, spawning, earned, worth)
 
 
@@ -87,12 +87,14 @@ def list_turns(
             if is_over or not sources or depth == _CHAIN_DEPTH:
                 kept = _keep(turns, kept, room, chain)
                 continue
+            board = chain.position.board
+            frame = find_frame(table, board, rules.locked(table, board), weights)
             while sources:
                 source = lowest(sources)
                 sources ^= source
-                squares = rules.destinations(table, chain.position.board, source)
+                squares = rules.destinations(table, board, source)
                 while squares:
-                    turn = _extended(table, chain, Action(source, lowest(squares)), weights)
+                    turn = _extended(table, chain, frame, Action(source, lowest(squares)), weights)
                     squares ^= lowest(squares)
                     if turn.position.tally.chain == 0:
                         if _may_keep(turns, kept, room, turn.worth):

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from kaligen.engine import rules
-from kaligen.engine.bits import Bits, Layers, any_layer, count, layer, left, lowest, up
+from kaligen.engine.bits import Bits, Layers, any_layer, count, layer, left, lowest, nothing, up
 from kaligen.engine.compiler import kernel, routine
 from kaligen.engine.geometry import around, flood, full_windows, window_squares
 from kaligen.engine.records import RATE_UNIT
@@ -25,6 +25,18 @@ class Windows(NamedTuple):
     pairs: Layers
     triples: Layers
     blocked_triples: Layers  # a loose piece is in the way
+
+
+class Frame(NamedTuple):
+    """All that depends only on the locked pieces, knots and targets. Most moves leave it alone."""
+
+    gold: Bits
+    knots: Bits
+    wanted: Bits
+    last_squares: Bits  # of the targets that lack just one
+    walled_in: Bits
+    in_the_way: Bits  # knots on target squares, or fencing them off
+    worth: int
 
 
 @kernel
@@ -63,15 +75,23 @@ def _cut_off_ground(table: Table, board: Board, gold: Bits) -> Bits:
 
 
 @kernel
-def _targets_worth(table: Table, board: Board, gold: Bits, fillable: Bits, w: Weights) -> int:
-    worth = 0
+def find_frame(table: Table, board: Board, gold: Bits, w: Weights) -> Frame:
+    cut_off_ground = _cut_off_ground(table, board, gold)
+    unfilled = board.wanted & ~gold
+    walled_in = cut_off_ground & unfilled
+    in_the_way = board.knots & unfilled
+    if walled_in:
+        in_the_way |= board.knots & around(flood(walled_in, cut_off_ground))
+    last_squares = nothing(gold)
+    worth = w.locked * count(gold) - w.target_square * count(board.wanted)
     for index in range(table.target_count):
         target = table.targets[index] & board.wanted
-        missing = target & ~gold
-        done, is_last = count(target & gold), count(missing) == 1
+        missing, done = target & ~gold, count(target & gold)
         worth += w.focus * done * done - w.target * bool(target)
-        worth += is_last * (w.last_square + w.ready_target * bool(missing & fillable))
-    return worth + w.locked * count(gold) - w.target_square * count(board.wanted)
+        last_squares |= missing if count(missing) == 1 else nothing(gold)
+    worth += w.last_square * count(last_squares) + w.walled_in * count(walled_in)
+    worth += w.knot * count(board.knots) - 10 * w.knot_work * count(board.knots & unfilled)
+    return Frame(gold, board.knots, board.wanted, last_squares, walled_in, in_the_way, worth)
 
 
 @kernel
@@ -82,50 +102,56 @@ def _shortage(asked: Layers, supply: Layers) -> int:
     return short
 
 
-@routine
-def board_worth(table: Table, board: Board, w: Weights) -> int:
+@kernel
+def board_worth(table: Table, board: Board, frame: Frame, w: Weights) -> int:
+    """`frame` is that of a like board, and is worked out anew only if it does not fit."""
     vacant, gold = rules.empty(table, board), rules.locked(table, board)
+    if (gold ^ frame.gold) | (board.knots ^ frame.knots) | (board.wanted ^ frame.wanted):
+        frame = find_frame(table, board, gold, w)
     unfilled = board.wanted & ~gold
     asked = table.asks & unfilled
     supply = board.fits & (board.pieces & ~gold)
     windows = find_windows(table, board, vacant, gold)
     in_triples = window_squares(windows.triples)
     # A piece cannot complete a group that it is already part of.
-    reach = flood(around(supply & ~in_triples) & vacant, vacant)
+    reach = _nearby(around(supply & ~in_triples) & vacant, vacant)
     fillable = any_layer(reach & asked)
-    cut_off_ground = _cut_off_ground(table, board, gold)
-    walled_in = cut_off_ground & unfilled
     wrong = unfilled & ~vacant
-    ready_groups = count(any_layer(reach & in_triples))
-    pairs, triples = any_layer(windows.pairs), any_layer(windows.triples)
+    pairs = any_layer(windows.pairs)
     space = count(vacant)
     squeeze = max(_ROOMY - space, 0)
 
-    worth = _targets_worth(table, board, gold, fillable, w)
-    worth += w.space * space + w.crowding * squeeze * squeeze
+    worth = frame.worth + w.space * space + w.crowding * squeeze * squeeze
     worth += w.open_edge * (count(vacant & up(vacant)) + count(vacant & left(vacant)))
     worth += w.reach * count(reach)
-    worth += w.knot * count(board.knots)
     worth += w.embellishment * count(embellishments(supply, board.pieces))
-    worth += w.fillable * count(fillable)
+    worth += w.fillable * count(fillable) + w.ready_target * count(fillable & frame.last_squares)
     worth += w.cut_off * count(unfilled & vacant & ~any_layer(reach))
-    worth += w.walled_in * count(walled_in)
-    worth += w.wrong * count(wrong)
-    worth += w.buried * count(wrong & ~around(vacant))
+    worth += w.wrong * count(wrong) + w.buried * count(wrong & ~around(vacant))
     worth += w.shortage * _shortage(asked, supply)
-    worth += w.pair * count(pairs) + w.triple * count(triples)
+    worth += w.pair * count(pairs) + w.triple * count(any_layer(windows.triples))
     worth += w.blocked_triple * count(any_layer(windows.blocked_triples))
-    worth += w.ready_group * min(ready_groups, 2)
-    if walled_in or unfilled & board.knots:
-        in_the_way = board.knots & (unfilled | around(flood(walled_in, cut_off_ground)))
+    worth += w.ready_group * min(count(any_layer(reach & in_triples)), 2)
+    if frame.in_the_way:
         # Each step towards a group that takes such a knot along earns more than the last.
         worth += w.knot_work * (
-            count(in_the_way & window_squares(any_layer(windows.ones)))
-            + 2 * count(in_the_way & window_squares(pairs))
-            + 3 * count(in_the_way & any_layer(in_triples))
-            - 10 * count(in_the_way & unfilled)
+            count(frame.in_the_way & window_squares(any_layer(windows.ones)))
+            + 2 * count(frame.in_the_way & window_squares(pairs))
+            + 3 * count(frame.in_the_way & any_layer(in_triples))
         )
     return worth
+
+
+@kernel
+def _nearby(start: Layers, vacant: Bits) -> Layers:
+    for _ in range(3):
+        start |= around(start) & vacant
+    return flood(start, vacant)
+
+
+@routine
+def fresh_worth(table: Table, board: Board, w: Weights) -> int:
+    return board_worth(table, board, find_frame(table, board, rules.locked(table, board), w), w)
 
 
 @kernel
