@@ -1,0 +1,1 @@
+"""Data in, and out come tables, plots and pages."""

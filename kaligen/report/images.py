@@ -1,0 +1,169 @@
+"""A figure as PNG and SVG bytes, the same on every run."""
+
+import io
+import logging
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from kaligen.formats.problems import printable
+from kaligen.report import colours
+from kaligen.report.document import SIGNATURE, Figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Canvas
+
+HALF_WIDTH = 5.4
+FULL_WIDTH = 11.2
+_DPI = 130
+# Past this many marks, a scatter or a mesh is smaller as pixels.
+_MOST_VECTOR_MARKS = 1500
+
+_FONT = "DejaVu Sans"  # It comes with matplotlib.
+_FALLBACK_FONTS = (
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "Source Han Sans",
+    "WenQuanYi Zen Hei",
+    "WenQuanYi Micro Hei",
+    "Droid Sans Fallback",
+    "PingFang SC",
+    "Hiragino Sans",
+    "Arial Unicode MS",
+    "Microsoft YaHei",
+    "Yu Gothic",
+    "Malgun Gothic",
+)
+_STYLE: dict[str, Any] = {
+    "font.size": 9.5,
+    "text.parse_math": False,
+    "text.color": colours.INK,
+    "axes.labelcolor": colours.MUTED,
+    "axes.edgecolor": colours.FAINT,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.spines.left": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "axes.formatter.useoffset": False,
+    "axes.prop_cycle": f"cycler(color={list(colours.SERIES)})",
+    "grid.color": colours.GRID,
+    "xtick.color": colours.FAINT,
+    "xtick.labelcolor": colours.INK,
+    "ytick.labelcolor": colours.INK,
+    "ytick.major.size": 0,
+    "lines.linewidth": 1.8,
+    "lines.markersize": 4,
+    "image.cmap": "cividis",
+    "legend.frameon": False,
+    "legend.handlelength": 1.4,
+    "legend.handletextpad": 0.5,
+    "legend.columnspacing": 1.3,
+    "legend.borderaxespad": 0.1,
+    # Text stays text in the page, where the browser finds a font for any script.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "kaligen",
+}
+
+
+@dataclass(frozen=True)
+class Image:
+    png: bytes
+    svg: bytes
+
+
+def render(figure: Figure) -> Image:
+    # Without a writable home matplotlib manages with a temporary folder, but says so at length.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    from matplotlib import style
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure as Canvas
+
+    with style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        size = (FULL_WIDTH if figure.wide else HALF_WIDTH, figure.height)
+        canvas = Canvas(size, dpi=_DPI, layout="constrained")
+        FigureCanvasAgg(canvas)
+        figure.draw(canvas.add_subplot())
+        _rasterize_crowds(canvas)
+        _rewrite(canvas, printable)
+        _lay_out(canvas)
+        svg = _save(canvas, "svg", dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+        if _rewrite(canvas, _drawable):
+            _lay_out(canvas)
+        return Image(_save(canvas, "png", {"Software": SIGNATURE}), svg)
+
+
+def _lay_out(canvas: "Canvas") -> None:
+    """Once, not for each format: it is most of a plot's cost."""
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
+
+    ConstrainedLayoutEngine(w_pad=0.06, h_pad=0.05).execute(canvas)
+    canvas.set_layout_engine(None)
+
+
+def _save(canvas: "Canvas", kind: str, metadata: dict[str, Any]) -> bytes:
+    file = io.BytesIO()
+    canvas.savefig(file, format=kind, metadata=metadata)
+    return file.getvalue()
+
+
+def _rasterize_crowds(canvas: "Canvas") -> None:
+    import numpy as np
+
+    for axes in canvas.axes:
+        for marks in axes.collections:
+            if max(np.size(marks.get_offsets()) // 2, len(marks.get_paths())) > _MOST_VECTOR_MARKS:
+                marks.set_rasterized(True)
+        for line in axes.lines:
+            if np.size(line.get_xdata()) > _MOST_VECTOR_MARKS:
+                line.set_rasterized(True)
+
+
+def _rewrite(canvas: "Canvas", change: Callable[[str], str]) -> bool:
+    """Change each line of text, and tell whether any is beyond ASCII."""
+    from matplotlib.text import Text
+
+    def changed(text: str) -> str:
+        return "\n".join(map(change, text.split("\n")))
+
+    unusual = False
+    for axis in (axis for axes in canvas.axes for axis in (axes.xaxis, axes.yaxis)):
+        places = list(axis.get_majorticklocs())
+        labels = axis.get_major_formatter().format_ticks(places)
+        if labels != list(map(changed, labels)):
+            unusual = True
+            axis.set_ticks(places, list(map(changed, labels)))
+    for text in canvas.findobj(Text):
+        if not all(_has_glyph(_FONT, letter) for letter in text.get_text().replace("\n", "")):
+            unusual = True
+            text.set_fontfamily([*_fonts(), "sans-serif"])
+        text.set_text(changed(text.get_text()))
+    return unusual
+
+
+def _drawable(text: str) -> str:
+    """A letter that no font here has is spelled as its code, which says more than an empty box."""
+    return "".join(
+        letter if any(_has_glyph(font, letter) for font in _fonts()) else ascii(letter)[1:-1]
+        for letter in text
+    )
+
+
+@cache
+def _fonts() -> tuple[str, ...]:
+    from matplotlib.font_manager import get_font_names
+
+    installed = set(get_font_names())
+    return (_FONT, *(font for font in _FALLBACK_FONTS if font in installed))
+
+
+@cache
+def _has_glyph(font: str, letter: str) -> bool:
+    from matplotlib.font_manager import FontProperties, findfont, get_font
+
+    return bool(get_font(findfont(FontProperties(family=[font]))).get_char_index(ord(letter)))

@@ -1,0 +1,92 @@
+"""A report as GitHub-flavoured Markdown."""
+
+import re
+from collections.abc import Iterable, Mapping
+from urllib.parse import quote
+
+from kaligen.formats.problems import printable
+from kaligen.report.document import (
+    SIGNATURE,
+    Block,
+    Bullets,
+    Cell,
+    Code,
+    Figure,
+    Finding,
+    Link,
+    Report,
+    Table,
+)
+
+# An underscore between letters or digits is never emphasis, so setting names stay readable.
+_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^>|^[-+](?=[ -])")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
+
+
+def escape(text: str) -> str:
+    """Text that renders as itself, in a paragraph or in a table."""
+    text = _MARKUP.sub(r"\\\g<0>", printable(text).strip())
+    return _LIST_NUMBER.sub(r"\1\\\2", text).replace("&", "&amp;").replace("<", "&lt;")
+
+
+def markdown(report: Report, plots: Mapping[str, str] | None = None) -> str:
+    """`plots` has each figure's path by its name. A figure without one is left out."""
+    findings = [_finding(finding) for finding in report.toned_findings()]
+    parts = [f"# {escape(report.title)}", escape(report.subtitle), _bullets(findings)]
+    for section in report.sections:
+        blocks = [text for block in section.blocks if (text := _block(block, plots or {}))]
+        if blocks:
+            parts += [f"## {escape(section.title)}" if section.title else "", *blocks]
+    return _paragraphs([*parts, f"<!-- {SIGNATURE} -->"]) + "\n"
+
+
+def _block(block: Block, plots: Mapping[str, str]) -> str:
+    match block:
+        case str():
+            return escape(block)
+        case Finding():
+            return _finding(block)
+        case Table():
+            return _table(block)
+        case Bullets():
+            return _bullets(map(escape, block.items))
+        case Code():
+            lines = "\n".join(map(printable, block.text.split("\n")))
+            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", lines))])
+            return f"{fence}\n{lines}\n{fence}"
+        case Link():
+            return f"[{escape(block.text)}]({quote(block.path)})"
+        case Figure() if block.name in plots:
+            title = escape(block.title)
+            image = f"![{title}]({quote(plots[block.name])})"
+            return _paragraphs([f"### {title}", image, escape(block.how_to_read)])
+    return ""
+
+
+def _finding(finding: Finding) -> str:
+    text = escape(finding.text)
+    return f"**{text}**" if finding.tone in ("warning", "bad") else text
+
+
+def _table(table: Table) -> str:
+    if not table.rows:
+        return ""
+    lines = [
+        [escape(column) for column in table.columns],
+        ["---:" if numeric else "---" for numeric in table.numeric()],
+        *([_cell(cell) for cell in row] for row in table.cells()),
+    ]
+    grid = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return _paragraphs([table.title and f"### {escape(table.title)}", grid, escape(table.note)])
+
+
+def _cell(cell: Cell) -> str:
+    return _finding(Finding(cell.text, cell.tone)) if cell.text else ""
+
+
+def _bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
+
+
+def _paragraphs(parts: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, parts))

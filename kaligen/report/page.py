@@ -1,0 +1,72 @@
+"""A report as one HTML file that needs nothing else."""
+
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from itertools import groupby
+from typing import Any
+from urllib.parse import quote
+
+from jinja2 import Environment, FunctionLoader, StrictUndefined
+from markupsafe import Markup
+
+from kaligen.formats.problems import printable
+from kaligen.report.document import SIGNATURE, Block, Boards, Report, Widget
+
+
+def page(report: Report, drawings: Mapping[str, bytes] | None = None) -> str:
+    """`drawings` has each figure's SVG by its name."""
+    widgets = [block for block in report.blocks() if isinstance(block, Widget)]
+    styles = [asset("page.css"), *(style for widget in widgets for style in widget.styles)]
+    scripts = [script for widget in widgets for script in widget.scripts]
+    return fill(
+        "page.html",
+        report=report,
+        sections=[(each.title, _runs(each.blocks)) for each in report.sections if each.blocks],
+        images={name: _address(svg) for name, svg in (drawings or {}).items()},
+        styles=[Markup(style) for style in dict.fromkeys(styles)],
+        scripts=[Markup(script) for script in dict.fromkeys(scripts)],
+        signature=SIGNATURE,
+    )
+
+
+def asset(name: str) -> str:
+    return (files("kaligen.report") / "assets" / name).read_text(encoding="utf-8")
+
+
+def fill(template: str, **values: Any) -> str:
+    """Render a template of the assets folder. Values are escaped; `tojson` suits a script."""
+    return _templates().get_template(template).render(values)
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=FunctionLoader(asset),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    templates.filters |= {"address": quote, "drawn": _drawn}
+    return templates
+
+
+def _runs(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:
+    """Neighbours of one kind, so that figures can stand side by side."""
+    return [(kind.__name__, list(run)) for kind, run in groupby(blocks, type)]
+
+
+def _address(svg: bytes) -> str:
+    # As an image, not inline, so that the ids and styles of one plot cannot reach another.
+    return f"data:image/svg+xml;base64,{b64encode(svg).decode('ascii')}"
+
+
+def _drawn(gallery: Boards) -> list[Markup]:
+    from kaligen.report.board import board_svg
+
+    return [Markup(board_svg(board.level)) for board in gallery.boards]

@@ -1,0 +1,63 @@
+"""Sentences and short tables on standard output."""
+
+import sys
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as Grid
+from rich.text import Text
+
+from kaligen.formats.problems import printable
+from kaligen.report.document import Block, Bullets, Code, Finding, Table, Tone
+
+_STYLES: dict[Tone, str] = {"plain": "", "good": "green", "warning": "yellow", "bad": "bold red"}
+_UNLIMITED = 10_000
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        # rich would exit with 1, which here means that a check failed.
+        raise BrokenPipeError
+
+
+def show(*blocks: Block) -> None:
+    """Print sentences, findings, bullets, code and tables. Other blocks need a page."""
+    # In a file or a pipe a row stays on one line, for the sake of grep.
+    console = _Console(width=None if sys.stdout.isatty() else _UNLIMITED, highlight=False)
+    for block in blocks:
+        if isinstance(block, Table):
+            _show_table(console, block)
+        for line in _lines(block):
+            console.print(line, soft_wrap=True)
+
+
+def _lines(block: Block) -> list[Text]:
+    match block:
+        case str():
+            return [_text(block)]
+        case Finding():
+            return [_text(block.text, block.tone)]
+        case Bullets():
+            return [_text(f"  - {item}") for item in block.items]
+        case Code():
+            return [_text(f"    {line}") for line in block.text.split("\n")]
+    return []
+
+
+def _show_table(console: Console, table: Table) -> None:
+    if not table.rows:
+        return
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for column, numeric in zip(table.columns, table.numeric(), strict=True):
+        grid.add_column(_text(column), justify="right" if numeric else "left", overflow="fold")
+    for row in table.cells():
+        grid.add_row(*(_text(cell.text, cell.tone) for cell in row))
+    if table.title:
+        console.print(_text(table.title), style="bold", soft_wrap=True)
+    console.print(grid)
+    if table.note:
+        console.print(_text(table.note), style="dim", soft_wrap=True)
+
+
+def _text(text: str, tone: Tone = "plain") -> Text:
+    return Text(printable(text), _STYLES[tone])
