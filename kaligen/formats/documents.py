@@ -9,8 +9,16 @@ from typing import Any
 
 from kaligen.formats.json_text import json_items, parse_json, places
 from kaligen.formats.limits import MAX_LEVELS, MAX_PROBLEMS, MAX_YAML_BYTES
-from kaligen.formats.problems import FileError, FileProblem, KeyPath, file_error, fold, note
-from kaligen.formats.text import missing_file, read_lines, read_text, too_large
+from kaligen.formats.problems import (
+    MISSING,
+    FileError,
+    FileProblem,
+    KeyPath,
+    file_error,
+    fold,
+    note,
+)
+from kaligen.formats.text import is_file, missing_file, read_lines, read_text, too_large
 from kaligen.formats.yaml_text import Items, Keys, parse_yaml
 
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -38,7 +46,8 @@ class Document:
 
     def errors(self, faults: Iterable[tuple[KeyPath, str]]) -> FileError:
         problems = [self.problem(*fault) for fault in islice(faults, MAX_PROBLEMS)]
-        return FileError(sorted(problems, key=lambda problem: problem.line or 0))
+        # A key is mostly missing because it is misspelt, and that is the message to lead with.
+        return FileError(sorted(problems, key=lambda p: (p.message == MISSING, p.line or 0)))
 
     def line_of(self, path: KeyPath) -> int | None:
         """The line of the value at `path`, or of the nearest thing above it that was written."""
@@ -134,7 +143,7 @@ def _line_documents(path: Path, problems: list[FileProblem] | None) -> Iterator[
 
 def _check_length(path: Path) -> None:
     """Counting first refuses an overlong file at once, not after a million levels are read."""
-    if path.is_file() and path.stat().st_size > 2 * MAX_LEVELS and _newlines(path) >= MAX_LEVELS:
+    if is_file(path) and path.stat().st_size > 2 * MAX_LEVELS and _newlines(path) >= MAX_LEVELS:
         for number, _ in islice(read_lines(path), MAX_LEVELS, None):
             raise file_error(path, number, f"more lines than the limit of {MAX_LEVELS:,}")
 

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from kaligen.formats.limits import MAX_NESTING
-from kaligen.formats.problems import FileError, KeyPath, file_error, shown
+from kaligen.formats.problems import TOO_DEEP, FileError, KeyPath, file_error, shown
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _TOKEN = re.compile(rf'{_STRING}|[][{{}}:,\n]|[^][{{}}:,\s"]+')
@@ -52,7 +51,7 @@ def parse_json(text: str, file: str, line: int = 1) -> list[tuple[Any, str, int]
     except _DuplicateKeyError:
         raise _duplicate_error(text, file, line) from None
     except RecursionError:
-        raise file_error(file, line, f"nested deeper than the limit of {MAX_NESTING}") from None
+        raise file_error(file, line, TOO_DEEP) from None
     except ValueError:
         raise file_error(file, line, "found a number with thousands of digits") from None
 

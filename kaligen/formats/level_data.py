@@ -16,7 +16,8 @@ from kaligen.formats.values import Anything
 
 _KEYS = {"format", *LevelFile.model_fields}
 _REQUIRED = {"format", "name", "board", "targets", "rules"}
-_SPAWNS, _THEMES = get_args(Spawns), get_args(Theme)
+_SPAWNS = {name: name for name in get_args(Spawns)}
+_THEMES = {name: name for name in get_args(Theme)}
 _CLEAN_LETTERS = re.compile(f"[A-Za-z.]{{0,{MAX_SIDE**2}}}")
 _json = json.JSONEncoder().encode
 
@@ -86,7 +87,6 @@ def _clean_level(data: Any) -> Level | None:
     if type(data) is not dict or not _REQUIRED <= data.keys() <= _KEYS:
         return None
     name, board, seed = data["name"], data["board"], data.get("seed", 0)
-    spawns, theme = data.get("spawns", "fresh"), data.get("theme", "furnishing")
     try:
         if not (
             data["format"] == LEVEL_FORMAT
@@ -95,8 +95,6 @@ def _clean_level(data: Any) -> Level | None:
             and name.isprintable()
             and type(seed) is int
             and 0 <= seed <= MAX_SEED
-            and spawns in _SPAWNS
-            and theme in _THEMES
             and type(data["targets"]) is list
             and _are_clean_rows(board)
         ):
@@ -108,8 +106,8 @@ def _clean_level(data: Any) -> Level | None:
             rules=_rules(_json(data["rules"])),
             name=name,
             seed=seed,
-            spawns=sys.intern(spawns),
-            theme=sys.intern(theme),
+            spawns=_SPAWNS[data.get("spawns", "fresh")],
+            theme=_THEMES[data.get("theme", "furnishing")],
             origin=None if origin is None else ORIGIN.read(origin),
             measured=None if measured is None else Measured.model_validate(measured).figures(),
             meta=Anything().read(data.get("meta")),

@@ -15,7 +15,7 @@ from kaligen.formats.level_model import LevelFile
 from kaligen.formats.limits import MAX_LEVELS
 from kaligen.formats.output import shell_command
 from kaligen.formats.problems import FileError, FileProblem, KeyPath, file_error, fold, note, shown
-from kaligen.formats.text import name_from
+from kaligen.formats.text import is_folder, name_from
 
 BATCH = 512
 """Levels that the engine checks in one call."""
@@ -49,7 +49,7 @@ def load_levels(path: Path | str) -> list[Level]:
     path = Path(path)
     names = LevelNames()
     levels: list[Level] = []
-    for file in folder_files(path) if path.is_dir() else [path]:
+    for file in folder_files(path) if is_folder(path) else [path]:
         try:
             levels.extend(read_levels(file, names))
         except FileError:
@@ -124,7 +124,7 @@ def drawing_problems(document: Document, data: Any, under: KeyPath = ()) -> list
     given = {fold(key): value for key, value in data.items()} if isinstance(data, dict) else {}
     for keys in (("board", "targets"), ("board",)):
         with suppress(ValueError):
-            drawn = {"targets": [], **{key: given.get(key) for key in keys}}
+            drawn: dict[str, Any] = {"targets": [], **{key: given.get(key) for key in keys}}
             found = level_problems(LevelFile.model_validate(drawn).level("level"))
             return [document.problem((*under, *at), text) for at, text in found if at[0] in keys]
     return []

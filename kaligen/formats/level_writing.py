@@ -3,6 +3,7 @@
 import json
 import unicodedata
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from kaligen.formats.documents import LINES_SUFFIXES, SUFFIXES, YAML_SUFFIXES, r
 from kaligen.formats.json_text import json_line, json_page
 from kaligen.formats.level_data import level_to_data
 from kaligen.formats.level_model import LEVEL_FORMAT
-from kaligen.formats.limits import MAX_LEVELS
+from kaligen.formats.limits import MAX_LEVELS, MAX_YAML_BYTES
 from kaligen.formats.output import (
     check_writable,
     name_hash,
@@ -20,8 +21,8 @@ from kaligen.formats.output import (
     write_file,
     write_folder,
 )
-from kaligen.formats.problems import printable, shown
-from kaligen.formats.yaml_text import yaml_text
+from kaligen.formats.problems import FileError, printable, shown
+from kaligen.formats.yaml_text import parse_yaml, yaml_text
 
 
 def write_levels(levels: Iterable[Level], path: Path | str, force: bool = False) -> int:
@@ -65,7 +66,15 @@ def level_text(level: Level, *, as_yaml: bool = False) -> str:
             parts.append(
                 yaml_text({key: value}, flow=None if isinstance(value, dict | list) else False)
             )
-    return "".join(parts)
+    return _readable_yaml("".join(parts), level)
+
+
+def _readable_yaml(text: str, level: Level) -> str:
+    """JSON has room for a larger `meta`, and for half of a surrogate pair."""
+    with suppress(FileError):
+        if len(text.encode("utf-8")) <= MAX_YAML_BYTES and parse_yaml(text, ""):
+            return text
+    raise InputError(printable(f"the meta of {shown(level.name)} does not fit YAML; write .json"))
 
 
 def _uniquely_named(levels: Iterable[Level], names: set[str]) -> Iterator[Level]:

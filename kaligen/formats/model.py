@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 
 from kaligen.formats.documents import Document
 from kaligen.formats.limits import MAX_PROBLEMS
-from kaligen.formats.problems import ItemError, KeyPath, fold, nearest, shown
+from kaligen.formats.problems import MISSING, ItemError, KeyPath, fold, nearest, shown
 from kaligen.formats.values import NULL_WORDS
 from kaligen.formats.yaml_text import Word
 
@@ -141,11 +141,12 @@ def _unknown(model: type[Model], key: str) -> str:
 
 def nearest_key(model: type[Model], key: str) -> str | None:
     """A key of the model or of its sections, which may have been put at the wrong depth."""
-    deeper = {path.rpartition(".")[2]: path for path in reversed([*dotted_keys(model)])}
-    known = {path: path for path in dotted_keys(model)} | deeper
-    known |= {name: name for name in _keys(model).values()}
-    match = nearest(key, known)
-    return known[match] if match else None
+    paths = [*dotted_keys(model)]
+    known = {path.rpartition(".")[2]: path for path in reversed(paths)}
+    known |= {name: name for name in (*paths, *_keys(model).values())}
+    if match := nearest(key, known, likeness=0.75, partly=False):
+        return known[match]
+    return nearest(key, paths if "." in key else _keys(model).values())
 
 
 def split_format(value: object) -> tuple[str, int] | None:
@@ -190,7 +191,7 @@ def _fault(error: ErrorDetails) -> tuple[KeyPath, str]:
     if cause is not None:
         return path, str(cause)
     if error["type"] == "missing":
-        return path, "this key is required, and is missing"
+        return path, MISSING
     if allowed := _ALLOWED.get(error["type"]):
         return path, f"found {shown(found)}; allowed: {allowed}"
     return path, f"found {shown(found)}; {error['msg'][0].lower()}{error['msg'][1:]}"

@@ -3,13 +3,17 @@
 import difflib
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from kaligen.errors import InputError
-from kaligen.formats.limits import MAX_PROBLEMS
+from kaligen.formats.limits import MAX_NESTING, MAX_PROBLEMS
 
 KeyPath = tuple[str | int, ...]
+
+MISSING = "this key is required, and is missing"
+TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING}"
 
 _LONGEST_QUOTE = 60
 _SEPARATORS = re.compile(r"[-_\s]+")
@@ -100,14 +104,17 @@ def _short(text: str) -> str:
 
 def fold(word: str) -> str:
     """What is left of a key or a named value once letter case and separators are ignored."""
-    return _SEPARATORS.sub("", word).lower()
+    return _SEPARATORS.sub("", unicodedata.normalize("NFKC", word)).lower()
 
 
-def nearest(word: str, known: Iterable[str]) -> str | None:
+def nearest(
+    word: str, known: Iterable[str], likeness: float = 0.6, *, partly: bool = True
+) -> str | None:
     folded = {fold(name): name for name in known}
     wanted = fold(word)[:_LONGEST_QUOTE]
-    matches = difflib.get_close_matches(wanted, folded, n=1, cutoff=0.6)
-    matches = matches or [name for name in folded if len(wanted) > 2 and wanted in name]
+    matches = difflib.get_close_matches(wanted, folded, n=1, cutoff=likeness)
+    if partly and not matches and len(wanted) > 2:
+        matches = [name for name in folded if wanted in name]
     return folded[matches[0]] if matches else None
 
 

@@ -13,7 +13,7 @@ from kaligen.formats.documents import YAML_SUFFIXES, Document, read_document
 from kaligen.formats.kinds import Kind
 from kaligen.formats.limits import MAX_EXTENDS
 from kaligen.formats.model import Model, check_model
-from kaligen.formats.problems import FileError, file_error, printable, suggestion
+from kaligen.formats.problems import FileError, FileProblem, file_error, fold, printable, suggestion
 from kaligen.formats.profile_model import KindWeights, ProfileFile, Settings
 from kaligen.formats.reader import model_from
 from kaligen.formats.rules import make_rules, whole_weights
@@ -134,7 +134,7 @@ def _local_profile(name: str, folder: Path) -> Path:
         try:
             if (folder / candidate).exists():
                 return folder / candidate
-        except OSError:
+        except (OSError, ValueError):
             break
     if Path(name).suffix or Path(name).name != name:
         return folder / name
@@ -144,7 +144,11 @@ def _local_profile(name: str, folder: Path) -> Path:
 
 def _read_profile(path: Path, children: tuple[Path, ...] = ()) -> Profile:
     document = read_document(path)
-    written = model_from(document, ProfileFile)
+    try:
+        written = model_from(document, ProfileFile)
+    except FileError as error:
+        inherited = _inherited_problems(document, (*children, path))
+        raise FileError([*error.problems, *inherited]) from None
     settings = flat_values(written, given_only=True)
     settings.pop("extends", None)
     settings["name"] = written.name or name_from(path)
@@ -152,6 +156,18 @@ def _read_profile(path: Path, children: tuple[Path, ...] = ()) -> Profile:
         parent = _parent(written.extends, document, (*children, path))
         settings = _read_profile(parent, (*children, path)).settings() | settings
     return _resolve(settings, document)
+
+
+def _inherited_problems(document: Document, chain: tuple[Path, ...]) -> list[FileProblem]:
+    """What is wrong with `extends` in a profile that has faults of its own."""
+    keys = document.data if isinstance(document.data, dict) else {}
+    names = [value for key, value in keys.items() if fold(key) == "extends"]
+    try:
+        if names and isinstance(names[0], str) and names[0].strip():
+            _read_profile(_parent(names[0], document, chain), chain)
+    except FileError as error:
+        return error.problems
+    return []
 
 
 def _parent(name: str, document: Document, chain: tuple[Path, ...]) -> Path:

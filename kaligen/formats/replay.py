@@ -20,6 +20,7 @@ from kaligen.formats.model import Model
 from kaligen.formats.problems import FileError, FileProblem, ItemError, file_error, note, shown
 from kaligen.formats.reader import model_from
 from kaligen.formats.rules import GameSeed
+from kaligen.formats.text import is_folder
 from kaligen.formats.values import Choice, Count, Data, Flag, Text, Value, Whole
 
 if TYPE_CHECKING:
@@ -113,7 +114,7 @@ class ReplayFile(Model):
 def load_replays(path: Path | str) -> list[Replay]:
     """The replays of a file or a folder. Their levels are sound; their actions are yet unplayed."""
     path = Path(path)
-    if not path.is_dir():
+    if not is_folder(path):
         return list(read_replays(path))
     files = [file for file in folder_files(path) if kind_of(file) in ("replay", None)]
     if not files:

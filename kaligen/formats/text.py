@@ -2,7 +2,9 @@
 
 import codecs
 import io
+import os
 import stat
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,12 +21,16 @@ _MARKS = (
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
 _END_OF_FILE_MARK = "\x1a"
+_FENCE = "```"  # comes along with text that is copied from Markdown
 
 
 def read_text(path: Path, limit: int = MAX_DOCUMENT_BYTES) -> str:
     """The whole file, with every line ending as a newline."""
     with _opened(path, limit) as stream:
-        return _mended(stream.read(), path, 1)
+        text = _mended(stream.read(), path, 1)
+    if text.startswith(_FENCE) and text.rstrip().endswith(f"\n{_FENCE}"):
+        return text[text.index("\n") : text.rindex(_FENCE)]
+    return text
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -35,22 +41,24 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
             number += 1
             if len(line) > MAX_DOCUMENT_BYTES:
                 raise too_large(path, MAX_DOCUMENT_BYTES, number)
-            if line := _mended(line, path, number).strip():
+            if (line := _mended(line, path, number).strip()) and not line.startswith(_FENCE):
                 yield number, line
 
 
 def name_from(path: Path) -> str:
     """The name of something in a file that gives it none."""
-    stem = path.stem.encode("utf-8", "replace").decode("utf-8")
+    # The file system has its own idea of how accents are composed.
+    stem = unicodedata.normalize("NFC", path.stem.encode("utf-8", "replace").decode("utf-8"))
     return stem.strip()[: MAX_NAME_LENGTH - 10] or "unnamed"
 
 
 def is_file(path: Path) -> bool:
     """False, not an exception, for text too long to be a path."""
-    try:
-        return path.is_file()
-    except OSError:
-        return False
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112
 
 
 def too_large(file: object, limit: int, line: int | None = None) -> FileError:
@@ -110,9 +118,9 @@ def _encoding(start: bytes) -> str:
         if start.startswith(mark):
             return encoding
     # Our files begin with an ASCII character, which UTF-16 pads with a zero byte.
-    return {(False, True): "utf-16-le", (True, False): "utf-16-be"}.get(
-        tuple(byte == 0 for byte in start[:2]), "utf-8"
-    )
+    if start[:2].count(0) == 1 and len(start) > 1:
+        return "utf-16-be" if start[0] == 0 else "utf-16-le"
+    return "utf-8"
 
 
 def _mended(text: str, path: Path, line: int) -> str:

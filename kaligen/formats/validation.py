@@ -1,6 +1,5 @@
 """Every problem in a file of any of our kinds."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
@@ -15,6 +14,7 @@ from kaligen.formats.problems import FileError, FileProblem, file_error, note
 from kaligen.formats.profile import find_profile
 from kaligen.formats.reader import read_model
 from kaligen.formats.replay import play_replay, read_replays, result_problems
+from kaligen.formats.text import is_folder
 
 Checks = Mapping[str, Callable[[Path], object]]
 """By kind, the checks that only a later package can make. Each raises InputError."""
@@ -42,7 +42,7 @@ def validate(name: str, checks: Checks) -> Iterator[Validation]:
         return
     names = LevelNames()
     for path in files:
-        found = Validation(name if len(files) == 1 and not Path(name).is_dir() else str(path))
+        found = Validation(name if len(files) == 1 and not is_folder(Path(name)) else str(path))
         try:
             _check(path, found, names, checks)
         except InputError as error:
@@ -54,7 +54,7 @@ def validate(name: str, checks: Checks) -> Iterator[Validation]:
 
 def _files(name: str) -> list[Path]:
     path = Path(name)
-    if not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises for an overlong name
+    if not is_folder(path):
         return [find_profile(name)]
     if files := folder_files(path):
         return files

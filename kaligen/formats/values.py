@@ -15,7 +15,7 @@ from pydantic_core import core_schema
 from kaligen.engine.seeds import Seed, normal_seed
 from kaligen.formats.json_text import NUMBER
 from kaligen.formats.limits import MAX_NAME_LENGTH, MAX_NESTING
-from kaligen.formats.problems import fold, shown, suggestion
+from kaligen.formats.problems import TOO_DEEP, fold, shown, suggestion
 from kaligen.formats.yaml_text import Word
 
 Amount = TypeVar("Amount", int, float)
@@ -24,6 +24,8 @@ _DECIMAL = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]{1,3})?",
 _THOUSAND_OR_NOT = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
 _POINT_THOUSAND = re.compile(r"([1-9][0-9]{0,2})\.000")
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}([_ \u00a0\u202f][0-9]{3})+")
+# The full-width forms of East Asian keyboards, and a typesetter's minus.
+_TYPED_OTHERWISE = {code + 0xFEE0: code for code in range(ord("+"), ord(":"))} | {0x2212: ord("-")}
 _LONGEST_NUMBER = 400
 _LARGEST = 2**53
 _YES = ("true", "yes", "on", "y", "1")
@@ -37,7 +39,8 @@ class Span(NamedTuple, Generic[Amount]):
     low: Amount
     high: Amount
 
-    def as_data(self) -> Amount | list[Amount]:
+    def as_data(self: Any) -> Any:
+        """As a file has it: one number, or a list of two."""
         return self.low if self.low == self.high else [self.low, self.high]
 
 
@@ -102,7 +105,7 @@ class Number(Value):
     def decimal(self, value: object, text: str | None = None) -> Decimal:
         if isinstance(value, bool) or not isinstance(value, int | float | str):
             raise self.refuse(value)
-        text = (str(value) if text is None else text).strip().replace("\u2212", "-")
+        text = (str(value) if text is None else text).strip().translate(_TYPED_OTHERWISE)
         if _THOUSAND_OR_NOT.fullmatch(text):
             whole, fraction = text.replace(",", ""), tidy(float(text.replace(",", ".")))
             raise ValueError(
@@ -255,7 +258,7 @@ class Anything(Value):
 
     def read(self, value: Any, depth: int = 1) -> Any:
         if depth >= MAX_NESTING:
-            raise ValueError(f"nested deeper than the limit of {MAX_NESTING}")
+            raise ValueError(TOO_DEEP)
         if isinstance(value, dict):
             return {key: self.read(item, depth + 1) for key, item in value.items()}
         if isinstance(value, list | tuple):

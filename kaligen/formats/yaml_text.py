@@ -7,12 +7,13 @@ from typing import Any
 import yaml
 
 from kaligen.formats.limits import MAX_DOCUMENT_BYTES, MAX_NESTING, MAX_YAML_VALUES, MEGABYTE
-from kaligen.formats.problems import FileError, file_error, shown
+from kaligen.formats.problems import TOO_DEEP, FileError, file_error, fold, shown
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TAG = "tag:yaml.org,2002:"
 _HARMLESS_TAGS = {f"{_TAG}{name}" for name in ("str", "int", "float", "bool", "null", "map", "seq")}
 _TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]+$", re.MULTILINE)
+_LINE_START = re.compile(r"^[- \u00a0]*+(?:[\w.-]++:[ \u00a0]*+)?", re.MULTILINE)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -28,6 +29,13 @@ class Keys(dict[str, Any]):
     def __init__(self) -> None:
         super().__init__()
         self.lines: dict[str, int] = {}
+
+    def inherit(self, source: "Keys") -> None:
+        """Take the keys that this lacks in any spelling."""
+        own = set(map(fold, self))
+        for key in source:
+            if fold(key) not in own:
+                self[key], self.lines[key] = source[key], source.lines[key]
 
 
 class Items(list[Any]):
@@ -57,15 +65,17 @@ def parse_yaml(text: str, file: str) -> list[tuple[Any, int]]:
         raise file_error(file, line, f"found the control character {control[0]}; expected text")
     builder = _Builder(file)
     try:
-        for event in yaml.parse(_without_stray_tabs(text), _LOADER):
+        for event in yaml.parse(_with_plain_spaces(text), _LOADER):
             builder.take(event)
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text, file) from None
     return builder.documents
 
 
-def _without_stray_tabs(text: str) -> str:
-    """YAML refuses a tab on an otherwise blank line, or before a comment."""
+def _with_plain_spaces(text: str) -> str:
+    """Pasting leaves no-break spaces, and YAML refuses a tab on a blank line or before a comment."""
+    if "\u00a0" in text:
+        text = _LINE_START.sub(lambda start: start[0].replace("\u00a0", " "), text)
     if "\t" not in text:
         return text
     text = _TRAILING_SPACE.sub(lambda space: "" if "\t" in space[0] else space[0], text)
@@ -77,6 +87,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, file: str) -> FileErro
     index = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
     if re.match(r" *(- *)?\t", lines[index]):
         return file_error(file, index + 1, "found a tab as indentation; YAML allows only spaces")
+    if "nesting depth" in str(error.problem):  # libyaml looks ahead, and may notice first
+        return file_error(file, index + 1, TOO_DEEP)
     message = f"not valid YAML: {error.problem}"
     if error.context and error.context_mark:
         message += f", {error.context} from line {min(error.context_mark.line + 1, len(lines))}"
@@ -107,7 +119,7 @@ class _Builder:
             self._take_alias(str(event.anchor), line)
         elif isinstance(event, yaml.CollectionStartEvent):
             if len(self._open) >= MAX_NESTING:
-                raise file_error(self._file, line, f"nested deeper than the limit of {MAX_NESTING}")
+                raise file_error(self._file, line, TOO_DEEP)
             value = Keys() if isinstance(event, yaml.MappingStartEvent) else Items()
             self._open.append(_Open(value, event.anchor, line, (self._values, self._characters)))
             self._count(1, 0, line)
@@ -140,9 +152,7 @@ class _Builder:
     def _close(self, done: _Open) -> None:
         if isinstance(done.value, Keys):
             for source in done.merged:
-                for key in source:
-                    if key not in done.value:
-                        done.value[key], done.value.lines[key] = source[key], source.lines[key]
+                done.value.inherit(source)
         if done.anchor:
             values, characters = done.size_before
             size = self._values - values, self._characters - characters

@@ -1,0 +1,78 @@
+import json
+
+from tests.formats.examples import DRAWN, FULL, PACK, PROFILE, WON, edited, level_data, lines
+
+
+def places(result):
+    return [line.split(": ")[:2] for line in result.stdout.splitlines()]
+
+
+def test_sound_files_of_each_kind(kaligen, write):
+    files = [write("p.yaml", PROFILE), write("set/l.jsonl", PACK).parent, write("r.json", WON)]
+    assert kaligen("validate", "easy", *files).stdout.replace("\\", "/").splitlines() == [
+        "easy: ok, 1 profile",
+        "p.yaml: ok, 1 profile",
+        "set/l.jsonl: ok, 2 levels",
+        "r.json: ok, 1 replay",
+    ]
+
+
+def test_every_problem_in_every_file(kaligen, write):
+    write("p.yaml", "extends: lost.yaml\nspawn: {rate: -1}\nknots:\n  density: 6\n  densty: 0")
+    write("l.yaml", edited(edited(edited(DRAWN, "seed", "sed"), "h . .", "q . ."), "e4", "f6"))
+    write("l.jsonl", "{broken}\n" + lines(level_data(), level_data(seed=-1), level_data(seed=1)))
+    result = kaligen("validate", "p.yaml", "none.json", "l.yaml", "l.jsonl", status=2)
+    assert places(result) == [
+        ["p.yaml, line 1", "extends"],
+        ["p.yaml, line 2", "spawn.rate"],
+        ["p.yaml, line 4", "knots.density"],
+        ["p.yaml, line 5", "knots.densty"],
+        ["none.json", "no such file"],
+        ["l.yaml, line 2", "sed"],
+        ["l.yaml, line 10", "board[6]"],
+        ["l.yaml, line 12", "targets[1].at"],
+        ["l.jsonl, line 1", "not valid JSON"],
+        ["l.jsonl, line 3", "seed"],
+        ["l.jsonl, line 4", "name"],
+    ]
+    assert result.stderr == "Found 11 problems in 4 of 4 files.\n"
+
+
+def test_the_list_has_an_end(kaligen, write):
+    result = kaligen("validate", write("l.jsonl", lines(level_data(seed=-1)) * 1100), status=2)
+    assert result.stdout.splitlines()[1000:] == ["l.jsonl: stopped after 1,000 problems"]
+
+
+def test_stale_figures_fail_and_say_how_to_mend_them(kaligen, write):
+    write("my level.json", edited(FULL, "h.....", "......"))
+    output = kaligen("validate", "my level.json", status=1).stdout
+    assert "measured: stale" in output
+    assert "--remeasure" in output
+    kaligen("validate", "my level.json", "none.json", status=2)
+
+
+def test_replays_are_played(kaligen, write):
+    wrong = kaligen("validate", write("r.json", edited(WON, "1960", "1961")), status=1)
+    assert "has 1961, but the engine gives 1960" in wrong.stdout
+    illegal = kaligen("validate", write("r.json", edited(WON, "f2-d2", "special")), status=2)
+    assert "special is illegal" in illegal.stdout
+
+
+def test_a_profile_that_cannot_be_generated(kaligen, write):
+    write("p.yaml", "board: {width: 6, height: 6}\ntargets: {count: 9, six_square_share: 1}")
+    assert "targets.count" in kaligen("validate", "p.yaml", status=2).stdout
+
+
+def test_a_kind_from_a_later_release(kaligen, write):
+    assert (
+        "kali-maze" in kaligen("validate", write("m.yaml", "format: kali-maze/1"), status=2).stdout
+    )
+
+
+def test_json(kaligen, write):
+    result = kaligen("validate", "--json", write("p.yaml", "\nmax_moves: 0"), status=2)
+    message = "found 0; allowed: a whole number from 1 to 1000000"
+    problem = {"file": "p.yaml", "line": 2, "key": "max_moves", "message": message}
+    assert json.loads(result.stdout) == {
+        "files": [{"file": "p.yaml", "kind": "profile", "ok": False, "problems": [problem]}]
+    }

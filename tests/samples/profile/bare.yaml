@@ -1,0 +1,2 @@
+format: kali-profile/1
+max_moves: 300
