@@ -123,7 +123,7 @@ def _add_pieces(table: Table, board: Board, stock: Stock, stream: Stream) -> Boa
 
 @routine
 def _crammed(table: Table, board: Board, stock: Stock, stream: Stream) -> Board:
-    """All of the stock, sound or not. It keeps off the targets and the gaps for as long as it can."""
+    """All of the stock, sound or not, kept off the targets and gaps for as long as possible."""
     for item in range(stock.knots + stock.pieces):
         room = rules.empty(table, board)
         if item < stock.knots:

@@ -15,7 +15,7 @@ _WEIGHTS = "spawn.weights"
 
 
 class ImpossibleProfileError(InputError):
-    """`reason` is the message without the profile's name, and `settings` are the keys that clash."""
+    """`reason` is the message without the profile's name; `settings` are the keys that clash."""
 
     reason = ""
     settings: tuple[str, ...] = ()

@@ -1,0 +1,88 @@
+"""Noticing levels whose profile has been edited since they were made.
+
+A level names its profile but holds no path, so the profile is looked for in the likely places.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from kaligen.builtin import PROFILE_NAMES, configs_folder
+from kaligen.errors import InputError
+from kaligen.formats.documents import YAML_SUFFIXES
+from kaligen.formats.problems import printable
+from kaligen.formats.profile import Profile, load_profile
+from kaligen.generate.source import Source, StoredSource
+
+_FOLDERS_UP = 3
+_PROFILE_FOLDERS = (".", "configs", "profiles")
+_MOST_FILES = 200
+_MOST_PROFILES = 20
+_LARGEST_PROFILE = 1 << 16
+
+
+def outdated_warnings(sources: Sequence[Source], base: Path) -> Iterator[str]:
+    beside = [source.path for source in sources if source.profile and source.path]
+    for source in sources:
+        if not isinstance(source, StoredSource) or not source.path:
+            continue
+        for name, origins in islice(_origins(source).items(), _MOST_PROFILES):
+            profiles = dict(_profiles_named(name, [*beside, *_nearby_files(source.path, base)]))
+            outdated = sum(
+                levels
+                for origin, levels in origins.items()
+                if not any(_made_by(profile, *json.loads(origin)) for profile in profiles.values())
+            )
+            if profiles and outdated:
+                yield printable(
+                    f"{source.spec}: {outdated} of {len(source)} levels are older than the "
+                    f"settings of their profile, {next(iter(profiles))}, which has changed since. "
+                    "Generate them again, or give the profile itself as the source"
+                )
+
+
+def _origins(source: StoredSource) -> dict[str, Counter[str]]:
+    """For each profile's name, how many levels have each settings hash and overrides."""
+    origins: dict[str, Counter[str]] = {}
+    for level in source.stored:
+        origin = level.origin or {}
+        if isinstance(origin.get("profile"), str) and origin.get("settings"):
+            made_with = json.dumps([str(origin["settings"]), origin.get("set")])
+            origins.setdefault(origin["profile"], Counter())[made_with] += 1
+    return origins
+
+
+def _made_by(profile: Profile, settings_hash: str, overrides: Any) -> bool:
+    with suppress(InputError):
+        changed = profile.with_settings(overrides) if isinstance(overrides, Mapping) else profile
+        return settings_hash in (changed.settings_hash, profile.settings_hash)
+    return False
+
+
+def _nearby_files(source: Path, base: Path) -> Iterator[Path]:
+    for home in (base, *source.absolute().parents[:_FOLDERS_UP]):
+        for folder in _PROFILE_FOLDERS:
+            with suppress(OSError):
+                files = (p for p in (home / folder).iterdir() if p.suffix.lower() in YAML_SUFFIXES)
+                yield from sorted(files)[:_MOST_FILES]
+
+
+def _profiles_named(name: str, files: Sequence[Path]) -> Iterator[tuple[str, Profile]]:
+    for file in {file.resolve(): file for file in reversed(files)}.values():
+        with suppress(InputError, OSError):
+            if _may_be_named(name, file) and (profile := load_profile(file)).name == name:
+                yield str(file), profile
+    if name in PROFILE_NAMES:
+        yield f"the built-in {name}", load_profile(configs_folder() / f"{name}.yaml")
+
+
+def _may_be_named(name: str, file: Path) -> bool:
+    if not file.is_file() or file.stat().st_size > _LARGEST_PROFILE:
+        return False
+    # Without its zero bytes, most UTF-16 reads as ASCII.
+    text = file.read_bytes().replace(b"\0", b"")
+    return file.stem == name or not name.isascii() or name.encode("ascii") in text
