@@ -118,7 +118,7 @@ def nearest(
     return folded[matches[0]] if matches else None
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
+def suggestion(word: str, known: Iterable[str], likeness: float = 0.6) -> str:
     """A sentence to end a message with, or nothing when no known word is near."""
-    match = nearest(word, known)
+    match = nearest(word, known, likeness)
     return f". Did you mean {match}?" if match else ""

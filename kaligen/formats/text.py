@@ -71,7 +71,7 @@ def missing_file(path: Path) -> FileError:
         beside = [entry.name for entry in path.parent.iterdir()]
     except (OSError, ValueError):
         beside = []
-    hint = suggestion(path.name, beside) if len(beside) < 1000 else ""
+    hint = suggestion(path.name, beside, likeness=0.85) if len(beside) < 1000 else ""
     return file_error(path, None, f"no such file{hint}")
 
 

@@ -73,7 +73,7 @@ def parse_yaml(text: str, file: str) -> list[tuple[Any, int]]:
 
 
 def _with_plain_spaces(text: str) -> str:
-    """Pasting leaves no-break spaces, and YAML refuses a tab on a blank line or before a comment."""
+    """Pasting leaves no-break spaces. YAML refuses a tab on a blank line or before a comment."""
     if "\u00a0" in text:
         text = _LINE_START.sub(lambda start: start[0].replace("\u00a0", " "), text)
     if "\t" not in text:
