@@ -1,0 +1,100 @@
+"""The few of a position's hundreds of actions that the beam tries."""
+
+from typing import NamedTuple
+
+from kaligen.engine import rules
+from kaligen.engine.bits import (
+    LAYERS,
+    Bits,
+    Layers,
+    count,
+    down,
+    layer,
+    left,
+    lowest,
+    right,
+    up,
+)
+from kaligen.engine.compiler import kernel, routine
+from kaligen.engine.geometry import around, flood, nth_drawn
+from kaligen.engine.slots import Slots
+from kaligen.engine.state import Action, Position, Table
+from kaligen.engine.stream import Stream, draw
+from kaligen.solve.estimate import cut_off, with_neighbours
+
+MOST_CANDIDATES = 1024
+
+
+class Breadth(NamedTuple):
+    """The most moves of each sort into one region of empty squares."""
+
+    locking: int = 12  # for each kind
+    grouping: int = 3  # for each kind
+    evicting: int = 8
+    opening: int = 6
+    other: int = 4
+
+
+@routine
+def _offer(
+    actions: Slots[Action], found: int, sources: Bits, places: Bits, most: int, luck: Stream
+) -> int:
+    """Add every move from `sources` to `places`, or a sample if there are more than `most`."""
+    most = min(most, MOST_CANDIDATES - found)
+    if count(sources) * count(places) > most:
+        luck += found << 40
+        for index in range(most):
+            luck, high, low = draw(luck)
+            actions[found + index] = Action(nth_drawn(sources, high), nth_drawn(places, low))
+        return found + most
+    while places:
+        place = lowest(places)
+        places ^= place
+        rest = sources
+        while rest:
+            actions[found] = Action(lowest(rest), place)
+            rest ^= lowest(rest)
+            found += 1
+    return found
+
+
+@kernel
+def _last_squares(fitting: Layers) -> Layers:
+    """By kind, the squares that share a window with three fitting ones."""
+    above, below = down(fitting), up(fitting)
+    beside = (left(fitting & above) | right(fitting & above)) & above
+    return beside | ((left(fitting & below) | right(fitting & below)) & below)
+
+
+@routine
+def list_candidates(
+    table: Table, position: Position, breadth: Breadth, luck: Stream, actions: Slots[Action]
+) -> int:
+    """Fill `actions` with legal actions, and say how many. Some may come twice."""
+    board = position.board
+    found = 0
+    if rules.can_use_special(table, position):
+        actions[0] = rules.special_action(table)
+        found = 1
+    unvisited = vacant = rules.empty(table, board)
+    loose = rules.loose(table, board)
+    blockers = loose & board.wanted
+    by_knots = with_neighbours(board.knots & board.wanted)
+    walls = around(flood(cut_off(table, board), vacant)) | by_knots
+    groups = _last_squares(board.fits & (loose | board.knots))
+    while unvisited:
+        region = flood(lowest(unvisited), vacant)
+        unvisited ^= region
+        movers = around(region) & board.pieces
+        for kind in range(LAYERS):
+            sources = movers & loose & layer(board.fits, kind)
+            asking = layer(table.asks, kind) & board.wanted
+            places = region & (asking | by_knots)
+            found = _offer(actions, found, sources, places, breadth.locking, luck)
+            places = region & layer(groups, kind) & ~asking
+            found = _offer(actions, found, sources, places, breadth.grouping, luck)
+        aside = region & ~board.wanted
+        found = _offer(actions, found, movers & blockers, aside, breadth.evicting, luck)
+        found = _offer(actions, found, movers & walls, region, breadth.opening, luck)
+        found = _offer(actions, found, movers, region, breadth.other, luck)
+    return found

@@ -1,0 +1,169 @@
+"""How far from a win a position looks. It only orders the beam: no proof rests on it."""
+
+from typing import NamedTuple
+
+from kaligen.engine import rules
+from kaligen.engine.bits import (
+    LAYERS,
+    Bits,
+    any_layer,
+    count,
+    down,
+    kinds_in,
+    layer,
+    left,
+    lowest,
+    right,
+    up,
+)
+from kaligen.engine.compiler import kernel, routine
+from kaligen.engine.geometry import around, flood, full_windows, nth_drawn, window_squares
+from kaligen.engine.records import RATE_UNIT
+from kaligen.engine.state import ANY_KIND, Board, Table
+from kaligen.engine.stream import draw
+from kaligen.solve.bounds import embellishments, shortfall
+from kaligen.solve.nodes import Node
+
+_DRAWS_FORESEEN = 48
+_SPAWNS_FORESEEN = 6
+_NO_WINDOW = 10
+
+
+class Costs(NamedTuple):
+    """An unfilled target square costs 100. `python -m benchmarks.solver_costs` fits the rest."""
+
+    unfilled: int = 100
+    blocker: int = 70  # a wrong piece on a target square
+    clutter: int = 4  # any loose piece or knot
+    crowding: int = 150  # divided by the number of empty squares
+    target: int = 10  # each that is left
+    no_special: int = 40  # while none is in hand
+    cut_off: int = 25  # an unfilled square that no right piece can move to
+    sealed: int = 60  # an unfilled square behind locked pieces and knots
+    shortfall: int = 10  # a piece that has yet to spawn
+    wait: int = 5  # a move until those pieces have spawned
+    idle: int = 60  # such a move with nothing else to do
+    unlucky: int = 30  # a piece of the next spawn that is not set to land locked
+    harmful: int = 20  # one that is set to block a target
+    knot_step: int = 130  # a move towards the group that clears a knot off a target
+
+
+@kernel
+def rough_cost(table: Table, node: Node, costs: Costs) -> int:
+    """The part of the cost that is quick to count."""
+    board = node.board
+    gold = rules.locked(table, board)
+    unfilled = board.wanted & ~gold
+    return (
+        costs.unfilled * count(unfilled)
+        + costs.blocker * count(unfilled & board.pieces)
+        + costs.clutter * count((board.pieces | board.knots) & ~gold)
+        + costs.no_special * (node.tally.specials == 0)
+    )
+
+
+@kernel
+def further_cost(table: Table, node: Node, costs: Costs) -> int:
+    """The rest, which is never negative: so it is spared where the rough cost is too high."""
+    board = node.board
+    gold = rules.locked(table, board)
+    unfilled = board.wanted & ~gold
+    passable = table.squares & ~gold & ~board.knots
+    sealed = unfilled & ~flood(passable & ~board.wanted, passable)
+    cost = (
+        costs.cut_off * count(cut_off(table, board))
+        + costs.sealed * count(sealed)
+        + costs.target * rules.targets_left(table, board)
+        + costs.crowding * 10 // (1 + count(rules.empty(table, board)))
+    )
+    if table.rules.spawn_rate > 0:
+        cost += _waiting_cost(table, node, costs) + _next_spawn_cost(table, node, costs)
+    if board.knots & board.wanted:
+        cost += costs.knot_step * _knot_steps(table, board)
+    return cost
+
+
+@kernel
+def cut_off(table: Table, board: Board) -> Bits:
+    """The unfilled target squares that no loose piece of the right kind can get next to."""
+    vacant = rules.empty(table, board)
+    gold = rules.locked(table, board)
+    reached = around(flood(board.fits & board.pieces & ~gold, vacant))
+    return any_layer(table.asks & ~reached) & board.wanted & ~gold
+
+
+@kernel
+def _waiting_cost(table: Table, node: Node, costs: Costs) -> int:
+    board = node.board
+    by_kind = total = 0  # a byte for each kind
+    for kind in range(LAYERS):
+        lacking = shortfall(table, board, kind)
+        by_kind += lacking << 8 * kind
+        total += lacking
+    total -= count(embellishments(board))
+    if total <= 0:
+        return 0
+    cost = costs.shortfall * total
+    stream, draws = node.stream, 0
+    while total > 0 and draws < _DRAWS_FORESEEN:
+        stream, _, low = draw(stream)
+        draws += 1
+        kinds = rules.spawned_kinds(table.rules, low)
+        place = 8 * ((kinds > 1) + (kinds > 2) + (kinds > 4))
+        needed = kinds != ANY_KIND and (by_kind >> place) & 0xFF != 0
+        by_kind -= int(needed) << place
+        total -= needed or kinds == ANY_KIND
+    rate = table.rules.spawn_rate
+    wait = ((draws + total) * RATE_UNIT - node.tally.credit + rate - 1) // rate
+    # The move that finishes a target spawns nothing, so it does not pass the time.
+    work = count(board.wanted & ~rules.locked(table, board)) - rules.targets_left(table, board)
+    return cost + costs.wait * wait + costs.idle * max(0, wait - work)
+
+
+@kernel
+def _next_spawn_cost(table: Table, node: Node, costs: Costs) -> int:
+    """Where the next pieces land if the next move shifts no empty square's number."""
+    board, stream = node.board, node.stream
+    vacant = rules.empty(table, board)
+    pieces = (node.tally.credit + table.rules.spawn_rate) // RATE_UNIT
+    cost = 0
+    for _ in range(min(pieces, count(vacant), _SPAWNS_FORESEEN)):
+        stream, high, low = draw(stream)
+        square = nth_drawn(vacant, high)
+        vacant ^= square
+        asked = kinds_in(table.asks & (square & board.wanted))
+        missed = asked & rules.spawned_kinds(table.rules, low) == 0
+        cost += missed * (costs.unlucky + costs.harmful * (asked != 0))
+    return cost
+
+
+@kernel
+def with_neighbours(squares: Bits) -> Bits:
+    """These squares and all that share a window with them."""
+    row = squares | left(squares) | right(squares)
+    return row | up(row) | down(row)
+
+
+@routine
+def _knot_steps(table: Table, board: Board) -> int:
+    """For each knot on a target, the moves that would finish the nearest group around it."""
+    vacant = rules.empty(table, board)
+    gold = rules.locked(table, board)
+    knots = board.knots & board.wanted
+    total = 0
+    while knots:
+        knot = lowest(knots)
+        knots ^= knot
+        fewest = _NO_WINDOW
+        for kind in range(LAYERS):
+            fitting = layer(board.fits, kind) & ~gold
+            usable = (table.squares & ~board.knots) | fitting
+            usable &= board.knots | ~(layer(table.asks, kind) & board.wanted)
+            corners = full_windows(usable & with_neighbours(knot))
+            while corners:
+                corner = lowest(corners)
+                corners ^= corner
+                missing = window_squares(corner) & ~fitting
+                fewest = min(fewest, count(missing) + count(missing & ~vacant))
+        total += 1 + fewest
+    return total

@@ -1,0 +1,184 @@
+"""A* over every legal action. When it runs to its end, what it did not find does not exist.
+
+A position is dropped only if its lower bound rules it out, or if the very same position, compared
+in full, was reached in no more moves.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kaligen.engine import rules
+from kaligen.engine.bits import Width, lowest, nothing
+from kaligen.engine.compiler import entry, kernel, routine
+from kaligen.engine.level import MAX_TARGETS
+from kaligen.engine.setup import action_code, coded_action
+from kaligen.engine.slots import Slots, in_buffer, on_stack
+from kaligen.engine.state import Action, Numbers, Position, Table
+from kaligen.engine.stepping import MOST_ACTIONS, resume
+from kaligen.solve.bounds import NEVER, fewest_moves
+from kaligen.solve.heap import push, replace_top
+from kaligen.solve.nodes import (
+    NO_LINK,
+    NODE_BYTES,
+    Node,
+    hash_of,
+    link_to,
+    node_buffer,
+    same_future,
+    unwind,
+)
+
+# For the positions. The system hands over only what the search comes to touch.
+MOST_BYTES = 256 << 20
+
+_FREE = -1
+_FIRST_INDEX_SIZE = 1 << 10
+_PLACE_BITS = 32
+_PLACE_MASK = (1 << _PLACE_BITS) - 1
+_BOUND_BITS = 8
+
+
+class Finding(NamedTuple):
+    actions: tuple[str, ...] | None
+    """The shortest win found, if any."""
+    finished: bool
+    """No win is shorter than that one; without one, there is none within the moves allowed."""
+    nodes: int
+    positions: int
+    met_limit: bool
+    """Some line was dropped for the moves that it would take."""
+
+
+def exhaustive_search(
+    width: Width, games: Any, most_moves: int, nodes: int, first_win: bool = False
+) -> Finding:
+    """Look for the shortest win from `games[0]` that ends by move `most_moves`."""
+    room = min(nodes + 1, MOST_BYTES // NODE_BYTES[width])
+    trail = np.empty(room, np.int64)
+    link, finished, spent, positions, met_limit = _search(
+        width,
+        games,
+        most_moves,
+        nodes,
+        first_win,
+        node_buffer(width, room),
+        trail,
+        np.empty(room, np.int64),
+        np.empty(max(_FIRST_INDEX_SIZE, 1 << (2 * room - 1).bit_length()), np.int32),
+        np.empty(MOST_ACTIONS, np.int32),
+    )
+    actions = None if link == NO_LINK else unwind(trail, link)
+    return Finding(actions, finished, spent, positions, met_limit)
+
+
+@entry
+def _search(
+    width: Width,
+    games: Any,
+    most_moves: int,
+    most_nodes: int,
+    first_win: bool,
+    buffer: Any,
+    trail: Any,
+    queue: Any,
+    index: Any,
+    codes: Any,
+) -> tuple[int, bool, int, int, bool]:
+    table, start = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
+    root = Node(start.board, start.tally, games[0].stream, NO_LINK)
+    store = in_buffer(root, buffer)
+    store[0], trail[0], queue[0] = root, NO_LINK, _priority(root.tally.moves, 1, 0)
+    stored = queued = 1
+    index_size = _FIRST_INDEX_SIZE
+    _build_index(store, stored, index, index_size)
+    win, nodes, met_limit = NO_LINK, 0, False
+    while queued > 0:
+        soonest, moves, place = _read_priority(queue[0])
+        if soonest > most_moves:
+            break
+        queued -= 1
+        replace_top(queue, queued, queue[queued])
+        parent = store[place]
+        if parent.tally.moves != moves:
+            continue  # It has since been reached sooner, and queued again.
+        position = Position(parent.board, parent.tally)
+        for choice in range(_list_actions(table, position, codes)):
+            if nodes == most_nodes or stored == len(trail) or queued == len(queue):
+                return win, False, nodes, stored, met_limit
+            nodes += 1
+            action = coded_action(table.squares, codes[choice])
+            after, stream, _ = rules.play(table, position, action, parent.stream)
+            child = Node(after.board, after.tally, stream, link_to(place, codes[choice]))
+            bound = fewest_moves(table, child.board, child.tally.credit) * bool(child.board.wanted)
+            if child.tally.moves + bound > most_moves:
+                met_limit |= bound != NEVER
+                continue
+            if not child.board.wanted:
+                win, most_moves = child.link, child.tally.moves - 1
+                if first_win:
+                    return win, False, nodes, stored, met_limit
+                continue
+            if 2 * stored >= index_size:
+                index_size *= 2
+                _build_index(store, stored, index, index_size)
+            slot = _slot_of(table.rules, store, index, index_size, child)
+            if index[slot] == _FREE:
+                index[slot] = stored
+                stored += 1
+            elif store[index[slot]].tally.moves <= child.tally.moves:
+                continue
+            store[index[slot]], trail[index[slot]] = child, child.link
+            push(queue, queued, _priority(child.tally.moves, bound, index[slot]))
+            queued += 1
+    return win, True, nodes, stored, met_limit
+
+
+@kernel
+def _priority(moves: int, bound: int, place: int) -> int:
+    """The soonest possible win first, and among equals the position nearest to it."""
+    return ((((moves + bound) << _BOUND_BITS) + bound) << _PLACE_BITS) + place
+
+
+@kernel
+def _read_priority(priority: int) -> tuple[int, int, int]:
+    soonest, bound = divmod(priority >> _PLACE_BITS, 1 << _BOUND_BITS)
+    return soonest, soonest - bound, priority & _PLACE_MASK
+
+
+@kernel
+def _slot_of(numbers: Numbers, store: Slots[Node], index: Any, size: int, node: Node) -> int:
+    """Where the index holds this position, or else the free slot for it."""
+    slot = hash_of(node) & (size - 1)
+    while index[slot] != _FREE and not same_future(numbers, store[index[slot]], node):
+        slot = (slot + 1) & (size - 1)
+    return slot
+
+
+@routine
+def _build_index(store: Slots[Node], stored: int, index: Any, size: int) -> None:
+    for slot in range(size):
+        index[slot] = _FREE
+    for place in range(stored):
+        slot = hash_of(store[place]) & (size - 1)
+        while index[slot] != _FREE:
+            slot = (slot + 1) & (size - 1)
+        index[slot] = place
+
+
+@routine
+def _list_actions(table: Table, position: Position, codes: Any) -> int:
+    found = 0
+    sources = rules.movable(table, position.board)
+    while sources:
+        source = lowest(sources)
+        sources ^= source
+        places = rules.destinations(table, position.board, source)
+        while places:
+            codes[found] = action_code(Action(source, lowest(places)))
+            places ^= lowest(places)
+            found += 1
+    if rules.can_use_special(table, position):
+        codes[found] = action_code(rules.special_action(table))
+        found += 1
+    return found

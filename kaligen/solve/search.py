@@ -1,0 +1,143 @@
+"""How the budget for one position is shared between the beam, the proofs and the full search."""
+
+import math
+
+from kaligen.engine.game import Game
+from kaligen.engine.notation import SPECIAL_TEXT
+from kaligen.engine.setup import width_for
+from kaligen.solve.beam import MOST_KEPT, Beam, beam_search
+from kaligen.solve.bounds import lower_bound
+from kaligen.solve.candidates import Breadth
+from kaligen.solve.estimate import Costs
+from kaligen.solve.exhaustive import exhaustive_search
+from kaligen.solve.proofs import Proof, find_proof
+from kaligen.solve.solution import EXHAUSTED, GAME_OVER, TOO_FEW_MOVES
+
+COSTS, BREADTH = Costs(), Breadth()
+
+_FIRST_KEPT = 4
+_GROWTH = 4
+_PATIENCE = 24
+# Shares of the budget: to shorten a win, and to try for a proof that looks out of reach.
+_SHORTENING_SHARE = 80
+_LONG_SHOT_SHARE = 1000
+
+
+class Search:
+    """Afterwards there is a `win`, a `proof` that there is none, or neither."""
+
+    def __init__(
+        self, game: Game, budget: int, costs: Costs = COSTS, breadth: Breadth = BREADTH
+    ) -> None:
+        self.win: tuple[str, ...] | None = None
+        self.proof: Proof | None = None
+        self.optimal = False
+        self.nodes = 0
+        self._game, self._budget, self._costs, self._breadth = game, budget, costs, breadth
+        self._rules = game.level.rules
+        self._width = width_for(game.level.width, game.level.height)
+        self._state = game._state
+        self._most_moves = self._rules.max_moves
+        self._fewest_moves = lower_bound(self._width, self._state)
+        self._kept = _FIRST_KEPT
+        self._nodes_per_kept = 0
+
+    @property
+    def _left(self) -> int:
+        return self._budget - self.nodes
+
+    @property
+    def _settled(self) -> bool:
+        return self.win is not None or self.proof is not None
+
+    def find_win(self) -> None:
+        """Stop at the first win, or at a proof that there is none."""
+        if self._game.status == "won":
+            self.win, self.optimal = (), True
+            return
+        if self._fewest_moves <= self._most_moves:
+            self._run_beam(self._left // 2)
+        if not self._settled:
+            self.proof = self._proof_without_search()
+        # With spawns the beam is the better bet; without, the full search usually ends.
+        reserve = self._left // 8 if self._rules.spawn_rate else self._left * 7 // 8
+        if not self._settled:
+            self._run_exhaustive(self._budget // _LONG_SHOT_SHARE, first_win=True)
+        while not self._settled and self._left > reserve and self._kept < MOST_KEPT:
+            self._kept *= _GROWTH
+            self._run_beam(self._left - reserve)
+        if not self._settled:
+            self._run_exhaustive(self._left, first_win=True)
+
+    def shorten(self) -> None:
+        """Look for a shorter win than the one at hand, and for a proof that there is none."""
+        if self.win is None or self.optimal:
+            return
+        share = min(self._budget // _SHORTENING_SHARE, self._left)
+        kept = min(share // max(self._nodes_per_kept, 1), MOST_KEPT)
+        if kept > self._kept:
+            self._kept = kept
+            self._run_beam(min(2 * share, self._left))
+        if not self.optimal:
+            within_reach = not self._rules.spawn_rate or self._tree_fits()
+            long_shot = min(self._budget // _LONG_SHOT_SHARE, self._left)
+            self._run_exhaustive(self._left if within_reach else long_shot)
+
+    def offer(self, win: tuple[str, ...]) -> None:
+        """Take these winning actions, if they are the fewest moves so far."""
+        moves = self._game.moves + sum(action != SPECIAL_TEXT for action in win)
+        if moves <= self._most_moves:
+            self.win, self._most_moves = win, moves - 1
+            self.optimal = moves <= self._fewest_moves
+
+    def _tree_fits(self) -> bool:
+        depth = self._most_moves - self._game.moves
+        return depth * math.log(len(self._game.legal_actions())) <= math.log(self._left + 1)
+
+    def _run_beam(self, nodes: int) -> None:
+        rate = self._rules.spawn_rate
+        # Slow spawns make for long waits, and each wider pass should outlast the one before.
+        patience = (_PATIENCE + self._kept) * (math.ceil(1 / rate) if rate else 1)
+        beam = Beam(self._kept, self._most_moves, patience, nodes)
+        win, spent = beam_search(self._width, self._state, beam, self._breadth, self._costs)
+        self.nodes += spent
+        self._nodes_per_kept = spent // self._kept
+        if win is not None:
+            self.offer(win)
+
+    def _run_exhaustive(self, nodes: int, first_win: bool = False) -> None:
+        nodes = min(nodes, self._left)
+        finding = exhaustive_search(self._width, self._state, self._most_moves, nodes, first_win)
+        self.nodes += finding.nodes
+        if finding.actions is not None:
+            self.offer(finding.actions)
+        if not finding.finished:
+            return
+        if self.win is not None:
+            self.optimal = True
+            return
+        limit = f" within the limit of {_moves(self._rules.max_moves)}" if finding.met_limit else ""
+        positions = f"{finding.positions:,} position{'s' * (finding.positions != 1)}"
+        self.proof = Proof(
+            EXHAUSTED, f"an exhausted search of {positions} shows that no line of play wins{limit}"
+        )
+
+    def _proof_without_search(self) -> Proof | None:
+        limit = _moves(self._rules.max_moves)
+        if self._game.status == "stuck":
+            return Proof(GAME_OVER, "the game is stuck: no move and no special move is legal")
+        if self._game.status == "timeout":
+            return Proof(GAME_OVER, f"the game has reached its limit of {limit}")
+        if proof := find_proof(self._game):
+            return proof
+        if self._fewest_moves > self._rules.max_moves:
+            return Proof(
+                TOO_FEW_MOVES,
+                f"the targets cannot be filled in under {self._fewest_moves} moves, "
+                f"and the limit is {limit}",
+            )
+        return None
+
+
+def _moves(number: int) -> str:
+    return f"{number:,} move{'s' * (number != 1)}"

@@ -1,0 +1,133 @@
+"""Levels in, verdicts out. Every win is played through the engine before it is handed over."""
+
+from collections.abc import Iterable, Iterator, Sized
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from kaligen.engine.game import Game
+from kaligen.engine.level import Level
+from kaligen.errors import IllegalActionError, InputError
+from kaligen.progress import SILENT, Progress
+from kaligen.solve.search import Search
+from kaligen.solve.solution import DEFAULT_BUDGET, MAX_BUDGET, OUT_OF_BUDGET, WIN_FOUND, Solution
+from kaligen.workers import Workers
+
+_FIRST_WINS_PER_BATCH = 16
+
+
+class Question(NamedTuple):
+    """Can this level be won on this stream of spawns, once these actions have been played?"""
+
+    level: Level
+    seed: int | None = None
+    played: tuple[str, ...] = ()
+    sequel: tuple[str, ...] = ()
+    """How the game did go on. If that wins, it is the win to beat."""
+
+
+def solve_level(
+    level: Level, *, budget: int = DEFAULT_BUDGET, seed: int | None = None, first_win: bool = False
+) -> Solution:
+    """Search with foresight on the level's own stream of spawns, or on that of `seed`.
+
+    At most `budget` actions are tried. With `first_win`, none is spent on shortening a win.
+    """
+    _check_budget(budget)
+    return _answer(Question(level, seed), budget, first_win)
+
+
+def solve_levels(
+    levels: Iterable[Level],
+    workers: Workers,
+    progress: Progress = SILENT,
+    *,
+    budget: int = DEFAULT_BUDGET,
+    seed: int | None = None,
+    first_win: bool = False,
+) -> Iterator[Solution]:
+    """`solve_level` for each level, in their order. The budget is for each of them."""
+    progress.start("Solving", len(levels) if isinstance(levels, Sized) else None)
+    questions = (Question(level, seed) for level in levels)
+    return solve_questions(questions, workers, progress, budget=budget, first_win=first_win)
+
+
+def solve_questions(
+    questions: Iterable[Question],
+    workers: Workers,
+    progress: Progress = SILENT,
+    *,
+    budget: int = DEFAULT_BUDGET,
+    first_win: bool = False,
+) -> Iterator[Solution]:
+    """The answers in order. Each is a step of a stage of `progress` that the caller has started."""
+    _check_budget(budget)
+    remaining, size = iter(questions), _FIRST_WINS_PER_BATCH if first_win else 1
+    batches = iter(lambda: list(islice(remaining, size)), [])
+    for solutions in workers.map(partial(_answer_all, budget, first_win), batches):
+        progress.advance(len(solutions))
+        yield from solutions
+
+
+def _check_budget(budget: int) -> None:
+    if type(budget) is not int or not 0 <= budget <= MAX_BUDGET:
+        raise InputError(
+            f"the budget must be a whole number of nodes up to {MAX_BUDGET:,}, not {budget!r}"
+        )
+
+
+def _answer_all(budget: int, first_win: bool, questions: list[Question]) -> list[Solution]:
+    return [_answer(question, budget, first_win) for question in questions]
+
+
+def _answer(question: Question, budget: int, first_win: bool) -> Solution:
+    level = question.level
+    seed = level.seed if question.seed is None else question.seed
+    game = _after(Game(level, seed), question.played)
+    search = Search(game, budget)
+    if question.sequel and _after(game, question.sequel).status == "won":
+        search.offer(question.sequel)
+    search.find_win()
+    if not first_win:
+        search.shorten()
+    if search.win is not None:
+        won = _verified(game, search.win)
+        ending = "and none is shorter" if search.optimal else "and a shorter one may exist"
+        reason = f"a win in {won.moves:,} move{'s' * (won.moves != 1)} was found, {ending}"
+        return Solution(
+            level.name,
+            "solved",
+            reason,
+            won.moves,
+            search.optimal,
+            won.history,
+            seed,
+            search.nodes,
+            WIN_FOUND,
+        )
+    if search.proof is not None:
+        cause, reason = search.proof
+        return Solution(
+            level.name, "impossible", reason, None, False, (), seed, search.nodes, cause
+        )
+    reason = f"{search.nodes:,} nodes found neither a win nor a proof that there is none"
+    return Solution(
+        level.name, "unknown", reason, None, False, (), seed, search.nodes, OUT_OF_BUDGET
+    )
+
+
+def _after(game: Game, actions: Iterable[str]) -> Game:
+    game = game.copy()
+    for action in actions:
+        game.play(action)
+    return game
+
+
+def _verified(game: Game, win: tuple[str, ...]) -> Game:
+    try:
+        won = _after(game, win)
+    except IllegalActionError as error:
+        raise AssertionError(f"the solver's line for {game.level.name!r} is illegal") from error
+    if won.status != "won":
+        raise AssertionError(f"the solver's line for {game.level.name!r} does not win")
+    return won
