@@ -93,7 +93,7 @@ def render(figure: Figure) -> Image:
         _rewrite(canvas, printable)
         _lay_out(canvas)
         svg = _save(canvas, "svg", dict.fromkeys(["Date", "Creator", "Format", "Type"]))
-        if _rewrite(canvas, _drawable):
+        if _rewrite(canvas, drawable):
             _lay_out(canvas)
         return Image(_save(canvas, "png", {"Software": SIGNATURE}), svg)
 
@@ -141,21 +141,21 @@ def _rewrite(canvas: "Canvas", change: Callable[[str], str]) -> bool:
     for text in canvas.findobj(Text):
         if not all(_has_glyph(_FONT, letter) for letter in text.get_text().replace("\n", "")):
             unusual = True
-            text.set_fontfamily([*_fonts(), "sans-serif"])
+            text.set_fontfamily([*fonts(), "sans-serif"])
         text.set_text(changed(text.get_text()))
     return unusual
 
 
-def _drawable(text: str) -> str:
+def drawable(text: str) -> str:
     """A letter that no font here has is spelled as its code, which says more than an empty box."""
     return "".join(
-        letter if any(_has_glyph(font, letter) for font in _fonts()) else ascii(letter)[1:-1]
+        letter if any(_has_glyph(font, letter) for font in fonts()) else ascii(letter)[1:-1]
         for letter in text
     )
 
 
 @cache
-def _fonts() -> tuple[str, ...]:
+def fonts() -> tuple[str, ...]:
     from matplotlib.font_manager import get_font_names
 
     installed = set(get_font_names())

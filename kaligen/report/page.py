@@ -9,10 +9,13 @@ from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
+from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from kaligen.formats.problems import printable
 from kaligen.report.document import SIGNATURE, Block, Boards, Report, Widget
+
+_JSON: dict[str, Any] = {"separators": (",", ":"), "allow_nan": False}
 
 
 def page(report: Report, drawings: Mapping[str, bytes] | None = None) -> str:
@@ -40,6 +43,11 @@ def fill(template: str, **values: Any) -> str:
     return _templates().get_template(template).render(values)
 
 
+def script_json(data: object) -> Markup:
+    """Compact JSON that no text in it can carry out of a script element."""
+    return htmlsafe_json_dumps(data, **_JSON)
+
+
 @cache
 def _templates() -> Environment:
     templates = Environment(
@@ -51,7 +59,7 @@ def _templates() -> Environment:
         keep_trailing_newline=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    templates.policies["json.dumps_kwargs"] = _JSON
     templates.filters |= {"address": quote, "drawn": _drawn}
     return templates
 

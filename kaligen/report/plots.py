@@ -44,9 +44,9 @@ def _tick(value: float) -> str:
     return f"{round(value, 9):z,.10g}"
 
 
-def name_rows(axes: "Axes", names: Sequence[str]) -> None:
-    """Name the rows at y = 0, 1 and so on, from the top down."""
-    axes.set_yticks(range(len(names)), [wording.shortened(name) for name in names])
+def name_rows(axes: "Axes", names: Sequence[str], most: int = 28) -> None:
+    """Name the rows at y = 0, 1 and so on, from the top down, in at `most` so many letters."""
+    axes.set_yticks(range(len(names)), [wording.shortened(name, most) for name in names])
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.grid(visible=False, axis="y")
 

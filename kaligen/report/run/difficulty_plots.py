@@ -1,0 +1,160 @@
+"""Plots of how often games are won."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kaligen.report import plots
+from kaligen.report.colours import BAD, INK, MARKERS, MUTED, player_colour, player_colours
+from kaligen.report.document import Figure
+from kaligen.report.run.findings import CAUSES
+from kaligen.report.run.layout import player_rows, row_names, rows_figure, source_figure
+from kaligen.report.run.spikes import find_spikes
+from kaligen.report.wording import counted, percent
+from kaligen.simulate.run import Run, SourceRun
+from kaligen.stats.intervals import Estimate
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_POINTS = 400
+MOST_MARKED_LEVELS = 60
+_STUCK = "#e2ddd3"
+_TIMEOUT = "#8f877a"
+_SHARE = "#b98a5a"
+
+
+def endings(run: Run) -> Figure:
+    def draw(axes: "Axes") -> None:
+        rows, colours = player_rows(run), player_colours(run.players)
+        places, tallies = range(len(rows)), [source.tallies[player] for source, player in rows]
+        won, stuck, timeout = (
+            np.array([tally.count(ending) / tally.games for tally in tallies])
+            for ending in ("won", "stuck", "timeout")
+        )
+        axes.barh(places, won, 0.62, color=[colours[player] for _, player in rows])
+        axes.barh(places, stuck, 0.62, won, color=_STUCK, label="stuck")
+        axes.barh(places, timeout, 0.62, won + stuck, color=_TIMEOUT, label="timeout")
+        _whiskers(axes, [source.win_rate(player) for source, player in rows])
+        _label_rows(axes, [percent(rate) for rate in won], "won")
+        plots.name_rows(axes, row_names(run), most=44)
+        plots.percent_axis(axes, "x")
+        axes.set_xlabel("Share of games")
+        plots.legend(axes)
+
+    how = "The coloured part of each bar is the win rate, and the whisker its 95% interval."
+    return rows_figure(run, "win-rates", "How games ended", draw, how)
+
+
+def _whiskers(axes: "Axes", estimates: list[Estimate]) -> None:
+    from matplotlib.patheffects import withStroke
+
+    for row, found in enumerate(estimates):
+        if found.low is not None and found.high is not None:
+            halo = [withStroke(linewidth=2.6, foreground="white")]
+            ends = [found.low, found.high]
+            axes.plot(ends, [row, row], "|-", color=INK, lw=1.2, ms=7, path_effects=halo)
+
+
+def _label_rows(axes: "Axes", labels: list[str], heading: str = "") -> None:
+    """A column of figures to the right of the rows."""
+    for row, label in enumerate(labels):
+        place = axes.get_yaxis_transform()
+        axes.text(1.01, row, f"{label} {heading}", transform=place, va="center", weight="bold")
+
+
+def level_spread(run: Run, source: SourceRun) -> Figure | None:
+    levels = len(source.level_names)
+    if levels < 2:
+        return None
+
+    def draw(axes: "Axes") -> None:
+        ranks = np.unique(np.linspace(0, levels - 1, MOST_POINTS).round().astype(int))
+        for series, (player, colour) in enumerate(player_colours(run.players).items()):
+            # Both ends of an interval rise with the rate, so each can be sorted alone.
+            columns = (np.sort(c)[ranks] for c in source.tallies[player].level_win_rates())
+            estimates = [Estimate(*each) for each in zip(*columns, strict=True)]
+            plots.curve(axes, ranks + 1, estimates, colour, player, series=series)
+        plots.percent_axis(axes)
+        plots.number_axis(axes, "x", integer=True)
+        axes.set(xlabel="Levels, from each player's hardest to its easiest", ylabel="Win rate")
+        plots.legend(axes)
+
+    how = (
+        "A flat line means that the levels are alike, and a steep one that they differ. "
+        "The band is each level's 95% interval."
+    )
+    return source_figure(run, source, "levels", "How much the levels differ", draw, how)
+
+
+def pack_curve(run: Run, source: SourceRun) -> Figure | None:
+    if not source.ordered:
+        return None
+
+    def draw(axes: "Axes") -> None:
+        places = np.arange(1, len(source.level_names) + 1)
+        many = len(places) > MOST_POINTS
+        for series, (player, colour) in enumerate(player_colours(run.players).items()):
+            rates, lows, highs = source.tallies[player].level_win_rates()
+            if many:
+                axes.plot(places, rates, ".", color=colour, ms=2, label=player)
+                continue
+            marker = MARKERS[series % len(MARKERS)] if len(places) <= MOST_MARKED_LEVELS else ""
+            axes.fill_between(places, lows, highs, color=colour, alpha=0.18, linewidth=0)
+            axes.plot(places, rates, color=colour, marker=marker, label=player)
+        if spikes := find_spikes(source):
+            where = [spike.index + 1 for spike in spikes], [spike.win_rate for spike in spikes]
+            size = 5 if many else 12
+            axes.plot(*where, "o", ms=size, mfc="none", mec=BAD, label="spike", clip_on=False)
+        plots.percent_axis(axes)
+        plots.number_axis(axes, "x", integer=True)
+        axes.set(xlabel="Level, in the pack's order", ylabel="Win rate")
+        plots.legend(axes)
+
+    how = "Lower is harder. A ring marks a level that is far harder than those on both sides of it."
+    if len(source.level_names) <= MOST_POINTS:
+        how += " The band is each level's 95% interval."
+    return source_figure(run, source, "curve", "The difficulty curve", draw, how, wide=True)
+
+
+def skill_curve(run: Run, source: SourceRun) -> Figure | None:
+    if not (curve := source.skill_curve):
+        return None
+
+    def draw(axes: "Axes") -> None:
+        dial = {point.skill: point.win_rate for point in curve.points if point.skill is not None}
+        beyond = [point for point in curve.points if point.skill is None]
+        places = [1.25 + 0.25 * number for number in range(len(beyond))]
+        plots.curve(axes, list(dial), list(dial.values()), MUTED)
+        for place, point in zip(places, beyond, strict=True):
+            plots.points(axes, [place], [point.win_rate], player_colour(point.player), series=2)
+        labels = [*(f"{skill:g}" for skill in dial), *(point.player for point in beyond)]
+        axes.set_xticks([*dial, *places], labels)
+        plots.percent_axis(axes)
+        axes.set(xlabel="Skill", ylabel="Win rate")
+
+    how = (
+        "The steeper the line, the more these levels reward skill. The band and the whisker are "
+        f"95% intervals, from {counted(curve.levels, 'level')}."
+    )
+    return source_figure(run, source, "skill", "Win rate against skill", draw, how)
+
+
+def outcome_split(run: Run, source: SourceRun) -> Figure | None:
+    if not source.skill_curve or not (shares := source.skill_curve.shares):
+        return None
+
+    def draw(axes: "Axes") -> None:
+        values = [share.value for share in shares.values()]
+        axes.barh(range(len(shares)), values, 0.62, color=_SHARE)
+        _whiskers(axes, list(shares.values()))
+        _label_rows(axes, [percent(value) for value in values])
+        plots.name_rows(axes, [CAUSES[cause] for cause in shares])
+        plots.percent_axis(axes, "x")
+        axes.set_xlabel("Share of the variance in winning")
+
+    how = (
+        "Which level was dealt, which spawns came, or who played and how, for skills from 0 to 1. "
+        "Whiskers are 95% intervals."
+    )
+    return source_figure(run, source, "causes", "What decides a game", draw, how)

@@ -1,0 +1,163 @@
+"""The page's table of levels, with their boards and replays, kept within a size."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+from typing import Any
+
+import pandas as pd
+
+from kaligen.formats.problems import printable
+from kaligen.formats.replay import Replay
+from kaligen.report.board import board_data, replay_frames, viewer_css, viewer_js
+from kaligen.report.colours import player_colours
+from kaligen.report.document import Widget
+from kaligen.report.page import asset, fill, script_json
+from kaligen.report.run.spikes import find_spikes
+from kaligen.report.wording import counted, shortened
+from kaligen.simulate.run import KeptGame, Run, SourceRun
+
+# In bytes. With the plots, a page stays under 10 MB.
+ROWS_ROOM = 3_500_000
+BOARDS_ROOM = 1_000_000
+REPLAYS_ROOM = 2_000_000
+_LEAST_ACTION_SIZE = 20
+_LONGEST_NAME = 120
+
+Place = tuple[int, int]
+"""A source's number, and a level's index in it."""
+
+
+@dataclass
+class _Room:
+    left: int
+
+    def take(self, data: object) -> bool:
+        size = len(script_json(data)) + 1
+        if size > self.left:
+            return False
+        self.left -= size
+        return True
+
+
+def explorer(run: Run) -> Widget:
+    rows = _rows(run)
+    details = _boards(run, list(rows))
+    _add_replays(run, details)
+    data = {
+        "games": run.games,
+        "players": [[printable(name), it] for name, it in player_colours(run.players).items()],
+        "sources": [printable(source.name) for source in run.sources],
+        "rows": [rows[place] for place in sorted(rows)],
+        "details": {f"{source}:{index}": it for (source, index), it in details.items()},
+    }
+    html = fill(
+        "levels.html",
+        data=script_json(data),
+        sources=[source.name for source in run.sources],
+        searched=any(source.verdicts for source in run.sources),
+        left_out=" ".join(_left_out(run, len(rows), list(details.values()))),
+    )
+    return Widget(html, [viewer_css(), asset("levels.css")], [viewer_js(), asset("levels.js")])
+
+
+def _most_telling_first(run: Run) -> Iterator[Place]:
+    """The sources take turns, so that each gets its share of the room."""
+    orders = (
+        [(number, index) for index in _telling_levels(source)]
+        for number, source in enumerate(run.sources)
+    )
+    return filter(None, chain.from_iterable(zip_longest(*orders)))
+
+
+def _telling_levels(source: SourceRun) -> list[int]:
+    order = source.hardest_first()
+    from_both_ends = list(chain.from_iterable(zip(order, reversed(order), strict=True)))
+    verdicts = enumerate(source.verdicts or ())
+    impossible = [index for index, each in verdicts if each.verdict == "impossible"]
+    spikes = [spike.index for spike in find_spikes(source)]
+    drawn = [index for index in from_both_ends if index in source.boards]
+    return list(dict.fromkeys([*drawn, *impossible, *spikes, *from_both_ends]))
+
+
+def _level_figures(source: SourceRun) -> pd.DataFrame:
+    """A row for each level, and for each player the columns that `FIGURES` in levels.js names."""
+    frames = {}
+    for player, tally in source.tallies.items():
+        _, lows, highs = tally.level_win_rates()
+        counts = pd.DataFrame({name: tally.levels[name] for name in ("won", "stuck", "timeout")})
+        frames[player] = counts.assign(
+            low=(1000 * lows) // 1,
+            high=-(-1000 * highs // 1),
+            score=tally.level_means("score"),
+            moves=10 * tally.level_means("moves"),
+        )
+    return pd.concat(frames, axis="columns").round().astype("int64")
+
+
+def _rows(run: Run) -> dict[Place, list[Any]]:
+    figures = [_level_figures(source).to_numpy() for source in run.sources]
+    room, rows = _Room(ROWS_ROOM), {}
+    for number, index in _most_telling_first(run):
+        source = run.sources[number]
+        name = printable(shortened(source.level_names[index], _LONGEST_NAME))
+        found = source.verdicts[index] if source.verdicts else None
+        # A solved level's reason tells little, so it comes only with a board.
+        is_told = found and (found.verdict != "solved" or index in source.boards)
+        verdict, reason = found.verdict if found else "", found.reason if found and is_told else ""
+        row = [number, index, name, verdict, printable(reason), figures[number][index].tolist()]
+        if not room.take(row):
+            break
+        rows[number, index] = row
+    return rows
+
+
+def _boards(run: Run, places: list[Place]) -> dict[Place, dict[str, Any]]:
+    room, details = _Room(BOARDS_ROOM), {}
+    for number, index in places:
+        source = run.sources[number]
+        if level := source.boards.get(index):
+            maps = (source.unfilled_map(index, player).ravel().tolist() for player in run.players)
+            detail = {
+                "board": board_data(level),
+                "spawns": level.spawns,
+                "unfilled": [{square: n for square, n in enumerate(each) if n} for each in maps],
+                "replays": [],
+            }
+            if room.take(detail):
+                details[number, index] = detail
+    return details
+
+
+def _add_replays(run: Run, details: dict[Place, dict[str, Any]]) -> None:
+    room = _Room(REPLAYS_ROOM)
+    for (number, index), detail in details.items():
+        source = run.sources[number]
+        for kept in source.kept.get(index, ()):
+            # Checked first, so that a game too long to fit is not played for nothing.
+            if (len(kept.moves) + 20) * _LEAST_ACTION_SIZE < room.left:
+                frames = replay_frames(Replay(source.boards[index], kept.seed, kept.moves))
+                if room.take(replay := {**_caption(kept), "frames": frames}):
+                    detail["replays"].append(replay)
+
+
+def _caption(kept: KeptGame) -> dict[str, Any]:
+    return {"player": printable(kept.player), "why": kept.why, "game": kept.game, "seed": kept.seed}
+
+
+def _left_out(run: Run, rows: int, details: list[dict[str, Any]]) -> Iterator[str]:
+    levels = sum(len(source.level_names) for source in run.sources)
+    kept = sum(len(games) for source in run.sources for games in source.kept.values())
+    replays = sum(len(detail["replays"]) for detail in details)
+    watched = sum(bool(detail["replays"]) for detail in details)
+    if rows < levels:
+        yield (
+            f"To keep this page small, {counted(levels - rows, 'level')} of middling difficulty "
+            f"were left out of the table, which has {rows:,}. levels.csv has them all."
+        )
+    if len(details) < levels:
+        yield f"Boards are left out for all but {len(details):,} of the {levels:,} levels."
+    if watched < levels:
+        yield f"{watched:,} of the levels have replays here: the hardest and easiest come first."
+    if replays < kept:
+        yield f"{counted(kept - replays, 'more replay')} can be found in replays.jsonl."

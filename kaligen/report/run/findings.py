@@ -1,0 +1,230 @@
+"""What a run found, in plain sentences."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from kaligen.report.document import Finding, Tone
+from kaligen.report.run.spikes import find_spikes
+from kaligen.report.wording import counted, listed, number, percent, rate, rate_range
+from kaligen.simulate.run import Run, SourceRun
+
+MOST_SOURCES_NAMED = 6
+FEW_GAMES = 30
+FEW_LEVELS = 30
+MANY_TIMEOUTS = 0.05
+WIDE_INTERVAL = 0.2
+
+DEALING = {
+    "fresh": "each attempt is dealt a new stream of spawns",
+    "fixed": "each attempt is dealt the level's own stream of spawns",
+    "mixed": "some levels deal a new stream for each attempt, and others always their own",
+}
+CAUSES = {"board": "the board", "spawn_luck": "spawn luck", "player": "the player"}
+
+
+def headline(run: Run) -> str:
+    levels = sum(len(source.level_names) for source in run.sources)
+    dealt = {source.spawns for source in run.sources}
+    return (
+        f"{counted(levels, 'level')}, {counted(run.games, 'game')} per level and player, "
+        f"{dealt.pop() if len(dealt) == 1 else 'mixed'} spawns, seed {run.seed}"
+    )
+
+
+def findings(run: Run) -> list[Finding]:
+    return [*_difficulty(run), *level_findings(run), *_losses(run), *_splits(run), *doubts(run)]
+
+
+def level_findings(run: Run) -> list[Finding]:
+    return [*_solvable(run), *_never_won(run), *_outliers(run), *_spikes(run)]
+
+
+def level_label(run: Run, source: SourceRun, index: int) -> str:
+    name = source.level_names[index]
+    return name if len(run.sources) == 1 or source.name in name else f"{name} of {source.name}"
+
+
+def extremes(source: SourceRun, most: int) -> tuple[list[int], list[int]]:
+    """The hardest levels and the easiest, with none in both. None if all were won as often."""
+    rates, order = source.pooled_win_rates(), source.hardest_first()
+    if rates.min() == rates.max():
+        return [], []
+    most = min(most, len(order) // 2)
+    return (
+        [index for index in order[:most] if rates[index] < rates.max()],
+        [index for index in order[: -most - 1 : -1] if rates[index] > rates.min()],
+    )
+
+
+def _difficulty(run: Run) -> Iterator[Finding]:
+    if len(run.sources) > MOST_SOURCES_NAMED:
+        order = sorted(run.sources, key=lambda source: source.pooled_win_rates().mean())
+        yield Finding(f"Of {len(order):,} sources, {order[0].name} is won least, {_wins(order[0])}")
+        yield Finding(f"{order[-1].name} is won most, {_wins(order[-1])}")
+        return
+    for source in run.sources:
+        yield Finding(f"On {source.name}, {_wins(source).removeprefix('where ')}")
+
+
+def _wins(source: SourceRun) -> str:
+    players = list(source.tallies)
+    if len(players) > 4:
+        players.sort(key=lambda player: source.tallies[player].wins)
+        weakest, strongest = players[0], players[-1]
+        return (
+            f"where win rates run from {rate(source.win_rate(weakest))} for {weakest} "
+            f"to {rate(source.win_rate(strongest))} for {strongest}."
+        )
+    first = f"{players[0]} wins {rate(source.win_rate(players[0]))} of its games"
+    rest = [f"{player} {rate(source.win_rate(player))}" for player in players[1:]]
+    return f"where {listed([first, *rest])}."
+
+
+def _solvable(run: Run) -> Iterator[Finding]:
+    searched = [source for source in run.sources if source.verdicts is not None]
+    if not searched:
+        return
+    counts = sum((Counter(source.verdict_counts()) for source in searched), Counter[str]())
+    levels, solved = counts.total(), counts["solved"]
+    if solved == levels:
+        every = "The level" if levels == 1 else f"Each of the {levels:,} levels"
+        yield Finding(f"{every} is solvable: a win was found on its own seed.", "good")
+        return
+    share = f"{solved:,} of {counted(levels, 'level')} ({percent(solved / levels)})"
+    yield Finding(f"{share} {'is' if solved == 1 else 'are'} known to be solvable.")
+    sentences: dict[str, tuple[str, Tone]] = {
+        "impossible": ("Proved impossible on {} own seed: {}.", "bad"),
+        "unknown": ("Neither solved nor proved impossible on {} own seed: {}.", "warning"),
+    }
+    for verdict, (sentence, tone) in sentences.items():
+        names = [
+            level_label(run, source, index)
+            for source in searched
+            for index, each in enumerate(source.verdicts or ())
+            if each.verdict == verdict
+        ]
+        if names:
+            whose = "its" if len(names) == 1 else "their"
+            yield Finding(sentence.format(whose, listed(names, 3)), tone)
+
+
+def _never_won(run: Run) -> Iterator[Finding]:
+    games = run.games * len(run.players)
+    names = [
+        level_label(run, source, index)
+        for source in run.sources
+        for index in (source.pooled_win_rates() == 0).nonzero()[0].tolist()
+    ]
+    if names and games >= FEW_GAMES:
+        these = "1 level was" if len(names) == 1 else f"{len(names):,} levels were"
+        yield Finding(f"{these} never won in {games:,} games: {listed(names, 3)}.", "warning")
+
+
+def _outliers(run: Run) -> Iterator[Finding]:
+    if len(run.sources) > MOST_SOURCES_NAMED:
+        return
+    for source in run.sources:
+        rates = source.pooled_win_rates()
+        hardest, easiest = extremes(source, 1)
+        if hardest and easiest:
+            whose = f" of {source.name}" if len(run.sources) > 1 else ""
+            games = "games by all players" if len(run.players) > 1 else "games"
+            yield Finding(
+                f"The hardest level{whose} is {source.level_names[hardest[0]]}, won in "
+                f"{percent(rates[hardest[0]])} of {games}, and the easiest is "
+                f"{source.level_names[easiest[0]]} ({percent(rates[easiest[0]])})."
+            )
+
+
+def _spikes(run: Run) -> Iterator[Finding]:
+    for source in run.sources:
+        if indexes := list(dict.fromkeys(spike.index for spike in find_spikes(source))):
+            names = [f"{source.level_names[index]} (level {index + 1:,})" for index in indexes]
+            yield Finding(
+                f"Difficulty spikes in {source.name}, far above the levels around: "
+                f"{listed(names, 3)}.",
+                "warning",
+            )
+
+
+def _losses(run: Run) -> Iterator[Finding]:
+    tallies = [tally for source in run.sources for tally in source.tallies.values()]
+    lost = sum(tally.games - tally.wins for tally in tallies)
+    if not lost:
+        return
+    stuck = sum(tally.count("stuck") for tally in tallies)
+    close = sum(
+        int(tally.squares_left.counts[tally.squares_left.values <= 2].sum()) for tally in tallies
+    )
+    ending = "with no legal move" if 2 * stuck >= lost else "at the move limit"
+    yield Finding(
+        f"Of {counted(lost, 'lost game')}, {percent(max(stuck, lost - stuck) / lost)} ended "
+        f"{ending}, and {percent(close / lost)} came within two target squares of a win."
+    )
+
+
+def _splits(run: Run) -> Iterator[Finding]:
+    for source in run.sources[:MOST_SOURCES_NAMED]:
+        if source.skill_curve and source.skill_curve.shares:
+            shares = source.skill_curve.shares.items()
+            parts = [f"{rate(share)} to {CAUSES[cause]}" for cause, share in shares]
+            yield Finding(f"Whether a game on {source.name} is won is due {listed(parts)}.")
+
+
+def doubts(run: Run) -> list[Finding]:
+    """Every reason to distrust the figures."""
+    sentences = [*_few_games(run), *_few_levels(run), *_wide(run), *_timeouts(run)]
+    return [Finding(sentence, "warning") for sentence in sentences]
+
+
+def _few_games(run: Run) -> Iterator[str]:
+    if run.games < FEW_GAMES:
+        yield (
+            f"With only {counted(run.games, 'game')} per level and player, a single level's "
+            "figures are rough, and so is the order of the levels. Raise --games."
+        )
+
+
+def _few_levels(run: Run) -> Iterator[str]:
+    profiles = [source for source in run.sources if source.scope == "population"]
+    if single := [source.name for source in profiles if len(source.level_names) == 1]:
+        yield f"One level says little of a profile, so there is no interval for {listed(single)}."
+    if few := [source for source in profiles if 1 < len(source.level_names) < FEW_LEVELS]:
+        yield (
+            f"Only {number(max(len(source.level_names) for source in few))} levels stand for "
+            f"{listed([source.name for source in few])}, so the intervals are rough. Raise --count."
+        )
+
+
+def _wide(run: Run) -> Iterator[str]:
+    """Few games in all, where the counts alone gave no warning."""
+    if run.games < FEW_GAMES:
+        return
+    spans = [
+        (found.high - found.low, source.name, player, found.low, found.high)
+        for source in run.sources
+        if source.scope != "population" or len(source.level_names) >= FEW_LEVELS
+        for player in source.tallies
+        if (found := source.win_rate(player)).low is not None and found.high is not None
+    ]
+    if spans and max(spans)[0] > WIDE_INTERVAL:
+        _, source, player, low, high = max(spans)
+        yield (
+            f"The sample is small: the win rate of {player} on {source} could be anywhere in "
+            f"{rate_range(low, high)}."
+        )
+
+
+def _timeouts(run: Run) -> Iterator[str]:
+    shares = [
+        (share, player if len(run.sources) == 1 else f"{player} on {source.name}")
+        for source in run.sources
+        for player, tally in source.tallies.items()
+        if (share := tally.count("timeout") / tally.games) >= MANY_TIMEOUTS
+    ]
+    if shares:
+        names = [f"{percent(share)} for {name}" for share, name in sorted(shares, reverse=True)]
+        yield (
+            f"Many games hit the move limit: {listed(names, 3)}. Unless that limit is meant, "
+            "these may be a bot's dead ends and not a level's difficulty."
+        )

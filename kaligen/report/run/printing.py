@@ -1,0 +1,58 @@
+"""A run in the terminal, and what has changed since the last."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from kaligen.report import wording
+from kaligen.report.document import Block, Bullets, Cell, Table
+from kaligen.report.files import MARKDOWN, PAGE
+from kaligen.report.run import findings, tables
+from kaligen.report.terminal import show
+from kaligen.simulate.run import Changes, ResultChange, Run
+
+MOST_SETTINGS = 12
+_FIGURES = {"win_rate": "win rate", "mean_score": "score", "mean_moves": "moves"}
+
+
+def print_run(run: Run, folder: Path, changes: Sequence[Changes] = ()) -> None:
+    names = wording.listed([source.name for source in run.sources])
+    show(f"{names}: {findings.headline(run)}", "", tables.results(run, brief=True), "")
+    if sentences := [*findings.level_findings(run), *findings.doubts(run)]:
+        show(*sentences, "")
+    for each in changes:
+        show(*_changes(each), "")
+    show(f"Report: {folder / (PAGE if (folder / PAGE).exists() else MARKDOWN)}")
+
+
+def _changes(changes: Changes) -> Iterator[Block]:
+    since = f"since the last run of {changes.source} ({changes.earlier_folder})"
+    moved = any(each.before.value != each.after.value for each in changes.results)
+    if not changes.settings and not moved:
+        yield f"Nothing has changed {since}."
+        return
+    yield f"Changed {since}:"
+    lines = [
+        f"{key}: {wording.setting(before)} -> {wording.setting(after)}"
+        for key, (before, after) in changes.settings.items()
+    ]
+    if len(lines) > MOST_SETTINGS:
+        lines[MOST_SETTINGS - 1 :] = [f"and {len(lines) - MOST_SETTINGS + 1:,} more settings"]
+    yield Bullets(lines or ["no setting"])
+    if moved:
+        columns = ["Player", "Figure", "Before", "Now", "Change (95%)", ""]
+        yield Table(columns, [_row(each) for each in changes.results])
+    elif changes.results:
+        yield "The results are the same."
+
+
+def _row(result: ResultChange) -> list[str | Cell]:
+    is_rate = result.figure == "win_rate"
+    spell = wording.percent if is_rate else wording.number
+    change = (wording.rate_change if is_rate else wording.mean_change)(result.change)
+    if wording.beyond_noise(result.change):
+        words = ("easier", "harder") if is_rate else ("higher", "lower")
+        verdict = Cell(words[result.change.value < 0], "warning")
+    else:
+        verdict = Cell("no interval" if result.change.low is None else "within noise")
+    before, after = spell(result.before.value), spell(result.after.value)
+    return [result.player, _FIGURES[result.figure], before, after, change, verdict]

@@ -1,0 +1,248 @@
+"""The tables of a run's report."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+from kaligen.report import wording
+from kaligen.report.colours import player_colours
+from kaligen.report.document import Cell, Table
+from kaligen.report.run.findings import DEALING, MANY_TIMEOUTS, extremes
+from kaligen.report.run.spikes import LEAST_DROP, find_spikes
+from kaligen.report.wording import MISSING, number, percent
+from kaligen.simulate.run import VERDICTS, Run, SourceRun
+from kaligen.stats.counts import CHAIN_LENGTHS, SCORE_PARTS
+from kaligen.stats.histogram import Histogram
+from kaligen.stats.intervals import Estimate, binomial_rate
+from kaligen.stats.tally import Tally
+
+PERCENTILES = (5, 25, 50, 75, 95)
+PART_NAMES = dict(zip(SCORE_PARTS, ("Targets", "Groups", "Chain bonus", "Move cost"), strict=True))
+MOST_EXTREMES = 5
+MOST_SPIKES = 30
+
+Row = list[str | Cell]
+_SPREAD = ["5%", "25%", "Median", "75%", "95%"]
+_SCOPES = {
+    "population": "A profile's intervals hold for all the levels it can make.",
+    "these_levels": "The intervals of given levels hold for those levels only.",
+}
+
+
+def _per_player(
+    run: Run,
+    columns: Sequence[str],
+    rows: Callable[[SourceRun, str, Tally], Sequence[Row]],
+    title: str = "",
+    note: str = "",
+) -> Table:
+    """Rows led by their source and player. A lone source is in the report's title instead."""
+    colours, skipped = player_colours(run.players), int(len(run.sources) == 1)
+    cells: list[Row] = [
+        [source.name, Cell(player, colour=colours[player]), *row]
+        for source in run.sources
+        for player, tally in source.tallies.items()
+        for row in rows(source, player, tally)
+    ]
+    header = ["Source", "Player", *columns]
+    return Table(header[skipped:], [row[skipped:] for row in cells], title, note)
+
+
+def results(run: Run, *, brief: bool = False) -> Table:
+    colours = player_colours(run.players)
+    mean: Callable[[Estimate], str] = (lambda it: number(it.value)) if brief else wording.mean
+
+    def rows(source: SourceRun, player: str, tally: Tally) -> list[Row]:
+        wins, timeouts = source.win_rate(player), tally.count("timeout") / tally.games
+        row: Row = [
+            Cell(wording.rate(wins), colour=colours[player], bar=wins),
+            number(tally.games / tally.wins) if tally.wins else MISSING,
+            percent(tally.count("stuck") / tally.games),
+            Cell(percent(timeouts), "warning" if timeouts >= MANY_TIMEOUTS else "plain"),
+            mean(tally.mean("score", source.scope)),
+            mean(tally.mean("moves", source.scope)),
+        ]
+        return [row]
+
+    if brief:
+        columns = ["Win rate (95%)", "Tries/win", "Stuck", "Timeout", "Score", "Moves"]
+        return _per_player(run, columns, rows)
+    columns = ["Win rate", "Attempts per win", "Stuck", "Timeout", "Mean score", "Mean moves"]
+    scopes = " ".join(dict.fromkeys(_SCOPES[source.scope] for source in run.sources))
+    note = f"95% intervals are in brackets. {scopes} These are bots' figures, not people's."
+    return _per_player(run, columns, rows, note=note)
+
+
+def verdicts(run: Run) -> Table:
+    rows = []
+    for source in run.sources:
+        if source.verdicts is not None:
+            counts, levels = source.verdict_counts(), len(source.verdicts)
+            shares = [f"{counts[each]:,} ({percent(counts[each] / levels)})" for each in VERDICTS]
+            rows.append([source.name, number(levels), *shares])
+    note = (
+        "The solver sees the spawns to come, on each level's own seed. The players above do not, "
+        "so a solved level can still be hard. Unknown does not mean impossible."
+    )
+    columns = ["Source", "Levels", *map(str.capitalize, VERDICTS)]
+    return Table(columns, rows, "Can the levels be won at all?", note)
+
+
+def reasons(run: Run) -> Table:
+    rows: list[Row] = []
+    for source in run.sources:
+        causes = Counter[tuple[str, str]]()
+        examples: dict[tuple[str, str], str] = {}
+        for name, each in zip(source.level_names, source.verdicts or (), strict=False):
+            if each.verdict != "solved":
+                causes[key := (each.verdict, each.cause or each.reason)] += 1
+                examples.setdefault(key, f"{name}: {each.reason}")
+        for (verdict, cause), count in sorted(causes.items()):
+            cell = Cell(verdict, "bad" if verdict == "impossible" else "warning")
+            rows.append([source.name, cell, number(count), cause, examples[verdict, cause]])
+    return Table(["Source", "Verdict", "Levels", "Reason", "For example"], rows, "Why not solved")
+
+
+def hardest_and_easiest(run: Run, source: SourceRun) -> Table:
+    colours = player_colours(run.players)
+    ends = extremes(source, MOST_EXTREMES if len(run.sources) == 1 else 2)
+
+    def wins(player: str, index: int) -> Cell:
+        found = binomial_rate(int(source.tallies[player].levels["won"][index]), run.games)
+        return Cell(wording.rate(found), colour=colours[player], bar=found)
+
+    rows: list[Row] = [
+        [end, source.level_names[index], *(wins(player, index) for player in run.players)]
+        for end, indexes in zip(("hardest", "easiest"), (ends[0], ends[1][::-1]), strict=True)
+        for index in indexes
+    ]
+    return Table(
+        ["Among the", "Level", *run.players],
+        rows,
+        titled(run, source, "Hardest and easiest levels"),
+        "By win rate over all players. Levels picked as extremes were also the luckiest and "
+        "unluckiest, so expect them to be a little less extreme in another run.",
+    )
+
+
+def spikes(run: Run, source: SourceRun) -> Table:
+    found, colours = find_spikes(source), player_colours(run.players)
+    rows: list[Row] = [
+        [
+            f"{spike.index + 1:,}: {source.level_names[spike.index]}",
+            Cell(spike.player, colour=colours[spike.player]),
+            percent(spike.win_rate),
+            percent(spike.around),
+        ]
+        for spike in found[:MOST_SPIKES]
+    ]
+    note = (
+        f"A spike is at least {100 * LEAST_DROP:.0f} points harder than the levels on both sides "
+        "of it, and harder than chance could explain."
+    )
+    if len(found) > MOST_SPIKES:
+        note += f" These are the first {MOST_SPIKES} of {len(found):,}."
+    columns = ["Level", "Player", "Win rate", "Around it, at least"]
+    return Table(columns, rows, titled(run, source, "Spikes"), note)
+
+
+def skill(run: Run, source: SourceRun) -> Table:
+    points = source.skill_curve.points if source.skill_curve else ()
+    rows: list[Row] = [
+        [point.player, number(point.games), Cell(wording.rate(point.win_rate), bar=point.win_rate)]
+        for point in points
+    ]
+    return Table(["Player", "Games", "Win rate"], rows, titled(run, source, "The ladder"))
+
+
+def losses(run: Run) -> Table:
+    def rows(_source: SourceRun, _player: str, tally: Tally) -> list[Row]:
+        moves, left = tally.stuck_moves + tally.timeout_moves, tally.squares_left
+        if not left.total:
+            return []
+        counts = [left.total, tally.count("stuck"), tally.count("timeout")]
+        return [[*map(number, counts), _middle(moves), _middle(left)]]
+
+    columns = ["Games lost", "Stuck", "Timeout", "Lost at move", "Target squares left"]
+    note = (
+        "Stuck means that no move was legal, and timeout that the move limit was reached. The "
+        "last two columns give the median, with the middle 90% of lost games in brackets."
+    )
+    return _per_player(run, columns, rows, note=note)
+
+
+def scores(run: Run) -> Table:
+    def rows(_source: SourceRun, _player: str, tally: Tally) -> list[Row]:
+        outcomes = {"won": tally.win_scores, "lost": tally.loss_scores}
+        return [[name, *_spread(found)] for name, found in outcomes.items() if found.total]
+
+    tallies = [tally for source in run.sources for tally in source.tallies.values()]
+    exact = all(tally.win_scores.exact and tally.loss_scores.exact for tally in tallies)
+    note = "" if exact else "There were so many different scores that these are rounded."
+    return _per_player(run, ["Outcome", "Games", "Mean", *_SPREAD], rows, "Score percentiles", note)
+
+
+def score_parts(run: Run) -> Table:
+    def rows(source: SourceRun, _player: str, tally: Tally) -> list[Row]:
+        parts = [wording.signed(value, 0) for value in part_means(tally).values()]
+        return [[*parts, wording.mean(tally.mean("score", source.scope))]]
+
+    return _per_player(run, [*PART_NAMES.values(), "Mean score"], rows, "Points per game")
+
+
+def part_means(tally: Tally) -> dict[str, float]:
+    """What each part adds to a game's score."""
+    return {part: tally.per_game(part) * (-1 if part == "move_cost" else 1) for part in SCORE_PARTS}
+
+
+def moves_to_win(run: Run) -> Table:
+    def rows(_source: SourceRun, _player: str, tally: Tally) -> list[Row]:
+        return [[*_spread(tally.win_moves)]] if tally.wins else []
+
+    return _per_player(run, ["Wins", "Mean", *_SPREAD], rows, "Moves to win")
+
+
+def chains(run: Run) -> Table:
+    def rows(_source: SourceRun, _player: str, tally: Tally) -> list[Row]:
+        specials = [tally.per_game("specials_earned"), tally.per_game("specials_used")]
+        counts = [*(count / tally.games for count in tally.chains), *specials]
+        return [[_per_hundred(count) for count in counts]]
+
+    lengths = ["Chains of 1", *map(str, range(2, CHAIN_LENGTHS)), f"{CHAIN_LENGTHS}+"]
+    columns = [*lengths, "Specials earned", "Specials used"]
+    return _per_player(run, columns, rows, "Chains and special moves in 100 games")
+
+
+def settings(run: Run) -> Table:
+    """The profiles side by side."""
+    profiles = {
+        s.name: s.description["settings"] for s in run.sources if "settings" in s.description
+    }
+    keys = dict.fromkeys(key for found in profiles.values() for key in found)
+    rows = [[key, *(wording.setting(each.get(key)) for each in profiles.values())] for key in keys]
+    return Table(["Setting", *profiles], rows, "Settings")
+
+
+def about(run: Run) -> Iterator[str]:
+    for spawns, meaning in DEALING.items():
+        if names := [source.name for source in run.sources if source.spawns == spawns]:
+            yield f"Spawns are {spawns} in {wording.listed(names)}: {meaning}."
+    yield f"Versions: {', '.join(f'{name} {version}' for name, version in run.versions.items())}."
+    yield "levels.csv has every level's figures, and summary.json all that reproduces the run."
+
+
+def titled(run: Run, source: SourceRun, title: str) -> str:
+    return title if len(run.sources) == 1 else f"{title}: {source.name}"
+
+
+def _spread(numbers: Histogram) -> list[str]:
+    percentiles = (number(numbers.percentile(share)) for share in PERCENTILES)
+    return [number(numbers.total), number(numbers.mean()), *percentiles]
+
+
+def _middle(numbers: Histogram) -> str:
+    median, low, high = (number(numbers.percentile(share)) for share in (50, 5, 95))
+    return f"{median} ({low} to {high})"
+
+
+def _per_hundred(per_game: float) -> str:
+    return "0" if not per_game else "<0.01" if per_game < 0.00005 else number(100 * per_game)
