@@ -1,6 +1,7 @@
 """Sentences and short tables on standard output."""
 
 import sys
+from collections.abc import Iterable
 
 from rich import box
 from rich.console import Console
@@ -22,13 +23,24 @@ class _Console(Console):
 
 def show(*blocks: Block) -> None:
     """Print sentences, findings, bullets, code and tables. Other blocks need a page."""
-    # In a file or a pipe a row stays on one line, for the sake of grep.
-    console = _Console(width=None if sys.stdout.isatty() else _UNLIMITED, highlight=False)
+    console = _console()
     for block in blocks:
         if isinstance(block, Table):
             _show_table(console, block)
         for line in _lines(block):
             console.print(line, soft_wrap=True)
+
+
+def show_texts(texts: Iterable[Text]) -> None:
+    """Print text that has its own colours, such as a board."""
+    console = _console()
+    for text in texts:
+        console.print(text, soft_wrap=True)
+
+
+def _console() -> Console:
+    # In a file or a pipe a row stays on one line, for the sake of grep.
+    return _Console(width=None if sys.stdout.isatty() else _UNLIMITED, highlight=False)
 
 
 def _lines(block: Block) -> list[Text]:
