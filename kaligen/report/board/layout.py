@@ -19,7 +19,11 @@ class Placed(NamedTuple):
 
 
 def extent(position: Position) -> tuple[int, int]:
-    return position.width * SQUARE + 2 * RIM, position.height * SQUARE + 2 * RIM
+    return span(position.width), span(position.height)
+
+
+def span(squares: int) -> int:
+    return squares * SQUARE + 2 * RIM
 
 
 def rim(position: Position) -> Shape:

@@ -5,7 +5,9 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kaligen.report.board.layout import extent
+from kaligen.formats.problems import printable
+from kaligen.report import wording
+from kaligen.report.board.layout import extent, span
 from kaligen.report.board.position import Position
 
 CAPTION_SIZE = 34
@@ -40,8 +42,10 @@ class Sheet:
         return any(slot.caption for slot in self.slots)
 
 
-def single(position: Position) -> Sheet:
-    return Sheet((Slot(position, 0, 0),), *extent(position))
+def single(position: Position, room: tuple[int, int] | None = None) -> Sheet:
+    """`room` is the rows and columns to leave space for, so that a film's frames are alike."""
+    rows, columns = room or (position.height, position.width)
+    return Sheet((Slot(position, 0, 0),), span(columns), span(rows))
 
 
 def gallery(boards: Sequence[tuple[str, Position]]) -> Sheet:
@@ -63,8 +67,7 @@ def gallery(boards: Sequence[tuple[str, Position]]) -> Sheet:
 
 def _fitted(name: str, width: int) -> str:
     """The name, printable, with its middle cut out if it is wider than its board."""
-    name = "".join(letter if letter.isprintable() else "\ufffd" for letter in name)
+    name = printable(name)
     wide = any(unicodedata.east_asian_width(letter) in "WF" for letter in name)
     room = int(width / CAPTION_SIZE / (1 if wide else 0.62))
-    kept = (room - 1) // 2
-    return name if len(name) <= room else f"{name[:kept]}\u2026{name[-kept:]}"
+    return wording.shortened(name, room)

@@ -1,0 +1,161 @@
+"""Which skill gives results like a group of people's, if any does.
+
+The skill is the one that wins as often on the same levels. It is then checked against what was not
+used to find it: which levels were won, and how long the games were and what they scored.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.interpolate import PchipInterpolator
+from scipy.optimize import isotonic_regression
+from scipy.special import chdtri
+
+from kaligen.stats.intervals import CONFIDENCE, Estimate, Floats, normal_quantile
+
+STYLE_FIGURES = ("moves", "score")
+
+# People are never exactly a bot, so with enough games any test would refuse every skill. A misfit
+# must be beyond chance at this confidence, and also larger than these allowances.
+REFUSAL_CONFIDENCE = 0.999
+LEVEL_ALLOWANCE = 0.10  # in a level's win rate
+STYLE_ALLOWANCE = 0.5  # in standard deviations of the bot's games on a level
+
+_DIAL = np.linspace(0, 1, 1001)
+
+
+@dataclass(frozen=True)
+class Results:
+    """One player's games. The last axis of each array is the level."""
+
+    games: Floats
+    wins: Floats
+    finished: Floats
+    """The games in `sums` and `squares`. A table of attempts has none."""
+    sums: Mapping[str, Floats] = field(default_factory=dict)
+    squares: Mapping[str, Floats] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """The bots' games. Each array has a row per skill, and a column per level."""
+
+    skills: Floats
+    games: int
+    win_rates: Floats
+    means: Mapping[str, Floats]
+    variances: Mapping[str, Floats]
+
+
+@dataclass(frozen=True)
+class Misfit:
+    """`figure` is `win_rate`, `moves`, `score`, or `levels` for the gap on a typical level."""
+
+    figure: str
+    theirs: float
+    bots: float
+
+
+@dataclass(frozen=True)
+class Match:
+    skill: Estimate | None
+    """None if there are misfits."""
+    misfits: tuple[Misfit, ...]
+    nearest: float
+    """The skill that wins as often, or the end of the dial that comes nearest."""
+    ladder_rates: Floats
+    """The win rate of each skill of the ladder, on these people's mix of levels."""
+    level_rates: Floats
+    """Each level's win rate at `nearest`."""
+
+
+def match_skill(people: Results, ladder: Ladder) -> Match:
+    attempts, wins = people.games.sum(), people.wins.sum()
+    rung_wins = ladder.win_rates @ people.games
+    expected = _along_dial(ladder, isotonic_regression(rung_wins).x)
+    error = np.sqrt(_along_dial(ladder, _variance_of_wins(people, ladder)))
+    reachable = np.clip(wins, expected[0], expected[-1])
+
+    def within(count: float, confidence: float) -> Floats:
+        # The half is the continuity correction for a count.
+        return _DIAL[np.abs(count - expected) - 0.5 <= normal_quantile(confidence) * error]
+
+    gaps = np.abs(reachable - expected)
+    nearest = float(np.median(_DIAL[gaps <= gaps.min() + 1e-9]))
+    possible = within(wins, REFUSAL_CONFIDENCE)
+    if not len(possible):
+        misfits = [Misfit("win_rate", wins / attempts, reachable / attempts)]
+    elif any(not _misfits(people, ladder, skill) for skill in [nearest, *possible[::10]]):
+        misfits = []
+    else:
+        misfits = _misfits(people, ladder, nearest)
+    interval = [nearest, *within(reachable, CONFIDENCE)]
+    skill = Estimate(*(round(float(end), 3) for end in (nearest, min(interval), max(interval))))
+    return Match(
+        None if misfits else skill,
+        tuple(misfits),
+        nearest,
+        rung_wins / attempts,
+        _at(ladder, ladder.win_rates, nearest),
+    )
+
+
+def _along_dial(ladder: Ladder, values: Floats) -> Floats:
+    return np.asarray(PchipInterpolator(ladder.skills, values)(_DIAL), np.float64)
+
+
+def _at(ladder: Ladder, table: Floats, skill: float) -> Floats:
+    """A row between the two nearest rungs."""
+    rung_shares = [np.interp(skill, ladder.skills, rung) for rung in np.eye(len(ladder.skills))]
+    return np.array(rung_shares) @ table
+
+
+def _variance_of_wins(people: Results, ladder: Ladder) -> Floats:
+    """Of the people's wins less those expected: their luck, and the bots' own."""
+    spread = ladder.win_rates * (1 - ladder.win_rates) * ladder.games / (ladder.games - 1)
+    # Bots that lost no game might still have lost the next.
+    one_bot_game = people.games.max() / ladder.games
+    return spread @ (people.games * (1 + people.games / ladder.games)) + one_bot_game**2
+
+
+def _misfits(people: Results, ladder: Ladder, skill: float) -> list[Misfit]:
+    found = [_style_misfit(people, ladder, skill, figure) for figure in people.sums]
+    return [misfit for misfit in (*found, _level_misfit(people, ladder, skill)) if misfit]
+
+
+def _style_misfit(people: Results, ladder: Ladder, skill: float, figure: str) -> Misfit | None:
+    games = people.finished.sum()
+    if not games:
+        return None
+    shares = people.finished / games
+    means, variances = (
+        _at(ladder, part[figure], skill) for part in (ladder.means, ladder.variances)
+    )
+    theirs, bots = people.sums[figure].sum() / games, shares @ means
+    about_bots = people.squares[figure].sum() - 2 * people.sums[figure] @ means
+    their_variance = about_bots / games + shares @ means**2 - (theirs - bots) ** 2
+    bot_variance = shares @ variances
+    error = np.sqrt(
+        max(their_variance, bot_variance) / games + shares**2 @ variances / ladder.games
+    )
+    # Where the bots' games are all alike, a tenth of the figure is still no other style of play.
+    allowance = max(STYLE_ALLOWANCE * np.sqrt(bot_variance), 0.1 * abs(bots))
+    if abs(theirs - bots) <= allowance + normal_quantile(REFUSAL_CONFIDENCE) * error:
+        return None
+    return Misfit(figure, float(theirs), float(bots))
+
+
+def _level_misfit(people: Results, ladder: Ladder, skill: float) -> Misfit | None:
+    played = people.games > 0
+    games, wins = people.games[played], people.wins[played]
+    bots = _at(ladder, ladder.win_rates, skill)[played]
+    pooled = (wins + bots * ladder.games) / (games + ladder.games)
+    # The floor and the half game keep one surprise on a near-certain level from deciding.
+    luck = np.maximum(pooled * (1 - pooled), 0.05) * (1 / games + 1 / ladder.games)
+    gaps = np.abs(wins / games - bots)
+    statistic = (np.maximum(gaps - 0.5 / games, 0) ** 2 / (luck + LEVEL_ALLOWANCE**2)).sum()
+    if statistic <= chdtri(len(games), 1 - REFUSAL_CONFIDENCE):
+        return None
+    typical_gap = np.sqrt(np.average(gaps**2, weights=games))
+    return Misfit("levels", float(typical_gap), LEVEL_ALLOWANCE)

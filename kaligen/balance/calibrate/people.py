@@ -1,0 +1,148 @@
+"""People's results, level by level: from their replays, or from a table of attempts and wins."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from kaligen.balance.calibrate.matching import STYLE_FIGURES, Results
+from kaligen.engine.game import Game
+from kaligen.engine.level import Level
+from kaligen.errors import InputError
+from kaligen.formats.level import content_hash
+from kaligen.formats.problems import file_error, shown, suggestion
+from kaligen.formats.replay import Replay, play_replay, result_problems
+from kaligen.formats.table import read_table
+from kaligen.formats.values import Whole, Words
+from kaligen.stats.counts import MAX_GAMES
+from kaligen.stats.intervals import Floats
+
+UNNAMED = "unnamed"
+
+_COLUMNS = {"level": Words(), "attempts": Whole(0, MAX_GAMES), "wins": Whole(0, MAX_GAMES)}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    levels: Sequence[Level]
+    everyone: Results
+    players: Mapping[str, Results] = field(default_factory=dict)
+    assisted: int = 0
+    """Games left out for an undo, a hint or a takeover."""
+    unfinished: int = 0
+    """Games counted as lost because they were given up."""
+    repeated: int = 0
+    """Replays left out because they were given twice."""
+    selected: Sequence[str] = ()
+    """Players whose games in a run have gaps in their numbers, and so are a selection."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Played:
+    level: int
+    status: str
+    figures: Mapping[str, int]
+
+
+def from_replays(replays: Sequence[Replay]) -> Evidence:
+    distinct = list(dict.fromkeys(replays))
+    fair = [r for r in distinct if not (r.used_undo or r.used_hint or r.from_move is not None)]
+    if not fair:
+        raise InputError(
+            "every game used undo or a hint, or was taken over, so none can be counted"
+        )
+    places: dict[str, tuple[int, Level]] = {}
+    games: dict[str, list[_Played]] = defaultdict(list)
+    for replay in fair:
+        place, _ = places.setdefault(content_hash(replay.level), (len(places), replay.level))
+        game = _checked_game(replay)
+        figures = {figure: getattr(game, figure) for figure in STYLE_FIGURES}
+        games[replay.player or UNNAMED].append(_Played(place, game.status, figures))
+    everyone = [game for own in games.values() for game in own]
+    return Evidence(
+        levels=[level for _, level in places.values()],
+        everyone=_results(everyone, len(places)),
+        players={name: _results(own, len(places)) for name, own in games.items()},
+        assisted=len(distinct) - len(fair),
+        unfinished=sum(game.status == "playing" for game in everyone),
+        repeated=len(replays) - len(distinct),
+        selected=_selected(fair),
+    )
+
+
+def _checked_game(replay: Replay) -> Game:
+    game = play_replay(replay)
+    if problems := result_problems(replay, game.result()):
+        raise InputError(f"{problems[0]}, so this is not the game that was played")
+    return game
+
+
+def _results(games: Sequence[_Played], levels: int) -> Results:
+    places = [game.level for game in games]
+
+    def summed(values: Iterable[float]) -> Floats:
+        return np.bincount(places, list(values), levels).astype(np.float64)
+
+    def of_finished(figure: str, power: int) -> Floats:
+        return summed(float(g.figures[figure]) ** power * (g.status != "playing") for g in games)
+
+    return Results(
+        games=summed(1 for _ in games),
+        wins=summed(game.status == "won" for game in games),
+        finished=summed(game.status != "playing" for game in games),
+        sums={figure: of_finished(figure, 1) for figure in STYLE_FIGURES},
+        squares={figure: of_finished(figure, 2) for figure in STYLE_FIGURES},
+    )
+
+
+def _selected(replays: Sequence[Replay]) -> list[str]:
+    numbers = defaultdict(set)
+    for replay in replays:
+        if replay.source and replay.game is not None:
+            numbers[replay.player or UNNAMED, replay.source, replay.level.name].add(replay.game)
+    return sorted({key[0] for key, games in numbers.items() if max(games) > len(games)})
+
+
+def from_tables(paths: Sequence[Path], levels: Sequence[Level]) -> Evidence:
+    """Rows of one level add up, as they do in an export with a row for each day."""
+    attempts: Counter[int] = Counter()
+    wins: Counter[int] = Counter()
+    for path in {path.resolve(): path for path in paths}.values():
+        for place, tried, won in _rows(path, levels):
+            attempts[place] += tried
+            wins[place] += won
+    played = sorted(+attempts)
+    if not played:
+        raise file_error(paths[0], None, "no level has any attempts")
+    games, won_games = (np.array([counts[p] for p in played], float) for counts in (attempts, wins))
+    return Evidence([levels[p] for p in played], Results(games, won_games, np.zeros(len(played))))
+
+
+def _rows(path: Path, levels: Sequence[Level]) -> Iterator[tuple[int, int, int]]:
+    places: dict[str, list[int]] = defaultdict(list)
+    for place, level in enumerate(levels):
+        places[level.name].append(place)
+    for line, row in read_table(path, _COLUMNS):
+        if row["wins"] > row["attempts"]:
+            message = f"found {row['wins']}; allowed: at most the {row['attempts']} attempts"
+            raise file_error(path, line, message, ("wins",))
+        try:
+            yield _place(row["level"], places, len(levels)), row["attempts"], row["wins"]
+        except ValueError as error:
+            raise file_error(path, line, str(error), ("level",)) from None
+
+
+def _place(name: str, places: Mapping[str, list[int]], count: int) -> int:
+    if name not in places:
+        try:
+            return int(Whole(1, count).read(name)) - 1
+        except ValueError:
+            raise ValueError(
+                f"found {shown(name)}; allowed: the name of a level of --levels, or its number "
+                f"from 1 to {count}{suggestion(name, places)}"
+            ) from None
+    if len(places[name]) > 1:
+        raise ValueError(f"found {shown(name)}, which names several levels of --levels")
+    return places[name][0]

@@ -1,0 +1,68 @@
+from pathlib import Path
+
+import click
+
+from kaligen.cli import console, options
+from kaligen.errors import AimNotMetError, InputError
+
+
+@click.command("replay")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.PATH)
+@click.option(
+    "--level",
+    "picks",
+    multiple=True,
+    metavar="N|NAME",
+    help="Only that replay, counting from 1, or those of the level with that name. Repeatable.",
+)
+@click.option("--out", type=options.PATH, metavar="FILE", help="Write the viewer as an .html page.")
+@options.force
+@options.as_json
+def command(
+    files: tuple[Path, ...], picks: tuple[str, ...], out: Path | None, force: bool, as_json: bool
+) -> None:
+    """Play replays through the engine, and show them.
+
+    Exits with 1 if a stored result differs from the engine's, and with 2 if an action is illegal.
+
+    \b
+    Example:
+      kaligen replay reports/0001/replays.jsonl --level 1 --out game.html
+    """
+    from kaligen.formats.output import write_file
+    from kaligen.formats.replay import play_replay, result_problems
+    from kaligen.play.recordings import load_recordings
+    from kaligen.report import replay_views, terminal, wording
+    from kaligen.report.board.text import print_texts
+
+    replays = load_recordings(files, picks)
+    if out:
+        _check_page(out, len(replays), replay_views.MAX_REPLAYS_A_PAGE)
+    results = [play_replay(replay).result() for replay in replays]
+    if out:
+        write_file(out, replay_views.replay_page(replays), force)
+    if as_json:
+        for result in results:
+            console.print_json(result, indent=None)
+    elif out:
+        terminal.show(f"Wrote {wording.counted(len(replays), 'replay')} to {out}")
+    else:
+        print_texts(replay_views.replay_texts(replays))
+    if faults := list(filter(None, map(result_problems, replays, results))):
+        lines = [str(problem) for problems in faults for problem in problems]
+        heading = f"the stored result differs in {len(faults):,} of {len(replays):,} replays"
+        raise AimNotMetError("\n  ".join([heading, *lines]))
+
+
+def _check_page(out: Path, replays: int, most: int) -> None:
+    from kaligen.formats.output import check_writable
+    from kaligen.formats.problems import printable
+
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(printable(f"--out {out}: the name must end in .html"))
+    if replays > most:
+        raise InputError(
+            f"{replays:,} replays are more than the {most:,} that one page holds. "
+            "Choose some with --level"
+        )
+    check_writable(out)

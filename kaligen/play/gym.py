@@ -1,0 +1,141 @@
+"""Kali as a Gymnasium environment: `gymnasium.make("kaligen.play.gym:Kali-v0")`."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kaligen.engine.game import Game
+from kaligen.engine.level import MAX_SEED, Level
+from kaligen.engine.notation import SPECIAL_TEXT, parse_action, square_name
+from kaligen.engine.seeds import seed_key
+from kaligen.errors import IllegalActionError, InputError, InvalidActionError
+from kaligen.formats.profile import Profile
+from kaligen.play.episodes import open_episodes
+from kaligen.play.observation import COUNTER_LIMITS, PLANES, Observation, observe
+from kaligen.report.board.position import position_of
+from kaligen.report.board.sheet import single
+from kaligen.report.board.text import board_text
+
+try:
+    import gymnasium
+except ModuleNotFoundError as error:
+    error.add_note('The environment needs the extra `gym`: pip install ".[gym]" in a clone.')
+    raise
+
+REWARDS = ("win", "score")
+_RENDER_SCALE = 0.5
+
+
+class KaliEnv(gymnasium.Env[Observation, np.int64]):
+    """One game an episode. Boards smaller than the source's largest lie in its top left corner."""
+
+    metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 2}  # noqa: RUF012
+
+    def __init__(
+        self,
+        source: str | Path | Profile | Level | Sequence[Level] = "normal",
+        settings: Mapping[str, Any] | None = None,
+        reward: str = "win",
+        render_mode: str | None = None,
+    ) -> None:
+        if reward not in REWARDS:
+            raise InputError(f"reward: found {reward!r}; allowed: {', '.join(REWARDS)}")
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise InputError(f"render_mode: found {render_mode!r}; allowed: ansi, rgb_array")
+        self.render_mode = render_mode
+        self._reward = reward
+        self._episodes = open_episodes(source, settings or {})
+        self._height, self._width = self._episodes.shape
+        self._squares = self._height * self._width
+        self.action_space = gymnasium.spaces.Discrete(self._squares**2 + 1)
+        self.observation_space = gymnasium.spaces.Dict(
+            board=gymnasium.spaces.Box(0, 1, (len(PLANES), *self._episodes.shape), np.int8),
+            counters=gymnasium.spaces.Box(0, COUNTER_LIMITS, dtype=np.float32),
+        )
+        self._game: Game | None = None
+        self._episode = 0
+        self._illegal_actions = 0
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._episode = 0 if seed is not None or self._game is None else self._episode + 1
+        # NumPy's generator may change between releases, so only its seed is used.
+        level = self._episodes.level(self.np_random_seed, self._episode)
+        fresh_seed = seed_key(self.np_random_seed, "gym spawns", self._episode) & MAX_SEED
+        self._game = Game(level, None if level.spawns == "fixed" else fresh_seed)
+        self._illegal_actions = 0
+        return self._look()
+
+    def step(self, action: np.int64) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """An illegal action changes nothing. As many of them as `max_moves` end the episode."""
+        game = self._current()
+        score, illegal = game.score, False
+        try:
+            game.play(self.action_text(int(action)))
+        except IllegalActionError:
+            illegal = True
+            self._illegal_actions += 1
+        won = game.status == "won" and not illegal
+        reward = game.score - score if self._reward == "score" else won
+        terminated = game.status != "playing"
+        truncated = not terminated and self._illegal_actions >= game.level.rules.max_moves
+        observation, info = self._look()
+        return observation, float(reward), terminated, truncated, info | {"illegal": illegal}
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Which actions are legal, under the name that MaskablePPO calls."""
+        mask = np.zeros(self._squares**2 + 1, np.bool_)
+        mask[[self.action_number(action) for action in self._current().legal_actions()]] = True
+        return mask
+
+    def action_number(self, action: str) -> int:
+        """The number of `c3-e5` or `special`."""
+        move = parse_action(action)
+        if move is None:
+            return self._squares**2
+        if any(row >= self._height or column >= self._width for row, column in move):
+            raise InvalidActionError(f"{action} is off the board")
+        source, destination = (row * self._width + column for row, column in move)
+        return source * self._squares + destination
+
+    def action_text(self, number: int) -> str:
+        if not 0 <= number <= self._squares**2:
+            raise InvalidActionError(f"action {number} is not from 0 to {self._squares**2}")
+        if number == self._squares**2:
+            return SPECIAL_TEXT
+        squares = divmod(number, self._squares)
+        return "-".join(square_name(*divmod(square, self._width)) for square in squares)
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            return None
+        if self.render_mode == "ansi":
+            return board_text(self._current()).plain + "\n"
+        from kaligen.report.board.raster import sheet_pixels
+
+        sheet = single(position_of(self._current()), room=self._episodes.shape)
+        return sheet_pixels(sheet, _RENDER_SCALE, background="#ffffff")[..., :3].copy()
+
+    def _current(self) -> Game:
+        if self._game is None:
+            raise gymnasium.error.ResetNeeded("call reset() first")
+        return self._game
+
+    def _look(self) -> tuple[Observation, dict[str, Any]]:
+        game = self._current()
+        info = {
+            "action_mask": self.action_masks().astype(np.int8),
+            "level": game.level.name,
+            "status": game.status,
+            "score": game.score,
+            "moves": game.moves,
+        }
+        return observe(game, self._episodes.shape), info
+
+
+gymnasium.register("Kali-v0", entry_point=f"{__name__}:KaliEnv")

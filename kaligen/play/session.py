@@ -1,0 +1,114 @@
+"""One person's sitting: the levels, the game in hand, and its saved replay."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from kaligen.engine.game import Game
+from kaligen.engine.level import MAX_SEED
+from kaligen.engine.seeds import Seed, seed_key
+from kaligen.errors import InputError
+from kaligen.formats.replay import make_replay
+from kaligen.play.album import Album
+from kaligen.play.starts import Start
+from kaligen.players import load_player
+from kaligen.players.games import choose_action
+
+HINT_PLAYER = "planner"
+
+
+class Session:
+    def __init__(self, starts: Sequence[Start], album: Album, seed: Seed = 0) -> None:
+        self.starts = starts
+        self.album = album
+        self.index = 0
+        self._run_seed = seed
+        self._attempt = 0
+        self.restart()
+
+    @property
+    def start(self) -> Start:
+        return self.starts[self.index]
+
+    def restart(self) -> None:
+        level = self.start.level
+        # Counting on from the saved games keeps a later sitting from meeting the same spawns.
+        self._attempt = self.album.free_number(level, after=self._attempt)
+        self.seed = self._game_seed()
+        taken_over = self.start.taken_over
+        self._set_up(taken_over or ())
+        self.used_undo = self.used_hint = False
+        self.from_move = None if taken_over is None else len(taken_over)
+        self.path: Path | None = None
+        self.save_problem: str | None = None
+
+    def next_level(self) -> None:
+        if self.index + 1 == len(self.starts):
+            raise InputError("this is the last level")
+        self.index += 1
+        self._attempt = 0
+        self.restart()
+
+    def play(self, action: str) -> None:
+        self._advance(action)
+        self._save()
+
+    def undo(self) -> None:
+        if self.previous is None:
+            raise InputError("there is nothing to undo")
+        self._set_up(self.game.history[:-1])
+        self.used_undo = True
+        if self.from_move:
+            self.from_move = min(self.from_move, len(self.game.history))
+        self._save()
+
+    def ask_for_hint(self) -> None:
+        if self.game.status != "playing":
+            raise InputError("the game is over, so there is no hint")
+        seed = seed_key(self._run_seed, "hint", len(self.game.history))
+        self.hint = choose_action(load_player(HINT_PLAYER), self.game, seed)
+        self.used_hint = True
+        if self.path:
+            self._save()
+
+    def _game_seed(self) -> int:
+        if self.start.seed is not None:
+            return self.start.seed
+        level = self.start.level
+        purpose = ("play", self.album.player, level.name, level.seed, self._attempt)
+        return seed_key(self._run_seed, *purpose) & MAX_SEED
+
+    def _set_up(self, actions: Sequence[str]) -> None:
+        self.game = Game(self.start.level, self.seed)
+        self.previous: Game | None = None
+        self.hint: str | None = None
+        for action in actions[:-1]:
+            self.game.play(action)
+        if actions:
+            self._advance(actions[-1])
+
+    def _advance(self, action: str) -> None:
+        before = self.game.copy()
+        self.game.play(action)
+        self.previous = before
+        self.hint = None
+
+    def _save(self) -> None:
+        """A full disk must not end the game: the next action saves all of it again."""
+        level = self.game.level
+        try:
+            if self.path is None:
+                self._attempt, self.path = self.album.claim(level, self._attempt)
+            replay = make_replay(
+                level,
+                self.seed,
+                self.game.history,
+                player=self.album.player,
+                game=self._attempt,
+                used_undo=self.used_undo,
+                used_hint=self.used_hint,
+                from_move=self.from_move,
+            )
+            self.album.save(replay, self.path)
+            self.save_problem = None
+        except (OSError, InputError) as error:
+            self.save_problem = f"The game could not be saved: {error}"

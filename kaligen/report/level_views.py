@@ -1,0 +1,58 @@
+"""Levels as `kaligen show` draws them."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from kaligen.engine.level import Level
+from kaligen.formats.level import is_stale
+from kaligen.formats.problems import printable
+from kaligen.report import wording
+from kaligen.report.board.position import position_of
+from kaligen.report.board.sheet import gallery, single
+from kaligen.report.board.svg import sheet_svg
+from kaligen.report.board.text import board_text, key_text
+
+PICTURE_SUFFIXES = (".png", ".svg")
+MAX_BOARDS_A_PICTURE = 100
+
+
+def picture(levels: Sequence[Level], suffix: str) -> str | bytes:
+    """One level fills the picture; several are laid out in a grid, under their names."""
+    boards = [(level.name, position_of(level)) for level in levels]
+    sheet = single(boards[0][1]) if len(boards) == 1 else gallery(boards)
+    if suffix.lower() == ".svg":
+        return sheet_svg(sheet)
+    from kaligen.report.board.raster import sheet_png
+
+    return sheet_png(sheet)
+
+
+def level_texts(levels: Sequence[Level]) -> Iterator[Text]:
+    for level in levels:
+        yield Text.assemble((printable(level.name), "bold"), f"\n{_facts(level)}\n")
+        yield board_text(level) + "\n"
+    yield from map(key_text, dict.fromkeys(level.theme for level in levels))
+
+
+def _facts(level: Level) -> str:
+    facts = [
+        f"{level.width}x{level.height}",
+        wording.counted(len(level.targets), "target"),
+        f"spawn rate {wording.setting(level.rules.spawn_rate)}",
+        f"{level.spawns} spawns",
+        f"seed {level.seed}",
+    ]
+    return printable(", ".join([*facts, *_measured(level)]))
+
+
+def _measured(level: Level) -> Iterator[str]:
+    measured = level.measured or {}
+    if is_stale(level):
+        yield "edited since it was measured"
+        return
+    if measured.get("par") is not None:
+        yield f"par {measured['par']}"
+    if measured.get("win_rate") is not None:
+        player = f" for {measured['player']}" if measured.get("player") else ""
+        yield f"win rate {wording.percent(measured['win_rate'])}{player}"

@@ -1,0 +1,25 @@
+"""Small levels whose games are known by heart."""
+
+from dataclasses import replace
+
+from kaligen.formats.replay import replay_from_data
+from tests.support import read_cases
+
+AWKWARD_NAME = "</script><b>$5_$ =1+1 a|b [red] 木工 ../x"
+
+
+def rule_replay(name):
+    return replay_from_data(next(c for c in read_cases("rules") if c["level"]["name"] == name))
+
+
+def quick_win(**changes):
+    """Won by WINNING_MOVES, whatever spawns."""
+    return replace(rule_replay("last-target-ends-the-chain-at-two").level, **changes)
+
+
+def two_targets(**changes):
+    """WINNING_MOVES complete one target here, and earn a special move."""
+    return replace(rule_replay("special-spares-locked-pieces-and-knots").level, **changes)
+
+
+WINNING_MOVES = ("f2-d2", "b1-e5")

@@ -1,0 +1,98 @@
+import warnings
+from dataclasses import replace
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env, data_equivalence
+
+from kaligen.engine.game import Game
+from kaligen.errors import InputError
+from kaligen.play.observation import PLANES
+from tests.play.boards import WINNING_MOVES, quick_win, two_targets
+from tests.support import CASES, ROOT, run_python
+
+SIZES = {"board.width": [6, 9], "board.height": [6, 7], "targets.count": 1}
+
+
+def make(**options):
+    return gymnasium.make("kaligen.play.gym:Kali-v0", **options)
+
+
+def squares(observation, plane):
+    return [tuple(place) for place in np.argwhere(observation["board"][PLANES.index(plane)])]
+
+
+@pytest.mark.parametrize("options", [{}, {"settings": SIZES}, {"source": CASES / "light.jsonl"}])
+def test_it_passes_gymnasiums_check_without_a_warning(options):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        check_env(make(**options).unwrapped)
+
+
+def test_both_masks_are_the_engines_legal_actions():
+    env = make(source=quick_win()).unwrapped
+    _, info = env.reset(seed=0)
+    legal = [env.action_text(int(number)) for number in np.flatnonzero(info["action_mask"])]
+    assert legal == Game(quick_win()).legal_actions()
+    assert env.action_masks().dtype == bool and (env.action_masks() == info["action_mask"]).all()
+    assert env.action_text(env.action_space.sample(info["action_mask"])) in legal
+
+
+@pytest.mark.parametrize(("reward", "expected"), [("win", [0, 1]), ("score", [30, 1930])])
+def test_a_win_ends_the_episode(reward, expected):
+    env = make(source=quick_win(), reward=reward)
+    env.reset(seed=0)
+    steps = [env.step(env.unwrapped.action_number(move)) for move in WINNING_MOVES]
+    assert [step[1] for step in steps] == expected
+    assert [step[2:4] for step in steps] == [(False, False), (True, False)]
+
+
+def test_illegal_actions_change_nothing_and_cannot_go_on_for_ever():
+    level = quick_win()
+    env = make(source=replace(level, rules=replace(level.rules, max_moves=2)))
+    start, _ = env.reset(seed=0)
+    for last in (False, True):
+        observation, reward, terminated, truncated, info = env.step(0)
+        assert data_equivalence(observation, start)
+        assert (reward, terminated, truncated, info["illegal"]) == (0, False, last, True)
+
+
+def test_the_observation_shows_the_position_and_not_the_seed():
+    observation, _ = make(source=two_targets()).reset(seed=0)
+    assert squares(observation, "h") == [(5, 0)]
+    assert squares(observation, "locked") == [(3, 4), (3, 5), (4, 5), (5, 2)]
+    assert squares(observation, "asks P") == [(4, 2), (5, 3)]
+    assert squares(observation, "joins right") == [(3, 4), (4, 2), (4, 4), (5, 2)]
+    assert observation["counters"].tolist() == [2, 0, 0, 500, 3]
+    assert data_equivalence(observation, make(source=two_targets(seed=99)).reset(seed=1)[0])
+
+
+@pytest.mark.parametrize(("spawns", "boards"), [("fresh", 3), ("fixed", 1)])
+def test_spawns_follow_the_levels_setting(spawns, boards):
+    env = make(source=quick_win(spawns=spawns))
+    seen = set()
+    for seed in (0, None, None):
+        env.reset(seed=seed)
+        seen.add(env.step(env.unwrapped.action_number("f2-f1"))[0]["board"].tobytes())
+    assert len(seen) == boards
+
+
+def test_a_profile_gives_new_levels_in_frames_of_one_size():
+    env = make(settings=SIZES, render_mode="rgb_array")
+    sizes, frames = set(), set()
+    for seed in (0, None, None, None):
+        sizes.add(int(env.reset(seed=seed)[0]["board"][: PLANES.index("x") + 1].sum()))
+        frames.add(env.render().shape)
+    assert len(sizes) > 1 and frames == {(392, 492, 3)}
+
+
+@pytest.mark.parametrize("options", [{"reward": "fun"}, {"source": []}, {"settings": {"rate": 1}}])
+def test_bad_options_are_refused(options):
+    with pytest.raises(InputError):
+        make(**options)
+
+
+def test_the_example_in_the_docs_runs(tmp_path):
+    example = (ROOT / "docs" / "gym.md").read_text("utf-8").split("```python")[1].split("```")[0]
+    assert run_python("-c", example, cwd=tmp_path).stdout.split()[0] in ("won", "stuck", "timeout")
