@@ -1,15 +1,15 @@
 """A campaign's plan: how hard each slot should be, and what may be changed to get there."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
 from kaligen.errors import InputError
-from kaligen.formats.aims import Vary, make_vary
+from kaligen.formats.aims import Vary, make_vary, parse_span
 from kaligen.formats.documents import Document, read_document
 from kaligen.formats.kinds import Kind
 from kaligen.formats.model import Many, Model
@@ -17,7 +17,7 @@ from kaligen.formats.problems import KeyPath, shown
 from kaligen.formats.profile import Profile, load_profile
 from kaligen.formats.reader import model_from
 from kaligen.formats.rules import Spawns
-from kaligen.formats.settings import check_settings
+from kaligen.formats.settings import Overrides, check_settings, parse_settings
 from kaligen.formats.text import is_file, missing_file, name_from
 from kaligen.formats.values import (
     Name,
@@ -171,6 +171,25 @@ class Plan:
     def vary_for(self, slot: int) -> tuple[Vary, ...]:
         held = self.settings_for(slot)
         return tuple(vary for vary in self.vary if vary.key not in held)
+
+    def with_settings(self, overrides: Overrides) -> "Plan":
+        """`--set` holds a setting fixed in every slot, over `vary` and the stages."""
+        settings = parse_settings(overrides)
+        self.profile.with_settings(settings)
+        return replace(self, stages=(*self.stages, (Span(1, len(self.curve)), settings)))
+
+    def slots_to_redo(self, texts: Iterable[str]) -> set[int]:
+        """What `--redo` flags ask for: `17`, `3:5`, `3,8` or `all`, which spares the pinned."""
+        slots: set[int] = set()
+        for text in (part for flag in texts for part in flag.split(",")):
+            if text.strip().lower() == "all":
+                slots.update(slot for slot in self.slots if slot not in self.pins)
+                continue
+            first, last = map(int, parse_span("--redo", text, Whole(1, len(self.curve))))
+            if first == last and first in self.pins:
+                raise InputError(f"--redo {first}: that slot is pinned, and so is never replaced")
+            slots.update(slot for slot in range(first, last + 1) if slot not in self.pins)
+        return slots
 
 
 def load_plan(path: Path | str) -> Plan:

@@ -19,6 +19,7 @@ from kaligen.generate.generator import (
     generate_records,
     level_name,
 )
+from kaligen.progress import SILENT, Progress
 
 Scope = Literal["population", "these_levels"]
 
@@ -58,8 +59,13 @@ class Source(ABC):
         return [level.name for level in self.levels(start, stop)]
 
     def __iter__(self) -> Iterator[Level]:
+        return self.counted(SILENT)
+
+    def counted(self, progress: Progress) -> Iterator[Level]:
+        """Every level, a batch at a time, each a step of `progress`."""
         for start in range(0, len(self), _BATCH):
-            yield from self.levels(start, start + _BATCH)
+            yield from (batch := self.levels(start, start + _BATCH))
+            progress.advance(len(batch))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,32 +1,152 @@
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from kaligen.cli import options
+from kaligen.cli import console, options
 from kaligen.engine.seeds import Seed
+
+if TYPE_CHECKING:
+    from kaligen.balance.judging import Wish
 
 
 @click.command()
 @click.argument("profile")
-@click.option("--count", type=click.IntRange(1), default=100, metavar="N")
+@click.option("--count", type=int, metavar="N", help="How many levels. [default: 100]")
 @options.seed
-@click.option("--out", type=options.PATH)
+@click.option(
+    "--out",
+    type=options.PATH,
+    metavar="PATH",
+    help="A pack (.jsonl), one level (.json or .yaml) or a folder. [default: levels/PROFILE]",
+)
 @options.settings
+@click.option("--solvable", is_flag=True, help="Only levels with a verified win. Stores their par.")
+@click.option(
+    "--win-rate",
+    metavar="W",
+    help="Only levels confirmed to lie in a band such as 0.5:0.7, or within 5 points of 0.6.",
+)
+@click.option("--player", metavar="P", help="Whose win rate is meant. [default: casual]")
+@click.option(
+    "--dates",
+    metavar="FROM:TO",
+    help="A daily puzzle with fixed spawns for each date, as in 2027-01-01:2027-01-31.",
+)
+@options.jobs
+@options.scheduler
 @options.force
+@options.as_json
 def command(
-    profile: str, count: int, seed: Seed, out: Path | None, settings: tuple[str, ...], force: bool
+    profile: str,
+    count: int | None,
+    seed: Seed,
+    out: Path | None,
+    settings: tuple[str, ...],
+    solvable: bool,
+    win_rate: str | None,
+    player: str | None,
+    dates: str | None,
+    jobs: int | None,
+    scheduler: str | None,
+    force: bool,
+    as_json: bool,
 ) -> None:
     """Write seeded levels from a profile.
+
+    PROFILE is a YAML file, or one of easy, normal, hard and master.
 
     \b
     Example:
       kaligen generate normal --count 100 --seed 7
+      kaligen generate hard --solvable --win-rate 0.5:0.7 --out picked.jsonl
+      kaligen generate normal --dates 2027-01-01:2027-01-31 --solvable --out daily
     """
+    from kaligen.formats.dates import parse_dates
     from kaligen.formats.level import check_level_output, write_levels
     from kaligen.formats.output import safe_file_name
-    from kaligen.generate.sources import profile_source
+    from kaligen.generate.sources import DEFAULT_COUNT, profile_source
 
+    if player is not None and win_rate is None:
+        raise click.UsageError("--player says whose --win-rate is meant; give that too")
+    if dates is not None and count is not None:
+        raise click.UsageError("--dates makes one level for each date; leave out --count")
+    days = [] if dates is None else parse_dates(dates)
+    if count is None:
+        count = len(days) or (1 if out and _holds_one_level(out) else DEFAULT_COUNT)
     source = profile_source(profile, count, seed, settings)
+    if days and source.overrides.get("spawns") == "fresh":
+        raise click.UsageError("a daily puzzle has fixed spawns; leave out --set spawns=fresh")
     out = out or Path("levels") / safe_file_name(source.name)
     check_level_output(out, count)
-    click.echo(f"Wrote {write_levels(source, out, force)} levels to {out}")
+    result: dict[str, Any] = {"out": str(out), "profile": source.name, "seed": seed}
+
+    if solvable or win_rate is not None or days:
+        from kaligen.balance.filters import daily_levels, filtered_levels
+        from kaligen.balance.judging import reasons
+        from kaligen.workers import open_workers
+
+        wish = _wish(solvable, win_rate, player)
+        with open_workers(jobs, scheduler) as workers, console.progress() as progress:
+            if days:
+                selection = daily_levels(source, days, wish, workers, progress)
+            else:
+                selection = filtered_levels(source, wish, workers, progress)
+        result["levels"] = write_levels(selection.levels, out, force)
+        if solvable or wish.win_rate:
+            result |= {
+                "candidates": selection.candidates,
+                "rejected": reasons(selection.rejections),
+            }
+        if aim := wish.win_rate:
+            spawns = selection.levels[0].spawns
+            result |= {"player": aim.player.name, "band": aim.band, "spawns": spawns}
+    else:
+        with console.progress() as progress:
+            progress.start("Generating", count)
+            result["levels"] = write_levels(source.counted(progress), out, force)
+
+    if as_json:
+        console.print_json(result)
+    else:
+        _print(result)
+
+
+def _holds_one_level(path: Path) -> bool:
+    from kaligen.formats.documents import YAML_SUFFIXES
+
+    return path.suffix.lower() in (".json", *YAML_SUFFIXES)
+
+
+def _wish(solvable: bool, win_rate: str | None, player: str | None) -> "Wish":
+    from kaligen.balance.filters import win_rate_aim
+    from kaligen.balance.judging import Wish
+    from kaligen.formats.aims import parse_win_rate
+    from kaligen.players import load_player
+
+    if win_rate is None:
+        return Wish(solvable)
+    return Wish(solvable, win_rate_aim(load_player(player or "casual"), parse_win_rate(win_rate)))
+
+
+def _print(result: dict[str, Any]) -> None:
+    from kaligen.formats.problems import printable
+    from kaligen.report.wording import counted
+
+    lines = [
+        f"Wrote {counted(result['levels'], 'level')} of {result['profile']} to {result['out']}"
+    ]
+    if "band" in result:
+        low, high = result["band"]
+        lines.append(
+            f"Each has a win rate of {100 * low:g}-{100 * high:g}% for {result['player']}, "
+            f"with {result['spawns']} spawns, at 99% confidence."
+        )
+    if "rejected" in result:
+        rejected = result["rejected"]
+        lines.append(
+            f"Rejected {sum(rejected.values()):,} of {counted(result['candidates'], 'candidate')}"
+            + (":" if rejected else ".")
+        )
+        lines += [f"  {number:>6,}  {reason}" for reason, number in rejected.items()]
+    click.echo("\n".join(map(printable, lines)))

@@ -1,0 +1,1 @@
+"""An ordered set of levels that follows a plan's curve."""

@@ -1,0 +1,148 @@
+"""The figures that a level stores under `measured`, and renewing them after an edit."""
+
+import hashlib
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from kaligen.balance.ranks import DEFAULT_PERCENTILES, rank_thresholds
+from kaligen.engine import ENGINE_VERSION
+from kaligen.engine.level import Level
+from kaligen.engine.state import WON
+from kaligen.errors import InputError
+from kaligen.formats.level import content_hash
+from kaligen.formats.problems import printable, shown
+from kaligen.formats.values import Number, Whole
+from kaligen.players import Player, load_player
+from kaligen.progress import SILENT, Progress
+from kaligen.simulate.measure import Trial
+from kaligen.solve import Solution, solve_level
+from kaligen.stats.intervals import binomial_rate
+from kaligen.workers import Workers
+
+CONFIDENCE = 0.99
+
+Figures = dict[str, Any]
+
+_PLACES = 10_000
+_USUAL_GAMES = 4000
+_MOST_GAMES = 1_000_000
+_SOLUTION_KEYS = ("par", "optimal", "solution")
+_GAME_KEYS = ("win_rate", "win_rate_low", "win_rate_high", "games", "ranks", "rank_percentiles")
+
+
+def solution_figures(solution: Solution) -> Figures:
+    if solution.verdict != "solved":
+        return {}
+    return {"par": solution.par, "optimal": solution.optimal, "solution": " ".join(solution.moves)}
+
+
+def game_figures(
+    level: Level, player: Player, games: int, percentiles: Sequence[float] | None = None
+) -> Figures:
+    """From games that no search plays. They follow from the level's seed, and so repeat."""
+    rows = Trial([level], player, 0, "measured", games).play()[0][0]
+    wins = rows["score"][rows["status"] == WON]
+    rate = binomial_rate(len(wins), games, CONFIDENCE)
+    assert rate.low is not None and rate.high is not None
+    figures = {
+        "win_rate": round(rate.value * _PLACES) / _PLACES,
+        "win_rate_low": math.floor(rate.low * _PLACES) / _PLACES,
+        "win_rate_high": math.ceil(rate.high * _PLACES) / _PLACES,
+        "games": games,
+        "player": player.name,
+        "player_hash": player_hash(player),
+    }
+    if percentiles:
+        figures["ranks"] = rank_thresholds(wins, percentiles)
+        figures["rank_percentiles"] = list(percentiles)
+    return figures
+
+
+def player_hash(player: Player) -> str:
+    """Changes with anything but the level that can change a win rate."""
+    text = json.dumps([player.describe(), ENGINE_VERSION], sort_keys=True)
+    return hashlib.sha256(text.encode("ascii")).hexdigest()[:12]
+
+
+def with_figures(level: Level, figures: Mapping[str, Any]) -> Level:
+    """The level with these figures in place of ours. Keys that a user added are kept."""
+    ours = (*_SOLUTION_KEYS, *_GAME_KEYS, "player", "player_hash", "content")
+    others = {key: value for key, value in (level.measured or {}).items() if key not in ours}
+    return replace(level, measured={**figures, **others, "content": content_hash(level)})
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """What to find out about a level."""
+
+    level: Level
+    solve: bool
+    player: Player | None = None
+    games: int = _USUAL_GAMES
+    percentiles: Sequence[float] | None = None
+
+
+def take(measurement: Measurement) -> tuple[Level, Solution | None]:
+    level, player = measurement.level, measurement.player
+    solution = solve_level(level) if measurement.solve else None
+    figures = solution_figures(solution) if solution else {}
+    if player:
+        figures |= game_figures(level, player, measurement.games, measurement.percentiles)
+    return with_figures(level, figures), solution
+
+
+def remeasure(
+    levels: Iterable[Level],
+    workers: Workers,
+    progress: Progress = SILENT,
+    player: str | Player | None = None,
+) -> list[Level]:
+    """Renew whichever figures each level has. `player` stands in for the one that a level names."""
+    renewed = list(levels)
+    chosen = None if player is None else load_player(player)
+    due = {index: _due(level, chosen) for index, level in enumerate(renewed) if level.measured}
+    progress.start("Measuring", len(due))
+    for index, (level, solution) in zip(due, workers.map(take, due.values()), strict=True):
+        renewed[index] = level
+        if solution and solution.verdict != "solved":
+            verdict = f"{solution.verdict}: {solution.reason}"
+            progress.warn(printable(f"{level.name} no longer has a par. Its verdict is {verdict}"))
+        progress.advance()
+    return renewed
+
+
+def _due(level: Level, player: Player | None) -> Measurement:
+    had = {key: value for key, value in (level.measured or {}).items() if value is not None}
+    played = any(key in had for key in _GAME_KEYS)
+    # A level that lost its par keeps only its hash, and gets the par back once it is mended.
+    solve = any(key in had for key in _SOLUTION_KEYS) or not played
+    if not played:
+        return Measurement(level, solve)
+    try:
+        games = Whole(1, _MOST_GAMES).read(had.get("games", _USUAL_GAMES))
+        return Measurement(level, solve, player or _named_player(had), games, _percentiles(had))
+    except ValueError as error:
+        raise InputError(printable(f"level {shown(level.name)}: measured: {error}")) from None
+
+
+def _named_player(figures: Figures) -> Player:
+    name = str(figures.get("player", "casual"))
+    advice = "Say with --player who is to play it"
+    if ":" in name:
+        raise InputError(f"the player {shown(name)} is code, which a level may not run. {advice}")
+    try:
+        return load_player(name)
+    except InputError:
+        raise InputError(f"the player {shown(name)} was not found. {advice}") from None
+
+
+def _percentiles(figures: Figures) -> Sequence[float] | None:
+    if isinstance(given := figures.get("rank_percentiles"), list):
+        return [Number(0, 100).read(percentile) for percentile in given]
+    ranks = len(figures.get("ranks", ()))
+    if ranks == len(DEFAULT_PERCENTILES):
+        return DEFAULT_PERCENTILES
+    return [round(100 * rank / (ranks + 1), 2) for rank in range(1, ranks + 1)]
