@@ -25,8 +25,6 @@ YAML_SUFFIXES = (".yaml", ".yml")
 LINES_SUFFIXES = (".jsonl", ".ndjson")
 SUFFIXES = (".json", *YAML_SUFFIXES, *LINES_SUFFIXES)
 
-_MOST_PLACES = 200_000
-
 
 @dataclass(slots=True)
 class Document:
@@ -69,8 +67,7 @@ class Document:
 
     def _json_lines(self, text: str, first: int) -> dict[KeyPath, int]:
         if self._lines is None:
-            found = islice(places(text), _MOST_PLACES)
-            self._lines = {path: first + offset for path, offset in found}
+            self._lines = {path: first + offset for path, offset in places(text)}
         return self._lines
 
 
@@ -145,7 +142,7 @@ def _check_length(path: Path) -> None:
     """Counting first refuses an overlong file at once, not after a million levels are read."""
     if is_file(path) and path.stat().st_size > 2 * MAX_LEVELS and _newlines(path) >= MAX_LEVELS:
         for number, _ in islice(read_lines(path), MAX_LEVELS, None):
-            raise file_error(path, number, f"more lines than the limit of {MAX_LEVELS:,}")
+            raise file_error(path, number, f"more entries than the limit of {MAX_LEVELS:,}")
 
 
 def _newlines(path: Path) -> int:

@@ -2,26 +2,34 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
+from kaligen.formats.limits import MAX_JSON_BRACKETS, MAX_JSON_KEYS, MAX_JSON_VALUES
 from kaligen.formats.problems import TOO_DEEP, FileError, KeyPath, file_error, shown
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _TOKEN = re.compile(rf'{_STRING}|[][{{}}:,\n]|[^][{{}}:,\s"]+')
 _COMMENT = r"(?://|\#)[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
+_NUMBER = r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?"
+_GAP = rf"(?:\s++|{_COMMENT})*+"
+# What is sound is passed over in long runs, which keeps a large damaged file quick to refuse.
 _SLIP = re.compile(
-    rf"""(?P<string>{_STRING})
-    | (?P<blank>{_COMMENT} | \A\s*+--- | \u00a0)
-    | (?P<number>[-+.\d][-+.\deE]*+(?:[ ]?%)?)""",
+    rf"""(?P<blank> \A\s*+--- | {_COMMENT} | \u00a0 | ,(?={_GAP}(?:[]}}]|\Z)) )
+    | (?P<sound> (?: {_STRING} | [^-+.,/\#"\d\u00a0]++ | ,(?!{_GAP}(?:[]}}]|\Z))
+        | {_NUMBER}(?![-+.\deE]|[ ]?%) )++ )
+    | (?P<number> [-+.\d][-+.\deE]*+(?:[ ]?%)? )""",
     re.VERBOSE,
 )
-_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+(?:[]}}]|\Z))")
+_MOST_SLIPS = 100_000
+_MOST_TOKENS = 500_000  # past these, a message gives the line of an enclosing value
 _SPACE = re.compile(r"\s*")
 _BREAKS = re.compile("[\x85\u2028\u2029]")
 _LONGEST_LINE = 84
 _BEFORE_ITEM = re.compile(r"\s*[,\[]\s*")
-NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+NUMBER = re.compile(_NUMBER)
 
 
 class _DuplicateKeyError(Exception):
@@ -31,7 +39,7 @@ class _DuplicateKeyError(Exception):
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     keys = dict(pairs)
     if len(keys) < len(pairs):
-        raise _DuplicateKeyError
+        raise _DuplicateKeyError(Counter(key for key, _ in pairs).most_common(1)[0][0])
     return keys
 
 
@@ -40,6 +48,8 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys)
 
 def parse_json(text: str, file: str, line: int = 1) -> list[tuple[Any, str, int]]:
     """Each value in the text, with its own text and first line. `line` is the text's."""
+    if len(text) > MAX_JSON_BRACKETS:
+        _check_size(text, file, line)
     try:
         try:
             return list(_values(text, line))
@@ -48,12 +58,26 @@ def parse_json(text: str, file: str, line: int = 1) -> list[tuple[Any, str, int]
             return list(_values(text, line))
     except json.JSONDecodeError as error:
         raise _syntax_error(error, file, line) from None
-    except _DuplicateKeyError:
-        raise _duplicate_error(text, file, line) from None
+    except _DuplicateKeyError as error:
+        raise _duplicate_error(str(error), text, file, line) from None
     except RecursionError:
         raise file_error(file, line, TOO_DEEP) from None
     except ValueError:
         raise file_error(file, line, "found a number with thousands of digits") from None
+
+
+def _check_size(text: str, file: str, line: int) -> None:
+    """Counting marks is quick, and bounds the time and memory that parsing can take."""
+    for marks, limit, what in (
+        ("{[", MAX_JSON_BRACKETS, "lists and mappings"),
+        (":", MAX_JSON_KEYS, "keys"),
+        (",", MAX_JSON_VALUES, "values"),
+    ):
+        if sum(map(text.count, marks)) > limit:
+            message = (
+                f"more {what} than the limit of {limit:,}. Many levels belong in a .jsonl pack"
+            )
+            raise file_error(file, line, message)
 
 
 def _values(text: str, line: int) -> Iterator[tuple[Any, str, int]]:
@@ -87,10 +111,10 @@ def _without_slips(text: str) -> str:
     def mend(match: re.Match[str]) -> str:
         if match.lastgroup == "blank":
             return re.sub(r"[^\n]", " ", match[0])
-        is_sound = match.lastgroup == "string" or NUMBER.fullmatch(match[0])
-        return match[0] if is_sound or not re.search(r"\d", match[0]) else f'"{match[0]}"'
+        is_number = match.lastgroup == "number" and re.search(r"\d", match[0])
+        return f'"{match[0]}"' if is_number else match[0]
 
-    return _TRAILING_COMMA.sub(lambda match: match[1] or " ", _SLIP.sub(mend, text))
+    return _SLIP.sub(mend, text, _MOST_SLIPS)
 
 
 def _syntax_error(error: json.JSONDecodeError, file: str, line: int) -> FileError:
@@ -107,7 +131,7 @@ def _syntax_error(error: json.JSONDecodeError, file: str, line: int) -> FileErro
     return file_error(file, line + error.lineno - 1, message)
 
 
-def _duplicate_error(text: str, file: str, line: int) -> FileError:
+def _duplicate_error(key: str, text: str, file: str, line: int) -> FileError:
     seen: dict[KeyPath, int] = {}
     for path, offset in places(text):
         if not path:
@@ -116,7 +140,7 @@ def _duplicate_error(text: str, file: str, line: int) -> FileError:
             message = f"duplicate key, first given on line {line + seen[path]}"
             return file_error(file, line + offset, message, path)
         seen[path] = offset
-    return file_error(file, line, "duplicate key")
+    return file_error(file, line, "duplicate key", (key,))
 
 
 def places(text: str) -> Iterator[tuple[KeyPath, int]]:
@@ -124,7 +148,7 @@ def places(text: str) -> Iterator[tuple[KeyPath, int]]:
     path: list[str | int] = []
     offset = 0
     previous = ""
-    for match in _TOKEN.finditer(text):
+    for match in islice(_TOKEN.finditer(text), _MOST_TOKENS):
         token = match[0]
         if token == "\n":
             offset += 1

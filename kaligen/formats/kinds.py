@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 
 from kaligen import formats
@@ -44,7 +45,7 @@ def document_kind(document: Document, likely: str = "profile") -> str | None:
         data = data[0]
     if not isinstance(data, dict):
         return None
-    keys = {fold(str(key)).partition(".")[0]: value for key, value in data.items()}
+    keys = {fold(str(key)).partition(".")[0]: value for key, value in islice(data.items(), 100)}
     if stated := split_format(keys.get("format")):
         return stated[0]
     board, targets = keys.get("board"), keys.get("targets")

@@ -7,7 +7,17 @@ import sys
 from functools import lru_cache
 from typing import Any, get_args
 
-from kaligen.engine.level import MAX_SEED, MAX_SIDE, PIECES, Level, Rules, Spawns, Target, Theme
+from kaligen.engine.level import (
+    MAX_SEED,
+    MAX_SIDE,
+    MAX_TARGETS,
+    PIECES,
+    Level,
+    Rules,
+    Spawns,
+    Target,
+    Theme,
+)
 from kaligen.formats.documents import Document
 from kaligen.formats.level_model import LEVEL_FORMAT, ORIGIN, SQUARE, LevelFile, Measured, RulesFile
 from kaligen.formats.limits import MAX_NAME_LENGTH
@@ -96,6 +106,7 @@ def _clean_level(data: Any) -> Level | None:
             and type(seed) is int
             and 0 <= seed <= MAX_SEED
             and type(data["targets"]) is list
+            and len(data["targets"]) <= MAX_TARGETS
             and _are_clean_rows(board)
         ):
             return None

@@ -28,7 +28,8 @@ from kaligen.formats.values import Anything, Count, Data, Name, Real, Share, Tex
 
 LEVEL_FORMAT = "kali-level/1"
 
-_LONGEST_DRAWING = 4096
+_LONGEST_DRAWING = 65_536
+_MOST_ITEMS = 1000  # rows or targets; of fewer, the engine says more exactly what is wrong
 
 Weight = Annotated[int, Whole(0, engine.MAX_WEIGHT)]
 
@@ -45,11 +46,13 @@ class Drawing(Value):
 
     def read(self, value: Any) -> tuple[str, ...]:
         rows = self._split(value) if isinstance(value, str) else value
-        if not isinstance(rows, list | tuple) or len(rows) > _LONGEST_DRAWING:
+        if not isinstance(rows, list | tuple) or len(rows) > _MOST_ITEMS:
             raise self.refuse(value)
         return tuple(map(self._row, rows))
 
     def _split(self, text: str) -> list[str]:
+        if len(text) > _LONGEST_DRAWING:
+            raise self.refuse(text)
         lines = [line for line in text.splitlines() if line.strip()]
         words = text.split()
         if len(lines) != 1:
@@ -210,6 +213,13 @@ class LevelFile(Model):
     measured: Measured | None = None
     meta: Data = None
     """Your own data, which kaligen keeps untouched."""
+
+    @field_validator("targets", mode="before")
+    @classmethod
+    def _few(cls, targets: Any) -> Any:
+        if isinstance(targets, list) and len(targets) > _MOST_ITEMS:
+            raise ValueError(f"found {shown(targets)}; allowed: 1 to {engine.MAX_TARGETS} targets")
+        return targets
 
     def level(self, default_name: str) -> Level:
         return Level(

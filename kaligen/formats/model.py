@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Annotated, Any, ClassVar, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from kaligen.formats.documents import Document
-from kaligen.formats.limits import MAX_PROBLEMS
+from kaligen.formats.limits import MAX_LIST_LENGTH
 from kaligen.formats.problems import MISSING, ItemError, KeyPath, fold, nearest, shown
 from kaligen.formats.values import NULL_WORDS
 from kaligen.formats.yaml_text import Word
@@ -21,6 +21,7 @@ AnyModel = TypeVar("AnyModel", bound="Model")
 # For editors, and for keys that only hold anchors.
 IGNORED_KEYS = re.compile(r"^(\$schema$|[xX]-)")
 _FORMAT = re.compile(r"(kali[a-z]+)/0*([1-9][0-9]{0,8})")
+_MOST_KEYS = 100
 _ALLOWED = {
     "dict_type": "a mapping of keys to values",
     "list_type": "a list",
@@ -118,7 +119,7 @@ def _matched(model: type[Model], data: dict[Any, Any]) -> dict[str, Any]:
             matched[key] = value
         elif not IGNORED_KEYS.match(key):
             matched[key] = _Refused(_unknown(model, key))
-            if len(matched) > MAX_PROBLEMS:
+            if len(matched) > _MOST_KEYS:
                 break
     for section, key, value in dotted:
         inner = matched.get(section) or {}
@@ -129,6 +130,7 @@ def _matched(model: type[Model], data: dict[Any, Any]) -> dict[str, Any]:
     return matched
 
 
+@lru_cache(maxsize=1024)
 def _unknown(model: type[Model], key: str) -> str:
     if re.fullmatch(r"[0-9]+%?", key):
         return "unknown key. Inside brackets a comma always separates: write 2.5 or 1000"
@@ -198,6 +200,8 @@ def _fault(error: ErrorDetails) -> tuple[KeyPath, str]:
 
 
 def _as_list(value: Any) -> Any:
+    if isinstance(value, list) and len(value) > MAX_LIST_LENGTH:
+        raise ValueError(f"found {shown(value)}, longer than the limit of {MAX_LIST_LENGTH:,}")
     return value if value is None or isinstance(value, list | tuple) else [value]
 
 

@@ -9,7 +9,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from kaligen.formats.limits import MAX_DOCUMENT_BYTES, MAX_NAME_LENGTH, MAX_PACK_BYTES, MEGABYTE
+from kaligen.formats.limits import (
+    MAX_DOCUMENT_BYTES,
+    MAX_LINES,
+    MAX_NAME_LENGTH,
+    MAX_PACK_BYTES,
+    MEGABYTE,
+)
 from kaligen.formats.problems import FileError, file_error, suggestion
 
 # UTF-32 first: its little-endian mark begins with UTF-16's.
@@ -39,6 +45,10 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
         number = 0
         while line := stream.readline(MAX_DOCUMENT_BYTES + 1):
             number += 1
+            if number > MAX_LINES:
+                raise file_error(path, number, f"more lines than the limit of {MAX_LINES:,}")
+            if line == "\n":
+                continue
             if len(line) > MAX_DOCUMENT_BYTES:
                 raise too_large(path, MAX_DOCUMENT_BYTES, number)
             if (line := _mended(line, path, number).strip()) and not line.startswith(_FENCE):

@@ -30,12 +30,14 @@ class Keys(dict[str, Any]):
         super().__init__()
         self.lines: dict[str, int] = {}
 
-    def inherit(self, source: "Keys") -> None:
-        """Take the keys that this lacks in any spelling."""
+    def inherit(self, sources: list["Keys"]) -> None:
+        """Take the keys that this lacks in any spelling. An earlier source wins."""
         own = set(map(fold, self))
-        for key in source:
-            if fold(key) not in own:
-                self[key], self.lines[key] = source[key], source.lines[key]
+        for source in sources:
+            for key in source:
+                if fold(key) not in own:
+                    self[key], self.lines[key] = source[key], source.lines[key]
+            own.update(map(fold, source))
 
 
 class Items(list[Any]):
@@ -150,9 +152,8 @@ class _Builder:
             raise file_error(self._file, line, f"past the limit of {limit}, with aliases expanded")
 
     def _close(self, done: _Open) -> None:
-        if isinstance(done.value, Keys):
-            for source in done.merged:
-                done.value.inherit(source)
+        if isinstance(done.value, Keys) and done.merged:
+            done.value.inherit(done.merged)
         if done.anchor:
             values, characters = done.size_before
             size = self._values - values, self._characters - characters

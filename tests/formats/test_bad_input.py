@@ -182,6 +182,11 @@ PAST_THE_LIMITS = {
     "large.yaml": lambda: "#" * (limits.MAX_YAML_BYTES + 1),
     "large.json": lambda: " " * (limits.MAX_DOCUMENT_BYTES + 1),
     "long-line.jsonl": lambda: "x" * (limits.MAX_DOCUMENT_BYTES + 1),
+    "lists.json": lambda: "[" + "[]," * limits.MAX_JSON_BRACKETS + "[]]",
+    "keys.json": lambda: "{" + '"a":1,' * limits.MAX_JSON_KEYS + '"a":1}',
+    "values.json": lambda: "[" + "1," * limits.MAX_JSON_VALUES + "1,1]",
+    "ranks.json": lambda: lines(level_data(measured={"ranks": [1] * (limits.MAX_LIST_LENGTH + 1)})),
+    "blank.jsonl": lambda: "\n" * (limits.MAX_LINES + 1),
     "many.jsonl": lambda: "{}\n" * (limits.MAX_LEVELS + 1),
 }
 

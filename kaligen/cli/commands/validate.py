@@ -43,6 +43,7 @@ def _check_profile(path: Path) -> None:
     from kaligen.formats.profile import load_profile
 
     profile = load_profile(path)
+    # Only now, so that a typo is reported without loading the compiled engine.
     from kaligen.generate import check_profile
 
     check_profile(profile)

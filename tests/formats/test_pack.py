@@ -1,0 +1,54 @@
+import json
+from pathlib import Path
+
+from kaligen.formats.level import load_levels
+from tests.formats.examples import DRAWN, FULL, PACK, PROFILE, edited
+
+
+def names(path):
+    return [level.name for level in load_levels(path)]
+
+
+def test_gather_keeps_the_order_and_counts_a_repeat_once(kaligen, write):
+    write("p.yaml", edited(PROFILE, "café", "made"))
+    sources = [write("a.jsonl", PACK), "p.yaml", write("again.json", FULL)]
+    result = kaligen("pack", *sources, "--count", 2, "--out", "all.jsonl", "--json")
+    assert json.loads(result.stdout) == {"out": "all.jsonl", "levels": 4, "stale": []}
+    assert names("all.jsonl") == ["café", "second", "made-0001", "made-0002"]
+
+
+def test_extract_and_convert_lose_nothing(kaligen, write):
+    kaligen("pack", write("a.jsonl", PACK), "--level", 1, "--out", "one.YML")
+    kaligen("pack", "one.YML", "--out", "one.json")
+    assert json.loads(Path("one.json").read_bytes()) == json.loads(FULL)
+    kaligen("pack", "a.jsonl", "--out", "folder")
+    kaligen("pack", "folder", "--out", "b.jsonl")
+    assert load_levels("b.jsonl") == load_levels("a.jsonl")
+
+
+def test_bad_input_leaves_no_output(kaligen, write, tmp_path):
+    sources = [write("a.jsonl", PACK), write("drawn.yaml", edited(DRAWN, "seed: 7", "seed: 1"))]
+    clash = kaligen("pack", *sources, "--out", "new/all.jsonl", status=2).stderr
+    assert all(word in clash for word in ("drawn.yaml", "a.jsonl", "two different levels"))
+    assert "only one level" in kaligen("pack", "a.jsonl", "--out", "one.json", status=2).stderr
+    kaligen("pack", "a.jsonl", "--player", "greedy", "--out", "b.jsonl", status=2)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.jsonl", "drawn.yaml"]
+
+
+def test_changing_a_pack_in_place_takes_force_and_warns_of_stale_figures(kaligen, write):
+    arguments = ["pack", write("a.jsonl", PACK), "--set", "spawn.rate=4", "--out", "a.jsonl"]
+    kaligen(*arguments, status=2)
+    assert Path("a.jsonl").read_text(encoding="utf-8") == PACK
+    assert "café are stale" in kaligen(*arguments, "--force").stderr
+    assert [level.rules.spawn_rate for level in load_levels("a.jsonl")] == [4, 4]
+
+
+def test_remeasure_mends_a_hand_edit(kaligen, write):
+    # With the piece that blocked the way gone, one move wins.
+    write("l.json", edited(FULL, "PPC..C", "P.C..C"))
+    kaligen("validate", "l.json", status=1)
+    kaligen("pack", "l.json", "--remeasure", "--jobs", 1, "--out", "l.json", "--force")
+    kaligen("validate", "l.json")
+    (level,) = load_levels("l.json")
+    assert (level.measured["par"], level.measured["player"]) == (1, "casual")
+    assert level.meta == json.loads(FULL)["meta"]
