@@ -9,11 +9,14 @@ from numpy.typing import NDArray
 
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
+from kaligen.solve.solution import VERDICTS
 from kaligen.stats.intervals import Estimate, Floats, Scope
 from kaligen.stats.tally import Tally
 
-VERDICTS = ("solved", "impossible", "unknown")
 SOLVER = "solver"
+
+Figure = Literal["win_rate", "mean_score", "mean_moves"]
+Why = Literal["solution", "best win", "closest loss", "played"]
 
 
 @dataclass(frozen=True)
@@ -22,13 +25,15 @@ class Verdict:
 
     verdict: str
     reason: str
+    cause: str = ""
+    """The reason without its particulars, so that levels can be counted by it."""
 
 
 @dataclass(frozen=True)
 class KeptGame:
     """A game worth watching. The solver's win has the player SOLVER and no game number."""
 
-    why: Literal["solution", "best win", "closest loss"]
+    why: Why
     player: str
     game: int | None
     seed: int
@@ -41,6 +46,8 @@ class SkillPoint:
     skill: float | None
     """None for `planner`, which is beyond the dial."""
     win_rate: Estimate
+    games: int = 0
+    """On all levels together."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,7 @@ class SkillCurve:
 
     levels: int
     games: int
-    """Per level and point."""
+    """Per level and point of the dial. `planner` is slower, and plays fewer."""
     points: tuple[SkillPoint, ...]
     shares: dict[str, Estimate]
     """The shares of the outcome's variance due to "board", "spawn_luck" and "player". They sum to
@@ -62,7 +69,7 @@ class SourceRun:
 
     name: str
     scope: Scope
-    spawns: Literal["fresh", "fixed", "mixed"]
+    fixed_spawns: NDArray[np.bool_]
     ordered: bool
     """Whether the levels are a pack whose order was chosen, such as a campaign."""
     description: dict[str, Any]
@@ -77,6 +84,12 @@ class SourceRun:
     kept: dict[int, list[KeptGame]] = field(default_factory=dict)
     """For some or all of the levels in `boards`."""
     skill_curve: SkillCurve | None = None
+
+    @property
+    def spawns(self) -> Literal["fresh", "fixed", "mixed"]:
+        if self.fixed_spawns.all():
+            return "fixed"
+        return "mixed" if self.fixed_spawns.any() else "fresh"
 
     def win_rate(self, player: str) -> Estimate:
         return self.tallies[player].win_rate(self.scope)
@@ -118,13 +131,13 @@ class Run:
     sources: list[SourceRun]
     versions: dict[str, Any]
     options: dict[str, Any]
-    """The rest of what was asked for: `set`, `level`, `table`, `replays`, `solve`, `skill_curve`."""
+    """The rest of what was asked for: `table`, `replays`, `solve`, `skill_curve`."""
 
 
 @dataclass(frozen=True)
 class ResultChange:
     player: str
-    figure: Literal["win_rate", "mean_score", "mean_moves"]
+    figure: Figure
     before: Estimate
     after: Estimate
     change: Estimate

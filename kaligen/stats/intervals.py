@@ -13,7 +13,7 @@ CONFIDENCE = 0.95
 # Under this rate, or this many levels' worth of games, an interval allows for unseen levels.
 # benchmarks/coverage.py shows what these choices give.
 _RARE_RATE = 0.06
-_RARE_LEVELS = 2.3
+_RARE_LEVELS = 2.22
 
 Floats = NDArray[np.float64]
 Scope = Literal["population", "these_levels"]

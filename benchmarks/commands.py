@@ -1,0 +1,37 @@
+"""Run a kaligen command as a user would, and take its time and memory."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
+def cost_of(*arguments, cwd):
+    """Start-up is included. Memory is the most that was resident, looked at 50 times a second."""
+    began, cpu, memory = time.perf_counter(), 0, 0
+    process = psutil.Popen(
+        [sys.executable, "-m", "kaligen", *map(str, arguments)],
+        cwd=cwd,
+        env={**os.environ, "PYTHONPATH": str(ROOT)},
+        stdout=subprocess.DEVNULL,
+    )
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            cpu, memory = sum(process.cpu_times()[:2]), max(memory, process.memory_info().rss)
+        time.sleep(0.02)
+    if process.returncode:
+        sys.exit(f"kaligen {arguments[0]} failed")
+    return Cost(time.perf_counter() - began, cpu, memory / 1e6)

@@ -1,0 +1,169 @@
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from kaligen.cli import console, options
+from kaligen.engine.seeds import Seed
+from kaligen.errors import InputError, KaligenError, PlayerError
+
+if TYPE_CHECKING:
+    from kaligen.simulate.plan import Plan
+
+_ARGUMENTS = "kaligen.simulate.arguments"
+
+
+class _Resumable(click.Command):
+    """Keeps its arguments as they were typed, for the command that resumes."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[_ARGUMENTS] = list(args)
+        return super().parse_args(ctx, args)
+
+
+@click.command("simulate", cls=_Resumable)
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.option("--players", metavar="A,B", help="Who plays. [default: novice,casual,greedy]")
+@click.option("--games", type=int, metavar="N", help="Games per level and player. [default: 100]")
+@click.option("--count", type=int, metavar="N", help="Levels from each profile. [default: 100]")
+@options.seed
+@options.settings
+@options.level
+@click.option(
+    "--out",
+    type=options.PATH,
+    metavar="DIR",
+    help="The run's folder. [default: a new numbered one under reports/]",
+)
+@click.option(
+    "--table",
+    type=click.Choice(["csv", "parquet", "none"], case_sensitive=False),
+    default="csv",
+    show_default=True,
+    help="How the row of each game is stored.",
+)
+@click.option(
+    "--replays",
+    type=click.Choice(["few", "all"], case_sensitive=False),
+    default="few",
+    show_default=True,
+    help="Keep a telling few replays, or every game's.",
+)
+@click.option(
+    "--skill-curve",
+    is_flag=True,
+    help="Add win rate against skill, and how much the board, luck and the player matter.",
+)
+@options.quick
+@options.no_plots
+@click.option("--no-solve", is_flag=True, help="Skip the search for each level's verdict.")
+@click.option("--resume", is_flag=True, help="Finish an interrupted run.")
+@options.force
+@options.jobs
+@options.scheduler
+@options.as_json
+def command(
+    out: Path | None,
+    no_plots: bool,
+    resume: bool,
+    force: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    as_json: bool,
+    **asked: Any,
+) -> None:
+    """Play levels with bots, and report how hard they are and how they score.
+
+    A SOURCE is a profile, a level file, a pack, or a folder of these.
+
+    \b
+    Example:
+      kaligen simulate normal --quick
+      kaligen simulate levels/normal --players novice,casual,greedy --games 200
+    """
+    again = list(click.get_current_context().meta[_ARGUMENTS])
+    with _resume_hint(again if resume else (again := ["--resume", *again])):
+        from kaligen.formats.output import next_numbered_folder
+        from kaligen.report.run import print_run, write_run_report
+        from kaligen.simulate.history import REPORTS, changes_since, last_runs, unfinished_run
+        from kaligen.simulate.runner import run_plan
+        from kaligen.simulate.summary import summary_of
+        from kaligen.workers import open_workers
+
+        plan = _plan(**asked)
+        plots = not (no_plots or asked["quick"])
+        with open_workers(jobs, scheduler) as workers, console.progress() as progress:
+            folder = out or (resume and unfinished_run(plan)) or next_numbered_folder(REPORTS)
+            if not out:
+                again[:0] = ["--out", str(folder)]
+            earlier = last_runs(plan, folder)
+            try:
+                run = run_plan(
+                    plan,
+                    folder,
+                    write_run_report,
+                    workers,
+                    progress,
+                    plots=plots,
+                    force=force,
+                    resume=resume,
+                )
+            except KaligenError:
+                if not out:
+                    with suppress(OSError):  # unless they hold something
+                        folder.rmdir()
+                        REPORTS.rmdir()
+                raise
+    if as_json:
+        console.print_json(summary_of(run))
+    else:
+        print_run(run, folder, changes_since(earlier, summary_of(run)) if earlier else [])
+
+
+def _plan(
+    sources: tuple[str, ...],
+    players: str | None,
+    games: int | None,
+    count: int | None,
+    seed: Seed,
+    settings: tuple[str, ...],
+    picks: tuple[str, ...],
+    table: Any,
+    replays: str,
+    skill_curve: bool,
+    quick: bool,
+    no_solve: bool,
+) -> "Plan":
+    from kaligen.generate.sources import DEFAULT_COUNT, load_sources
+    from kaligen.players import load_players
+    from kaligen.simulate.plan import DEFAULT_GAMES, DEFAULT_PLAYERS, Plan
+    from kaligen.simulate.quick import games_per_level, quick_games, quick_sample
+
+    chosen = load_players(DEFAULT_PLAYERS if players is None else players)
+    sample = quick_games(chosen)
+    if count is None:
+        count = min(sample, DEFAULT_COUNT) if quick and not picks else DEFAULT_COUNT
+    loaded = load_sources(
+        sources, count=count, seed=seed, settings=settings, picks=picks, warn=console.warn
+    )
+    if quick:
+        loaded = [quick_sample(source, sample, console.warn) for source in loaded]
+    if games is None:
+        games = games_per_level(loaded, sample) if quick else DEFAULT_GAMES
+    solve = not (no_solve or quick)
+    return Plan(loaded, chosen, games, seed, table, replays == "all", solve, skill_curve)
+
+
+@contextmanager
+def _resume_hint(arguments: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, PlayerError):
+        raise
+    except (KeyboardInterrupt, OSError, KaligenError) as stop:
+        from kaligen.formats.output import shell_command
+
+        stop.add_note(f"To finish the run: {shell_command(['kaligen', 'simulate', *arguments])}")
+        raise

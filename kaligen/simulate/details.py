@@ -1,0 +1,149 @@
+"""What a run adds to a source's tallies: verdicts, boards, replays and the skill curve."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from kaligen.generate.sources import Source
+from kaligen.progress import Progress
+from kaligen.simulate.plan import Plan
+from kaligen.simulate.replays import Rerun, featured_levels, replay_line, rerun_all, telling_games
+from kaligen.simulate.run import SOLVER, KeptGame, SourceRun, Verdict
+from kaligen.simulate.skill import skill_curve
+from kaligen.simulate.spool import Spool
+from kaligen.simulate.verdicts import UNSEARCHED, search_source, total_budget
+from kaligen.solve.solution import WIN_FOUND
+from kaligen.stats.tally import Tally
+from kaligen.workers import Workers
+
+# For the whole run, shared among its sources.
+MOST_BOARDS = 500
+MOST_WATCHED_LEVELS = 200
+# A source's replays are for at least this many levels, and beyond that for one in so many games,
+# so that playing them again is a small part of the run.
+LEAST_WATCHED_LEVELS = 5
+GAMES_PER_WATCHED_LEVEL = 50
+_RERUNS_AT_ONCE = 8
+
+
+def finish_source(
+    plan: Plan,
+    source: Source,
+    tallies: dict[str, Tally],
+    replays: Spool,
+    workers: Workers,
+    progress: Progress,
+) -> SourceRun:
+    result = SourceRun(
+        name=source.name,
+        scope=source.scope,
+        fixed_spawns=_fixed_spawns(source),
+        ordered=_is_ordered(source),
+        description=plan.settings["sources"][source.name],
+        level_names=source.names(),
+        tallies=tallies,
+    )
+    featured = featured_levels(result, max(MOST_BOARDS // len(plan.sources), LEAST_WATCHED_LEVELS))
+    result.boards = {index: source.levels(index, index + 1)[0] for index in sorted(featured)}
+    if plan.solve:
+        result.verdicts = _verdicts(plan, source, result, replays, workers, progress)
+    _keep_telling_games(plan, result, featured, replays, workers, progress)
+    if plan.skill_curve:
+        result.skill_curve = skill_curve(source, plan.seed, workers, progress)
+    return result
+
+
+def _fixed_spawns(source: Source) -> np.ndarray:
+    if source.profile:
+        return np.full(len(source), source.profile.spawns == "fixed")
+    return np.array([level.spawns == "fixed" for level in source])
+
+
+def _is_ordered(source: Source) -> bool:
+    """Whether someone chose the order: it is a pack, and not one profile's levels as they came."""
+    if source.profile or len(source) < 3 or not source.path or source.path.is_dir():
+        return False
+    origins = [level.origin or {} for level in source]
+    settings = {str(origin.get("settings")) for origin in origins}
+    indexes = [origin.get("index") for origin in origins]
+    numbers = [index for index in indexes if isinstance(index, int)]
+    return len(settings) > 1 or indexes != sorted(numbers)
+
+
+def _verdicts(
+    plan: Plan,
+    source: Source,
+    result: SourceRun,
+    replays: Spool,
+    workers: Workers,
+    progress: Progress,
+) -> list[Verdict]:
+    verdicts = [UNSEARCHED] * len(source)
+    for found in search_source(source, total_budget(len(source)), workers, progress):
+        verdicts[found.index] = found.verdict
+        if found.solution.verdict == "solved":
+            win = KeptGame("solution", SOLVER, None, found.solution.seed, found.solution.moves)
+            replays.write(replay_line(source.name, found.level, win))
+            if found.index in result.boards:
+                result.kept[found.index] = [win]
+    _credit_players_wins(plan, source, result, verdicts, replays, workers)
+    return verdicts
+
+
+def _credit_players_wins(
+    plan: Plan,
+    source: Source,
+    result: SourceRun,
+    verdicts: list[Verdict],
+    replays: Spool,
+    workers: Workers,
+) -> None:
+    """With fixed spawns, a player's win is on the level's own seed, and so solves it."""
+    wanted = {}
+    for index in np.flatnonzero(result.fixed_spawns).tolist():
+        if verdicts[index].verdict != "unknown":
+            continue
+        for player in plan.players:
+            if (counts := result.tallies[player.name].levels[index])["won"]:
+                (level,), game = source.levels(index, index + 1), int(counts["best_win"])
+                wanted[index] = Rerun(source.name, level, player, plan.seed, game, "solution")
+                break
+    for index, (win, line) in zip(wanted, _rerun(list(wanted.values()), workers), strict=True):
+        verdicts[index] = Verdict("solved", f"{win.player} won game {win.game}", WIN_FOUND)
+        if not plan.all_replays:
+            replays.write(line)
+        if index in result.boards:
+            result.kept[index] = [win]
+
+
+def _keep_telling_games(
+    plan: Plan,
+    result: SourceRun,
+    featured: list[int],
+    replays: Spool,
+    workers: Workers,
+    progress: Progress,
+) -> None:
+    affordable = len(result.level_names) * plan.games // GAMES_PER_WATCHED_LEVEL
+    watched = max(min(MOST_WATCHED_LEVELS // len(plan.sources), affordable), LEAST_WATCHED_LEVELS)
+    wanted = [
+        (index, Rerun(result.name, result.boards[index], player, plan.seed, game, why))
+        for index in sorted(featured[:watched])
+        for player in plan.players
+        for why, game in telling_games(result, index, player.name)
+        if not any((k.player, k.game) == (player.name, game) for k in result.kept.get(index, ()))
+    ]
+    progress.start("Keeping replays", len(wanted))
+    games = _rerun([rerun for _, rerun in wanted], workers)
+    for (index, _), (game, line) in zip(wanted, games, strict=True):
+        result.kept.setdefault(index, []).append(game)
+        if not plan.all_replays:
+            replays.write(line)
+        progress.advance()
+
+
+def _rerun(reruns: list[Rerun], workers: Workers) -> Iterator[tuple[KeptGame, bytes]]:
+    left = iter(reruns)
+    for games in workers.map(rerun_all, iter(lambda: list(islice(left, _RERUNS_AT_ONCE)), [])):
+        yield from games

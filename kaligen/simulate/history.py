@@ -1,0 +1,100 @@
+"""Earlier runs: the one to resume, and what has changed since the last of a source."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, get_args
+
+from kaligen.errors import InputError
+from kaligen.simulate.archive import read_json, reading
+from kaligen.simulate.folder import STARTED_FORMAT
+from kaligen.simulate.manifest import SUMMARY
+from kaligen.simulate.plan import Plan, differences
+from kaligen.simulate.run import Changes, Figure, ResultChange
+from kaligen.simulate.store import COUNTS, STARTED, UNFINISHED
+from kaligen.simulate.summary import SUMMARY_FORMAT
+from kaligen.stats.intervals import Estimate, difference
+
+REPORTS = Path("reports")
+MOST_RUNS_SEARCHED = 200
+
+Summary = dict[str, Any]
+
+
+def unfinished_run(plan: Plan) -> Path | None:
+    """The newest unfinished run of this plan under REPORTS, or failing that the newest of any."""
+    started = _newest_first(REPORTS.glob(f"*/{UNFINISHED}/{STARTED}"))
+    for path in started:
+        with suppress(InputError, OSError), reading(path):
+            if not plan.differences(read_json(path, STARTED_FORMAT)):
+                return path.parent.parent
+    return started[0].parent.parent if started else None
+
+
+def last_runs(plan: Plan, folder: Path) -> dict[str, tuple[Path, Summary]]:
+    """By source, its newest finished run: under REPORTS, or in or beside `folder`."""
+    found: dict[str, tuple[Path, Summary]] = {}
+    parents = {parent.resolve(): parent for parent in (folder.parent, REPORTS)}.values()
+    runs = _newest_first(path for parent in parents for path in parent.glob(f"*/{COUNTS}"))
+    for run in (path.parent for path in runs[:MOST_RUNS_SEARCHED]):
+        # A run that cannot be read is no reason to stop this one.
+        with suppress(InputError, OSError), reading(run):
+            summary = read_json(run / SUMMARY, SUMMARY_FORMAT)
+            for source in plan.sources:
+                if source.name in summary["sources"]:
+                    found.setdefault(source.name, (run, summary))
+        if len(found) == len(plan.sources):
+            break
+    return found
+
+
+def _newest_first(paths: Iterable[Path]) -> list[Path]:
+    dated = []
+    with suppress(OSError):
+        for path in paths:
+            dated.append((path.stat().st_mtime_ns, path))
+    return [path for _, path in sorted(dated, reverse=True)]
+
+
+def changes_since(earlier: dict[str, tuple[Path, Summary]], now: Summary) -> list[Changes]:
+    changes = []
+    for source in now["sources"]:
+        if source in earlier:
+            folder, before = earlier[source]
+            with suppress(InputError), reading(folder):
+                settings = differences(
+                    _settings(before, now, source), _settings(now, before, source)
+                )
+                changes.append(
+                    Changes(source, str(folder), settings, [*_results(before, now, source)])
+                )
+    return changes
+
+
+def _settings(summary: Summary, other: Summary, source: str) -> dict[str, Any]:
+    described = summary["sources"][source]
+    if described["scope"] != other["sources"][source]["scope"]:
+        # A profile and a folder of its levels share a name, but no settings.
+        described = {"scope": described["scope"], "levels": described["levels"]}
+    return {
+        **described.get("settings", {}),
+        "level content": described.get("content"),
+        "scope": described["scope"],
+        "levels": described["levels"],
+        "games": summary["games"],
+        "seed": summary["seed"],
+        "player": {name: it for name, it in summary["players"].items() if name in other["players"]},
+        "version": summary["versions"],
+    }
+
+
+def _results(before: Summary, after: Summary, source: str) -> Iterator[ResultChange]:
+    earlier = {row["player"]: row for row in before["results"] if row["source"] == source}
+    for row in after["results"]:
+        if row["source"] == source and row["player"] in earlier:
+            for figure in get_args(Figure):
+                old, new = (
+                    Estimate(each[figure], each[f"{figure}_low"], each[f"{figure}_high"])
+                    for each in (earlier[row["player"]], row)
+                )
+                yield ResultChange(row["player"], figure, old, new, difference(old, new))

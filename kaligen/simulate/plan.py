@@ -1,0 +1,111 @@
+"""What a run is asked to do, and the record of it that decides whether two runs are the same."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from kaligen.builtin import PROFILES_VERSION
+from kaligen.engine import ENGINE_VERSION
+from kaligen.engine.seeds import Seed, normal_seed
+from kaligen.errors import InputError
+from kaligen.formats.problems import shown
+from kaligen.generate import GENERATOR_VERSION
+from kaligen.generate.sources import Source
+from kaligen.players import PLAYERS_VERSION, Player
+from kaligen.solve import SOLVER_VERSION
+from kaligen.stats.counts import MAX_GAMES
+from kaligen.version import __version__
+
+PURPOSE = "simulate"
+DEFAULT_GAMES = 100
+DEFAULT_PLAYERS = "novice,casual,greedy"
+# Each takes a line of levels.csv, and some 500 bytes of memory.
+MAX_LEVEL_ROWS = 10_000_000
+
+Table = Literal["csv", "parquet", "none"]
+
+
+@dataclass(frozen=True)
+class Plan:
+    sources: Sequence[Source]
+    players: Sequence[Player]
+    games: int
+    """Per level and player."""
+    seed: Seed = 0
+    table: Table = "csv"
+    all_replays: bool = False
+    solve: bool = True
+    skill_curve: bool = False
+
+    def __post_init__(self) -> None:
+        if type(self.games) is not int or not 1 <= self.games <= MAX_GAMES:
+            raise InputError(
+                f"games is {shown(self.games)}; give a whole number from 1 to {MAX_GAMES:,}"
+            )
+        if not self.sources or not self.players:
+            raise InputError("a run needs at least one source and one player")
+        names = [player.name for player in self.players]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise InputError(f"two players are named {shown(repeated[0])}")
+        if self.level_rows > MAX_LEVEL_ROWS:
+            raise InputError(
+                f"levels times players is {self.level_rows:,}, and one run can take "
+                f"{MAX_LEVEL_ROWS:,}. Use fewer levels, or a run for each player"
+            )
+
+    @property
+    def level_rows(self) -> int:
+        return sum(map(len, self.sources)) * len(self.players)
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """All that the results depend on, as JSON gives it back."""
+        settings = {
+            "versions": {
+                "kaligen": __version__,
+                "engine": ENGINE_VERSION,
+                "generator": GENERATOR_VERSION,
+                "players": PLAYERS_VERSION,
+                "solver": SOLVER_VERSION,
+                "profiles": PROFILES_VERSION,
+            },
+            "seed": normal_seed(self.seed),
+            "games": self.games,
+            "options": {
+                "table": self.table,
+                "replays": "all" if self.all_replays else "few",
+                "solve": self.solve,
+                "skill_curve": self.skill_curve,
+            },
+            "players": {player.name: player.describe() for player in self.players},
+            "sources": {source.name: source.describe() for source in self.sources},
+        }
+        return dict(json.loads(json.dumps(settings, allow_nan=False)))
+
+    def differences(self, earlier: Mapping[str, Any]) -> list[str]:
+        """In words, how the settings of an earlier run differ from ours."""
+        before, after = (
+            {
+                key: list(run[key]) if key in ("players", "sources") else run[key]
+                for key in self.settings
+            }
+            for run in (earlier, self.settings)
+        )
+        found = differences(before, after) or differences(
+            {key: earlier[key] for key in self.settings}, self.settings
+        )
+        return [f"{key} was {shown(old)}, and is {shown(new)}" for key, (old, new) in found.items()]
+
+
+def differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
+    """The values that differ, by dotted key. None stands for a missing one."""
+    found = {}
+    for key in {**before, **after}:
+        old, new = before.get(key), after.get(key)
+        if isinstance(old, dict) and isinstance(new, dict):
+            found |= {f"{key}.{inner}": pair for inner, pair in differences(old, new).items()}
+        elif old != new:
+            found[key] = (old, new)
+    return found

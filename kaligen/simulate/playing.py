@@ -1,0 +1,131 @@
+"""Playing a run's games, with checkpoints from which it can go on.
+
+Games have one fixed order: by source, player, level and number. So a checkpoint is only the
+tallies, which say how many games are done, and the sizes of the files at that point.
+"""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from kaligen.engine.level import Level
+from kaligen.progress import Progress
+from kaligen.simulate.archive import read_archive, reading, write_archive
+from kaligen.simulate.batches import batch_size, blocks
+from kaligen.simulate.measure import Trial
+from kaligen.simulate.plan import PURPOSE, Plan, Table
+from kaligen.simulate.replays import Rerun, rerun_all
+from kaligen.simulate.tables import Tables
+from kaligen.stats.counting import count_games
+from kaligen.stats.tally import Tally
+from kaligen.workers import Workers
+
+CHECKPOINT_FORMAT = "kali-checkpoint/1"
+CHECKPOINT_SECONDS = 1.0
+# Checkpoints grow with the levels, so they are spaced to take at most this share of the time.
+CHECKPOINT_SHARE = 0.02
+# Games a second, roughly, when each is also written as a replay.
+REPLAY_PACE = 500
+
+
+@dataclass(frozen=True)
+class Batch:
+    tally: int
+    """Which of the run's tallies it counts towards."""
+    start: int
+    source: str
+    trial: Trial
+    table: Table
+    replay_levels: Sequence[Level] = ()
+
+
+@dataclass(frozen=True)
+class Played:
+    tally: int
+    start: int
+    counts: Tally
+    rows: Any
+    replays: bytes
+
+
+def read_checkpoint(plan: Plan, path: Path) -> tuple[list[Tally], dict[str, int], bytes]:
+    """A tally per source and player, and where the tables stood. With no file: the start."""
+    if not path.exists():
+        return [Tally.empty(len(source)) for source in plan.sources for _ in plan.players], {}, b""
+    header, tallies, held = read_archive(path, CHECKPOINT_FORMAT)
+    with reading(path):
+        return tallies, header["sizes"], held
+
+
+def play_plan(
+    plan: Plan,
+    tallies: list[Tally],
+    tables: Tables,
+    checkpoint: Path,
+    workers: Workers,
+    progress: Progress,
+) -> None:
+    """Play the games that the tallies still lack."""
+
+    def save() -> None:
+        sizes, held = tables.sync()
+        write_archive(checkpoint, {"format": CHECKPOINT_FORMAT, "sizes": sizes}, tallies, held)
+
+    done = [tally.games for tally in tallies]
+    # A game counts by the time that it takes, so that the time left holds from player to player.
+    fastest = max(player.pace for player in plan.players)
+    steps = [round(fastest / player.pace) for _ in plan.sources for player in plan.players]
+    left = [len(t.levels) * plan.games - games for t, games in zip(tallies, done, strict=True)]
+    progress.start("Playing", sum(n * step for n, step in zip(left, steps, strict=True)))
+
+    due = time.monotonic() + CHECKPOINT_SECONDS
+    for played in workers.map(play_batch, _batches(plan, done, workers.cores)):
+        tables.write_rows(played.rows)
+        tables.replays.write(played.replays)
+        tallies[played.tally].add(played.counts, played.start)
+        progress.advance(played.counts.games * steps[played.tally])
+        if (began := time.monotonic()) > due:
+            save()
+            ended = time.monotonic()
+            due = ended + max(CHECKPOINT_SECONDS, (ended - began) / CHECKPOINT_SHARE)
+    if plan.solve or plan.skill_curve or checkpoint.exists():
+        save()
+
+
+def _batches(plan: Plan, done: list[int], cores: int) -> Iterator[Batch]:
+    pairs = ((source, player) for source in plan.sources for player in plan.players)
+    for tally, (source, player) in enumerate(pairs):
+        pace = min(player.pace, REPLAY_PACE) if plan.all_replays else player.pace
+        size = batch_size(len(source) * plan.games, pace, cores)
+        for block in blocks(len(source), plan.games, size, done[tally]):
+            span = block.start, block.stop
+            records, names = source.records(*span), source.names(*span)
+            trial = Trial(records, player, plan.seed, PURPOSE, block.games, block.first_game, names)
+            levels = source.levels(*span) if plan.all_replays else ()
+            yield Batch(tally, block.start, source.name, trial, plan.table, levels)
+
+
+def play_batch(batch: Batch) -> Played:
+    """All the work that can be done away from the main thread."""
+    trial = batch.trial
+    rows, records = trial.play()
+    labels = batch.source, trial.names or (), trial.player.name, trial.first_game
+    encoded = None
+    if batch.table == "csv":
+        from kaligen.simulate.csv_rows import encode_csv
+
+        encoded = encode_csv(rows, *labels)
+    elif batch.table == "parquet":
+        from kaligen.simulate.parquet_rows import encode_table
+
+        encoded = encode_table(rows, *labels)
+    reruns = [
+        Rerun(batch.source, level, trial.player, trial.seed, game, "played")
+        for level in batch.replay_levels
+        for game in range(trial.first_game, trial.first_game + trial.games)
+    ]
+    replays = b"".join(line for _, line in rerun_all(reruns))
+    counts = count_games(rows, records, trial.first_game)
+    return Played(batch.tally, batch.start, counts, encoded, replays)

@@ -1,0 +1,61 @@
+"""The games of a run that are kept as replays."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from kaligen.engine.level import Level
+from kaligen.engine.records import encode_levels
+from kaligen.engine.seeds import Seed, seed_key
+from kaligen.formats.json_text import json_line
+from kaligen.formats.replay import make_replay, replay_to_data
+from kaligen.players import Player
+from kaligen.players.games import record_game
+from kaligen.simulate.plan import PURPOSE
+from kaligen.simulate.run import KeptGame, SourceRun, Why
+from kaligen.stats.counts import NO_GAME
+
+_TELLING: dict[Why, str] = {"best win": "best_win", "closest loss": "closest_loss"}
+
+
+@dataclass(frozen=True)
+class Rerun:
+    """A game of the run, to be played once more for its moves."""
+
+    source: str
+    level: Level
+    player: Player
+    seed: Seed
+    game: int
+    why: Why
+
+
+def telling_games(source: SourceRun, index: int, player: str) -> Iterator[tuple[Why, int]]:
+    counts = source.tallies[player].levels[index]
+    return (
+        (why, int(counts[field])) for why, field in _TELLING.items() if counts[field] != NO_GAME
+    )
+
+
+def rerun_all(reruns: Sequence[Rerun]) -> list[tuple[KeptGame, bytes]]:
+    """Each game, with its line of replays.jsonl."""
+    games = []
+    for rerun in reruns:
+        (record,) = encode_levels([rerun.level])
+        seed, moves = record_game(record, rerun.player, seed_key(rerun.seed, PURPOSE), rerun.game)
+        kept = KeptGame(rerun.why, rerun.player.name, rerun.game, int(seed), tuple(moves))
+        games.append((kept, replay_line(rerun.source, rerun.level, kept)))
+    return games
+
+
+def replay_line(source: str, level: Level, kept: KeptGame) -> bytes:
+    replay = make_replay(
+        level, kept.seed, kept.moves, source=source, player=kept.player, game=kept.game
+    )
+    return json_line(replay_to_data(replay)).encode("utf-8", "backslashreplace")
+
+
+def featured_levels(source: SourceRun, most: int) -> list[int]:
+    """Up to `most` levels, the most telling first: the hardest, easiest and first in turn."""
+    order = source.hardest_first()
+    turns = zip(order[:most], reversed(order), range(most), strict=False)
+    return list(dict.fromkeys(index for turn in turns for index in turn))[:most]

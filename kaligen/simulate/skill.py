@@ -1,0 +1,73 @@
+"""Win rate against skill, and what decides a game, on a small sample of a source's levels."""
+
+import numpy as np
+
+from kaligen.engine.records import LevelRecords
+from kaligen.engine.seeds import Seed, seed_key
+from kaligen.generate.sources import Source
+from kaligen.players import Player, load_player
+from kaligen.players.games import STATUSES
+from kaligen.progress import Progress
+from kaligen.simulate.measure import Trial, measure, measure_all, play_all
+from kaligen.simulate.run import SkillCurve, SkillPoint
+from kaligen.stats.intervals import Estimate, Scope
+from kaligen.stats.split import split_outcome
+from kaligen.workers import Workers
+
+PURPOSE = "skill curve"
+SKILLS = (0, 0.2, 0.4, 0.6, 0.8, 1)
+MOST_LEVELS = 100
+# Games on all levels together.
+DIAL_GAMES = 2000
+PLANNER_GAMES = 100
+SPLIT_STREAMS = 800
+ATTEMPTS = 2
+
+
+def skill_curve(source: Source, seed: Seed, workers: Workers, progress: Progress) -> SkillCurve:
+    levels = min(len(source), MOST_LEVELS)
+    picks = (n * len(source) // levels for n in range(levels))
+    records = np.concatenate([source.records(index, index + 1) for index in picks])
+    scope: Scope = source.scope if levels == len(source) else "population"
+    dial = [load_player(f"skill={skill}", None) for skill in SKILLS]
+    games, streams = DIAL_GAMES // levels, SPLIT_STREAMS // levels
+
+    progress.start("Skill curve", levels * len(dial) * (games + streams * ATTEMPTS))
+    trials = [Trial(records, player, seed, PURPOSE, games) for player in dial]
+    tallies = list(measure_all(trials, workers, progress))
+    shares = _split(records, dial, streams, seed, workers, progress)
+
+    planner = Trial(records, load_player("planner", None), seed, PURPOSE, PLANNER_GAMES // levels)
+    progress.start("Skill curve: planner", planner.size)
+    tallies.append(measure(planner, workers, progress))
+    points = tuple(
+        SkillPoint(trial.player.name, skill, tally.win_rate(scope), trial.size)
+        for trial, skill, tally in zip([*trials, planner], [*SKILLS, None], tallies, strict=True)
+    )
+    return SkillCurve(levels, games, points, shares)
+
+
+def _split(
+    records: LevelRecords,
+    dial: list[Player],
+    streams: int,
+    seed: Seed,
+    workers: Workers,
+    progress: Progress,
+) -> dict[str, Estimate]:
+    """Every player tries each level twice on each of several streams of spawns."""
+    fixed = records["fixed_spawns"]
+    dealt = np.repeat(records[:, np.newaxis], streams, axis=1)
+    dealt["fixed_spawns"] = True
+    for level in np.flatnonzero(~fixed).tolist():
+        keys = (seed_key(seed, PURPOSE, level, stream) for stream in range(streams))
+        dealt["seed"][level] = [key % 2**32 for key in keys]
+    # A level with fixed spawns has one stream. Other game numbers give it other attempts.
+    trials = (
+        Trial(dealt[:, stream], player, seed, f"{PURPOSE} split", ATTEMPTS, stream * ATTEMPTS)
+        for stream in range(streams)
+        for player in dial
+    )
+    endings = np.array([rows["status"] for rows in play_all(trials, workers, progress)])
+    won = endings.reshape(streams, len(dial), len(records), ATTEMPTS) == STATUSES.index("won")
+    return split_outcome(won.transpose(2, 0, 3, 1), fixed)

@@ -1,0 +1,94 @@
+"""summary.json: a run's settings and its results per source and player."""
+
+from collections import Counter
+from typing import Any
+
+from kaligen.simulate.run import Run, SkillCurve, SourceRun
+from kaligen.stats.counts import EVENTS, SCORE_PARTS
+from kaligen.stats.histogram import Histogram
+
+SUMMARY_FORMAT = "kali-summary/1"
+PERCENTILES = (5, 10, 25, 50, 75, 90, 95)
+NAMED_LEVELS = 5
+
+
+def summary_of(run: Run) -> dict[str, Any]:
+    return {
+        "format": SUMMARY_FORMAT,
+        "versions": run.versions,
+        "seed": run.seed,
+        "games": run.games,
+        "options": run.options,
+        "players": run.players,
+        "sources": {source.name: source.description for source in run.sources},
+        "results": [_result(source, player) for source in run.sources for player in run.players],
+        "findings": [_findings(source) for source in run.sources],
+    }
+
+
+def _result(source: SourceRun, player: str) -> dict[str, Any]:
+    tally = source.tallies[player]
+    return {
+        "source": source.name,
+        "player": player,
+        "scope": source.scope,
+        "spawns": source.spawns,
+        "levels": len(source.level_names),
+        "games": tally.games,
+        "wins": tally.wins,
+        **source.win_rate(player).to_data("win_rate"),
+        "attempts_per_win": tally.games / tally.wins if tally.wins else None,
+        "stuck_rate": tally.count("stuck") / tally.games,
+        "timeout_rate": tally.count("timeout") / tally.games,
+        **tally.mean("score", source.scope).to_data("mean_score"),
+        **tally.mean("moves", source.scope).to_data("mean_moves"),
+        **{f"mean_{name}": tally.per_game(name) for name in (*SCORE_PARTS, *EVENTS)},
+        "chains_by_length": tally.chains,
+        "scores": _spread(tally.scores),
+        **{
+            name: _spread(getattr(tally, name))
+            for name in ("win_scores", "loss_scores", "win_moves", "squares_left")
+        },
+    }
+
+
+def _spread(numbers: Histogram) -> dict[str, Any] | None:
+    if not numbers.total:
+        return None
+    return {
+        "exact": numbers.exact,
+        "mean": numbers.mean(),
+        "min": numbers.percentile(0),
+        **{f"p{percent}": numbers.percentile(percent) for percent in PERCENTILES},
+        "max": numbers.percentile(100),
+    }
+
+
+def _findings(source: SourceRun) -> dict[str, Any]:
+    order = source.hardest_first()
+    named = min(NAMED_LEVELS, (len(order) + 1) // 2)
+    reasons = Counter(each.cause for each in source.verdicts or () if each.verdict != "solved")
+    return {
+        "source": source.name,
+        "hardest": [source.level_names[index] for index in order[:named]],
+        "easiest": [source.level_names[index] for index in order[: -named - 1 : -1]],
+        "verdicts": source.verdicts and source.verdict_counts(),
+        "unsolved_reasons": dict(reasons.most_common()),
+        "skill_curve": source.skill_curve and _curve(source.skill_curve),
+    }
+
+
+def _curve(curve: SkillCurve) -> dict[str, Any]:
+    return {
+        "levels": curve.levels,
+        "points": [
+            {
+                "player": p.player,
+                "skill": p.skill,
+                "games": p.games,
+                **p.win_rate.to_data("win_rate"),
+            }
+            for p in curve.points
+        ],
+        "outcome_due_to": {cause: share.to_data("share") for cause, share in curve.shares.items()},
+    }
