@@ -1,0 +1,100 @@
+"""Fitting a player that scores all it can in a drawn-out game."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from kaligen.balance.analyze.deals import Dealer
+from kaligen.engine.seeds import Seed
+from kaligen.players import Player, load_player
+from kaligen.players.fitting import fit_weights
+from kaligen.players.styles import Weights
+from kaligen.progress import Progress
+from kaligen.simulate.measure import Rows, play_all
+from kaligen.workers import Workers
+
+DRAWN_OUT = 2.0
+"""The farmer must take this many times a quick player's moves. Left free, it would learn to win
+quickly and well, which is no exploit."""
+
+_FITTED = (
+    *("points", "linger", "win", "chain", "group", "free_move", "triple", "ready_group", "pair"),
+    *("space", "spawn", "locked", "last_square", "ready_target", "target", "target_square"),
+)
+_POPULATION = 14
+_FEWEST_GAMES = 8
+# The survey of starting points gets as many games for each as a candidate does.
+_FIRST_GUESS = 150  # moves a game
+
+
+@dataclass(frozen=True)
+class Effort:
+    generations: int
+    moves: int
+    """Played by each candidate. Counting moves, not games, keeps long games affordable."""
+    judged_games: int
+
+
+@dataclass
+class Breeder:
+    dealer: Dealer
+    quick: Player
+    effort: Effort
+    seed: Seed
+    workers: Workers
+    progress: Progress
+    found: list[Weights] = field(default_factory=list)
+    game_length: float = _FIRST_GUESS
+    """The mean moves of the latest candidates."""
+
+    def fit(self, move_cost: int | None) -> Player:
+        """The best farmer that can be found, at the levels' own `score.move` or at another."""
+        farmer = load_player("farmer")
+
+        def merits(candidates: Sequence[Weights], scale: int = 1) -> list[float]:
+            players = [farmer.with_weights(weights) for weights in candidates]
+            games = max(round(scale * self.effort.moves / self.game_length), _FEWEST_GAMES)
+            deal = self.dealer.deal(games, move_cost)
+            quick, *played = play_all(map(deal.trial, [self.quick, *players]), self.workers)
+            self.game_length = max(float(np.mean([rows["moves"] for rows in played])), 1)
+            self.progress.advance()
+            return [_merit(rows, quick) for rows in played]
+
+        def best(candidates: Sequence[Weights], scale: int) -> Weights:
+            return candidates[int(np.argmax(merits(candidates, scale)))]
+
+        cost = "" if move_cost is None else f" at score.move {move_cost}"
+        self.progress.start(f"Fitting a farmer{cost}", self.effort.generations + 2)
+        self.game_length = max(self.game_length, _FIRST_GUESS)
+        start = best([*self.found, *_starts(farmer, self.quick)], 2)
+        fitted = fit_weights(
+            start,
+            lambda candidates, _: merits(candidates),
+            _FITTED,
+            seed=self.seed,
+            generations=self.effort.generations,
+            population=_POPULATION,
+            boldness=0.7,
+        )
+        self.found.append(best([fitted, start], 6))
+        return farmer.with_weights(self.found[-1])
+
+
+def _starts(farmer: Player, quick: Player) -> Iterator[Weights]:
+    """Ways to farm lie far apart, from saving up one big chain to playing until the limit."""
+    assert farmer.weights and quick.weights
+    yield farmer.weights
+    for weights in (farmer.weights, quick.weights):
+        for points in (10, 40):
+            for linger in (100, 200, 400):
+                yield weights._replace(points=points, win=0, linger=linger)
+        yield weights._replace(points=20, win=0, linger=100_000)
+
+
+def _merit(rows: Rows, quick: Rows) -> float:
+    """The mean score, less a fine that outweighs whatever a game too short could save."""
+    quick_moves = max(float(quick["moves"].mean()), 1)
+    too_few = max(DRAWN_OUT * quick_moves - float(rows["moves"].mean()), 0)
+    stakes = float((quick["score"] + 2 * quick["move_cost"]).mean()) / quick_moves
+    return float(rows["score"].mean()) - too_few * max(stakes, 1)

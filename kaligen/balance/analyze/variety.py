@@ -1,0 +1,132 @@
+"""How levels differ, which differences go with difficulty, and which levels are the same."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kaligen.balance.outcome import least_size
+from kaligen.engine.level import Level
+from kaligen.generate.symmetry import canonical_key
+from kaligen.stats.intervals import CONFIDENCE, Estimate, Floats, student_quantile
+
+FEWEST_LEVELS = 30
+"""With fewer, no feature is said to predict anything."""
+
+# Several features are tried at once, so one counts only this many standard errors from zero.
+_CLEAR = 3
+# A feature of which the earlier ones leave less than this share unexplained adds nothing.
+_OWN_SHARE = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    name: str
+    values: Floats
+    correlation: float | None = None
+    """With the levels' measured win rates."""
+    effect: Estimate | None = None
+    """On the win rate, of one standard deviation more with the other features held."""
+
+    @property
+    def varies(self) -> bool:
+        return bool(np.ptp(self.values) > 0)
+
+    @property
+    def predicts(self) -> bool:
+        effect = self.effect
+        if effect is None or not least_size(effect):
+            return False
+        return abs(effect.value) > _CLEAR * (effect.error or 0)
+
+    def to_data(self) -> dict[str, Any]:
+        effect = self.effect.to_data("effect") if self.effect else {}
+        return {
+            "feature": self.name,
+            "lowest": float(self.values.min()),
+            "mean": float(self.values.mean()),
+            "highest": float(self.values.max()),
+            "deviation": float(self.values.std()) if self.varies else 0.0,
+            "correlation": self.correlation,
+            **dict.fromkeys(("effect", "effect_low", "effect_high")) | effect,
+            "predicts": self.predicts,
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Variety:
+    features: list[Feature]
+    """The strongest predictor first."""
+    explained: float | None
+    """The share of the variance between measured win rates, luck included, that they explain."""
+    duplicates: list[list[str]]
+    """The names in each set of levels that are one puzzle."""
+
+    @property
+    def repeats(self) -> int:
+        return sum(len(names) - 1 for names in self.duplicates)
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "features": [feature.to_data() for feature in self.features],
+            "explained": self.explained,
+            "duplicates": self.repeats,
+            "duplicate_sets": self.duplicates,
+        }
+
+
+def find_duplicates(levels: Iterable[Level]) -> list[list[str]]:
+    """Up to rotation, reflection and the renaming of kinds."""
+    names: dict[str, list[str]] = {}
+    for level in levels:
+        names.setdefault(canonical_key(level), []).append(level.name)
+    return [same for same in names.values() if len(same) > 1]
+
+
+def study_variety(
+    values: Mapping[str, Floats], win_rates: Floats, duplicates: list[list[str]]
+) -> Variety:
+    if len(win_rates) < FEWEST_LEVELS or not np.ptp(win_rates):
+        return Variety([Feature(name, each) for name, each in values.items()], None, duplicates)
+    scaled = {
+        name: (each - each.mean()) / each.std() for name, each in values.items() if np.ptp(each)
+    }
+    effects, explained = _regress(_independent(scaled), win_rates)
+    correlations = {name: float(np.corrcoef(scaled[name], win_rates)[0, 1]) for name in scaled}
+    features = [
+        Feature(name, each, correlations.get(name), effects.get(name))
+        for name, each in values.items()
+    ]
+    features.sort(key=lambda feature: -abs(feature.effect.value) if feature.effect else 1)
+    return Variety(features, explained, duplicates)
+
+
+def _independent(scaled: Mapping[str, Floats]) -> dict[str, Floats]:
+    kept: dict[str, Floats] = {}
+    for name, values in scaled.items():
+        others = np.column_stack([np.ones(len(values)), *kept.values()])
+        rest = values - others @ np.linalg.lstsq(others, values)[0]
+        if rest.var() > _OWN_SHARE:
+            kept[name] = values
+    return kept
+
+
+def _regress(scaled: Mapping[str, Floats], rates: Floats) -> tuple[dict[str, Estimate], float]:
+    """Least squares, with errors that allow for rates near 0 or 1 being less noisy (HC3)."""
+    design = np.column_stack([np.ones(len(rates)), *scaled.values()])
+    solver = np.linalg.pinv(design)
+    slopes = solver @ rates
+    residuals = rates - design @ slopes
+    freedom = len(rates) - design.shape[1]
+    own_pull = np.einsum("ij,ji->i", design, solver)
+    # A level that alone has some feature is fitted exactly, so its residual says nothing.
+    noise = np.where(own_pull < 0.99, residuals / np.maximum(1 - own_pull, 0.01), 0.5)
+    margin = student_quantile(CONFIDENCE, freedom)
+    effects = {}
+    for name, slope, row in zip(scaled, slopes[1:].tolist(), solver[1:], strict=True):
+        error = math.sqrt(((row * noise) ** 2).sum())
+        effects[name] = Estimate(slope, slope - margin * error, slope + margin * error, error)
+    unexplained = (residuals**2).sum() / freedom / rates.var(ddof=1)
+    return effects, max(1 - float(unexplained), 0)

@@ -1,0 +1,196 @@
+"""One or two settings against the results."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise, product
+from typing import Any
+
+import numpy as np
+
+from kaligen.balance.outcome import Outcome, least_size
+from kaligen.balance.request import check_varied, describe_request, invalid_reason
+from kaligen.engine.seeds import Seed
+from kaligen.errors import InputError
+from kaligen.formats.aims import Vary
+from kaligen.formats.profile import Profile
+from kaligen.players import Player
+from kaligen.progress import SILENT, Progress
+from kaligen.simulate.measure import FreshLevels, Trial, measure_all
+from kaligen.stats.intervals import Estimate, difference
+from kaligen.workers import Workers
+
+FORMAT = "kali-sweep/1"
+DEFAULT_STEPS = 9
+# By default, a whole setting with no more values than this takes them all.
+_FEW_VALUES = 16
+
+# A step of at most this share of the range is small, and so is the least that a setting allows.
+_SMALL_STEP = 0.25
+# A small step is a cliff if it moves the win rate by SHEER, or by STEEP and also by twice as much
+# as the mean step of its line.
+SHEER = 0.25
+STEEP = 0.10
+
+Values = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class SweepRequest:
+    profile: Profile
+    varied: Sequence[Vary]
+    players: Sequence[Player]
+    count: int
+    games: int = 1
+    steps: int | None = None
+    seed: Seed = 0
+
+    def __post_init__(self) -> None:
+        if not 1 <= len(self.varied) <= 2:
+            raise InputError(f"a sweep takes one or two --vary settings; found {len(self.varied)}")
+        check_varied(self.varied, self.profile)
+
+    @property
+    def keys(self) -> list[str]:
+        return [vary.key for vary in self.varied]
+
+    @property
+    def axes(self) -> list[list[float]]:
+        return [_values_of(vary, self.steps) for vary in self.varied]
+
+    def to_data(self) -> dict[str, Any]:
+        return describe_request(
+            self.seed,
+            self.players,
+            profile=self.profile.name,
+            settings=self.profile.settings(),
+            vary=dict(zip(self.keys, self.axes, strict=True)),
+            levels=self.count,
+            games=self.games,
+        )
+
+
+@dataclass(frozen=True)
+class Step:
+    """The change in win rate between two neighbouring values of one setting."""
+
+    player: str
+    key: str
+    start: Values
+    end: Values
+    change: Estimate
+    is_cliff: bool
+
+
+@dataclass(frozen=True)
+class Sweep:
+    request: SweepRequest
+    outcomes: dict[str, dict[Values, Outcome]]
+    """By player, then by the values of the varied settings."""
+    invalid: dict[Values, str]
+    """Why these values give no level."""
+
+    @property
+    def points(self) -> list[Values]:
+        return list(product(*self.request.axes))
+
+    def steps(self) -> list[Step]:
+        """The largest first."""
+        steps = [
+            step
+            for player, outcomes in self.outcomes.items()
+            for axis, vary in enumerate(self.request.varied)
+            for line in self._lines(axis)
+            for step in _steps_along(line, axis, vary, player, outcomes)
+        ]
+        return sorted(steps, key=lambda step: -abs(step.change.value))
+
+    def cliffs(self) -> list[Step]:
+        return [step for step in self.steps() if step.is_cliff]
+
+    def _lines(self, axis: int) -> list[list[Values]]:
+        lines: dict[Values, list[Values]] = {}
+        for point in self.points:
+            lines.setdefault(point[:axis] + point[axis + 1 :], []).append(point)
+        return list(lines.values())
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """One for each point and player, all with the same keys."""
+        cliffs = {(step.player, step.end) for step in self.cliffs()}
+        some = next(outcome for each in self.outcomes.values() for outcome in each.values())
+        for point, (player, outcomes) in product(self.points, self.outcomes.items()):
+            figures = outcomes.get(point, some).to_data()
+            yield {
+                **self._named(point),
+                "player": player,
+                "valid": point in outcomes,
+                **(figures if point in outcomes else dict.fromkeys(figures)),
+                "cliff": (player, point) in cliffs,
+                "reason": self.invalid.get(point),
+            }
+
+    def to_data(self) -> dict[str, Any]:
+        cliffs = [
+            {
+                "player": step.player,
+                "setting": step.key,
+                "from": self._named(step.start),
+                "to": self._named(step.end),
+                **step.change.to_data("win_rate_change"),
+            }
+            for step in self.cliffs()
+        ]
+        request = self.request.to_data()
+        return {"format": FORMAT, "request": request, "results": [*self.rows()], "cliffs": cliffs}
+
+    def _named(self, point: Values) -> dict[str, float]:
+        return dict(zip(self.request.keys, point, strict=True))
+
+
+def sweep(request: SweepRequest, workers: Workers, progress: Progress = SILENT) -> Sweep:
+    """Every point uses the same level and game seeds, so that neighbours differ little by luck."""
+    profiles: dict[Values, Profile] = {}
+    invalid: dict[Values, str] = {}
+    for point in product(*request.axes):
+        settings = dict(zip(request.keys, point, strict=True))
+        if reason := invalid_reason(request.profile, settings):
+            invalid[point] = reason
+        else:
+            profiles[point] = request.profile.with_settings(settings)
+    if not profiles:
+        reason = next(iter(invalid.values()))
+        raise InputError(f"no point of the sweep gives a valid level. At the first: {reason}")
+
+    jobs = list(product(request.players, profiles))
+    progress.start("Sweeping", len(jobs) * request.count * request.games)
+    trials = (
+        Trial(FreshLevels(profiles[at], request.count), player, request.seed, "sweep", request.games)
+        for player, at in jobs
+    )
+    outcomes: dict[str, dict[Values, Outcome]] = {player.name: {} for player in request.players}
+    for (player, point), tally in zip(jobs, measure_all(trials, workers, progress), strict=True):
+        outcomes[player.name][point] = Outcome.of_tally(tally)
+    return Sweep(request, outcomes, invalid)
+
+
+def _values_of(vary: Vary, steps: int | None) -> list[float]:
+    if steps is None:
+        few = vary.whole and vary.high - vary.low < _FEW_VALUES
+        steps = _FEW_VALUES if few else DEFAULT_STEPS
+    return sorted({vary.snap(value) for value in np.linspace(vary.low, vary.high, steps)})
+
+
+def _steps_along(
+    line: list[Values], axis: int, vary: Vary, player: str, outcomes: dict[Values, Outcome]
+) -> Iterator[Step]:
+    changes = {
+        (start, end): difference(outcomes[start].win_rate, outcomes[end].win_rate)
+        for start, end in pairwise(line)
+        if start in outcomes and end in outcomes
+    }
+    total = sum(abs(change.value) for change in changes.values())
+    small = max(_SMALL_STEP * (vary.high - vary.low), 10**-vary.places) * (1 + 1e-9)
+    for (start, end), change in changes.items():
+        shown = least_size(change)
+        stands_out = shown >= STEEP and abs(change.value) >= 2 * total / len(changes)
+        is_cliff = end[axis] - start[axis] <= small and (shown >= SHEER or stands_out)
+        yield Step(player, vary.key, start, end, change, is_cliff)

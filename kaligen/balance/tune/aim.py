@@ -1,0 +1,81 @@
+"""What tuning must reach, and how far a result is from it."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kaligen.balance.outcome import Outcome
+from kaligen.formats.values import Span
+from kaligen.stats.intervals import Floats
+
+WIN_RATE_TOLERANCE = 0.02
+MOVES_TOLERANCE = 0.05  # relative
+# A small sample widens the tolerance to this many standard errors, or luck would decide.
+_ERRORS = 4
+# About the standard deviation of a game's moves, relative to their mean.
+_MOVES_SPREAD = 1.0
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A point with a tolerance, or a band, for a figure that cannot leave `limits`."""
+
+    asked: Span[float]
+    tolerance: float
+    limits: tuple[float, float]
+
+    @property
+    def is_point(self) -> bool:
+        return self.asked.low == self.asked.high
+
+    def band(self, slack: float = 1) -> Span[float]:
+        """The values allowed. Less `slack`, down to 0, keeps clear of the edges."""
+        (low, high), (least, most) = self.asked, self.limits
+        if self.is_point:
+            room = slack * self.tolerance
+            return Span(max(low - room, least), min(high + room, most))
+        margin = (1 - slack) * min(self.tolerance, (high - low) / 2)
+        return Span(low + margin * (low > least), high - margin * (high < most))
+
+    def miss(self, values: ArrayLike, slack: float = 1) -> Floats:
+        """How far outside the band, in tolerances."""
+        low, high = self.band(slack)
+        outside = np.abs(np.clip(values, low, high) - np.asarray(values))
+        missed: Floats = np.round(outside / self.tolerance, 9)
+        return missed
+
+
+@dataclass(frozen=True)
+class Aim:
+    win_rate: Goal
+    moves: Goal | None = None
+    """The mean over all games."""
+
+    @classmethod
+    def of(cls, win_rate: Span[float], moves: Span[float] | None, count: int) -> Self:
+        """For a result that will be judged on `count` levels."""
+        noise = _ERRORS / math.sqrt(count)
+        tolerance = max(WIN_RATE_TOLERANCE, round(noise / 2, 3))
+        rate = Goal(win_rate, tolerance, (0, 1))
+        if moves is None:
+            return cls(rate)
+        share = max(MOVES_TOLERANCE, round(noise * _MOVES_SPREAD, 2))
+        return cls(rate, Goal(moves, share * max(moves.low, 1), (0, math.inf)))
+
+    def miss(self, win_rates: ArrayLike, moves: ArrayLike, slack: float = 1) -> Floats:
+        missed = self.win_rate.miss(win_rates, slack)
+        return np.hypot(missed, self.moves.miss(moves, slack)) if self.moves else missed
+
+    def is_met(self, outcome: Outcome) -> bool:
+        return not self.miss(outcome.win_rate.value, outcome.moves.value)
+
+    def to_data(self) -> dict[str, Any]:
+        goals = {"win_rate": self.win_rate, "mean_moves": self.moves}
+        return {
+            name: {"asked": goal.asked.as_data(), "allowed": [round(e, 9) for e in goal.band()]}
+            for name, goal in goals.items()
+            if goal
+        }

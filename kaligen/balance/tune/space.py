@@ -1,0 +1,149 @@
+"""The profiles that tuning may choose from: a grid, with an axis for each varied setting."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kaligen.balance.request import invalid_reason
+from kaligen.formats.aims import Vary
+from kaligen.formats.profile import Profile
+from kaligen.formats.values import Span
+from kaligen.stats.intervals import Floats
+
+Point = tuple[int, ...]
+"""The index of a value on each axis."""
+
+# A setting's step is the largest power of ten that gives at least this many values.
+_FEWEST_VALUES = 200
+# An axis with this many values can reach any figure between its ends, near enough.
+_SMOOTH = 100
+_DENSITY = "knots.density"
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """A setting that is a range in the profile slides: `middles` are then those of its ranges."""
+
+    vary: Vary
+    original: Span[float]
+    middles: Floats
+
+    @classmethod
+    def of(cls, vary: Vary, profile: Profile, area: int | None) -> "Axis":
+        written = profile.settings()[vary.key]
+        original = Span(*written) if isinstance(written, list) else Span(written, written)
+        is_range = original.low != original.high
+        middle = min(max(sum(original) / 2, vary.low), vary.high)
+        if vary.key == _DENSITY and area and not is_range:
+            return cls(vary, original, _densities(vary, area, middle))
+        power = math.floor(math.log10((vary.high - vary.low) / _FEWEST_VALUES))
+        step = 10.0 ** max(power, -vary.places)
+        if vary.whole and is_range:
+            step /= 2
+        inner = np.arange(math.ceil(vary.low / step), math.floor(vary.high / step) + 1) * step
+        # The original's middle stands in for a value that differs from it by rounding alone.
+        own = np.array([vary.low, middle, vary.high], np.float64)
+        apart = np.abs(inner[:, None] - own).min(axis=1) > step / 10
+        return cls(vary, original, np.unique(np.concatenate([inner[apart], own])))
+
+    @property
+    def places(self) -> Floats:
+        """Each value's place, from 0 at the low end of the range to 1 at the high end."""
+        return (self.middles - self.vary.low) / (self.vary.high - self.vary.low)
+
+    @property
+    def home(self) -> int:
+        return int(np.abs(self.middles - sum(self.original) / 2).argmin())
+
+    def nearest(self, places: Floats) -> NDArray[np.intp]:
+        own = self.places
+        return np.searchsorted((own[1:] + own[:-1]) / 2, places)
+
+    def value(self, index: int) -> float | list[float]:
+        """A range keeps its width, unless it must narrow to stay within the limits."""
+        middle, vary = float(self.middles[index]), self.vary
+        original = self.original
+        if index == self.home and vary.low <= original.low and original.high <= vary.high:
+            return original.as_data()
+        width = original.high - original.low
+        half = min(width / 2, middle - vary.low, vary.high - middle)
+        low, high = middle - half, middle + half
+        if vary.whole and width:
+            low, high = math.ceil(low), math.floor(high)
+            if low > high:
+                low, high = high, low
+        return Span(vary.snap(low), vary.snap(high)).as_data()
+
+
+def _densities(vary: Vary, area: int, original: float) -> Floats:
+    """One density for each number of knots, since all that round to it give the same levels."""
+
+    def knots(density: float) -> int:
+        return math.floor(round(density * area, 9) + 0.5)
+
+    counts = range(knots(vary.low), knots(vary.high) + 1)
+    densities = {count: vary.snap(round(count / area, 3)) for count in counts}
+    return np.unique(np.array([*(densities | {knots(original): original}).values()], np.float64))
+
+
+class Space:
+    def __init__(self, profile: Profile, varied: Sequence[Vary]) -> None:
+        self._profile = profile
+        self._problems: dict[Point, str | None] = {}
+        width, height = profile.board.width, profile.board.height
+        resized = any(vary.key in ("board.width", "board.height") for vary in varied)
+        one_size = width.low == width.high and height.low == height.high and not resized
+        area = width.low * height.low if one_size else None
+        self.axes = [Axis.of(vary, profile, area) for vary in varied]
+        self.home: Point = tuple(axis.home for axis in self.axes)
+
+    @property
+    def is_smooth(self) -> bool:
+        return any(len(axis.middles) >= _SMOOTH for axis in self.axes)
+
+    def settings(self, point: Point) -> dict[str, Any]:
+        return {axis.vary.key: axis.value(at) for axis, at in zip(self.axes, point, strict=True)}
+
+    def profile(self, point: Point) -> Profile:
+        return self._profile.with_settings(self.settings(point))
+
+    def problem(self, point: Point) -> str | None:
+        """Why the point gives no level, if it gives none."""
+        if point not in self._problems:
+            self._problems[point] = invalid_reason(self._profile, self.settings(point))
+        return self._problems[point]
+
+    def invalid_points(self) -> list[Point]:
+        """Those found so far."""
+        return [point for point, problem in self._problems.items() if problem]
+
+    def last_valid(self, valid: Point, towards: Point) -> Point:
+        """The farthest valid point on the way from one to the other."""
+        start, end = self.places([valid, towards])
+        near, far = 0.0, 1.0
+        while self.problem(towards) and far - near > 1e-3:
+            share = (near + far) / 2
+            (point,) = self.points(np.array([start + share * (end - start)]))
+            if self.problem(point):
+                far = share
+            else:
+                near, valid = share, point
+        return valid if self.problem(towards) else towards
+
+    def places(self, points: Sequence[Point]) -> Floats:
+        """Points as rows of places in the unit cube."""
+        indexes = np.array(points).T
+        return np.column_stack([a.places[at] for a, at in zip(self.axes, indexes, strict=True)])
+
+    def points(self, places: Floats) -> list[Point]:
+        indexes = [axis.nearest(at) for axis, at in zip(self.axes, places.T, strict=True)]
+        return [tuple(row) for row in np.column_stack(indexes).tolist()]
+
+    def distance(self, places: Floats) -> Floats:
+        """From the original, with each setting's change as a share of its range."""
+        distances: Floats = np.linalg.norm(places - self.places([self.home]), axis=1)
+        return distances

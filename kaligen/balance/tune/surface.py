@@ -1,0 +1,94 @@
+"""A smooth guess at the results of every point, from the points that were played."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+from scipy.interpolate import RBFInterpolator
+from scipy.optimize import differential_evolution
+from scipy.spatial.distance import cdist
+from scipy.special import expit
+from scipy.stats import qmc
+
+from kaligen.balance.tune.space import Point, Space
+from kaligen.stats.intervals import Floats
+
+Cost = Callable[[Floats, Floats, Floats], Floats]
+"""From the win rates, mean moves and distances of some points to what is to be least."""
+
+_POPULATION = 64
+_GENERATIONS = 80
+_OUT_OF_BOUNDS = 1e12
+
+
+class Sample:
+    """Sums over the games played at one point."""
+
+    games = wins = 0
+    moves = 0.0
+
+    @property
+    def win_rate(self) -> float:
+        return self.wins / self.games
+
+    @property
+    def mean_moves(self) -> float:
+        return self.moves / self.games
+
+
+class Surface:
+    """A spline through the log odds of a win and the log of the moves.
+
+    It follows a point the more closely the more games were played there.
+    """
+
+    def __init__(self, space: Space, samples: Mapping[Point, Sample]) -> None:
+        self._space = space
+        self._played = space.places(list(samples))
+        games, wins, moves = np.array([(s.games, s.wins, s.moves) for s in samples.values()]).T
+        wins, losses = wins + 0.5, games - wins + 0.5
+        self._odds = _spline(self._played, np.log(wins / losses), 1 / wins + 1 / losses)
+        self._moves = _spline(self._played, np.log1p(moves / games), 1 / games)
+
+    def least(self, cost: Cost) -> Point:
+        """The point of least cost, of those nearer to a played point than to an invalid one."""
+        space = self._space
+        invalid = space.invalid_points()
+        barred = space.places(invalid) if invalid else None
+
+        def costs(columns: Floats) -> Floats:
+            places = space.places(space.points(columns.reshape(len(space.axes), -1).T))
+            win_rates, moves = expit(self._odds(places)), np.expm1(self._moves(places))
+            found = cost(win_rates, moves, space.distance(places))
+            if barred is None:
+                return found
+            outside = cdist(places, barred).min(axis=1) < cdist(places, self._played).min(axis=1)
+            return np.where(outside, _OUT_OF_BOUNDS, found)
+
+        best_played = self._played[np.argsort(costs(self._played.T), kind="stable")[:8]]
+        result = differential_evolution(
+            costs,
+            [(0, 1)] * len(space.axes),
+            strategy="rand1bin",
+            init=np.vstack([best_played, spread_out(len(space.axes), _POPULATION)]),
+            maxiter=_GENERATIONS,
+            recombination=0.9,
+            tol=1e-4,
+            polish=False,
+            vectorized=True,
+            updating="deferred",
+            # NumPy's legacy generator, whose values are fixed across releases.
+            seed=np.random.RandomState(0),
+        )
+        return space.points(result.x[None])[0]
+
+
+def spread_out(dimensions: int, count: int) -> Floats:
+    """Places that cover the unit cube evenly."""
+    return qmc.Halton(dimensions, scramble=False).random(count)
+
+
+def _spline(places: Floats, values: Floats, variances: Floats) -> "RBFInterpolator[np.float64]":
+    # A thin plate needs places that span every axis, which invalid settings can prevent.
+    if np.linalg.matrix_rank(places - places[0]) < places.shape[1]:
+        return RBFInterpolator(places, values, smoothing=variances, kernel="linear")
+    return RBFInterpolator(places, values, smoothing=variances, kernel="thin_plate_spline")

@@ -1,0 +1,166 @@
+"""A search, and the fresh games that judge what it found."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from kaligen.balance.outcome import Outcome
+from kaligen.balance.request import check_varied, describe_request, invalid_reason
+from kaligen.balance.tune.aim import Aim
+from kaligen.balance.tune.search import Search
+from kaligen.balance.tune.space import Point, Space
+from kaligen.balance.tune.surface import Sample
+from kaligen.engine.seeds import Seed
+from kaligen.formats.aims import Vary
+from kaligen.formats.profile import Profile
+from kaligen.players import Player
+from kaligen.progress import SILENT, Progress
+from kaligen.simulate.measure import FreshLevels, Trial, measure_all
+from kaligen.workers import Workers
+
+FORMAT = "kali-tune/1"
+DEFAULT_COUNT = 40_000
+
+# The original and the ends of the reach are only context, and get this share of the levels.
+_CONTEXT = 1 / 4
+
+
+@dataclass(frozen=True)
+class TuneRequest:
+    profile: Profile
+    varied: Sequence[Vary]
+    player: Player
+    aim: Aim
+    count: int = DEFAULT_COUNT
+    """The levels that confirm the result. The search's samples are in proportion."""
+    seed: Seed = 0
+
+    def __post_init__(self) -> None:
+        check_varied(self.varied, self.profile)
+
+    def to_data(self) -> dict[str, Any]:
+        return describe_request(
+            self.seed,
+            [self.player],
+            profile=self.profile.name,
+            settings=self.profile.settings(),
+            vary={vary.key: [vary.low, vary.high] for vary in self.varied},
+            aim=self.aim.to_data(),
+            levels=self.count,
+        )
+
+
+@dataclass(frozen=True)
+class Confirmed:
+    """Values of the varied settings, with figures from games that had no part in choosing them."""
+
+    settings: dict[str, Any]
+    outcome: Outcome
+
+    def to_data(self) -> dict[str, Any]:
+        return {"settings": self.settings, **self.outcome.to_data()}
+
+
+class Tried(NamedTuple):
+    settings: dict[str, Any]
+    sample: Sample
+
+
+@dataclass(frozen=True)
+class Tuning:
+    request: TuneRequest
+    best: Confirmed
+    original: Outcome | None
+    """None if the original gives no valid level."""
+    tried: list[Tried]
+    reach: dict[str, tuple[Confirmed, Confirmed]] = field(default_factory=dict)
+    """If the aim is not met: where `win_rate`, and `moves` if aimed at, are least and greatest."""
+
+    @property
+    def met(self) -> bool:
+        return self.request.aim.is_met(self.best.outcome)
+
+    @property
+    def profile(self) -> Profile:
+        return self.request.profile.with_settings(self.best.settings)
+
+    @property
+    def changes(self) -> dict[str, tuple[Any, Any]]:
+        before, after = self.request.profile.settings(), self.profile.settings()
+        return {key: (before[key], after[key]) for key in before if before[key] != after[key]}
+
+    def to_data(self) -> dict[str, Any]:
+        reach = {
+            "mean_moves" if figure == "moves" else figure: {
+                "lowest": lowest.to_data(),
+                "highest": highest.to_data(),
+            }
+            for figure, (lowest, highest) in self.reach.items()
+        }
+        return {
+            "format": FORMAT,
+            "request": self.request.to_data(),
+            "met": self.met,
+            **self.best.to_data(),
+            "changes": {key: {"from": old, "to": new} for key, (old, new) in self.changes.items()},
+            "original": self.original and self.original.to_data(),
+            "reach": reach or None,
+            "search_games": sum(tried.sample.games for tried in self.tried),
+        }
+
+
+def tune(request: TuneRequest, workers: Workers, progress: Progress = SILENT) -> Tuning:
+    space = Space(request.profile, request.varied)
+    games = _Games(request, space, workers, progress)
+    search = Search(space, request.aim, request.count, games.search)
+    progress.start("Searching", search.usual_games)
+    point = search.best()
+
+    (outcome,) = games.confirm("Confirming", [space.profile(point)], request.count)
+    context = max(round(request.count * _CONTEXT), 2)
+    original: Outcome | None = outcome
+    if space.profile(point) != request.profile:
+        original = None
+        if not invalid_reason(request.profile):
+            (original,) = games.confirm("Playing the original", [request.profile], context)
+
+    reach = {}
+    if not request.aim.is_met(outcome):
+        for figure in ("win_rate", "moves") if request.aim.moves else ("win_rate",):
+            progress.start("Finding what can be reached")
+            ends = [search.extreme(figure, sign) for sign in (-1, 1)]
+            outcomes = games.confirm("Confirming the reach", [*map(space.profile, ends)], context)
+            lowest, highest = (
+                Confirmed(space.settings(end), outcome if end == point else found)
+                for end, found in zip(ends, outcomes, strict=True)
+            )
+            reach[figure] = lowest, highest
+    tried = [Tried(space.settings(at), sample) for at, sample in search.samples.items()]
+    return Tuning(request, Confirmed(space.settings(point), outcome), original, tried, reach)
+
+
+@dataclass
+class _Games:
+    request: TuneRequest
+    space: Space
+    workers: Workers
+    progress: Progress
+    searched: int = 0
+    """Levels used so far. No two samples share one, so their errors are independent."""
+
+    def search(self, points: Sequence[Point], count: int) -> Iterator[tuple[int, float]]:
+        batches = []
+        for point in points:
+            batches.append(FreshLevels(self.space.profile(point), count, self.searched))
+            self.searched += count
+        for outcome in self._play(batches, "tune search"):
+            yield round(outcome.win_rate.value * count), outcome.moves.value
+
+    def confirm(self, label: str, profiles: Sequence[Profile], count: int) -> list[Outcome]:
+        self.progress.start(label, count * len(profiles))
+        return self._play([FreshLevels(profile, count) for profile in profiles], "tune confirm")
+
+    def _play(self, batches: Sequence[FreshLevels], purpose: str) -> list[Outcome]:
+        request = self.request
+        trials = (Trial(levels, request.player, request.seed, purpose) for levels in batches)
+        return [*map(Outcome.of_tally, measure_all(trials, self.workers, self.progress))]
