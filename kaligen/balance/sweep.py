@@ -163,7 +163,9 @@ def sweep(request: SweepRequest, workers: Workers, progress: Progress = SILENT) 
     jobs = list(product(request.players, profiles))
     progress.start("Sweeping", len(jobs) * request.count * request.games)
     trials = (
-        Trial(FreshLevels(profiles[at], request.count), player, request.seed, "sweep", request.games)
+        Trial(
+            FreshLevels(profiles[at], request.count), player, request.seed, "sweep", request.games
+        )
         for player, at in jobs
     )
     outcomes: dict[str, dict[Values, Outcome]] = {player.name: {} for player in request.players}

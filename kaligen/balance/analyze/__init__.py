@@ -1,5 +1,5 @@
 """The questions about the rules that playing cannot answer."""
 
-from kaligen.balance.analyze.analysis import PARTS, Analysis, AnalyzeRequest, analyze
+from kaligen.balance.analyze.analysis import Analysis, AnalyzeRequest, analyze
 
-__all__ = ["PARTS", "Analysis", "AnalyzeRequest", "analyze"]
+__all__ = ["Analysis", "AnalyzeRequest", "analyze"]

@@ -22,7 +22,6 @@ from kaligen.stats.intervals import binomial_bounds
 from kaligen.workers import Workers
 
 FORMAT = "kali-analysis/1"
-PARTS = ("mechanics", "farming", "variety", "limits")
 
 FULL_EFFORT = Effort(generations=30, moves=8000, judged_games=4000)
 QUICK_EFFORT = Effort(generations=5, moves=1500, judged_games=400)
@@ -37,7 +36,8 @@ class AnalyzeRequest:
     player: Player
     games: int
     """On each level."""
-    parts: Sequence[str] = PARTS
+    parts: Sequence[str]
+    """Some of mechanics, farming, variety and limits."""
     percentiles: Sequence[float] = DEFAULT_PERCENTILES
     quick: bool = False
     """Whether the farmer gets only a rough fit."""

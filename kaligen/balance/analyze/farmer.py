@@ -20,7 +20,7 @@ quickly and well, which is no exploit."""
 
 _FITTED = (
     *("points", "linger", "win", "chain", "group", "free_move", "triple", "ready_group", "pair"),
-    *("space", "spawn", "locked", "last_square", "ready_target", "target", "target_square"),
+    *("space", "spawn", "locked", "focus", "ready_target", "target", "special"),
 )
 _POPULATION = 14
 _FEWEST_GAMES = 8

@@ -19,7 +19,6 @@ from kaligen.simulate.measure import FreshLevels, Trial, measure_all
 from kaligen.workers import Workers
 
 FORMAT = "kali-tune/1"
-DEFAULT_COUNT = 40_000
 
 # The original and the ends of the reach are only context, and get this share of the levels.
 _CONTEXT = 1 / 4
@@ -31,7 +30,7 @@ class TuneRequest:
     varied: Sequence[Vary]
     player: Player
     aim: Aim
-    count: int = DEFAULT_COUNT
+    count: int
     """The levels that confirm the result. The search's samples are in proportion."""
     seed: Seed = 0
 

@@ -1,0 +1,68 @@
+"""An analysis as a report, as a summary for the terminal, and as the files that go with them."""
+
+from collections.abc import Iterator
+
+from kaligen.balance.analyze import Analysis
+from kaligen.report import wording
+from kaligen.report.analyze import farming, limits, mechanics, variety
+from kaligen.report.document import Block, Finding, Report, Section, Table
+from kaligen.report.results import table_text
+
+LEVELS = "levels.csv"
+EXTRAS = (LEVELS, *farming.EXTRAS)
+
+
+def analysis_report(analysis: Analysis, plots: bool) -> Report:
+    parts = list(_parts(analysis, plots))
+    return Report(
+        f"Analysis of {analysis.request.source.name}",
+        _sample(analysis),
+        [*_overview(analysis), *(finding for findings, _ in parts for finding in findings)],
+        [section for _, section in parts],
+    )
+
+
+def analysis_summary(analysis: Analysis) -> Iterator[Block]:
+    yield _sample(analysis)
+    yield from _overview(analysis)
+    for findings, section in _parts(analysis, plots=False):
+        yield from ("", section.title)
+        for table in (block for block in section.blocks if isinstance(block, Table)):
+            yield Table(table.columns, table.rows)
+        yield from findings
+
+
+def analysis_extras(analysis: Analysis, plots: bool) -> dict[str, str]:
+    rows = list(analysis.level_rows())
+    levels = {LEVELS: table_text(rows)} if rows else {}
+    return levels | (farming.extras(analysis.farming, plots) if analysis.farming else {})
+
+
+def _parts(analysis: Analysis, plots: bool) -> Iterator[tuple[list[Finding], Section]]:
+    player = analysis.request.player.name
+    if weighed := analysis.mechanics:
+        yield [*mechanics.findings(weighed, player)], mechanics.section(weighed, player)
+    if farmed := analysis.farming:
+        yield [*farming.findings(farmed, analysis.request.quick)], farming.section(farmed, plots)
+    if varied := analysis.variety:
+        yield [*variety.findings(varied)], variety.section(varied, analysis)
+    if placed := analysis.limits:
+        yield [*limits.findings(placed, player)], limits.section(placed, player)
+
+
+def _sample(analysis: Analysis) -> str:
+    request = analysis.request
+    setting = f"{analysis.spawns} spawns, seed {request.seed}. Intervals are 95%."
+    if analysis.rows is None:
+        return f"With {setting}"
+    levels = wording.counted(len(request.source), "level")
+    return f"{levels}, {wording.counted(request.games, 'game')} on each; {setting}"
+
+
+def _overview(analysis: Analysis) -> Iterator[Finding]:
+    if outcome := analysis.outcome:
+        yield Finding(
+            f"{analysis.request.player.name} wins {wording.rate(outcome.win_rate)}, with a mean "
+            f"score of {wording.number(outcome.score.value)} in "
+            f"{wording.number(outcome.moves.value)} moves."
+        )

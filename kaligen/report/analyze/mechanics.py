@@ -1,0 +1,91 @@
+"""What each mechanic is worth."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from kaligen.balance.analyze.mechanics import RARE, Mechanic
+from kaligen.balance.outcome import Change
+from kaligen.report import colours, plots, wording
+from kaligen.report.document import Block, Cell, Figure, Finding, Section, Table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_NAMES = {
+    "embellishments": "embellishments",
+    "special": "the special move",
+    "knots": "knots",
+    "groups": "making groups",
+    "unlocking": "moving locked pieces",
+}
+
+
+def findings(mechanics: Sequence[Mechanic], player: str) -> Iterator[Finding]:
+    changes = _changes(mechanics)
+    clear = [name for name in changes if wording.beyond_noise(changes[name].win_rate)]
+    if clear:
+        most = max(clear, key=lambda name: abs(changes[name].win_rate.value))
+        change = wording.rate_change(changes[most].win_rate)
+        yield Finding(f"What matters most: without {most}, the win rate changes by {change}.")
+    elif changes:
+        yield Finding("No mechanic is shown to change the win rate.")
+    for each in mechanics:
+        if each.is_rare and not each.is_absent:
+            share = f"{wording.percent(each.in_play.value)} of {player}'s games"
+            yield Finding(f"Almost never in play: {_NAMES[each.name]}, in {share}.", "warning")
+    if absent := [_NAMES[each.name] for each in mechanics if each.is_absent]:
+        yield Finding(f"Never in play, as these levels lack it: {'; '.join(absent)}.", "warning")
+    if unbarred := [_NAMES[m.name] for m in mechanics if not m.without and not m.is_absent]:
+        yield Finding(
+            f"{player} does not play by weights, so it cannot be barred from {' or '.join(unbarred)}."
+        )
+
+
+def section(mechanics: Sequence[Mechanic], player: str) -> Section:
+    blocks: list[Block] = [_table(mechanics)]
+    changes = _changes(mechanics)
+    reading = "Left of the line, the player does worse without it. Whiskers are 95% intervals."
+    for figure, title in (("win_rate", "Win rate"), ("score", "Mean score")) if changes else ():
+        draw = partial(_draw, changes, figure, player)
+        name, height = f"mechanics-{figure.replace('_', '-')}", plots.rows_height(len(changes))
+        blocks.append(Figure(name, f"{title} without each mechanic", draw, reading, height=height))
+    return Section("What is each mechanic worth?", blocks)
+
+
+def _changes(mechanics: Sequence[Mechanic]) -> dict[str, Change]:
+    return {_NAMES[each.name]: each.without.change for each in mechanics if each.without}
+
+
+def _table(mechanics: Sequence[Mechanic]) -> Table:
+    rows: list[list[str | Cell]] = []
+    note = "Each row plays the same levels and seeds again, and compares the games in pairs."
+    for each in mechanics:
+        in_play = Cell(wording.percent(each.in_play.value), "warning" if each.is_rare else "plain")
+        figures = [wording.MISSING] * 3
+        if without := each.without:
+            figures = [
+                wording.percent(without.outcome.win_rate.value),
+                wording.rate_change(without.change.win_rate),
+                wording.mean_change(without.change.score),
+            ]
+            if without.still_used >= RARE:
+                note += (
+                    f" Barred from {_NAMES[each.name]}, the player still did so in "
+                    f"{wording.percent(without.still_used)} of games, when it saw no other move."
+                )
+        rows.append([_NAMES[each.name], in_play, *figures])
+    return Table(["without", "in play", "win rate", "change", "change in score"], rows, note=note)
+
+
+def _draw(changes: dict[str, Change], figure: str, player: str, axes: "Axes") -> None:
+    estimates = [getattr(change, figure) for change in changes.values()]
+    axes.axvline(0, color=colours.MUTED, linewidth=1)
+    plots.points(axes, range(len(changes)), estimates, colours.player_colour(player), along="x")
+    plots.name_rows(axes, list(changes))
+    if figure == "win_rate":
+        axes.xaxis.set_major_formatter(lambda value, _: f"{round(100 * value, 6):zg}")
+        axes.set_xlabel("change in win rate, in points")
+    else:
+        plots.number_axis(axes, "x")
+        axes.set_xlabel("change in mean score")

@@ -1,0 +1,93 @@
+"""The folder of a sweep, a tuning or an analysis: the result as JSON, a report, and extras."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from kaligen.errors import InputError
+from kaligen.formats.json_text import json_page
+from kaligen.formats.output import (
+    Content,
+    check_writable,
+    csv_text,
+    next_numbered_folder,
+    write_folder,
+)
+from kaligen.formats.problems import printable
+from kaligen.report.document import Report
+from kaligen.report.files import MARKDOWN, PAGE, is_report_file, report_files
+
+REPORTS = Path("reports")
+
+
+@dataclass(frozen=True)
+class ResultFolder:
+    kind: str
+    """The result is in KIND.json, and has the format kali-KIND/N."""
+    extras: Sequence[str]
+    """The other files that this kind of result may come with."""
+    path: Path | None
+    """None for a new numbered folder under reports/."""
+    force: bool
+
+    @property
+    def result_name(self) -> str:
+        return f"{self.kind}.json"
+
+    def check(self, request: Mapping[str, Any]) -> None:
+        """Refuse now what could not be written after the work."""
+        check_writable(self.path or REPORTS, folder=True)
+        if self.path is None:
+            return
+        earlier = self._earlier(self.path)
+        for name in (self.result_name, *self.extras, MARKDOWN, PAGE):
+            file = self.path / name
+            if file.exists() and (earlier is None or not self._is_ours(file)):
+                raise InputError(
+                    printable(
+                        f"{file} is in the way: it is not part of an earlier {self.kind}. "
+                        "Move it, or choose another folder"
+                    )
+                )
+        if earlier and earlier.get("request") != request and not self.force:
+            message = f"{self.path} holds an earlier {self.kind} that differs"
+            raise InputError(printable(f"{message}. Use --force to replace it"))
+
+    def write(
+        self,
+        name: str,
+        result: Mapping[str, Any],
+        report: Report,
+        extras: Mapping[str, Content],
+        plots: bool,
+    ) -> Path:
+        """All of the files or none. Returns the one to open."""
+        files = {self.result_name: json_page(result), **extras, **report_files(report, plots)}
+        folder = self.path or next_numbered_folder(REPORTS, f"{self.kind}-{name}")
+        write_folder(folder, files, self.force, self._is_ours if self._earlier(folder) else None)
+        return folder / (PAGE if plots else MARKDOWN)
+
+    def _is_ours(self, file: Path) -> bool:
+        named = file.parent == self.path and file.name in (self.result_name, *self.extras)
+        return named or is_report_file(file)
+
+    def _earlier(self, folder: Path) -> dict[str, Any] | None:
+        try:
+            result = json.loads((folder / self.result_name).read_bytes())
+        except (OSError, ValueError, RecursionError):
+            return None
+        stated = result.get("format") if isinstance(result, dict) else None
+        return result if str(stated).startswith(f"kali-{self.kind}/") else None
+
+
+def table_text(rows: Sequence[Mapping[str, Any]]) -> str:
+    """CSV for rows that all have the same keys."""
+    return csv_text(list(rows[0]), (map(_cell, row.values()) for row in rows))
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return round(value, 6) if isinstance(value, float) else value
