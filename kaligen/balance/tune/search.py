@@ -23,19 +23,17 @@ _FEWEST_LEVELS = 10
 
 _SURVEY_STEPS = 7
 _MOST_CORNERS = 32
-# Of a goal's tolerance, the shares that the search aims for and accepts. The rest is for luck.
-# Where every setting moves in coarse steps, few points hit the aim exactly.
-_SMOOTH_SLACKS = (0.02, 0.3)
-_COARSE_SLACKS = (0.5, 0.5)
-# Missing the aim by a tolerance costs as much as a change across this many whole ranges.
-_MISS_COST = 10
+# Of a goal's tolerance, the shares that the search aims within, accepts, and accepts of the
+# original. The rest is left for luck.
+_AIMED, _ACCEPTED, _ACCEPTED_AT_HOME = 0.25, 0.3, 0.5
+# In changes across a whole range: a light pull to the aim's centre, and a wall around it.
+_PULL, _WALL = 0.5, 10
 
 
 class Search:
     def __init__(self, space: Space, aim: Aim, count: int, play: Play) -> None:
         self.samples: dict[Point, Sample] = {}
         self._space, self._aim, self._count, self._play = space, aim, count, play
-        self._aimed, self._accepted = _SMOOTH_SLACKS if space.is_smooth else _COARSE_SLACKS
         self._survey = self._survey_points()
 
     @property
@@ -47,20 +45,18 @@ class Search:
     def best(self) -> Point:
         """The nearest point that meets the aim, or else the one that misses it least."""
         self._sample(self._survey, _SURVEY)
+        if self._home_will_do():
+            return self._space.home
         for share in _NARROWING:
             self._sample([self._next()], share)
         settled: list[Point] = []
-        home = self._space.home
-        if home in self.samples and self._miss(home, 1) == 0:
-            settled.append(home)
-            if self._settles(home):
-                return home
         for _ in range(_MOST_SETTLING_ROUNDS):
             point = self._next()
             if settled.count(point) == 2:
                 break
             settled.append(point)
-            if self._settles(point):
+            self._sample([point], _SETTLING)
+            if not self._miss(point, _ACCEPTED):
                 return point
         return min(settled, key=lambda point: self._miss(point, 0))
 
@@ -74,9 +70,16 @@ class Search:
             self._sample([self._valid(self._surface().least(cost))], _NARROWING[0])
         return self._valid(self._surface().least(cost))
 
-    def _settles(self, point: Point) -> bool:
-        self._sample([point], _SETTLING)
-        return self._miss(point, self._accepted) == 0
+    def _home_will_do(self) -> bool:
+        home = self._space.home
+        if home not in self.samples:
+            return False
+        # Each sample is paid for only if the smaller one before it came within its own luck.
+        for luck, share in ((3, _NARROWING[-1]), (0, _SETTLING)):
+            if self._miss(home, 1) > luck:
+                return False
+            self._sample([home], share)
+        return not self._miss(home, _ACCEPTED_AT_HOME)
 
     def _miss(self, point: Point, slack: float) -> float:
         sample = self.samples[point]
@@ -84,7 +87,8 @@ class Search:
 
     def _next(self) -> Point:
         def cost(win_rates: Floats, moves: Floats, distances: Floats) -> Floats:
-            return distances + _MISS_COST * self._aim.miss(win_rates, moves, self._aimed)
+            off_centre, outside = (self._aim.miss(win_rates, moves, s) for s in (0, _AIMED))
+            return distances + _PULL * off_centre**2 + _WALL * outside
 
         return self._valid(self._surface().least(cost))
 

@@ -19,8 +19,6 @@ Point = tuple[int, ...]
 
 # A setting's step is the largest power of ten that gives at least this many values.
 _FEWEST_VALUES = 200
-# An axis with this many values can reach any figure between its ends, near enough.
-_SMOOTH = 100
 _DENSITY = "knots.density"
 
 
@@ -100,10 +98,6 @@ class Space:
         area = width.low * height.low if one_size else None
         self.axes = [Axis.of(vary, profile, area) for vary in varied]
         self.home: Point = tuple(axis.home for axis in self.axes)
-
-    @property
-    def is_smooth(self) -> bool:
-        return any(len(axis.middles) >= _SMOOTH for axis in self.axes)
 
     def settings(self, point: Point) -> dict[str, Any]:
         return {axis.vary.key: axis.value(at) for axis, at in zip(self.axes, point, strict=True)}

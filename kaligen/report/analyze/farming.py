@@ -73,7 +73,7 @@ def section(farming: Farming, plotted: bool) -> Section:
     blocks: list[Block] = [
         f"A farmer is fitted to score all it can in games at least {DRAWN_OUT:g} times as long as "
         f"those of {QUICK_PLAYER}, which takes a win as soon as it can. Both then play the same "
-        "fresh games. A clean result means that this search found no exploit, not that none exists.",
+        "fresh games. Clean means that this search found no exploit, not that none exists.",
         _table(farming),
         Figure(
             "farming",

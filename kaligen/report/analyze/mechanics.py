@@ -38,7 +38,7 @@ def findings(mechanics: Sequence[Mechanic], player: str) -> Iterator[Finding]:
         yield Finding(f"Never in play, as these levels lack it: {'; '.join(absent)}.", "warning")
     if unbarred := [_NAMES[m.name] for m in mechanics if not m.without and not m.is_absent]:
         yield Finding(
-            f"{player} does not play by weights, so it cannot be barred from {' or '.join(unbarred)}."
+            f"{player} has no weights, so it cannot be barred from {' or '.join(unbarred)}."
         )
 
 
