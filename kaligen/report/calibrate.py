@@ -128,10 +128,9 @@ def _misfit_text(misfit: Misfit, match: Match) -> str:
     bot = f"skill={match.nearest:.2f}, which comes nearest in wins"
     if misfit.figure == "levels":
         gap = wording.number(100 * misfit.theirs, 0)
-        return f"Other levels were hard than for {bot}: a level's win rate is {gap} points off."
+        return f"A typical level's win rate is {gap} points away from that of {bot}."
     theirs, bots = wording.number(misfit.theirs), wording.number(misfit.bots)
-    figure = "took {} moves" if misfit.figure == "moves" else "scored {}"
-    return f"On average they {figure.format(theirs)}, against {bots} for {bot}."
+    return f"A typical game took {theirs} moves, against {bots} for {bot}."
 
 
 def _skill(skill: Estimate) -> str:

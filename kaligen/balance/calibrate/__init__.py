@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kaligen.balance.calibrate.matching import STYLE_FIGURES, Ladder, Match, match_skill
+from kaligen.balance.calibrate.matching import Ladder, Match, length_of, match_skill
 from kaligen.balance.calibrate.people import Evidence
 from kaligen.engine.level import Level
 from kaligen.engine.records import encode_levels
@@ -66,12 +66,9 @@ def play_ladder(
     records = encode_levels(levels)
     trials = (Trial(records, load_player(f"skill={s}"), seed, "calibrate", games) for s in SKILLS)
     progress.start("Playing the bots", len(SKILLS) * len(levels) * games)
-    win_rates = np.empty((len(SKILLS), len(levels)))
-    means = {figure: np.empty_like(win_rates) for figure in STYLE_FIGURES}
-    variances = {figure: np.empty_like(win_rates) for figure in STYLE_FIGURES}
+    win_rates, means, variances = np.empty((3, len(SKILLS), len(levels)))
     for rung, rows in enumerate(play_all(trials, workers, progress)):
         win_rates[rung] = (rows["status"] == STATUSES.index("won")).mean(axis=1)
-        for figure in STYLE_FIGURES:
-            means[figure][rung] = rows[figure].mean(axis=1)
-            variances[figure][rung] = rows[figure].var(axis=1, ddof=1)
+        lengths = length_of(rows["moves"])
+        means[rung], variances[rung] = lengths.mean(axis=1), lengths.var(axis=1, ddof=1)
     return Ladder(np.array(SKILLS), games, win_rates, means, variances)

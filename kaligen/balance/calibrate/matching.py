@@ -1,26 +1,24 @@
 """Which skill gives results like a group of people's, if any does.
 
 The skill is the one that wins as often on the same levels. It is then checked against what was not
-used to find it: which levels were won, and how long the games were and what they scored.
+used to find it: which levels were won, and how long the games were.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.interpolate import PchipInterpolator
 from scipy.optimize import isotonic_regression
 from scipy.special import chdtri
 
 from kaligen.stats.intervals import CONFIDENCE, Estimate, Floats, normal_quantile
 
-STYLE_FIGURES = ("moves", "score")
-
 # People are never exactly a bot, so with enough games any test would refuse every skill. A misfit
 # must be beyond chance at this confidence, and also larger than these allowances.
 REFUSAL_CONFIDENCE = 0.999
 LEVEL_ALLOWANCE = 0.10  # in a level's win rate
-STYLE_ALLOWANCE = 0.5  # in standard deviations of the bot's games on a level
+LENGTH_ALLOWANCE = 1.25  # as a ratio of moves
 
 _DIAL = np.linspace(0, 1, 1001)
 
@@ -32,9 +30,9 @@ class Results:
     games: Floats
     wins: Floats
     finished: Floats
-    """The games in `sums` and `squares`. A table of attempts has none."""
-    sums: Mapping[str, Floats] = field(default_factory=dict)
-    squares: Mapping[str, Floats] = field(default_factory=dict)
+    """The games whose length is known. A table of attempts has none."""
+    length_sums: Floats
+    length_squares: Floats
 
 
 @dataclass(frozen=True)
@@ -44,13 +42,13 @@ class Ladder:
     skills: Floats
     games: int
     win_rates: Floats
-    means: Mapping[str, Floats]
-    variances: Mapping[str, Floats]
+    mean_lengths: Floats
+    length_variances: Floats
 
 
 @dataclass(frozen=True)
 class Misfit:
-    """`figure` is `win_rate`, `moves`, `score`, or `levels` for the gap on a typical level."""
+    """`figure` is `win_rate`, `moves` (a geometric mean) or `levels` (a typical gap in wins)."""
 
     figure: str
     theirs: float
@@ -68,6 +66,11 @@ class Match:
     """The win rate of each skill of the ladder, on these people's mix of levels."""
     level_rates: Floats
     """Each level's win rate at `nearest`."""
+
+
+def length_of(moves: ArrayLike) -> Floats:
+    """The logarithm of a game's moves, so that a few long games do not drown the rest."""
+    return np.log(np.maximum(moves, 1), dtype=np.float64)
 
 
 def match_skill(people: Results, ladder: Ladder) -> Match:
@@ -116,34 +119,31 @@ def _variance_of_wins(people: Results, ladder: Ladder) -> Floats:
     spread = ladder.win_rates * (1 - ladder.win_rates) * ladder.games / (ladder.games - 1)
     # Bots that lost no game might still have lost the next.
     one_bot_game = people.games.max() / ladder.games
-    return spread @ (people.games * (1 + people.games / ladder.games)) + one_bot_game**2
+    variance: Floats = spread @ (people.games * (1 + people.games / ladder.games))
+    return variance + float(one_bot_game) ** 2
 
 
 def _misfits(people: Results, ladder: Ladder, skill: float) -> list[Misfit]:
-    found = [_style_misfit(people, ladder, skill, figure) for figure in people.sums]
-    return [misfit for misfit in (*found, _level_misfit(people, ladder, skill)) if misfit]
+    found = (check(people, ladder, skill) for check in (_length_misfit, _level_misfit))
+    return [misfit for misfit in found if misfit]
 
 
-def _style_misfit(people: Results, ladder: Ladder, skill: float, figure: str) -> Misfit | None:
+def _length_misfit(people: Results, ladder: Ladder, skill: float) -> Misfit | None:
     games = people.finished.sum()
     if not games:
         return None
     shares = people.finished / games
-    means, variances = (
-        _at(ladder, part[figure], skill) for part in (ladder.means, ladder.variances)
-    )
-    theirs, bots = people.sums[figure].sum() / games, shares @ means
-    about_bots = people.squares[figure].sum() - 2 * people.sums[figure] @ means
+    means = _at(ladder, ladder.mean_lengths, skill)
+    variances = _at(ladder, ladder.length_variances, skill)
+    theirs, bots = people.length_sums.sum() / games, shares @ means
+    about_bots = people.length_squares.sum() - 2 * people.length_sums @ means
     their_variance = about_bots / games + shares @ means**2 - (theirs - bots) ** 2
-    bot_variance = shares @ variances
-    error = np.sqrt(
-        max(their_variance, bot_variance) / games + shares**2 @ variances / ladder.games
-    )
-    # Where the bots' games are all alike, a tenth of the figure is still no other style of play.
-    allowance = max(STYLE_ALLOWANCE * np.sqrt(bot_variance), 0.1 * abs(bots))
-    if abs(theirs - bots) <= allowance + normal_quantile(REFUSAL_CONFIDENCE) * error:
+    # A few games cannot tell their own spread, so it is taken to be at least the bot's.
+    luck = max(their_variance, shares @ variances) / games + shares**2 @ variances / ladder.games
+    margin = np.log(LENGTH_ALLOWANCE) + normal_quantile(REFUSAL_CONFIDENCE) * np.sqrt(luck)
+    if abs(theirs - bots) <= margin:
         return None
-    return Misfit(figure, float(theirs), float(bots))
+    return Misfit("moves", float(np.exp(theirs)), float(np.exp(bots)))
 
 
 def _level_misfit(people: Results, ladder: Ladder, skill: float) -> Misfit | None:

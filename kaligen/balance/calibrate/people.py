@@ -1,13 +1,14 @@
 """People's results, level by level: from their replays, or from a table of attempts and wins."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from kaligen.balance.calibrate.matching import STYLE_FIGURES, Results
+from kaligen.balance.calibrate.matching import Results, length_of
 from kaligen.engine.game import Game
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
@@ -43,7 +44,7 @@ class Evidence:
 class _Played:
     level: int
     status: str
-    figures: Mapping[str, int]
+    moves: int
 
 
 def from_replays(replays: Sequence[Replay]) -> Evidence:
@@ -58,8 +59,7 @@ def from_replays(replays: Sequence[Replay]) -> Evidence:
     for replay in fair:
         place, _ = places.setdefault(content_hash(replay.level), (len(places), replay.level))
         game = _checked_game(replay)
-        figures = {figure: getattr(game, figure) for figure in STYLE_FIGURES}
-        games[replay.player or UNNAMED].append(_Played(place, game.status, figures))
+        games[replay.player or UNNAMED].append(_Played(place, game.status, game.moves))
     everyone = [game for own in games.values() for game in own]
     return Evidence(
         levels=[level for _, level in places.values()],
@@ -81,19 +81,18 @@ def _checked_game(replay: Replay) -> Game:
 
 def _results(games: Sequence[_Played], levels: int) -> Results:
     places = [game.level for game in games]
+    finished = np.array([game.status != "playing" for game in games])
+    lengths = length_of([game.moves for game in games]) * finished
 
-    def summed(values: Iterable[float]) -> Floats:
-        return np.bincount(places, list(values), levels).astype(np.float64)
-
-    def of_finished(figure: str, power: int) -> Floats:
-        return summed(float(g.figures[figure]) ** power * (g.status != "playing") for g in games)
+    def summed(values: ArrayLike) -> Floats:
+        return np.bincount(places, np.asarray(values, np.float64), levels).astype(np.float64)
 
     return Results(
-        games=summed(1 for _ in games),
-        wins=summed(game.status == "won" for game in games),
-        finished=summed(game.status != "playing" for game in games),
-        sums={figure: of_finished(figure, 1) for figure in STYLE_FIGURES},
-        squares={figure: of_finished(figure, 2) for figure in STYLE_FIGURES},
+        games=summed(np.ones(len(games))),
+        wins=summed([game.status == "won" for game in games]),
+        finished=summed(finished),
+        length_sums=summed(lengths),
+        length_squares=summed(lengths**2),
     )
 
 
@@ -117,7 +116,9 @@ def from_tables(paths: Sequence[Path], levels: Sequence[Level]) -> Evidence:
     if not played:
         raise file_error(paths[0], None, "no level has any attempts")
     games, won_games = (np.array([counts[p] for p in played], float) for counts in (attempts, wins))
-    return Evidence([levels[p] for p in played], Results(games, won_games, np.zeros(len(played))))
+    unknown = np.zeros(len(played))
+    results = Results(games, won_games, unknown, unknown, unknown)
+    return Evidence([levels[place] for place in played], results)
 
 
 def _rows(path: Path, levels: Sequence[Level]) -> Iterator[tuple[int, int, int]]:

@@ -33,7 +33,6 @@ def command(
     from kaligen.formats.replay import play_replay, result_problems
     from kaligen.play.recordings import load_recordings
     from kaligen.report import replay_views, terminal, wording
-    from kaligen.report.board.text import print_texts
 
     replays = load_recordings(files, picks)
     if out:
@@ -47,7 +46,7 @@ def command(
     elif out:
         terminal.show(f"Wrote {wording.counted(len(replays), 'replay')} to {out}")
     else:
-        print_texts(replay_views.replay_texts(replays))
+        terminal.show_texts(replay_views.replay_texts(replays))
     if faults := list(filter(None, map(result_problems, replays, results))):
         lines = [str(problem) for problems in faults for problem in problems]
         heading = f"the stored result differs in {len(faults):,} of {len(replays):,} replays"

@@ -41,7 +41,6 @@ def command(
     from kaligen.formats.problems import printable
     from kaligen.generate.sources import load_sources
     from kaligen.report import level_views, terminal, wording
-    from kaligen.report.board.text import print_texts
 
     if out:
         if out.suffix.lower() not in level_views.PICTURE_SUFFIXES:
@@ -60,4 +59,4 @@ def command(
         write_file(out, level_views.picture(levels, out.suffix), force)
         terminal.show(f"Drew {wording.counted(len(levels), 'level')} in {out}")
     else:
-        print_texts(level_views.level_texts(levels))
+        terminal.show_texts(level_views.level_texts(levels))

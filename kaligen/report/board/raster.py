@@ -4,9 +4,9 @@ import io
 from functools import cache
 
 import numpy as np
-from matplotlib import font_manager
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
+from matplotlib.font_manager import FontProperties
 from matplotlib.image import imsave
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
@@ -20,6 +20,7 @@ from kaligen.report.board.position import position_of
 from kaligen.report.board.shapes import Shape, filled, rounded
 from kaligen.report.board.sheet import CAPTION_COLOUR, CAPTION_SIZE, Sheet, single
 from kaligen.report.board.sprites import LABEL_COLOUR, LABEL_SIZE, PAPER, sprites
+from kaligen.report.images import drawable, fonts
 
 MAX_PIXELS_A_SIDE = 5000
 
@@ -98,8 +99,5 @@ def _outline(shape: Shape) -> Path:
 
 
 def _lettering(text: str, size: int) -> Path:
-    font = font_manager.FontProperties(family="DejaVu Sans")
-    known = font_manager.get_font(font_manager.findfont(font)).get_charmap()
-    # A letter that the font lacks is spelt by its number, where an empty box would say nothing.
-    spelt = "".join(letter if ord(letter) in known else ascii(letter)[1:-1] for letter in text)
-    return TextPath((0, 0), spelt.replace("$", r"\$"), size=size, prop=font)
+    font = FontProperties(family=list(fonts()))
+    return TextPath((0, 0), drawable(text).replace("$", r"\$"), size=size, prop=font)

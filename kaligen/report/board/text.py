@@ -1,7 +1,5 @@
 """Boards for a terminal. They are plain ASCII, and read the same without their colours."""
 
-from collections.abc import Iterable
-
 from rich.text import Text
 
 from kaligen.engine.game import Game
@@ -11,7 +9,6 @@ from kaligen.report.board.position import LOCKED_CODES, letter_of, position_of
 from kaligen.report.board.shapes import blend
 from kaligen.report.board.sprites import GOLD, KIND_COLOURS, PAPER, RIM_COLOUR
 from kaligen.report.board.themes import CRAFTS
-from kaligen.report.terminal import _Console
 
 
 def board_text(subject: Level | Game) -> Text:
@@ -62,9 +59,3 @@ def _style(code: str) -> str:
     if code in KNOTS:
         return f"{blend(KIND_COLOURS.get(code.upper(), PAPER), PAPER, 0.55)} on {RIM_COLOUR}"
     return f"bold {PAPER} on {KIND_COLOURS[code]}"
-
-
-def print_texts(texts: Iterable[Text]) -> None:
-    console = _Console(highlight=False)
-    for text in texts:
-        console.print(text, soft_wrap=True)

@@ -1,0 +1,67 @@
+"""How well `calibrate` recovers a known skill, and how often it refuses one.
+
+Each trial takes new levels and new games for the "people", who here are bots.
+"""
+
+import argparse
+
+import numpy as np
+
+from kaligen.balance.calibrate import play_ladder
+from kaligen.balance.calibrate.matching import Results, length_of, match_skill
+from kaligen.engine.state import STATUSES
+from kaligen.formats.profile import load_profile
+from kaligen.generate import generate_levels
+from kaligen.players import load_player
+from kaligen.simulate.measure import Trial, play_rows
+from kaligen.workers import open_workers
+
+SKILLS = (0.35, 0.55, 0.75)
+PERSONAS = ("farmer",)
+LEVELS = 20
+GAMES = 15
+BOT_GAMES = 100  # what the command plays for that many
+
+
+def results_of(rows):
+    games = np.full(len(rows), float(rows.shape[1]))
+    wins = (rows["status"] == STATUSES.index("won")).sum(axis=1).astype(float)
+    lengths = length_of(rows["moves"])
+    return Results(games, wins, games, lengths.sum(axis=1), (lengths**2).sum(axis=1))
+
+
+def table_row(name, truth, found):
+    given = [skill for skill in found if skill]
+    cells = [f"`{name}`", f"{len(found) - len(given)} of {len(found)}", "-", "-", "-"]
+    if truth is not None and given:
+        cells[2:] = [
+            f"{sum(skill.low <= truth <= skill.high for skill in given)} of {len(given)}",
+            f"{np.mean([abs(skill.value - truth) for skill in given]):.3f}",
+            f"{np.mean([skill.high - skill.low for skill in given]):.2f}",
+        ]
+    return f"| {' | '.join(cells)} |"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=60)
+    parser.add_argument("--profile", default="normal")
+    parser.add_argument("--jobs", type=int)
+    arguments = parser.parse_args()
+    truths = {f"skill={skill}": skill for skill in SKILLS} | dict.fromkeys(PERSONAS)
+    found = {name: [] for name in truths}
+    with open_workers(arguments.jobs) as workers:
+        for seed in range(arguments.trials):
+            levels = generate_levels(load_profile(arguments.profile), LEVELS, seed)
+            ladder = play_ladder(levels, BOT_GAMES, seed, workers)
+            for name in truths:
+                rows = play_rows(Trial(levels, load_player(name), seed, name, GAMES), workers)
+                found[name].append(match_skill(results_of(rows), ladder).skill)
+    print("| Games of | Refused | Interval holds the truth | Mean error | Mean width |")
+    print("|---|---|---|---|---|")
+    for name, truth in truths.items():
+        print(table_row(name, truth, found[name]))
+
+
+if __name__ == "__main__":
+    main()
