@@ -1,0 +1,174 @@
+"""Why a figure moved: each changed setting is undone in turn, on the same seeds."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from kaligen.balance.gate.changes import Changes, Edits, LevelEdit
+from kaligen.balance.gate.claims import Cell, Claim, Look
+from kaligen.balance.gate.playing import EngineDealer
+from kaligen.balance.gate.readings import Reading, Sample
+from kaligen.balance.gate.rounds import Request, first_games, play
+from kaligen.errors import InputError
+from kaligen.formats.level import apply_settings
+from kaligen.generate import check_profile
+from kaligen.generate.sources import ProfileSource, Source, StoredSource
+
+_MOST_GAMES = 20_000
+_MOST_LEVELS = 10
+# In standard errors: what is left with every setting undone, before it counts as a cause.
+_BEYOND_NOISE = 3.5
+
+
+@dataclass(frozen=True)
+class Share:
+    """What one setting did to a figure."""
+
+    key: str
+    values: tuple[Any, Any] | None
+    """Before and after; None if they differ from level to level."""
+    effect: float | None = None
+    """None if it was not measured, or cannot be undone alone."""
+
+
+@dataclass(frozen=True)
+class Cause:
+    changes: Changes
+    """Narrowed to what concerns the figure: to its player, and to its level if it has one."""
+    shares: Sequence[Share] = ()
+    """The one that did most in the figure's direction comes first."""
+    rest: float | None = None
+    """The change that is left with all settings undone, if it is more than noise."""
+
+
+def find_causes(
+    failures: Iterable[Look], changes: Mapping[str, Changes], dealer: EngineDealer
+) -> dict[Claim, Cause]:
+    groups: dict[tuple[Cell, int | None], list[Look]] = defaultdict(list)
+    for look in sorted(failures, key=lambda look: -look.excess / (look.claim.scale or 1)):
+        if look.claim.kind == "drift":
+            groups[look.claim.cell, look.claim.level].append(look)
+    causes: dict[Claim, Cause] = {}
+    levels_measured = 0
+    for (cell, level), looks in groups.items():
+        source, found = _narrowed(dealer.sources[cell.source], changes[cell.source], cell, level)
+        shares = _shares(found)
+        causes |= {look.claim: Cause(found, shares) for look in looks}
+        if shares and (level is None or levels_measured < _MOST_LEVELS):
+            levels_measured += level is not None
+            causes |= _measured(looks, source, Cause(found, shares), dealer)
+    return causes
+
+
+def _narrowed(
+    source: Source, changes: Changes, cell: Cell, level: int | None
+) -> tuple[Source, Changes]:
+    unrelated = "solver" if cell.player else "players"
+    changes = replace(
+        changes,
+        renamed={},
+        players=[name for name in changes.players if name == cell.player],
+        code={part: versions for part, versions in changes.code.items() if part != unrelated},
+    )
+    if level is None:
+        return source, changes
+    (only,) = source.levels(level, level + 1)
+    edited = {only.name: changes.edited[only.name]} if only.name in changes.edited else {}
+    added = [name for name in changes.added if name == only.name]
+    return (
+        StoredSource(name=source.name, stored=(only,)),
+        replace(changes, added=added, removed=[], edited=edited),
+    )
+
+
+def _shares(changes: Changes) -> list[Share]:
+    edits: dict[str, list[tuple[Any, Any]]] = defaultdict(list)
+    for settings in (changes.settings, *(edit.settings for edit in changes.edited.values())):
+        for key, values in settings.items():
+            if values not in edits[key]:
+                edits[key].append(values)
+    return [Share(key, values[0] if len(values) == 1 else None) for key, values in edits.items()]
+
+
+def _measured(
+    looks: Sequence[Look], source: Source, cause: Cause, dealer: EngineDealer
+) -> dict[Claim, Cause]:
+    keys = tuple(share.key for share in cause.shares)
+    undone = dict.fromkeys([(), *((key,) for key in keys), keys])
+    variants = {some: _undo(source, cause.changes, some) for some in undone}
+    games = min(max(look.games for look in looks), _MOST_GAMES)
+    samples = _play_variants(variants, looks[0].claim.cell.player, games, dealer)
+    causes = {}
+    for look in looks:
+        readings = {some: sample.reading(look.claim.figure) for some, sample in samples.items()}
+        causes[look.claim] = _apportioned(look, cause, readings, keys)
+    return causes
+
+
+def _undo(source: Source, changes: Changes, keys: Sequence[str]) -> Source | None:
+    """None if the earlier values make no sense beside the present ones."""
+
+    def earlier(edits: Edits) -> dict[str, Any]:
+        return {key: edits[key][0] for key in keys if key in edits}
+
+    try:
+        if isinstance(source, ProfileSource):
+            undone = source.with_settings(earlier(changes.settings))
+            check_profile(undone.profile)
+            return undone
+        edits = (changes.edited.get(name, LevelEdit(False, {})) for name in source.names())
+        levels = map(apply_settings, source, (earlier(edit.settings) for edit in edits))
+        return StoredSource(name=source.name, stored=tuple(levels))
+    except InputError:
+        return None
+
+
+def _play_variants(
+    variants: Mapping[tuple[str, ...], Source | None],
+    player: str | None,
+    games: int,
+    dealer: EngineDealer,
+) -> dict[tuple[str, ...], Sample]:
+    sources = {" ".join(keys): source for keys, source in variants.items() if source}
+    dealer = EngineDealer(
+        sources, dealer.players, dealer.seed, "cause", dealer.workers, dealer.progress, "Undoing"
+    )
+    samples = dealer.samples(Cell(name, player) for name in sources)
+    requests = [
+        Request(cell, np.arange(sample.levels), 0, _games_a_level(sample, games))
+        for cell, sample in samples.items()
+    ]
+    play(requests, samples, dealer)
+    return {tuple(cell.source.split()): sample for cell, sample in samples.items()}
+
+
+def _games_a_level(sample: Sample, games: int) -> int:
+    return 1 if sample.exact else max(games // sample.levels, first_games(sample))
+
+
+def _apportioned(
+    look: Look,
+    cause: Cause,
+    readings: Mapping[tuple[str, ...], Reading | None],
+    keys: tuple[str, ...],
+) -> Cause:
+    now, reverted, baseline = readings[()], readings.get(keys), look.claim.baseline
+    assert now and baseline and look.estimate
+    direction = math.copysign(1, look.estimate.value)
+    shares = []
+    for share in cause.shares:
+        without = readings.get((share.key,))
+        shares.append(replace(share, effect=now.value - without.value if without else None))
+    # What cannot be undone alone may well be the cause, so it goes before what did nothing.
+    shares.sort(key=lambda s: -direction * s.effect if s.effect is not None else -1e-12)
+    rest = None
+    if reverted:
+        left = reverted.value - baseline.value
+        noise = _BEYOND_NOISE * math.hypot(reverted.error, baseline.error)
+        if abs(left) > noise or reverted.value == now.value:
+            rest = left
+    return Cause(cause.changes, shares, rest)

@@ -1,0 +1,141 @@
+"""All that a source's figures depend on, and how it differs from what the baseline holds."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from kaligen.engine import ENGINE_VERSION
+from kaligen.engine.level import Level, Rules
+from kaligen.engine.seeds import Seed
+from kaligen.formats.baseline import LevelEntry, SourceEntry
+from kaligen.formats.level_data import content_hash, rules_to_data
+from kaligen.generate import GENERATOR_VERSION
+from kaligen.generate.sources import Source
+from kaligen.players import PLAYERS_VERSION, Player
+from kaligen.solve import SOLVER_VERSION
+from kaligen.version import __version__
+
+Edits = dict[str, tuple[Any, Any]]
+"""Before and after, by a setting's key."""
+
+_PACKAGES = {"engine": "engine", "generator": "generate", "players": "players", "solver": "solve"}
+
+
+@dataclass(frozen=True)
+class LevelEdit:
+    redrawn: bool
+    """Whether its board, targets or seed differ."""
+    settings: Edits
+
+
+@dataclass
+class Changes:
+    settings: Edits = field(default_factory=dict)
+    """Of a profile."""
+    added: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    edited: dict[str, LevelEdit] = field(default_factory=dict)
+    renamed: dict[str, str] = field(default_factory=dict)
+    """The earlier name, by the present one."""
+    code: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+    """The parts of kaligen that differ, each with its version then and now."""
+    players: list[str] = field(default_factory=list)
+    """Those whose weights, skill or module differ."""
+
+
+def current_versions() -> dict[str, Any]:
+    return {
+        "kaligen": __version__,
+        "engine": ENGINE_VERSION,
+        "generator": GENERATOR_VERSION,
+        "players": PLAYERS_VERSION,
+        "solver": SOLVER_VERSION,
+    }
+
+
+def describe(source: Source, seed: Seed) -> SourceEntry:
+    """A baseline's entry for the source as it is now, with no results yet."""
+    versions = current_versions()
+    code = {part: _code_hash(package) for part, package in _PACKAGES.items()}
+    if source.profile:
+        settings, levels = source.profile.settings(), None
+    else:
+        settings, levels = _describe_levels(source.levels())
+    return SourceEntry(seed=seed, versions=versions, code=code, settings=settings, levels=levels)
+
+
+@cache
+def _code_hash(package: str) -> str:
+    digest = hashlib.sha256()
+    for file in sorted(files(f"kaligen.{package}").iterdir(), key=lambda file: file.name):
+        if file.name.endswith(".py"):
+            digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()[:8]
+
+
+def _describe_levels(levels: Sequence[Level]) -> tuple[dict[str, Any], dict[str, LevelEntry]]:
+    own = [dict(_flat({"spawns": level.spawns, **rules_to_data(level.rules)})) for level in levels]
+    usual = {key: Counter(each[key] for each in own).most_common(1)[0][0] for key in own[0]}
+    entries = {
+        level.name: LevelEntry(
+            layout=content_hash(replace(level, rules=Rules(), spawns="fresh"))[:12],
+            settings={key: value for key, value in settings.items() if value != usual[key]} or None,
+        )
+        for level, settings in zip(levels, own, strict=True)
+    }
+    return usual, entries
+
+
+def _flat(data: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in data.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def changes_between(then: SourceEntry, now: SourceEntry, players: Mapping[str, Player]) -> Changes:
+    changes = Changes()
+    if now.levels is None:
+        changes.settings = edits_between(then.settings, now.settings)
+    else:
+        _compare_levels(then, now, changes)
+    for part in _PACKAGES:
+        versions = then.versions.get(part), now.versions[part]
+        matters = (part != "generator" or now.levels is None) and (part != "solver" or then.solver)
+        if matters and (then.code.get(part) != now.code[part] or versions[0] != versions[1]):
+            changes.code[part] = versions
+    changes.players = [
+        name
+        for name, results in then.players.items()
+        if name in players and results.player != players[name].describe()
+    ]
+    return changes
+
+
+def edits_between(then: Mapping[str, Any], now: Mapping[str, Any]) -> Edits:
+    """A setting that only one release knows is left out."""
+    return {key: (then[key], value) for key, value in now.items() if then.get(key, value) != value}
+
+
+def _compare_levels(then: SourceEntry, now: SourceEntry, changes: Changes) -> None:
+    old, new = then.levels or {}, now.levels or {}
+    gone = {entry.layout: name for name, entry in old.items() if name not in new}
+    for name, entry in new.items():
+        if name not in old and entry.layout in gone:
+            changes.renamed[name] = gone.pop(entry.layout)
+        earlier = old.get(changes.renamed.get(name, name))
+        if earlier is None:
+            changes.added.append(name)
+            continue
+        settings = edits_between(
+            then.settings | (earlier.settings or {}), now.settings | (entry.settings or {})
+        )
+        if settings or earlier.layout != entry.layout:
+            changes.edited[name] = LevelEdit(earlier.layout != entry.layout, settings)
+    kept = {*new, *changes.renamed.values()}
+    changes.removed = [name for name in old if name not in kept]

@@ -1,0 +1,69 @@
+"""Holding a gate's sources to their baseline, their bands and their order."""
+
+from collections.abc import Mapping, Sequence
+
+from kaligen.balance.gate.causes import find_causes
+from kaligen.balance.gate.changes import Changes, changes_between, describe
+from kaligen.balance.gate.claims import Claim
+from kaligen.balance.gate.faults import Inspection, inspect_files, replay_baseline
+from kaligen.balance.gate.playing import EngineDealer
+from kaligen.balance.gate.result import GateResult
+from kaligen.balance.gate.rounds import games_in, settle
+from kaligen.balance.gate.setup import Setup
+from kaligen.balance.gate.stored import drift_claims, entries_for, read_baseline
+from kaligen.errors import InputError
+from kaligen.formats.baseline import SourceEntry
+from kaligen.progress import SILENT, Progress
+from kaligen.workers import Workers
+
+
+def check_gate(setup: Setup, workers: Workers, progress: Progress = SILENT) -> GateResult:
+    needed = any(map(setup.needs_baseline, setup.sources))
+    entries = entries_for(setup, read_baseline(setup)) if needed else {}
+    changes = changes_since(entries, setup)
+    claims = [*drift_claims(setup, entries, changes), *setup.claims]
+    if not claims and not setup.slots:
+        raise InputError(
+            "none of the levels is in the baseline, so the gate would check nothing. "
+            f"Record them with: {setup.update_command()}"
+        )
+    inspections = inspect_files(setup)
+    for key, entry in entries.items():
+        if entry.levels:
+            source = setup.sources[key]
+            _add(inspections, replay_baseline(key, source, entry, changes[key], workers, progress))
+    return judge(setup, claims, inspections, changes, workers, progress)
+
+
+def changes_since(entries: Mapping[str, SourceEntry], setup: Setup) -> dict[str, Changes]:
+    return {
+        key: changes_between(entry, describe(setup.sources[key], setup.seed), setup.players)
+        for key, entry in entries.items()
+    }
+
+
+def judge(
+    setup: Setup,
+    claims: Sequence[Claim],
+    inspections: Sequence[Inspection],
+    changes: Mapping[str, Changes],
+    workers: Workers,
+    progress: Progress,
+) -> GateResult:
+    dealer = EngineDealer(
+        setup.sources, setup.players, setup.seed, "check", workers, progress, "Checking"
+    )
+    samples = dealer.samples(cell for claim in claims for cell in claim.cells)
+    looks = settle(claims, samples, dealer, setup.gate.written.budget)
+    causes = find_causes((look for look in looks if look.verdict == "fail"), changes, dealer)
+    return GateResult(setup, looks, inspections, games_in(samples), changes, causes)
+
+
+def _add(inspections: list[Inspection], new: Inspection) -> None:
+    for each in inspections:
+        if (each.source, each.topic) == (new.source, new.topic):
+            each.checked += new.checked
+            each.faults += new.faults
+            return
+    if new.checked:
+        inspections.append(new)

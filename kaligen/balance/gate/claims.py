@@ -1,0 +1,190 @@
+"""What a gate asserts of each figure, and one look at whether the games bear it out."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from kaligen.balance.gate.readings import Reading, Sample, z_score
+from kaligen.formats.gate import RATES, Tolerance
+from kaligen.formats.values import Span
+from kaligen.stats.intervals import Estimate, difference
+
+# The gate passes only if every claim does, so a wrong pass takes a wrong pass of the one claim
+# that is false, and its risk need not be shared out. Any claim can fail the gate: that risk is.
+WRONG_PASS = 0.025
+WRONG_FAIL = 0.005
+# Round r, from 0, spends 6 / ((r + 6)(r + 7)) of each risk, and all rounds together spend all.
+_SPREAD = 6
+# Once the check's own error is this share of the baseline's, more games gain at most 5%.
+_FUTILE = 1 / 3
+_FINEST_ORDER = 0.03
+
+Kind = Literal["drift", "expect", "ordered", "curve"]
+Verdict = Literal["pass", "fail", "inconclusive"]
+
+
+class Cell(NamedTuple):
+    """Whose games on which source. The solver's have no player."""
+
+    source: str
+    player: str | None
+
+
+Samples = Mapping[Cell, Sample]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Claim:
+    """That a figure lies in `allowed`, once the `baseline` or the `easier` one is taken off."""
+
+    kind: Kind
+    cell: Cell
+    figure: str
+    allowed: Span[float]
+    level: int | None = None
+    baseline: Reading | None = None
+    tolerance: Tolerance | None = None
+    easier: Cell | None = None
+
+    @property
+    def cells(self) -> tuple[Cell, ...]:
+        return (self.cell, self.easier) if self.easier else (self.cell,)
+
+    @property
+    def scale(self) -> float:
+        """The size of a difference that matters."""
+        if self.kind == "ordered":
+            return max(-self.allowed.high, _FINEST_ORDER)
+        return (self.allowed.high - self.allowed.low) / 2
+
+    @property
+    def limits(self) -> Span[float]:
+        """`allowed`, less an end that no rate can cross."""
+        low, high = self.allowed
+        if self.kind in ("expect", "curve") and self.figure in RATES:
+            return Span(low if low > 0 else -math.inf, high if high < 1 else math.inf)
+        return self.allowed
+
+
+def drift_claim(
+    cell: Cell, figure: str, tolerance: Tolerance, baseline: Reading, level: int | None = None
+) -> Claim:
+    most = tolerance.around(baseline.value)
+    if tolerance.relative:  # the baseline's noise moves the limit too
+        baseline = replace(baseline, error=baseline.error * (1 + tolerance.amount))
+    return Claim(
+        kind="drift",
+        cell=cell,
+        figure=figure,
+        allowed=Span(-most, most),
+        level=level,
+        baseline=baseline,
+        tolerance=tolerance,
+    )
+
+
+class Risks(NamedTuple):
+    """The chances of being wrong that one look may take, at each end of an interval."""
+
+    passing: float
+    failing: float
+
+    @classmethod
+    def of_round(cls, number: int, claims: int) -> "Risks":
+        share = _SPREAD / ((number + _SPREAD) * (number + _SPREAD + 1))
+        return cls(WRONG_PASS * share, WRONG_FAIL * share / (2 * claims))
+
+
+_WHOLE_RISKS = Risks(WRONG_PASS, WRONG_FAIL)
+
+
+@dataclass(frozen=True)
+class Look:
+    """A claim as the games left it. `estimate` is of what must lie in the claim's `allowed`."""
+
+    claim: Claim
+    verdict: Verdict = "inconclusive"
+    now: Reading | None = None
+    before: Reading | None = None
+    estimate: Estimate | None = None
+    risks: Risks = _WHOLE_RISKS
+
+    @property
+    def _played(self) -> list[Reading]:
+        readings = (self.now, self.before if self.claim.easier else None)
+        return [reading for reading in readings if reading]
+
+    @property
+    def games(self) -> int:
+        return sum(reading.games for reading in self._played)
+
+    @property
+    def own_error(self) -> float:
+        """The part of the standard error that more games can shrink."""
+        return math.hypot(*(reading.error for reading in self._played)) if self.now else math.inf
+
+    @property
+    def baseline_error(self) -> float:
+        return self.claim.baseline.error if self.claim.baseline else 0
+
+    @property
+    def futile(self) -> bool:
+        return self.own_error <= _FUTILE * self.baseline_error
+
+    @property
+    def excess(self) -> float:
+        """How far the figure lies outside its limits; negative if it is inside."""
+        if self.estimate is None:
+            return 0
+        low, high = self.claim.limits
+        return max(low - self.estimate.value, self.estimate.value - high)
+
+    @property
+    def games_to_settle(self) -> int | None:
+        """About how many more, if the figure stays put. None if no number would do."""
+        if self.now is None:
+            return _first_guess(self.claim)
+        z = z_score(self.risks.failing if self.excess > 0 else self.risks.passing)
+        if self.futile or 0 < self.claim.scale <= z_score(self.risks.passing) * self.baseline_error:
+            return None
+        if math.isinf(self.own_error):
+            return _first_guess(self.claim)
+        # The figure is known only to within its error, and so is its distance from the limit.
+        room = (max(abs(self.excess), self.own_error / 2) / z) ** 2 - self.baseline_error**2
+        error = max(math.sqrt(max(room, 0)), _FUTILE * self.baseline_error)
+        each = error / math.sqrt(len(self._played))
+        total = sum(reading.games_for(each) for reading in self._played)
+        return math.ceil(max(total - self.games, self.games / 2))
+
+
+def _first_guess(claim: Claim) -> int:
+    """With next to no games to go by: as many as the baseline took, or a few rounds' worth."""
+    return claim.baseline.games if claim.baseline else 4000
+
+
+def look_at(claim: Claim, samples: Samples, risks: Risks) -> Look:
+    now = samples[claim.cell].reading(claim.figure, claim.level)
+    before = samples[claim.easier].reading(claim.figure) if claim.easier else claim.baseline
+    if now is None or (claim.easier and before is None):
+        return Look(claim, before=before)
+    low, high = claim.limits
+    narrow = _interval(now, before, risks.passing)
+    if low <= _end(narrow.low) and _end(narrow.high) <= high:
+        return Look(claim, "pass", now, before, narrow, risks)
+    wide = _interval(now, before, risks.failing)
+    outside = _end(wide.high) < low or _end(wide.low) > high
+    return Look(claim, "fail" if outside else "inconclusive", now, before, wide, risks)
+
+
+def _interval(now: Reading, before: Reading | None, tail: float) -> Estimate:
+    estimate = Estimate(now.value, *now.bounds(tail), now.error)
+    if before is None:
+        return estimate
+    return difference(Estimate(before.value, *before.bounds(tail), before.error), estimate)
+
+
+def _end(bound: float | None) -> float:
+    """Rounded, so that an exact share right on its limit is not put outside by binary fractions."""
+    assert bound is not None
+    return round(bound, 9)

@@ -1,0 +1,180 @@
+"""What can be wrong with a pack for certain, with no games to count."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from kaligen.balance.gate.changes import Changes
+from kaligen.balance.gate.playing import find_wins
+from kaligen.balance.gate.setup import Setup
+from kaligen.engine.game import Game
+from kaligen.engine.level import Level
+from kaligen.errors import InputError
+from kaligen.formats.baseline import SourceEntry
+from kaligen.formats.documents import read_entries
+from kaligen.formats.kinds import kind_of
+from kaligen.formats.level import content_hash, is_stale
+from kaligen.formats.output import shell_command
+from kaligen.formats.problems import fold, shown
+from kaligen.formats.replay import Replay, read_replays, replay_from_data
+from kaligen.generate.sources import Source
+from kaligen.progress import Progress
+from kaligen.workers import Workers
+
+BESIDE_A_PACK = ("solutions.jsonl", "replays.jsonl")
+
+Topic = Literal["measured", "solutions", "slots"]
+
+
+@dataclass
+class Inspection:
+    """One thing checked on a pack, `checked` times. Each fault is a level's name and a sentence."""
+
+    source: str
+    topic: Topic
+    checked: int = 0
+    faults: list[tuple[str | None, str]] = field(default_factory=list)
+    mend: str = ""
+    """A command."""
+
+
+def inspect_files(setup: Setup) -> list[Inspection]:
+    """The checks that need no baseline."""
+    packs = {key: source for key, source in setup.sources.items() if not source.profile}
+    found = [_measured(key, source) for key, source in packs.items()]
+    found += [_slots(key, len(packs[key]), slots) for key, slots in setup.slots.items()]
+    found += _solution_files(setup, packs)
+    return [each for each in found if each.checked]
+
+
+def _measured(key: str, source: Source) -> Inspection:
+    levels = [level for level in source if "content" in (level.measured or ())]
+    message = "its measured figures are stale: it has changed since they were taken"
+    command = ["kaligen", "pack", source.path, "--remeasure", "--out", source.path, "--force"]
+    faults: list[tuple[str | None, str]] = [
+        (each.name, message) for each in levels if is_stale(each)
+    ]
+    return Inspection(key, "measured", len(levels), faults, shell_command(command))
+
+
+def _slots(key: str, levels: int, slots: int) -> Inspection:
+    message = f"its plan has {slots:,} slots, but the number of its levels is {levels:,}"
+    return Inspection(key, "slots", 1, [] if levels == slots else [(None, message)])
+
+
+def _own_solutions(key: str, source: Source) -> Inspection:
+    """Those under `measured`. A stale level is reported once, as stale."""
+    inspection = Inspection(key, "solutions")
+    for level in source:
+        actions = (level.measured or {}).get("solution")
+        if isinstance(actions, str) and not is_stale(level):
+            inspection.checked += 1
+            if problem := _no_win(level, level.seed, actions.split()):
+                inspection.faults.append((level.name, f"its measured solution {problem}"))
+    return inspection
+
+
+def _solution_files(setup: Setup, packs: Mapping[str, Source]) -> Iterator[Inspection]:
+    named = [setup.gate.locate(name) for name in setup.gate.written.solutions or ()]
+    wins = {path: _wins_in(path) for path in named}
+    unused = set(named)
+    for key, source in packs.items():
+        inspection = _own_solutions(key, source)
+        levels = {level.name: level for level in source}
+        for path in {path.resolve(): path for path in (*_beside(source), *named)}.values():
+            for replay in wins[path] if path in named else _wins_in(path):
+                level = levels.get(replay.level.name)
+                # A file that merely lies there may be about another pack's level of this name.
+                if level and (path in named or level.seed == replay.level.seed):
+                    unused.discard(path)
+                    inspection.checked += 1
+                    if problem := _replay_problem(level, replay):
+                        inspection.faults.append((level.name, f"its solution in {path} {problem}"))
+        yield inspection
+    for index, path in enumerate(named):
+        if path in unused:
+            message = f"{path} has no winning replay of any of the gate's levels"
+            raise setup.gate.error(("solutions", index), message)
+
+
+def _beside(source: Source) -> list[Path]:
+    if source.path is None:
+        return []
+    folder = source.path if source.path.is_dir() else source.path.parent
+    paths = (folder / name for name in BESIDE_A_PACK)
+    return [path for path in paths if path.is_file() and path != source.path]
+
+
+def _wins_in(path: Path) -> list[Replay]:
+    """From plain replays, or from the solver's verdicts, each of which may hold one."""
+    replays = _solver_replays(path) if kind_of(path) == "solution" else read_replays(path)
+    return [each for each in replays if (each.result or {}).get("status", "won") == "won"]
+
+
+def _solver_replays(path: Path) -> Iterator[Replay]:
+    for document in read_entries(path):
+        if not isinstance(document.data, dict):
+            raise document.error((), f"found {shown(document.data)}; allowed: a solver's verdict")
+        if data := {fold(key): value for key, value in document.data.items()}.get("replay"):
+            try:
+                yield replay_from_data(data)
+            except InputError as error:
+                raise document.error(("replay",), str(error)) from None
+
+
+def _replay_problem(level: Level, replay: Replay) -> str | None:
+    if problem := _no_win(level, replay.seed, replay.moves):
+        return problem
+    stored = (replay.result or {}).get("score")
+    if stored is not None and content_hash(level) == content_hash(replay.level):
+        score = _played(level, replay.seed, replay.moves).score
+        return None if score == stored else f"now scores {score:,}, not {stored:,}"
+    return None
+
+
+def _played(level: Level, seed: int, actions: Sequence[str]) -> Game:
+    game = Game(level, seed)
+    for number, action in enumerate(actions, 1):
+        try:
+            game.play(action)
+        except InputError as error:
+            raise InputError(f"action {number}: {error}") from None
+    return game
+
+
+def _no_win(level: Level, seed: int, actions: Sequence[str]) -> str | None:
+    try:
+        status = _played(level, seed, actions).status
+    except InputError as error:
+        return f"no longer wins ({error})"
+    return None if status == "won" else f"no longer wins (the game is {status} at its end)"
+
+
+def replay_baseline(
+    key: str,
+    source: Source,
+    entry: SourceEntry,
+    changes: Changes,
+    workers: Workers,
+    progress: Progress,
+) -> Inspection:
+    """The baseline's solutions must still win. An edited level may have another win instead."""
+    inspection, edited = Inspection(key, "solutions"), []
+    for level in source:
+        earlier = (entry.levels or {}).get(changes.renamed.get(level.name, level.name))
+        if not earlier or not earlier.solution:
+            continue
+        inspection.checked += 1
+        if problem := _no_win(level, level.seed, earlier.solution.split()):
+            if level.name in changes.edited:
+                edited.append(level)
+            else:
+                message = f"its solution in the baseline {problem}, though the level is the same"
+                inspection.faults.append((level.name, f"{message}. The engine changed"))
+    progress.start("Solving edited levels", len(edited))
+    for solution in find_wins(edited, workers, progress):
+        if solution.verdict != "solved":
+            message = "it was edited, its solution no longer wins, and the solver finds no other"
+            inspection.faults.append((solution.name, f"{message} ({solution.reason})"))
+    return inspection

@@ -1,0 +1,189 @@
+"""Recording a gate's baseline."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+from kaligen.balance.gate.changes import Changes, describe
+from kaligen.balance.gate.check import changes_since, judge
+from kaligen.balance.gate.claims import Cell, Samples
+from kaligen.balance.gate.faults import inspect_files
+from kaligen.balance.gate.playing import EngineDealer, find_wins
+from kaligen.balance.gate.readings import Reading, Sample
+from kaligen.balance.gate.recording import LEAST_LIMIT, TooFineError, record
+from kaligen.balance.gate.result import Accepted, GateResult
+from kaligen.balance.gate.setup import Setup
+from kaligen.balance.gate.stored import (
+    is_foreign,
+    level_aims,
+    read_baseline,
+    results_of,
+    whole_aims,
+)
+from kaligen.errors import InputError
+from kaligen.formats.baseline import (
+    Baseline,
+    Results,
+    SourceEntry,
+    StoredFigure,
+    baseline_text,
+    load_baseline,
+)
+from kaligen.formats.gate import SOLVED
+from kaligen.formats.limits import MAX_DOCUMENT_BYTES, MEGABYTE
+from kaligen.formats.output import check_writable, write_file
+from kaligen.formats.problems import printable
+from kaligen.progress import SILENT, Progress
+from kaligen.workers import Workers
+
+# Kept with or without a tolerance, since they tell the reader of a diff what changed.
+_ALWAYS_KEPT = ("win_rate", "mean_score", "mean_moves")
+
+
+def update_baseline(
+    setup: Setup,
+    workers: Workers,
+    progress: Progress = SILENT,
+    *,
+    only: Sequence[str] = (),
+    force: bool = False,
+) -> GateResult:
+    """Write it, but only if all that the gate asks regardless of a baseline is shown to hold."""
+    keys = _chosen(setup, only)
+    check_writable(setup.gate.baseline)
+    earlier = _earlier(setup, bool(only), force)
+    comparable = {
+        key: earlier[key]
+        for key in keys
+        if key in earlier and (earlier[key].levels is None) == bool(setup.sources[key].profile)
+    }
+    changes = changes_since(comparable, setup)
+    result = judge(setup, setup.claims, inspect_files(setup), changes, workers, progress)
+    result.updating = True
+    if result.verdict != "pass":
+        return result
+    samples = _play(setup, keys, workers, progress)
+    new = {key: _entry(setup, key, samples, workers, progress) for key in keys}
+    kept = earlier | new
+    order = [*setup.sources, *(earlier if only else ())]
+    _write(setup, Baseline(recorded={key: kept[key] for key in order if key in kept}))
+    result.accepted = [
+        figure
+        for key in keys
+        for cell in setup.drift_cells(key)
+        for figure in _accepted(setup, cell, comparable.get(key), new[key], changes.get(key))
+    ]
+    result.dropped = [key for key in earlier if key not in order]
+    return result
+
+
+def _chosen(setup: Setup, only: Sequence[str]) -> list[str]:
+    try:
+        wanted = set(map(setup.find, only))
+    except InputError as error:
+        raise InputError(f"--only: {printable(str(error))}") from None
+    return [key for key in setup.sources if key in wanted or not only]
+
+
+def _earlier(setup: Setup, partly: bool, force: bool) -> dict[str, SourceEntry]:
+    if not setup.gate.baseline.exists():
+        return {}
+    try:
+        return load_baseline(setup.gate.baseline).recorded
+    except InputError as error:
+        if partly or (is_foreign(setup, error) and not force):
+            read_baseline(setup)  # raises, with the command that mends it
+        return {}
+
+
+def _play(setup: Setup, keys: Sequence[str], workers: Workers, progress: Progress) -> Samples:
+    dealer = EngineDealer(
+        setup.sources, setup.players, setup.seed, "baseline", workers, progress, "Recording"
+    )
+    samples = dealer.samples(cell for key in keys for cell in setup.drift_cells(key))
+    aims = [aim for cell in samples for aim in (*whole_aims(setup, cell), *level_aims(setup, cell))]
+    limit = max(LEAST_LIMIT, setup.gate.written.budget)
+    try:
+        record(aims, samples, dealer, limit)
+    except TooFineError as error:
+        raise _too_fine(setup, error, limit) from None
+    return samples
+
+
+def _too_fine(setup: Setup, error: TooFineError, limit: int) -> InputError:
+    cell, figure, tolerance, level = error.aim
+    games = f"about {float(f'{error.games:.2g}'):,.0f}" if error.games < 1e15 else "endless"
+    hint = " A percentage of a figure near 0 is tiny: give a number." if tolerance.relative else ""
+    return setup.gate.error(
+        ("tolerance" if level is None else "level_tolerance", figure),
+        f"too fine for {setup.sources[cell.source].name}, {cell.player or 'the solver'}: a "
+        f"baseline with a standard error of a sixth of it would take {games} games, and the limit "
+        f"is {limit:,}.{hint} Widen the tolerance, or raise the budget above that limit",
+    )
+
+
+def _entry(
+    setup: Setup, key: str, samples: Samples, workers: Workers, progress: Progress
+) -> SourceEntry:
+    source = setup.sources[key]
+    entry = describe(source, setup.seed)
+    results = {cell.player: _results(setup, cell, samples[cell]) for cell in setup.drift_cells(key)}
+    if entry.levels:
+        progress.start("Solving", len(source))
+        for found in find_wins(source, workers, progress):
+            solution = {"solution": " ".join(found.moves) or None}
+            entry.levels[found.name] = entry.levels[found.name].model_copy(update=solution)
+    solver = results.pop(None, None)
+    return entry.model_copy(update={"players": results, "solver": solver})
+
+
+def _results(setup: Setup, cell: Cell, sample: Sample) -> Results:
+    source, games = setup.sources[cell.source], int(sample.games.sum())
+    if cell.player is None:
+        return Results(games=games, figures={SOLVED: _stored(sample.reading(SOLVED))})
+    figures = dict.fromkeys([*_ALWAYS_KEPT, *(aim.figure for aim in whole_aims(setup, cell))])
+    per_level = () if source.profile else setup.gate.level_tolerances
+    levels = {
+        name: {figure: _stored(sample.reading(figure, level)) for figure in per_level}
+        for level, name in enumerate(source.names() if per_level else ())
+    }
+    return Results(
+        player=setup.players[cell.player].describe(),
+        games=games,
+        figures={figure: _stored(sample.reading(figure)) for figure in figures},
+        levels=levels or None,
+    )
+
+
+def _stored(reading: Reading | None) -> StoredFigure:
+    """With three digits of its error, and as many decimals in its value."""
+    assert reading is not None
+    places = 2 - math.floor(math.log10(reading.error)) if reading.error else 12
+    return StoredFigure(value=round(reading.value, places), error=round(reading.error, places))
+
+
+def _write(setup: Setup, baseline: Baseline) -> None:
+    text = baseline_text(baseline)
+    if len(text.encode("utf-8")) > MAX_DOCUMENT_BYTES:
+        most = f"{MAX_DOCUMENT_BYTES // MEGABYTE} MB"
+        raise setup.gate.error(("sources",), f"their baseline would exceed {most}; split the gate")
+    write_file(setup.gate.baseline, text, force=True)
+
+
+def _accepted(
+    setup: Setup, cell: Cell, then: SourceEntry | None, now: SourceEntry, changes: Changes | None
+) -> Iterator[Accepted]:
+    """Each figure of the whole source, and those of its levels that moved beyond tolerance."""
+    old, new = then and results_of(then, cell), results_of(now, cell)
+    assert new is not None
+    for figure, stored in new.figures.items():
+        before = old.figures[figure].value if old and figure in old.figures else None
+        yield Accepted(cell, figure, before, stored.value, stored.error, new.games)
+    old_levels: Mapping[str, Mapping[str, StoredFigure]] = (old and old.levels) or {}
+    renamed = changes.renamed if changes else {}
+    for level, (name, figures) in enumerate((new.levels or {}).items()):
+        for figure, stored in figures.items():
+            was = old_levels.get(renamed.get(name, name), {}).get(figure)
+            most = setup.gate.level_tolerances[figure].around(was.value) if was else math.inf
+            if was and abs(stored.value - was.value) > most:
+                games = new.games // len(new.levels or ())
+                yield Accepted(cell, figure, was.value, stored.value, stored.error, games, level)

@@ -1,0 +1,249 @@
+"""A gate: which sources are guarded, and how far their figures may move."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, NamedTuple
+
+from pydantic import model_validator
+
+from kaligen.errors import InputError
+from kaligen.formats.documents import Document, read_document
+from kaligen.formats.kinds import Kind
+from kaligen.formats.model import Many, Model
+from kaligen.formats.problems import KeyPath, shown
+from kaligen.formats.profile import find_profile
+from kaligen.formats.reader import model_from
+from kaligen.formats.text import is_file, missing_file
+from kaligen.formats.values import (
+    Number,
+    Proportion,
+    Ranged,
+    RunSeed,
+    Share,
+    Span,
+    Text,
+    Value,
+    Whole,
+    is_percentage,
+)
+
+SOLVED = "solved_share"
+RATES = ("win_rate", "timeout_rate", SOLVED)
+PERCENTILES = {f"score_p{percent}": percent for percent in (10, 25, 50, 75, 90)}
+MAX_BUDGET = 10**9
+
+
+class Tolerance(NamedTuple):
+    amount: float
+    relative: bool = False
+
+    def around(self, value: float) -> float:
+        """How far a figure may move from this value."""
+        return self.amount * abs(value) if self.relative else self.amount
+
+
+class _RateTolerance(Value):
+    allowed = "a number above 0 and below 1, such as 0.03 for 3 points"
+
+    def read(self, value: Any) -> Tolerance:
+        if is_percentage(value):
+            points = float(Proportion().decimal(value))
+            raise ValueError(
+                f"found {value}, which is ambiguous on a rate: it could mean points, or a share "
+                f"of the rate. Write {points:g} for {100 * points:g} points"
+            )
+        amount = float(Number().decimal(value))
+        if not 0 < amount < 1:
+            raise self.refuse(value, f". Did you mean {amount / 100:g}?" * (1 <= amount < 100))
+        return Tolerance(amount)
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1}
+
+
+class _AmountTolerance(Value):
+    allowed = "a number above 0, or a share of the baseline such as 10%"
+
+    def read(self, value: Any) -> Tolerance:
+        amount = float(Proportion().decimal(value))
+        if not 0 < amount < 2**53:
+            raise self.refuse(value)
+        return Tolerance(amount, is_percentage(value))
+
+    def schema(self) -> dict[str, Any]:
+        share = {"type": "string", "pattern": r"^[0-9.,]+ ?%$"}
+        return {"anyOf": [{"type": "number", "exclusiveMinimum": 0}, share]}
+
+
+@dataclass(frozen=True)
+class _Band(Ranged):
+    may_be_point: bool = False
+
+    @property
+    def allowed(self) -> str:
+        return f"a band [low, high], each end {self.each.allowed}"
+
+    def read(self, value: Any) -> Span[Any]:
+        band = super().read(value)
+        if band.low == band.high and not self.may_be_point:
+            raise self.refuse(value, ". No number of games can show that a figure is exactly this")
+        if isinstance(self.each, Proportion) and tuple(band) == (0, 1):
+            raise ValueError(f"found {shown(value)}, which holds every rate and so checks nothing")
+        return band
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "array", "items": self.each.schema(), "minItems": 2, "maxItems": 2}
+
+
+_OnRate = Annotated[Tolerance, _RateTolerance()] | None
+_OnAmount = Annotated[Tolerance, _AmountTolerance()] | None
+_RateBand = Annotated[Span[float], _Band(Proportion())] | None
+_AmountBand = Annotated[Span[float], _Band(Number(-(2**53)))] | None
+
+
+class LevelTolerances(Model):
+    win_rate: _OnRate = None
+    timeout_rate: _OnRate = None
+    """The share of games that reach the move limit."""
+    mean_score: _OnAmount = None
+    mean_moves: _OnAmount = None
+
+
+class Tolerances(LevelTolerances):
+    score_p10: _OnAmount = None
+    """The score that a tenth of all games do not exceed."""
+    score_p25: _OnAmount = None
+    score_p50: _OnAmount = None
+    score_p75: _OnAmount = None
+    score_p90: _OnAmount = None
+    solved_share: _OnRate = None
+    """The share of levels on which the solver finds a win."""
+
+
+class Expectation(Model):
+    source: Text
+    """One of `sources`."""
+    player: Text | None = None
+    """The default is each of `players`."""
+    win_rate: _RateBand = None
+    timeout_rate: _RateBand = None
+    mean_score: _AmountBand = None
+    mean_moves: _AmountBand = None
+    score_p10: _AmountBand = None
+    score_p25: _AmountBand = None
+    score_p50: _AmountBand = None
+    score_p75: _AmountBand = None
+    score_p90: _AmountBand = None
+    solved_share: Annotated[Span[float], _Band(Proportion(), may_be_point=True)] | None = None
+    """On a pack it is exact, so [1, 1] asks for a win on every level."""
+    plan: Text | None = None
+    """A campaign's plan. Each level of the pack must stay within its tolerance of the curve."""
+
+    @property
+    def bands(self) -> dict[str, Span[float]]:
+        return {figure: band for figure, band in self if isinstance(band, Span)}
+
+    @model_validator(mode="after")
+    def _expects_something(self) -> "Expectation":
+        if not self.bands and not self.plan:
+            raise ValueError("it expects nothing: add a band, such as win_rate: [0.6, 0.8]")
+        return self
+
+
+class Order(Model):
+    player: Text | None = None
+    """Whose win rate must fall. The default is the first of `players`."""
+    margin: Share = 0
+    """By how much, at least, from each source to the next."""
+
+
+class GateFile(Model):
+    """A balance gate. Paths are relative to this file."""
+
+    FORMAT: ClassVar[str] = "kali-gate/1"
+
+    sources: Many[Text]
+    """Profiles, levels, packs or folders of these."""
+    players: Many[Text] = ("casual", "greedy")
+    seed: RunSeed = 0
+    """--seed overrides it."""
+    baseline: Text | None = None
+    """The default is beside this file: balance.baseline.json for balance.yaml."""
+    tolerance: Tolerances | None = None
+    """How far each figure may drift from the baseline. The default is {win_rate: 0.03}."""
+    level_tolerance: LevelTolerances | None = None
+    """The same for each level of a pack. The default is {win_rate: 0.15}."""
+    ordered: Order | None = None
+    """Each source must be harder than the one before."""
+    expect: Many[Expectation] | None = None
+    """Bands in which figures must lie, whatever the baseline says."""
+    solutions: Many[Text] | None = None
+    """Files of winning replays to play again, besides those that lie beside a pack."""
+    budget: Annotated[int, Whole(1, MAX_BUDGET)] = 2_000_000
+    """Games, after which the verdict is inconclusive."""
+
+
+@dataclass(frozen=True)
+class Gate:
+    path: Path
+    written: GateFile
+    document: Document
+
+    @property
+    def tolerances(self) -> dict[str, Tolerance]:
+        return _given(self.written.tolerance, {"win_rate": Tolerance(0.03)})
+
+    @property
+    def level_tolerances(self) -> dict[str, Tolerance]:
+        return _given(self.written.level_tolerance, {"win_rate": Tolerance(0.15)})
+
+    @property
+    def baseline(self) -> Path:
+        return self.locate(self.written.baseline or f"{self.path.stem}.baseline.json")
+
+    def locate(self, name: str) -> Path:
+        """A path of the gate's, which may have been written on Windows."""
+        path = self.path.parent / name.replace("\\", "/")
+        tidier = Path(os.path.normpath(path))  # which a link on the way would make another place
+        return tidier if os.path.realpath(tidier) == os.path.realpath(path) else path
+
+    def error(self, path: KeyPath, message: object) -> InputError:
+        return self.document.error(path, str(message))
+
+
+def _given(section: Model | None, default: dict[str, Tolerance]) -> dict[str, Tolerance]:
+    return default if section is None else {key: each for key, each in section if each}
+
+
+def load_gate(path: Path | str) -> Gate:
+    document = read_document(Path(path))
+    gate = Gate(Path(path), model_from(document, GateFile), document)
+    for key in ("sources", "players"):
+        if not getattr(gate.written, key):
+            raise gate.error((key,), "found an empty list, so the gate would check nothing")
+    if not re.fullmatch(r"[^\0]+\.json", gate.written.baseline or "a.json", re.IGNORECASE):
+        found = shown(gate.written.baseline)
+        raise gate.error(("baseline",), f"found {found}; allowed: a path that ends in .json")
+    _check_files(gate)
+    return gate
+
+
+def _check_files(gate: Gate) -> None:
+    for index, spec in enumerate(gate.written.sources):
+        try:
+            path = find_profile(spec, gate.path.parent)
+        except InputError as error:
+            raise gate.error(("sources", index), error) from None
+        if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises for an overlong name
+            raise gate.error(("sources", index), missing_file(path))
+    plans = enumerate(each.plan for each in gate.written.expect or ())
+    named: list[tuple[KeyPath, str]] = [(("expect", n, "plan"), plan) for n, plan in plans if plan]
+    named += [(("solutions", n), name) for n, name in enumerate(gate.written.solutions or ())]
+    for place, name in named:
+        if not is_file(gate.locate(name)):
+            raise gate.error(place, missing_file(gate.locate(name)))
+
+
+KIND = Kind("gate", GateFile, load_gate)

@@ -1,0 +1,1 @@
+"""A gate's result for the terminal, a pull request, a CI server and scripts."""

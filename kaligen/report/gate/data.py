@@ -1,0 +1,116 @@
+"""A gate's result as JSON data."""
+
+import math
+from typing import Any
+
+from kaligen.balance.gate.causes import Cause
+from kaligen.balance.gate.changes import Changes, Edits
+from kaligen.balance.gate.claims import Look
+from kaligen.balance.gate.result import Accepted, GateResult
+from kaligen.report.gate import sentences
+from kaligen.version import __version__
+
+FORMAT = "kali-check/1"
+
+
+def gate_data(result: GateResult) -> dict[str, Any]:
+    setup = result.setup
+    return {
+        "format": FORMAT,
+        "verdict": result.verdict,
+        "summary": sentences.headline(result),
+        "kaligen": __version__,
+        "gate": setup.gate.path.as_posix(),
+        "seed": setup.seed,
+        "games": result.games,
+        "budget": setup.gate.written.budget,
+        "checks": [_look(result, look) for look in result.looks],
+        "faults": [
+            {
+                "check": each.topic,
+                "source": result.source_name(each.source),
+                "level": level,
+                "message": sentences.fault_sentence(result, each.source, level, text, each.mend),
+            }
+            for each in result.inspections
+            for level, text in each.faults
+        ],
+        "changes": {
+            result.source_name(key): _changes(changes)
+            for key, changes in result.changes.items()
+            if changes != Changes()
+        },
+        "accepted": [_accepted(result, each) for each in result.accepted],
+    }
+
+
+def _finite(number: float | None) -> float | None:
+    return round(number, 9) if number is not None and math.isfinite(number) else None
+
+
+def _look(result: GateResult, look: Look) -> dict[str, Any]:
+    claim, estimate, cause = look.claim, look.estimate, result.causes.get(look.claim)
+    is_open = look.verdict == "inconclusive"
+    return {
+        "check": claim.kind,
+        "source": result.source_name(claim.cell.source),
+        "player": claim.cell.player,
+        "level": result.level_name(claim.cell.source, claim.level),
+        "figure": claim.figure,
+        "verdict": look.verdict,
+        "value": _finite(look.now and look.now.value),
+        "against": _finite(look.before and look.before.value),
+        "low": _finite(estimate and estimate.low),
+        "high": _finite(estimate and estimate.high),
+        "allowed": [*map(_finite, claim.allowed)],
+        "games": look.games,
+        "more_games": look.games_to_settle if is_open else None,
+        "limited_by_baseline": is_open and look.games_to_settle is None,
+        "cause": cause and _cause(cause),
+        "message": sentences.sentence(result, look),
+    }
+
+
+def _cause(cause: Cause) -> dict[str, Any]:
+    settings = [
+        {
+            "key": share.key,
+            "before": share.values and share.values[0],
+            "after": share.values and share.values[1],
+            "effect": _finite(share.effect),
+        }
+        for share in cause.shares
+    ]
+    return {"settings": settings, "rest": _finite(cause.rest)}
+
+
+def _edits(edits: Edits) -> dict[str, Any]:
+    return {key: {"before": before, "after": after} for key, (before, after) in edits.items()}
+
+
+def _changes(changes: Changes) -> dict[str, Any]:
+    return {
+        "settings": _edits(changes.settings),
+        "added": changes.added,
+        "removed": changes.removed,
+        "renamed": {old: new for new, old in changes.renamed.items()},
+        "edited": {
+            name: {"redrawn": edit.redrawn, "settings": _edits(edit.settings)}
+            for name, edit in changes.edited.items()
+        },
+        "code": list(changes.code),
+        "players": changes.players,
+    }
+
+
+def _accepted(result: GateResult, each: Accepted) -> dict[str, Any]:
+    return {
+        "source": result.source_name(each.cell.source),
+        "player": each.cell.player,
+        "level": result.level_name(each.cell.source, each.level),
+        "figure": each.figure,
+        "before": each.before,
+        "value": each.value,
+        "error": each.error,
+        "games": each.games,
+    }

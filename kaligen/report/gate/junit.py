@@ -1,0 +1,80 @@
+"""A gate's result as JUnit XML: a suite for each source, and a case for each thing checked."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+from kaligen.balance.gate.claims import Look
+from kaligen.balance.gate.result import GateResult
+from kaligen.formats.problems import printable
+from kaligen.report.document import SIGNATURE
+from kaligen.report.gate import sentences
+
+_CHECKS = {
+    "drift": "drift",
+    "expect": "band",
+    "ordered": "order",
+    "curve": "curve",
+    "measured": "measured figures are current",
+    "solutions": "stored solutions win",
+    "slots": "a level for each slot of the plan",
+}
+_COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+class _Case(NamedTuple):
+    name: str
+    outcome: str | None
+    """The element that says why it did not pass."""
+    lines: list[str]
+
+
+def junit_xml(result: GateResult) -> str:
+    """It has no times or dates, so that the same result gives the same file."""
+    root = Element("testsuites", name="kaligen check")
+    uses: Counter[str] = Counter()
+    for key in result.setup.sources:
+        source = printable(result.source_name(key))
+        suite = SubElement(root, "testsuite", name=source)
+        for case in _cases(result, key):
+            # GitLab keeps only one of several cases with the same name.
+            uses[name := printable(case.name)] += 1
+            _add_case(suite, source, name + (f" ({uses[name]})" if uses[name] > 1 else ""), case)
+    for element in (root, *root):
+        element.set("tests", str(len(element.findall(".//testcase"))))
+        for attribute, tag in _COUNTED.items():
+            element.set(attribute, str(len(element.findall(f".//{tag}"))))
+    ElementTree.indent(root)
+    body = ElementTree.tostring(root, encoding="unicode")
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n<!-- {SIGNATURE} -->\n{body}\n'
+
+
+def _add_case(suite: Element, source: str, name: str, case: _Case) -> None:
+    element = SubElement(suite, "testcase", classname=source, name=name)
+    lines = [printable(line) for line in case.lines]
+    if case.outcome:
+        SubElement(element, case.outcome, message=lines[0]).text = "\n".join(lines)
+    elif lines:
+        SubElement(element, "system-out").text = "\n".join(lines)
+
+
+def _cases(result: GateResult, key: str) -> Iterator[_Case]:
+    for look in result.looks:
+        claim = look.claim
+        if claim.cell.source == key:
+            figure = f"{sentences.figure_name(claim.figure)} {_CHECKS[claim.kind]}"
+            name = f"{sentences.subject(result, claim.cell, claim.level)}: {figure}"
+            yield _Case(name, _outcome(result, look), [sentences.sentence(result, look)])
+    for each in result.inspections:
+        if each.source == key:
+            lines = [sentences.fault_sentence(result, key, *f, each.mend) for f in each.faults]
+            name = f"{result.source_name(key)}: {_CHECKS[each.topic]}"
+            yield _Case(name, "failure" if lines else None, lines)
+
+
+def _outcome(result: GateResult, look: Look) -> str | None:
+    if look.verdict == "inconclusive":  # after a failure, the gate does not wait for the rest
+        return "skipped" if result.verdict == "fail" else "error"
+    return "failure" if look.verdict == "fail" else None

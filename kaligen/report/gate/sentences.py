@@ -1,0 +1,273 @@
+"""What a gate found, in words."""
+
+import math
+from collections.abc import Iterator
+
+from kaligen.balance.gate.causes import Cause, Share
+from kaligen.balance.gate.changes import Changes, Edits
+from kaligen.balance.gate.claims import Cell, Claim, Look
+from kaligen.balance.gate.recording import COARSEST
+from kaligen.balance.gate.result import GateResult
+from kaligen.formats.gate import PERCENTILES, RATES, SOLVED
+from kaligen.report import wording
+from kaligen.report.wording import counted, listed
+
+_FIGURES = {
+    SOLVED: "share of levels solved",
+    **{figure: f"score at percentile {percent}" for figure, percent in PERCENTILES.items()},
+}
+_MOST_NAMED = 8
+
+
+def figure_name(figure: str) -> str:
+    return _FIGURES.get(figure) or figure.replace("_", " ")
+
+
+def subject(result: GateResult, cell: Cell, level: int | None = None) -> str:
+    """normal, casual; or pack, level boss, casual."""
+    name = result.level_name(cell.source, level)
+    parts = (result.source_name(cell.source), name and f"level {name}", cell.player)
+    return ", ".join(filter(None, parts))
+
+
+def value_text(figure: str, value: float, digits: int | None = None) -> str:
+    return wording.percent(value, digits or 0) if figure in RATES else wording.number(value, digits)
+
+
+def _digits(look: Look) -> int:
+    """Enough to tell the interval's ends from each other, and from the limits."""
+    unit = 100 if look.claim.figure in RATES else 1
+    ends = [end * unit for end in _ends(look) if math.isfinite(end)]
+    limits = [limit * unit for limit in look.claim.limits if math.isfinite(limit)]
+    gaps = [abs(end - other) for end in ends for other in (*ends, *limits) if other != end]
+    least = min([look.claim.scale * unit, *gaps])
+    return 0 if least >= 1 else 1 if least >= 0.1 else 2
+
+
+def _ends(look: Look) -> tuple[float, float]:
+    estimate = look.estimate
+    if estimate is None or estimate.low is None or estimate.high is None:
+        return -math.inf, math.inf
+    return estimate.low, estimate.high
+
+
+def _amount(figure: str, value: float) -> str:
+    """A limit as it was given, with a rate's in points."""
+    value *= 100 if figure in RATES else 1
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:z.3g}"
+
+
+def interval_text(look: Look) -> str:
+    """Of the change, of the gap to the easier source, or of the figure itself."""
+    claim, digits, (low, high) = look.claim, _digits(look), _ends(look)
+    if math.isinf(low) or math.isinf(high):
+        return "unknown"
+    is_rate = claim.figure in RATES
+    if look.before is None and is_rate:
+        return wording.rate_range(low, high, digits)
+    spell = wording.signed if look.before else wording.number
+    ends = dict.fromkeys(spell(end * (100 if is_rate else 1), digits) for end in (low, high))
+    return " to ".join(ends) + " points" * is_rate
+
+
+def allowed_text(claim: Claim) -> str:
+    low, high = (_amount(claim.figure, end) for end in claim.allowed)
+    if claim.kind == "ordered":
+        return f"{high} or less"
+    if claim.tolerance:
+        share = f" ({100 * claim.tolerance.amount:g}%)" if claim.tolerance.relative else ""
+        return high + share
+    return f"{low}-{high}%" if claim.figure in RATES else f"{low} to {high}"
+
+
+def values_text(look: Look) -> tuple[str, str]:
+    """What the figure is compared with, and the figure."""
+    digits = _digits(look)
+    before, now = (
+        value_text(look.claim.figure, reading.value, digits) if reading else wording.MISSING
+        for reading in (look.before, look.now)
+    )
+    return before, now
+
+
+def sentence(result: GateResult, look: Look) -> str:
+    claim = look.claim
+    start = f"{subject(result, claim.cell, claim.level)}: {figure_name(claim.figure)}"
+    text = f"{start} {_statement(result, look)}."
+    if look.verdict == "fail":
+        cause = result.causes.get(claim)
+        return f"{text} {cause_text(look, cause) if cause else _since(result, claim)}".rstrip()
+    if look.verdict == "inconclusive" and result.verdict == "inconclusive":
+        return f"{text} {_remedy(result, look)}"
+    return text
+
+
+def _statement(result: GateResult, look: Look) -> str:
+    claim, (before, now) = look.claim, values_text(look)
+    interval, allowed = interval_text(look), allowed_text(claim)
+    if look.now is None:
+        return "was not measured"
+    if claim.kind == "drift":
+        return f"{before} -> {now} (change {interval}, allowed {allowed})"
+    if claim.easier:
+        margin = _amount(claim.figure, -claim.allowed.high)
+        easier = result.source_name(claim.easier.source)
+        return (
+            f"{now} against {before} on {easier} (gap {interval}, must be {margin} or more lower)"
+        )
+    wanted = "its plan's curve asks for" if claim.kind == "curve" else "expected"
+    return f"{now} ({interval}, {wanted} {allowed})"
+
+
+def _remedy(result: GateResult, look: Look) -> str:
+    games = look.games_to_settle
+    if games is not None:
+        return f"About {int(float(f'{games:.2g}')):,} more games would settle it."
+    claim = look.claim
+    limit = "The baseline's own noise is the limit, and more games cannot settle it"
+    command = result.setup.update_command(claim.cell.source)
+    if is_coarse(claim):
+        return f"{limit}: it was recorded for a wider tolerance. Record it again with: {command}"
+    return f"{limit}: the change is about as large as the tolerance. To accept it, run: {command}"
+
+
+def is_coarse(claim: Claim) -> bool:
+    """Whether the baseline is less precise than it would be recorded for this tolerance."""
+    return claim.baseline is not None and claim.baseline.error > 1.01 * COARSEST * claim.scale
+
+
+def cause_text(look: Look, cause: Cause) -> str:
+    acting = [share for share in cause.shares if share.effect != 0]
+    idle = [share.key for share in cause.shares if share.effect == 0]
+    explained = abs(look.estimate.value - (cause.rest or 0)) if look.estimate else 0
+    alone = abs(sum(share.effect or 0 for share in acting))
+    together = len(cause.shares) > 1 and alone < explained / 2 and cause.rest is None
+    if together:
+        acting, idle = list(cause.shares), []
+    sized = len(cause.shares) > 1 or cause.rest is not None
+    parts = [_share_text(look, share, sized) for share in acting]
+    rest = _other_causes(cause.changes)
+    if not parts:
+        text = f"Cause: {rest}."
+    elif cause.rest is None:
+        unmeasured = all(share.effect is None for share in acting) and _pack_changes(cause.changes)
+        text = f"Cause: {'; '.join([*parts, *([rest] if unmeasured else [])])}."
+    elif abs(cause.rest) > explained:
+        text = f"Cause: {rest} ({_effect(look, cause.rest)}); {'; '.join(parts)}."
+    else:
+        text = f"Cause: {'; '.join(parts)}; {rest} ({_effect(look, cause.rest)})."
+    if together and any(share.effect is not None for share in acting):
+        text += " They act together: undoing one alone restores little."
+    return f"{text} No effect: {listed(idle, _MOST_NAMED)}." if idle else text
+
+
+def _share_text(look: Look, share: Share, sized: bool) -> str:
+    text = (
+        _edit_text(share.key, *share.values) if share.values else f"{share.key} on several levels"
+    )
+    return f"{text} ({_effect(look, share.effect)})" if sized and share.effect is not None else text
+
+
+def _effect(look: Look, effect: float) -> str:
+    if look.claim.figure in RATES:
+        return f"{wording.signed(100 * effect, 1)} points"
+    return wording.signed(effect)
+
+
+def _edit_text(key: str, before: object, after: object) -> str:
+    return f"{key} {wording.setting(before)} -> {wording.setting(after)}"
+
+
+def edits_text(edits: Edits) -> str:
+    return ", ".join(_edit_text(key, *values) for key, values in edits.items())
+
+
+def _other_causes(changes: Changes) -> str:
+    """What is left when the settings do not explain a change."""
+    levels, code = _pack_changes(changes), _code_changes(changes)
+    if levels:
+        return "; ".join([*levels, *code])
+    differences = "; ".join(code) or "nothing that the baseline records of them differs"
+    return f"no setting explains it, so the engine, generator or player changed: {differences}"
+
+
+def _pack_changes(changes: Changes) -> list[str]:
+    redrawn = [name for name, edit in changes.edited.items() if edit.redrawn]
+    groups = (
+        ("the board, targets or seed of {} changed", redrawn),
+        ("added {}", changes.added),
+        ("removed {}", changes.removed),
+    )
+    return [text.format(listed(names, _MOST_NAMED)) for text, names in groups if names]
+
+
+def _code_changes(changes: Changes) -> list[str]:
+    parts = [
+        f"the code of the {part} differs" + (f" (version {then} -> {now})" if then != now else "")
+        for part, (then, now) in changes.code.items()
+    ]
+    return parts + [f"the player {name} differs" for name in changes.players]
+
+
+def _since(result: GateResult, claim: Claim) -> str:
+    """For a claim that has no baseline to undo changes towards: what differs, unmeasured."""
+    parts = []
+    for cell in claim.cells:
+        changes = result.changes.get(cell.source, Changes())
+        name = result.level_name(cell.source, claim.level)
+        lines = [text for level, text in change_lines(changes) if name in (None, level)]
+        prefix = f"{result.source_name(cell.source)}: " if claim.easier else ""
+        parts += [prefix + line for line in lines]
+    return f"Since the baseline: {listed(parts)}." if parts else ""
+
+
+def change_lines(changes: Changes) -> Iterator[tuple[str | None, str]]:
+    """Each difference of a source from its baseline, with the level that it concerns."""
+    for key, values in changes.settings.items():
+        yield None, _edit_text(key, *values)
+    yield from ((name, f"added {name}") for name in changes.added)
+    yield from ((name, f"removed {name}") for name in changes.removed)
+    yield from ((name, f"renamed {old} to {name}") for name, old in changes.renamed.items())
+    for name, edit in changes.edited.items():
+        what = ["its board, targets or seed"] * edit.redrawn + [edits_text(edit.settings)]
+        yield name, f"edited {name} ({', '.join(filter(None, what))})"
+
+
+def code_lines(result: GateResult) -> list[str]:
+    lines = (line for changes in result.changes.values() for line in _code_changes(changes))
+    return list(dict.fromkeys(lines))
+
+
+def fault_sentences(result: GateResult) -> Iterator[str]:
+    for inspection in result.inspections:
+        yield from (
+            fault_sentence(result, inspection.source, *fault, inspection.mend)
+            for fault in inspection.faults
+        )
+
+
+def fault_sentence(result: GateResult, key: str, level: str | None, message: str, mend: str) -> str:
+    place = result.source_name(key) + (f", level {level}" if level else "")
+    return f"{place}: {message}." + (f" Run: {mend}" if mend else "")
+
+
+def headline(result: GateResult) -> str:
+    figures = counted(len(result.looks), "figure")
+    games = counted(result.games, "game")
+    count = sum(look.verdict == result.verdict for look in result.looks)
+    unwritten = " The baseline was not written." * result.updating
+    if result.verdict == "inconclusive":
+        budget = f"{result.setup.gate.written.budget:,}"
+        return (
+            f"INCONCLUSIVE: {count:,} of {figures} unsettled after {games}, "
+            f"on a budget of {budget}.{unwritten}"
+        )
+    if result.verdict == "fail":
+        faults = sum(len(inspection.faults) for inspection in result.inspections)
+        parts = [f"{count:,} of {figures} out of bounds after {games}"] * bool(count)
+        parts += [f"{counted(faults, 'fault')} in the levels"] * bool(faults)
+        return f"FAIL: {', and '.join(parts)}.{unwritten}"
+    if result.updating:
+        held = f" Its bands and order hold: {figures}." * bool(result.looks)
+        return f"Recorded the baseline in {result.setup.gate.baseline}.{held}"
+    return f"PASS: {figures} within bounds after {games}."
