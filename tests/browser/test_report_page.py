@@ -1,0 +1,108 @@
+import csv
+import json
+
+import pytest
+
+from kaligen.formats.problems import printable
+from kaligen.report.run import write_run_report
+from tests.report.made_up import HOSTILE, run_of, source_of
+from tests.support import read_cases, run_in_process
+
+NAMES = [*(name for name in HOSTILE if name.isprintable()), *(f"plain-{n}" for n in range(9))]
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    levels = [
+        level | {"name": name} for level, name in zip(read_cases("medium"), NAMES, strict=False)
+    ]
+    pack = folder / "pack.jsonl"
+    pack.write_text("\n".join(map(json.dumps, levels)), encoding="utf-8")
+    options = ["--players", "random,greedy", "--games", 50, "--jobs", 1]
+    run_in_process("simulate", pack, *options, "--out", folder / "run")
+    return folder / "run"
+
+
+def names_shown(page):
+    return page.locator("#level-table tbody button").all_text_contents()
+
+
+def open_level(page, name):
+    page.get_by_label("Filter by name").fill(name)
+    page.locator("#level-table tbody button").first.click()
+
+
+def test_the_table_sorts_both_ways_and_turns_pages(run, visit):
+    with (run / "levels.csv").open(encoding="utf-8-sig", newline="") as file:
+        rates = [
+            float(row["win_rate"]) for row in csv.DictReader(file) if row["player"] == "greedy"
+        ]
+    page = visit(run / "report.html")
+    for sign in (1, -1):
+        page.locator("#level-table th").get_by_role("button", name="greedy").click()
+        shown = names_shown(page)
+        page.locator("#level-next").click()
+        expected = sorted(NAMES, key=lambda name: sign * rates[NAMES.index(name)])
+        assert shown + names_shown(page) == expected != NAMES
+
+
+def test_the_table_filters(run, visit):
+    page = visit(run / "report.html")
+    page.get_by_label("Filter by name").fill("A|B")
+    assert names_shown(page) == ["a|b"]
+    page.get_by_label("Show").select_option("impossible")
+    assert page.locator("#level-count").text_content() == "No level matches."
+
+
+def test_each_replay_steps_to_its_stored_result(run, visit):
+    lines = (run / "replays.jsonl").read_text(encoding="utf-8").splitlines()
+    stored = [it for it in map(json.loads, lines) if it["level"]["name"] == NAMES[0]]
+    page = visit(run / "report.html")
+    open_level(page, NAMES[0])
+    assert page.locator("#level-name").text_content() == NAMES[0]
+    buttons = page.locator("#level-views span").last.get_by_role("button").all()
+    assert len(buttons) == len(stored) >= 3
+    for button, replay in zip(buttons, stored, strict=True):
+        button.click()
+        for _ in replay["moves"]:
+            page.keyboard.press("ArrowRight")
+        for figure in ("score", "moves"):
+            shown = page.locator(f"[data-kali={figure}]").text_content()
+            assert int(shown.replace(",", "").replace("\u2212", "-")) == replay["result"][figure]
+
+
+def test_a_level_shows_where_its_games_got_stuck(run, visit):
+    page = visit(run / "report.html")
+    open_level(page, NAMES[0])
+    assert page.locator("#level-board .kali-board").is_visible()
+    assert page.locator(".kali-heat").count() == 0
+    page.get_by_role("button", name="Where random got stuck").click()
+    patterns = [row for target in read_cases("medium")[0]["targets"] for row in target["pattern"]]
+    assert page.locator(".kali-heat").count() == len("".join(patterns).replace(".", ""))
+    page.keyboard.press("Escape")
+    assert not page.locator("#level").is_visible()
+
+
+def test_it_fits_a_phone_and_every_plot_loads(run, visit, overflow):
+    page = visit(run / "report.html", width=400)
+    assert overflow(page) == 0
+    loaded = page.evaluate("[...document.images].map((image) => image.naturalWidth > 0)")
+    assert loaded == [True] * len(list((run / "plots").iterdir()))
+    open_level(page, NAMES[0])
+    page.get_by_role("button", name="Solution").click()
+    assert page.locator("#level").evaluate("(it) => it.scrollWidth - it.clientWidth") == 0
+
+
+def test_sources_and_players_with_any_name_stay_text(tmp_path, visit, overflow):
+    names = [HOSTILE[0], "w" * 200]
+    sources = (source_of([100], name=name, players=HOSTILE[-3:]) for name in names)
+    write_run_report(run_of(*sources), tmp_path, plots=True)
+    page = visit(tmp_path / "report.html", width=400)
+    assert overflow(page) == 0
+    headings = page.locator("#level-table th").all_text_contents()
+    assert headings[3:6] == [printable(name) for name in HOSTILE[-3:]]
+    page.get_by_label("Source").select_option(label=HOSTILE[0])
+    assert names_shown(page) == ["level-1"]
+    open_level(page, "level-1")
+    assert "left out" in page.locator("#level-caption").text_content()

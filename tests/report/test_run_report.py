@@ -1,0 +1,183 @@
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure as Canvas
+
+from kaligen.report.document import Figure
+from kaligen.report.files import report_files
+from kaligen.report.markdown import markdown
+from kaligen.report.run import explorer, print_run
+from kaligen.report.run.findings import doubts, findings
+from kaligen.report.run.game_plots import _bin_edges, _binned
+from kaligen.report.run.sections import run_report
+from kaligen.simulate.run import Changes, ResultChange, SkillCurve, SkillPoint, Verdict
+from kaligen.stats.histogram import Histogram
+from kaligen.stats.intervals import Estimate, difference
+from tests.report.made_up import HOSTILE, run_of, source_of
+from tests.support import CASES
+
+SOLVED = Verdict("solved", "a win in 9 moves was found", "a win was found")
+WALLED = Verdict("impossible", "knots wall in c3", "a square can never be reached")
+UNKNOWN = Verdict("unknown", "900 nodes found nothing", "the budget ran out")
+CURVE = SkillCurve(
+    30,
+    10,
+    (
+        SkillPoint("skill=0", 0, Estimate(0.1, 0.05, 0.2), 300),
+        SkillPoint("skill=1", 1, Estimate(0.8, 0.7, 0.9), 300),
+        SkillPoint("planner", None, Estimate(0.95, 0.9, 0.99), 90),
+    ),
+    {"board": Estimate(0.2, 0.1, 0.3), "spawn_luck": Estimate(0.3), "player": Estimate(0.5)},
+)
+
+
+def sentences(run):
+    return "\n".join(finding.text for finding in findings(run))
+
+
+def text_of(run):
+    return markdown(run_report(run, page=False))
+
+
+def page_data(html):
+    return json.loads(re.search(r'id="level-data">(.*?)</script>', html)[1])
+
+
+def test_findings_say_how_hard_how_solvable_and_which_levels_stand_out():
+    run = run_of(source_of([80, 0, 100, 20], verdicts=[SOLVED, WALLED, SOLVED, UNKNOWN]))
+    found = sentences(run)
+    assert found.startswith("On pack, casual wins 50% (")
+    assert "2 of 4 levels (50%) are known to be solvable" in found
+    assert "Proved impossible on its own seed: level-2." in found
+    assert "Neither solved nor proved impossible on its own seed: level-4." in found
+    assert "hardest level is level-2, won in 0% of games, and the easiest is level-3" in found
+    assert "Of 200 lost games, 100% ended with no legal move" in found
+
+
+def test_levels_that_were_won_equally_often_are_not_ranked():
+    assert "hardest" not in text_of(run_of(source_of([100, 100, 100]))).lower()
+
+
+@pytest.mark.parametrize(
+    ("source", "doubt"),
+    [
+        (source_of([1] * 50, 2), "only 2 games per level"),
+        (source_of([50] * 5, scope="population"), "Only 5 levels stand for pack"),
+        (source_of([50], scope="population"), "no interval for pack"),
+        (source_of([20], 40), "could be anywhere in 35-65%"),
+        (source_of([80] * 50, ending="timeout"), "hit the move limit: 20% for casual"),
+    ],
+)
+def test_each_reason_for_distrust_is_given_alone(source, doubt):
+    (found,) = doubts(run_of(source))
+    assert doubt in found.text
+
+
+def test_a_sound_run_raises_no_doubt():
+    assert doubts(run_of(source_of([50] * 50, scope="population"))) == []
+
+
+def test_tables_hold_the_runs_figures():
+    source = source_of([75, 25], verdicts=[WALLED, SOLVED], skill_curve=CURVE)
+    text = text_of(run_of(source))
+    assert re.search(r"\| casual \| 50% \(.*?\) \| 2.0 \| 50% \| 0% \| -50.0 \(", text)
+    for row in (
+        "| pack | 2 | 1 (50%) | 1 (50%) | 0 (0%) |",
+        "| 1 | a square can never be reached | level-1: knots wall in c3 |",
+        "| casual | won | 100 | 1,300 | 1,300 |",
+        "| casual | lost | 100 | -1,400 | -1,400 |",
+        "| casual | +1,000 | 0 | 0 | -1,050 |",
+        "| planner | 90 | 95% (90-99%) |",
+        "20% (10-30%) to the board, 30% to spawn luck and 50% to the player",
+    ):
+        assert row in text
+
+
+@pytest.mark.parametrize(
+    ("fixed", "spawns"), [([0, 0], "fresh"), ([1, 1], "fixed"), ([0, 1], "mixed")]
+)
+def test_the_way_of_dealing_is_named(fixed, spawns, capsys):
+    run = run_of(source_of([1, 2], fixed_spawns=np.array(fixed, bool)))
+    print_run(run, Path("out"))
+    assert f"{spawns} spawns" in capsys.readouterr().out
+    assert f"Spawns are {spawns} in pack" in text_of(run)
+
+
+@pytest.mark.parametrize(
+    "sources",
+    [
+        [source_of([0, 0, 0], ordered=True)],
+        [source_of([100, 100])],
+        [source_of([1], 1, scope="population")],
+        [source_of([90, 20, 90], players=HOSTILE, ordered=True, skill_curve=CURVE)],
+        [source_of([50], name=name) for name in HOSTILE],
+    ],
+    ids=["no wins", "no losses", "one game", "many players", "many sources"],
+)
+def test_every_plot_has_a_labelled_axis_and_a_line_on_how_to_read_it(sources):
+    blocks = run_report(run_of(*sources), page=False).blocks()
+    figures = [block for block in blocks if isinstance(block, Figure)]
+    assert len({figure.name for figure in figures}) == len(figures) >= 5
+    for figure in figures:
+        figure.draw(axes := Canvas().add_subplot())
+        assert figure.how_to_read and axes.get_xlabel()
+        assert axes.get_ylabel() or axes.yaxis_inverted()  # named rows need no label
+        assert np.isfinite([*axes.get_xlim(), *axes.get_ylim()]).all()
+
+
+def test_bins_lose_no_game_and_show_no_false_peaks():
+    even = Histogram.of(np.arange(-7000, 7000, 70))
+    counts = _binned(even, _bin_edges([even], tail=0))
+    assert len(set(counts[:-1])) == 1
+    with_stragglers = even + Histogram.of(np.full(5, -1_000_000))
+    edges = _bin_edges([with_stragglers], tail=1)
+    assert edges[0] > -30_000
+    assert _binned(with_stragglers, edges).sum() == with_stragglers.total
+
+
+def test_changes_are_told_from_noise(capsys):
+    def change(figure, before, after):
+        return ResultChange("casual", figure, before, after, difference(before, after))
+
+    results = [
+        change("win_rate", Estimate(0.72, 0.7, 0.74), Estimate(0.61, 0.59, 0.63)),
+        change("mean_score", Estimate(1000, 900, 1100), Estimate(1010, 910, 1110)),
+    ]
+    changes = [Changes("pack", "old", {"spawn.rate": (2.5, [2, 3.0])}, results)]
+    print_run(run_of(source_of([61])), Path("new"), [*changes, Changes("other", "old", {}, [])])
+    printed = capsys.readouterr().out
+    assert "spawn.rate: 2.5 -> [2, 3]" in printed
+    assert re.search(r"win rate +72% +61% +-11 points \(-14 to -8\) +harder", printed)
+    assert re.search(r"score +1,000 +1,010 .* within noise", printed)
+    assert "Nothing has changed since the last run of other (old)." in printed
+
+
+def test_ten_thousand_levels_fit_in_the_page():
+    source = source_of(np.arange(10_000) % 101, players=["novice", "casual", "greedy"])
+    html = report_files(run_report(run_of(source), page=True))["report.html"]
+    assert len(page_data(html)["rows"]) == 10_000
+    assert len(html.encode()) + explorer.BOARDS_ROOM + explorer.REPLAYS_ROOM < 10_000_000
+
+
+def test_a_full_page_keeps_the_extremes_and_says_what_it_left_out(monkeypatch):
+    monkeypatch.setattr(explorer, "ROWS_ROOM", 1000)
+    html = explorer.explorer(run_of(source_of(np.arange(101)))).html
+    shown = [row[1] for row in page_data(html)["rows"]]
+    assert {0, 1, 99, 100} <= set(shown) and 50 not in shown
+    assert f"{101 - len(shown)} levels of middling difficulty were left out" in html
+
+
+def test_a_stored_run_gives_the_same_report_again(kaligen):
+    options = ["--level", 1, "--level", 2, "--games", 20, "--players", "random,greedy"]
+    kaligen("simulate", CASES / "medium.jsonl", *options, "--out", "run", "--jobs", 1)
+    paths = [Path("run/report.md"), Path("run/report.html"), *Path("run/plots").iterdir()]
+    first = {path: path.read_bytes() for path in paths}
+    for path in paths:
+        path.unlink()
+    kaligen("report", "run")
+    assert {path: path.read_bytes() for path in paths} == first
+    linked = re.findall(r"\]\((plots/.*?)\)", first[paths[0]].decode())
+    assert {Path("run", link) for link in linked} == set(paths[2:])
