@@ -38,15 +38,21 @@ def percent(rate: float | None, digits: int = 0) -> str:
 
 def rate(estimate: "Estimate") -> str:
     """72% (69-75%), with a decimal if the interval is narrow."""
-    digits = _rate_digits(estimate)
-    value = percent(estimate.value, digits)
+    value, digits = bare_rate(estimate), _rate_digits(estimate)
     if estimate.low is None or estimate.high is None:
         return value
     return f"{value} ({rate_range(estimate.low, estimate.high, digits)})"
 
 
+def bare_rate(estimate: "Estimate") -> str:
+    """72%, as `rate` would round it."""
+    return percent(estimate.value, _rate_digits(estimate))
+
+
 def rate_range(low: float, high: float, digits: int = 0) -> str:
-    """69-75%."""
+    """69-75%. Unlike a rate, an interval may be rounded out to 0% or 100%."""
+    low = 0 if round(100 * low, digits) == 0 else low
+    high = 1 if round(100 * high, digits) == 100 else high
     return f"{percent(low, digits).removesuffix('%')}-{percent(high, digits)}"
 
 

@@ -91,7 +91,7 @@ def test_tables_hold_the_runs_figures():
         "| casual | lost | 100 | -1,400 | -1,400 |",
         "| casual | +1,000 | 0 | 0 | -1,050 |",
         "| planner | 90 | 95% (90-99%) |",
-        "20% (10-30%) to the board, 30% to spawn luck and 50% to the player",
+        "20% to the board, 30% to spawn luck and 50% to the player",
     ):
         assert row in text
 

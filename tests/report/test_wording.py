@@ -28,6 +28,7 @@ def test_only_an_exact_rate_reads_as_never_or_always(rate, text):
         (wording.rate, Estimate(0.72, 0.69, 0.75), "72% (69-75%)"),
         (wording.rate, Estimate(0.721, 0.718, 0.724), "72.1% (71.8-72.4%)"),
         (wording.rate, Estimate(0.72), "72%"),
+        (wording.rate, Estimate(0.9999, 0.96, 0.999999), "99.99% (96-100%)"),
         (wording.mean, Estimate(-1234.4, -1300, -1168), "-1,234 (-1,300 to -1,168)"),
         (wording.rate_change, Estimate(-0.11, -0.13, -0.09), "-11 points (-13 to -9)"),
         (wording.rate_change, Estimate(-0.001, -0.04, 0.04), "0 points (-4 to +4)"),

@@ -2,7 +2,7 @@
 (() => {
   "use strict";
   const PAGE_SIZE = 15;
-  // Per level and player. `low` and `high` are in thousandths, and `moves` in tenths.
+  // Per level and player. `low` and `high` are in ten-thousandths, and `moves` in tenths.
   const FIGURES = ["won", "stuck", "timeout", "low", "high", "score", "moves"];
   const TONES = { solved: "good", impossible: "bad", unknown: "warning" };
 
@@ -46,12 +46,12 @@
   }
 
   function bar({ won, low, high }, colour) {
-    const interval = make("i", { style: `--low:${low / 1000};--high:${high / 1000}` });
+    const interval = make("i", { style: `--low:${low / 1e4};--high:${high / 1e4}` });
     const style = `--value:${won / data.games};--colour:${colour}`;
     return make("span", { className: "bar", style }, interval);
   }
 
-  const range = ({ low, high }) => `${percent(low / 1000).slice(0, -1)}-${percent(high / 1000)}`;
+  const range = ({ low, high }) => `${Math.round(low / 100)}-${Math.round(high / 100)}%`;
 
   // ---- The table
 

@@ -10,7 +10,7 @@ from kaligen.report.document import Figure
 from kaligen.report.run.findings import CAUSES
 from kaligen.report.run.layout import player_rows, row_names, rows_figure, source_figure
 from kaligen.report.run.spikes import find_spikes
-from kaligen.report.wording import counted, percent
+from kaligen.report.wording import bare_rate, counted
 from kaligen.simulate.run import Run, SourceRun
 from kaligen.stats.intervals import Estimate
 
@@ -35,8 +35,9 @@ def endings(run: Run) -> Figure:
         axes.barh(places, won, 0.62, color=[colours[player] for _, player in rows])
         axes.barh(places, stuck, 0.62, won, color=_STUCK, label="stuck")
         axes.barh(places, timeout, 0.62, won + stuck, color=_TIMEOUT, label="timeout")
-        _whiskers(axes, [source.win_rate(player) for source, player in rows])
-        _label_rows(axes, [percent(rate) for rate in won], "won")
+        rates = [source.win_rate(player) for source, player in rows]
+        _whiskers(axes, rates)
+        _label_rows(axes, [f"{bare_rate(rate)} won" for rate in rates])
         plots.name_rows(axes, row_names(run), most=44)
         plots.percent_axis(axes, "x")
         axes.set_xlabel("Share of games")
@@ -56,11 +57,11 @@ def _whiskers(axes: "Axes", estimates: list[Estimate]) -> None:
             axes.plot(ends, [row, row], "|-", color=INK, lw=1.2, ms=7, path_effects=halo)
 
 
-def _label_rows(axes: "Axes", labels: list[str], heading: str = "") -> None:
+def _label_rows(axes: "Axes", labels: list[str]) -> None:
     """A column of figures to the right of the rows."""
     for row, label in enumerate(labels):
         place = axes.get_yaxis_transform()
-        axes.text(1.01, row, f"{label} {heading}", transform=place, va="center", weight="bold")
+        axes.text(1.01, row, label, transform=place, va="center", weight="bold")
 
 
 def level_spread(run: Run, source: SourceRun) -> Figure | None:
@@ -148,7 +149,7 @@ def outcome_split(run: Run, source: SourceRun) -> Figure | None:
         values = [share.value for share in shares.values()]
         axes.barh(range(len(shares)), values, 0.62, color=_SHARE)
         _whiskers(axes, list(shares.values()))
-        _label_rows(axes, [percent(value) for value in values])
+        _label_rows(axes, [bare_rate(share) for share in shares.values()])
         plots.name_rows(axes, [CAUSES[cause] for cause in shares])
         plots.percent_axis(axes, "x")
         axes.set_xlabel("Share of the variance in winning")

@@ -87,8 +87,8 @@ def _level_figures(source: SourceRun) -> pd.DataFrame:
         _, lows, highs = tally.level_win_rates()
         counts = pd.DataFrame({name: tally.levels[name] for name in ("won", "stuck", "timeout")})
         frames[player] = counts.assign(
-            low=(1000 * lows) // 1,
-            high=-(-1000 * highs // 1),
+            low=10_000 * lows,
+            high=10_000 * highs,
             score=tally.level_means("score"),
             moves=10 * tally.level_means("moves"),
         )

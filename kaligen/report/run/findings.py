@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kaligen.report.document import Finding, Tone
 from kaligen.report.run.spikes import find_spikes
-from kaligen.report.wording import counted, listed, number, percent, rate, rate_range
+from kaligen.report.wording import bare_rate, counted, listed, number, percent, rate, rate_range
 from kaligen.simulate.run import Run, SourceRun
 
 MOST_SOURCES_NAMED = 6
@@ -167,8 +167,10 @@ def _splits(run: Run) -> Iterator[Finding]:
     for source in run.sources[:MOST_SOURCES_NAMED]:
         if source.skill_curve and source.skill_curve.shares:
             shares = source.skill_curve.shares.items()
-            parts = [f"{rate(share)} to {CAUSES[cause]}" for cause, share in shares]
-            yield Finding(f"Whether a game on {source.name} is won is due {listed(parts)}.")
+            parts = [f"{bare_rate(share)} to {CAUSES[cause]}" for cause, share in shares]
+            yield Finding(
+                f"With players of every skill, winning on {source.name} is due {listed(parts)}."
+            )
 
 
 def doubts(run: Run) -> list[Finding]:

@@ -11,6 +11,7 @@ from kaligen.report.colours import FAINT, INK, MARKERS, MUTED, player_colours
 from kaligen.report.document import Figure
 from kaligen.report.run.layout import player_rows, row_names, rows_figure, source_figure
 from kaligen.report.run.tables import PART_NAMES, part_means
+from kaligen.report.wording import counted, number
 from kaligen.simulate.run import Run, SourceRun
 from kaligen.stats.counts import CHAIN_LENGTHS
 from kaligen.stats.histogram import Histogram, Integers
@@ -22,7 +23,8 @@ MOST_BINS = 45
 MOST_STEPS = 400
 _PART_COLOURS = ("#7a4a21", "#c08f5b", "#ecd3a5", "#b9bec7")
 _RANGE = "The dot is the median, and the line holds the middle 90%."
-_TAILS = "The end bars take in what lies beyond."
+_SCALE = "Each row has its own scale."
+_TAILS = "Each row has its own scale, and its end bars take in what lies beyond."
 
 
 def survival(run: Run, source: SourceRun) -> Figure | None:
@@ -32,23 +34,22 @@ def survival(run: Run, source: SourceRun) -> Figure | None:
     def draw(axes: "Axes") -> None:
         curves = {player: tally.survival() for player, tally in source.tallies.items()}
         last = max(1, *(int(moves[-1]) for moves, _ in curves.values()))
-        places = np.unique(np.linspace(0, last, MOST_STEPS).round())
         # A few very long games must not squeeze all the others against the edge.
-        usual = max(_losses_at(source, 90), 1)
-        if last > 4 * usual:
-            axes.set_xscale("symlog", linthresh=usual, linscale=2)
-            places = np.union1d(places, np.linspace(0, usual, MOST_STEPS).round())
-            axes.set_xticks(_ticks_beyond(usual, last))
-            axes.set_xlabel("Move (the late ones are drawn closer together)")
-            axes.xaxis.set_major_formatter("{x:,.0f}")
-        else:
-            plots.number_axis(axes, "x", integer=True)
-            axes.set_xlabel("Move")
+        usual = _late_loss(source)
+        shown = last if last <= 1.5 * usual else usual
+        end = last if shown == last else 1.2 * shown
+        places = np.unique(np.linspace(0, shown, MOST_STEPS).round())
         for series, (player, colour) in enumerate(player_colours(run.players).items()):
-            moves, alive = curves[player]
+            (moves, alive), wins = curves[player], source.win_rate(player)
             shares = alive[np.searchsorted(moves, places, side="right") - 1]
             axes.step(places, shares, where="post", color=colour)
-            plots.points(axes, [last], [source.win_rate(player)], colour, player, series=series)
+            axes.plot([shown, end], [shares[-1], wins.value], ":", color=colour)
+            plots.points(axes, [end], [wins], colour, player, series=series)
+        plots.number_axis(axes, "x", integer=True)
+        if shown < last:
+            ticks = [int(tick) for tick in axes.get_xticks() if 0 <= tick <= shown]
+            axes.set_xticks([*ticks, end], [*map(number, ticks), "end"])
+        axes.set_xlabel("Move")
         plots.percent_axis(axes)
         axes.set_ylabel("Games not yet lost")
         plots.legend(axes)
@@ -64,17 +65,11 @@ def _has_losses(source: SourceRun) -> bool:
     return any(tally.wins < tally.games for tally in source.tallies.values())
 
 
-def _losses_at(source: SourceRun, percent: int) -> int:
-    losses = (tally.stuck_moves + tally.timeout_moves for tally in source.tallies.values())
-    return sum(losses, Histogram()).percentile(percent) or 0
-
-
-def _ticks_beyond(usual: int, last: int) -> list[int]:
-    """Even steps up to `usual`, and then a few that grow."""
-    round_numbers = [digit * 10**power for power in range(8) for digit in (1, 2, 5)]
-    step = next(number for number in round_numbers if 4 * number >= usual)
-    late = [number for number in round_numbers if 2 * usual < number <= last]
-    return [*range(0, usual + 1, step), *late[::-2][::-1]]
+def _late_loss(source: SourceRun) -> int:
+    """The move by which nearly all the games that get stuck have done so."""
+    stuck = sum((tally.stuck_moves for tally in source.tallies.values()), Histogram())
+    timeouts = sum((tally.timeout_moves for tally in source.tallies.values()), Histogram())
+    return max((stuck if stuck.total else timeouts).percentile(98) or 0, 5)
 
 
 def squares_left(run: Run, source: SourceRun) -> Figure | None:
@@ -84,9 +79,9 @@ def squares_left(run: Run, source: SourceRun) -> Figure | None:
     def draw(axes: "Axes") -> None:
         left = {player: [tally.squares_left] for player, tally in source.tallies.items()}
         _histograms(axes, left, "no losses", tail=0)
-        axes.set(xlabel="Target squares still unfilled", ylabel="Share of lost games")
+        axes.set(xlabel="Target squares still unfilled", ylabel="Lost games")
 
-    how = f"The further left, the nearer the miss. {_RANGE}"
+    how = f"The further left, the nearer the miss. {_RANGE} {_SCALE}"
     return source_figure(run, source, "near-misses", "How narrowly games are lost", draw, how)
 
 
@@ -96,7 +91,7 @@ def scores(run: Run, source: SourceRun) -> Figure:
 
         tallies = source.tallies.items()
         _histograms(axes, {name: [it.win_scores, it.loss_scores] for name, it in tallies}, "")
-        axes.set(xlabel="Score", ylabel="Share of games")
+        axes.set(xlabel="Score", ylabel="Games")
         key = [(Patch(color=MUTED), "won"), (Patch(color=MUTED, alpha=0.4, lw=0), "lost")]
         plots.legend(axes, key)
 
@@ -111,46 +106,52 @@ def moves_to_win(run: Run, source: SourceRun) -> Figure | None:
     def draw(axes: "Axes") -> None:
         moves = {player: [tally.win_moves] for player, tally in source.tallies.items()}
         _histograms(axes, moves, "no wins")
-        axes.set(xlabel="Moves", ylabel="Share of won games")
+        axes.set(xlabel="Moves", ylabel="Won games")
 
-    how = f"How long the won games took. {_RANGE} {_TAILS}"
+    how = f"{_RANGE} {_TAILS}"
     return source_figure(run, source, "moves", "Moves to win", draw, how)
 
 
 def _histograms(
     axes: "Axes", rows: Mapping[str, Sequence[Histogram]], if_empty: str, tail: float = 1
 ) -> None:
-    """A row for each player, all on one scale. A second histogram hangs below the first."""
+    """A row for each player, each to its own scale. A second histogram hangs below the first."""
     wholes = {player: sum(parts, Histogram()) for player, parts in rows.items()}
     edges = _bin_edges([whole for whole in wholes.values() if whole.total], tail)
-    shares = {
-        player: [_binned(part, edges) / max(wholes[player].total, 1) for part in parts]
-        for player, parts in rows.items()
-    }
-    sides = np.max(list(shares.values()), axis=(0, 2))
-    scale = 0.8 / sides.sum()
+    lines = []
     for row, (player, colour) in enumerate(player_colours(rows).items()):
-        # Rows run down the page, so up is negative.
-        above, *below = shares[player]
-        axes.axhline(row, color=FAINT, linewidth=0.8, zorder=0.9)
-        axes.stairs(row - scale * above, edges - 0.5, baseline=row, fill=True, color=colour)
-        if below:
-            lost = row + scale * below[0]
-            axes.stairs(lost, edges - 0.5, baseline=row, fill=True, color=colour, alpha=0.4, lw=0)
-        elif wholes[player].total:
-            low, median, high = (wholes[player].percentile(p) or 0 for p in (5, 50, 95))
-            axes.plot([low, high], [row + 0.08] * 2, color=INK, linewidth=1.2)
-            axes.plot(median, row + 0.08, "o", color=INK)
-        else:
-            place = axes.get_yaxis_transform()
-            axes.text(0.5, row - 0.15, if_empty, transform=place, ha="center", color=MUTED)
+        total = wholes[player].total
+        lines.append(_histogram_row(axes, row, rows[player], edges, colour))
+        label = counted(total, "game") if total else if_empty
+        place = axes.get_yaxis_transform()
+        axes.text(1, lines[-1] - 0.2, label, transform=place, ha="right", color=MUTED, size=8)
     plots.name_rows(axes, list(rows), most=20)
-    axes.set_ylim(len(rows) - 0.8 + scale * sides[1:].sum(), -0.1 - scale * sides[0])
-    margin = max((edges[-1] - edges[0]) * 0.03, (8 - (edges[-1] - edges[0])) / 2)
-    axes.set_xlim(edges[0] - 0.5 - margin, edges[-1] - 0.5 + margin)
+    axes.set_yticks(lines, [label.get_text() for label in axes.get_yticklabels()])
+    axes.set_ylim(len(rows) - 0.05, -0.05)
+    span = edges[-1] - edges[0]
+    axes.set_xlim(edges[0] - 0.5 - 0.02 * span, edges[0] + max(1.22 * span, 6))
     plots.number_axis(axes, "x", integer=True)
-    tallest = f"tallest bar: {100 * sides.max():.2g}%".replace("1e+02", "100")
-    axes.set_title(tallest, loc="right", color=MUTED, fontsize=8.5, pad=2)
+
+
+def _histogram_row(
+    axes: "Axes", top: int, parts: Sequence[Histogram], edges: Integers, colour: str
+) -> float:
+    """Draw downwards from `top`, and give the place of the line that the bars stand on."""
+    above, *below = (_binned(part, edges) for part in parts)
+    room = 0.8 if below else 0.68
+    scale = room / max(sum(counts.max() for counts in (above, *below)), 1)
+    line = float(top + room - sum(scale * counts.max() for counts in below))
+    axes.axhline(line, color=FAINT, linewidth=0.8, zorder=0.9)
+    axes.stairs(line - scale * above, edges - 0.5, baseline=line, fill=True, color=colour)
+    if below:
+        lost = line + scale * below[0]
+        axes.stairs(lost, edges - 0.5, baseline=line, fill=True, color=colour, alpha=0.4, lw=0)
+    elif parts[0].total:
+        middle = [parts[0].percentile(share) or 0 for share in (5, 50, 95)]
+        low, median, high = np.clip(middle, edges[0], edges[-1] - 1)
+        axes.plot([low, high], [line + 0.1] * 2, color=INK, linewidth=1.2)
+        axes.plot(median, line + 0.1, "o", color=INK)
+    return line
 
 
 def _bin_edges(histograms: Sequence[Histogram], tail: float) -> Integers:

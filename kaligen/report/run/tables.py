@@ -205,11 +205,12 @@ def chains(run: Run) -> Table:
     def rows(_source: SourceRun, _player: str, tally: Tally) -> list[Row]:
         specials = [tally.per_game("specials_earned"), tally.per_game("specials_used")]
         counts = [*(count / tally.games for count in tally.chains), *specials]
-        return [[_per_hundred(count) for count in counts]]
+        with_none = int(tally.specials_used.counts[tally.specials_used.values == 0].sum())
+        return [[*map(_per_hundred, counts), percent(1 - with_none / tally.games)]]
 
     lengths = ["Chains of 1", *map(str, range(2, CHAIN_LENGTHS)), f"{CHAIN_LENGTHS}+"]
-    columns = [*lengths, "Specials earned", "Specials used"]
-    return _per_player(run, columns, rows, "Chains and special moves in 100 games")
+    columns = [*lengths, "Specials earned", "Specials used", "Games that used one"]
+    return _per_player(run, columns, rows, "Chains and special moves, per 100 games")
 
 
 def settings(run: Run) -> Table:
