@@ -33,7 +33,7 @@ def number_axis(axes: "Axes", which: Which = "y", *, integer: bool = False) -> N
     from matplotlib.ticker import MaxNLocator
 
     axis = axes.xaxis if which == "x" else axes.yaxis
-    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=integer, min_n_ticks=1))
+    axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=integer, min_n_ticks=1))
     axis.set_major_formatter(lambda value, _: _tick(value))
 
 
