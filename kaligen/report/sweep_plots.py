@@ -40,7 +40,7 @@ def sweep_figures(sweep: Sweep) -> Iterator[Figure]:
         is_rate = measure is _WIN_RATE
         basis = "" if is_rate else "Over all games, lost ones too. "
         if len(sweep.request.keys) == 1:
-            marks = " A shaded step is a cliff." * (is_rate and bool(sweep.cliffs()))
+            marks = " A step edged in red is a cliff." * (is_rate and bool(sweep.cliffs()))
             reading = f"{basis}The band around a line is its 95% interval.{marks}"
             draw = partial(_curves, sweep, measure)
             yield Figure(measure.name, measure.title, draw, reading, wide=is_rate)
@@ -69,13 +69,20 @@ def _curves(sweep: Sweep, measure: _Measure, axes: "Axes") -> None:
         axes.plot(xs, [0.05] * len(xs), "x", color=colours.BAD, ms=7, transform=floor, label=label)
     if measure is _WIN_RATE:
         plots.percent_axis(axes)
-        for (start,), (end,) in sorted({(cliff.start, cliff.end) for cliff in sweep.cliffs()}):
-            axes.axvspan(start, end, color=colours.BAD, alpha=0.09, linewidth=0)
+        _mark_cliffs(sweep, axes)
     else:
         plots.number_axis(axes)
     plots.number_axis(axes, "x", integer=vary.whole)
     axes.set(xlabel=vary.key, ylabel=measure.title.lower())
     plots.legend(axes)
+
+
+def _mark_cliffs(sweep: Sweep, axes: "Axes") -> None:
+    for number, cliff in enumerate(sweep.cliffs()):
+        ends = (cliff.start, cliff.end)
+        rates = [sweep.outcomes[cliff.player][end].win_rate.value for end in ends]
+        (halo,) = axes.plot([x for (x,) in ends], rates, color=colours.BAD, alpha=0.45, zorder=1.5)
+        halo.set(linewidth=8, solid_capstyle="butt", label=None if number else "cliff")
 
 
 def _heat_map(sweep: Sweep, measure: _Measure, player: str, axes: "Axes") -> None:

@@ -1,0 +1,169 @@
+import csv
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from kaligen.balance.analyze.features import level_features
+from kaligen.balance.analyze.variety import study_variety
+from kaligen.balance.outcome import Change
+from kaligen.engine.level import Level, Target
+from kaligen.engine.records import encode_levels
+from kaligen.engine.state import STATUSES
+from kaligen.formats.level import write_levels
+from kaligen.players.games import GAME_ROW
+
+LEVEL = Level(
+    name="drawn",
+    board=("S...C", ".h...", ".S...", "....H"),
+    targets=(Target("a2", ("CH", "PS")),),
+)
+
+
+def analyze(kaligen, *arguments):
+    return json.loads(kaligen("analyze", *arguments, "--json").stdout)
+
+
+def mechanics(kaligen, *arguments):
+    found = analyze(kaligen, *arguments, "--only", "mechanics", "--games", 1, "--no-plots")
+    return {each["mechanic"]: each for each in found["mechanics"]}
+
+
+def test_mechanics_are_weighed_in_the_right_direction(kaligen, workshop):
+    rich = ("--set", "spawn.embellishment_chance=0.15", "--set", "knots.density=0.14")
+    found = mechanics(kaligen, workshop, *rich, "--set", "spawn.rate=3", "--count", 600)
+
+    assert found["embellishments"]["without"]["win_rate_change_high"] < 0
+    assert found["groups"]["without"]["win_rate_change_high"] < 0
+    assert found["knots"]["without"]["win_rate_change_low"] > 0
+    for name in ("embellishments", "special", "knots"):
+        assert found[name]["without"]["still_used"] == 0
+    for name in ("groups", "unlocking"):
+        assert found[name]["without"]["still_used"] < found[name]["in_play"]
+
+
+def test_a_mechanic_that_never_comes_into_play_is_flagged(kaligen, workshop):
+    settings = ("--set", "special.threshold=1000000", "--set", "knots.density=0")
+    found = mechanics(kaligen, workshop, *settings, "--count", 50)
+
+    assert found["special"]["rare"]
+    assert found["special"]["without"]["mean_score_change"] == 0
+    assert found["special"]["without"]["win_rate_change_high"] > 0
+    assert found["knots"]["absent"]
+    assert not found["groups"]["rare"]
+
+
+def test_a_paired_interval_covers_the_truth():
+    luck, covered = np.random.RandomState(1), 0
+    for _ in range(400):
+        ease, dice = luck.uniform(0.2, 0.8, (60, 1)), luck.uniform(size=(60, 5))
+        before, after = np.zeros((2, 60, 5), GAME_ROW)
+        before["status"] = np.where(dice < ease, STATUSES.index("won"), 0)
+        after["status"] = np.where(dice < ease * 0.6, STATUSES.index("won"), 0)
+        change = Change.between(before, after, "population").win_rate
+        covered += change.low <= -0.2 <= change.high
+    assert 0.92 <= covered / 400 <= 0.98
+
+
+def test_a_planted_exploit_is_found_with_evidence_and_a_cure(kaligen, workshop):
+    planted = ("--set", "score.group4=900", "--set", "score.group6=2000", "--set", "spawn.rate=2")
+    usual = (workshop, "--only", "farming", "--quick", "--out", "a", *planted)
+    farming = analyze(kaligen, *usual)["farming"]
+
+    first, last = farming["contests"][0], farming["contests"][-1]
+    assert farming["verdict"] == "farmable"
+    assert first["lead_low"] > 0 > last["lead_high"]
+    assert farming["suggested_score_move"] == last["score_move"] > first["break_even"] > 70
+
+    results = kaligen("replay", "a/replays.jsonl", "--json").stdout.splitlines()
+    slow, quick = map(json.loads, results)
+    assert quick["status"] == "won"
+    assert slow["score"] > quick["score"]
+    assert slow["moves"] >= 1.5 * quick["moves"]
+    kaligen("validate", "a/fitted-farmer.yaml")
+
+    cured = analyze(kaligen, *usual, "--set", "score.move=3000", "--force")["farming"]
+    assert (cured["verdict"], cured["suggested_score_move"]) == ("clean", None)
+    assert not Path("a/replays.jsonl").exists()
+
+
+def test_features_of_a_drawn_level():
+    features = {name: each[0] for name, each in level_features(encode_levels([LEVEL])).items()}
+    assert features == {
+        "open_space": 15 / 20,
+        "target_squares": 4,
+        "blocked_squares": 1,
+        # C is 5 steps from a2 and H 5 from b2; there is no P; b3 is filled already.
+        "fitting_distance": pytest.approx((5 + 5 + 9) / 3),
+        "missing_pieces": 1,
+        "closed_sides": 4,
+        "knots": 1,
+        "spawn_rate": 3,
+    }
+
+
+def test_only_the_feature_that_matters_is_said_to_predict():
+    luck = np.random.RandomState(2)
+    cause, noise, other = luck.normal(size=(3, 1000))
+    values = {"echo": cause + other, "cause": cause, "copy": 2 * cause, "noise": noise}
+    rates = luck.binomial(10, np.clip(0.5 - 0.1 * cause, 0, 1)) / 10
+    features = study_variety(values | {"flat": np.ones(1000)}, rates, []).features
+
+    assert [each.name for each in features if each.predicts] == ["cause"]
+    assert features[0].effect.value == pytest.approx(-0.1, abs=0.02)
+    assert next(each for each in features if each.name == "echo").correlation < -0.3
+
+
+def test_duplicates_are_counted_and_a_small_pack_gets_a_whole_report(kaligen):
+    mirrored_and_renamed = replace(
+        LEVEL,
+        name="=1+1",
+        board=("H...S", "...c.", "...S.", "C...."),
+        targets=(Target("d2", ("CH", "SP")),),
+    )
+    other = replace(LEVEL, name="other", board=("S...C", ".h...", ".S...", "...H."))
+    write_levels([LEVEL, mirrored_and_renamed, other], Path("pack.jsonl"), False)
+    parts = ("--only", "variety", "--only", "mechanics", "--only", "limits")
+    result = analyze(
+        kaligen, "pack.jsonl", *parts, "--games", 20, "--player", "random", "--out", "a"
+    )
+
+    assert result["scope"] == "these_levels"
+    assert result["variety"]["duplicate_sets"] == [["drawn", "=1+1"]]
+    assert "cannot be barred" in Path("a/report.html").read_text(encoding="utf-8")
+    with Path("a/levels.csv").open(encoding="utf-8") as file:
+        assert [row["level"] for row in csv.DictReader(file)] == ["drawn", "'=1+1", "other"]
+
+
+def test_a_limit_on_the_curve_gives_that_win_rate_when_it_is_set(kaligen, workshop):
+    usual = (workshop, "--only", "limits", "--count", 100, "--games", 3, "--percentiles", "80,20")
+    limits = analyze(kaligen, *usual)["limits"]
+    median = limits["move_limits"][1]
+    limited = analyze(kaligen, *usual, "--set", f"max_moves={median['max_moves']}", "--no-plots")
+
+    assert limited["outcome"]["win_rate"] == median["win_rate"]
+    assert [rank["percentile"] for rank in limits["ranks"]] == [20, 80]
+    reaching = [rank["wins_reaching"] for rank in limits["ranks"]]
+    assert reaching == pytest.approx([0.8, 0.2], abs=0.05)
+
+
+def test_a_level_that_is_over_before_it_starts(kaligen):
+    stuck = replace(LEVEL, board=(".....", ".h...", ".....", "....."))
+    write_levels([replace(stuck, rules=replace(LEVEL.rules, spawn_rate=0))], Path("a.json"), False)
+    assert "won no game" in kaligen("analyze", "a.json", "--quick", "--games", 1).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--percentiles", "25,150"], "0 to 100"),
+        (["--percentiles", "0.25,0.9"], "Did you mean 90"),
+        (["--count", 10_000, "--games", 10_000], "lower --games or --count"),
+        (["--player", "casul"], "casual"),
+    ],
+)
+def test_bad_input_leaves_nothing_behind(kaligen, workshop, arguments, cause):
+    assert cause in kaligen("analyze", workshop, *arguments, status=2).stderr
+    assert not Path("reports").exists()

@@ -1,0 +1,126 @@
+"""The search of `tune`, on made-up games whose true win rate is known."""
+
+import math
+
+import numpy as np
+import pytest
+
+from kaligen.balance.tune import Aim
+from kaligen.balance.tune.search import Search
+from kaligen.balance.tune.space import Space
+from kaligen.formats.aims import parse_vary, parse_win_rate
+from kaligen.formats.profile import Profile, Span
+
+COUNT = 40_000
+RATE, TARGETS, KNOTS = "spawn.rate=1:6", "targets.count=1:6", "knots.density=0:0.2"
+
+
+def truth(profile):
+    rate, targets = np.mean(profile.spawn.rate), np.mean(profile.targets.count)
+    knots = round(np.mean(profile.knots.density) * 64)
+    odds = 1 - 5.5 * math.log(rate / 2.5) - 0.8 * (targets - 3) - 0.15 * (knots - 4)
+    return 1 / (1 + math.exp(-odds)), 10 * targets + 2 * rate
+
+
+def space_of(*varied, settings=None):
+    return Space(
+        Profile().with_settings({"spawn.rate": 2.5, **(settings or {})}), parse_vary(varied)
+    )
+
+
+def search(space, win_rate, moves=None, seed=0):
+    luck = np.random.RandomState(seed)
+
+    def play(points, games):
+        for rate, length in (truth(space.profile(point)) for point in points):
+            yield luck.binomial(games, rate), length + luck.normal(0, 0.7 * length / games**0.5)
+
+    return Search(space, Aim.of(parse_win_rate(win_rate), moves, COUNT), COUNT, play)
+
+
+@pytest.mark.parametrize("varied", [[RATE], [RATE, TARGETS, KNOTS]])
+@pytest.mark.parametrize("aim", [0.1, 0.5, 0.9])
+def test_it_lands_well_within_two_points(varied, aim):
+    space = space_of(*varied)
+    point = search(space, str(aim), seed=round(10 * aim)).best()
+    assert truth(space.profile(point))[0] == pytest.approx(aim, abs=0.015)
+
+
+def test_it_prefers_the_nearest_profile_and_leaves_a_useless_setting_alone():
+    space = space_of(RATE, KNOTS, "score.move=0:200")
+    point = search(space, "0.3").best()
+
+    grid = [(a, b, space.home[2]) for a in range(0, 300, 2) for b in range(14)]
+    fitting = [each for each in grid if abs(truth(space.profile(each))[0] - 0.3) < 0.005]
+    assert space.distance(space.places([point])) < 1.2 * space.distance(space.places(fitting)).min()
+    assert space.settings(point)["score.move"] == pytest.approx(70, abs=10)
+
+
+def test_a_band_is_entered_at_the_near_side():
+    space = space_of(RATE)
+    assert 0.47 < truth(space.profile(search(space, "0.2:0.5").best()))[0] < 0.5
+
+
+def test_an_original_inside_the_band_is_kept():
+    space = space_of(RATE, TARGETS)
+    assert search(space, "0.6:0.8").best() == space.home
+
+
+def test_it_meets_a_win_rate_and_a_length_together():
+    space = space_of(RATE, TARGETS)
+    rate, moves = truth(space.profile(search(space, "0.5", Span(53, 57)).best()))
+    assert rate == pytest.approx(0.5, abs=0.015)
+    assert 53 <= moves <= 57
+
+
+def test_whole_settings_alone_give_the_closest_step():
+    space = space_of(TARGETS)
+    assert space.settings(search(space, "0.36").best()) == {"targets.count": 5}
+
+
+def test_the_reach_stops_at_the_last_valid_setting():
+    space = space_of("targets.count=1:16")
+    found = search(space, "0.5")
+    found.best()
+    hardest = found.extreme("win_rate", -1)
+    assert space.problem(hardest) is None
+    assert space.problem((hardest[0] + 1,))
+    assert space.settings(found.extreme("win_rate", 1)) == {"targets.count": 1}
+
+
+def values(vary, **settings):
+    (axis,) = space_of(vary, settings={vary.split("=")[0]: settings["original"]}).axes
+    return [axis.value(index) for index in range(len(axis.middles))]
+
+
+def test_a_range_slides_and_stays_within_the_limits():
+    assert values("targets.count=1:4", original=[2, 3]) == [1, [1, 2], 2, [2, 3], 3, [3, 4], 4]
+    assert values("targets.count=1:5", original=[2, 4])[2:7] == [
+        [1, 3],
+        [2, 3],
+        [2, 4],
+        [3, 4],
+        [3, 5],
+    ]
+    rates = values("spawn.rate=1:6", original=[2, 3])
+    assert (rates[0], rates[-1]) == (1, 6)
+    assert [3.6, 4.6] in rates
+    assert [1, 1.4] in rates
+
+
+def test_whole_ends_do_not_make_a_fractional_setting_whole():
+    assert 2.37 in values("spawn.rate=1:6", original=2.5)
+    assert values("targets.count=1.0:3.0", original=2) == [1, 2, 3]
+
+
+def test_there_is_one_density_for_each_number_of_knots():
+    densities = values("knots.density=0:0.1", original=0.06)
+    assert [round(64 * each) for each in densities] == list(range(7))
+    assert 0.06 in densities
+
+
+def test_a_small_sample_widens_the_tolerance():
+    point = Span(0.5, 0.5)
+    assert Aim.of(point, None, 40_000).win_rate.band() == (0.48, 0.52)
+    assert Aim.of(point, None, 400).win_rate.band() == (0.4, 0.6)
+    assert Aim.of(Span(0.45, 0.55), None, 400).win_rate.band() == (0.45, 0.55)

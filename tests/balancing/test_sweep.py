@@ -1,0 +1,104 @@
+import csv
+import json
+from pathlib import Path
+
+import pytest
+
+from kaligen.balance.outcome import Outcome
+from kaligen.balance.sweep import Sweep, SweepRequest
+from kaligen.formats.aims import parse_vary
+from kaligen.formats.profile import Profile
+from kaligen.stats.intervals import Estimate, binomial_rate
+
+
+def sweep(kaligen, *arguments):
+    return json.loads(kaligen("sweep", *arguments, "--json").stdout)
+
+
+@pytest.mark.parametrize(
+    "lever",
+    ["targets.count=1:4", "targets.six_square_share=0:1", "spawn.rate=2:4", "knots.density=0:0.2"],
+)
+def test_each_lever_makes_the_game_harder(kaligen, workshop, lever):
+    arguments = ("--vary", lever, "--steps", 2, "--count", 600, "--no-plots")
+    less, more = sweep(kaligen, workshop, *arguments)["results"]
+    assert more["win_rate_high"] < less["win_rate_low"]
+
+
+def test_invalid_settings_are_marked_and_the_rest_goes_on(kaligen, workshop):
+    output = kaligen("sweep", workshop, "--vary", "targets.count=1:12", "--count", 20, "--out", "s")
+
+    with Path("s/sweep.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["targets.count"] for row in rows] == [str(n) for n in range(1, 13)]
+    assert (rows[0]["valid"], rows[0]["games"], rows[0]["reason"]) == ("true", "20", "")
+    assert (rows[-1]["valid"], rows[-1]["win_rate"]) == ("false", "")
+    assert "targets.count = 12" in rows[-1]["reason"]
+    assert "No valid level at" in output.stdout
+    assert {path.stem for path in Path("s/plots").iterdir()} == {"win-rate", "score", "moves"}
+
+
+def test_two_settings_give_heat_maps_and_names_stay_text(kaligen, workshop):
+    varied = ("--vary", "spawn.rate=1:9", "--vary", "targets.count=1:12", "--steps", 3)
+    result = sweep(kaligen, workshop, *varied, "--count", 30, "--set", "name=<script>../$5_$")
+
+    assert len(result["results"]) == 9
+    report = Path(result["report"])
+    assert report.parent.parent == Path("reports")
+    assert "<script>" not in report.read_text(encoding="utf-8")
+    assert len(list(report.with_name("plots").iterdir())) == 3
+
+
+def test_results_depend_on_the_seed_and_not_on_cores_or_company(kaligen, workshop):
+    usual = (workshop, "--vary", "spawn.rate=2:3", "--steps", 2, "--count", 60, "--no-plots")
+    alone = sweep(kaligen, *usual, "--jobs", 1)["results"]
+    assert (
+        sweep(kaligen, *usual, "--jobs", 3, "--players", "casual,random")["results"][::2] == alone
+    )
+    assert sweep(kaligen, *usual, "--seed", "other")["results"] != alone
+
+
+def test_only_an_earlier_sweep_is_replaced_and_only_by_force(kaligen, workshop):
+    usual = ("sweep", workshop, "--vary", "spawn.rate=2:3", "--count", 5, "--quick", "--out")
+    kaligen(*usual, "s")
+    Path("s/notes.txt").write_text("mine", encoding="utf-8")
+    kaligen(*usual, "s")
+    assert "--force" in kaligen(*usual, "s", "--seed", 1, status=2).stderr
+    kaligen(*usual, "s", "--seed", 1, "--force")
+    assert Path("s/notes.txt").exists()
+
+    Path("sweep.csv").write_text("mine", encoding="utf-8")
+    assert "in the way" in kaligen(*usual, ".", "--force", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("varied", "cause"),
+    [
+        (["spawn.rate=1:2", "max_moves=5:9", "score.move=1:2"], "one or two"),
+        (["targets.count=14:16"], "no point of the sweep gives a valid level"),
+        (["theme=1:2"], "not a number"),
+    ],
+)
+def test_bad_input_leaves_nothing_behind(kaligen, workshop, varied, cause):
+    flags = [f"--vary={each}" for each in varied]
+    assert cause in kaligen("sweep", workshop, *flags, status=2).stderr
+    assert not Path("reports").exists()
+
+
+@pytest.mark.parametrize(
+    ("vary", "rates", "games", "ends"),
+    [
+        ("spawn.rate=1:5", [0.9, 0.88, 0.85, 0.65, 0.62], 2000, [4]),
+        ("spawn.rate=1:5", [0.9, 0.88, 0.85, 0.65, 0.62], 40, []),  # could be luck
+        ("spawn.rate=1:5", [0.9, 0.7, 0.5, 0.3, 0.1], 2000, []),  # an even slope
+        ("spawn.rate=1:5", [0.9, 0.1], 2000, []),  # not a small step
+        ("targets.count=1:2", [0.9, 0.1], 2000, [2]),  # there is no smaller one
+    ],
+)
+def test_what_counts_as_a_cliff(vary, rates, games, ends):
+    request = SweepRequest(Profile(), parse_vary([vary]), [], games, steps=len(rates))
+    outcomes = {
+        (value,): Outcome(games, binomial_rate(rate * games, games), Estimate(0), Estimate(0), 0)
+        for value, rate in zip(request.axes[0], rates, strict=True)
+    }
+    assert [cliff.end[0] for cliff in Sweep(request, {"casual": outcomes}, {}).cliffs()] == ends
