@@ -12,7 +12,7 @@ from kaligen.engine.level import MAX_MOVES, Level
 from kaligen.engine.notation import SPECIAL_TEXT, parse_action, square_name
 from kaligen.errors import IllegalActionError, InputError
 from kaligen.formats.documents import Document, folder_files
-from kaligen.formats.kinds import Kind, kind_of
+from kaligen.formats.kinds import Kind, kind_of, kinds
 from kaligen.formats.level_data import level_to_data
 from kaligen.formats.level_model import Board, LevelFile
 from kaligen.formats.level_reading import BATCH, drawing_problems, named_entries, unsound
@@ -115,11 +115,13 @@ def load_replays(path: Path | str) -> list[Replay]:
     """The replays of a file or a folder. Their levels are sound; their actions are yet unplayed."""
     path = Path(path)
     if not is_folder(path):
-        return list(read_replays(path))
-    files = [file for file in folder_files(path) if kind_of(file) in ("replay", None)]
-    if not files:
-        raise file_error(path, None, "the folder holds no replays")
-    return [replay for file in files for replay in read_replays(file)]
+        files = [path]
+    else:
+        files = [f for f in folder_files(path) if kind_of(f) in ("replay", "solution", None)]
+    if replays := [replay for file in files for replay in read_replays(file)]:
+        return replays
+    cause = "no level in it was solved, so it holds" if files else "the folder holds"
+    raise file_error(path, None, f"{cause} no replays")
 
 
 def read_replays(path: Path, problems: list[FileProblem] | None = None) -> Iterator[Replay]:
@@ -128,7 +130,8 @@ def read_replays(path: Path, problems: list[FileProblem] | None = None) -> Itera
     def parsed() -> Iterator[Replay]:
         for document, name in named_entries(path, problems):
             try:
-                yield _unchecked_replay(document, name)
+                if recording := _recording(document):
+                    yield _unchecked_replay(recording, name)
             except FileError as error:
                 note(error, problems)
                 level = document.data.get("level") if isinstance(document.data, dict) else None
@@ -142,6 +145,15 @@ def read_replays(path: Path, problems: list[FileProblem] | None = None) -> Itera
                 note(fault, problems)
             else:
                 yield replay
+
+
+def _recording(document: Document) -> Document | None:
+    """The document itself, or the win, if any, in a line of `solutions.jsonl`."""
+    if not isinstance(document.data, dict) or "verdict" not in document.data:
+        return document
+    model_from(document, kinds()["solution"].model)
+    win = document.data.get("replay")
+    return Document(win, document.file, document.line) if win else None
 
 
 def replay_from_data(data: Any) -> Replay:

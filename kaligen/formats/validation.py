@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from kaligen.errors import InputError
-from kaligen.formats.documents import LINES_SUFFIXES, folder_files, read_documents
+from kaligen.formats.attempts import read_attempts
+from kaligen.formats.documents import LINES_SUFFIXES, folder_files, read_document, read_documents
 from kaligen.formats.kinds import document_kind, kinds
 from kaligen.formats.level_reading import LevelNames, read_levels
 from kaligen.formats.limits import MAX_PROBLEMS
+from kaligen.formats.model import check_format
 from kaligen.formats.problems import FileError, FileProblem, file_error, note
 from kaligen.formats.profile import find_profile
 from kaligen.formats.reader import read_model
@@ -18,6 +21,11 @@ from kaligen.formats.text import is_folder
 
 Checks = Mapping[str, Callable[[Path], object]]
 """By kind, the checks that only a later package can make. Each raises InputError."""
+
+REPORTS = dict.fromkeys(
+    ("analysis", "calibration", "check", "comparison", "summary", "sweep", "tune"), 1
+)
+"""The versions of results that kaligen only writes. They are checked as JSON, and for version."""
 
 
 @dataclass
@@ -73,20 +81,34 @@ def _check(path: Path, found: Validation, names: LevelNames, checks: Checks) -> 
         found.count = sum(1 for _ in read_levels(path, names, found.problems))
     elif kind == "replay":
         _check_replays(path, found)
-    elif kind in checks or kind in kinds():
-        load = checks.get(kind) or kinds()[kind].load
-        _ = load(path) if load else read_model(path, kinds()[kind].model)
-        found.count = 1
     else:
-        known = ", ".join(sorted({*kinds(), *checks}))
-        raise file_error(path, 1, f"found kali-{kind}; allowed: {known}", ("format",))
+        loaded = (checks.get(kind) or _loader(kind))(path)
+        found.count = len(loaded) if kind == "solution" and isinstance(loaded, list) else 1
+
+
+def _loader(kind: str) -> Callable[[Path], object]:
+    if known := kinds().get(kind):
+        return known.load or partial(read_model, model=known.model)
+    return read_attempts if kind == "table" else partial(_check_report, kind=kind)
 
 
 def _kind(path: Path) -> str:
-    """A pack's first lines may be the broken ones."""
-    documents = islice(read_documents(path, []), 10)
-    likely = "level" if path.suffix.lower() in LINES_SUFFIXES else "profile"
+    suffix = path.suffix.lower()
+    if suffix in (".csv", ".tsv"):
+        return "table"
+    documents = islice(read_documents(path, []), 10)  # a pack's first lines may be the broken ones
+    likely = "level" if suffix in LINES_SUFFIXES else "profile"
     return next(filter(None, (document_kind(each, likely) for each in documents)), likely)
+
+
+def _check_report(path: Path, kind: str) -> None:
+    document = read_document(path)
+    try:
+        if kind not in REPORTS:
+            raise ValueError(f"found kali-{kind}; allowed: {', '.join(sorted(kinds()))}")
+        check_format(document.data["format"], f"kali-{kind}/{REPORTS[kind]}")
+    except (ValueError, LookupError, TypeError) as error:
+        raise document.error(("format",), str(error)) from None
 
 
 def _check_replays(path: Path, found: Validation) -> None:

@@ -13,7 +13,7 @@ def first_example(page):
 
 
 def test_the_documented_defaults_are_the_real_ones():
-    documented = dict(re.findall(r"^\| `([\w.]+)` \| `?([\w.]+)`? \|", PROFILES, re.MULTILINE))
+    documented = dict(re.findall(r"^\| `([\w.]+)` \| `?([a-z\d.]+)`? \|", PROFILES, re.MULTILINE))
     assert documented == {key: str(value).lower() for key, value in Profile().settings().items()}
 
 

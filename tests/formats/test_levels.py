@@ -165,3 +165,11 @@ def test_an_illegal_action_is_named_with_its_place_and_reason(write, refusal):
     assert "no move 3" in refusal(play_replay, replay, 3)
     with pytest.raises(IllegalActionError, match=r"r.json, line 26: .*action 2 .*a6-b6 .*knot"):
         play_replay(replay)
+
+
+def test_solutions_stand_for_their_wins(write, refusal):
+    unknown = {"format": "kali-solution/1", "name": "a", "verdict": "unknown", "reason": "budget"}
+    solved = unknown | {"verdict": "solved", "par": 2, "replay": json.loads(WON)}
+    replays = load_replays(write("out/solutions.jsonl", lines(unknown, solved)).parent)
+    assert replays == load_replays(write("won.json", WON))
+    assert "no level in it was solved" in refusal(load_replays, write("s.jsonl", lines(unknown)))

@@ -76,3 +76,20 @@ def test_json(kaligen, write):
     assert json.loads(result.stdout) == {
         "files": [{"file": "p.yaml", "kind": "profile", "ok": False, "problems": [problem]}]
     }
+
+
+def test_a_table_of_attempts(kaligen, write):
+    kaligen("validate", write("t.csv", "level;attempts;wins\na;3;3\n"))
+    result = kaligen("validate", write("t.csv", "level;attempts;wins\na;3;4\nb;0;1\n"), status=2)
+    assert places(result) == [["t.csv, line 2", "wins"], ["t.csv, line 3", "wins"]]
+
+
+def test_a_run_and_its_files(kaligen, write):
+    options = ["--players", "random", "--games", 2, "--jobs", 1, "--no-plots", "--no-solve"]
+    kaligen("simulate", write("l.yaml", DRAWN), *options, "--out", "run")
+    kaligen("validate", "run", "run/games.csv")
+    write("run/games.csv", "source\n")
+    assert "games.csv: missing, or changed" in kaligen("validate", "run", status=1).stdout
+    kaligen("validate", "run/levels.csv")
+    write("run/summary.json", '{"format": "kali-summary/2"}')
+    assert "newer format" in kaligen("validate", "run/summary.json", status=2).stdout

@@ -24,9 +24,10 @@ def command(files: tuple[str, ...], as_json: bool) -> None:
     """
     from kaligen.formats.validation import validate
 
+    checks = {"profile": _check_profile, "manifest": _check_run, "table": _check_table}
     results = []
     for name in files:
-        for result in validate(name, {"profile": _check_profile}):
+        for result in validate(name, checks):
             results.append(result)
             if not as_json:
                 _print(result)
@@ -47,6 +48,35 @@ def _check_profile(path: Path) -> None:
     from kaligen.generate import check_profile
 
     check_profile(profile)
+
+
+def _check_run(manifest: Path, only: str | None = None) -> None:
+    """A run can be reported on again, and its files are as it wrote them."""
+    from kaligen.formats.problems import FileError, FileProblem
+    from kaligen.simulate.manifest import mark_of, read_manifest
+    from kaligen.simulate.store import load_run
+
+    folder = manifest.parent
+    marks = read_manifest(folder, manifest.name)
+    load_run(folder)
+    message = "missing, or changed since the run wrote it"
+    if problems := [
+        FileProblem(str(folder / name), None, (), message, failed_check=True)
+        for name, mark in marks.items()
+        if only in (None, name)
+        and not ((folder / name).is_file() and mark_of(folder / name) == mark)
+    ]:
+        raise FileError(problems)
+
+
+def _check_table(path: Path) -> None:
+    from kaligen.formats.attempts import read_attempts
+    from kaligen.simulate.manifest import MANIFEST, read_manifest
+
+    if path.name in read_manifest(path.parent):
+        _check_run(path.with_name(MANIFEST), only=path.name)
+    else:
+        read_attempts(path)
 
 
 def _counted(count: int, noun: str) -> str:
