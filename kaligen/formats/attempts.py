@@ -6,7 +6,7 @@ from kaligen.formats.problems import FileError, FileProblem
 from kaligen.formats.table import Row, read_table
 from kaligen.formats.values import Whole, Words
 
-MAX_ATTEMPTS = 10**12
+MAX_ATTEMPTS = 1_000_000_000
 
 _COUNT = Whole(0, MAX_ATTEMPTS)
 
