@@ -52,6 +52,10 @@ def parse_json(text: str, file: str, line: int = 1) -> list[tuple[Any, str, int]
         _check_size(text, file, line)
     try:
         try:
+            if "\n" not in text and text.startswith("{"):  # most lines of a pack
+                value, end = _DECODER.raw_decode(text)
+                if end == len(text):
+                    return [(value, text, line)]
             return list(_values(text, line))
         except json.JSONDecodeError:
             text = _without_slips(text)

@@ -22,7 +22,7 @@ from kaligen.formats.documents import Document
 from kaligen.formats.level_model import LEVEL_FORMAT, ORIGIN, SQUARE, LevelFile, Measured, RulesFile
 from kaligen.formats.limits import MAX_NAME_LENGTH
 from kaligen.formats.reader import model_from
-from kaligen.formats.values import Anything
+from kaligen.formats.values import ANYTHING
 
 _KEYS = {"format", *LevelFile.model_fields}
 _REQUIRED = {"format", "name", "board", "targets", "rules"}
@@ -121,7 +121,7 @@ def _clean_level(data: Any) -> Level | None:
             theme=_THEMES[data.get("theme", "furnishing")],
             origin=None if origin is None else ORIGIN.read(origin),
             measured=None if measured is None else Measured.model_validate(measured).figures(),
-            meta=Anything().read(data.get("meta")),
+            meta=ANYTHING.read(data.get("meta")),
         )
     except (ValueError, TypeError, KeyError, RecursionError):
         return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Self
 
@@ -24,7 +25,7 @@ from kaligen.formats.rules import (
     Theme,
     make_rules,
 )
-from kaligen.formats.values import Anything, Count, Data, Name, Real, Share, Text, Value, Whole
+from kaligen.formats.values import ANYTHING, Count, Data, Name, Real, Share, Text, Value, Whole
 
 LEVEL_FORMAT = "kali-level/1"
 
@@ -95,12 +96,13 @@ class _Notes(Value):
     def read(self, value: Any) -> Any:
         if not isinstance(value, dict):
             raise self.refuse(value)
-        return {_plain_key(key): Anything().read(item, 2) for key, item in value.items()}
+        return {_plain_key(key): ANYTHING.read(item, 2) for key, item in value.items()}
 
     def schema(self) -> dict[str, Any]:
         return {"type": "object"}
 
 
+@lru_cache(maxsize=256)
 def _plain_key(key: str) -> str:
     return key.strip().lower().replace("-", "_").replace(" ", "_")
 
@@ -184,7 +186,7 @@ class Measured(Model):
                 value = getattr(measured, name)
                 measured._figures[name] = list(value) if isinstance(value, tuple) else value
             else:
-                measured._figures[_plain_key(key)] = Anything().read(data[key])
+                measured._figures[_plain_key(key)] = ANYTHING.read(data[key])
         return measured
 
     def figures(self) -> dict[str, Any]:

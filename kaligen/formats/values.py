@@ -257,6 +257,8 @@ class Anything(Value):
     allowed = "any data that JSON can hold, so no infinity and no NaN"
 
     def read(self, value: Any, depth: int = 1) -> Any:
+        if type(value) in (str, int):
+            return value
         if depth >= MAX_NESTING:
             raise ValueError(TOO_DEEP)
         if isinstance(value, dict):
@@ -283,6 +285,8 @@ def _as_json_reads(word: Word) -> Any:
     return str(word)
 
 
+ANYTHING = Anything()
+
 Count = Annotated[int, Whole()]
 Real = Annotated[float, Number(-_LARGEST)]
 Share = Annotated[float, Proportion()]
@@ -291,4 +295,4 @@ Flag = Annotated[bool, YesNo()]
 Text = Annotated[str, Words()]
 Name = Annotated[str, Words(MAX_NAME_LENGTH)]
 RunSeed = Annotated[Seed, _RunSeed()]
-Data = Annotated[Any, Anything()]
+Data = Annotated[Any, ANYTHING]
