@@ -57,7 +57,7 @@ def _findings(sweep: Sweep) -> Iterator[Finding]:
         yield Finding(f"Cliff: {_step(sweep, cliff)}.", "warning")
     if len(cliffs) > _MOST_CLIFFS:
         more = wording.counted(len(cliffs) - _MOST_CLIFFS, "more cliff")
-        yield Finding(f"The report lists {more}.", "warning")
+        yield Finding(f"{more}, listed in the report under Cliffs.", "warning")
     if steps and not cliffs:
         yield Finding(f"No cliff. The largest step: {_step(sweep, steps[0])}.")
     if sweep.invalid:

@@ -23,8 +23,8 @@ from kaligen.workers import Workers
 
 FORMAT = "kali-analysis/1"
 
-FULL_EFFORT = Effort(generations=30, moves=8000, judged_games=4000)
-QUICK_EFFORT = Effort(generations=5, moves=1500, judged_games=400)
+FULL_EFFORT = Effort(generations=25, moves=8000, judged_games=4000)
+QUICK_EFFORT = Effort(generations=3, moves=1500, judged_games=400)
 
 # A level gets ranks of its own only from at least this many wins.
 _FEWEST_WINS = 30

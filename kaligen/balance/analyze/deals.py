@@ -38,6 +38,13 @@ class Dealer:
         self._source, self._records, self._seed = source, records, seed
         self._dealt = 0
 
+    @property
+    def prize(self) -> float:
+        """The most that a target or a group is worth, on average over the levels."""
+        rules = self._records["rules"]
+        points = [rules[name] for name in ("target4", "target6", "group4", "group6")]
+        return float(np.max(points, axis=0).mean())
+
     def deal(self, games: int, move_cost: int | None) -> Deal:
         """About that many games, at the levels' own `score.move` unless one is given."""
         self._dealt += 1

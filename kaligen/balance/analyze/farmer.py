@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 
 from kaligen.balance.analyze.deals import Dealer
 from kaligen.engine.seeds import Seed
+from kaligen.formats.player import MAX_PLAYER_WEIGHT
 from kaligen.players import Player, load_player
 from kaligen.players.fitting import fit_weights
 from kaligen.players.styles import Weights
@@ -24,7 +26,10 @@ _FITTED = (
 )
 _POPULATION = 14
 _FEWEST_GAMES = 8
-# The survey of starting points gets as many games for each as a candidate does.
+# Where the fit may start: `points` times the prize, and `linger` as a share of that.
+_KEENNESS = (20_000, 80_000, 300_000)
+_PATIENCE = (0.001, 0.002, 0.003, 1)
+_LEAST_LINGER = 80
 _FIRST_GUESS = 150  # moves a game
 
 
@@ -65,15 +70,17 @@ class Breeder:
             return candidates[int(np.argmax(merits(candidates, scale)))]
 
         cost = "" if move_cost is None else f" at score.move {move_cost}"
-        self.progress.start(f"Fitting a farmer{cost}", self.effort.generations + 2)
+        # A later fit starts from the earlier ones, and has less far to go.
+        generations = self.effort.generations * (1 if self.found else 2)
+        self.progress.start(f"Fitting a farmer{cost}", generations + 2)
         self.game_length = max(self.game_length, _FIRST_GUESS)
-        start = best([*self.found, *_starts(farmer, self.quick)], 2)
+        start = best([*self.found, *_starts(farmer, self.quick, self.dealer.prize)], 2)
         fitted = fit_weights(
             start,
             lambda candidates, _: merits(candidates),
             _FITTED,
             seed=self.seed,
-            generations=self.effort.generations,
+            generations=generations,
             population=_POPULATION,
             boldness=0.7,
         )
@@ -81,15 +88,18 @@ class Breeder:
         return farmer.with_weights(self.found[-1])
 
 
-def _starts(farmer: Player, quick: Player) -> Iterator[Weights]:
-    """Ways to farm lie far apart, from saving up one big chain to playing until the limit."""
+def _starts(farmer: Player, quick: Player, prize: float) -> Iterator[Weights]:
+    """Ways to farm lie far apart, from saving up one big chain to playing until the limit.
+
+    `prize` is the points for the best thing that a move can complete.
+    """
     assert farmer.weights and quick.weights
     yield farmer.weights
-    for weights in (farmer.weights, quick.weights):
-        for points in (10, 40):
-            for linger in (100, 200, 400):
-                yield weights._replace(points=points, win=0, linger=linger)
-        yield weights._replace(points=20, win=0, linger=100_000)
+    for weights, keenness in product((farmer.weights, quick.weights), _KEENNESS):
+        points = min(max(round(keenness / max(prize, 1)), 1), MAX_PLAYER_WEIGHT)
+        for patience in _PATIENCE:
+            linger = min(round(_LEAST_LINGER + patience * points * prize), MAX_PLAYER_WEIGHT)
+            yield weights._replace(points=points, win=0, linger=linger)
 
 
 def _merit(rows: Rows, quick: Rows) -> float:

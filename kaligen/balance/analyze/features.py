@@ -13,10 +13,10 @@ Grids = NDArray[np.bool_]
 FEATURES = {
     "open_space": "share of squares that are empty",
     "target_squares": "target squares",
-    "blocked_squares": "target squares under a knot or wrong piece",
+    "blocked_squares": "blocked target squares",
     "fitting_distance": "steps to the nearest fitting piece",
-    "missing_pieces": "pieces asked for but not on the board",
-    "closed_sides": "target sides against a knot or the edge",
+    "missing_pieces": "pieces missing for the targets",
+    "closed_sides": "closed sides of targets",
     "knots": "knots",
     "spawn_rate": "spawn rate",
 }
