@@ -32,7 +32,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except KaligenError as error:
-            _stop(ctx, str(error), error.exit_status)
+            _stop(ctx, _with_notes(str(error), error), error.exit_status)
         except BrokenPipeError:
             # The reader, such as `head`, has all that it wants.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

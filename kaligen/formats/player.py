@@ -23,24 +23,20 @@ class WeightsModel(Model):
     """Each empty square."""
     crowding: _Weight = None
     """The square of how many empty squares the board is short of 24."""
+    slack: _Weight = None
+    """Each empty square that going straight for the targets would leave."""
     open_edge: _Weight = None
     """Each two empty squares side by side."""
     reach: _Weight = None
     """Each empty square, once for every kind that can get there."""
-    knot: _Weight = None
-    """Each knot."""
     embellishment: _Weight = None
     """Each loose embellishment."""
     target: _Weight = None
-    """Each completed target."""
-    target_square: _Weight = None
-    """Each square of a completed target."""
+    """Each completed target, on top of its locked pieces."""
     locked: _Weight = None
     """Each locked piece."""
     focus: _Weight = None
     """The square of a target's number of locked pieces."""
-    last_square: _Weight = None
-    """Each target that lacks one square."""
     fillable: _Weight = None
     """Each empty target square that a fitting piece can reach."""
     cut_off: _Weight = None
@@ -51,8 +47,6 @@ class WeightsModel(Model):
     """Each wrong piece or knot on a target square."""
     buried: _Weight = None
     """Each of those with no empty square beside it."""
-    shortage: _Weight = None
-    """Each piece that the targets ask for and the board lacks."""
     pair: _Weight = None
     """Each window with two or more of a kind, and room for the rest."""
     triple: _Weight = None

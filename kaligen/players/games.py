@@ -115,7 +115,7 @@ def _play_in_python(
                 game.play(custom.ask(function, game, rng))
             except (PlayerError, InputError) as error:
                 raise PlayerError(
-                    f"player {player.name}, level {level_name}, game {number + 1} (seed {seed}), "
+                    f"player {player.name}, level {level_name}, game {number} (seed {seed}), "
                     f"move {game.moves + 1}: {error}"
                 ) from error
     return seed, list(game.history)

@@ -11,21 +11,18 @@ class Weights(NamedTuple):
 
     space: int
     crowding: int
+    slack: int
     open_edge: int
     reach: int
-    knot: int
     embellishment: int
     target: int
-    target_square: int
     locked: int
     focus: int
-    last_square: int
     fillable: int
     cut_off: int
     walled_in: int
     wrong: int
     buried: int
-    shortage: int
     pair: int
     triple: int
     blocked_triple: int

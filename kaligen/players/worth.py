@@ -14,6 +14,8 @@ from kaligen.players.styles import Weights
 _ROOMY = 24
 # A lingering player finishes when the move limit is this near.
 _LAST_CALL = 12
+# Clearing a knot that is in the way is worth this many steps of the work that leads to it.
+_KNOT_STEPS = 8
 # Keeps weights times points, summed over samples, within 64 bits.
 _MOST_POINTS = 10_000_000
 
@@ -83,23 +85,15 @@ def find_frame(table: Table, board: Board, gold: Bits, w: Weights) -> Frame:
     if walled_in:
         in_the_way |= board.knots & around(flood(walled_in, cut_off_ground))
     last_squares = nothing(gold)
-    worth = w.locked * count(gold) - w.target_square * count(board.wanted)
+    worth = 0
     for index in range(table.target_count):
-        target = table.targets[index] & board.wanted
-        missing, done = target & ~gold, count(target & gold)
-        worth += w.focus * done * done - w.target * bool(target)
+        # The squares of a completed target go on counting as locked.
+        missing = table.targets[index] & unfilled
+        done = count(table.targets[index] & ~unfilled)
+        worth += (w.locked + w.focus * done) * done + w.target * (not missing)
         last_squares |= missing if count(missing) == 1 else nothing(gold)
-    worth += w.last_square * count(last_squares) + w.walled_in * count(walled_in)
-    worth += w.knot * count(board.knots) - 10 * w.knot_work * count(board.knots & unfilled)
+    worth += w.walled_in * count(walled_in) - _KNOT_STEPS * w.knot_work * count(in_the_way)
     return Frame(gold, board.knots, board.wanted, last_squares, walled_in, in_the_way, worth)
-
-
-@kernel
-def _shortage(asked: Layers, supply: Layers) -> int:
-    short = 0
-    for kind in range(4):
-        short += max(count(layer(asked, kind)) - count(layer(supply, kind)), 0)
-    return short
 
 
 @kernel
@@ -109,13 +103,12 @@ def board_worth(table: Table, board: Board, frame: Frame, w: Weights) -> int:
     if (gold ^ frame.gold) | (board.knots ^ frame.knots) | (board.wanted ^ frame.wanted):
         frame = find_frame(table, board, gold, w)
     unfilled = board.wanted & ~gold
-    asked = table.asks & unfilled
     supply = board.fits & (board.pieces & ~gold)
     windows = find_windows(table, board, vacant, gold)
     in_triples = window_squares(windows.triples)
     # A piece cannot complete a group that it is already part of.
-    reach = _nearby(around(supply & ~in_triples) & vacant, vacant)
-    fillable = any_layer(reach & asked)
+    reach = _flood_all_kinds(around(supply & ~in_triples) & vacant, vacant)
+    fillable = any_layer(reach & table.asks & unfilled)
     wrong = unfilled & ~vacant
     pairs = any_layer(windows.pairs)
     space = count(vacant)
@@ -128,7 +121,8 @@ def board_worth(table: Table, board: Board, frame: Frame, w: Weights) -> int:
     worth += w.fillable * count(fillable) + w.ready_target * count(fillable & frame.last_squares)
     worth += w.cut_off * count(unfilled & vacant & ~any_layer(reach))
     worth += w.wrong * count(wrong) + w.buried * count(wrong & ~around(vacant))
-    worth += w.shortage * _shortage(asked, supply)
+    moves_needed = count(unfilled) + count(wrong)
+    worth += w.slack * max(space - moves_needed * table.rules.spawn_rate // RATE_UNIT, 0)
     worth += w.pair * count(pairs) + w.triple * count(any_layer(windows.triples))
     worth += w.blocked_triple * count(any_layer(windows.blocked_triples))
     worth += w.ready_group * min(count(any_layer(reach & in_triples)), 2)
@@ -143,7 +137,8 @@ def board_worth(table: Table, board: Board, frame: Frame, w: Weights) -> int:
 
 
 @kernel
-def _nearby(start: Layers, vacant: Bits) -> Layers:
+def _flood_all_kinds(start: Layers, vacant: Bits) -> Layers:
+    # Steps that are nearly always needed cost less than the branches that would skip them.
     for _ in range(3):
         start |= around(start) & vacant
     return flood(start, vacant)
