@@ -36,6 +36,7 @@ TRAINING = (
     (profile_like("heavy"), 8),
     (profile_like("medium"), 3),
     (profile_like("light"), 2),
+    (profile_like("medium", spawn__rate=[0.1, 1], board__pieces=[12, 36]), 1),
     (profile_like("medium", knots__on_targets=True, knots__density=0.1), 2),
     (profile_like("medium", targets__shape="free", knots__density=0.16, spawn__rate=[1, 3]), 2),
     (profile_like("light", board__width=6, board__height=6, board__pieces=8, targets__count=[2, 4]), 1),

@@ -6,13 +6,11 @@ weights:
   crowding: -2            # The square of how many empty squares the board is short of 24.
   slack: 150              # Each empty square that going straight for the targets would leave.
   open_edge: 23           # Each two empty squares side by side.
-  reach: 10               # Each empty square, once for every kind that can get there.
   embellishment: 250      # Each loose embellishment.
   target: 300             # Each completed target, on top of its locked pieces.
   locked: 400             # Each locked piece.
   focus: 60               # The square of a target's number of locked pieces.
   fillable: 60            # Each empty target square that a fitting piece can reach.
-  cut_off: -100           # Each empty target square that no loose piece can reach.
   walled_in: -3000        # Each unfilled target square that locked pieces and knots fence off.
   wrong: -283             # Each wrong piece or knot on a target square.
   buried: -300            # Each of those with no empty square beside it.

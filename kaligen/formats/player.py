@@ -27,8 +27,6 @@ class WeightsModel(Model):
     """Each empty square that going straight for the targets would leave."""
     open_edge: _Weight = None
     """Each two empty squares side by side."""
-    reach: _Weight = None
-    """Each empty square, once for every kind that can get there."""
     embellishment: _Weight = None
     """Each loose embellishment."""
     target: _Weight = None
@@ -39,8 +37,6 @@ class WeightsModel(Model):
     """The square of a target's number of locked pieces."""
     fillable: _Weight = None
     """Each empty target square that a fitting piece can reach."""
-    cut_off: _Weight = None
-    """Each empty target square that no loose piece can reach."""
     walled_in: _Weight = None
     """Each unfilled target square that locked pieces and knots fence off."""
     wrong: _Weight = None
@@ -58,7 +54,7 @@ class WeightsModel(Model):
     ready_group: _Weight = None
     """Each group, up to two, that the next move could complete."""
     ready_target: _Weight = None
-    """Each target that the next move could complete."""
+    """Each target that the next move could complete, times the spawn rate."""
     free_move: _Weight = None
     """A move that clears something."""
     spawn: _Weight = None

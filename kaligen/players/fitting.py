@@ -17,7 +17,7 @@ All candidates should play the same games, and each generation new ones.
 """
 
 # The size of a first step in a weight: half of the weight, or this if that is more.
-_LEAST_STEPS = {"crowding": 2, "open_edge": 6, "reach": 3, "points": 5, "special_below": 10}
+_LEAST_STEPS = {"crowding": 2, "open_edge": 6, "points": 5, "special_below": 10}
 _LEAST_STEP = 40
 
 

@@ -117,13 +117,13 @@ def _finishing(table: Table, frame: Frame, windows: Windows) -> Layers:
 def _best_move(
     search: Search, sources: Bits, free_only: bool, stream: Stream
 ) -> tuple[Action, int, Stream]:
-    """The move that looks best and its worth, or WORST if none was found."""
+    """The move that looks best and its worth. With `free_only` there may be none."""
     table, position, frame, weights, faults, noticed = search
     board = position.board
     vacant = rules.empty(table, board)
     ranked = on_stack(0, SQUARE_CODES)
     stream = _rank_pieces(search, sources, ranked, stream)
-    best, best_worth = rules.special_action(table), WORST
+    best = WORST
     tried = in_layers(vacant, 0)
     region = _large_region(vacant)
     for rank in range(count(sources)):
@@ -152,9 +152,11 @@ def _best_move(
             after, _, worth = try_move(table, position, move, weights)
             worth += board_worth(table, after.board, frame, weights)
             worth, stream = _judged(worth, faults, stream)
-            if worth > best_worth:
-                best, best_worth = move, worth
-    return best, best_worth, stream
+            key = (worth * SQUARE_CODES + first(source)) * SQUARE_CODES + first(move.destination)
+            best = max(best, key)
+    best, destination = divmod(best, SQUARE_CODES)
+    worth, origin = divmod(best, SQUARE_CODES)
+    return Action(single(vacant, origin), single(vacant, destination)), worth, stream
 
 
 @kernel

@@ -16,9 +16,9 @@ Method = Literal["random", "greedy", "planner", "python"]
 
 # The faults at skill 0. They shrink in a straight line, to none at skill 1.
 _WORST_FAULTS = Faults(
-    overlook_piece=int(0.75 * CERTAIN),
-    overlook_square=int(0.75 * CERTAIN),
-    misjudge=3000,
+    overlook_piece=int(0.6 * CERTAIN),
+    overlook_square=int(0.6 * CERTAIN),
+    misjudge=2000,
     miss_chain=CERTAIN,
 )
 _PLANNER_EFFORT = {"turns": 10, "samples": 10, "horizon": 1}

@@ -15,7 +15,7 @@ from kaligen.players.custom import find_function
 from kaligen.players.player import Method, Player
 from kaligen.players.styles import Weights
 
-SKILLS = {"novice": 0.3, "casual": 0.55}
+SKILLS = {"novice": 0.3, "casual": 0.6}
 PERSONAS = ("rusher", "tidier", "farmer")
 BUILTIN_NAMES = ("random", *SKILLS, "greedy", "planner", *PERSONAS)
 

@@ -13,13 +13,11 @@ class Weights(NamedTuple):
     crowding: int
     slack: int
     open_edge: int
-    reach: int
     embellishment: int
     target: int
     locked: int
     focus: int
     fillable: int
-    cut_off: int
     walled_in: int
     wrong: int
     buried: int

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from kaligen.engine import rules
-from kaligen.engine.bits import Bits, Layers, any_layer, count, layer, left, lowest, nothing, up
+from kaligen.engine.bits import Bits, Layers, any_layer, count, layer, left, lowest, nothing, stride, up
 from kaligen.engine.compiler import kernel, routine
 from kaligen.engine.geometry import around, flood, full_windows, window_squares
 from kaligen.engine.records import RATE_UNIT
@@ -107,7 +107,7 @@ def board_worth(table: Table, board: Board, frame: Frame, w: Weights) -> int:
     windows = find_windows(table, board, vacant, gold)
     in_triples = window_squares(windows.triples)
     # A piece cannot complete a group that it is already part of.
-    reach = _flood_all_kinds(around(supply & ~in_triples) & vacant, vacant)
+    reach = _within_sight(around(supply & ~in_triples) & vacant, vacant)
     fillable = any_layer(reach & table.asks & unfilled)
     wrong = unfilled & ~vacant
     pairs = any_layer(windows.pairs)
@@ -116,10 +116,11 @@ def board_worth(table: Table, board: Board, frame: Frame, w: Weights) -> int:
 
     worth = frame.worth + w.space * space + w.crowding * squeeze * squeeze
     worth += w.open_edge * (count(vacant & up(vacant)) + count(vacant & left(vacant)))
-    worth += w.reach * count(reach)
     worth += w.embellishment * count(embellishments(supply, board.pieces))
-    worth += w.fillable * count(fillable) + w.ready_target * count(fillable & frame.last_squares)
-    worth += w.cut_off * count(unfilled & vacant & ~any_layer(reach))
+    worth += w.fillable * count(fillable)
+    # A free move in hand is worth the spawns it will save. With none, holding it back is pointless.
+    ready_targets = count(fillable & frame.last_squares)
+    worth += ready_targets * (w.ready_target * table.rules.spawn_rate // RATE_UNIT)
     worth += w.wrong * count(wrong) + w.buried * count(wrong & ~around(vacant))
     moves_needed = count(unfilled) + count(wrong)
     worth += w.slack * max(space - moves_needed * table.rules.spawn_rate // RATE_UNIT, 0)
@@ -137,11 +138,11 @@ def board_worth(table: Table, board: Board, frame: Frame, w: Weights) -> int:
 
 
 @kernel
-def _flood_all_kinds(start: Layers, vacant: Bits) -> Layers:
-    # Steps that are nearly always needed cost less than the branches that would skip them.
-    for _ in range(3):
+def _within_sight(start: Layers, vacant: Bits) -> Layers:
+    """Squares a short walk from `start`. A fixed length spares a branch that is hard to predict."""
+    for _ in range(stride(vacant) * 5 // 8):
         start |= around(start) & vacant
-    return flood(start, vacant)
+    return start
 
 
 @routine
