@@ -51,7 +51,7 @@ class KaliEnv(gymnasium.Env[Observation, np.int64]):
         self._height, self._width = self._episodes.shape
         self._squares = self._height * self._width
         self.action_space = gymnasium.spaces.Discrete(self._squares**2 + 1)
-        self.observation_space = gymnasium.spaces.Dict(
+        self.observation_space: Any = gymnasium.spaces.Dict(
             board=gymnasium.spaces.Box(0, 1, (len(PLANES), *self._episodes.shape), np.int8),
             counters=gymnasium.spaces.Box(0, COUNTER_LIMITS, dtype=np.float32),
         )

@@ -17,6 +17,10 @@ HINT_PLAYER = "planner"
 
 
 class Session:
+    previous: Game | None
+    """The game before its last action."""
+    hint: str | None
+
     def __init__(self, starts: Sequence[Start], album: Album, seed: Seed = 0) -> None:
         self.starts = starts
         self.album = album
@@ -79,8 +83,7 @@ class Session:
 
     def _set_up(self, actions: Sequence[str]) -> None:
         self.game = Game(self.start.level, self.seed)
-        self.previous: Game | None = None
-        self.hint: str | None = None
+        self.previous = self.hint = None
         for action in actions[:-1]:
             self.game.play(action)
         if actions:

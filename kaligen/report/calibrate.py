@@ -95,11 +95,13 @@ def _sample(calibration: Calibration) -> str:
 def findings(calibration: Calibration) -> Iterator[Finding]:
     evidence, match = calibration.evidence, calibration.everyone
     won = f"{_sample(calibration)}, of which {wording.rate(_win_rate(evidence.everyone))} were won"
+    players = len(calibration.players)
+    together = f", taking all {players} players together" if players > 1 else ""
     if match.skill is None:
-        yield Finding(f"No skill fits these {won}.", "bad")
-        yield from (Finding(_misfit_text(misfit, match)) for misfit in match.misfits)
+        yield Finding(f"No skill fits these {won}{together}.", "bad")
+        yield from (Finding(_misfit_text(misfit)) for misfit in match.misfits)
     else:
-        yield Finding(f"skill={_skill(match.skill)} matches these {won}.", "good")
+        yield Finding(f"skill={_skill(match.skill)} matches these {won}{together}.", "good")
         if (match.skill.high or 0) - (match.skill.low or 0) > _VAGUE_WIDTH:
             yield Finding(
                 "That interval is wide. More games would narrow it, most of all on levels "
@@ -121,16 +123,20 @@ def findings(calibration: Calibration) -> Iterator[Finding]:
         )
 
 
-def _misfit_text(misfit: Misfit, match: Match) -> str:
+def _misfit_text(misfit: Misfit) -> str:
     if misfit.figure == "win_rate":
         side, end = ("more", "highest") if misfit.theirs > misfit.bots else ("less", "lowest")
         return f"That is {side} than the {end} skill wins on them, {wording.percent(misfit.bots)}."
-    bot = f"skill={match.nearest:.2f}, which comes nearest in wins"
+    bot = "the bot that wins as often"
     if misfit.figure == "levels":
         gap = wording.number(100 * misfit.theirs, 0)
         return f"A typical level's win rate is {gap} points away from that of {bot}."
     theirs, bots = wording.number(misfit.theirs), wording.number(misfit.bots)
     return f"A typical game took {theirs} moves, against {bots} for {bot}."
+
+
+def _bot_name(match: Match) -> str:
+    return f"skill={match.skill.value:.2f}" if match.skill else "the nearest bot"
 
 
 def _skill(skill: Estimate) -> str:
@@ -173,7 +179,7 @@ def _levels_table(calibration: Calibration) -> Table:
         for place in order[:_MOST_LEVEL_ROWS]
     ]
     left_out = f" The other {len(order) - len(rows):,} are left out." * (len(order) > len(rows))
-    columns = ["level", "spawns", "games", "win rate", f"skill={calibration.everyone.nearest:.2f}"]
+    columns = ["level", "spawns", "games", "win rate", _bot_name(calibration.everyone)]
     return Table(columns, rows, note=f"The levels with the widest gap come first.{left_out}")
 
 
@@ -199,6 +205,6 @@ def _draw_levels(calibration: Calibration, axes: "Axes") -> None:
     plots.points(axes, match.level_rates, _level_rates(calibration.evidence.everyone), _PEOPLE)
     for whiskers in axes.collections:
         whiskers.set(alpha=0.35, linewidth=1)
-    axes.set(xlabel=f"win rate of skill={match.nearest:.2f}", ylabel="win rate in these games")
+    axes.set(xlabel=f"win rate of {_bot_name(match)}", ylabel="win rate in these games")
     plots.percent_axis(axes, "x")
     plots.percent_axis(axes, "y")

@@ -1,5 +1,6 @@
 """Levels as `kaligen show` draws them."""
 
+import logging
 from collections.abc import Iterator, Sequence
 
 from rich.text import Text
@@ -23,6 +24,8 @@ def picture(levels: Sequence[Level], suffix: str) -> str | bytes:
     sheet = single(boards[0][1]) if len(boards) == 1 else gallery(boards)
     if suffix.lower() == ".svg":
         return sheet_svg(sheet)
+    # Without a writable home, importing matplotlib says so at length.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
     from kaligen.report.board.raster import sheet_png
 
     return sheet_png(sheet)
@@ -30,7 +33,8 @@ def picture(levels: Sequence[Level], suffix: str) -> str | bytes:
 
 def level_texts(levels: Sequence[Level]) -> Iterator[Text]:
     for level in levels:
-        yield Text.assemble((printable(level.name), "bold"), f"\n{_facts(level)}\n")
+        yield Text(printable(level.name), "bold")
+        yield Text(f"{_facts(level)}\n{_targets(level)}\n")
         yield board_text(level) + "\n"
     yield from map(key_text, dict.fromkeys(level.theme for level in levels))
 
@@ -38,12 +42,17 @@ def level_texts(levels: Sequence[Level]) -> Iterator[Text]:
 def _facts(level: Level) -> str:
     facts = [
         f"{level.width}x{level.height}",
-        wording.counted(len(level.targets), "target"),
         f"spawn rate {wording.setting(level.rules.spawn_rate)}",
         f"{level.spawns} spawns",
         f"seed {level.seed}",
     ]
     return printable(", ".join([*facts, *_measured(level)]))
+
+
+def _targets(level: Level) -> str:
+    """The drawing cannot part targets that touch."""
+    patterns = (f"{'/'.join(target.pattern)} at {target.at}" for target in level.targets)
+    return f"{wording.counted(len(level.targets), 'target')}: {', '.join(patterns)}"
 
 
 def _measured(level: Level) -> Iterator[str]:

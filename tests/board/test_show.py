@@ -21,6 +21,7 @@ def test_the_terminal_shows_each_level_and_its_themes_key(kaligen, pack):
     assert AWKWARD_NAME in shown
     assert "hem\\x1b[2J" in shown
     assert " 5  S   .  (P) (S) (H) [C]" in shown
+    assert "2 targets: CH/HC at e4, PS/SP at c5" in shown
     assert "Sanding" in shown and "Stitching" in shown
 
 

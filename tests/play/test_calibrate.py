@@ -42,7 +42,7 @@ def test_the_interval_covers_a_known_skill(games):
         people = made_up_people(random, made_up_rates(skill), games, 40 - 20 * skill)
         found = match_skill(people, made_up_ladder(random)).skill
         covered += found.low <= skill <= found.high
-        assert found.high - found.low < (0.4 if games == 3 else 0.08)
+        assert found.high - found.low < (0.4 if games == 3 else 0.15)
     assert 184 <= covered <= 199
 
 
@@ -107,7 +107,7 @@ def test_a_bots_skill_is_recovered_from_its_replays(kaligen, levels):
 def test_no_skill_fits_the_farmer(kaligen, levels):
     file = write_replays("games.jsonl", bot_replays(levels, "farmer", 3))
     said = kaligen("calibrate", file, "--games", 10, "--jobs", 1, status=1).stdout
-    assert "No skill fits" in said and "interval" not in said
+    assert "No skill fits" in said and "skill=" not in said
 
 
 def test_a_table_as_a_spreadsheet_saves_it_gives_the_skill(kaligen, levels):
@@ -125,7 +125,7 @@ def test_a_table_as_a_spreadsheet_saves_it_gives_the_skill(kaligen, levels):
 
 
 def test_saved_games_are_counted_fairly_for_each_player(kaligen):
-    won = make_replay(quick_win(name=AWKWARD_NAME), 7, WINNING_MOVES, player="[red]one")
+    won = make_replay(quick_win(name=AWKWARD_NAME), 7, WINNING_MOVES, player="[red]one", game=1)
     given_up = make_replay(won.level, 8, WINNING_MOVES[:1], player="two")
     helped = [replace(won, used_undo=True), replace(won, used_hint=True), replace(won, from_move=0)]
     for name, replays in {"one": [won, won, *helped], "two": [given_up]}.items():

@@ -60,12 +60,10 @@ class Match:
     skill: Estimate | None
     """None if there are misfits."""
     misfits: tuple[Misfit, ...]
-    nearest: float
-    """The skill that wins as often, or the end of the dial that comes nearest."""
     ladder_rates: Floats
     """The win rate of each skill of the ladder, on these people's mix of levels."""
     level_rates: Floats
-    """Each level's win rate at `nearest`."""
+    """Each level's win rate at the skill that comes nearest in wins, whether or not it fits."""
 
 
 def length_of(moves: ArrayLike) -> Floats:
@@ -98,7 +96,6 @@ def match_skill(people: Results, ladder: Ladder) -> Match:
     return Match(
         None if misfits else skill,
         tuple(misfits),
-        nearest,
         rung_wins / attempts,
         _at(ladder, ladder.win_rates, nearest),
     )

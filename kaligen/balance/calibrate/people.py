@@ -12,17 +12,14 @@ from kaligen.balance.calibrate.matching import Results, length_of
 from kaligen.engine.game import Game
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
+from kaligen.formats.attempts import read_attempts
 from kaligen.formats.level import content_hash
 from kaligen.formats.problems import file_error, shown, suggestion
 from kaligen.formats.replay import Replay, play_replay, result_problems
-from kaligen.formats.table import read_table
-from kaligen.formats.values import Whole, Words
-from kaligen.stats.counts import MAX_GAMES
+from kaligen.formats.values import Whole
 from kaligen.stats.intervals import Floats
 
 UNNAMED = "unnamed"
-
-_COLUMNS = {"level": Words(), "attempts": Whole(0, MAX_GAMES), "wins": Whole(0, MAX_GAMES)}
 
 
 @dataclass(frozen=True)
@@ -48,7 +45,7 @@ class _Played:
 
 
 def from_replays(replays: Sequence[Replay]) -> Evidence:
-    distinct = list(dict.fromkeys(replays))
+    distinct = list({_identity(replay): replay for replay in replays}.values())
     fair = [r for r in distinct if not (r.used_undo or r.used_hint or r.from_move is not None)]
     if not fair:
         raise InputError(
@@ -70,6 +67,12 @@ def from_replays(replays: Sequence[Replay]) -> Evidence:
         repeated=len(replays) - len(distinct),
         selected=_selected(fair),
     )
+
+
+def _identity(replay: Replay) -> tuple[object, ...]:
+    """Without a number, two games that went alike are told apart by where they are stored."""
+    stored = (replay.written.file, replay.written.line) if replay.game is None else ()
+    return (replay, *stored)
 
 
 def _checked_game(replay: Replay) -> Game:
@@ -125,10 +128,7 @@ def _rows(path: Path, levels: Sequence[Level]) -> Iterator[tuple[int, int, int]]
     places: dict[str, list[int]] = defaultdict(list)
     for place, level in enumerate(levels):
         places[level.name].append(place)
-    for line, row in read_table(path, _COLUMNS):
-        if row["wins"] > row["attempts"]:
-            message = f"found {row['wins']}; allowed: at most the {row['attempts']} attempts"
-            raise file_error(path, line, message, ("wins",))
+    for line, row in read_attempts(path):
         try:
             yield _place(row["level"], places, len(levels)), row["attempts"], row["wins"]
         except ValueError as error:

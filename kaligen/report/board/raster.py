@@ -2,6 +2,7 @@
 
 import io
 from functools import cache
+from typing import Any
 
 import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
@@ -33,9 +34,9 @@ def board_png(subject: Level | Game) -> bytes:
 
 def sheet_png(sheet: Sheet) -> bytes:
     scale = min(1, MAX_PIXELS_A_SIDE / max(sheet.width, sheet.height))
-    file = io.BytesIO()
+    pixels, file = sheet_pixels(sheet, scale), io.BytesIO()
     # Without the default metadata, which names matplotlib's version.
-    imsave(file, sheet_pixels(sheet, scale), format="png", metadata={"Software": "kaligen"})
+    imsave(file, pixels, format="png", origin="upper", metadata={"Software": "kaligen"})
     return file.getvalue()
 
 
@@ -59,9 +60,9 @@ def sheet_pixels(sheet: Sheet, scale: float, background: str | None = None) -> N
 
 class _Canvas:
     def __init__(self, sheet: Sheet, scale: float) -> None:
-        height = round(sheet.height * scale)
+        width, height = round(sheet.width * scale), round(sheet.height * scale)
         # At 72 dots an inch, a line's width in points is its width in pixels.
-        self.renderer = RendererAgg(round(sheet.width * scale), height, 72)
+        self.renderer: Any = RendererAgg(width, height, 72)  # type: ignore[no-untyped-call]
         self._scale = scale
         self._to_pixels = Affine2D().scale(scale, -scale).translate(0, height)
 
