@@ -1,7 +1,8 @@
 """Levels from a file, a pack or a folder."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -51,7 +52,8 @@ def load_levels(path: Path | str) -> list[Level]:
     levels: list[Level] = []
     for file in folder_files(path) if is_folder(path) else [path]:
         try:
-            levels.extend(read_levels(file, names))
+            with _collector_paused():
+                levels.extend(read_levels(file, names))
         except FileError:
             # A campaign's folder, say, also holds replays and a summary.
             if file == path or kind_of(file) in ("level", "profile", None):
@@ -59,6 +61,18 @@ def load_levels(path: Path | str) -> list[Level]:
     if not levels:
         raise file_error(path, None, "the folder holds no levels (.json, .yaml or .jsonl)")
     return levels
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Levels hold no cycles, and searching them for some takes a third of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def level_from_data(data: Any, name: str = "level") -> Level:
