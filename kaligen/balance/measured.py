@@ -14,7 +14,7 @@ from kaligen.engine.state import WON
 from kaligen.errors import InputError
 from kaligen.formats.level import content_hash
 from kaligen.formats.problems import printable, shown
-from kaligen.formats.values import Number, Whole
+from kaligen.formats.values import Number, Whole, tidy
 from kaligen.players import Player, load_player
 from kaligen.progress import SILENT, Progress
 from kaligen.simulate.measure import Trial
@@ -48,16 +48,16 @@ def game_figures(
     rate = binomial_rate(len(wins), games, CONFIDENCE)
     assert rate.low is not None and rate.high is not None
     figures = {
-        "win_rate": round(rate.value * _PLACES) / _PLACES,
-        "win_rate_low": math.floor(rate.low * _PLACES) / _PLACES,
-        "win_rate_high": math.ceil(rate.high * _PLACES) / _PLACES,
+        "win_rate": tidy(round(rate.value * _PLACES) / _PLACES),
+        "win_rate_low": tidy(math.floor(rate.low * _PLACES) / _PLACES),
+        "win_rate_high": tidy(math.ceil(rate.high * _PLACES) / _PLACES),
         "games": games,
         "player": player.name,
         "player_hash": player_hash(player),
     }
     if percentiles:
         figures["ranks"] = rank_thresholds(wins, percentiles)
-        figures["rank_percentiles"] = list(percentiles)
+        figures["rank_percentiles"] = list(map(tidy, percentiles))
     return figures
 
 

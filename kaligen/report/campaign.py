@@ -22,6 +22,7 @@ def campaign_report(campaign: Campaign) -> Report:
         "Each dot is a level's win rate with its 99% interval, from games that played no part in "
         "picking it. Lower is harder.",
         wide=True,
+        height=5,
     )
     boards = [
         Board(slot.level, slot.level.name, _caption(campaign, slot))

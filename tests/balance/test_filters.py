@@ -1,0 +1,161 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from kaligen.balance import judging
+from kaligen.balance.filters import remeasure, win_rate_aim
+from kaligen.balance.ranks import rank_thresholds
+from kaligen.engine.game import Game
+from kaligen.errors import InputError
+from kaligen.formats.level import is_stale, load_levels
+from kaligen.formats.profile import load_profile
+from kaligen.formats.values import Span
+from kaligen.generate import generate_levels
+from kaligen.players import load_player
+from kaligen.progress import Progress
+from kaligen.simulate.measure import Trial, measure
+from kaligen.solve import solve_level
+from kaligen.workers import LocalWorkers
+
+SMALL = "board: {width: 5, height: 5, pieces: 8}\ntargets: {count: 1, six_square_share: 0}\n"
+
+
+@pytest.fixture(autouse=True)
+def profiles(kaligen):
+    Path("small.yaml").write_text(SMALL + "spawn: {rate: [1, 6]}\n", encoding="utf-8")
+    # Without spawns, many levels lack a piece that their target needs.
+    Path("dry.yaml").write_text(SMALL + "spawn: {rate: 0}\n", encoding="utf-8")
+
+
+@pytest.fixture
+def workers():
+    with LocalWorkers(1) as workers:
+        yield workers
+
+
+def generate(kaligen, arguments, out="out.jsonl"):
+    result = kaligen("generate", *arguments.split(), "--out", out, "--json")
+    return load_levels(out), json.loads(result.stdout)
+
+
+def test_solvable_gives_the_first_candidates_that_can_be_won(kaligen):
+    levels, result = generate(kaligen, "dry.yaml --solvable --count 6")
+    candidates = generate_levels(load_profile("dry.yaml"), result["candidates"])
+    solved = [level for level in candidates if solve_level(level).verdict == "solved"]
+    assert [replace(level, measured=None) for level in levels] == solved
+    assert levels[-1].origin["index"] == result["candidates"]
+    assert result["rejected"] == {"proved impossible": result["candidates"] - 6}
+    for level in levels:
+        game = Game(level)
+        for action in level.measured["solution"].split():
+            game.play(action)
+        assert (game.status, game.moves) == ("won", level.measured["par"])
+        assert level.measured["content"] and not is_stale(level)
+
+
+def test_a_band_holds_on_other_games_and_for_any_jobs(kaligen, workers):
+    arguments = "small.yaml --win-rate 0.4:0.7 --player greedy --count 4"
+    levels, result = generate(kaligen, f"{arguments} --jobs 1")
+    assert generate(kaligen, f"{arguments} --jobs 3") == (levels, result)
+    assert sum(result["rejected"].values()) == result["candidates"] - 4 > 0
+    tally = measure(Trial(levels, load_player("greedy"), 1, "test", 3000), workers)
+    for level, wins in zip(levels, tally.levels["won"], strict=True):
+        assert 0.4 <= level.measured["win_rate_low"] < level.measured["win_rate_high"] <= 0.7
+        assert 0.4 <= wins / 3000 <= 0.7
+        assert level.measured["player"] == "greedy"
+
+
+def test_the_confirming_games_play_no_part_in_screening(kaligen, monkeypatch):
+    seeds, play = {}, Trial.play
+
+    def noting(trial):
+        rows, records = play(trial)
+        seeds.setdefault(trial.purpose, set()).update(rows["seed"].ravel().tolist())
+        return rows, records
+
+    monkeypatch.setattr(Trial, "play", noting)
+    generate(kaligen, "small.yaml --win-rate 0.3:0.7 --count 1 --jobs 1")
+    assert (
+        seeds["screening"]
+        and seeds["measured"]
+        and seeds["screening"].isdisjoint(seeds["measured"])
+    )
+
+
+def test_a_level_that_passes_screening_can_still_fail_to_be_confirmed(monkeypatch):
+    monkeypatch.setattr(judging, "_screen", lambda *_: None)
+    (level,) = generate_levels(load_profile("small.yaml", ["max_moves=1"]), 1)
+    wish = judging.Wish(win_rate=win_rate_aim(load_player("greedy"), Span(0.3, 0.7)))
+    assert judging.judge(level, wish) is judging.Rejection.UNCONFIRMED
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        ("--solvable", "proved impossible"),
+        ("--win-rate 0.5:0.9", "too hard"),
+        ("--solvable --dates 2027-01-01:2027-01-09", "no level for 2027-01-01"),
+    ],
+)
+def test_a_profile_that_cannot_deliver_is_given_up_on(kaligen, arguments, reason):
+    result = kaligen("generate", "small.yaml", "--set=max_moves=1", *arguments.split(), status=1)
+    assert "cannot deliver" in result.stderr and reason in result.stderr
+    assert not Path("levels").exists()
+
+
+@pytest.mark.parametrize("flags", ["", "--solvable"])
+def test_a_daily_puzzle_is_the_same_in_any_range(kaligen, flags):
+    first, _ = generate(kaligen, f"dry.yaml --dates 2028-02-27:2028-03-01 {flags}", "a.jsonl")
+    second, _ = generate(kaligen, f"dry.yaml --dates 2028-02-29:2028-03-02 {flags}", "b.jsonl")
+    assert [level.name for level in second] == ["2028-02-29", "2028-03-01", "2028-03-02"]
+    assert first[2:] == second[:2]
+    assert {level.spawns for level in first} == {"fixed"}
+    assert len({level.board for level in first}) == 4
+
+
+def test_remeasure_renews_just_the_figures_that_a_level_had(kaligen, workers):
+    (both,), _ = generate(kaligen, "small.yaml --solvable --win-rate 0.3:0.8 --count 1")
+    bare = replace(both, measured=None)
+    assert remeasure([both, bare], workers) == [both, bare]
+
+    edited = replace(both, rules=replace(both.rules, spawn_rate=0.5), meta={"by": "me"})
+    only_par = replace(edited, measured={"par": 99, "note": "mine", "content": "0"})
+    ranked = replace(edited, measured={"ranks": [1, 2], "player": "greedy"})
+    renewed, par, ranks = remeasure([edited, only_par, ranked], workers)
+    assert is_stale(edited) and not any(map(is_stale, (renewed, par, ranks)))
+    assert renewed.measured.keys() == both.measured.keys() and renewed.meta == {"by": "me"}
+    assert renewed.measured["win_rate"] != both.measured["win_rate"]
+    assert par.measured["par"] == renewed.measured["par"] and par.measured["note"] == "mine"
+    assert "win_rate" not in par.measured and "par" not in ranks.measured
+    assert len(ranks.measured["ranks"]) == 2 and ranks.measured["ranks"] != [1, 2]
+
+
+def test_a_level_edited_beyond_winning_loses_its_par_until_it_is_mended(kaligen, workers):
+    (level,), _ = generate(kaligen, "small.yaml --solvable --count 1")
+    said, progress = [], Progress()
+    progress.warn = said.append
+    (broken,) = remeasure(
+        [replace(level, rules=replace(level.rules, max_moves=1))], workers, progress
+    )
+    assert "par" not in broken.measured and "impossible" in said[0]
+    assert remeasure([replace(broken, rules=level.rules)], workers) == [level]
+
+
+def test_a_level_cannot_make_remeasure_run_code(workers, tmp_path):
+    Path("planted.py").write_text("open('ran', 'w').close()\n", encoding="utf-8")
+    (level,) = generate_levels(load_profile("small.yaml"), 1)
+    level = replace(level, measured={"win_rate": 0.5, "games": 50, "player": "planted:play"})
+    with pytest.raises(InputError, match="--player"):
+        remeasure([level], workers)
+    assert not (tmp_path / "ran").exists()
+    assert remeasure([level], workers, player="greedy")[0].measured["player"] == "greedy"
+
+
+@pytest.mark.parametrize(
+    ("scores", "expected"),
+    [(range(1, 101), [25, 50, 90]), ([700] * 5, [698, 699, 700]), ([], [])],
+)
+def test_rank_thresholds_rise(scores, expected):
+    assert rank_thresholds(list(scores)) == expected

@@ -1,0 +1,76 @@
+import pytest
+
+from kaligen.errors import InputError
+from kaligen.formats.plan import load_plan
+from tests.support import ROOT
+
+
+@pytest.fixture
+def plan(tmp_path):
+    def read(text):
+        (tmp_path / "plan.yaml").write_text(text, encoding="utf-8")
+        return load_plan(tmp_path / "plan.yaml")
+
+    return read
+
+
+def test_the_frozen_sample_opens():
+    plan = load_plan(ROOT / "tests" / "samples" / "plan" / "plan.yaml")
+    assert (plan.name, plan.seed, plan.rank_percentiles) == ("sampler", "spring", (20, 60, 95))
+    assert [plan.wanted(slot) for slot in (1, 6, 11, 12, 30)] == [0.95, 0.775, 0.6, 0.58, 0.22]
+    assert (plan.band(1), plan.band(11)) == ((0.9, 1), (0.55, 0.65))
+    assert plan.settings_for(5) == {"spawns": "fixed", "targets.count": 1, "knots.density": 0}
+    assert [vary.key for vary in plan.vary_for(5)] == ["spawn.rate"]
+    assert len(plan.vary_for(6)) == 3 and plan.pins[17].name == "drawn.yaml"
+
+
+@pytest.mark.parametrize(
+    ("text", "curve"),
+    [
+        ("levels: 5\ncurve: [0.9, 0.5, 0.7]", (0.9, 0.7, 0.5, 0.6, 0.7)),
+        ("levels: 2\ncurve: [0.9, 0.5, 0.7]", (0.9, 0.7)),
+        ("levels: 1\ncurve: [0.9, 0.5]", (0.9,)),
+        ("levels: 2\ncurve: 60%", (0.6, 0.6)),
+        ("levels: 5\ncurve: {4: 0.4, 2: 80%}", (0.8, 0.8, 0.6, 0.4, 0.4)),
+    ],
+)
+def test_curves(plan, text, curve):
+    assert plan(text).curve == curve
+
+
+def test_settings_may_be_nested_and_spelt_loosely(plan):
+    tidy = plan("curve: 0.5\nvary: {spawn.rate: [1, 5], knots.plain_share: [0, 0.5]}")
+    assert plan("Curve: 0,5\nVARY:\n  Knots: {plain-share: 0:50%}\n  Spawn.Rate: [1, 5]") == tidy
+
+
+def test_later_stages_and_then_overrides_win(plan):
+    stages = "[{levels: [1, 4], set: {spawn.rate: 1}}, {levels: 3, set: {spawn.rate: 2}}]"
+    read = plan(f"levels: 5\ncurve: 0.5\nstages: {stages}")
+    assert [read.settings_for(slot).get("spawn.rate") for slot in read.slots] == [1, 1, 2, 1, None]
+    assert read.with_settings(["spawn.rate=4"]).settings_for(3) == {"spawn.rate": 4}
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("curve: [95, 60]", "Did you mean 95%"),
+        ("curve: []", "win rates"),
+        ("curve: {1: 0.9, 6: 0.5}", "slot 6"),
+        ("curve: {1: 0.9, 01: 0.5}", "duplicate"),
+        ("tolerance: 0", "0.005"),
+        ("tolerence: 0.1", "Did you mean tolerance"),
+        ("profile: nromal", "Did you mean normal"),
+        ("vary: {spawn.rat: [1, 2]}", "Did you mean spawn.rate"),
+        ("vary: {spawn.rate: [5, 1]}", "swapped"),
+        ("vary: {theme: [1, 2]}", "not a number"),
+        ("stages: [{levels: [4, 6], set: {}}]", "slot 6"),
+        ("stages: [{levels: 1, set: {knots.density: 6}}]", "6%"),
+        ("pin: {6: boss.yaml}", "slot 6"),
+        ("pin: {2: boss.yaml}", "boss.yaml"),
+        ("ranks: [50, 20]", "rising"),
+        ("format: kali-plan/2", "newer"),
+    ],
+)
+def test_a_fault_is_refused_with_its_line(plan, line, message):
+    with pytest.raises(InputError, match=f"plan.yaml, line 2.*{message}"):
+        plan(f"levels: 5\n{line}\n" + ("" if line.startswith("curve") else "curve: 0.5"))
