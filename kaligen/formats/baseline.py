@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from kaligen.formats.gate import RATES
+from kaligen.formats.gate import PERCENTILES, RATES
 from kaligen.formats.json_text import json_page
 from kaligen.formats.kinds import Kind
 from kaligen.formats.model import Model
@@ -31,11 +31,13 @@ class Results(Model):
     """The figures of each level of a pack, by its name."""
 
     @model_validator(mode="after")
-    def _rates_are_rates(self) -> Self:
+    def _figures_are_possible(self) -> Self:
         for figures in (self.figures, *(self.levels or {}).values()):
             for name, figure in figures.items():
                 if name in RATES and not 0 <= figure.value <= 1:
                     raise ValueError(f"found a {name} of {figure.value}; allowed: 0 to 1")
+                if self.player is not None and name not in PERCENTILES and not figure.error:
+                    raise ValueError(f"found a {name} with a standard error of 0, which none has")
         return self
 
 

@@ -24,7 +24,6 @@ from kaligen.formats.values import (
     Share,
     Span,
     Text,
-    Value,
     Whole,
     is_percentage,
 )
@@ -44,17 +43,17 @@ class Tolerance(NamedTuple):
         return self.amount * abs(value) if self.relative else self.amount
 
 
-class _RateTolerance(Value):
+class _RateTolerance(Proportion):
     allowed = "a number above 0 and below 1, such as 0.03 for 3 points"
 
     def read(self, value: Any) -> Tolerance:
         if is_percentage(value):
-            points = float(Proportion().decimal(value))
+            points = float(self.decimal(value))
             raise ValueError(
                 f"found {value}, which is ambiguous on a rate: it could mean points, or a share "
                 f"of the rate. Write {points:g} for {100 * points:g} points"
             )
-        amount = float(Number().decimal(value))
+        amount = float(self.decimal(value))
         if not 0 < amount < 1:
             raise self.refuse(value, f". Did you mean {amount / 100:g}?" * (1 <= amount < 100))
         return Tolerance(amount)
@@ -63,11 +62,11 @@ class _RateTolerance(Value):
         return {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1}
 
 
-class _AmountTolerance(Value):
+class _AmountTolerance(Proportion):
     allowed = "a number above 0, or a share of the baseline such as 10%"
 
     def read(self, value: Any) -> Tolerance:
-        amount = float(Proportion().decimal(value))
+        amount = float(self.decimal(value))
         if not 0 < amount < 2**53:
             raise self.refuse(value)
         return Tolerance(amount, is_percentage(value))

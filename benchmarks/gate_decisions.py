@@ -1,0 +1,172 @@
+"""How often the gate's decision code errs, on games resampled from real runs.
+
+A run's games stand for the truth, so a shift can be made exact: games of a harder profile replace
+some of them, in the one figure under trial. Each trial records a baseline anew.
+"""
+
+import argparse
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kaligen.balance.gate.claims import Cell, drift_claim
+from kaligen.balance.gate.playing import EngineDealer, outcomes_of
+from kaligen.balance.gate.readings import Outcomes, Sample, stored_reading
+from kaligen.balance.gate.recording import LEAST_LIMIT, Aim, record
+from kaligen.balance.gate.rounds import games_in, settle, verdict_of
+from kaligen.balance.gate.setup import set_up
+from kaligen.builtin import configs_folder
+from kaligen.formats.gate import PERCENTILES, Tolerance, load_gate
+from kaligen.generate import generate_levels
+from kaligen.generate.sources import StoredSource
+from kaligen.progress import SILENT
+from kaligen.simulate.measure import FreshLevels, Trial, play_rows
+from kaligen.workers import open_workers
+
+SHIFTS = {"nothing changed": 0, "twice the tolerance": 2, "exactly the tolerance": 1}
+COLUMNS = {"win_rate": "won", "mean_score": "score", "mean_moves": "moves"}
+PACK_LEVELS = 100
+PACK = "pack"
+
+
+@dataclass
+class Case:
+    """A gate, and the figure of it that is shifted."""
+
+    name: str
+    aims: list[Aim]
+    shifted: Aim
+    trials: int
+    claims: tuple = ()
+
+
+class Runs:
+    """Real games by cell, each played once."""
+
+    def __init__(self, setup, games, workers):
+        self.setup, self.games, self.workers, self.played = setup, games, workers, {}
+        self.engine = EngineDealer(setup.sources, setup.players, 0, "", workers, SILENT, "")
+
+    def of(self, cell, harder=False):
+        if (cell, harder) not in self.played:
+            self.played[cell, harder] = self._play(cell, harder)
+        return self.played[cell, harder]
+
+    def _play(self, cell, harder):
+        source, player = self.setup.sources[cell.source], self.setup.players[cell.player]
+        if not (profile := source.profile):
+            trial = Trial(source.records(), player, 0, "benchmark", 2 * self.games // len(source))
+            return outcomes_of(play_rows(trial, self.workers))
+        if harder:
+            profile = profile.with_settings({"spawn.rate": profile.spawn.rate.high + 1.5})
+        trial = Trial(FreshLevels(profile, self.games), player, 0, "benchmark")
+        return outcomes_of(play_rows(trial, self.workers).reshape(1, -1))
+
+    def shifted(self, aim, tolerances):
+        """The cell's games, with the aim's figure moved by exactly that many tolerances."""
+        games = self.of(aim.cell)
+        if aim.figure in PERCENTILES:
+            return games._replace(score=games.score - round(tolerances * aim.tolerance.amount))
+        name, row = COLUMNS[aim.figure], aim.level or 0
+        column = getattr(games, name).copy()
+        is_level = aim.level is not None
+        other = 0 * column[row] if is_level else getattr(self.of(aim.cell, True), name)[0]
+        wanted = tolerances * aim.tolerance.around(column[row].mean())
+        moved = np.abs(np.cumsum(other.astype(np.int64) - column[row])) / column.shape[1]
+        replaced = int(np.argmin(np.abs(moved - wanted))) + 1
+        assert abs(moved[replaced - 1] - wanted) < 0.005 * wanted, f"cannot shift {aim} that far"
+        column[row, :replaced] = other[:replaced]
+        return games._replace(**{name: column})
+
+
+def resampler(pools, random):
+    def deal(requests):
+        for request in requests:
+            pool = pools[request.cell]
+            size = pool.won.shape[1]
+            picks = random.integers(0, size, (len(request.levels), request.games))
+            picks += size * request.levels[:, None]
+            yield request, Outcomes(*(column.ravel().take(picks) for column in pool))
+
+    return deal
+
+
+def run_case(case, runs, budget, random):
+    cells = list(dict.fromkeys(aim.cell for aim in case.aims))
+    timeouts = {cell: runs.engine.timeouts(cell) for cell in cells}
+    same = {cell: runs.of(cell) for cell in cells}
+    worlds = {
+        row: same | {case.shifted.cell: runs.shifted(case.shifted, shift)} if shift else same
+        for row, shift in SHIFTS.items()
+    }
+    verdicts, games = {row: Counter() for row in SHIFTS}, Counter()
+    for _ in range(case.trials):
+        baseline = {cell: Sample(timeouts[cell]) for cell in cells}
+        record(case.aims, baseline, resampler(same, random), LEAST_LIMIT)
+        claims = [*(claim_for(aim, baseline) for aim in case.aims), *case.claims]
+        for row, world in worlds.items():
+            samples = {cell: Sample(timeouts[cell]) for cell in cells}
+            # A shift could also break a band, and be failed for that instead.
+            judged = claims[: len(case.aims)] if SHIFTS[row] else claims
+            looks = settle(judged, samples, resampler(world, random), budget)
+            verdicts[row][verdict_of(looks)] += 1
+            games[row] += games_in(samples)
+    for row, counts in verdicts.items():
+        shares = (f"{counts[v] / case.trials:.2%}" for v in ("pass", "fail", "inconclusive"))
+        cells = [case.name, row, f"{case.trials:,}", *shares, f"{games[row] // case.trials:,}"]
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def claim_for(aim, baseline):
+    reading = baseline[aim.cell].reading(aim.figure, aim.level)
+    stored = stored_reading(aim.figure, reading.value, reading.error, reading.games)
+    return drift_claim(aim.cell, aim.figure, aim.tolerance, stored, aim.level)
+
+
+def cases(setup, runs, trials):
+    tolerances = setup.gate.tolerances
+    cells = [cell for key in setup.sources if key != PACK for cell in setup.drift_cells(key)]
+    ours = [Aim(cell, *each) for cell in cells for each in tolerances.items()]
+    casual, greedy = Cell("normal.yaml", "casual"), Cell("normal.yaml", "greedy")
+    win_rate = Aim(casual, "win_rate", tolerances["win_rate"])
+    yield Case("our gate", ours, win_rate, trials, tuple(setup.claims))
+    alone = {
+        "a win rate near 100%": win_rate._replace(cell=greedy),
+        "mean score": Aim(casual, "mean_score", tolerances["mean_score"]),
+        "mean moves, relative": Aim(greedy, "mean_moves", tolerances["mean_moves"]),
+        "median score": Aim(casual, "score_p50", Tolerance(300)),
+    }
+    yield from (Case(name, [aim], aim, trials) for name, aim in alone.items())
+    pack = Cell(PACK, "casual")
+    levels = [Aim(pack, "win_rate", Tolerance(0.15), level) for level in range(PACK_LEVELS)]
+    broken = int(np.argmin(np.abs(runs.of(pack).won.mean(axis=1) - 0.65)))
+    aims = [win_rate._replace(cell=pack), *levels]
+    yield Case("one level of 100", aims, levels[broken], max(trials // 5, 1))
+
+
+def pack_of(profile):
+    """Every other level has fixed spawns."""
+    levels = generate_levels(profile, PACK_LEVELS)
+    levels[::2] = [replace(level, spawns="fixed") for level in levels[::2]]
+    return StoredSource(name=PACK, stored=tuple(levels))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=300)
+    parser.add_argument("--games", type=int, default=30_000, help="in each real run")
+    parser.add_argument("--jobs", type=int)
+    arguments = parser.parse_args()
+    setup = set_up(load_gate(configs_folder() / "balance.yaml"))
+    setup.sources[PACK] = pack_of(setup.sources["normal.yaml"].profile)
+    print("| Gate | True shift | Trials | Pass | Fail | Inconclusive | Mean games |")
+    print("|---|---|---:|---:|---:|---:|---:|")
+    with open_workers(arguments.jobs) as workers:
+        runs = Runs(setup, arguments.games, workers)
+        for case in cases(setup, runs, arguments.trials):
+            run_case(case, runs, setup.gate.written.budget, np.random.default_rng(0))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,104 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from kaligen.balance.compare.differences import paired_change
+from tests.gate.workspace import SHORT, one_move_level, read, spoil, write_pack, write_profile
+
+SAMPLE = ("--players", "greedy", "--count", 100, "--games", 2)
+
+
+@pytest.fixture
+def profiles(kaligen):
+    write_profile()
+    write_profile("short.yaml", **SHORT)
+
+
+def compare(kaligen, *arguments):
+    (comparison,) = json.loads(kaligen("compare", *arguments, "--json", "--no-plots").stdout)[
+        "comparisons"
+    ]
+    return comparison
+
+
+def simulate(kaligen, out, *arguments):
+    kaligen("simulate", *arguments, "--out", out, "--no-plots", "--no-solve", "--table", "none")
+
+
+def test_two_profiles_differ_in_settings_and_results(kaligen, profiles):
+    comparison = compare(kaligen, "game.yaml", "short.yaml", *SAMPLE)
+    assert comparison["settings"] == {"max_moves": {"a": 30, "b": 4}}
+    wins = comparison["differences"][0]
+    assert wins["change"] == pytest.approx(wins["b"] - wins["a"])
+    assert wins["change_low"] < wins["change"] < wins["change_high"] < 0
+    assert read("reports/0001-compare/comparison.json")["comparisons"] == [comparison]
+
+
+def test_a_profile_does_not_differ_from_itself_nor_claim_to_be_sure(kaligen, profiles):
+    differences = compare(kaligen, "game.yaml", "game.yaml", *SAMPLE)["differences"]
+    assert not any(each["beyond_noise"] or each["change"] for each in differences)
+    assert differences[0]["change_high"] > 0.02
+
+
+def test_stored_runs_give_what_their_sources_give(kaligen, profiles):
+    simulate(kaligen, "before", "game.yaml", *SAMPLE)
+    simulate(kaligen, "after", "short.yaml", *SAMPLE)
+    played = compare(kaligen, "game.yaml", "short.yaml", *SAMPLE)
+    for arguments in (("after",), ("short.yaml", *SAMPLE[2:])):
+        stored = compare(kaligen, "before", *arguments)
+        assert (stored["differences"], stored["settings"]) == (
+            played["differences"],
+            played["settings"],
+        )
+
+
+def test_runs_of_other_seeds_are_not_paired(kaligen, profiles):
+    for seed in (1, 2):
+        simulate(kaligen, f"run-{seed}", "short.yaml", *SAMPLE, "--seed", seed)
+    assert not compare(kaligen, "run-1", "run-2")["paired"]
+
+
+def test_two_packs_name_the_level_that_differs(kaligen):
+    levels = [one_move_level(name) for name in ("same", "<b>$5_$|木工")]
+    write_pack(levels, "_$a$.jsonl")
+    spoil(levels[1])
+    write_pack(levels[::-1], "b.jsonl")
+    output = kaligen(
+        "compare", "_$a$.jsonl", "b.jsonl", "--players", "greedy", "--out", "out"
+    ).stdout
+    assert "The win rate differs on 1 of 2 shared levels: <b>$5_$|木工." in output
+    assert "<b>$5" not in Path("out/report.html").read_text(encoding="utf-8")
+    assert len(list(Path("out/plots").iterdir())) == 4
+
+
+def test_one_level_of_a_profile_gives_no_interval(kaligen, profiles):
+    wins = compare(kaligen, "game.yaml", "short.yaml", "--count", 1, "--games", 5)["differences"][0]
+    assert wins["change_low"] is None and not wins["beyond_noise"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("one", "other"), "no player in common"),
+        (("one", "one", "--players", "casual"), "has no games of casual"),
+        (("one", "one", "--games", 5), "have no use"),
+        (("one", "game.yaml", "--set", "max_moves=9"), "a stored run cannot"),
+        (("game.yaml", "short.yaml", "--out", "one", "--force"), "would be lost"),
+        (("game.yaml", "missing.yaml"), "no such file"),
+    ],
+)
+def test_what_cannot_be_compared_is_refused(kaligen, profiles, arguments, cause):
+    for out, player in (("one", "greedy"), ("other", "random")):
+        simulate(kaligen, out, "game.yaml", "--players", player, "--count", 2, "--games", 2)
+    assert cause in kaligen("compare", *arguments, status=2).stderr
+    assert not Path("reports").exists()
+
+
+@pytest.mark.parametrize(("up", "down"), [(0.2, 0.1), (0.02, 0), (0.005, 0.001)])
+def test_a_paired_interval_covers_the_truth(up, down):
+    random = np.random.default_rng(0)
+    samples = random.choice([1.0, -1.0, 0.0], (1000, 200), p=[up, down, 1 - up - down])
+    changes = [paired_change(sample, is_rate=True) for sample in samples]
+    assert np.mean([each.low <= up - down <= each.high for each in changes]) > 0.93
