@@ -8,6 +8,7 @@ from typing import Any
 
 from kaligen.errors import InputError
 from kaligen.formats.json_text import json_page
+from kaligen.formats.model import split_format
 from kaligen.formats.output import (
     Content,
     check_writable,
@@ -21,11 +22,13 @@ from kaligen.report.files import MARKDOWN, PAGE, is_report_file, report_files
 
 REPORTS = Path("reports")
 
+_VERSION = 1
+
 
 @dataclass(frozen=True)
 class ResultFolder:
     kind: str
-    """The result is in KIND.json, and has the format kali-KIND/N."""
+    """The result is in KIND.json, and has the format kali-KIND/1."""
     extras: Sequence[str]
     """The other files that this kind of result may come with."""
     path: Path | None
@@ -79,7 +82,11 @@ class ResultFolder:
         except (OSError, ValueError, RecursionError):
             return None
         stated = result.get("format") if isinstance(result, dict) else None
-        return result if str(stated).startswith(f"kali-{self.kind}/") else None
+        kind, version = split_format(stated) or (None, 0)
+        if kind == self.kind and version > _VERSION:
+            message = f"{folder} holds a result from a newer kaligen ({stated})"
+            raise InputError(printable(f"{message}. Choose another folder"))
+        return result if kind == self.kind else None
 
 
 def table_text(rows: Sequence[Mapping[str, Any]]) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 
 from kaligen.balance.outcome import Outcome
 from kaligen.balance.tune import TuneRequest, Tuning
-from kaligen.balance.tune.aim import Goal
+from kaligen.balance.tune.aim import WIN_RATE_TOLERANCE, Goal
 from kaligen.formats.aims import Vary
 from kaligen.formats.problems import printable
 from kaligen.formats.profile import profile_text
@@ -110,6 +110,13 @@ def _findings(tuning: Tuning) -> Iterator[Finding]:
         yield Finding(f"The aim is met: {aim}. {_confirmation(tuning)}.", "good")
         changes = [f"{key} {_change(*values)}" for key, values in tuning.changes.items()]
         yield Finding(f"Changed: {'; '.join(changes)}." if changes else "No setting had to change.")
+        goal = tuning.request.aim.win_rate
+        if goal.is_point and goal.tolerance > WIN_RATE_TOLERANCE:
+            yield Finding(
+                f"With so few levels, a miss of {100 * goal.tolerance:.3g} points was allowed, "
+                f"not {100 * WIN_RATE_TOLERANCE:g}. A larger --count narrows that.",
+                "warning",
+            )
         return
     yield Finding(f"The aim is not met: {aim}.", "bad")
     for figure, ends in tuning.reach.items():

@@ -90,7 +90,7 @@ def test_the_reach_stops_at_the_last_valid_setting():
 
 def values(vary, **settings):
     (axis,) = space_of(vary, settings={vary.split("=")[0]: settings["original"]}).axes
-    return [axis.value(index) for index in range(len(axis.middles))]
+    return [axis.value(index).as_data() for index in range(len(axis.middles))]
 
 
 def test_a_range_slides_and_stays_within_the_limits():

@@ -26,7 +26,7 @@ _BATCH = 4096
 
 def level_features(records: LevelRecords) -> dict[str, Floats]:
     parts = [_features(records[at : at + _BATCH]) for at in range(0, len(records), _BATCH)]
-    return {name: np.concatenate([part[name] for part in parts]) * 1.0 for name in FEATURES}
+    return {name: np.concatenate([part[name] for part in parts], dtype=float) for name in FEATURES}
 
 
 def is_among(letters: NDArray[np.uint8], wanted: str) -> Grids:

@@ -99,7 +99,7 @@ def weigh_mechanics(
 
 def _used(rows: Rows, records: LevelRecords, column: str | None) -> NDArray[np.bool_]:
     if column:
-        return np.greater(rows[column], 0)
+        return rows[column].astype(np.bool_)
     has_knots = is_among(records["letters"], KNOTS).any(axis=(1, 2))
     return np.broadcast_to(np.reshape(has_knots, (-1, 1)), rows.shape)
 

@@ -61,12 +61,12 @@ class Axis:
         own = self.places
         return np.searchsorted((own[1:] + own[:-1]) / 2, places)
 
-    def value(self, index: int) -> float | list[float]:
+    def value(self, index: int) -> Span[float]:
         """A range keeps its width, unless it must narrow to stay within the limits."""
         middle, vary = float(self.middles[index]), self.vary
         original = self.original
         if index == self.home and vary.low <= original.low and original.high <= vary.high:
-            return original.as_data()
+            return original
         width = original.high - original.low
         half = min(width / 2, middle - vary.low, vary.high - middle)
         low, high = middle - half, middle + half
@@ -74,7 +74,7 @@ class Axis:
             low, high = math.ceil(low), math.floor(high)
             if low > high:
                 low, high = high, low
-        return Span(vary.snap(low), vary.snap(high)).as_data()
+        return Span(vary.snap(low), vary.snap(high))
 
 
 def _densities(vary: Vary, area: int, original: float) -> Floats:
@@ -100,7 +100,8 @@ class Space:
         self.home: Point = tuple(axis.home for axis in self.axes)
 
     def settings(self, point: Point) -> dict[str, Any]:
-        return {axis.vary.key: axis.value(at) for axis, at in zip(self.axes, point, strict=True)}
+        places = zip(self.axes, point, strict=True)
+        return {axis.vary.key: axis.value(at).as_data() for axis, at in places}
 
     def profile(self, point: Point) -> Profile:
         return self._profile.with_settings(self.settings(point))

@@ -1,10 +1,11 @@
 """A smooth guess at the results of every point, from the points that were played."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 from scipy.interpolate import RBFInterpolator
-from scipy.optimize import differential_evolution
+from scipy.optimize import Bounds, differential_evolution
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 from scipy.stats import qmc
@@ -55,7 +56,7 @@ class Surface:
         invalid = space.invalid_points()
         barred = space.places(invalid) if invalid else None
 
-        def costs(columns: Floats) -> Floats:
+        def costs(columns: Floats, /) -> Any:
             places = space.places(space.points(columns.reshape(len(space.axes), -1).T))
             win_rates, moves = expit(self._odds(places)), np.expm1(self._moves(places))
             found = cost(win_rates, moves, space.distance(places))
@@ -67,7 +68,7 @@ class Surface:
         best_played = self._played[np.argsort(costs(self._played.T), kind="stable")[:8]]
         result = differential_evolution(
             costs,
-            [(0, 1)] * len(space.axes),
+            Bounds(np.zeros(len(space.axes)), np.ones(len(space.axes))),
             strategy="rand1bin",
             init=np.vstack([best_played, spread_out(len(space.axes), _POPULATION)]),
             maxiter=_GENERATIONS,

@@ -10,6 +10,7 @@ from kaligen.formats.limits import MAX_LEVELS
 _PARTS = ("mechanics", "farming", "variety", "limits")
 _GAMES, _QUICK_GAMES = 20_000, 1000
 _GAMES_A_LEVEL = 10
+_FEWEST_LEVELS = 50
 # Every game's row is kept in memory, twice over.
 _MOST_GAMES = 2_000_000
 _MOST_RANKS = 20
@@ -33,7 +34,7 @@ _MOST_RANKS = 20
     "--count",
     type=click.IntRange(1, MAX_LEVELS),
     metavar="N",
-    help=f"Levels from a profile. [default: {_GAMES // _GAMES_A_LEVEL}]",
+    help=f"Levels from a profile. [default: {_GAMES // _GAMES_A_LEVEL}, or fewer with many --games]",
 )
 @click.option(
     "--games",
@@ -93,7 +94,7 @@ def command(
     ranks = DEFAULT_PERCENTILES if percentiles is None else _read_percentiles(percentiles)
     bot = load_player(player)
     budget = affordable(_QUICK_GAMES, bot, 5) if quick else affordable(_GAMES, bot, 30)
-    count = count or max(budget // _GAMES_A_LEVEL, 1)
+    count = count or max(budget // max(games or 0, _GAMES_A_LEVEL), min(_FEWEST_LEVELS, budget))
     levels, *others = load_sources(
         [source], count=count, seed=seed, settings=settings, picks=picks, warn=console.warn
     )

@@ -7,6 +7,7 @@ from kaligen.engine.seeds import Seed
 from kaligen.formats.limits import MAX_LEVELS
 
 _COUNT, _QUICK_COUNT = 2000, 200
+_FEWEST_LEVELS = 50
 
 
 @click.command("sweep")
@@ -31,7 +32,7 @@ _COUNT, _QUICK_COUNT = 2000, 200
     "--count",
     type=click.IntRange(1, MAX_LEVELS),
     metavar="N",
-    help=f"Levels at each point. [default: {_COUNT}]",
+    help=f"Levels at each point. [default: {_COUNT}, or fewer with many --games]",
 )
 @click.option(
     "--games",
@@ -92,7 +93,8 @@ def command(
     cast = load_players(players)
     if count is None:
         count = min(affordable(_COUNT, player, seconds=10) for player in cast)
-        count = max(count * _QUICK_COUNT // _COUNT if quick else count, 2)
+        count = count * _QUICK_COUNT // _COUNT if quick else count
+        count = max(count // games, min(count, _FEWEST_LEVELS), 2)
     request = SweepRequest(loaded, varied, cast, count, games, steps, seed)
     folder = ResultFolder("sweep", [TABLE], out, force)
     folder.check(request.to_data())

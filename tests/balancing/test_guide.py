@@ -1,0 +1,47 @@
+"""The guide's files and commands, in order, at a small size."""
+
+import re
+import shlex
+from pathlib import Path
+
+from kaligen.formats.level import load_levels
+from tests.support import ROOT
+
+SMALL_FLAGS = {
+    "simulate": "--count 3 --games 3 --no-plots --no-solve",
+    "sweep": "--count 10 --steps 3 --no-plots",
+    "tune": "--count 600 --no-plots",
+    "analyze": "--count 20 --games 2 --quick",
+    "campaign": "--no-plots",
+}
+SMALL_FILES = {
+    "levels: 30": "levels: 4",
+    "tolerance: 0.05": "tolerance: 0.15",
+    "{win_rate: 0.15}": "{win_rate: 0.3}",
+    "{win_rate: 0.03}": "{win_rate: 0.1}",
+}
+
+
+def test_the_guide_works(kaligen, monkeypatch):
+    guide = (ROOT / "docs" / "guide.md").read_text(encoding="utf-8")
+    for full, small in SMALL_FILES.items():
+        assert full in guide
+        guide = guide.replace(full, small)
+
+    failures = []
+    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", guide, re.MULTILINE | re.DOTALL):
+        if language == "yaml":
+            Path(block.splitlines()[0].removeprefix("# ")).write_text(block, encoding="utf-8")
+            continue
+        for line in block.replace("\\\n", "").splitlines():
+            program, *arguments = shlex.split(line, comments=True)
+            if program == "cd":
+                monkeypatch.chdir(*arguments)
+                continue
+            fails = line.endswith("# exits 1")
+            result = kaligen(*arguments, *SMALL_FLAGS.get(arguments[0], "").split(), status=fails)
+            failures += [result.stdout] * fails
+
+    assert len(load_levels(Path("levels/story/levels.jsonl"))) == 4
+    (failure,) = failures
+    assert re.search(r"Cause.*spawn\.rate", failure)
