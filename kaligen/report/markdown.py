@@ -17,9 +17,10 @@ from kaligen.report.document import (
     Report,
     Table,
 )
+from kaligen.report.wording import MISSING
 
 # An underscore between letters or digits is never emphasis, so setting names stay readable.
-_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^>|^[-+](?=[ -])")
+_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^>|^[-+](?=[ -]|$)")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 
 
@@ -81,7 +82,7 @@ def _table(table: Table) -> str:
 
 
 def _cell(cell: Cell) -> str:
-    return _finding(Finding(cell.text, cell.tone)) if cell.text else ""
+    return cell.text if cell.text in ("", MISSING) else _finding(Finding(cell.text, cell.tone))
 
 
 def _bullets(items: Iterable[str]) -> str:

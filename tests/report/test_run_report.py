@@ -83,7 +83,7 @@ def test_a_sound_run_raises_no_doubt():
 def test_tables_hold_the_runs_figures():
     source = source_of([75, 25], verdicts=[WALLED, SOLVED], skill_curve=CURVE)
     text = text_of(run_of(source))
-    assert re.search(r"\| casual \| 50% \(.*?\) \| 2.0 \| 50% \| 0% \| -50.0 \(", text)
+    assert re.search(r"\| casual \| 50% \(.*?\) \| 2.0 \| 50% \| 0% \| -50 \| 15.0 \|", text)
     for row in (
         "| pack | 2 | 1 (50%) | 1 (50%) | 0 (0%) |",
         "| 1 | a square can never be reached | level-1: knots wall in c3 |",
@@ -181,3 +181,13 @@ def test_a_stored_run_gives_the_same_report_again(kaligen):
     assert {path: path.read_bytes() for path in paths} == first
     linked = re.findall(r"\]\((plots/.*?)\)", first[paths[0]].decode())
     assert {Path("run", link) for link in linked} == set(paths[2:])
+
+
+def test_a_run_of_very_many_sources_stays_short():
+    run = run_of(*(source_of([number % 101], name=f"file-{number}") for number in range(300)))
+    text = text_of(run)
+    assert "On file-0, the hardest of 300 sources, casual wins 0%" in text
+    assert "These are the first 100 of 300 rows." in text
+    assert "| file-150 |" not in text
+    rows = page_data(explorer.explorer(run).html)["rows"]
+    assert [row[-1][0] for row in rows] == [number % 101 for number in range(300)]

@@ -1,11 +1,11 @@
 """Plots of how often games are won."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from kaligen.report import plots
-from kaligen.report.colours import BAD, INK, MARKERS, MUTED, player_colour, player_colours
+from kaligen.report.colours import BAD, FAINT, INK, MARKERS, MUTED, player_colour, player_colours
 from kaligen.report.document import Figure
 from kaligen.report.run.findings import CAUSES
 from kaligen.report.run.layout import player_rows, row_names, rows_figure, source_figure
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 MOST_POINTS = 400
 MOST_MARKED_LEVELS = 60
 _STUCK = "#e2ddd3"
-_TIMEOUT = "#8f877a"
 _SHARE = "#b98a5a"
 
 
@@ -34,7 +33,8 @@ def endings(run: Run) -> Figure:
         )
         axes.barh(places, won, 0.62, color=[colours[player] for _, player in rows])
         axes.barh(places, stuck, 0.62, won, color=_STUCK, label="stuck")
-        axes.barh(places, timeout, 0.62, won + stuck, color=_TIMEOUT, label="timeout")
+        hatched: dict[str, Any] = {"hatch": "////", "color": "white", "edgecolor": FAINT, "lw": 0}
+        axes.barh(places, timeout, 0.62, won + stuck, label="timeout", **hatched)
         rates = [source.win_rate(player) for source, player in rows]
         _whiskers(axes, rates)
         _label_rows(axes, [f"{bare_rate(rate)} won" for rate in rates])
@@ -43,7 +43,7 @@ def endings(run: Run) -> Figure:
         axes.set_xlabel("Share of games")
         plots.legend(axes)
 
-    how = "The coloured part of each bar is the win rate, and the whisker its 95% interval."
+    how = "The first part of each bar is the win rate, and the whisker its 95% interval."
     return rows_figure(run, "win-rates", "How games ended", draw, how)
 
 
@@ -76,6 +76,7 @@ def level_spread(run: Run, source: SourceRun) -> Figure | None:
             columns = (np.sort(c)[ranks] for c in source.tallies[player].level_win_rates())
             estimates = [Estimate(*each) for each in zip(*columns, strict=True)]
             plots.curve(axes, ranks + 1, estimates, colour, player, series=series)
+        _fade_bands(axes)
         plots.percent_axis(axes)
         plots.number_axis(axes, "x", integer=True)
         axes.set(xlabel="Levels, from each player's hardest to its easiest", ylabel="Win rate")
@@ -86,6 +87,12 @@ def level_spread(run: Run, source: SourceRun) -> Figure | None:
         "The band is each level's 95% interval."
     )
     return source_figure(run, source, "levels", "How much the levels differ", draw, how)
+
+
+def _fade_bands(axes: "Axes") -> None:
+    """The more bands overlap, the paler each must be for the lines to show."""
+    for band in axes.collections:
+        band.set_alpha(min(0.18, 0.55 / len(axes.collections)))
 
 
 def pack_curve(run: Run, source: SourceRun) -> Figure | None:
@@ -103,6 +110,7 @@ def pack_curve(run: Run, source: SourceRun) -> Figure | None:
             marker = MARKERS[series % len(MARKERS)] if len(places) <= MOST_MARKED_LEVELS else ""
             axes.fill_between(places, lows, highs, color=colour, alpha=0.18, linewidth=0)
             axes.plot(places, rates, color=colour, marker=marker, label=player)
+        _fade_bands(axes)
         if spikes := find_spikes(source):
             where = [spike.index + 1 for spike in spikes], [spike.win_rate for spike in spikes]
             size = 5 if many else 12

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from kaligen.formats.problems import printable
@@ -16,6 +17,7 @@ from kaligen.report.page import asset, fill, script_json
 from kaligen.report.run.spikes import find_spikes
 from kaligen.report.wording import counted, shortened
 from kaligen.simulate.run import KeptGame, Run, SourceRun
+from kaligen.stats.tally import Tally
 
 # In bytes. With the plots, a page stays under 10 MB.
 ROWS_ROOM = 3_500_000
@@ -80,10 +82,12 @@ def _telling_levels(source: SourceRun) -> list[int]:
     return list(dict.fromkeys([*drawn, *impossible, *spikes, *from_both_ends]))
 
 
-def _level_figures(source: SourceRun) -> pd.DataFrame:
+def _level_figures(run: Run) -> pd.DataFrame:
     """A row for each level, and for each player the columns that `FIGURES` in levels.js names."""
     frames = {}
-    for player, tally in source.tallies.items():
+    for player in run.players:
+        tally = Tally.empty(0)
+        tally.levels = np.concatenate([source.tallies[player].levels for source in run.sources])
         _, lows, highs = tally.level_win_rates()
         counts = pd.DataFrame({name: tally.levels[name] for name in ("won", "stuck", "timeout")})
         frames[player] = counts.assign(
@@ -96,7 +100,8 @@ def _level_figures(source: SourceRun) -> pd.DataFrame:
 
 
 def _rows(run: Run) -> dict[Place, list[Any]]:
-    figures = [_level_figures(source).to_numpy() for source in run.sources]
+    ends = np.cumsum([len(source.level_names) for source in run.sources])
+    figures = np.split(_level_figures(run).to_numpy(), ends[:-1])
     room, rows = _Room(ROWS_ROOM), {}
     for number, index in _most_telling_first(run):
         source = run.sources[number]

@@ -8,7 +8,7 @@ from kaligen.report.run.spikes import find_spikes
 from kaligen.report.wording import bare_rate, counted, listed, number, percent, rate, rate_range
 from kaligen.simulate.run import Run, SourceRun
 
-MOST_SOURCES_NAMED = 6
+MOST_SOURCES_IN_FULL = 6
 FEW_GAMES = 30
 FEW_LEVELS = 30
 MANY_TIMEOUTS = 0.05
@@ -41,7 +41,8 @@ def level_findings(run: Run) -> list[Finding]:
 
 def level_label(run: Run, source: SourceRun, index: int) -> str:
     name = source.level_names[index]
-    return name if len(run.sources) == 1 or source.name in name else f"{name} of {source.name}"
+    is_clear = len(run.sources) == 1 or name.startswith(f"{source.name}-") or name == source.name
+    return name if is_clear else f"{name} of {source.name}"
 
 
 def extremes(source: SourceRun, most: int) -> tuple[list[int], list[int]]:
@@ -57,13 +58,15 @@ def extremes(source: SourceRun, most: int) -> tuple[list[int], list[int]]:
 
 
 def _difficulty(run: Run) -> Iterator[Finding]:
-    if len(run.sources) > MOST_SOURCES_NAMED:
+    if len(run.sources) > MOST_SOURCES_IN_FULL:
         order = sorted(run.sources, key=lambda source: source.pooled_win_rates().mean())
-        yield Finding(f"Of {len(order):,} sources, {order[0].name} is won least, {_wins(order[0])}")
-        yield Finding(f"{order[-1].name} is won most, {_wins(order[-1])}")
-        return
-    for source in run.sources:
-        yield Finding(f"On {source.name}, {_wins(source).removeprefix('where ')}")
+        hardest, easiest = order[0], order[-1]
+        yield Finding(
+            f"On {hardest.name}, the hardest of {len(order):,} sources, {_wins(hardest)}."
+        )
+        yield Finding(f"On {easiest.name}, the easiest, {_wins(easiest)}.")
+    else:
+        yield from (Finding(f"On {source.name}, {_wins(source)}.") for source in run.sources)
 
 
 def _wins(source: SourceRun) -> str:
@@ -72,12 +75,11 @@ def _wins(source: SourceRun) -> str:
         players.sort(key=lambda player: source.tallies[player].wins)
         weakest, strongest = players[0], players[-1]
         return (
-            f"where win rates run from {rate(source.win_rate(weakest))} for {weakest} "
-            f"to {rate(source.win_rate(strongest))} for {strongest}."
+            f"win rates run from {rate(source.win_rate(weakest))} for {weakest} "
+            f"to {rate(source.win_rate(strongest))} for {strongest}"
         )
     first = f"{players[0]} wins {rate(source.win_rate(players[0]))} of its games"
-    rest = [f"{player} {rate(source.win_rate(player))}" for player in players[1:]]
-    return f"where {listed([first, *rest])}."
+    return listed([first, *(f"{player} {rate(source.win_rate(player))}" for player in players[1:])])
 
 
 def _solvable(run: Run) -> Iterator[Finding]:
@@ -121,30 +123,32 @@ def _never_won(run: Run) -> Iterator[Finding]:
 
 
 def _outliers(run: Run) -> Iterator[Finding]:
-    if len(run.sources) > MOST_SOURCES_NAMED:
-        return
-    for source in run.sources:
-        rates = source.pooled_win_rates()
-        hardest, easiest = extremes(source, 1)
-        if hardest and easiest:
-            whose = f" of {source.name}" if len(run.sources) > 1 else ""
-            games = "games by all players" if len(run.players) > 1 else "games"
-            yield Finding(
-                f"The hardest level{whose} is {source.level_names[hardest[0]]}, won in "
-                f"{percent(rates[hardest[0]])} of {games}, and the easiest is "
-                f"{source.level_names[easiest[0]]} ({percent(rates[easiest[0]])})."
-            )
+    ends = [
+        (float(source.pooled_win_rates()[index]), level_label(run, source, index))
+        for source in run.sources
+        for order in [source.hardest_first()]
+        for index in (order[0], order[-1])
+    ]
+    (low, hardest), (high, easiest) = (pick(ends, key=lambda end: end[0]) for pick in (min, max))
+    if low < high:
+        games = "games by all players" if len(run.players) > 1 else "games"
+        yield Finding(
+            f"The hardest level is {hardest}, won in {percent(low)} of {games}, "
+            f"and the easiest is {easiest} ({percent(high)})."
+        )
 
 
 def _spikes(run: Run) -> Iterator[Finding]:
-    for source in run.sources:
-        if indexes := list(dict.fromkeys(spike.index for spike in find_spikes(source))):
-            names = [f"{source.level_names[index]} (level {index + 1:,})" for index in indexes]
-            yield Finding(
-                f"Difficulty spikes in {source.name}, far above the levels around: "
-                f"{listed(names, 3)}.",
-                "warning",
-            )
+    names = [
+        f"{level_label(run, source, index)} (number {index + 1:,})"
+        for source in run.sources
+        for index in dict.fromkeys(spike.index for spike in find_spikes(source))
+    ]
+    if names:
+        spikes = counted(len(names), "difficulty spike")
+        yield Finding(
+            f"{spikes}, far harder than the levels around: {listed(names, 3)}.", "warning"
+        )
 
 
 def _losses(run: Run) -> Iterator[Finding]:
@@ -164,7 +168,7 @@ def _losses(run: Run) -> Iterator[Finding]:
 
 
 def _splits(run: Run) -> Iterator[Finding]:
-    for source in run.sources[:MOST_SOURCES_NAMED]:
+    for source in run.sources[:MOST_SOURCES_IN_FULL]:
         if source.skill_curve and source.skill_curve.shares:
             shares = source.skill_curve.shares.items()
             parts = [f"{bare_rate(share)} to {CAUSES[cause]}" for cause, share in shares]

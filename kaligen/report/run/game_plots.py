@@ -44,7 +44,8 @@ def survival(run: Run, source: SourceRun) -> Figure | None:
             shares = alive[np.searchsorted(moves, places, side="right") - 1]
             axes.step(places, shares, where="post", color=colour)
             axes.plot([shown, end], [shares[-1], wins.value], ":", color=colour)
-            plots.points(axes, [end], [wins], colour, player, series=series)
+            beside = end * (1 + 0.012 * series)  # so that no whisker hides another
+            plots.points(axes, [beside], [wins], colour, player, series=series)
         plots.number_axis(axes, "x", integer=True)
         if shown < last:
             ticks = [int(tick) for tick in axes.get_xticks() if 0 <= tick <= shown]

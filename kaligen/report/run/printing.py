@@ -16,7 +16,8 @@ _FIGURES = {"win_rate": "win rate", "mean_score": "score", "mean_moves": "moves"
 
 def print_run(run: Run, folder: Path, changes: Sequence[Changes] = ()) -> None:
     names = wording.listed([source.name for source in run.sources])
-    show(f"{names}: {findings.headline(run)}", "", tables.results(run, brief=True), "")
+    results = tables.capped(tables.results(run, brief=True))
+    show(f"{names}: {findings.headline(run)}", "", results, "")
     if sentences := [*findings.level_findings(run), *findings.doubts(run)]:
         show(*sentences, "")
     for each in changes:

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterator
 
-from kaligen.report.document import Block, Bullets, Figure, Report, Section, Table
+from kaligen.report.document import Block, Bullets, Report, Section, Table
 from kaligen.report.run import difficulty_plots, game_plots, tables
-from kaligen.report.run.findings import findings, headline
+from kaligen.report.run.findings import MOST_SOURCES_IN_FULL, findings, headline
 from kaligen.report.wording import listed
 from kaligen.simulate.run import Run, SourceRun
-
-MOST_SOURCES_PLOTTED = 6
 
 
 def run_report(run: Run, page: bool) -> Report:
@@ -20,37 +18,41 @@ def run_report(run: Run, page: bool) -> Report:
         "Losses": _losses(run),
         "Scores": _scores(run),
         "Moves and chains": _moves(run),
-        "About this run": _about(run, page),
+        "About this run": _about(run),
     }
-    sections = [Section(title, list(filter(_has_content, part))) for title, part in parts.items()]
+    sections = [Section(title, list(_fitted(part))) for title, part in parts.items()]
     title = f"Simulation of {listed([source.name for source in run.sources], 4)}"
     return Report(title, headline(run), findings(run), sections)
 
 
-def _has_content(block: Block) -> bool:
-    return not isinstance(block, Table) or bool(block.rows)
+def _fitted(blocks: Iterator[Block]) -> Iterator[Block]:
+    for block in blocks:
+        if not isinstance(block, Table):
+            yield block
+        elif block.rows:
+            yield tables.capped(block)
 
 
-def _each_source(run: Run, *makers: Callable[[Run, SourceRun], Figure | None]) -> Iterator[Figure]:
-    """Plots of one kind follow each other, so that sources can be compared."""
+def _each_source(run: Run, *makers: Callable[[Run, SourceRun], Block | None]) -> Iterator[Block]:
+    """Blocks of one kind follow each other, so that sources can be compared."""
     for make in makers:
-        for source in run.sources[:MOST_SOURCES_PLOTTED]:
-            if figure := make(run, source):
-                yield figure
+        for source in run.sources[:MOST_SOURCES_IN_FULL]:
+            if block := make(run, source):
+                yield block
 
 
 def _win_rates(run: Run) -> Iterator[Block]:
     yield tables.results(run)
     yield difficulty_plots.endings(run)
     yield from _each_source(run, difficulty_plots.level_spread, difficulty_plots.pack_curve)
-    yield from (tables.spikes(run, source) for source in run.sources)
+    yield from _each_source(run, tables.spikes)
     yield tables.verdicts(run)
     yield tables.reasons(run)
 
 
 def _skill(run: Run) -> Iterator[Block]:
     yield from _each_source(run, difficulty_plots.skill_curve, difficulty_plots.outcome_split)
-    yield from (tables.skill(run, source) for source in run.sources)
+    yield from _each_source(run, tables.skill)
 
 
 def _levels(run: Run, page: bool) -> Iterator[Block]:
@@ -58,7 +60,7 @@ def _levels(run: Run, page: bool) -> Iterator[Block]:
         from kaligen.report.run.explorer import explorer
 
         yield explorer(run)
-    yield from (tables.hardest_and_easiest(run, source) for source in run.sources)
+    yield from _each_source(run, tables.hardest_and_easiest)
 
 
 def _losses(run: Run) -> Iterator[Block]:
@@ -80,11 +82,13 @@ def _moves(run: Run) -> Iterator[Block]:
     yield tables.chains(run)
 
 
-def _about(run: Run, page: bool) -> Iterator[Block]:
+def _about(run: Run) -> Iterator[Block]:
     lines = list(tables.about(run))
     if any(source.verdicts is None for source in run.sources):
         lines.append("The solver was skipped, so the levels have no verdicts.")
-    if page and len(run.sources) > MOST_SOURCES_PLOTTED:
-        lines.append(f"Only the first {MOST_SOURCES_PLOTTED} sources have plots of their own.")
+    if len(run.sources) > MOST_SOURCES_IN_FULL:
+        lines.append(
+            f"Only the first {MOST_SOURCES_IN_FULL} sources have plots and tables of their own."
+        )
     yield Bullets(lines)
     yield tables.settings(run)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from kaligen.report import wording
 from kaligen.report.colours import player_colours
@@ -12,13 +13,13 @@ from kaligen.report.wording import MISSING, number, percent
 from kaligen.simulate.run import VERDICTS, Run, SourceRun
 from kaligen.stats.counts import CHAIN_LENGTHS, SCORE_PARTS
 from kaligen.stats.histogram import Histogram
-from kaligen.stats.intervals import Estimate, binomial_rate
+from kaligen.stats.intervals import binomial_rate
 from kaligen.stats.tally import Tally
 
 PERCENTILES = (5, 25, 50, 75, 95)
 PART_NAMES = dict(zip(SCORE_PARTS, ("Targets", "Groups", "Chain bonus", "Move cost"), strict=True))
 MOST_EXTREMES = 5
-MOST_SPIKES = 30
+MOST_ROWS = 100
 
 Row = list[str | Cell]
 _SPREAD = ["5%", "25%", "Median", "75%", "95%"]
@@ -47,9 +48,15 @@ def _per_player(
     return Table(header[skipped:], [row[skipped:] for row in cells], title, note)
 
 
+def capped(table: Table) -> Table:
+    if len(table.rows) <= MOST_ROWS:
+        return table
+    note = f"These are the first {MOST_ROWS} of {len(table.rows):,} rows. {table.note}"
+    return replace(table, rows=table.rows[:MOST_ROWS], note=note.strip())
+
+
 def results(run: Run, *, brief: bool = False) -> Table:
     colours = player_colours(run.players)
-    mean: Callable[[Estimate], str] = (lambda it: number(it.value)) if brief else wording.mean
 
     def rows(source: SourceRun, player: str, tally: Tally) -> list[Row]:
         wins, timeouts = source.win_rate(player), tally.count("timeout") / tally.games
@@ -58,8 +65,8 @@ def results(run: Run, *, brief: bool = False) -> Table:
             number(tally.games / tally.wins) if tally.wins else MISSING,
             percent(tally.count("stuck") / tally.games),
             Cell(percent(timeouts), "warning" if timeouts >= MANY_TIMEOUTS else "plain"),
-            mean(tally.mean("score", source.scope)),
-            mean(tally.mean("moves", source.scope)),
+            number(tally.mean("score", source.scope).value, 0),
+            number(tally.mean("moves", source.scope).value, 1),
         ]
         return [row]
 
@@ -133,14 +140,12 @@ def spikes(run: Run, source: SourceRun) -> Table:
             percent(spike.win_rate),
             percent(spike.around),
         ]
-        for spike in found[:MOST_SPIKES]
+        for spike in found
     ]
     note = (
         f"A spike is at least {100 * LEAST_DROP:.0f} points harder than the levels on both sides "
         "of it, and harder than chance could explain."
     )
-    if len(found) > MOST_SPIKES:
-        note += f" These are the first {MOST_SPIKES} of {len(found):,}."
     columns = ["Level", "Player", "Win rate", "Around it, at least"]
     return Table(columns, rows, titled(run, source, "Spikes"), note)
 
