@@ -48,6 +48,9 @@ def finish_source(
     result.boards = {index: source.levels(index, index + 1)[0] for index in sorted(featured)}
     if plan.solve:
         result.verdicts = _verdicts(plan, source, result, replays, workers, progress)
+        impossible = (n for n, each in enumerate(result.verdicts) if each.verdict == "impossible")
+        for index in islice(impossible, len(featured) // 5):
+            result.boards[index] = source.levels(index, index + 1)[0]
     _keep_telling_games(plan, result, featured, replays, workers, progress)
     if plan.skill_curve:
         result.skill_curve = skill_curve(source, plan.seed, workers, progress)

@@ -71,7 +71,7 @@ def move_in(draft: Path, folder: Path, files: Manifest, *, keep_others: bool) ->
     never has one.
     """
     earlier = read_manifest(folder)
-    _write_manifest(folder, {**earlier, **files})
+    _write_manifest(draft, folder, {**earlier, **files})
     if not keep_others:
         if (draft / SUMMARY).exists():
             (folder / SUMMARY).unlink(missing_ok=True)
@@ -82,7 +82,7 @@ def move_in(draft: Path, folder: Path, files: Manifest, *, keep_others: bool) ->
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).replace(folder / name)
     if not keep_others:
-        _write_manifest(folder, files)
+        _write_manifest(draft, folder, files)
 
 
 def _remove(folder: Path, name: str) -> None:
@@ -94,6 +94,7 @@ def _remove(folder: Path, name: str) -> None:
             path.parent.rmdir()
 
 
-def _write_manifest(folder: Path, files: Manifest) -> None:
+def _write_manifest(draft: Path, folder: Path, files: Manifest) -> None:
     data = {"format": MANIFEST_FORMAT, "files": dict(sorted(files.items()))}
-    write_file(folder / MANIFEST, json_text(data), force=True)
+    write_file(draft / MANIFEST, json_text(data), force=True)
+    (draft / MANIFEST).replace(folder / MANIFEST)

@@ -80,7 +80,7 @@ class SourceRun:
     verdicts: list[Verdict] | None = None
     """None if the solver was skipped."""
     boards: dict[int, Level] = field(default_factory=dict)
-    """Every level of a small run; of a large one, the hardest, the easiest and the first."""
+    """Every level of a small run; of a large one, the hardest, easiest, first and impossible."""
     kept: dict[int, list[KeptGame]] = field(default_factory=dict)
     """For some or all of the levels in `boards`."""
     skill_curve: SkillCurve | None = None
@@ -96,13 +96,15 @@ class SourceRun:
 
     def pooled_win_rates(self) -> Floats:
         """Each level's win rate over all players."""
-        counts = [tally.levels for tally in self.tallies.values()]
-        rates: Floats = sum(c["won"] for c in counts) / sum(c["games"] for c in counts)
-        return rates
+        return self._pooled("won") / self._pooled("games")
+
+    def _pooled(self, name: str) -> Floats:
+        sums: Floats = np.sum([tally.levels[name] for tally in self.tallies.values()], 0, float)
+        return sums
 
     def hardest_first(self) -> list[int]:
         """The levels by win rate over all players; of equals, the more squares left the harder."""
-        left = sum(tally.levels["squares_left"] for tally in self.tallies.values())
+        left = self._pooled("squares_left")
         order: list[int] = np.lexsort((-left, self.pooled_win_rates())).tolist()
         return order
 

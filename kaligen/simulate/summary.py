@@ -66,7 +66,7 @@ def _spread(numbers: Histogram) -> dict[str, Any] | None:
 
 def _findings(source: SourceRun) -> dict[str, Any]:
     order = source.hardest_first()
-    named = min(NAMED_LEVELS, (len(order) + 1) // 2)
+    named = min(NAMED_LEVELS, max(len(order) // 2, 1))
     reasons = Counter(each.cause for each in source.verdicts or () if each.verdict != "solved")
     return {
         "source": source.name,

@@ -46,7 +46,8 @@ def _mean_product(rates: Floats) -> Floats:
     """The mean product of two different entries along the last axis."""
     count = rates.shape[-1]
     products: Floats = rates.sum(axis=-1) ** 2 - (rates**2).sum(axis=-1)
-    return products / (count * (count - 1))
+    products /= count * (count - 1)
+    return products
 
 
 def _parts(sums: Floats, levels: int) -> Floats:

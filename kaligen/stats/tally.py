@@ -113,7 +113,7 @@ class Tally:
 
     def level_means(self, name: str) -> Floats:
         """Each level's mean, over all its games, of one of LEVEL_SUMS."""
-        return (whole_sums(self.levels, name) / self.games_per_level).astype(np.float64)
+        return np.array(whole_sums(self.levels, name) / self.games_per_level, np.float64)
 
     def level_variances(self, quantity: Quantity) -> Floats:
         """The sample variance between each level's games; 0 with one game a level."""

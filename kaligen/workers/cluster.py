@@ -1,6 +1,7 @@
 """Batches on a Dask cluster. Tasks carry all their inputs, so workers need no shared disk."""
 
 import logging
+import multiprocessing
 import pickle
 import time
 import uuid
@@ -9,6 +10,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import suppress
+from functools import partial
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 import distributed
@@ -79,7 +82,10 @@ class ClusterWorkers(Workers):
     def _result(self, future: Any) -> Any:
         while True:
             try:
-                found, result = future.result(timeout=POLL_SECONDS)
+                if not future.done():
+                    future.exception(timeout=POLL_SECONDS)
+                # A result can die with its worker, and Dask would then wait for ever for another.
+                found, result = self._call(partial(self._client.gather, future))
             except TimeoutError:
                 self._wait_for_workers(LOST_WORKERS_SECONDS, "has lost all its workers")
             except distributed.KilledWorker:
@@ -108,15 +114,20 @@ class ClusterWorkers(Workers):
         return self._client.run(self._run, fingerprint(), None, on_error="ignore", **options)
 
     def _ask(self, question: Callable[..., Any]) -> Any:
-        async def answer() -> Any:
-            return await question()
-
         if self._client.status != "running":
             raise self._lost()
         try:
-            return self._client.sync(answer, callback_timeout=ANSWER_SECONDS)
+            return self._call(question)
         except (OSError, CancelledError, RuntimeError):
             raise self._lost() from None
+
+    def _call(self, method: Callable[..., Any]) -> Any:
+        """Call a method of the client, with a time limit."""
+
+        async def answer() -> Any:
+            return await method(asynchronous=True)
+
+        return self._client.sync(answer, callback_timeout=ANSWER_SECONDS)
 
     def _refuse_other(self, found: str, worker: str) -> None:
         if found != fingerprint():
@@ -136,15 +147,20 @@ def _connect(address: str) -> Any:
     # Its retries and tracebacks would bury our one message.
     logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
     warnings.filterwarnings("ignore", "Sending large graph", UserWarning)
+    options = {"timeout": CONNECT_SECONDS, "set_as_default": False}
     try:
-        return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        # Dask's own timeout misses a port that accepts the call and then says nothing.
+        with ThreadPool(1) as thread:
+            return thread.apply_async(distributed.Client, [address], options).get(
+                2 * CONNECT_SECONDS
+            )
     except (ValueError, TypeError) as error:
         raise ClusterError(
             f"cannot use {address!r} as a Dask scheduler's address, such as tcp://10.0.0.5:8786: "
             f"{error}"
         ) from None
-    except (OSError, RuntimeError):
+    except (OSError, RuntimeError, multiprocessing.TimeoutError):
         raise ClusterError(
-            f"cannot reach a Dask scheduler at {address} within {CONNECT_SECONDS} s. "
+            f"cannot reach a Dask scheduler at {address}. "
             "Check the address, and that `dask scheduler` runs there"
         ) from None

@@ -1,0 +1,178 @@
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from kaligen.formats.replay import load_replays, play_replay
+from kaligen.simulate import batches, details, parquet_rows
+from kaligen.simulate.frame import simulate as simulate_frame
+from kaligen.simulate.store import load_run
+from tests.support import read_cases, run_python
+
+
+def summary(folder):
+    return json.loads(Path(folder, "summary.json").read_bytes())
+
+
+def test_the_summary_and_levels_agree_with_the_rows(simulate):
+    printed = simulate("mine.yaml", "pack.jsonl", "--out", "run", "--json").stdout
+    assert json.loads(printed) == summary("run")
+    games = pd.read_csv("run/games.csv").eval("won = status == 'won'")
+    assert len(games) == 2 * 2 * 4 * 10
+    assert games.eval("score == target_points + group_points + chain_bonus - move_cost").all()
+    results = summary("run")["results"]
+    assert [result["scope"] for result in results] == ["population"] * 2 + ["these_levels"] * 2
+    for result in results:
+        rows = games[(games.source == result["source"]) & (games.player == result["player"])]
+        assert (result["levels"], result["games"], result["spawns"]) == (4, 40, "fresh")
+        assert result["win_rate_low"] <= rows.won.mean() == result["win_rate"]
+        assert result["mean_score"] == pytest.approx(rows.score.mean())
+        assert result["mean_moves"] == pytest.approx(rows.moves.mean())
+        assert result["mean_groups"] == pytest.approx(rows.groups.mean())
+        assert result["scores"]["p75"] == np.percentile(rows.score, 75, method="inverted_cdf")
+    keys = ["source", "level", "player"]
+    levels = pd.read_csv("run/levels.csv").set_index(keys).sort_index()
+    expected = {
+        "win_rate": games.groupby(keys).won.mean(),
+        "mean_score": games.groupby(keys).score.mean(),
+        "score_sd": games.groupby(keys).score.std(),
+        "mean_win_moves": games[games.won].groupby(keys).moves.mean(),
+        "mean_loss_squares_left": games[~games.won].groupby(keys).squares_left.mean(),
+    }
+    for name, values in expected.items():
+        np.testing.assert_allclose(levels[name], values.reindex(levels.index))
+
+
+@pytest.mark.parametrize("table", ["csv", "parquet", "none"])
+def test_no_file_depends_on_the_jobs_or_batches(simulate, contents, monkeypatch, table):
+    monkeypatch.setattr(parquet_rows, "GROUP_ROWS", 32)
+    simulate("mine.yaml", "--table", table, "--jobs", 1, "--out", "one", solve=True)
+    monkeypatch.setattr(batches, "MOST_GAMES", 3)
+    simulate("mine.yaml", "--table", table, "--jobs", 3, "--out", "many", solve=True)
+    assert contents("one") == contents("many")
+    assert [name for name in contents("one") if "games" in name] == [f"games.{table}"] * (
+        table != "none"
+    )
+
+
+def test_csv_parquet_and_the_data_frame_hold_the_same_rows(simulate, monkeypatch):
+    monkeypatch.setattr(parquet_rows, "GROUP_ROWS", 32)
+    run = ["mine.yaml", "--seed", "daily", "--set", "score.move=1000000000"]
+    simulate(*run, "--out", "csv")
+    simulate(*run, "--out", "parquet", "--table", "parquet")
+    frame = simulate_frame(
+        "mine.yaml",
+        "random,casual",
+        games=10,
+        count=4,
+        seed="daily",
+        settings={"score.move": 10**9},
+    )
+    pd.testing.assert_frame_equal(pd.read_csv("csv/games.csv"), frame)
+    pd.testing.assert_frame_equal(pd.read_parquet("parquet/games.parquet"), frame)
+
+
+def test_a_players_games_do_not_depend_on_the_rest_of_the_run(simulate):
+    simulate("mine.yaml", "pack.jsonl", "--out", "all")
+    simulate("pack.jsonl", "--level", 3, "--players", "casual", "--games", 6, "--out", "one")
+    lines = [set(Path(name, "games.csv").read_bytes().splitlines()) for name in ("one", "all")]
+    assert len(lines[0]) == 7 and lines[0] < lines[1]
+    assert pd.read_csv("all/games.csv").groupby(["level", "game"]).seed.nunique().max() == 1
+
+
+def test_fixed_spawns_use_each_levels_own_seed(simulate):
+    simulate("pack.jsonl", "--set", "spawns=fixed", "--out", "run")
+    own = {level["name"]: level["seed"] for level in read_cases("medium")}
+    games = pd.read_csv("run/games.csv")
+    assert (games.seed == games.level.map(own)).all()
+    assert set(pd.read_csv("run/levels.csv").spawns) == {summary("run")["results"][0]["spawns"]}
+    assert summary("run")["results"][0]["spawns"] == "fixed"
+
+
+@pytest.mark.parametrize("kept", ["few", "all"])
+def test_replays_are_the_games_of_the_rows(simulate, kept):
+    simulate("mine.yaml", "--replays", kept, "--out", "run")
+    games = pd.read_csv("run/games.csv").set_index(["level", "player", "game"])
+    replays = load_replays("run/replays.jsonl")
+    assert len(replays) == 80 if kept == "all" else 8 <= len(replays) <= 16
+    for replay in replays:
+        row, game = games.loc[replay.level.name, replay.player, replay.game], play_replay(replay)
+        assert (replay.seed, game.status, game.score) == (row.seed, row.status, row.score)
+
+
+def test_the_map_of_unfilled_squares_matches_the_replays(simulate):
+    simulate("pack.jsonl", "--replays", "all", "--players", "random", "--out", "run")
+    (source,) = load_run(Path("run")).sources
+    expected = np.zeros((8, 8), int)
+    for game in map(play_replay, load_replays("run/replays.jsonl")[10:20]):
+        for row, column, kind in (square for left in game.targets for square in left.squares()):
+            expected[row, column] += game.board[row][column] not in (kind, "E")
+    assert expected.any() and (source.unfilled_map(1, "random") == expected).all()
+
+
+def test_a_large_run_keeps_the_hardest_and_easiest_boards(simulate, monkeypatch):
+    monkeypatch.setattr(details, "MOST_BOARDS", 9)
+    simulate("mine.yaml", "--count", 60, "--games", 4, "--out", "run")
+    (source,) = load_run(Path("run")).sources
+    order = source.hardest_first()
+    assert len(source.boards) == 9 and len(source.kept) == details.LEAST_WATCHED_LEVELS
+    assert {order[0], order[-1]} <= source.kept.keys() <= source.boards.keys()
+    rates = pd.read_csv("run/levels.csv").groupby("level").win_rate.mean()
+    assert rates[summary("run")["findings"][0]["hardest"][0]] == rates.min() < rates.max()
+
+
+def test_names_stay_text(simulate, contents):
+    names = ["=1+1", 'a,"b"', "木工", "../../x", "<script>", "nan"]
+    levels = [
+        {**level, "name": name} for level, name in zip(read_cases("light"), names, strict=False)
+    ]
+    Path("odd.jsonl").write_text("\n".join(map(json.dumps, levels)), encoding="utf-8")
+    before = contents(".")
+    simulate("odd.jsonl", "--games", 1, "--players", "random", "--out", "run")
+    for table in ("games", "levels"):
+        with Path(f"run/{table}.csv").open(encoding="utf-8", newline="") as file:
+            assert [row["level"] for row in csv.DictReader(file)] == ["'=1+1", *names[1:]]
+    assert all(name.startswith("run/") for name in contents(".").keys() - before.keys())
+
+
+def test_each_run_gets_a_new_folder_and_says_what_changed(simulate):
+    assert "0001" in simulate("mine.yaml").stdout
+    simulate("pack.jsonl")
+    printed = simulate("mine.yaml", "--set", "spawn.rate=4.75").stdout
+    assert sorted(path.name for path in Path("reports").iterdir()) == ["0001", "0002", "0003"]
+    assert all(word in printed for word in ("0001", "spawn.rate", "4.75"))
+
+
+def test_quick_samples_without_plots_solving_or_heavy_libraries(simulate):
+    code = (
+        "import sys; from kaligen.cli import cli\n"
+        "cli(['simulate', 'mine.yaml', '--quick', '--out', 'run'], standalone_mode=False)\n"
+        "assert not {'pandas', 'matplotlib', 'scipy.stats', 'pyarrow'} & sys.modules.keys()"
+    )
+    run_python("-c", code)
+    assert summary("run")["results"][0]["games"] <= 1000
+    assert not summary("run")["options"]["solve"] and not Path("run/report.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--games", 0], "games"),
+        (["--games", 10**10], "1,000,000,000"),
+        (["--count", 0], "count"),
+        (["--players", "gredy"], "greedy"),
+        (["--players", "random,random"], "random"),
+        (["--set", "spawn.rat=1"], "spawn.rate"),
+        (["--out", "mine.yaml"], "is a file"),
+        (["--players", "failing:choose"], "mine-0001"),
+        (["--players", "failing:choose", "--out", "deep/run"], "ZeroDivisionError"),
+    ],
+)
+def test_bad_input_is_named_and_leaves_nothing(simulate, flags, cause):
+    Path("failing.py").write_text("def choose(game, rng): 1 / 0", encoding="utf-8")
+    assert cause in simulate("mine.yaml", *flags, status=2).stderr
+    left = {path.name for path in Path().iterdir()} - {"__pycache__"}
+    assert left == {"mine.yaml", "pack.jsonl", "failing.py"}

@@ -1,0 +1,87 @@
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from kaligen.simulate.store import load_run
+from kaligen.simulate.summary import summary_of
+from tests.support import ROOT
+
+SAMPLE = ROOT / "tests" / "samples" / "run"
+
+
+def test_output_that_differs_needs_force(simulate, contents):
+    simulate("mine.yaml", "--out", "run")
+    first = contents("run")
+    simulate("mine.yaml", "--out", "run")
+    assert "games was 10" in simulate("mine.yaml", "--out", "run", "--games", 2, status=2).stderr
+    assert contents("run") == first
+    Path("run/report.md").write_text("my notes", encoding="utf-8")
+    assert "report.md was edited" in simulate("mine.yaml", "--out", "run", status=2).stderr
+
+
+def test_force_replaces_only_what_kaligen_wrote(simulate, contents):
+    simulate("mine.yaml", "--out", "run")
+    Path("run/notes.txt").write_bytes(b"mine")
+    simulate("mine.yaml", "--out", "run", "--table", "none", "--force")
+    assert contents("run")["notes.txt"] == b"mine" and "games.csv" not in contents("run")
+    Path("run/games.csv").write_bytes(b"mine too")
+    before = contents("run")
+    assert "did not write it" in simulate("mine.yaml", "--out", "run", "--force", status=2).stderr
+    assert contents("run") == before
+
+
+def test_a_manifest_cannot_reach_outside_its_folder(simulate):
+    simulate("mine.yaml", "--out", "run")
+    manifest = json.loads(Path("run/manifest.json").read_bytes())
+    manifest["files"]["../pack.jsonl"] = ""
+    Path("run/manifest.json").write_text(json.dumps(manifest), encoding="utf-8")
+    assert "damaged" in simulate("mine.yaml", "--out", "run", "--force", status=2).stderr
+    assert Path("pack.jsonl").exists()
+
+
+def test_report_writes_the_same_again_from_the_counts_alone(simulate, kaligen, contents):
+    simulate("mine.yaml", "pack.jsonl", "--table", "none", "--out", "run", solve=True)
+    first = contents("run")
+    for name in ("mine.yaml", "pack.jsonl", "run/report.md", "run/levels.csv"):
+        Path(name).unlink()
+    kaligen("report", "run", "--no-plots")
+    assert contents("run") == first
+    Path("run/report.md").write_text("my notes", encoding="utf-8")
+    assert "--force" in kaligen("report", "run", "--no-plots", status=2).stderr
+    kaligen("report", "run", "--no-plots", "--force")
+    assert contents("run") == first
+
+
+def test_report_adds_plots_which_a_forced_run_takes_away(simulate, kaligen, contents):
+    simulate("mine.yaml", "--players", "casual", "--out", "run")
+    first = contents("run")
+    kaligen("report", "run")
+    assert Path("run/report.html").exists() and any(Path("run/plots").iterdir())
+    simulate("mine.yaml", "--players", "casual", "--out", "run", "--force")
+    assert contents("run") == first and not Path("run/plots").exists()
+
+
+def test_report_names_what_is_wrong_with_a_folder(simulate, kaligen):
+    assert "not a folder" in kaligen("report", "nowhere", status=2).stderr
+    assert "no finished run" in kaligen("report", ".", status=2).stderr
+    simulate("mine.yaml", "--out", "run")
+    counts = Path("run/counts.zip")
+    counts.write_bytes(counts.read_bytes()[:-50])
+    assert "damaged" in kaligen("report", "run", status=2).stderr
+    with zipfile.ZipFile(counts, "w") as archive:
+        archive.writestr("header.json", '{"format": "kali-counts/2"}')
+    assert "newer kaligen" in kaligen("report", "run", status=2).stderr
+
+
+def test_a_run_of_the_first_release_still_opens(kaligen):
+    stored, found = json.loads((SAMPLE / "summary.json").read_bytes()), load_run(SAMPLE)
+    rows = pd.read_csv(SAMPLE / "games.csv")
+    for old, new in zip(stored["results"], summary_of(found)["results"], strict=True):
+        assert new["mean_score"] == pytest.approx(rows[rows.player == old["player"]].score.mean())
+        assert (new["win_rate"], new["scores"]) == (old["win_rate"], old["scores"])
+    assert found.sources[0].skill_curve.points and found.sources[0].kept[0]
+    kaligen("report", shutil.copytree(SAMPLE, "run"), "--no-plots")

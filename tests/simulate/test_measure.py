@@ -1,0 +1,54 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kaligen.errors import InputError
+from kaligen.formats.profile import load_profile
+from kaligen.generate import generate_levels
+from kaligen.players import load_player
+from kaligen.simulate import batches
+from kaligen.simulate.frame import simulate
+from kaligen.simulate.measure import FreshLevels, Trial, measure_all, play_rows
+from kaligen.stats.counts import whole_sums
+from kaligen.workers import open_workers
+
+
+@given(st.integers(1, 9), st.integers(1, 9), st.integers(1, 30), st.integers(0, 81))
+def test_blocks_hold_each_remaining_game_once_in_order(levels, games, size, done):
+    blocks = list(batches.blocks(levels, games, size, done))
+    held = [
+        level * games + block.first_game + game
+        for block in blocks
+        for level in range(block.start, block.stop)
+        for game in range(block.games)
+    ]
+    assert held == list(range(done, levels * games))
+    assert all(block.size <= size for block in blocks)
+
+
+def test_a_trial_is_the_same_however_it_is_given_or_cut(monkeypatch):
+    profile, player = load_profile("normal"), load_player("random", None)
+    levels = generate_levels(profile, 7, 3, purpose="test")
+    whole, _ = Trial(levels, player, 3, "test", 12).play()
+    monkeypatch.setattr(batches, "MOST_GAMES", 4)
+    later = Trial(FreshLevels(profile, 5, start=2), player, 3, "test", 9, first_game=3)
+    trials = [later, Trial(levels, player, 3, "test"), Trial(levels, player, 3, "other")]
+    with open_workers(2) as workers:
+        assert (play_rows(later, workers) == whole[2:, 3:]).all()
+        sums = [whole_sums(t.levels, "score").tolist() for t in measure_all(trials, workers)]
+    assert sums[0] == whole["score"][2:, 3:].sum(axis=1).tolist()
+    assert sums[1] == whole["score"][:, 0].tolist() != sums[2]
+
+
+def test_the_data_frame_takes_a_name_a_profile_or_levels():
+    profile = load_profile("normal")
+    sources = ["normal", profile, generate_levels(profile, 3, 5)]
+    frames = [simulate(source, ["random"], games=2, count=3, seed=5) for source in sources]
+    assert len(frames[0]) == 6 and frames[0].equals(frames[1])
+    assert frames[0].drop(columns="source").equals(frames[2].drop(columns="source"))
+
+
+@pytest.mark.parametrize("wrong", [{"games": 0}, {"games": 2.5}, {"players": []}, {"source": []}])
+def test_the_data_frame_refuses_bad_arguments(wrong):
+    with pytest.raises(InputError):
+        simulate(**{"source": "normal", **wrong})

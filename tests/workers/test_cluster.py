@@ -1,0 +1,122 @@
+import operator
+import shutil
+import socket
+from pathlib import Path
+
+import pytest
+
+from benchmarks.local_cluster import Cluster
+from kaligen.errors import KaligenError
+from kaligen.simulate import batches
+from kaligen.simulate.tables import Tables
+from kaligen.workers import cluster as cluster_workers
+from kaligen.workers import open_workers
+from tests.support import CASES, ROOT
+
+pytestmark = pytest.mark.cluster
+
+RUN = ["simulate", CASES / "medium.jsonl", "--players", "random,casual", "--games", 4, "--no-plots"]
+RUN += [word for level in range(1, 13) for word in ("--level", level)]
+OWN_PLAYER = "def choose(game, rng):\n    return rng.choice(game.legal_actions())\n"
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with Cluster(tmp_path_factory.mktemp("cluster")) as started:
+        started.add_workers(1)
+        yield started
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+def test_a_run_equals_the_local_one_even_if_a_worker_is_killed(kaligen, cluster, monkeypatch):
+    kaligen(*RUN, "--out", "local")
+    (doomed,) = cluster.add_workers(1)
+    written, write_rows = [], Tables.write_rows
+
+    def write_and_kill(tables, rows):
+        written.append(write_rows(tables, rows))
+        if len(written) == 6:
+            doomed.kill()
+
+    monkeypatch.setattr(Tables, "write_rows", write_and_kill)
+    monkeypatch.setattr(batches, "MOST_GAMES", 3)
+    kaligen(*RUN, "--out", "remote", "--scheduler", cluster.address)
+    assert doomed.wait(10) != 0 and len(written) > 20
+    assert contents("remote") == contents("local")
+
+
+def test_parquet_and_a_users_player_work_on_a_cluster(kaligen, cluster):
+    Path("clustered.py").write_text(OWN_PLAYER, encoding="utf-8")
+    run = [*RUN, "--players", "clustered:choose", "--games", 1, "--no-solve", "--table", "parquet"]
+    kaligen(*run, "--out", "local")
+    kaligen(*run, "--out", "remote", "--scheduler", cluster.address)
+    assert contents("remote") == contents("local")
+
+
+def test_few_tasks_are_in_flight_and_equal_ones_are_not_merged(cluster):
+    tasks = iter([1] * 1000)
+    with open_workers(scheduler=cluster.address) as workers:
+        results = workers.map(operator.neg, tasks)
+        assert [next(results) for _ in range(3)] == [-1] * 3
+    assert len(list(tasks)) > 980
+
+
+def test_a_task_that_the_workers_cannot_import_is_refused(cluster, tmp_path, monkeypatch):
+    (tmp_path / "only_here.py").write_text("def work(task): pass", encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    from only_here import work
+
+    with open_workers(scheduler=cluster.address) as workers:
+        with pytest.raises(KaligenError, match=r"cannot load its task.*only_here"):
+            list(workers.map(work, [1]))
+        with pytest.raises(ValueError, match="seven"):
+            list(workers.map(int, ["seven"]))
+
+
+def test_no_workers_another_kaligen_and_a_lost_scheduler(kaligen, tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster_workers, "FIRST_WORKER_SECONDS", 0.1)
+    monkeypatch.setattr(cluster_workers, "LOST_WORKERS_SECONDS", 0.1)
+    other = tmp_path / "other"
+    shutil.copytree(ROOT / "kaligen", other / "kaligen", ignore=shutil.ignore_patterns("*.pyc"))
+    with (other / "kaligen/engine/rules.py").open("a", encoding="utf-8") as rules:
+        rules.write("# changed\n")
+    with Cluster(tmp_path) as cluster:
+        run = [*RUN, "--scheduler", cluster.address]
+        assert "has no workers" in kaligen(*run, status=2).stderr
+
+        (ours,) = cluster.add_workers(1)
+        with open_workers(scheduler=cluster.address) as workers:
+            ours.kill()
+            with pytest.raises(KaligenError, match="has lost all its workers"):
+                list(workers.map(operator.neg, range(5)))
+
+            cluster.add_workers(1, python_path=other)
+            assert "Install the same kaligen" in kaligen(*run, status=2).stderr
+            with pytest.raises(KaligenError, match="a worker that joined has kaligen"):
+                list(workers.map(operator.neg, range(5)))
+
+            cluster.scheduler.kill()
+            cluster.scheduler.wait()
+            with pytest.raises(KaligenError, match="stopped answering"):
+                list(workers.map(operator.neg, range(5)))
+    assert not Path("reports").exists()
+
+
+@pytest.mark.parametrize("listening", [False, True], ids=["closed", "silent"])
+def test_an_unreachable_scheduler(kaligen, monkeypatch, listening):
+    monkeypatch.setattr(cluster_workers, "CONNECT_SECONDS", 0.3)
+    with socket.socket() as port:
+        port.bind(("127.0.0.1", 0))
+        if listening:
+            port.listen()
+        address = f"tcp://127.0.0.1:{port.getsockname()[1]}"
+        message = kaligen(*RUN, "--scheduler", address, status=2).stderr
+    assert f"cannot reach a Dask scheduler at {address}" in message
+
+
+@pytest.mark.parametrize("address", ["", "nonsense://x", "127.0.0.1:port"])
+def test_what_is_no_address(kaligen, address):
+    assert "such as tcp://" in kaligen(*RUN, "--scheduler", address, status=2).stderr
