@@ -1,7 +1,7 @@
 """Which of our kinds a file is. A module of this package declares one by defining `KIND`."""
 
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -51,10 +51,7 @@ def document_kind(document: Document, likely: str = "profile") -> str | None:
     board, targets = keys.get("board"), keys.get("targets")
     if _is_drawing(board) and not isinstance(targets, dict):
         return "level"
-    fits = {
-        name: sum(match_key(kind.model, key) is not None for key in keys)
-        for name, kind in kinds().items()
-    }
+    fits = {name: _fit(kind.model, keys) for name, kind in kinds().items()}
     if isinstance(board, dict) and not isinstance(targets, list):
         fits["level"] = 0
     best = max(fits, key=lambda name: (fits[name], name == likely))
@@ -62,8 +59,16 @@ def document_kind(document: Document, likely: str = "profile") -> str | None:
 
 
 def _is_drawing(board: object) -> bool:
-    rows = board.split() if isinstance(board, str) else board
-    return isinstance(rows, list) and len(rows) > 2
+    """Not a size such as `8x8` or `[8, 8]`, which is a slip in a profile."""
+    rows = board.split(maxsplit=2) if isinstance(board, str) else board
+    return isinstance(rows, list) and len(rows) > 1 and not str(rows[0])[:1].isdigit()
+
+
+def _fit(model: type[Model], keys: Iterable[str]) -> int:
+    """One optional key proves nothing: `seed` alone is a slip in a profile, not a gate."""
+    matched = {match_key(model, key) for key in keys} - {None}
+    required = {name for name, field in model.model_fields.items() if field.is_required()}
+    return 0 if len(matched) == 1 and required and not matched & required else len(matched)
 
 
 def expect_kind(document: Document, wanted: str) -> None:

@@ -144,6 +144,7 @@ def _unknown(model: type[Model], key: str) -> str:
 def nearest_key(model: type[Model], key: str) -> str | None:
     """A key of the model or of its sections, which may have been put at the wrong depth."""
     paths = [*dotted_keys(model)]
+    paths += [path.rpartition(".")[0] for path in paths if path.count(".") > 1]
     known = {path.rpartition(".")[2]: path for path in reversed(paths)}
     known |= {name: name for name in (*paths, *_keys(model).values())}
     if match := nearest(key, known, likeness=0.75, partly=False):

@@ -7,6 +7,7 @@ import stat
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 from kaligen.formats.limits import (
@@ -98,8 +99,8 @@ def _opened(path: Path, limit: int) -> Iterator[io.TextIOWrapper]:
     if status.st_size > limit:
         raise too_large(path, limit)
     try:
-        with path.open("rb") as file:
-            data = file if stat.S_ISREG(status.st_mode) else _drained(file, path)
+        is_pipe = not stat.S_ISREG(status.st_mode)
+        with io.BytesIO(_drained(path, status.st_ino)) if is_pipe else path.open("rb") as data:
             encoding = _encoding(data.read(4))
             data.seek(0)
             errors = "surrogateescape" if encoding.startswith("utf-8") else "strict"
@@ -111,12 +112,14 @@ def _opened(path: Path, limit: int) -> Iterator[io.TextIOWrapper]:
         raise file_error(path, None, "the text is damaged or truncated; save it as UTF-8") from None
 
 
-def _drained(pipe: io.BufferedReader, path: Path) -> io.BytesIO:
-    """A pipe has no size to check beforehand, and may never end."""
-    data = pipe.read(MAX_DOCUMENT_BYTES + 1)
+@lru_cache(maxsize=8)
+def _drained(pipe: Path, _inode: int) -> bytes:
+    """A pipe may never end, and can be read only once, though a file's kind is looked at first."""
+    with pipe.open("rb") as file:
+        data = file.read(MAX_DOCUMENT_BYTES + 1)
     if len(data) > MAX_DOCUMENT_BYTES:
-        raise too_large(path, MAX_DOCUMENT_BYTES)
-    return io.BytesIO(data)
+        raise too_large(pipe, MAX_DOCUMENT_BYTES)
+    return data
 
 
 def _unreadable(path: Path, error: Exception) -> FileError:

@@ -1,4 +1,7 @@
 import json
+import os
+
+import pytest
 
 from tests.formats.examples import DRAWN, FULL, PACK, PROFILE, WON, edited, level_data, lines
 
@@ -93,3 +96,17 @@ def test_a_run_and_its_files(kaligen, write):
     kaligen("validate", "run/levels.csv")
     write("run/summary.json", '{"format": "kali-summary/2"}')
     assert "newer format" in kaligen("validate", "run/summary.json", status=2).stdout
+
+
+def test_a_board_that_is_too_small_is_still_a_level(kaligen, write):
+    write("l.json", '{"board": ["....", "...."], "targets": []}')
+    assert "found 2 rows" in kaligen("validate", "l.json", status=2).stdout
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX")
+def test_a_pipe(kaligen):
+    reading, writing = os.pipe()
+    with os.fdopen(reading):
+        os.write(writing, PACK.encode())
+        os.close(writing)
+        assert "ok, 2 levels" in kaligen("validate", f"/dev/fd/{reading}").stdout

@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -22,12 +21,12 @@ def command(files: tuple[str, ...], as_json: bool) -> None:
     Example:
       kaligen validate workshop.yaml levels/workshop
     """
+    from kaligen.balance.file_checks import CHECKS
     from kaligen.formats.validation import validate
 
-    checks = {"profile": _check_profile, "manifest": _check_run, "table": _check_table}
     results = []
     for name in files:
-        for result in validate(name, checks):
+        for result in validate(name, CHECKS):
             results.append(result)
             if not as_json:
                 _print(result)
@@ -38,45 +37,6 @@ def command(files: tuple[str, ...], as_json: bool) -> None:
         files_text = f"{len(faulty)} of {_counted(len(results), 'file')}"
         click.echo(f"Found {_counted(count, 'problem')} in {files_text}.", err=True)
     click.get_current_context().exit(max(result.exit_status for result in results))
-
-
-def _check_profile(path: Path) -> None:
-    from kaligen.formats.profile import load_profile
-
-    profile = load_profile(path)
-    # Only now, so that a typo is reported without loading the compiled engine.
-    from kaligen.generate import check_profile
-
-    check_profile(profile)
-
-
-def _check_run(manifest: Path, only: str | None = None) -> None:
-    """A run can be reported on again, and its files are as it wrote them."""
-    from kaligen.formats.problems import FileError, FileProblem
-    from kaligen.simulate.manifest import mark_of, read_manifest
-    from kaligen.simulate.store import load_run
-
-    folder = manifest.parent
-    marks = read_manifest(folder, manifest.name)
-    load_run(folder)
-    message = "missing, or changed since the run wrote it"
-    if problems := [
-        FileProblem(str(folder / name), None, (), message, failed_check=True)
-        for name, mark in marks.items()
-        if only in (None, name)
-        and not ((folder / name).is_file() and mark_of(folder / name) == mark)
-    ]:
-        raise FileError(problems)
-
-
-def _check_table(path: Path) -> None:
-    from kaligen.formats.attempts import read_attempts
-    from kaligen.simulate.manifest import MANIFEST, read_manifest
-
-    if path.name in read_manifest(path.parent):
-        _check_run(path.with_name(MANIFEST), only=path.name)
-    else:
-        read_attempts(path)
 
 
 def _counted(count: int, noun: str) -> str:

@@ -1,0 +1,46 @@
+"""The checks of `validate` that take more than reading a file."""
+
+from pathlib import Path
+
+from kaligen.formats.attempts import read_attempts
+from kaligen.formats.problems import FileError, FileProblem
+from kaligen.formats.profile import load_profile
+from kaligen.formats.validation import Checks
+
+
+def _check_profile(path: Path) -> None:
+    profile = load_profile(path)
+    # Only now, so that a typo is reported without loading the compiled engine.
+    from kaligen.generate import check_profile
+
+    check_profile(profile)
+
+
+def _check_run(manifest: Path, only: str | None = None) -> None:
+    """A run can be reported on again, and its files are as it wrote them."""
+    from kaligen.simulate.manifest import mark_of, read_manifest
+    from kaligen.simulate.store import load_run
+
+    folder = manifest.parent
+    marks = read_manifest(folder, manifest.name)
+    load_run(folder)
+    message = "missing, or changed since the run wrote it"
+    if problems := [
+        FileProblem(str(folder / name), None, (), message, failed_check=True)
+        for name, mark in marks.items()
+        if only in (None, name)
+        and not ((folder / name).is_file() and mark_of(folder / name) == mark)
+    ]:
+        raise FileError(problems)
+
+
+def _check_table(path: Path) -> None:
+    from kaligen.simulate.manifest import MANIFEST, read_manifest
+
+    if path.name in read_manifest(path.parent):
+        _check_run(path.with_name(MANIFEST), only=path.name)
+    else:
+        read_attempts(path)
+
+
+CHECKS: Checks = {"profile": _check_profile, "manifest": _check_run, "table": _check_table}
