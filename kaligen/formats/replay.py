@@ -12,7 +12,7 @@ from kaligen.engine.level import MAX_MOVES, Level
 from kaligen.engine.notation import SPECIAL_TEXT, parse_action, square_name
 from kaligen.errors import IllegalActionError, InputError
 from kaligen.formats.documents import Document, folder_files
-from kaligen.formats.kinds import Kind, kind_of, kinds
+from kaligen.formats.kinds import Kind, kind_of
 from kaligen.formats.level_data import level_to_data
 from kaligen.formats.level_model import Board, LevelFile
 from kaligen.formats.level_reading import BATCH, drawing_problems, named_entries, unsound
@@ -151,7 +151,6 @@ def _recording(document: Document) -> Document | None:
     """The document itself, or the win, if any, in a line of `solutions.jsonl`."""
     if not isinstance(document.data, dict) or "verdict" not in document.data:
         return document
-    model_from(document, kinds()["solution"].model)
     win = document.data.get("replay")
     return Document(win, document.file, document.line) if win else None
 
