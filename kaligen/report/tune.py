@@ -152,9 +152,11 @@ def _advice(tuning: Tuning) -> str:
             "Each aim is within reach, but no values were found that meet both. Vary another "
             "setting: targets.count changes the length of a game the most."
         )
+    if any(vary.key == "spawn.rate" for vary in tuning.request.varied):
+        return "The aim lies within that range, but the search missed it. Narrow the --vary ranges."
     return (
         "The aim seems to fall between two steps of these settings. "
-        "Also vary a fractional one, such as spawn.rate."
+        "Also vary one that has finer steps, such as spawn.rate."
     )
 
 

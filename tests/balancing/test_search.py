@@ -19,7 +19,8 @@ def truth(profile):
     rate, targets = np.mean(profile.spawn.rate), np.mean(profile.targets.count)
     knots = round(np.mean(profile.knots.density) * 64)
     odds = 1 - 5.5 * math.log(rate / 2.5) - 0.8 * (targets - 3) - 0.15 * (knots - 4)
-    return 1 / (1 + math.exp(-odds)), 10 * targets + 2 * rate
+    in_time = 1 / (1 + (25 / profile.max_moves) ** 3)
+    return in_time / (1 + math.exp(-odds)), 10 * targets + 2 * rate
 
 
 def space_of(*varied, settings=None):
@@ -44,6 +45,12 @@ def test_it_lands_well_within_two_points(varied, aim):
     space = space_of(*varied)
     point = search(space, str(aim), seed=round(10 * aim)).best()
     assert truth(space.profile(point))[0] == pytest.approx(aim, abs=0.015)
+
+
+@pytest.mark.parametrize("vary", ["max_moves=1:1000000", "max_moves=1:500", "spawn.rate=0.1:1000"])
+def test_it_finds_a_narrow_slope_in_a_wide_range(vary):
+    space = space_of(vary)
+    assert truth(space.profile(search(space, "0.3").best()))[0] == pytest.approx(0.3, abs=0.02)
 
 
 def test_it_prefers_the_nearest_profile_and_leaves_a_useless_setting_alone():

@@ -22,7 +22,7 @@ quickly and well, which is no exploit."""
 
 _FITTED = (
     *("points", "linger", "win", "chain", "group", "free_move", "triple", "ready_group", "pair"),
-    *("space", "spawn", "locked", "focus", "ready_target", "target", "special"),
+    *("space", "spawn", "locked", "focus", "ready_target", "target", "slack"),
 )
 _POPULATION = 14
 _FEWEST_GAMES = 8
@@ -99,7 +99,7 @@ def _starts(farmer: Player, quick: Player, prize: float) -> Iterator[Weights]:
         points = min(max(round(keenness / max(prize, 1)), 1), MAX_PLAYER_WEIGHT)
         for patience in _PATIENCE:
             linger = min(round(_LEAST_LINGER + patience * points * prize), MAX_PLAYER_WEIGHT)
-            yield weights._replace(points=points, win=0, linger=linger)
+            yield weights._replace(points=points, win=0, linger=linger, slack=0)
 
 
 def _merit(rows: Rows, quick: Rows) -> float:

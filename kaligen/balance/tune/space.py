@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ Point = tuple[int, ...]
 
 # A setting's step is the largest power of ten that gives at least this many values.
 _FEWEST_VALUES = 200
+# Small values step more finely, so as to have two significant digits.
+_TWO_DIGITS = np.arange(1, 100)
 _DENSITY = "knots.density"
 
 
@@ -38,20 +41,26 @@ class Axis:
         middle = min(max(sum(original) / 2, vary.low), vary.high)
         if vary.key == _DENSITY and area and not is_range:
             return cls(vary, original, _densities(vary, area, middle))
-        power = math.floor(math.log10((vary.high - vary.low) / _FEWEST_VALUES))
-        step = 10.0 ** max(power, -vary.places)
-        if vary.whole and is_range:
-            step /= 2
-        inner = np.arange(math.ceil(vary.low / step), math.floor(vary.high / step) + 1) * step
-        # The original's middle stands in for a value that differs from it by rounding alone.
-        own = np.array([vary.low, middle, vary.high], np.float64)
-        apart = np.abs(inner[:, None] - own).min(axis=1) > step / 10
-        return cls(vary, original, np.unique(np.concatenate([inner[apart], own])))
+        inner = _round_values(vary, 0.5 if vary.whole and is_range else 10.0**-vary.places)
+        own = [vary.low, middle, vary.high]
+        return cls(vary, original, np.unique(np.round(np.concatenate([inner, own]), 9)))
 
-    @property
+    @cached_property
+    def shares(self) -> Floats:
+        """How far each value is from the original, as a share of the range."""
+        return (self.middles - self.middles[self.home]) / (self.vary.high - self.vary.low)
+
+    @cached_property
     def places(self) -> Floats:
-        """Each value's place, from 0 at the low end of the range to 1 at the high end."""
-        return (self.middles - self.vary.low) / (self.vary.high - self.vary.low)
+        """Where the search sees each value, from 0 to 1.
+
+        An amount mostly acts by its ratio, so small values get more room than large ones.
+        """
+        scale = self.middles
+        if self.vary.high > 1:
+            scale = np.log(scale + max(scale[self.home] / 10, 1))
+        places: Floats = (scale - scale[0]) / (np.ptp(scale) or 1)
+        return places
 
     @property
     def home(self) -> int:
@@ -75,6 +84,15 @@ class Axis:
             if low > high:
                 low, high = high, low
         return Span(vary.snap(low), vary.snap(high))
+
+
+def _round_values(vary: Vary, finest: float) -> Floats:
+    power = math.floor(math.log10((vary.high - vary.low) / _FEWEST_VALUES))
+    step = max(10.0**power, finest)
+    values = [np.arange(math.ceil(vary.low / step), math.floor(vary.high / step) + 1) * step]
+    values += [_TWO_DIGITS * 10.0**finer for finer in range(-vary.places, power)]
+    every = np.concatenate(values)
+    return every[(vary.low < every) & (every < vary.high)]
 
 
 def _densities(vary: Vary, area: int, original: float) -> Floats:
@@ -140,5 +158,6 @@ class Space:
 
     def distance(self, places: Floats) -> Floats:
         """From the original, with each setting's change as a share of its range."""
-        distances: Floats = np.linalg.norm(places - self.places([self.home]), axis=1)
+        shares = [a.shares[a.nearest(at)] for a, at in zip(self.axes, places.T, strict=True)]
+        distances: Floats = np.linalg.norm(shares, axis=0)
         return distances

@@ -34,7 +34,7 @@ _MOST_RANKS = 20
     "--count",
     type=click.IntRange(1, MAX_LEVELS),
     metavar="N",
-    help=f"Levels from a profile. [default: {_GAMES // _GAMES_A_LEVEL}, or fewer with many --games]",
+    help=f"Levels from a profile. [default: {_GAMES // _GAMES_A_LEVEL}; fewer with many --games]",
 )
 @click.option(
     "--games",

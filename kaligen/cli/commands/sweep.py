@@ -32,7 +32,7 @@ _FEWEST_LEVELS = 50
     "--count",
     type=click.IntRange(1, MAX_LEVELS),
     metavar="N",
-    help=f"Levels at each point. [default: {_COUNT}, or fewer with many --games]",
+    help=f"Levels at each point. [default: {_COUNT}; fewer with many --games]",
 )
 @click.option(
     "--games",
