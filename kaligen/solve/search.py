@@ -18,9 +18,12 @@ COSTS, BREADTH = Costs(), Breadth()
 _FIRST_KEPT = 4
 _GROWTH = 4
 _PATIENCE = 24
-# Shares of the budget: to shorten a win, and to try for a proof that looks out of reach.
+# Shares of the budget: to shorten a win, and to try for a proof that looks nearly or far out
+# of reach.
 _SHORTENING_SHARE = 80
+_NEAR_SHOT_SHARE = 8
 _LONG_SHOT_SHARE = 1000
+_NEARLY = 1.4
 
 
 class Search:
@@ -79,9 +82,7 @@ class Search:
             self._kept = kept
             self._run_beam(min(2 * share, self._left))
         if not self.optimal:
-            within_reach = not self._rules.spawn_rate or self._tree_fits()
-            long_shot = min(self._budget // _LONG_SHOT_SHARE, self._left)
-            self._run_exhaustive(self._left if within_reach else long_shot)
+            self._run_exhaustive(self._nodes_for_proof())
 
     def offer(self, win: tuple[str, ...]) -> None:
         """Take these winning actions, if they are the fewest moves so far."""
@@ -90,9 +91,15 @@ class Search:
             self.win, self._most_moves = win, moves - 1
             self.optimal = moves <= self._fewest_moves
 
-    def _tree_fits(self) -> bool:
+    def _nodes_for_proof(self) -> int:
+        """With spawns, lines seldom meet again, so the size of their tree tells the chances."""
         depth = self._most_moves - self._game.moves
-        return depth * math.log(len(self._game.legal_actions())) <= math.log(self._left + 1)
+        digits = depth * math.log10(len(self._game.legal_actions()))
+        affordable = math.log10(self._left + 1)
+        if not self._rules.spawn_rate or digits <= affordable:
+            return self._left
+        is_near = digits <= _NEARLY * affordable
+        return self._budget // (_NEAR_SHOT_SHARE if is_near else _LONG_SHOT_SHARE)
 
     def _run_beam(self, nodes: int) -> None:
         rate = self._rules.spawn_rate

@@ -1,0 +1,61 @@
+"""`solutions.jsonl`, written as the solutions come."""
+
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from kaligen.engine.level import Level
+from kaligen.errors import InputError
+from kaligen.formats.json_text import json_line
+from kaligen.formats.output import write_file
+from kaligen.formats.problems import printable
+from kaligen.formats.replay import make_replay, replay_to_data
+from kaligen.formats.solution import SOLUTION_FORMAT
+from kaligen.solve.solution import SOLVER_VERSION, Solution
+
+SOLUTIONS_FILE = "solutions.jsonl"
+_PLAYER = "solver"
+
+
+def solution_data(
+    solution: Solution, level: Level, *, source: str, budget: int, from_move: int | None = None
+) -> dict[str, Any]:
+    data = {
+        "format": SOLUTION_FORMAT,
+        "name": solution.name,
+        "source": source,
+        "seed": solution.seed,
+        **({} if from_move is None else {"from_move": from_move}),
+        "verdict": solution.verdict,
+        "reason": solution.reason,
+        "nodes": solution.nodes,
+        "budget": budget,
+        "solver": SOLVER_VERSION,
+    }
+    if solution.verdict != "solved":
+        return data
+    replay = make_replay(level, solution.seed, solution.moves, player=_PLAYER, from_move=from_move)
+    return data | {
+        "par": solution.par,
+        "optimal": solution.optimal,
+        "replay": replay_to_data(replay),
+    }
+
+
+def write_solutions(path: Path, solutions: Iterable[dict[str, Any]], force: bool = False) -> None:
+    lines: Iterator[str] = map(json_line, solutions)
+    if path.is_file() and not force:
+        lines = _unless_different(path, lines)
+    write_file(path, lines, force)
+
+
+def _unless_different(path: Path, lines: Iterator[str]) -> Iterator[str]:
+    """Refuse at the first line that differs, and not after all the work."""
+    with path.open(encoding="utf-8", errors="replace", newline="\n") as earlier:
+        for line, before in zip_longest(lines, earlier):
+            if line is None or line != before:
+                raise InputError(
+                    printable(f"{path} already exists and differs. Use --force to replace it")
+                )
+            yield line

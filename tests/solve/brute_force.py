@@ -1,0 +1,145 @@
+"""Every line of play, move by move, with no bounds, no ordering and none of the solver's code."""
+
+import random
+
+import numpy as np
+
+from kaligen.engine import stepping
+from kaligen.engine.checks import level_problems
+from kaligen.engine.compiler import entry
+from kaligen.engine.game import Game
+from kaligen.engine.level import Level, Rules, Target
+from kaligen.engine.notation import square_name
+from kaligen.engine.setup import width_for
+from kaligen.engine.state import PLAYING, WON
+
+TOO_LARGE = "too large"
+
+_SHAPES = [
+    *[("##", "##")] * 4,
+    ("###", "###"),
+    ("####",),
+    ("#", "#", "#", "#"),
+    ("###", ".#."),
+    ("#.", "#.", "##"),
+]
+
+
+@entry
+def _expand(width, games, codes, children, steps):
+    found = stepping.list_actions(width, games, codes)
+    for index in range(found):
+        children[index] = games[0]
+        stepping.advance(width, children[index:], codes[index], steps)
+    return found
+
+
+def shortest_win(game, most_positions):
+    """The move count of the shortest win, None if there is no win, or TOO_LARGE."""
+    level = game.level
+    width = width_for(level.width, level.height)
+    codes = np.empty(stepping.MOST_ACTIONS, np.int32)
+    children = np.zeros((level.width * level.height) ** 2 // 4 + 1, stepping.GAME_RECORD)
+    steps = np.zeros(1, stepping.STEP_RECORD)
+    seen = set()
+    moves, layer, next_layer = game.moves, [game._state], {}
+    if game.status != "playing":
+        return moves if game.status == "won" else None
+    while layer:
+        won = False
+        for state in layer:  # which grows by what special moves lead to
+            after = children[: _expand(width, state, codes, children, steps)]
+            won |= bool((after["status"] == WON).any())
+            after = after[after["status"] == PLAYING]
+            for index, (key, count) in enumerate(
+                zip(_keys(after, level), after["moves"].tolist(), strict=True)
+            ):
+                if key in seen:
+                    continue
+                if count == moves:
+                    seen.add(key)
+                    layer.append(after[index : index + 1].copy())
+                elif key not in next_layer:
+                    next_layer[key] = after[index : index + 1].copy()
+            if won:
+                return moves + 1
+            if len(seen) + len(next_layer) > most_positions:
+                return TOO_LARGE
+        layer = [state for key, state in next_layer.items() if key not in seen]
+        seen.update(next_layer)
+        moves, next_layer = moves + 1, {}
+    return None
+
+
+def _keys(states, level):
+    area = level.width * level.height
+    grids = [
+        states["level"][name][:, : level.height, : level.width].reshape(-1, area)
+        for name in ("letters", "asks")
+    ]
+    names = ("stream", "specials", "credit", "chain", "chain_total")
+    numbers = np.stack([states[name] for name in names], axis=1).view(np.uint8)
+    return [row.tobytes() for row in np.hstack([*grids, numbers])]
+
+
+def small_level(number):
+    """A crowded level with odd rules, so that its lines of play are few and varied."""
+    chance = random.Random(number)
+    while level_problems(level := _draft(chance)):
+        pass
+    return level
+
+
+def small_game(number):
+    """A small level, at its start or a few actions in. Those that clear something are preferred,
+    so that chains are running and special moves are in hand."""
+    chance = random.Random(-number)
+    game = Game(small_level(number))
+    for _ in range(chance.choice([0, 0, 1, 2, 3])):
+        if actions := game.legal_actions():
+            sample = chance.sample(actions, min(len(actions), 25))
+            game.play(max(sample, key=lambda action: game.copy().play(action).link))
+    return game
+
+
+def _draft(chance):
+    columns, rows = chance.choice([(4, 4), (4, 4), (4, 4), (5, 4), (4, 5), (9, 4)])
+    kinds = chance.sample("CHSP", chance.choice([1, 2, 2, 2, 3, 4]))
+    squares = [(row, column) for row in range(rows) for column in range(columns)]
+    targets = [_target(chance, columns, rows, kinds) for _ in range(chance.choice([1, 1, 2]))]
+    asks = {(row, column): kind for target in targets for row, column, kind in target.squares()}
+    knot_letters = chance.choice(["chspx", "chsp", "".join(kinds).lower() + "x"])
+    knotted, vacant = chance.uniform(0.1, 0.6), chance.sample(squares, chance.randint(1, 5))
+    letters = {}
+    for square in squares:
+        if square in vacant:
+            letters[square] = "."
+        elif square in asks and chance.random() < 0.45:
+            letters[square] = asks[square]
+        elif chance.random() < (0.06 if square in asks else knotted + 0.3 * (columns > 8)):
+            letters[square] = chance.choice(knot_letters)
+        else:
+            letters[square] = "E" if chance.random() < 0.08 else chance.choice(kinds)
+    weights = tuple(
+        chance.choice([0, 1, 3]) * (kind in kinds or chance.random() < 0.3) for kind in "CHSPE"
+    )
+    rules = Rules(
+        spawn_rate=chance.choice([0, 0, 0, 0.001, 0.3, 0.5, 1, 1.5, 2.7, 4]),
+        weights=weights if any(weights) else (1, 0, 0, 0, 0),
+        special_threshold=chance.choice([0, 0, 350, 600]),
+        special_clears=chance.choice([0, 1, 2, 8, 8]),
+        max_moves=chance.choice([1, 2, 3, 4, 5, 6, 8, 500, 500]),
+    )
+    board = tuple("".join(letters[row, column] for column in range(columns)) for row in range(rows))
+    return Level(board=board, targets=tuple(targets), rules=rules, seed=chance.randrange(2**32))
+
+
+def _target(chance, columns, rows, kinds):
+    shape = chance.choice(_SHAPES)
+    at = square_name(
+        chance.randint(0, rows - len(shape)), chance.randint(0, columns - len(shape[0]))
+    )
+    pattern = (
+        "".join(chance.choice(kinds) if mark == "#" else mark for mark in line) for line in shape
+    )
+    return Target(at, tuple(pattern))
