@@ -29,9 +29,9 @@ class Breadth(NamedTuple):
     """The most moves of each sort into one region of empty squares."""
 
     locking: int = 12  # for each kind
-    grouping: int = 3  # for each kind
+    grouping: int = 4  # for each kind
     evicting: int = 8
-    opening: int = 6
+    opening: int = 30
     other: int = 4
 
 

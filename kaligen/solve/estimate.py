@@ -33,19 +33,19 @@ class Costs(NamedTuple):
     """An unfilled target square costs 100. `python -m benchmarks.solver_costs` fits the rest."""
 
     unfilled: int = 100
-    blocker: int = 70  # a wrong piece on a target square
-    clutter: int = 4  # any loose piece or knot
-    crowding: int = 150  # divided by the number of empty squares
-    target: int = 10  # each that is left
-    no_special: int = 40  # while none is in hand
-    cut_off: int = 25  # an unfilled square that no right piece can move to
-    sealed: int = 60  # an unfilled square behind locked pieces and knots
-    shortfall: int = 10  # a piece that has yet to spawn
-    wait: int = 5  # a move until those pieces have spawned
-    idle: int = 60  # such a move with nothing else to do
-    unlucky: int = 30  # a piece of the next spawn that is not set to land locked
-    harmful: int = 20  # one that is set to block a target
-    knot_step: int = 130  # a move towards the group that clears a knot off a target
+    blocker: int = 165  # a wrong piece on a target square
+    clutter: int = 5  # any loose piece or knot
+    crowding: int = 7000  # divided by the number of empty squares
+    target: int = 4  # each that is left
+    no_special: int = 21  # while none is in hand
+    cut_off: int = 50  # an unfilled square that no right piece can move to
+    sealed: int = 1240  # an unfilled square behind locked pieces and knots
+    shortfall: int = 4  # a piece that has yet to spawn
+    wait: int = 2  # a move until those pieces have spawned
+    idle: int = 206  # such a move with nothing else to do
+    unlucky: int = 31  # a piece of the next spawn that is not set to land locked
+    harmful: int = 15  # one that is set to block a target
+    knot_step: int = 304  # a move towards the group that clears a knot off a target
 
 
 @kernel
@@ -74,7 +74,7 @@ def further_cost(table: Table, node: Node, costs: Costs) -> int:
         costs.cut_off * count(cut_off(table, board))
         + costs.sealed * count(sealed)
         + costs.target * rules.targets_left(table, board)
-        + costs.crowding * 10 // (1 + count(rules.empty(table, board)))
+        + costs.crowding // (1 + count(rules.empty(table, board)))
     )
     if table.rules.spawn_rate > 0:
         cost += _waiting_cost(table, node, costs) + _next_spawn_cost(table, node, costs)

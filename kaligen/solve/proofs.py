@@ -72,7 +72,7 @@ class _Survey:
             return None
         wanted = _listed([f"{asked[kind]} {kind}" for kind in short])
         held = _listed([f"{stock[kind] or 'no'} {kind}" for kind in (*short, _WILD_PIECE)])
-        return f"{wanted}, but have {held} to draw on, and none of these can ever spawn"
+        return f"{wanted}, but have {held} to draw on, and no more can ever spawn"
 
     def regions(self, walls: set[Place]) -> list[Region]:
         """The parts of the board that no piece can leave while the walls stand."""

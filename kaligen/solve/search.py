@@ -11,32 +11,28 @@ from kaligen.solve.candidates import Breadth
 from kaligen.solve.estimate import Costs
 from kaligen.solve.exhaustive import exhaustive_search
 from kaligen.solve.proofs import Proof, find_proof
-from kaligen.solve.solution import EXHAUSTED, GAME_OVER, TOO_FEW_MOVES
-
-COSTS, BREADTH = Costs(), Breadth()
+from kaligen.solve.solution import DEFAULT_BUDGET, EXHAUSTED, GAME_OVER, TOO_FEW_MOVES
 
 _FIRST_KEPT = 4
 _GROWTH = 4
 _PATIENCE = 24
-# Shares of the budget: to shorten a win, and to try for a proof that looks nearly or far out
-# of reach.
-_SHORTENING_SHARE = 80
-_NEAR_SHOT_SHARE = 8
-_LONG_SHOT_SHARE = 1000
-_NEARLY = 1.4
+# A tree is near to affordable if its size has at most this many times the digits of the budget.
+_NEAR = 1.3
+# Nodes at the default budget: to shorten a win, and for a proof that is near or far out of reach.
+_SHORTENING = 125_000
+_NEAR_SHOT = 1_000_000
+_LONG_SHOT = 10_000
 
 
 class Search:
     """Afterwards there is a `win`, a `proof` that there is none, or neither."""
 
-    def __init__(
-        self, game: Game, budget: int, costs: Costs = COSTS, breadth: Breadth = BREADTH
-    ) -> None:
+    def __init__(self, game: Game, budget: int) -> None:
         self.win: tuple[str, ...] | None = None
         self.proof: Proof | None = None
         self.optimal = False
         self.nodes = 0
-        self._game, self._budget, self._costs, self._breadth = game, budget, costs, breadth
+        self._game, self._budget = game, budget
         self._rules = game.level.rules
         self._width = width_for(game.level.width, game.level.height)
         self._state = game._state
@@ -62,21 +58,21 @@ class Search:
             self._run_beam(self._left // 2)
         if not self._settled:
             self.proof = self._proof_without_search()
-        # With spawns the beam is the better bet; without, the full search usually ends.
-        reserve = self._left // 8 if self._rules.spawn_rate else self._left * 7 // 8
         if not self._settled:
-            self._run_exhaustive(self._budget // _LONG_SHOT_SHARE, first_win=True)
-        while not self._settled and self._left > reserve and self._kept < MOST_KEPT:
-            self._kept *= _GROWTH
-            self._run_beam(self._left - reserve)
+            self._run_exhaustive(self._share(_LONG_SHOT), first_win=True)
+        # With spawns the beam is the better bet; without, the full search usually ends.
+        self._widen_beam(
+            reserve=self._left // 8 if self._rules.spawn_rate else self._left * 31 // 32
+        )
         if not self._settled:
             self._run_exhaustive(self._left, first_win=True)
+        self._widen_beam(reserve=0)  # if the full search ran out of memory first
 
     def shorten(self) -> None:
         """Look for a shorter win than the one at hand, and for a proof that there is none."""
         if self.win is None or self.optimal:
             return
-        share = min(self._budget // _SHORTENING_SHARE, self._left)
+        share = self._share(_SHORTENING)
         kept = min(share // max(self._nodes_per_kept, 1), MOST_KEPT)
         if kept > self._kept:
             self._kept = kept
@@ -98,22 +94,29 @@ class Search:
         affordable = math.log10(self._left + 1)
         if not self._rules.spawn_rate or digits <= affordable:
             return self._left
-        is_near = digits <= _NEARLY * affordable
-        return self._budget // (_NEAR_SHOT_SHARE if is_near else _LONG_SHOT_SHARE)
+        return self._share(_NEAR_SHOT if digits <= _NEAR * affordable else _LONG_SHOT)
+
+    def _share(self, usual: int) -> int:
+        """It grows with a budget above the default, and shrinks only when little is left."""
+        return min(max(usual, usual * self._budget // DEFAULT_BUDGET), self._left // 2)
+
+    def _widen_beam(self, reserve: int) -> None:
+        while not self._settled and self._left > reserve and self._kept < MOST_KEPT:
+            self._kept *= _GROWTH
+            self._run_beam(self._left - reserve)
 
     def _run_beam(self, nodes: int) -> None:
         rate = self._rules.spawn_rate
         # Slow spawns make for long waits, and each wider pass should outlast the one before.
         patience = (_PATIENCE + self._kept) * (math.ceil(1 / rate) if rate else 1)
         beam = Beam(self._kept, self._most_moves, patience, nodes)
-        win, spent = beam_search(self._width, self._state, beam, self._breadth, self._costs)
+        win, spent = beam_search(self._width, self._state, beam, Breadth(), Costs())
         self.nodes += spent
         self._nodes_per_kept = spent // self._kept
         if win is not None:
             self.offer(win)
 
     def _run_exhaustive(self, nodes: int, first_win: bool = False) -> None:
-        nodes = min(nodes, self._left)
         finding = exhaustive_search(self._width, self._state, self._most_moves, nodes, first_win)
         self.nodes += finding.nodes
         if finding.actions is not None:

@@ -91,14 +91,17 @@ def small_level(number):
 
 
 def small_game(number):
-    """A small level, at its start or a few actions in. Those that clear something are preferred,
-    so that chains are running and special moves are in hand."""
+    """A small level in mid-game: perhaps with special moves in hand, a chain or spawn credit."""
     chance = random.Random(-number)
     game = Game(small_level(number))
-    for _ in range(chance.choice([0, 0, 1, 2, 3])):
-        if actions := game.legal_actions():
-            sample = chance.sample(actions, min(len(actions), 25))
-            game.play(max(sample, key=lambda action: game.copy().play(action).link))
+    rules, state = game.level.rules, game._state
+    if rules.special_clears and chance.random() < 0.6:
+        state["specials"], state["chain"] = chance.choice([(1, 0), (2, 0), (0, 1), (0, 1), (1, 2)])
+        state["chain_total"] = state["chain"] * chance.choice([100, 250])
+    if rules.spawn_rate % 1:
+        state["credit"] = chance.choice([0, 500, 999])
+    width = width_for(game.level.width, game.level.height)
+    stepping.advance(width, state, stepping.NO_ACTION, np.zeros(1, stepping.STEP_RECORD))
     return game
 
 

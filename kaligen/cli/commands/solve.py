@@ -129,13 +129,14 @@ def command(
 
 
 def _are_replays(specs: Sequence[str], from_move: int | None) -> bool:
+    from kaligen.formats.profile import is_builtin
+    from kaligen.formats.text import missing_file
     from kaligen.play.starts import holds_replays
 
     others = [spec for spec in specs if not holds_replays(spec)]
     if others and from_move is not None:
-        from kaligen.formats.profile import find_profile
-
-        find_profile(others[0])  # A misspelt name gets the message that says so.
+        if not is_builtin(others[0]) and not Path(others[0]).exists():
+            raise missing_file(Path(others[0]))
         raise InputError("--from-move needs a replay, not a profile or levels")
     if 0 < len(others) < len(specs):
         raise InputError("give either replays, or profiles and levels, but not both")
