@@ -29,6 +29,8 @@ PROFILES = [
     profile_like("heavy", targets__count=7),
     profile_like("heavy", knots__density=0.25),
     profile_like("medium", knots__on_targets=True, knots__density=0.1),
+    profile_like("light", spawn__rate=0.4),
+    profile_like("light", board__width=5, board__height=5, board__pieces=6),
     profile_like("medium", spawn__rate=0, board__pieces=38),
 ]
 BEAM = Beam(kept=6, most_moves=40, patience=12, nodes=10**6)

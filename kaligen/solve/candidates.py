@@ -31,7 +31,7 @@ class Breadth(NamedTuple):
     locking: int = 12  # for each kind
     grouping: int = 4  # for each kind
     evicting: int = 8
-    opening: int = 30
+    opening: int = 14
     other: int = 4
 
 

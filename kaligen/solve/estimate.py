@@ -30,19 +30,19 @@ _NO_WINDOW = 10
 
 
 class Costs(NamedTuple):
-    """An unfilled target square costs 100. `python -m benchmarks.solver_costs` fits the rest."""
+    """An unfilled target square costs 100. `benchmarks.solver_costs` looks for better values."""
 
     unfilled: int = 100
-    blocker: int = 165  # a wrong piece on a target square
+    blocker: int = 110  # a wrong piece on a target square
     clutter: int = 5  # any loose piece or knot
-    crowding: int = 7000  # divided by the number of empty squares
+    crowding: int = 3500  # divided by the number of empty squares
     target: int = 4  # each that is left
     no_special: int = 21  # while none is in hand
     cut_off: int = 50  # an unfilled square that no right piece can move to
-    sealed: int = 1240  # an unfilled square behind locked pieces and knots
+    sealed: int = 300  # an unfilled square behind locked pieces and knots
     shortfall: int = 4  # a piece that has yet to spawn
-    wait: int = 2  # a move until those pieces have spawned
-    idle: int = 206  # such a move with nothing else to do
+    wait: int = 30  # a move until those pieces have spawned
+    idle: int = 80  # such a move with nothing else to do; above `unfilled`, the beam would dawdle
     unlucky: int = 31  # a piece of the next spawn that is not set to land locked
     harmful: int = 15  # one that is set to block a target
     knot_step: int = 304  # a move towards the group that clears a knot off a target
