@@ -126,14 +126,16 @@ class Search:
         if self.win is not None:
             self.optimal = True
             return
-        limit = f" within the limit of {_moves(self._rules.max_moves)}" if finding.met_limit else ""
+        limit = (
+            f" within the limit of {moves_text(self._rules.max_moves)}" if finding.met_limit else ""
+        )
         positions = f"{finding.positions:,} position{'s' * (finding.positions != 1)}"
         self.proof = Proof(
             EXHAUSTED, f"an exhausted search of {positions} shows that no line of play wins{limit}"
         )
 
     def _proof_without_search(self) -> Proof | None:
-        limit = _moves(self._rules.max_moves)
+        limit = moves_text(self._rules.max_moves)
         if self._game.status == "stuck":
             return Proof(GAME_OVER, "the game is stuck: no move and no special move is legal")
         if self._game.status == "timeout":
@@ -149,5 +151,5 @@ class Search:
         return None
 
 
-def _moves(number: int) -> str:
+def moves_text(number: int) -> str:
     return f"{number:,} move{'s' * (number != 1)}"

@@ -9,11 +9,19 @@ from kaligen.engine.game import Game
 from kaligen.engine.level import Level
 from kaligen.errors import IllegalActionError, InputError
 from kaligen.progress import SILENT, Progress
-from kaligen.solve.search import Search
-from kaligen.solve.solution import DEFAULT_BUDGET, MAX_BUDGET, OUT_OF_BUDGET, WIN_FOUND, Solution
+from kaligen.solve.search import Search, moves_text
+from kaligen.solve.solution import (
+    DEFAULT_BUDGET,
+    MAX_BUDGET,
+    OUT_OF_BUDGET,
+    WIN_FOUND,
+    Solution,
+    Verdict,
+)
 from kaligen.workers import Workers
 
 _FIRST_WINS_PER_BATCH = 16
+_NEITHER = "{:,} nodes found neither a win nor a proof that there is none"
 
 
 class Question(NamedTuple):
@@ -90,30 +98,27 @@ def _answer(question: Question, budget: int, first_win: bool) -> Solution:
     search.find_win()
     if not first_win:
         search.shorten()
-    if search.win is not None:
-        won = _verified(game, search.win)
-        ending = "and none is shorter" if search.optimal else "and a shorter one may exist"
-        reason = f"a win in {won.moves:,} move{'s' * (won.moves != 1)} was found, {ending}"
-        return Solution(
-            level.name,
-            "solved",
-            reason,
-            won.moves,
-            search.optimal,
-            won.history,
-            seed,
-            search.nodes,
-            WIN_FOUND,
-        )
-    if search.proof is not None:
-        cause, reason = search.proof
-        return Solution(
-            level.name, "impossible", reason, None, False, (), seed, search.nodes, cause
-        )
-    reason = f"{search.nodes:,} nodes found neither a win nor a proof that there is none"
+    if search.win is None:
+        cause, reason = search.proof or (OUT_OF_BUDGET, _NEITHER.format(search.nodes))
+        verdict: Verdict = "impossible" if search.proof else "unknown"
+        return Solution(level.name, verdict, reason, None, False, (), seed, search.nodes, cause)
+    won = _verified(game, search.win)
     return Solution(
-        level.name, "unknown", reason, None, False, (), seed, search.nodes, OUT_OF_BUDGET
+        name=level.name,
+        verdict="solved",
+        reason=_win_in_words(won.moves, game.moves, search.optimal),
+        par=won.moves,
+        optimal=search.optimal,
+        moves=won.history,
+        seed=seed,
+        nodes=search.nodes,
+        cause=WIN_FOUND,
     )
+
+
+def _win_in_words(par: int, played: int, optimal: bool) -> str:
+    length = f"{moves_text(par - played)} more, {par:,} in all," if played else moves_text(par)
+    return f"a win in {length} was found, and {'none is' if optimal else 'another may be'} shorter"
 
 
 def _after(game: Game, actions: Iterable[str]) -> Game:

@@ -98,7 +98,8 @@ def command(
     if out is not None:
         check_writable(out, folder=True)
         check_writable(out / SOLUTIONS_FILE)
-    summary, kept = SolvingSummary(from_move), []
+    summary = SolvingSummary(from_move)
+    kept: list[dict[str, Any]] = []
 
     def lines() -> Iterator[dict[str, Any]]:
         ahead, behind = tee(asked)
