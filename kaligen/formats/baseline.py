@@ -1,16 +1,40 @@
 """A gate's baseline: the figures that were accepted, with all that they depended on."""
 
 from pathlib import Path
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from kaligen.errors import InputError
 from kaligen.formats.gate import PERCENTILES, RATES
 from kaligen.formats.json_text import json_page
 from kaligen.formats.kinds import Kind
 from kaligen.formats.model import Model
 from kaligen.formats.reader import read_model
-from kaligen.formats.values import Data, Number, Real, RunSeed, Text, Whole, Words
+from kaligen.formats.settings import check_settings, setting_key
+from kaligen.formats.values import Anything, Data, Number, Real, RunSeed, Text, Value, Whole, Words
+
+
+class _Settings(Value):
+    """Read as a profile's are, so that no spelling passes for a change."""
+
+    allowed = "a mapping of settings, such as spawn.rate"
+
+    def read(self, value: Any) -> dict[str, Any]:
+        if not isinstance(value, dict):
+            raise self.refuse(value)
+        return {key: _setting(key, item) for key, item in value.items()}
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "object"}
+
+
+def _setting(key: str, value: Any) -> Any:
+    try:
+        setting_key(key)
+    except InputError:  # another release's
+        return Anything().read(value)
+    return next(iter(check_settings({key: value}).values()), None)
 
 
 class StoredFigure(Model):
@@ -44,7 +68,7 @@ class Results(Model):
 class LevelEntry(Model):
     layout: Text
     """A hash of its board, targets and seed."""
-    settings: dict[str, Data] | None = None
+    settings: Annotated[dict[str, Any], _Settings()] | None = None
     """Where its rules differ from the source's `settings`."""
     solution: Annotated[str, Words(1 << 24)] | None = None
     """Actions that won on its own seed."""
@@ -55,7 +79,7 @@ class SourceEntry(Model):
     versions: dict[str, Data]
     code: dict[str, Text]
     """A hash of each part of kaligen, which notices a change that came with no new version."""
-    settings: dict[str, Data]
+    settings: Annotated[dict[str, Any], _Settings()]
     """A profile's, resolved; or the rules that most of a pack's levels have."""
     levels: dict[str, LevelEntry] | None = None
     players: dict[str, Results] = Field(default_factory=dict)

@@ -205,6 +205,7 @@ def new_source():
         (rewritten(lambda text: re.sub(r'"value": [\d.]+', '"value": 7', text)), "0 to 1"),
         (rewritten(lambda text: re.sub(r'"error": [\d.]+', '"error": 0', text)), "standard error"),
         (rewritten(lambda text: text.replace("baseline/1", "baseline/2")), "newer format"),
+        (rewritten(lambda text: text.replace('moves": 30', 'moves": "n/a"')), "max_moves"),
         (without("recorded", "game.yaml", "settings"), "settings"),
         (new_source, 'lacks the source "new one.yaml"'),
         (lambda: write_gate(players=["greedy", "random"]), 'lacks the player "random"'),
@@ -217,6 +218,12 @@ def test_a_baseline_that_will_not_do_comes_with_the_command_that_mends_it(guarde
     assert cause in message
     guarded(*shlex.split(message.rpartition("with: kaligen ")[2]))
     check(guarded)
+
+
+def test_a_baseline_saved_by_another_tool_shows_no_changes(guarded):
+    quoted = re.sub(r'(?<=": )([\d.]+)(?=,?\n)', r'"\1"', BASELINE.read_text("utf-8"))
+    BASELINE.write_text(quoted.replace("furnishing", "Furnishing"), "utf-16", newline="\r\n")
+    assert not check(guarded)["changes"].get("game", {}).get("settings")
 
 
 def test_an_update_does_not_replace_a_level_in_the_baseline_s_place(guarded):

@@ -41,7 +41,7 @@ class Changes:
     edited: dict[str, LevelEdit] = field(default_factory=dict)
     renamed: dict[str, str] = field(default_factory=dict)
     """The earlier name, by the present one."""
-    code: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+    code: dict[str, tuple[str, str]] = field(default_factory=dict)
     """The parts of kaligen that differ, each with its version then and now."""
     players: list[str] = field(default_factory=list)
     """Those whose weights, skill or module differ."""
@@ -105,7 +105,7 @@ def changes_between(then: SourceEntry, now: SourceEntry, players: Mapping[str, P
     else:
         _compare_levels(then, now, changes)
     for part in _PACKAGES:
-        versions = then.versions.get(part), now.versions[part]
+        versions = str(then.versions.get(part)), str(now.versions[part])
         matters = (part != "generator" or now.levels is None) and (part != "solver" or then.solver)
         if matters and (then.code.get(part) != now.code[part] or versions[0] != versions[1]):
             changes.code[part] = versions

@@ -24,6 +24,11 @@ MOST_FINDINGS = 25
 MOST_ROWS = 150
 _MOST_PLOTTED = 40
 
+_HOW_TO_READ = (
+    "The interval is of the change from the baseline (drift), of the gap to the source before "
+    "(ordered), or of the figure itself (expect)."
+)
+
 _TONES: dict[Verdict, Tone] = {"pass": "good", "fail": "bad", "inconclusive": "warning"}
 _COLOURS = {"pass": colours.GOOD, "fail": colours.BAD, "inconclusive": colours.WARNING}
 
@@ -47,10 +52,10 @@ def gate_report(result: GateResult) -> Report:
 
 def print_gate(result: GateResult) -> None:
     """The verdict comes last, where the reader of a log looks first."""
-    changes = list(_changes(result))
     for table in _tables(result):
         show(table, "")
-    show(*(["Changed since the baseline:", *changes, ""] if changes else []))
+    for changes in _changes(result):
+        show("Changed since the baseline:", changes, "")
     show(*_problems(result), *_notes(result), _headline(result))
 
 
@@ -87,7 +92,8 @@ def _tables(result: GateResult) -> Iterator[Table]:
     if whole:
         columns = ["Check", "Source", "Player", "Figure", "Against", "Now", "Interval", "Allowed"]
         rows = [_row(result, look) for look in whole[:MOST_ROWS]]
-        yield Table([*columns, "Games", "Verdict"], rows, note=_left_out(len(whole)))
+        note = f"{_HOW_TO_READ} {_left_out(len(whole))}".strip()
+        yield Table([*columns, "Games", "Verdict"], rows, note=note)
     if rows := list(_level_rows(result)):
         columns = ["Check", "Source", "Player", "Figure", "Levels", "Pass", "Fail", "Unsettled"]
         yield Table(columns, rows[:MOST_ROWS], "Level by level", _left_out(len(rows)))
@@ -157,6 +163,8 @@ def _notes(result: GateResult) -> Iterator[str | Code]:
     setup = result.setup
     if played := sum(each.checked for each in result.inspections if each.topic == "solutions"):
         yield f"Played {counted(played, 'stored solution')} again."
+    if result.verdict == "fail" and any(look.verdict == "inconclusive" for look in result.looks):
+        yield "Figures near a limit were left unsettled, since the verdict was already clear."
     if result.updating:
         return
     drifts = [look for look in result.looks if look.claim.kind == "drift"]
