@@ -29,7 +29,7 @@ jobs:
             echo "::error::Set KALIGEN_URL and KALIGEN_REVISION, in this workflow or as repository variables."
             exit 2
           fi
-          python -m pip install "kaligen @ git+${KALIGEN_URL}@${KALIGEN_REVISION}"
+          python -m pip install "git+${KALIGEN_URL}@${KALIGEN_REVISION}"
       # Kernels are compiled for one CPU, and runners differ. So each run restores the latest cache
       # and saves what it added. A kernel from other sources is never used.
       - name: Cache the compiled engine
