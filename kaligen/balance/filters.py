@@ -98,7 +98,6 @@ def daily_levels(
     progress: Progress = SILENT,
 ) -> Selection:
     """Each date has candidates of its own, so its puzzle does not depend on the other dates."""
-    source = source.with_settings({"spawns": "fixed"})
     selection, failure = Selection(), None
     progress.start("Picking levels", len(days))
     ahead = takewhile(lambda _: failure is None, days)

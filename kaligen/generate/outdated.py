@@ -12,11 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from kaligen.builtin import PROFILE_NAMES, configs_folder
+from kaligen.engine.seeds import normal_seed
 from kaligen.errors import InputError
 from kaligen.formats.documents import YAML_SUFFIXES
+from kaligen.formats.level_reading import LevelNames, read_levels
 from kaligen.formats.problems import printable
 from kaligen.formats.profile import Profile, load_profile
-from kaligen.generate.source import Source, StoredSource
+from kaligen.generate.source import ProfileSource, Source, StoredSource
 
 _FOLDERS_UP = 3
 _PROFILE_FOLDERS = (".", "configs", "profiles")
@@ -43,6 +45,21 @@ def outdated_warnings(sources: Sequence[Source], base: Path) -> Iterator[str]:
                     f"settings of their profile, {next(iter(profiles))}, which has changed since. "
                     "Generate them again, or give the profile itself as the source"
                 )
+
+
+def holds_other_levels(out: Path, source: ProfileSource) -> bool:
+    """Whether a glance shows that this output is not the source's levels with measured figures."""
+    file = next(out.glob("*-*.json"), out) if out.is_dir() else out
+    with suppress(InputError, StopIteration):
+        level = next(read_levels(file, LevelNames())) if file.is_file() else None
+        if level and level.origin and (file == out or file.stem == level.name):
+            made_with = (
+                level.origin.get("settings"),
+                level.origin.get("seed"),
+                bool(level.measured),
+            )
+            return made_with != (source.profile.settings_hash, normal_seed(source.seed), True)
+    return False
 
 
 def _origins(source: StoredSource) -> dict[str, Counter[str]]:

@@ -1,5 +1,6 @@
 import csv
 import json
+import pickle
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -108,6 +109,16 @@ def test_it_repeats_for_a_seed_on_any_number_of_cores(campaign):
     assert contents("again") == contents("out")
     campaign("--seed", 1, out="other")
     assert not set(boards("other/levels.jsonl")) & set(boards())
+
+
+def test_every_task_and_result_can_travel_to_a_cluster(campaign, monkeypatch):
+    def travelling(_, function, tasks):
+        for task in tasks:
+            work, argument = pickle.loads(pickle.dumps((function, task)))
+            yield pickle.loads(pickle.dumps(work(argument)))
+
+    monkeypatch.setattr(LocalWorkers, "map", travelling)
+    assert states(campaign("--redo=1", "--force", pin={4: "boss.yaml"})) == "new kept kept pinned"
 
 
 def test_a_rerun_changes_nothing(campaign):

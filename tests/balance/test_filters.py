@@ -115,6 +115,15 @@ def test_a_daily_puzzle_is_the_same_in_any_range(kaligen, flags):
     assert len({level.board for level in first}) == 4
 
 
+@pytest.mark.parametrize("out", ["out.jsonl", "folder"])
+def test_other_output_is_refused_before_the_search(kaligen, monkeypatch, out):
+    generate(kaligen, "small.yaml --solvable --count 2", out)
+    generate(kaligen, "small.yaml --solvable --count 2", out)
+    monkeypatch.delattr(judging, "solve_level")
+    result = kaligen("generate", "small.yaml", "--solvable", "--seed", 1, "--out", out, status=2)
+    assert "--force" in result.stderr
+
+
 def test_remeasure_renews_just_the_figures_that_a_level_had(kaligen, workers):
     (both,), _ = generate(kaligen, "small.yaml --solvable --win-rate 0.3:0.8 --count 1")
     bare = replace(both, measured=None)

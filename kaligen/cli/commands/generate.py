@@ -5,6 +5,7 @@ import click
 
 from kaligen.cli import console, options
 from kaligen.engine.seeds import Seed
+from kaligen.errors import InputError
 
 if TYPE_CHECKING:
     from kaligen.balance.judging import Wish
@@ -65,6 +66,8 @@ def command(
     from kaligen.formats.dates import parse_dates
     from kaligen.formats.level import check_level_output, write_levels
     from kaligen.formats.output import safe_file_name
+    from kaligen.formats.problems import printable
+    from kaligen.generate.outdated import holds_other_levels
     from kaligen.generate.sources import DEFAULT_COUNT, profile_source
 
     if player is not None and win_rate is None:
@@ -75,13 +78,18 @@ def command(
     if count is None:
         count = len(days) or (1 if out and _holds_one_level(out) else DEFAULT_COUNT)
     source = profile_source(profile, count, seed, settings)
-    if days and source.overrides.get("spawns") == "fresh":
-        raise click.UsageError("a daily puzzle has fixed spawns; leave out --set spawns=fresh")
+    if days:
+        if source.overrides.get("spawns") == "fresh":
+            raise click.UsageError("a daily puzzle has fixed spawns; leave out --set spawns=fresh")
+        source = source.with_settings({"spawns": "fixed"})
     out = out or Path("levels") / safe_file_name(source.name)
     check_level_output(out, count)
+    filtering = solvable or win_rate is not None
+    if filtering and not force and holds_other_levels(out, source):
+        raise InputError(printable(f"{out} holds other levels. Use --force to replace them"))
     result: dict[str, Any] = {"out": str(out), "profile": source.name, "seed": seed}
 
-    if solvable or win_rate is not None or days:
+    if filtering or days:
         from kaligen.balance.filters import daily_levels, filtered_levels
         from kaligen.balance.judging import reasons
         from kaligen.workers import open_workers
@@ -93,7 +101,7 @@ def command(
             else:
                 selection = filtered_levels(source, wish, workers, progress)
         result["levels"] = write_levels(selection.levels, out, force)
-        if solvable or wish.win_rate:
+        if filtering:
             result |= {
                 "candidates": selection.candidates,
                 "rejected": reasons(selection.rejections),
