@@ -97,7 +97,10 @@ def daily_levels(
     workers: Workers,
     progress: Progress = SILENT,
 ) -> Selection:
-    """Each date has candidates of its own, so its puzzle does not depend on the other dates."""
+    """Each date has candidates of its own, so its puzzle does not depend on the other dates.
+
+    The source's spawns must be fixed, so that everyone plays the same game that day.
+    """
     selection, failure = Selection(), None
     progress.start("Picking levels", len(days))
     ahead = takewhile(lambda _: failure is None, days)

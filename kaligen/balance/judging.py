@@ -16,6 +16,8 @@ from kaligen.simulate.measure import Trial
 from kaligen.solve import solve_level
 from kaligen.stats.intervals import binomial_bounds, normal_quantile
 
+# Less than the solver's own: the next candidate is cheaper than a long search.
+_BUDGET_FOR_A_WIN = 2_000_000
 _FEWEST_GAMES = 400
 _FIRST_LOOK = 12
 _SCREENING_CONFIDENCE = 0.9
@@ -100,7 +102,9 @@ def judge(level: Level, wish: Wish) -> Level | Rejection:
         if figures.get("ranks") == []:
             return Rejection.TOO_HARD
     if wish.solvable:
-        solution = solve_level(level)
+        solution = solve_level(level, budget=_BUDGET_FOR_A_WIN, first_win=True)
+        if solution.verdict == "solved":
+            solution = solve_level(level)  # for the par that `kaligen solve` gives
         if solution.verdict != "solved":
             return Rejection.IMPOSSIBLE if solution.verdict == "impossible" else Rejection.UNKNOWN
         figures = solution_figures(solution) | figures
