@@ -36,10 +36,16 @@ TRAINING = (
     (profile_like("heavy"), 8),
     (profile_like("medium"), 3),
     (profile_like("light"), 2),
-    (profile_like("medium", spawn__rate=[0.1, 1], board__pieces=[12, 36]), 1),
+    (profile_like("medium", spawn__rate=[0.1, 1]), 1),
+    (profile_like("medium", spawn__rate=0, board__pieces=[24, 44]), 1),
     (profile_like("medium", knots__on_targets=True, knots__density=0.1), 2),
     (profile_like("medium", targets__shape="free", knots__density=0.16, spawn__rate=[1, 3]), 2),
-    (profile_like("light", board__width=6, board__height=6, board__pieces=8, targets__count=[2, 4]), 1),
+    (
+        profile_like(
+            "light", board__width=6, board__height=6, board__pieces=8, targets__count=[2, 4]
+        ),
+        1,
+    ),
 )
 SHARES = sum(share for _, share in TRAINING)
 
@@ -88,11 +94,18 @@ def fit(player: Player, options: argparse.Namespace, workers: Workers) -> Weight
 def confirm(before: Player, after: Player, options: argparse.Namespace, workers: Workers) -> bool:
     """Whether the new weights do better on levels that played no part in the fit."""
     count = options.confirm
-    sets = {name: generate_records(profile_like(name), options.seed, 0, count, "confirm") for name in PACKS}
+    sets = {
+        name: generate_records(profile_like(name), options.seed, 0, count, "confirm")
+        for name in PACKS
+    }
     sets["training mix"] = training_levels(options.seed, "confirm", count)
-    print("| Fresh levels | Won before | Won after | Moves before | Moves after | Timeouts |\n|---|---|---|---|---|---|")
+    print(
+        "| Fresh levels | Won before | Won after | Moves before | Moves after | Timeouts |\n|---|---|---|---|---|---|"
+    )
     for name, levels in sets.items():
-        old, new = workers.map(partial(play, levels, seed_key(options.seed, "confirm")), (before, after))
+        old, new = workers.map(
+            partial(play, levels, seed_key(options.seed, "confirm")), (before, after)
+        )
         wins = [f"{np.mean(rows['status'] == WON):.4f}" for rows in (old, new)]
         moves = [f"{rows['moves'].mean():.1f}" for rows in (old, new)]
         timeouts = f"{np.mean(new['status'] == TIMEOUT):.4f}"

@@ -1,4 +1,4 @@
-# A first taste: few targets, slow spawns, hardly a knot.
+# A first taste: two targets, and hardly a knot. The casual bot should win 90 to 98% of its games.
 format: kali-profile/1
 name: easy
 theme: furnishing               # furnishing or tailoring: only names and symbols differ.
@@ -13,7 +13,7 @@ targets:
   shape: rectangle              # rectangle, or free for any connected shape.
   kinds: 4                      # The most kinds in one target.
 spawn:
-  rate: 2                       # New pieces after each move that clears nothing.
+  rate: 2.8                     # New pieces after each move that clears nothing.
   embellishment_chance: 0.04    # The chance that a piece is an embellishment.
   # How often each kind appears, against the others.
   weights: {cutting: 1, shaping: 1, sanding: 1, polishing: 1}

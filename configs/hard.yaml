@@ -1,4 +1,4 @@
-# More to build on a table that fills faster.
+# More to build, on a table that fills faster. The casual bot should win 35 to 50% of its games.
 format: kali-profile/1
 name: hard
 theme: furnishing               # furnishing or tailoring: only names and symbols differ.
@@ -8,12 +8,12 @@ board:
   height: 8                     # Rows.
   pieces: 12                    # Pieces on the board at the start.
 targets:
-  count: 3                      # Targets to complete.
+  count: [3, 4]                 # Targets to complete.
   six_square_share: 0.33        # The chance that a target has six squares, not four.
   shape: rectangle              # rectangle, or free for any connected shape.
   kinds: 4                      # The most kinds in one target.
 spawn:
-  rate: 3                       # New pieces after each move that clears nothing.
+  rate: 3.3                     # New pieces after each move that clears nothing.
   embellishment_chance: 0.04    # The chance that a piece is an embellishment.
   # How often each kind appears, against the others.
   weights: {cutting: 1, shaping: 1, sanding: 1, polishing: 1}

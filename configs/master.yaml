@@ -1,4 +1,4 @@
-# For players who plan their chains.
+# For players who plan their chains. The casual bot should win 10 to 25% of its games.
 format: kali-profile/1
 name: master
 theme: furnishing               # furnishing or tailoring: only names and symbols differ.
@@ -8,7 +8,7 @@ board:
   height: 8                     # Rows.
   pieces: 12                    # Pieces on the board at the start.
 targets:
-  count: 4                      # Targets to complete.
+  count: [4, 5]                 # Targets to complete.
   six_square_share: 0.33        # The chance that a target has six squares, not four.
   shape: rectangle              # rectangle, or free for any connected shape.
   kinds: 4                      # The most kinds in one target.
@@ -18,7 +18,7 @@ spawn:
   # How often each kind appears, against the others.
   weights: {cutting: 1, shaping: 1, sanding: 1, polishing: 1}
 knots:
-  density: 0.1                  # The share of all squares, rounded to whole knots.
+  density: 0.11                 # The share of all squares, rounded to whole knots.
   plain_share: 0                # The chance that a knot is plain, not patterned.
   on_targets: false             # Whether a knot may start on a target square.
 score:

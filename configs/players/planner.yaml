@@ -23,6 +23,7 @@ weights:
   free_move: 600          # A move that clears something.
   spawn: -300             # Each piece that a move lets spawn.
   group: 0                # Each window that a move completes.
+  shortage: -6000
   unlock: 0               # Moving a locked piece.
   chain: 300              # Each earlier link of the chain that a move carries on.
   special: 1000           # Earning a special move.

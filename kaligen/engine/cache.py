@@ -19,6 +19,7 @@ import llvmlite
 import numba
 import numpy as np
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 _ENGINE = Path(__file__).resolve().parent
@@ -37,7 +38,8 @@ class KernelCache:
         self._identity = (function.__module__, _source_hash(_ENGINE), _source_hash(own_package))
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # All that loading needs of `context.refresh()`, which would add half a second to each run.
+        rtsys.initialize(context)
         name = self._file_name(signature, context.codegen())
         for folder in _folders():
             with suppress(OSError):

@@ -13,6 +13,7 @@ from kaligen.errors import InputError
 KeyPath = tuple[str | int, ...]
 
 _LETTERS = EMPTY + PIECES + KNOTS
+_CHOICES = {"spawns": get_args(Spawns), "theme": get_args(Theme)}
 _LEVELS_AT_ONCE = 4096
 _WHOLE_RULES: dict[str, tuple[KeyPath, int, int]] = {
     "target4": (("score", "target4"), 0, limits.MAX_POINTS),
@@ -38,7 +39,10 @@ def level_problems(level: Level) -> list[Problem]:
 
 def problems_of_each(levels: Sequence[Level]) -> list[list[Problem]]:
     """For many levels this is much quicker than `level_problems` on each."""
-    problems = [list(_form_problems(level)) for level in levels]
+    # The levels of a pack share their rules. By identity, because to equality True is as good as 1.
+    distinct = {id(level.rules): level.rules for level in levels}
+    of_rules = {key: list(rules_problems(rules)) for key, rules in distinct.items()}
+    problems = [[*of_rules[id(level.rules)], *_form_problems(level)] for level in levels]
     sound = [index for index, found in enumerate(problems) if not found]
     for start in range(0, len(sound), _LEVELS_AT_ONCE):
         batch = sound[start : start + _LEVELS_AT_ONCE]
@@ -88,10 +92,9 @@ def _complete_at_start(levels: Sequence[Level]) -> dict[int, list[str]]:
 
 def _form_problems(level: Level) -> Iterator[Problem]:
     yield from _whole_problems(level.seed, ("seed",), 0, limits.MAX_SEED)
-    for key, value, choices in (("spawns", level.spawns, Spawns), ("theme", level.theme, Theme)):
-        if value not in get_args(choices):
-            yield _found((key,), value, " or ".join(get_args(choices)))
-    yield from rules_problems(level.rules)
+    for key, choices in _CHOICES.items():
+        if (value := getattr(level, key)) not in choices:
+            yield _found((key,), value, " or ".join(choices))
     shape_problems = list(_shape_problems(level.board))
     yield from shape_problems
     if _are_rows(level.board):
@@ -136,7 +139,7 @@ def _found(path: KeyPath, value: Any, allowed: str) -> Problem:
 
 
 def _are_rows(rows: Any) -> bool:
-    return isinstance(rows, tuple | list) and all([isinstance(row, str) for row in rows])  # noqa: C419
+    return isinstance(rows, tuple | list) and all(isinstance(row, str) for row in rows)
 
 
 def _shape_problems(board: Sequence[str]) -> Iterator[Problem]:

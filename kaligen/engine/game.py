@@ -219,9 +219,14 @@ class Game:
         return f"{square_name(*place)} holds a knot, which never moves" if letter in KNOTS else None
 
 
+def full_state(game: Game) -> NDArray[np.void]:
+    """The game's record with its stream, for the solver."""
+    return game._state.copy()
+
+
 def visible_state(game: Game) -> NDArray[np.void]:
     """The game's record for a compiled player, without its stream or the level's seed."""
-    state = game._state.copy()
+    state = full_state(game)
     state["stream"] = state["level"]["seed"] = 0
     return state
 

@@ -61,6 +61,8 @@ class WeightsModel(Model):
     """Each piece that a move lets spawn."""
     group: _Weight = None
     """Each window that a move completes."""
+    shortage: _Weight = None
+    """Each piece that a group takes from what the targets need, if few will spawn."""
     unlock: _Weight = None
     """Moving a locked piece."""
     chain: _Weight = None

@@ -16,9 +16,9 @@ Method = Literal["random", "greedy", "planner", "python"]
 
 # The faults at skill 0. They shrink in a straight line, to none at skill 1.
 _WORST_FAULTS = Faults(
-    overlook_piece=int(0.6 * CERTAIN),
-    overlook_square=int(0.6 * CERTAIN),
-    misjudge=2000,
+    overlook_piece=int(0.7 * CERTAIN),
+    overlook_square=int(0.7 * CERTAIN),
+    misjudge=2800,
     miss_chain=CERTAIN,
 )
 _PLANNER_EFFORT = {"turns": 10, "samples": 10, "horizon": 1}
@@ -27,7 +27,7 @@ _PLANNER_EFFORT = {"turns": 10, "samples": 10, "horizon": 1}
 _BARRED = -(10**10)
 _GAMES_A_SECOND: dict[Method, int] = {
     "random": 300_000,
-    "greedy": 10_000,
+    "greedy": 15_000,
     "planner": 20,
     "python": 20,
 }

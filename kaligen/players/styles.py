@@ -30,6 +30,7 @@ class Weights(NamedTuple):
     free_move: int
     spawn: int
     group: int
+    shortage: int
     unlock: int
     chain: int
     special: int

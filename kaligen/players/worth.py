@@ -3,7 +3,19 @@
 from typing import NamedTuple
 
 from kaligen.engine import rules
-from kaligen.engine.bits import Bits, Layers, any_layer, count, layer, left, lowest, nothing, stride, up
+from kaligen.engine.bits import (
+    LAYERS,
+    Bits,
+    Layers,
+    any_layer,
+    count,
+    layer,
+    left,
+    lowest,
+    nothing,
+    stride,
+    up,
+)
 from kaligen.engine.compiler import kernel, routine
 from kaligen.engine.geometry import around, flood, full_windows, window_squares
 from kaligen.engine.records import RATE_UNIT
@@ -12,6 +24,7 @@ from kaligen.players.styles import Weights
 
 # Fewer empty squares than this count as crowding.
 _ROOMY = 24
+_BRISK_RATE = 2 * RATE_UNIT
 # A lingering player finishes when the move limit is this near.
 _LAST_CALL = 12
 # Clearing a knot that is in the way is worth this many steps of the work that leads to it.
@@ -97,6 +110,23 @@ def find_frame(table: Table, board: Board, gold: Bits, w: Weights) -> Frame:
 
 
 @kernel
+def _pressure(table: Table) -> int:
+    """From 0 to _BRISK_RATE. The fewer pieces spawn, the less a group is needed or can be spared."""
+    return min(table.rules.spawn_rate, _BRISK_RATE)
+
+
+@kernel
+def _shortage(table: Table, board: Board) -> int:
+    """How many more pieces the targets need than the board has."""
+    wild = embellishments(board.fits, board.pieces)
+    asked, supply = table.asks & board.wanted, board.fits & (board.pieces & ~wild)
+    short = 0
+    for kind in range(LAYERS):
+        short += max(count(layer(asked, kind)) - count(layer(supply, kind)), 0)
+    return max(short - count(wild), 0)
+
+
+@kernel
 def board_worth(table: Table, board: Board, frame: Frame, w: Weights) -> int:
     """`frame` is that of a like board, and is worked out anew only if it does not fit."""
     vacant, gold = rules.empty(table, board), rules.locked(table, board)
@@ -115,7 +145,6 @@ def board_worth(table: Table, board: Board, frame: Frame, w: Weights) -> int:
     squeeze = max(_ROOMY - space, 0)
 
     worth = frame.worth + w.space * space + w.crowding * squeeze * squeeze
-    worth += w.open_edge * (count(vacant & up(vacant)) + count(vacant & left(vacant)))
     worth += w.embellishment * count(embellishments(supply, board.pieces))
     worth += w.fillable * count(fillable)
     # A free move in hand is worth the spawns it will save. With none, holding it back is pointless.
@@ -124,9 +153,11 @@ def board_worth(table: Table, board: Board, frame: Frame, w: Weights) -> int:
     worth += w.wrong * count(wrong) + w.buried * count(wrong & ~around(vacant))
     moves_needed = count(unfilled) + count(wrong)
     worth += w.slack * max(space - moves_needed * table.rules.spawn_rate // RATE_UNIT, 0)
-    worth += w.pair * count(pairs) + w.triple * count(any_layer(windows.triples))
-    worth += w.blocked_triple * count(any_layer(windows.blocked_triples))
-    worth += w.ready_group * min(count(any_layer(reach & in_triples)), 2)
+    tidiness = w.open_edge * (count(vacant & up(vacant)) + count(vacant & left(vacant)))
+    tidiness += w.pair * count(pairs) + w.triple * count(any_layer(windows.triples))
+    tidiness += w.blocked_triple * count(any_layer(windows.blocked_triples))
+    tidiness += w.ready_group * min(count(any_layer(reach & in_triples)), 2)
+    worth += tidiness * _pressure(table) // _BRISK_RATE
     if frame.in_the_way:
         # Each step towards a group that takes such a knot along earns more than the last.
         worth += w.knot_work * (
@@ -168,6 +199,9 @@ def try_move(
     board = rules.clear(table, board, clearing)
     worth += w.free_move + w.group * clearing.windows + w.chain * position.tally.chain
     worth += w.special * (tally.specials - position.tally.specials)
+    if _pressure(table) < _BRISK_RATE:
+        lost = _shortage(table, board) - _shortage(table, position.board)
+        worth += w.shortage * lost * (_BRISK_RATE - _pressure(table)) // _BRISK_RATE
     if not board.wanted:
         worth += w.win
         if tally.moves + _LAST_CALL < table.rules.max_moves:
