@@ -41,9 +41,14 @@ def replay_starts(path: Path, picks: Sequence[str], from_move: int) -> list[Star
 
 
 def holds_replays(source: str) -> bool:
-    """Whether it is a file of replays, or a folder of nothing else."""
+    """Whether it is a file of replays or solutions, or a folder with those and no levels."""
     path = Path(source)
     if is_builtin(source) or not path.exists():
         return False
     files = folder_files(path) if path.is_dir() else [path]
-    return bool(files) and all(kind_of(file) == "replay" for file in files)
+    found = set()
+    for kind in map(kind_of, files):
+        if kind in ("level", "profile"):
+            return False
+        found.add(kind)
+    return bool(found & {"replay", "solution"})

@@ -6,7 +6,7 @@ from typing import Any
 from kaligen.engine.game import Game
 from kaligen.engine.notation import SPECIAL_TEXT
 from kaligen.play.session import Session
-from kaligen.report.board.frames import play_frame
+from kaligen.report.board.frames import play_frames
 from kaligen.report.board.position import board_data, square_number
 
 
@@ -59,5 +59,5 @@ def _last_step(before: Game, action: str) -> dict[str, Any]:
     return {
         "board": board_data(before),
         "specials": before.specials,
-        "step": play_frame(before.copy(), action),
+        "step": next(play_frames(before.copy(), [action])),
     }

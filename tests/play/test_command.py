@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 from http.client import HTTPConnection
@@ -7,6 +8,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from kaligen.play.starts import holds_replays
 from tests.support import CASES, COMMAND, child_environment
 
 RULES = CASES / "rules.jsonl"
@@ -42,6 +44,7 @@ def test_it_prints_its_address_takes_over_a_replay_and_stops_on_ctrl_c(tmp_path)
     [
         (["normal", "--from-move", 1], "--from-move needs a replay"),
         ([RULES, "--level", 1, "--from-move", 3], "the replay has 2 actions"),
+        ([CASES, "--from-move", 1], "--from-move needs a replay"),
         ([RULES, "--game-seed", 3], "cannot change a recorded game"),
         (["normal", "--name", " "], "--name"),
         (["normal", "--out", RULES], "is a file"),
@@ -50,3 +53,11 @@ def test_it_prints_its_address_takes_over_a_replay_and_stops_on_ctrl_c(tmp_path)
 )
 def test_bad_input_is_refused_before_serving(kaligen, arguments, message):
     assert message in kaligen("play", *arguments, "--no-browser", status=2).stderr
+
+
+def test_a_folder_is_taken_for_replays_only_if_it_has_no_levels(tmp_path):
+    shutil.copy(RULES, tmp_path / "replays.jsonl")
+    (tmp_path / "summary.json").write_text('{"format": "kali-summary/1"}', encoding="utf-8")
+    assert holds_replays(str(tmp_path))
+    shutil.copy(CASES / "light.jsonl", tmp_path)
+    assert not holds_replays(str(tmp_path))

@@ -1,10 +1,10 @@
 """A game as the frames that the replay viewer shows. The engine plays it; the viewer only draws."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from kaligen.engine.game import Game
-from kaligen.report.board.position import board_data, position_of, square_number
+from kaligen.engine.game import Game, Step
+from kaligen.report.board.position import Position, board_data, position_of, square_number
 
 if TYPE_CHECKING:
     from kaligen.formats.replay import Replay
@@ -14,22 +14,26 @@ def replay_frames(replay: "Replay") -> dict[str, Any]:
     """What `Kali.replayViewer` takes in a browser."""
     game = Game(replay.level, replay.seed)
     start = board_data(game)
-    steps = [play_frame(game, action) for action in replay.moves]
+    steps = list(play_frames(game, replay.moves))
     return {"board": start, "steps": steps, "status": game.status}
 
 
-def play_frame(game: Game, action: str) -> list[Any]:
-    """Play an action, and tell what it did.
-
-    A page may hold thousands of these, so each is a bare list of changes, without the empty items
-    at its end. `readStep` in steps.js names the items.
-    """
-    before, width = position_of(game), game.level.width
-    step = game.play(action)
+def play_frames(game: Game, actions: Iterable[str]) -> Iterator[list[Any]]:
+    """Play the actions, and tell what each did."""
     after = position_of(game)
+    for action in actions:
+        step = game.play(action)
+        before, after = after, position_of(game)
+        yield _frame(game, step, before, after)
+
+
+def _frame(game: Game, step: Step, before: Position, after: Position) -> list[Any]:
+    """A page may hold thousands of these, so each is a bare list of changes, without the empty
+    items at its end. `readStep` in steps.js names the items.
+    """
 
     def numbers(squares: Iterable[str]) -> list[int]:
-        return [square_number(square, width) for square in squares]
+        return [square_number(square, after.width) for square in squares]
 
     changed = [square for square, code in enumerate(after.codes) if code != before.codes[square]]
     frame = [

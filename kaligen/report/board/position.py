@@ -1,6 +1,8 @@
 """What there is to draw of a level or a game, as the engine gives it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Any
 
 from kaligen.engine.game import Game
@@ -22,7 +24,7 @@ class Position:
     theme: Theme
     width: int
     codes: str
-    targets: tuple[dict[int, str], ...]
+    targets: tuple[Mapping[int, str], ...]
     """For each target that is left, the kind that each of its squares asks for."""
 
     @property
@@ -45,10 +47,12 @@ def position_of(subject: Level | Game) -> Position:
     return Position(game.level.theme, width, "".join(codes), targets)
 
 
-def _asks(target: Target, width: int) -> dict[int, str]:
+@lru_cache(maxsize=256)
+def _asks(target: Target, width: int) -> Mapping[int, str]:
     return {row * width + column: kind for row, column, kind in target.squares()}
 
 
+@cache
 def square_number(name: str, width: int) -> int:
     row, column = parse_square(name)
     return row * width + column
