@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from kaligen.formats.attempts import read_attempts
+from kaligen.formats.gate import load_gate
 from kaligen.formats.problems import FileError, FileProblem
 from kaligen.formats.profile import load_profile
 from kaligen.formats.validation import Checks
@@ -43,4 +44,16 @@ def _check_table(path: Path) -> None:
         read_attempts(path)
 
 
-CHECKS: Checks = {"profile": _check_profile, "manifest": _check_run, "table": _check_table}
+def _check_gate(path: Path) -> None:
+    gate = load_gate(path)
+    from kaligen.balance.gate.setup import set_up
+
+    set_up(gate)
+
+
+CHECKS: Checks = {
+    "gate": _check_gate,
+    "profile": _check_profile,
+    "manifest": _check_run,
+    "table": _check_table,
+}

@@ -110,3 +110,9 @@ def test_a_pipe(kaligen):
         os.write(writing, PACK.encode())
         os.close(writing)
         assert "ok, 2 levels" in kaligen("validate", f"/dev/fd/{reading}").stdout
+
+
+def test_a_gate_with_an_unknown_player(kaligen, write):
+    kaligen("validate", write("g.yaml", "sources: [easy]\nplayers: [greedy]"))
+    result = kaligen("validate", write("g.yaml", "sources: [easy]\nplayers: [gredy]"), status=2)
+    assert "gredy" in result.stdout
