@@ -126,9 +126,8 @@ class Search:
         if self.win is not None:
             self.optimal = True
             return
-        limit = (
-            f" within the limit of {moves_text(self._rules.max_moves)}" if finding.met_limit else ""
-        )
+        allowed = moves_text(self._rules.max_moves)
+        limit = f" within the limit of {allowed}" if finding.met_limit else ""
         positions = f"{finding.positions:,} position{'s' * (finding.positions != 1)}"
         self.proof = Proof(
             EXHAUSTED, f"an exhausted search of {positions} shows that no line of play wins{limit}"
