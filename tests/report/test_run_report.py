@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure as Canvas
 
+from kaligen.report import images
 from kaligen.report.document import Figure
-from kaligen.report.files import report_files
 from kaligen.report.markdown import markdown
-from kaligen.report.run import explorer, print_run
+from kaligen.report.run import explorer, print_run, write_run_report
 from kaligen.report.run.findings import doubts, findings
 from kaligen.report.run.game_plots import _bin_edges, _binned
 from kaligen.report.run.sections import run_report
@@ -155,11 +155,21 @@ def test_changes_are_told_from_noise(capsys):
     assert "Nothing has changed since the last run of other (old)." in printed
 
 
-def test_ten_thousand_levels_fit_in_the_page():
+def test_ten_thousand_levels_fit_in_the_page(tmp_path):
     source = source_of(np.arange(10_000) % 101, players=["novice", "casual", "greedy"])
-    html = report_files(run_report(run_of(source), page=True))["report.html"]
-    assert len(page_data(html)["rows"]) == 10_000
-    assert len(html.encode()) + explorer.BOARDS_ROOM + explorer.REPLAYS_ROOM < 10_000_000
+    write_run_report(run_of(source), tmp_path, plots=True)
+    html = (tmp_path / "report.html").read_bytes()
+    assert len(page_data(html.decode())["rows"]) == 10_000
+    assert len(html) + explorer.BOARDS_ROOM + explorer.REPLAYS_ROOM < 10_000_000
+
+
+def test_the_levels_give_way_to_large_plots(tmp_path, monkeypatch):
+    large = images.Image(b"", bytes(800_000))
+    monkeypatch.setattr(images, "render", lambda _: large)
+    write_run_report(run_of(source_of(np.arange(20_000) % 101)), tmp_path, plots=True)
+    html = (tmp_path / "report.html").read_bytes()
+    assert len(html) < 10_000_000
+    assert b"levels of middling difficulty were left out" in html
 
 
 def test_a_full_page_keeps_the_extremes_and_says_what_it_left_out(monkeypatch):

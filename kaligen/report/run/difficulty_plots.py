@@ -17,6 +17,7 @@ from kaligen.stats.intervals import Estimate
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+MOST_RANKS = 120
 MOST_POINTS = 400
 MOST_MARKED_LEVELS = 60
 _STUCK = "#e2ddd3"
@@ -70,7 +71,7 @@ def level_spread(run: Run, source: SourceRun) -> Figure | None:
         return None
 
     def draw(axes: "Axes") -> None:
-        ranks = np.unique(np.linspace(0, levels - 1, MOST_POINTS).round().astype(int))
+        ranks = np.unique(np.linspace(0, levels - 1, MOST_RANKS).round().astype(int))
         for series, (player, colour) in enumerate(player_colours(run.players).items()):
             # Both ends of an interval rise with the rate, so each can be sorted alone.
             columns = (np.sort(c)[ranks] for c in source.tallies[player].level_win_rates())
@@ -105,7 +106,7 @@ def pack_curve(run: Run, source: SourceRun) -> Figure | None:
         for series, (player, colour) in enumerate(player_colours(run.players).items()):
             rates, lows, highs = source.tallies[player].level_win_rates()
             if many:
-                axes.plot(places, rates, ".", color=colour, ms=2, label=player)
+                axes.plot(places, rates, ".", color=colour, ms=3, label=player, rasterized=True)
                 continue
             marker = MARKERS[series % len(MARKERS)] if len(places) <= MOST_MARKED_LEVELS else ""
             axes.fill_between(places, lows, highs, color=colour, alpha=0.18, linewidth=0)
@@ -113,8 +114,8 @@ def pack_curve(run: Run, source: SourceRun) -> Figure | None:
         _fade_bands(axes)
         if spikes := find_spikes(source):
             where = [spike.index + 1 for spike in spikes], [spike.win_rate for spike in spikes]
-            size = 5 if many else 12
-            axes.plot(*where, "o", ms=size, mfc="none", mec=BAD, label="spike", clip_on=False)
+            ring: dict[str, Any] = {"ms": 5 if many else 12, "mfc": "none", "mec": BAD}
+            axes.plot(*where, "o", label="spike", clip_on=False, rasterized=many, **ring)
         plots.percent_axis(axes)
         plots.number_axis(axes, "x", integer=True)
         axes.set(xlabel="Level, in the pack's order", ylabel="Win rate")

@@ -19,7 +19,7 @@ from kaligen.report.wording import counted, shortened
 from kaligen.simulate.run import KeptGame, Run, SourceRun
 from kaligen.stats.tally import Tally
 
-# In bytes. With the plots, a page stays under 10 MB.
+# In bytes.
 ROWS_ROOM = 3_500_000
 BOARDS_ROOM = 1_000_000
 REPLAYS_ROOM = 2_000_000
@@ -32,7 +32,7 @@ Place = tuple[int, int]
 
 @dataclass
 class _Room:
-    left: int
+    left: float
 
     def take(self, data: object) -> bool:
         size = len(script_json(data)) + 1
@@ -42,10 +42,11 @@ class _Room:
         return True
 
 
-def explorer(run: Run) -> Widget:
-    rows = _rows(run)
-    details = _boards(run, list(rows))
-    _add_replays(run, details)
+def explorer(run: Run, share: float = 1) -> Widget:
+    """`share` is how much of the usual room it may take."""
+    rows = _rows(run, _Room(share * ROWS_ROOM))
+    details = _boards(run, list(rows), _Room(share * BOARDS_ROOM))
+    _add_replays(run, details, _Room(share * REPLAYS_ROOM))
     data = {
         "games": run.games,
         "players": [[printable(name), it] for name, it in player_colours(run.players).items()],
@@ -99,10 +100,10 @@ def _level_figures(run: Run) -> pd.DataFrame:
     return pd.concat(frames, axis="columns").round().astype("int64")
 
 
-def _rows(run: Run) -> dict[Place, list[Any]]:
+def _rows(run: Run, room: _Room) -> dict[Place, list[Any]]:
     ends = np.cumsum([len(source.level_names) for source in run.sources])
     figures = np.split(_level_figures(run).to_numpy(), ends[:-1])
-    room, rows = _Room(ROWS_ROOM), {}
+    rows = {}
     for number, index in _most_telling_first(run):
         source = run.sources[number]
         name = printable(shortened(source.level_names[index], _LONGEST_NAME))
@@ -117,8 +118,8 @@ def _rows(run: Run) -> dict[Place, list[Any]]:
     return rows
 
 
-def _boards(run: Run, places: list[Place]) -> dict[Place, dict[str, Any]]:
-    room, details = _Room(BOARDS_ROOM), {}
+def _boards(run: Run, places: list[Place], room: _Room) -> dict[Place, dict[str, Any]]:
+    details = {}
     for number, index in places:
         source = run.sources[number]
         if level := source.boards.get(index):
@@ -134,8 +135,7 @@ def _boards(run: Run, places: list[Place]) -> dict[Place, dict[str, Any]]:
     return details
 
 
-def _add_replays(run: Run, details: dict[Place, dict[str, Any]]) -> None:
-    room = _Room(REPLAYS_ROOM)
+def _add_replays(run: Run, details: dict[Place, dict[str, Any]], room: _Room) -> None:
     for (number, index), detail in details.items():
         source = run.sources[number]
         for kept in source.kept.get(index, ()):

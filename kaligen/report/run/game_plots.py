@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_BINS = 45
-MOST_STEPS = 400
+MOST_STEPS = 150
 _PART_COLOURS = ("#7a4a21", "#c08f5b", "#ecd3a5", "#b9bec7")
 _RANGE = "The dot is the median, and the line holds the middle 90%."
 _SCALE = "Each row has its own scale."

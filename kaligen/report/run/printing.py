@@ -41,6 +41,7 @@ def _changes(changes: Changes) -> Iterator[Block]:
     yield Bullets(lines or ["no setting"])
     if moved:
         columns = ["Player", "Figure", "Before", "Now", "Change (95%)", ""]
+        yield ""
         yield Table(columns, [_row(each) for each in changes.results])
     elif changes.results:
         yield "The results are the same."

@@ -9,12 +9,12 @@ from kaligen.report.wording import listed
 from kaligen.simulate.run import Run, SourceRun
 
 
-def run_report(run: Run, page: bool) -> Report:
-    """Without a `page`, the table of levels is not built, since only the page can show it."""
+def run_report(run: Run, page: bool, room: float = 1) -> Report:
+    """Only a `page` has the table of levels, which gets this share of its usual `room`."""
     parts = {
         "Win rates": _win_rates(run),
         "Skill": _skill(run),
-        "Levels": _levels(run, page),
+        "Levels": _levels(run, page, room),
         "Losses": _losses(run),
         "Scores": _scores(run),
         "Moves and chains": _moves(run),
@@ -55,11 +55,11 @@ def _skill(run: Run) -> Iterator[Block]:
     yield from _each_source(run, tables.skill)
 
 
-def _levels(run: Run, page: bool) -> Iterator[Block]:
+def _levels(run: Run, page: bool, room: float) -> Iterator[Block]:
     if page:
         from kaligen.report.run.explorer import explorer
 
-        yield explorer(run)
+        yield explorer(run, room)
     yield from _each_source(run, tables.hardest_and_easiest)
 
 

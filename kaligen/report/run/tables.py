@@ -10,7 +10,8 @@ from kaligen.report.document import Cell, Table
 from kaligen.report.run.findings import DEALING, MANY_TIMEOUTS, extremes
 from kaligen.report.run.spikes import LEAST_DROP, find_spikes
 from kaligen.report.wording import MISSING, number, percent
-from kaligen.simulate.run import VERDICTS, Run, SourceRun
+from kaligen.simulate.run import Run, SourceRun
+from kaligen.solve.solution import VERDICTS
 from kaligen.stats.counts import CHAIN_LENGTHS, SCORE_PARTS
 from kaligen.stats.histogram import Histogram
 from kaligen.stats.intervals import binomial_rate
