@@ -137,12 +137,13 @@ def cases(setup, runs, trials):
         "mean moves, relative": Aim(greedy, "mean_moves", tolerances["mean_moves"]),
         "median score": Aim(casual, "score_p50", Tolerance(300)),
     }
-    yield from (Case(name, [aim], aim, trials) for name, aim in alone.items())
+    fewer = max(trials // 5, 1)
+    yield from (Case(name, [aim], aim, fewer) for name, aim in alone.items())
     pack = Cell(PACK, "casual")
     levels = [Aim(pack, "win_rate", Tolerance(0.15), level) for level in range(PACK_LEVELS)]
     broken = int(np.argmin(np.abs(runs.of(pack).won.mean(axis=1) - 0.65)))
     aims = [win_rate._replace(cell=pack), *levels]
-    yield Case("one level of 100", aims, levels[broken], max(trials // 5, 1))
+    yield Case("one level of 100", aims, levels[broken], fewer)
 
 
 def pack_of(profile):

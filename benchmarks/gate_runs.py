@@ -18,12 +18,20 @@ from kaligen.simulate.measure import FreshLevels, Trial, measure
 from kaligen.workers import open_workers
 
 PLAYER = "casual"
+SHIFT = 0.06
 MAIN, SLIGHT = "spawn.rate", "targets.six_square_share"
 
 
 def win_rate(profile, games, workers):
     trial = Trial(FreshLevels(profile, games), load_player(PLAYER), 0, "benchmark")
     return measure(trial, workers).wins / games
+
+
+def step_for_shift(profile, games, workers):
+    """How much more of MAIN lowers the win rate by about SHIFT."""
+    harder = profile.with_settings({MAIN: profile.settings()[MAIN] + 0.5})
+    drop = win_rate(profile, games, workers) - win_rate(harder, games, workers)
+    return round(0.5 * SHIFT / drop, 2)
 
 
 def check(folder, profile, tolerance, *flags):
@@ -55,11 +63,12 @@ def main():
     arguments = parser.parse_args()
     normal = load_profile("normal")
     settings = normal.settings()
-    harder = normal.with_settings({MAIN: round(settings[MAIN] + 0.15, 3)})
-    both = harder.with_settings({SLIGHT: round(settings[SLIGHT] + 0.03, 3)})
     with open_workers(arguments.jobs) as workers:
+        step = step_for_shift(normal, arguments.games // 10, workers)
+        harder = normal.with_settings({MAIN: round(settings[MAIN] + step, 3)})
+        both = harder.with_settings({SLIGHT: round(settings[SLIGHT] + 0.03, 3)})
         rates = [win_rate(each, arguments.games, workers) for each in (normal, harder, both)]
-    print(f"{MAIN} + 0.15 moves the win rate by {100 * (rates[1] - rates[0]):+.2f} points,")
+    print(f"{MAIN} + {step} moves the win rate by {100 * (rates[1] - rates[0]):+.2f} points,")
     print(f"and {SLIGHT} + 0.03 by {100 * (rates[2] - rates[1]):+.2f} more.\n", flush=True)
     outcomes = defaultdict(Counter)
     with tempfile.TemporaryDirectory() as folder:

@@ -1,7 +1,6 @@
 """A gate: which sources are guarded, and how far their figures may move."""
 
 import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, NamedTuple
@@ -23,8 +22,8 @@ from kaligen.formats.values import (
     RunSeed,
     Share,
     Span,
-    Text,
     Whole,
+    Words,
     is_percentage,
 )
 
@@ -96,6 +95,14 @@ class _Band(Ranged):
         return {"type": "array", "items": self.each.schema(), "minItems": 2, "maxItems": 2}
 
 
+class _PathText(Words):
+    def read(self, value: Any) -> Any:
+        if "\0" in (text := super().read(value)):
+            raise ValueError("found a NUL character, which no path can hold")
+        return text
+
+
+_Path = Annotated[str, _PathText()]
 _OnRate = Annotated[Tolerance, _RateTolerance()] | None
 _OnAmount = Annotated[Tolerance, _AmountTolerance()] | None
 _RateBand = Annotated[Span[float], _Band(Proportion())] | None
@@ -122,9 +129,9 @@ class Tolerances(LevelTolerances):
 
 
 class Expectation(Model):
-    source: Text
+    source: _Path
     """One of `sources`."""
-    player: Text | None = None
+    player: _Path | None = None
     """The default is each of `players`."""
     win_rate: _RateBand = None
     timeout_rate: _RateBand = None
@@ -137,7 +144,7 @@ class Expectation(Model):
     score_p90: _AmountBand = None
     solved_share: Annotated[Span[float], _Band(Proportion(), may_be_point=True)] | None = None
     """On a pack it is exact, so [1, 1] asks for a win on every level."""
-    plan: Text | None = None
+    plan: _Path | None = None
     """A campaign's plan. Each level of the pack must stay within its tolerance of the curve."""
 
     @property
@@ -152,7 +159,7 @@ class Expectation(Model):
 
 
 class Order(Model):
-    player: Text | None = None
+    player: _Path | None = None
     """Whose win rate must fall. The default is the first of `players`."""
     margin: Share = 0
     """By how much, at least, from each source to the next."""
@@ -163,12 +170,12 @@ class GateFile(Model):
 
     FORMAT: ClassVar[str] = "kali-gate/1"
 
-    sources: Many[Text]
+    sources: Many[_Path]
     """Profiles, levels, packs or folders of these."""
-    players: Many[Text] = ("casual", "greedy")
+    players: Many[_Path] = ("casual", "greedy")
     seed: RunSeed = 0
     """--seed overrides it."""
-    baseline: Text | None = None
+    baseline: _Path | None = None
     """The default is beside this file: balance.baseline.json for balance.yaml."""
     tolerance: Tolerances | None = None
     """How far each figure may drift from the baseline. The default is {win_rate: 0.03}."""
@@ -178,7 +185,7 @@ class GateFile(Model):
     """Each source must be harder than the one before."""
     expect: Many[Expectation] | None = None
     """Bands in which figures must lie, whatever the baseline says."""
-    solutions: Many[Text] | None = None
+    solutions: Many[_Path] | None = None
     """Files of winning replays to play again, besides those that lie beside a pack."""
     budget: Annotated[int, Whole(1, MAX_BUDGET)] = 2_000_000
     """Games, after which the verdict is inconclusive."""
@@ -222,7 +229,7 @@ def load_gate(path: Path | str) -> Gate:
     for key in ("sources", "players"):
         if not getattr(gate.written, key):
             raise gate.error((key,), "found an empty list, so the gate would check nothing")
-    if not re.fullmatch(r"[^\0]+\.json", gate.written.baseline or "a.json", re.IGNORECASE):
+    if gate.baseline.suffix.lower() != ".json":
         found = shown(gate.written.baseline)
         raise gate.error(("baseline",), f"found {found}; allowed: a path that ends in .json")
     _check_files(gate)

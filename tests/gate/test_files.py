@@ -64,6 +64,7 @@ def test_a_gate_as_people_write_it(kaligen):
         ("expect: [{source: game.yaml, solved_share: [1, 1]}]", "needs a band"),
         ("expect: [{source: game.yaml, plan: none.yaml}]", "no such file"),
         ("baseline: game.yaml", "ends in .json"),
+        ('solutions: "a\\0b"', "NUL"),
         ("budget: 0", "from 1"),
         ("format: kali-gate/2", "newer format"),
     ],

@@ -120,6 +120,14 @@ def test_stale_figures_fail_a_check_and_an_update(kaligen, levels):
     check(kaligen)
 
 
+def test_a_stale_level_in_a_folder_is_mended_in_its_own_file(kaligen):
+    write("set/fine.json", one_move_level("fine"))
+    write("set/old.json", one_move_level("stale", 1) | {"measured": {"par": 1, "content": "0"}})
+    write_gate(sources=["set"])
+    (message,) = messages(record(kaligen, status=1))
+    assert f"kaligen pack {Path('set/old.json')} --remeasure" in message
+
+
 def test_the_share_solved_is_exact_on_a_pack(kaligen, levels):
     everything = {"source": "pack.jsonl", "solved_share": [1, 1]}
     write_gate(sources=["pack.jsonl"], tolerance={}, level_tolerance={}, expect=[everything])

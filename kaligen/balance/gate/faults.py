@@ -1,6 +1,7 @@
 """What can be wrong with a pack for certain, with no games to count."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -12,9 +13,9 @@ from kaligen.engine.game import Game
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
 from kaligen.formats.baseline import SourceEntry
-from kaligen.formats.documents import read_entries
+from kaligen.formats.documents import folder_files, read_entries
 from kaligen.formats.kinds import kind_of
-from kaligen.formats.level import content_hash, is_stale
+from kaligen.formats.level import content_hash, is_stale, load_levels
 from kaligen.formats.output import shell_command
 from kaligen.formats.problems import fold, shown
 from kaligen.formats.replay import Replay, read_replays, replay_from_data
@@ -35,8 +36,6 @@ class Inspection:
     topic: Topic
     checked: int = 0
     faults: list[tuple[str | None, str]] = field(default_factory=list)
-    mend: str = ""
-    """A command."""
 
 
 def inspect_files(setup: Setup) -> list[Inspection]:
@@ -50,16 +49,27 @@ def inspect_files(setup: Setup) -> list[Inspection]:
 
 def _measured(key: str, source: Source) -> Inspection:
     levels = [level for level in source if "content" in (level.measured or ())]
-    message = "its measured figures are stale: it has changed since they were taken"
-    command = ["kaligen", "pack", source.path, "--remeasure", "--out", source.path, "--force"]
-    faults: list[tuple[str | None, str]] = [
-        (each.name, message) for each in levels if is_stale(each)
-    ]
-    return Inspection(key, "measured", len(levels), faults, shell_command(command))
+    inspection = Inspection(key, "measured", len(levels))
+    if stale := [level.name for level in levels if is_stale(level)]:
+        files = _files_of(source)
+        for name in stale:
+            mend = ["kaligen", "pack", files[name], "--remeasure", "--out", files[name], "--force"]
+            message = "its measured figures are stale: it has changed since they were taken."
+            inspection.faults.append((name, f"{message} Run: {shell_command(mend)}"))
+    return inspection
+
+
+def _files_of(source: Source) -> dict[str, Path | None]:
+    """By each level's name, the file that holds it."""
+    files = dict.fromkeys(source.names(), source.path)
+    for file in folder_files(source.path) if source.path and source.path.is_dir() else ():
+        with suppress(InputError):  # a file of another kind
+            files |= {level.name: file for level in load_levels(file)}
+    return files
 
 
 def _slots(key: str, levels: int, slots: int) -> Inspection:
-    message = f"its plan has {slots:,} slots, but the number of its levels is {levels:,}"
+    message = f"its plan has {slots:,} slots, but the number of its levels is {levels:,}."
     return Inspection(key, "slots", 1, [] if levels == slots else [(None, message)])
 
 
@@ -71,7 +81,7 @@ def _own_solutions(key: str, source: Source) -> Inspection:
         if isinstance(actions, str) and not is_stale(level):
             inspection.checked += 1
             if problem := _no_win(level, level.seed, actions.split()):
-                inspection.faults.append((level.name, f"its measured solution {problem}"))
+                inspection.faults.append((level.name, f"its measured solution {problem}."))
     return inspection
 
 
@@ -90,7 +100,7 @@ def _solution_files(setup: Setup, packs: Mapping[str, Source]) -> Iterator[Inspe
                     unused.discard(path)
                     inspection.checked += 1
                     if problem := _replay_problem(level, replay):
-                        inspection.faults.append((level.name, f"its solution in {path} {problem}"))
+                        inspection.faults.append((level.name, f"its solution in {path} {problem}."))
         yield inspection
     for index, path in enumerate(named):
         if path in unused:
@@ -171,10 +181,10 @@ def replay_baseline(
                 edited.append(level)
             else:
                 message = f"its solution in the baseline {problem}, though the level is the same"
-                inspection.faults.append((level.name, f"{message}. The engine changed"))
+                inspection.faults.append((level.name, f"{message}. The engine changed."))
     progress.start("Solving edited levels", len(edited))
     for solution in find_wins(edited, workers, progress):
         if solution.verdict != "solved":
             message = "it was edited, its solution no longer wins, and the solver finds no other"
-            inspection.faults.append((solution.name, f"{message} ({solution.reason})"))
+            inspection.faults.append((solution.name, f"{message} ({solution.reason})."))
     return inspection

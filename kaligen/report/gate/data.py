@@ -30,10 +30,12 @@ def gate_data(result: GateResult) -> dict[str, Any]:
                 "check": each.topic,
                 "source": result.source_name(each.source),
                 "level": level,
-                "message": sentences.fault_sentence(result, each.source, level, text, each.mend),
+                "message": text,
             }
             for each in result.inspections
-            for level, text in each.faults
+            for (level, _), text in zip(
+                each.faults, sentences.fault_sentences(result, each), strict=True
+            )
         ],
         "changes": {
             result.source_name(key): _changes(changes)

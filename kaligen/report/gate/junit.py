@@ -69,7 +69,7 @@ def _cases(result: GateResult, key: str) -> Iterator[_Case]:
             yield _Case(name, _outcome(result, look), [sentences.sentence(result, look)])
     for each in result.inspections:
         if each.source == key:
-            lines = [sentences.fault_sentence(result, key, *f, each.mend) for f in each.faults]
+            lines = sentences.fault_sentences(result, each)
             name = f"{result.source_name(key)}: {_CHECKS[each.topic]}"
             yield _Case(name, "failure" if lines else None, lines)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from kaligen.balance.gate.causes import Cause, Share
 from kaligen.balance.gate.changes import Changes, Edits
 from kaligen.balance.gate.claims import Cell, Claim, Look
+from kaligen.balance.gate.faults import Inspection
 from kaligen.balance.gate.recording import COARSEST
 from kaligen.balance.gate.result import GateResult
 from kaligen.formats.gate import PERCENTILES, RATES, SOLVED
@@ -145,7 +146,7 @@ def cause_text(look: Look, cause: Cause) -> str:
     if together:
         acting, idle = list(cause.shares), []
     sized = len(cause.shares) > 1 or cause.rest is not None
-    parts = [_share_text(look, share, sized) for share in acting]
+    parts = [_share_text(look, share, cause.changes, sized) for share in acting]
     rest = _other_causes(cause.changes)
     if not parts:
         text = f"Cause: {rest}."
@@ -161,10 +162,11 @@ def cause_text(look: Look, cause: Cause) -> str:
     return f"{text} No effect: {listed(idle, _MOST_NAMED)}." if idle else text
 
 
-def _share_text(look: Look, share: Share, sized: bool) -> str:
-    text = (
-        _edit_text(share.key, *share.values) if share.values else f"{share.key} on several levels"
-    )
+def _share_text(look: Look, share: Share, changes: Changes, sized: bool) -> str:
+    text = _edit_text(share.key, *share.values) if share.values else share.key
+    names = [name for name, edit in changes.edited.items() if share.key in edit.settings]
+    if names and look.claim.level is None:
+        text += f" in {listed(names, 3)}"
     return f"{text} ({_effect(look, share.effect)})" if sized and share.effect is not None else text
 
 
@@ -238,17 +240,12 @@ def code_lines(result: GateResult) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
-def fault_sentences(result: GateResult) -> Iterator[str]:
-    for inspection in result.inspections:
-        yield from (
-            fault_sentence(result, inspection.source, *fault, inspection.mend)
-            for fault in inspection.faults
-        )
-
-
-def fault_sentence(result: GateResult, key: str, level: str | None, message: str, mend: str) -> str:
-    place = result.source_name(key) + (f", level {level}" if level else "")
-    return f"{place}: {message}." + (f" Run: {mend}" if mend else "")
+def fault_sentences(result: GateResult, inspection: Inspection) -> list[str]:
+    source = result.source_name(inspection.source)
+    return [
+        f"{source}, level {level}: {message}" if level else f"{source}: {message}"
+        for level, message in inspection.faults
+    ]
 
 
 def headline(result: GateResult) -> str:

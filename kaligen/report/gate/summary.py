@@ -81,7 +81,10 @@ def _rank(look: Look) -> tuple[bool, float]:
 
 def _problems(result: GateResult) -> Iterator[Finding]:
     figures = [sentences.sentence(result, look) for look in deciding(result)]
-    for texts in (figures, list(sentences.fault_sentences(result))):
+    faults = [
+        text for each in result.inspections for text in sentences.fault_sentences(result, each)
+    ]
+    for texts in (figures, faults):
         yield from (Finding(text) for text in texts[:MOST_FINDINGS])
         if len(texts) > MOST_FINDINGS:
             yield Finding(f"And {len(texts) - MOST_FINDINGS:,} more, which --json lists.")
