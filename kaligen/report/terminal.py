@@ -13,6 +13,7 @@ from kaligen.report.document import Block, Bullets, Code, Finding, Table, Tone
 
 _STYLES: dict[Tone, str] = {"plain": "", "good": "green", "warning": "yellow", "bad": "bold red"}
 _UNLIMITED = 10_000
+_NARROWEST_WORDS = 5
 
 
 class _Console(Console):
@@ -60,8 +61,14 @@ def _show_table(console: Console, table: Table) -> None:
     if not table.rows:
         return
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    keep_numbers = _least_width(table) <= console.width
     for column, numeric in zip(table.columns, table.numeric(), strict=True):
-        grid.add_column(_text(column), justify="right" if numeric else "left", overflow="fold")
+        grid.add_column(
+            _text(column),
+            justify="right" if numeric else "left",
+            overflow="fold",
+            no_wrap=numeric and keep_numbers,
+        )
     for row in table.cells():
         grid.add_row(*(_text(cell.text, cell.tone) for cell in row))
     if table.title:
@@ -69,6 +76,17 @@ def _show_table(console: Console, table: Table) -> None:
     console.print(grid)
     if table.note:
         console.print(_text(table.note), style="dim", soft_wrap=True)
+
+
+def _least_width(table: Table) -> int:
+    """The width in which each number fits on one line, if the words wrap."""
+    columns = zip(
+        table.columns, *([cell.text for cell in row] for row in table.cells()), strict=True
+    )
+    return sum(
+        2 + (max(map(len, texts)) if numeric else _NARROWEST_WORDS)
+        for texts, numeric in zip(columns, table.numeric(), strict=True)
+    )
 
 
 def _text(text: str, tone: Tone = "plain") -> Text:

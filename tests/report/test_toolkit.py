@@ -72,6 +72,14 @@ def test_no_color(no_colour, is_red, capsys, monkeypatch):
     assert ("31m" in capsys.readouterr().out) == is_red
 
 
+def test_a_narrow_terminal_wraps_names_before_numbers(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "32")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    show(Table(["Source", "Win rate"], [["a-source-with-a-long-name", "86.5% (85.8-87.2%)"]]))
+    printed = capsys.readouterr().out
+    assert "86.5% (85.8-87.2%)" in printed and "a-source-with-a-long-name" not in printed
+
+
 def test_a_closed_pipe_is_left_to_the_caller(monkeypatch):
     class Closed(io.StringIO):
         def write(self, _):
