@@ -48,7 +48,7 @@ def test_it_prints_its_address_takes_over_a_replay_and_stops_on_ctrl_c(tmp_path)
         ([RULES, "--game-seed", 3], "cannot change a recorded game"),
         (["normal", "--name", " "], "--name"),
         (["normal", "--out", RULES], "is a file"),
-        (["nowhere.json"], "nowhere.json"),
+        (["nowhere.json", "--from-move", 1], "nowhere.json: no such file"),
     ],
 )
 def test_bad_input_is_refused_before_serving(kaligen, arguments, message):

@@ -59,6 +59,8 @@ def command(
       kaligen play normal --name tester
       kaligen play reports/0001/replays.jsonl --level 2 --from-move 10
     """
+    from kaligen.formats.profile import is_builtin
+    from kaligen.formats.text import missing_file
     from kaligen.play import starts
     from kaligen.play.album import open_album
     from kaligen.play.server import address_of, open_server, serve
@@ -71,6 +73,8 @@ def command(
             raise InputError("--set and --game-seed cannot change a recorded game")
         games = starts.replay_starts(Path(source), picks, from_move or 0)
     elif from_move is not None:
+        if not is_builtin(source) and not Path(source).exists():
+            raise missing_file(Path(source))
         raise InputError("--from-move needs a replay, not a profile or levels")
     else:
         from kaligen.generate.sources import load_sources
