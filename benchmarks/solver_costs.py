@@ -15,7 +15,7 @@ from benchmarks.workloads import profile_like
 from cmaes import CMA
 
 from kaligen.engine.bits import NARROW
-from kaligen.engine.game import Game
+from kaligen.engine.game import Game, full_state
 from kaligen.generate import generate_levels
 from kaligen.solve.beam import Beam, beam_search
 from kaligen.solve.candidates import Breadth
@@ -40,7 +40,7 @@ NODE_PRICE = 0.045
 
 def states(count, seed):
     levels = (level for profile in PROFILES for level in generate_levels(profile, count, seed))
-    return [Game(level)._state for level in levels]
+    return [full_state(Game(level)) for level in levels]
 
 
 def measure(games, costs, breadth):

@@ -2,7 +2,7 @@
 
 import math
 
-from kaligen.engine.game import Game
+from kaligen.engine.game import Game, full_state
 from kaligen.engine.notation import SPECIAL_TEXT
 from kaligen.engine.setup import width_for
 from kaligen.solve.beam import MOST_KEPT, Beam, beam_search
@@ -19,7 +19,7 @@ _PATIENCE = 24
 # A tree is near to affordable if its size has at most this many times the digits of the budget.
 _NEAR = 1.3
 # Nodes at the default budget: to shorten a win, and for a proof that is near or far out of reach.
-_SHORTENING = 125_000
+_SHORTENING = 90_000
 _NEAR_SHOT = 1_000_000
 _LONG_SHOT = 10_000
 
@@ -35,7 +35,7 @@ class Search:
         self._game, self._budget = game, budget
         self._rules = game.level.rules
         self._width = width_for(game.level.width, game.level.height)
-        self._state = game._state
+        self._state = full_state(game)
         self._most_moves = self._rules.max_moves
         self._fewest_moves = lower_bound(self._width, self._state)
         self._kept = _FIRST_KEPT
