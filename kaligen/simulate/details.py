@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
+from kaligen.formats.replay import Replay, play_replay
 from kaligen.generate.sources import Source
 from kaligen.progress import Progress
 from kaligen.simulate.plan import Plan
-from kaligen.simulate.replays import Rerun, featured_levels, replay_line, rerun_all, telling_games
-from kaligen.simulate.run import SOLVER, KeptGame, SourceRun, Verdict
+from kaligen.simulate.replays import Rerun, featured_levels, rerun_all, telling_games
+from kaligen.simulate.run import KeptGame, SourceRun, Verdict
 from kaligen.simulate.skill import skill_curve
 from kaligen.simulate.spool import Spool
 from kaligen.simulate.verdicts import UNSEARCHED, search_source, total_budget
@@ -57,7 +59,7 @@ def finish_source(
     return result
 
 
-def _fixed_spawns(source: Source) -> np.ndarray:
+def _fixed_spawns(source: Source) -> NDArray[np.bool_]:
     if source.profile:
         return np.full(len(source), source.profile.spawns == "fixed")
     return np.array([level.spawns == "fixed" for level in source])
@@ -85,11 +87,9 @@ def _verdicts(
     verdicts = [UNSEARCHED] * len(source)
     for found in search_source(source, total_budget(len(source)), workers, progress):
         verdicts[found.index] = found.verdict
-        if found.solution.verdict == "solved":
-            win = KeptGame("solution", SOLVER, None, found.solution.seed, found.solution.moves)
-            replays.write(replay_line(source.name, found.level, win))
-            if found.index in result.boards:
-                result.kept[found.index] = [win]
+        replays.write(found.replay_line)
+        if found.win and found.index in result.boards:
+            result.kept[found.index] = [found.win]
     _credit_players_wins(plan, source, result, verdicts, replays, workers)
     return verdicts
 
@@ -113,6 +113,9 @@ def _credit_players_wins(
                 wanted[index] = Rerun(source.name, level, player, plan.seed, game, "solution")
                 break
     for index, (win, line) in zip(wanted, _rerun(list(wanted.values()), workers), strict=True):
+        # A user's player with a randomness of its own may not win the game a second time.
+        if play_replay(Replay(wanted[index].level, win.seed, win.moves)).status != "won":
+            continue
         verdicts[index] = Verdict("solved", f"{win.player} won game {win.game}", WIN_FOUND)
         if not plan.all_replays:
             replays.write(line)

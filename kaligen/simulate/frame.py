@@ -33,7 +33,7 @@ from kaligen.workers import open_workers
 Playable: TypeAlias = str | PathLike[str] | Profile | Level | Iterable[Level]
 
 
-def simulate(
+def simulate_games(
     source: Playable,
     players: str | Iterable[str | Player] = DEFAULT_PLAYERS,
     *,

@@ -28,6 +28,8 @@ CHECKPOINT_SECONDS = 1.0
 CHECKPOINT_SHARE = 0.02
 # Games a second, roughly, when each is also written as a replay.
 REPLAY_PACE = 500
+# Encoded rows wait in memory for their turn, a few batches for each core.
+MOST_ROWS = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,8 @@ def _batches(plan: Plan, done: list[int], cores: int) -> Iterator[Batch]:
     for tally, (source, player) in enumerate(pairs):
         pace = min(player.pace, REPLAY_PACE) if plan.all_replays else player.pace
         size = batch_size(len(source) * plan.games, pace, cores)
+        if plan.table != "none":
+            size = min(size, MOST_ROWS)
         for block in blocks(len(source), plan.games, size, done[tally]):
             span = block.start, block.stop
             records, names = source.records(*span), source.names(*span)

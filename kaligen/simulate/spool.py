@@ -22,8 +22,12 @@ class Spool:
 
     def write(self, data: bytes) -> None:
         left = memoryview(data)
-        while left:
-            left = left[self._file.write(left) :]
+        try:
+            while left:
+                left = left[self._file.write(left) :]
+        except OSError as error:
+            error.filename = str(self.path)
+            raise
         self.size += len(data)
 
     def sync(self) -> int:

@@ -2,22 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from kaligen.engine.level import Level
 from kaligen.generate.sources import Source
 from kaligen.progress import SILENT, Progress
-from kaligen.simulate.run import Verdict
-from kaligen.solve import Question, Solution, solve_questions
+from kaligen.simulate.replays import replay_line
+from kaligen.simulate.run import SOLVER, KeptGame, Verdict
+from kaligen.solve import Solution, solve_level
 from kaligen.workers import Workers
 
 # Nodes a level. Every level gets a quick look before any gets a long one.
 ROUNDS = (100_000, 1_000_000, 5_000_000)
 # Nodes for a source.
 LEAST_BUDGET = 20_000_000
-MOST_BUDGET = 200_000_000
 BUDGET_PER_LEVEL = 20_000
 
-_LEVELS_AT_ONCE = 256
+_NODES_AT_ONCE = 2_000_000
 _UNSEARCHED = "the run's budget was spent before this level; `kaligen solve` searches every level"
 UNSEARCHED = Verdict("unknown", _UNSEARCHED, "not searched, for lack of budget")
 
@@ -25,8 +26,9 @@ UNSEARCHED = Verdict("unknown", _UNSEARCHED, "not searched, for lack of budget")
 @dataclass(frozen=True)
 class Finding:
     index: int
-    level: Level
     solution: Solution
+    win: KeptGame | None
+    replay_line: bytes
 
     @property
     def verdict(self) -> Verdict:
@@ -34,7 +36,7 @@ class Finding:
 
 
 def total_budget(levels: int) -> int:
-    return min(max(LEAST_BUDGET, BUDGET_PER_LEVEL * levels), MOST_BUDGET)
+    return max(LEAST_BUDGET, BUDGET_PER_LEVEL * levels)
 
 
 def search_source(
@@ -48,24 +50,30 @@ def search_source(
     open_levels = list(range(len(source)))
     for budget in ROUNDS:
         progress.start("Solving", len(open_levels))
-        asked: dict[int, Level] = {}
-        questions = _questions(source, open_levels, asked)
-        solutions = solve_questions(questions, workers, progress, budget=budget, first_win=True)
-        still_open = []
-        for index, solution in zip(open_levels, solutions, strict=True):
-            yield Finding(index, asked.pop(index), solution)
-            if (total := total - solution.nodes) <= 0:
-                return
-            if solution.verdict == "unknown":
-                still_open.append(index)
-        open_levels = still_open
+        batches = _batches(source, open_levels, max(_NODES_AT_ONCE // budget, 1))
+        open_levels = []
+        for findings in workers.map(partial(_search, source.name, budget), batches):
+            progress.advance(len(findings))
+            for finding in findings:
+                yield finding
+                if (total := total - finding.solution.nodes) <= 0:
+                    return
+                if finding.solution.verdict == "unknown":
+                    open_levels.append(finding.index)
 
 
-def _questions(source: Source, indexes: list[int], asked: dict[int, Level]) -> Iterator[Question]:
-    start, levels = 0, list[Level]()
-    for index in indexes:
-        if index >= start + len(levels):
-            ahead = _LEVELS_AT_ONCE if len(indexes) == len(source) else 1
-            start, levels = index, source.levels(index, index + ahead)
-        asked[index] = levels[index - start]
-        yield Question(asked[index])
+def _batches(source: Source, indexes: list[int], size: int) -> Iterator[dict[int, Level]]:
+    for start in range(0, len(indexes), size):
+        yield {n: source.levels(n, n + 1)[0] for n in indexes[start : start + size]}
+
+
+def _search(source: str, budget: int, levels: dict[int, Level]) -> list[Finding]:
+    findings = []
+    for index, level in levels.items():
+        solution = solve_level(level, budget=budget, first_win=True)
+        win, line = None, b""
+        if solution.verdict == "solved":
+            win = KeptGame("solution", SOLVER, None, solution.seed, solution.moves)
+            line = replay_line(source, level, win)
+        findings.append(Finding(index, solution, win, line))
+    return findings

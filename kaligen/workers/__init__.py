@@ -10,6 +10,8 @@ __all__ = ["LocalWorkers", "Workers", "open_workers", "usable_cores"]
 
 def open_workers(jobs: int | None = None, scheduler: str | None = None) -> Workers:
     """The workers that `--jobs` and `--scheduler` ask for. Use them in a `with` block."""
+    if jobs is not None and jobs < 1:
+        raise InputError(f"jobs is {jobs}; give 1 or more")
     if scheduler is None:
         return LocalWorkers(jobs or usable_cores())
     if find_spec("distributed") is None:

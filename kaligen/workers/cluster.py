@@ -88,6 +88,12 @@ class ClusterWorkers(Workers):
                 found, result = self._call(partial(self._client.gather, future))
             except TimeoutError:
                 self._wait_for_workers(LOST_WORKERS_SECONDS, "has lost all its workers")
+            except KaligenError as error:
+                error.add_note(
+                    "This happened on a worker of the cluster. Each worker needs its own copy of "
+                    "a player that you wrote."
+                )
+                raise
             except distributed.KilledWorker:
                 raise ClusterError(
                     f"workers of {self._address} keep dying on one batch; see their logs"

@@ -4,6 +4,7 @@ import os
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from multiprocessing.pool import AsyncResult, ThreadPool
 from typing import Self, TypeVar
 
@@ -49,12 +50,23 @@ class LocalWorkers(Workers):
 
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         pending: deque[AsyncResult[Result]] = deque()
-        for task in tasks:
-            pending.append(self._pool.apply_async(function, (task,)))
-            if len(pending) >= TASKS_PER_CORE * self.cores:
+        wanted = True
+
+        def run(task: Task) -> Result:
+            if not wanted:
+                raise CancelledError
+            return function(task)
+
+        try:
+            for task in tasks:
+                pending.append(self._pool.apply_async(run, (task,)))
+                if len(pending) >= TASKS_PER_CORE * self.cores:
+                    yield _wait_for(pending.popleft())
+            while pending:
                 yield _wait_for(pending.popleft())
-        while pending:
-            yield _wait_for(pending.popleft())
+        finally:
+            # A caller that stops early must not leave its queue in the way of the next.
+            wanted = False
 
     def close(self) -> None:
         self._pool.terminate()

@@ -4,9 +4,7 @@ import hashlib
 import pickle
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-from kaligen.errors import InputError
 from kaligen.version import __version__
 
 
@@ -21,12 +19,5 @@ def fingerprint() -> str:
 
 
 def run_pickled(call: bytes) -> bytes:
-    function: Any
-    try:
-        function, task = pickle.loads(call)
-    except (ImportError, AttributeError) as error:
-        raise InputError(
-            f"a worker of the cluster cannot load its task: {error}. A player of your own must be "
-            "installed on every worker, or run without --scheduler"
-        ) from None
+    function, task = pickle.loads(call)
     return pickle.dumps(function(task), pickle.HIGHEST_PROTOCOL)

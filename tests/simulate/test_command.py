@@ -8,7 +8,7 @@ import pytest
 
 from kaligen.formats.replay import load_replays, play_replay
 from kaligen.simulate import batches, details, parquet_rows
-from kaligen.simulate.frame import simulate as simulate_frame
+from kaligen.simulate.frame import simulate_games
 from kaligen.simulate.store import load_run
 from tests.support import read_cases, run_python
 
@@ -63,7 +63,7 @@ def test_csv_parquet_and_the_data_frame_hold_the_same_rows(simulate, monkeypatch
     run = ["mine.yaml", "--seed", "daily", "--set", "score.move=1000000000"]
     simulate(*run, "--out", "csv")
     simulate(*run, "--out", "parquet", "--table", "parquet")
-    frame = simulate_frame(
+    frame = simulate_games(
         "mine.yaml",
         "random,casual",
         games=10,
@@ -140,7 +140,7 @@ def test_names_stay_text(simulate, contents):
 
 def test_each_run_gets_a_new_folder_and_says_what_changed(simulate):
     assert "0001" in simulate("mine.yaml").stdout
-    simulate("pack.jsonl")
+    assert Path(json.loads(simulate("pack.jsonl", "--json").stdout)["folder"]).name == "0002"
     printed = simulate("mine.yaml", "--set", "spawn.rate=4.75").stdout
     assert sorted(path.name for path in Path("reports").iterdir()) == ["0001", "0002", "0003"]
     assert all(word in printed for word in ("0001", "spawn.rate", "4.75"))

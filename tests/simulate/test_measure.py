@@ -7,7 +7,7 @@ from kaligen.formats.profile import load_profile
 from kaligen.generate import generate_levels
 from kaligen.players import load_player
 from kaligen.simulate import batches
-from kaligen.simulate.frame import simulate
+from kaligen.simulate.frame import simulate_games
 from kaligen.simulate.measure import FreshLevels, Trial, measure_all, play_rows
 from kaligen.stats.counts import whole_sums
 from kaligen.workers import open_workers
@@ -43,12 +43,14 @@ def test_a_trial_is_the_same_however_it_is_given_or_cut(monkeypatch):
 def test_the_data_frame_takes_a_name_a_profile_or_levels():
     profile = load_profile("normal")
     sources = ["normal", profile, generate_levels(profile, 3, 5)]
-    frames = [simulate(source, ["random"], games=2, count=3, seed=5) for source in sources]
+    frames = [simulate_games(source, ["random"], games=2, count=3, seed=5) for source in sources]
     assert len(frames[0]) == 6 and frames[0].equals(frames[1])
     assert frames[0].drop(columns="source").equals(frames[2].drop(columns="source"))
 
 
-@pytest.mark.parametrize("wrong", [{"games": 0}, {"games": 2.5}, {"players": []}, {"source": []}])
+@pytest.mark.parametrize(
+    "wrong", [{"games": 0}, {"jobs": -1}, {"games": 2.5}, {"players": []}, {"source": []}]
+)
 def test_the_data_frame_refuses_bad_arguments(wrong):
     with pytest.raises(InputError):
-        simulate(**{"source": "normal", **wrong})
+        simulate_games(**{"source": "normal", **wrong})

@@ -64,16 +64,15 @@ def test_few_tasks_are_in_flight_and_equal_ones_are_not_merged(cluster):
     assert len(list(tasks)) > 980
 
 
-def test_a_task_that_the_workers_cannot_import_is_refused(cluster, tmp_path, monkeypatch):
-    (tmp_path / "only_here.py").write_text("def work(task): pass", encoding="utf-8")
-    monkeypatch.syspath_prepend(tmp_path)
-    from only_here import work
-
-    with open_workers(scheduler=cluster.address) as workers:
-        with pytest.raises(KaligenError, match=r"cannot load its task.*only_here"):
-            list(workers.map(work, [1]))
-        with pytest.raises(ValueError, match="seven"):
-            list(workers.map(int, ["seven"]))
+def test_a_users_player_that_the_workers_lack_is_refused(kaligen, cluster, tmp_path, monkeypatch):
+    library = tmp_path / "library"
+    library.mkdir()
+    (library / "only_here.py").write_text(OWN_PLAYER, encoding="utf-8")
+    monkeypatch.syspath_prepend(library)
+    run = [*RUN, "--players", "only_here:choose", "--scheduler", cluster.address]
+    message = kaligen(*run, status=2).stderr
+    assert "only_here was not found" in message and "on a worker of the cluster" in message
+    assert not Path("reports").exists()
 
 
 def test_no_workers_another_kaligen_and_a_lost_scheduler(kaligen, tmp_path, monkeypatch):

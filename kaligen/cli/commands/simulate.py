@@ -1,5 +1,5 @@
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -83,8 +83,8 @@ def command(
       kaligen simulate normal --quick
       kaligen simulate levels/normal --players novice,casual,greedy --games 200
     """
-    again = list(click.get_current_context().meta[_ARGUMENTS])
-    with _resume_hint(again if resume else (again := ["--resume", *again])):
+    folder = out
+    try:
         from kaligen.formats.output import next_numbered_folder
         from kaligen.report.run import print_run, write_run_report
         from kaligen.simulate.history import REPORTS, changes_since, last_runs, unfinished_run
@@ -93,31 +93,16 @@ def command(
         from kaligen.workers import open_workers
 
         plan = _plan(**asked)
-        plots = not (no_plots or asked["quick"])
+        flags = {"plots": not (no_plots or asked["quick"]), "force": force, "resume": resume}
         with open_workers(jobs, scheduler) as workers, console.progress() as progress:
             folder = out or (resume and unfinished_run(plan)) or next_numbered_folder(REPORTS)
-            if not out:
-                again[:0] = ["--out", str(folder)]
             earlier = last_runs(plan, folder)
-            try:
-                run = run_plan(
-                    plan,
-                    folder,
-                    write_run_report,
-                    workers,
-                    progress,
-                    plots=plots,
-                    force=force,
-                    resume=resume,
-                )
-            except KaligenError:
-                if not out:
-                    with suppress(OSError):  # unless they hold something
-                        folder.rmdir()
-                        REPORTS.rmdir()
-                raise
+            run = run_plan(plan, folder, write_run_report, workers, progress, **flags)
+    except (KeyboardInterrupt, OSError, KaligenError) as stop:
+        _after_stop(stop, folder, numbered=not out, resumed=resume)
+        raise
     if as_json:
-        console.print_json(summary_of(run))
+        console.print_json(summary_of(run) | ({} if out else {"folder": str(folder)}))
     else:
         print_run(run, folder, changes_since(earlier, summary_of(run)) if earlier else [])
 
@@ -156,14 +141,19 @@ def _plan(
     return Plan(loaded, chosen, games, seed, table, replays == "all", solve, skill_curve)
 
 
-@contextmanager
-def _resume_hint(arguments: list[str]) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, PlayerError):
-        raise
-    except (KeyboardInterrupt, OSError, KaligenError) as stop:
-        from kaligen.formats.output import shell_command
+def _after_stop(stop: BaseException, folder: Path | None, *, numbered: bool, resumed: bool) -> None:
+    """Say how to go on, if the same command could; and leave no empty folder behind."""
+    from kaligen.formats.output import shell_command
 
-        stop.add_note(f"To finish the run: {shell_command(['kaligen', 'simulate', *arguments])}")
-        raise
+    if folder and numbered:
+        with suppress(OSError):  # unless they hold something
+            folder.rmdir()
+            folder.parent.rmdir()
+    has_begun = folder is not None and os.path.lexists(folder)
+    would_recur = isinstance(stop, InputError | PlayerError)
+    if isinstance(stop, KeyboardInterrupt) or (has_begun and not would_recur):
+        added = ["--out", folder] * (numbered and has_begun) + ["--resume"] * (not resumed)
+        typed = click.get_current_context().meta[_ARGUMENTS]
+        stop.add_note(
+            f"To finish the run: {shell_command(['kaligen', 'simulate', *added, *typed])}"
+        )
