@@ -1,5 +1,68 @@
-"""Level generation and balancing for the crafting puzzle Kali."""
+"""Level generation and balancing for the crafting puzzle Kali.
 
+The names in `__all__` are the public API, as docs/api.md describes them. All else is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from kaligen.errors import (
+    IllegalActionError,
+    InputError,
+    InvalidActionError,
+    KaligenError,
+    PlayerError,
+)
 from kaligen.version import __version__
 
-__all__ = ["__version__"]
+if TYPE_CHECKING:
+    from kaligen.engine.game import Game, Step
+    from kaligen.engine.level import Level, Rules, Target
+    from kaligen.formats.level import load_levels, write_levels
+    from kaligen.formats.profile import load_profile
+    from kaligen.generate import generate_levels
+    from kaligen.simulate.frame import simulate_games
+    from kaligen.solve import Solution, solve_level
+
+__all__ = [
+    "Game",
+    "IllegalActionError",
+    "InputError",
+    "InvalidActionError",
+    "KaligenError",
+    "Level",
+    "PlayerError",
+    "Rules",
+    "Solution",
+    "Step",
+    "Target",
+    "__version__",
+    "generate_levels",
+    "load_levels",
+    "load_profile",
+    "simulate_games",
+    "solve_level",
+    "write_levels",
+]
+
+# Imported on first use, so that `kaligen --help` does not wait for numba or pandas.
+_HOMES = {
+    "engine.game": ("Game", "Step"),
+    "engine.level": ("Level", "Rules", "Target"),
+    "formats.level": ("load_levels", "write_levels"),
+    "formats.profile": ("load_profile",),
+    "generate": ("generate_levels",),
+    "simulate.frame": ("simulate_games",),
+    "solve": ("Solution", "solve_level"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

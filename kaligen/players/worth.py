@@ -111,7 +111,7 @@ def find_frame(table: Table, board: Board, gold: Bits, w: Weights) -> Frame:
 
 @kernel
 def _pressure(table: Table) -> int:
-    """From 0 to _BRISK_RATE. The fewer pieces spawn, the less a group is needed or can be spared."""
+    """From 0 to _BRISK_RATE. With few spawns a group is less needed, and costs more."""
     return min(table.rules.spawn_rate, _BRISK_RATE)
 
 

@@ -1,0 +1,76 @@
+"""The disk cache of compiled kernels, on a copy of the engine with one small kernel of its own."""
+
+import pkgutil
+import shutil
+from importlib import import_module
+
+import pytest
+from numba.core.dispatcher import Dispatcher
+from numba.core.registry import cpu_target
+
+import kaligen
+from tests.support import ROOT, run_python
+
+PROBE = """
+from kaligen.engine.compiler import entry
+from kaligen.engine.stream import scale
+
+@entry
+def halfway(bound):
+    return scale(1 << 31, bound)
+"""
+
+
+@pytest.fixture
+def probe(tmp_path):
+    shutil.copytree(ROOT / "kaligen", tmp_path / "kaligen", ignore=shutil.ignore_patterns("__pycache__"))
+    (tmp_path / "kaligen" / "players" / "probe.py").write_text(PROBE, encoding="utf-8")
+
+    def run(cache=tmp_path / "cache"):
+        script = "from kaligen.players.probe import halfway; print(halfway(10))"
+        done = run_python("-Bc", script, cwd=tmp_path, KALIGEN_CACHE_DIR=str(cache))
+        return int(done.stdout), "Compiling" in done.stderr
+
+    return run
+
+
+def test_it_compiles_once_and_again_when_a_called_function_changes(probe, tmp_path):
+    assert [probe(), probe()] == [(5, True), (5, False)]
+    source = tmp_path / "kaligen" / "engine" / "stream.py"
+    source.write_bytes(source.read_bytes().replace(b"bound) >> 32", b"bound) >> 31"))
+    assert probe() == (10, True)
+
+
+def test_a_damaged_cache_is_compiled_anew(probe, tmp_path):
+    probe()
+    [stored] = (tmp_path / "cache").iterdir()
+    stored.write_bytes(stored.read_bytes()[:-100])
+    assert [probe(), probe()] == [(5, True), (5, False)]
+
+
+def test_it_runs_where_no_cache_can_be_written(probe, tmp_path):
+    (tmp_path / "a file").touch()
+    assert probe(tmp_path / "a file" / "cache") == (5, True)
+
+
+def test_kernels_call_only_kernels_whose_sources_the_cache_watches():
+    modules = [import_module(found.name) for found in pkgutil.walk_packages(kaligen.__path__, "kaligen.")]
+    context = cpu_target.typing_context
+    context.refresh()
+
+    def is_kernel(value):
+        is_ours = callable(value) and getattr(value, "__module__", "").startswith("kaligen")
+        return is_ours and (isinstance(value, Dispatcher) or context._get_global_type(value))
+
+    def package(function):
+        return function.__module__.rpartition(".")[0]
+
+    kernels = {getattr(v, "py_func", v) for m in modules for v in vars(m).values() if is_kernel(v)}
+    calls = {
+        (package(kernel), package(callee))
+        for kernel in kernels
+        for name in kernel.__code__.co_names
+        if is_kernel(callee := kernel.__globals__.get(name))
+    }
+    assert ("kaligen.players", "kaligen.engine") in calls
+    assert {(own, other) for own, other in calls if other not in (own, "kaligen.engine")} == set()

@@ -1,0 +1,35 @@
+format: kali-player/1
+name: sample
+skill: 0.8
+base: greedy
+weights:
+  space: 18
+  crowding: -7
+  slack: 195
+  open_edge: 13
+  embellishment: 345
+  target: 326
+  locked: 400
+  focus: 56
+  fillable: 51
+  walled_in: -7752
+  wrong: -122
+  buried: -151
+  pair: 100
+  triple: 320
+  blocked_triple: 53
+  knot_work: 1862
+  ready_group: 387
+  ready_target: 850
+  free_move: -81
+  spawn: -654
+  group: 0
+  shortage: -6000
+  unlock: 0
+  chain: 229
+  special: 1687
+  points: 0
+  win: 50000
+  loss: -20000
+  linger: 0
+  special_below: 100
