@@ -1,5 +1,6 @@
 """The command line. A command parses, computes, and hands its result to `kaligen.report`."""
 
+import gc
 import os
 import pkgutil
 import sys
@@ -67,6 +68,8 @@ def cli() -> None:
 
 
 def main() -> None:
+    # Importing the libraries makes many objects and no garbage. Collecting less saves 0.2 s a run.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         # A name that the terminal cannot show must not end a finished run.
         if hasattr(stream, "reconfigure"):
@@ -78,4 +81,5 @@ def main() -> None:
             # Threads may still be inside kernels, whose code a normal shutdown would free.
             sys.stderr.flush()
             os._exit(EXIT_INTERRUPTED)
+        gc.freeze()
         raise

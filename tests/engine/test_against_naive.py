@@ -12,7 +12,14 @@ from kaligen.players import load_player
 from kaligen.players.games import choose_action
 from tests.engine.naive import NaiveGame, name
 
-SHAPES = [["##", "##"], ["###", "###"], ["##", "##", "##"], ["####"], [".#.", "###"], ["#.#", "###", "#.."]]
+SHAPES = [
+    ["##", "##"],
+    ["###", "###"],
+    ["##", "##", "##"],
+    ["####"],
+    [".#.", "###"],
+    ["#.#", "###", "#.."],
+]
 SIDES = st.sampled_from([4, 5, 6, 8, 9, 16]) | st.integers(4, 16)
 
 
@@ -32,7 +39,10 @@ def made_up_level(width, height, rng):
         top = rng.choice([height - len(shape), rng.randint(0, height - len(shape))])
         left = rng.choice([width - len(shape[0]), rng.randint(0, width - len(shape[0]))])
         squares = {
-            (top + r, left + c) for r, row in enumerate(shape) for c in range(len(row)) if row[c] == "#"
+            (top + r, left + c)
+            for r, row in enumerate(shape)
+            for c in range(len(row))
+            if row[c] == "#"
         }
         if not squares & taken:
             taken |= squares
@@ -41,9 +51,13 @@ def made_up_level(width, height, rng):
     rules = {
         "spawn": {
             "rate": rng.choice([0, 0.333, 1, 2.5, 4, 40]),
-            "weights": {kind: rng.choice([1, 24, 10**8]) for kind in kinds} | {"E": rng.randint(0, 9)},
+            "weights": {kind: rng.choice([1, 24, 10**8]) for kind in kinds}
+            | {"E": rng.randint(0, 9)},
         },
-        "score": {key: rng.choice([0, 7, 250, 10**9]) for key in ("target4", "target6", "group4", "group6", "move")},
+        "score": {
+            key: rng.choice([0, 7, 250, 10**9])
+            for key in ("target4", "target6", "group4", "group6", "move")
+        },
         "special": {"threshold": rng.choice([0, 0, 600]), "clears": rng.choice([0, 1, 8, 300])},
         "max_moves": rng.choice([3, 15, 15]),
     }
@@ -82,7 +96,9 @@ def test_every_step_equals_the_naive_twin():
             action = rng.choice(actions) if rng.random() < 0.3 else choose_action(greedy, game)
             step = game.play(action)
             twin.play(action)
-            seen.update(special=bool(step.removed), chain=step.link > 1, by_spawn=bool(step.spawn_cleared))
+            seen.update(
+                special=bool(step.removed), chain=step.link > 1, by_spawn=bool(step.spawn_cleared)
+            )
         seen[game.status] += 1
 
     compare()

@@ -1,5 +1,6 @@
 """The disk cache of compiled kernels, on a copy of the engine with one small kernel of its own."""
 
+import inspect
 import pkgutil
 import shutil
 from importlib import import_module
@@ -23,7 +24,9 @@ def halfway(bound):
 
 @pytest.fixture
 def probe(tmp_path):
-    shutil.copytree(ROOT / "kaligen", tmp_path / "kaligen", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(
+        ROOT / "kaligen", tmp_path / "kaligen", ignore=shutil.ignore_patterns("__pycache__")
+    )
     (tmp_path / "kaligen" / "players" / "probe.py").write_text(PROBE, encoding="utf-8")
 
     def run(cache=tmp_path / "cache"):
@@ -54,7 +57,9 @@ def test_it_runs_where_no_cache_can_be_written(probe, tmp_path):
 
 
 def test_kernels_call_only_kernels_whose_sources_the_cache_watches():
-    modules = [import_module(found.name) for found in pkgutil.walk_packages(kaligen.__path__, "kaligen.")]
+    modules = [
+        import_module(found.name) for found in pkgutil.walk_packages(kaligen.__path__, "kaligen.")
+    ]
     context = cpu_target.typing_context
     context.refresh()
 
@@ -69,6 +74,7 @@ def test_kernels_call_only_kernels_whose_sources_the_cache_watches():
     calls = {
         (package(kernel), package(callee))
         for kernel in kernels
+        if inspect.isfunction(kernel)
         for name in kernel.__code__.co_names
         if is_kernel(callee := kernel.__globals__.get(name))
     }

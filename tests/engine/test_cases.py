@@ -66,5 +66,7 @@ def test_an_illegal_action_is_refused_and_changes_nothing(case):
 
 def test_a_cpu_without_special_instructions_plays_alike():
     # `replay` exits with 1 if any result differs from the stored one.
-    done = run_python("-m", "kaligen", "replay", CASES / "replays.jsonl", "--json", NUMBA_CPU_NAME="generic")
+    done = run_python(
+        "-m", "kaligen", "replay", CASES / "replays.jsonl", "--json", NUMBA_CPU_NAME="generic"
+    )
     assert len(done.stdout.splitlines()) == 200

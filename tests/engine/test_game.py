@@ -33,12 +33,16 @@ def test_a_step_tells_what_happened():
 
 def test_a_path_follows_the_last_row_and_column_of_the_largest_board():
     board = ("x" * 15 + "C", *["x" * 15 + "."] * 14, "." * 16)
-    game = Game(Level(board=board, targets=(Target("a1", ("CH", "HC")),), rules=Rules(spawn_rate=0)))
+    game = Game(
+        Level(board=board, targets=(Target("a1", ("CH", "HC")),), rules=Rules(spawn_rate=0))
+    )
     path = game.play("p1-a16").path
     assert (len(path), path[15]) == (31, "p16")
 
 
-@pytest.mark.parametrize("duplicate", [Game.copy, copy.copy, copy.deepcopy, lambda g: pickle.loads(pickle.dumps(g))])
+@pytest.mark.parametrize(
+    "duplicate", [Game.copy, copy.copy, copy.deepcopy, lambda g: pickle.loads(pickle.dumps(g))]
+)
 def test_a_copy_is_independent_and_meets_the_same_spawns(duplicate):
     game = Game(LEVEL)
     twin = duplicate(game)
@@ -49,7 +53,9 @@ def test_a_copy_is_independent_and_meets_the_same_spawns(duplicate):
 
 
 def test_a_copy_with_a_seed_meets_that_seeds_spawns():
-    spawns = [game.play("f2-f3").spawned for game in (Game(LEVEL).copy(8), Game(LEVEL, 8), Game(LEVEL))]
+    spawns = [
+        game.play("f2-f3").spawned for game in (Game(LEVEL).copy(8), Game(LEVEL, 8), Game(LEVEL))
+    ]
     assert spawns[0] == spawns[1] != spawns[2]
 
 

@@ -8,7 +8,8 @@ def anything(game, rng):
 def peeker(game, rng):
     """Its choice would follow the hidden stream, if anything that it can see did."""
     actions = game.legal_actions()
-    seen = (game.level, game.copy().play(actions[0]).spawned, game._state.tobytes())
+    hidden = (game._state["stream"], game._state["level"]["seed"])
+    seen = (game.level, game.copy().play(actions[0]).spawned, hidden)
     rng.seed(repr(seen))
     game.play(actions[0])
     return rng.choice(actions)

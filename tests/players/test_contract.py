@@ -66,7 +66,9 @@ def test_its_games_are_legal_and_their_rows_true(player, levels):
         assert (row["score"], row["moves"]) == (game.score, game.moves)
         assert (row["targets_left"], row["squares_left"]) == (game.targets_left, left)
         assert np.bitwise_count(row["unfilled"]).sum() == left
-        assert row["specials_used"] == moves.count("special") == row["specials_earned"] - game.specials
+        assert (
+            row["specials_used"] == moves.count("special") == row["specials_earned"] - game.specials
+        )
         assert row["chain_bonus"] == sum((step.link - 1) * step.points for step in steps)
         assert row["longest_chain"] == max(chains, default=0)
         assert row["chains"].tolist() == [sum(min(n, 8) == k for n in chains) for k in range(1, 9)]

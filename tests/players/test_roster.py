@@ -13,7 +13,11 @@ from tests.support import CASES, ROOT
 
 def test_names_are_read_as_people_type_them():
     players = load_players(" Greedy, skill = 60%,skill=0.25,")
-    assert [(p.name, p.skill) for p in players] == [("greedy", 1), ("skill=0.6", 0.6), ("skill=0.25", 0.25)]
+    assert [(p.name, p.skill) for p in players] == [
+        ("greedy", 1),
+        ("skill=0.6", 0.6),
+        ("skill=0.25", 0.25),
+    ]
 
 
 @pytest.mark.parametrize(

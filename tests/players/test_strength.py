@@ -78,10 +78,17 @@ def test_the_personas_differ():
     assert farmer["group_points"].mean() > 2 * tidier["group_points"].mean()
 
 
-def test_a_barred_player_hardly_ever_does_what_is_barred():
-    free = load_player("greedy")
-    for column, barred in (("groups", free.barred(groups=True)), ("unlocks", free.barred(unlocking=True))):
-        assert play(barred, pack("medium"), 5)[column].sum() < 0.1 * play(free, pack("medium"), 5)[column].sum()
+def test_a_player_barred_from_groups_makes_none():
+    greedy = load_player("greedy")
+    free, barred = (play(p, pack("medium"))["groups"] for p in (greedy, greedy.barred(groups=True)))
+    assert barred.sum() < 0.02 * free.sum()
+
+
+def test_a_player_barred_from_unlocking_does_it_only_when_it_must():
+    level = Level(board=(".H..", "SP..", "....", "...C"), targets=(Target("a1", ("CH", "SP")),))
+    greedy = load_player("greedy")
+    assert choose_action(greedy, Game(level))[:2] in ("b1", "a2")
+    assert choose_action(greedy.barred(unlocking=True), Game(level))[:2] == "d4"
 
 
 def corner(*board):
