@@ -14,9 +14,8 @@ from collections import Counter
 from pathlib import Path
 from statistics import fmean, median
 
-from benchmarks.workloads import CASES, PACKS, profile_like
-
 from benchmarks.commands import cost_of
+from benchmarks.workloads import CASES, PACKS, profile_like
 from benchmarks.yardstick import yardstick
 from kaligen.engine.checks import level_problems
 from kaligen.engine.level import Level, Rules, Target

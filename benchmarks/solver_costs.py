@@ -11,9 +11,9 @@ import math
 from statistics import fmean
 
 import numpy as np
-from benchmarks.workloads import profile_like
 from cmaes import CMA
 
+from benchmarks.workloads import profile_like
 from kaligen.engine.bits import NARROW
 from kaligen.engine.game import Game, full_state
 from kaligen.generate import generate_levels
