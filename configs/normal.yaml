@@ -26,7 +26,7 @@ score:
   target6: 2000                 # Points for a target of six squares.
   group4: 100                   # Points for a group of four.
   group6: 250                   # Points for a group of six.
-  move: 70                      # What each move costs.
+  move: 270                     # What each move costs.
 special:
   threshold: 600                # The points with which a chain earns a special move.
   clears: 8                     # Loose pieces that it removes; 0 turns it off.

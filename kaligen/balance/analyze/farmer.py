@@ -30,6 +30,13 @@ _FEWEST_GAMES = 8
 _KEENNESS = (20_000, 80_000, 300_000)
 _PATIENCE = (0.001, 0.002, 0.003, 1)
 _LEAST_LINGER = 80
+# A fit seldom finds this style unaided: it keeps a target one move from done, and completes it
+# late in a chain. The numbers are rounded from a fit on `easy`.
+_CHAIN_SAVER = {
+    **{"space": 60, "target": -200, "locked": 780, "focus": -25, "ready_target": 2000},
+    **{"pair": 220, "triple": 200, "ready_group": 280, "group": 150, "chain": 440},
+    **{"free_move": -150, "spawn": -120},
+}
 _FIRST_GUESS = 150  # moves a game
 
 
@@ -74,7 +81,7 @@ class Breeder:
         generations = self.effort.generations * (1 if self.found else 2)
         self.progress.start(f"Fitting a farmer{cost}", generations + 2)
         self.game_length = max(self.game_length, _FIRST_GUESS)
-        start = best([*self.found, *_starts(farmer, self.quick, self.dealer.prize)], 2)
+        start = best([*self.found, *_starts(farmer, self.dealer.prize)], 2)
         fitted = fit_weights(
             start,
             lambda candidates, _: merits(candidates),
@@ -88,14 +95,15 @@ class Breeder:
         return farmer.with_weights(self.found[-1])
 
 
-def _starts(farmer: Player, quick: Player, prize: float) -> Iterator[Weights]:
+def _starts(farmer: Player, prize: float) -> Iterator[Weights]:
     """Ways to farm lie far apart, from saving up one big chain to playing until the limit.
 
     `prize` is the points for the best thing that a move can complete.
     """
-    assert farmer.weights and quick.weights
+    assert farmer.weights
     yield farmer.weights
-    for weights, keenness in product((farmer.weights, quick.weights), _KEENNESS):
+    styles = (farmer.weights, farmer.weights._replace(**_CHAIN_SAVER))
+    for weights, keenness in product(styles, _KEENNESS):
         points = min(max(round(keenness / max(prize, 1)), 1), MAX_PLAYER_WEIGHT)
         for patience in _PATIENCE:
             linger = min(round(_LEAST_LINGER + patience * points * prize), MAX_PLAYER_WEIGHT)
