@@ -33,9 +33,18 @@ _LEAST_LINGER = 80
 # A fit seldom finds this style unaided: it keeps a target one move from done, and completes it
 # late in a chain. The numbers are rounded from a fit on `easy`.
 _CHAIN_SAVER = {
-    **{"space": 60, "target": -200, "locked": 780, "focus": -25, "ready_target": 2000},
-    **{"pair": 220, "triple": 200, "ready_group": 280, "group": 150, "chain": 440},
-    **{"free_move": -150, "spawn": -120},
+    "space": 60,
+    "target": -200,
+    "locked": 780,
+    "focus": -25,
+    "ready_target": 2000,
+    "pair": 220,
+    "triple": 200,
+    "ready_group": 280,
+    "group": 150,
+    "chain": 440,
+    "free_move": -150,
+    "spawn": -120,
 }
 _FIRST_GUESS = 150  # moves a game
 

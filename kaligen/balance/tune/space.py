@@ -48,7 +48,7 @@ class Axis:
     @cached_property
     def shares(self) -> Floats:
         """How far each value is from the original, as a share of the range."""
-        return (self.middles - self.middles[self.home]) / (self.vary.high - self.vary.low)
+        return (self.middles - float(self.middles[self.home])) / (self.vary.high - self.vary.low)
 
     @cached_property
     def places(self) -> Floats:
@@ -91,7 +91,7 @@ def _round_values(vary: Vary, finest: float) -> Floats:
     step = max(10.0**power, finest)
     values = [np.arange(math.ceil(vary.low / step), math.floor(vary.high / step) + 1) * step]
     values += [_TWO_DIGITS * 10.0**finer for finer in range(-vary.places, power)]
-    every = np.concatenate(values)
+    every: Floats = np.concatenate(values)
     return every[(vary.low < every) & (every < vary.high)]
 
 

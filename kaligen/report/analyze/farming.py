@@ -107,16 +107,16 @@ def _table(farming: Farming) -> Table:
     rows: list[list[str | Cell]] = [
         [
             _cost(each),
-            _game(each.farmer.score.value, each.farmer.moves.value),
-            _game(each.quick.score.value, each.quick.moves.value),
+            *(wording.number(player.score.value, 0) for player in (each.farmer, each.quick)),
+            " v ".join(wording.number(p.moves.value, 0) for p in (each.farmer, each.quick)),
             wording.mean_change(each.lead.score),
             Cell(each.verdict, _TONES[each.verdict]),
         ]
         for each in farming.contests
     ]
-    note = "Means over all games, lost ones too. The farmer is fitted anew for each row."
+    note = "Mean scores and moves over all games, lost ones too. The farmer is fitted anew for each row."
     return Table(
-        ["score.move", "farmer", QUICK_PLAYER, "farmer's lead", "verdict"], rows, note=note
+        ["score.move", "farmer", QUICK_PLAYER, "moves", "farmer's lead", "verdict"], rows, note=note
     )
 
 

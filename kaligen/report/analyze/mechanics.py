@@ -66,7 +66,7 @@ def _table(mechanics: Sequence[Mechanic]) -> Table:
         if without := each.without:
             figures = [
                 wording.percent(without.outcome.win_rate.value),
-                wording.rate_change(without.change.win_rate),
+                wording.rate_change(without.change.win_rate).replace(" points", ""),
                 wording.mean_change(without.change.score),
             ]
             if without.still_used >= RARE:
@@ -75,7 +75,9 @@ def _table(mechanics: Sequence[Mechanic]) -> Table:
                     f"{wording.percent(without.still_used)} of games, when it saw no other move."
                 )
         rows.append([_NAMES[each.name], in_play, *figures])
-    return Table(["without", "in play", "win rate", "change", "change in score"], rows, note=note)
+    return Table(
+        ["without", "in play", "win rate", "change, points", "change in score"], rows, note=note
+    )
 
 
 def _draw(changes: dict[str, Change], figure: str, player: str, axes: "Axes") -> None:
