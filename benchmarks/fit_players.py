@@ -7,6 +7,7 @@ Afterwards raise PLAYERS_VERSION, and see that the built-in profiles still sit i
 
 import argparse
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -30,6 +31,9 @@ MOVES_PER_WIN = 150
 # `locked` sets the scale. The rest say what a player is after, not how it gets there.
 UNFITTED = ("locked", "points", "linger", "win", "unlock", "group")
 ONLY_FITTED_FOR = {"loss": "planner"}
+
+# The planner is fitted while it looks at less, which makes its games four times as cheap.
+FITTING_EFFORT = (6, 3, 1)
 
 # Most games are hard, where a choice matters. The odd ones keep the weights fit for any level.
 TRAINING = (
@@ -71,7 +75,8 @@ def fit(player: Player, options: argparse.Namespace, workers: Workers) -> Weight
     def objective(candidates: Sequence[Weights], generation: int) -> list[float]:
         levels = training_levels(options.seed, f"fit {generation}", options.games)
         job = partial(play, levels, seed_key(options.seed, "fit"))
-        merits = [merit(rows) for rows in workers.map(job, map(player.with_weights, candidates))]
+        players = (replace(player, weights=each, effort=FITTING_EFFORT) for each in candidates)
+        merits = [merit(rows) for rows in workers.map(job, players)]
         print(f"generation {generation + 1}: mean merit {np.mean(merits):.4f}", flush=True)
         return merits
 
@@ -99,9 +104,8 @@ def confirm(before: Player, after: Player, options: argparse.Namespace, workers:
         for name in PACKS
     }
     sets["training mix"] = training_levels(options.seed, "confirm", count)
-    print(
-        "| Fresh levels | Won before | Won after | Moves before | Moves after | Timeouts |\n|---|---|---|---|---|---|"
-    )
+    print("| Fresh levels | Won before | Won after | Moves before | Moves after | Timeouts |")
+    print("|---|---|---|---|---|---|")
     for name, levels in sets.items():
         old, new = workers.map(
             partial(play, levels, seed_key(options.seed, "confirm")), (before, after)

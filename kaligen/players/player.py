@@ -21,7 +21,6 @@ _WORST_FAULTS = Faults(
     misjudge=2800,
     miss_chain=CERTAIN,
 )
-_PLANNER_EFFORT = {"turns": 10, "samples": 10, "horizon": 1}
 
 # Worse than anything else that a move can bring, so it is played only when all others are barred.
 _BARRED = -(10**10)
@@ -40,6 +39,8 @@ class Player:
     weights: Weights | None = None
     skill: float = 1
     function: CustomFunction | None = None
+    effort: tuple[int, int, int] = (12, 8, 1)
+    """A planner's turns, samples and horizon."""
 
     @property
     def version(self) -> int | str:
@@ -82,7 +83,7 @@ class Player:
         if self.weights is None:
             return None
         if self.method == "planner":
-            return Planning(self.weights, **_PLANNER_EFFORT)
+            return Planning(self.weights, *self.effort)
         return Heuristic(
             self.weights,
             self.weights._replace(ready_group=0, ready_target=0, chain=0, special=0),
