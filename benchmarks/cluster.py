@@ -15,7 +15,7 @@ from benchmarks.local_cluster import Cluster
 from benchmarks.scaling import MEDIUM
 from kaligen.generate.sources import load_sources
 from kaligen.players import load_players
-from kaligen.simulate.batches import batch_size, blocks
+from kaligen.progress import Progress
 from kaligen.simulate.plan import Plan
 from kaligen.simulate.runner import run_plan
 from kaligen.workers import open_workers, usable_cores
@@ -58,20 +58,30 @@ def main():
             )
 
 
+class PlayingClock(Progress):
+    """This process's CPU time, and the batches done, while a run plays its games."""
+
+    def start(self, label, total=None):
+        self.playing = label == "Playing"
+        if self.playing:
+            self.began, self.batches = time.process_time(), 0
+
+    def advance(self, steps=1):
+        if self.playing:
+            self.seconds, self.batches = time.process_time() - self.began, self.batches + 1
+
+
 def client_cost(name, table, seconds, address, folder):
-    """The games in a batch and its CPU time here: what a longer run adds to a short one."""
-    sources, (player,) = load_sources([MEDIUM]), load_players(name)
-    costs = []
+    """The games in a batch, and its CPU time in the client."""
+    sources, (player,), clock = load_sources([MEDIUM]), load_players(name), PlayingClock()
     with open_workers(scheduler=address) as workers:
-        many = max(round(player.pace * workers.cores * seconds / LEVELS), 200)
-        for games in (100, 100, many):  # the first run loads the libraries
+        many = max(round(player.pace * workers.cores * seconds / LEVELS), 1)
+        for games in (1, many):  # the first run loads the libraries
             plan = Plan(sources, [player], games, table=table, solve=False)
-            began = time.process_time()
-            run_plan(plan, folder / "client", lambda *_: None, workers, plots=False, force=True)
-            size = batch_size(LEVELS * games, player.pace, workers.cores)
-            costs.append((len(list(blocks(LEVELS, games, size))), time.process_time() - began))
-    (few_batches, little), (batches, much) = costs[1:]
-    return LEVELS * many / batches, (much - little) / max(batches - few_batches, 1)
+            run_plan(
+                plan, folder / "client", lambda *_: None, workers, clock, plots=False, force=True
+            )
+    return LEVELS * many / clock.batches, clock.seconds / clock.batches
 
 
 if __name__ == "__main__":

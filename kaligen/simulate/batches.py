@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-# A batch is long enough to make its handling cheap, and short enough to keep memory small.
-LONGEST_SECONDS = 0.25
-SHORTEST_SECONDS = 0.01
-MOST_GAMES = 1 << 16
+from kaligen.workers import Workers
+
+BATCHES_PER_CORE = 8
+SHORTEST_SHARE = 0.05  # of the time that the workers ask for
+MOST_GAMES = 1 << 20
+# These bound memory. Rows that are kept wait for their turn, a few batches for each core.
+MOST_ROWS = 1 << 15
 MOST_LEVELS = 2048
-BATCHES_PER_CORE = 4
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,11 @@ class Block:
         return (self.stop - self.start) * self.games
 
 
-def batch_size(games: int, pace: float, cores: int) -> int:
+def batch_size(games: int, pace: float, workers: Workers, *, keep_rows: bool) -> int:
     """Games a batch, for that many games in all, at `pace` games a second."""
-    share = max(games / (BATCHES_PER_CORE * cores), pace * SHORTEST_SECONDS)
-    return max(1, int(min(share, pace * LONGEST_SECONDS, MOST_GAMES)))
+    longest = pace * workers.task_seconds
+    share = max(games / (BATCHES_PER_CORE * workers.cores), longest * SHORTEST_SHARE)
+    return max(1, int(min(share, longest, MOST_GAMES, MOST_ROWS if keep_rows else MOST_GAMES)))
 
 
 def blocks(levels: int, games: int, size: int, done: int = 0) -> Iterator[Block]:

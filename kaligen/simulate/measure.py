@@ -16,7 +16,7 @@ from kaligen.generate import generate_records
 from kaligen.players import Player
 from kaligen.players.games import GAME_ROW, play_games
 from kaligen.progress import SILENT, Progress
-from kaligen.simulate.batches import Block, batch_size, blocks
+from kaligen.simulate.batches import MOST_ROWS, Block, batch_size, blocks
 from kaligen.stats.counting import count_games
 from kaligen.stats.tally import Tally
 from kaligen.workers import Workers
@@ -81,6 +81,15 @@ class Trial:
         key = seed_key(self.seed, self.purpose)
         return play_games(records, self.player, key, self.first_game, self.games, names), records
 
+    def count(self) -> Tally:
+        """Play and count it all, here and now, holding few rows at a time."""
+        if self.size <= MOST_ROWS:
+            return count_games(*self.play(), self.first_game)
+        tally = Tally.empty(len(self.levels))
+        for block in blocks(len(self.levels), self.games, MOST_ROWS):
+            tally.add(self.part(block).count(), block.start)
+        return tally
+
 
 def measure(trial: Trial, workers: Workers, progress: Progress = SILENT) -> Tally:
     """Count a trial's games. Like all below, it advances `progress` by a step a game."""
@@ -92,7 +101,7 @@ def measure_all(
     trials: Iterable[Trial], workers: Workers, progress: Progress = SILENT
 ) -> Iterator[Tally]:
     """A tally per trial, with the workers kept busy from one to the next."""
-    for trial, parts in _in_batches(_count, trials, workers, progress):
+    for trial, parts in _in_batches(Trial.count, trials, workers, progress):
         tally = Tally.empty(len(trial.levels))
         for block, part in parts:
             tally.add(part, block.start)
@@ -119,10 +128,6 @@ def _play(trial: Trial) -> Rows:
     return trial.play()[0]
 
 
-def _count(trial: Trial) -> Tally:
-    return count_games(*trial.play(), trial.first_game)
-
-
 def _in_batches(
     work: Callable[[Trial], Part], trials: Iterable[Trial], workers: Workers, progress: Progress
 ) -> Iterator[tuple[Trial, Iterator[tuple[Block, Part]]]]:
@@ -133,7 +138,7 @@ def _in_batches(
         for trial in trials:
             if not trial.size:
                 raise ValueError("a trial needs at least one level and one game")
-            size = batch_size(trial.size, trial.player.pace, workers.cores)
+            size = batch_size(trial.size, trial.player.pace, workers, keep_rows=work is _play)
             for block in blocks(len(trial.levels), trial.games, size):
                 sent.append((trial, block))
                 yield trial.part(block)

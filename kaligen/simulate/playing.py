@@ -17,7 +17,7 @@ from kaligen.simulate.batches import batch_size, blocks
 from kaligen.simulate.measure import Trial
 from kaligen.simulate.plan import PURPOSE, Plan, Table
 from kaligen.simulate.replays import Rerun, rerun_all
-from kaligen.simulate.tables import Tables
+from kaligen.simulate.tables import Tables, encode_rows
 from kaligen.stats.counting import count_games
 from kaligen.stats.tally import Tally
 from kaligen.workers import Workers
@@ -28,8 +28,6 @@ CHECKPOINT_SECONDS = 1.0
 CHECKPOINT_SHARE = 0.02
 # Games a second, roughly, when each is also written as a replay.
 REPLAY_PACE = 500
-# Encoded rows wait in memory for their turn, a few batches for each core.
-MOST_ROWS = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -83,7 +81,7 @@ def play_plan(
     progress.start("Playing", sum(n * step for n, step in zip(left, steps, strict=True)))
 
     due = time.monotonic() + CHECKPOINT_SECONDS
-    for played in workers.map(play_batch, _batches(plan, done, workers.cores)):
+    for played in workers.map(play_batch, _batches(plan, done, workers)):
         tables.write_rows(played.rows)
         tables.replays.write(played.replays)
         tallies[played.tally].add(played.counts, played.start)
@@ -96,13 +94,11 @@ def play_plan(
         save()
 
 
-def _batches(plan: Plan, done: list[int], cores: int) -> Iterator[Batch]:
+def _batches(plan: Plan, done: list[int], workers: Workers) -> Iterator[Batch]:
     pairs = ((source, player) for source in plan.sources for player in plan.players)
     for tally, (source, player) in enumerate(pairs):
         pace = min(player.pace, REPLAY_PACE) if plan.all_replays else player.pace
-        size = batch_size(len(source) * plan.games, pace, cores)
-        if plan.table != "none":
-            size = min(size, MOST_ROWS)
+        size = batch_size(len(source) * plan.games, pace, workers, keep_rows=plan.table != "none")
         for block in blocks(len(source), plan.games, size, done[tally]):
             span = block.start, block.stop
             records, names = source.records(*span), source.names(*span)
@@ -114,22 +110,17 @@ def _batches(plan: Plan, done: list[int], cores: int) -> Iterator[Batch]:
 def play_batch(batch: Batch) -> Played:
     """All the work that can be done away from the main thread."""
     trial = batch.trial
-    rows, records = trial.play()
-    labels = batch.source, trial.names or (), trial.player.name, trial.first_game
-    encoded = None
-    if batch.table == "csv":
-        from kaligen.simulate.csv_rows import encode_csv
-
-        encoded = encode_csv(rows, *labels)
-    elif batch.table == "parquet":
-        from kaligen.simulate.parquet_rows import encode_table
-
-        encoded = encode_table(rows, *labels)
+    if batch.table == "none":
+        counts, encoded = trial.count(), None
+    else:
+        rows, records = trial.play()
+        counts = count_games(rows, records, trial.first_game)
+        labels = batch.source, trial.names or (), trial.player.name, trial.first_game
+        encoded = encode_rows(batch.table, rows, *labels)
     reruns = [
         Rerun(batch.source, level, trial.player, trial.seed, game, "played")
         for level in batch.replay_levels
         for game in range(trial.first_game, trial.first_game + trial.games)
     ]
     replays = b"".join(line for _, line in rerun_all(reruns))
-    counts = count_games(rows, records, trial.first_game)
     return Played(batch.tally, batch.start, counts, encoded, replays)

@@ -1,9 +1,12 @@
 """The files that a run streams to while it plays."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
+from kaligen.simulate.csv_rows import HEADER, encode_csv
+from kaligen.simulate.measure import Rows
 from kaligen.simulate.plan import Table
 from kaligen.simulate.spool import Spool
 
@@ -12,6 +15,17 @@ REPLAYS = "replays.jsonl"
 
 def table_name(table: Table) -> str | None:
     return None if table == "none" else f"games.{table}"
+
+
+def encode_rows(
+    table: Table, rows: Rows, source: str, names: Sequence[str], player: str, first_game: int
+) -> Any:
+    """What `Tables.write_rows` takes."""
+    if table == "csv":
+        return encode_csv(rows, source, names, player, first_game)
+    from kaligen.simulate.parquet_rows import encode_table
+
+    return encode_table(rows, source, names, player, first_game)
 
 
 class Tables:
@@ -29,8 +43,6 @@ class Tables:
 
             self.replays = spool(draft / REPLAYS)
             if table == "csv":
-                from kaligen.simulate.csv_rows import HEADER
-
                 self._csv = spool(draft / "games.csv")
                 if not self._csv.size:
                     self._csv.write(HEADER)

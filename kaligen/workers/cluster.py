@@ -46,6 +46,8 @@ def _guarded_runner() -> Callable[[str, bytes | None], tuple[str, bytes | None]]
 
 
 class ClusterWorkers(Workers):
+    task_seconds = 0.75
+
     def __init__(self, address: str, jobs: int | None = None) -> None:
         self._address = address
         self._jobs = jobs

@@ -24,6 +24,8 @@ def usable_cores() -> int:
 class Workers(ABC):
     cores = 1
     """How many tasks run at once."""
+    task_seconds = 0.25
+    """How long a task should take, for the cost of handing it over not to matter."""
 
     @abstractmethod
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:

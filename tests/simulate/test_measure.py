@@ -54,3 +54,10 @@ def test_the_data_frame_takes_a_name_a_profile_or_levels():
 def test_the_data_frame_refuses_bad_arguments(wrong):
     with pytest.raises(InputError):
         simulate_games(**{"source": "normal", **wrong})
+
+
+def test_a_long_batch_is_counted_in_parts_to_the_same_tally(monkeypatch):
+    trial = Trial(FreshLevels(load_profile("normal"), 3), load_player("random", None), 0, "t", 9, 5)
+    whole = trial.count()
+    monkeypatch.setattr("kaligen.simulate.measure.MOST_ROWS", 4)
+    assert trial.count().levels.tobytes() == whole.levels.tobytes()
