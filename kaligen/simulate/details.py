@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from kaligen.formats.documents import LINES_SUFFIXES
 from kaligen.formats.replay import Replay, play_replay
 from kaligen.generate.sources import Source
 from kaligen.progress import Progress
@@ -66,14 +67,10 @@ def _fixed_spawns(source: Source) -> NDArray[np.bool_]:
 
 
 def _is_ordered(source: Source) -> bool:
-    """Whether someone chose the order: it is a pack, and not one profile's levels as they came."""
-    if source.profile or len(source) < 3 or not source.path or source.path.is_dir():
-        return False
-    origins = [level.origin or {} for level in source]
-    settings = {str(origin.get("settings")) for origin in origins}
-    indexes = [origin.get("index") for origin in origins]
-    numbers = [index for index in indexes if isinstance(index, int)]
-    return len(settings) > 1 or indexes != sorted(numbers)
+    """A pack has an order of its own. A folder has only that of its files' names."""
+    return (
+        len(source) > 2 and source.path is not None and source.path.suffix.lower() in LINES_SUFFIXES
+    )
 
 
 def _verdicts(

@@ -71,7 +71,7 @@ class SourceRun:
     scope: Scope
     fixed_spawns: NDArray[np.bool_]
     ordered: bool
-    """Whether the levels are a pack whose order was chosen, such as a campaign."""
+    """Whether the levels are a pack, whose order may be that of a campaign."""
     description: dict[str, Any]
     """The settings and hashes that identify the source."""
     level_names: list[str]

@@ -33,6 +33,7 @@ def test_the_summary_and_levels_agree_with_the_rows(simulate):
         assert result["mean_moves"] == pytest.approx(rows.moves.mean())
         assert result["mean_groups"] == pytest.approx(rows.groups.mean())
         assert result["scores"]["p75"] == np.percentile(rows.score, 75, method="inverted_cdf")
+    assert [source.ordered for source in load_run(Path("run")).sources] == [False, True]
     keys = ["source", "level", "player"]
     levels = pd.read_csv("run/levels.csv").set_index(keys).sort_index()
     expected = {
