@@ -1,4 +1,4 @@
-"""Sets of squares as machine words: the one file that knows how wide a board is.
+"""Sets of squares as machine words: no code beyond this needs to know how wide a board is.
 
 `Bits` has a bit for each square, in reading order. A board of up to 8x8 is one 64-bit word with
 rows 8 bits apart; a larger one is four words with rows 16 bits apart. `Layers` is four such sets
@@ -8,13 +8,23 @@ Both take `& | ^ ~`, `==` and `if`; where `Bits` meets `Layers`, it applies to e
 exist only in compiled code. `int` stands in for them in annotations.
 """
 
-import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic
+
+from kaligen.engine.bit_type import (
+    WORD,
+    BitsType,
+    as_vector,
+    nonzero_lanes,
+    plain,
+    shuffle,
+    widen,
+    words_of,
+)
 
 Bits: TypeAlias = int
 Layers: TypeAlias = int
@@ -25,114 +35,8 @@ NARROW: Width = (0,)
 WIDE: Width = (0, 0, 0, 0)
 
 LAYERS = 4
-_WORD = ir.IntType(64)
-_INDEX = ir.IntType(32)
 # These have `pdep`, but in microcode that is slower than doing without.
 _SLOW_PDEP = ("bdver", "znver1", "znver2")
-
-
-class BitsType(types.Type):  # type: ignore[misc]
-    def __init__(self, words: int, layers: int = 1) -> None:
-        self.words, self.layers, self.lanes = words, layers, words * layers
-        self.stride = 8 if words == 1 else 16
-        super().__init__(f"Bits{words}x{layers}")
-
-    @property
-    def llvm(self) -> Any:
-        return _WORD if self.lanes == 1 else ir.VectorType(_WORD, self.lanes)
-
-    def constant(self, word: int) -> Any:
-        return self.llvm(word if self.lanes == 1 else [word] * self.lanes)
-
-
-@register_model(BitsType)
-class _BitsModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: BitsType) -> None:
-        super().__init__(manager, kind, kind.llvm)
-
-
-def _plain(like: Any) -> BitsType:
-    return BitsType(like.words if isinstance(like, BitsType) else len(like))
-
-
-def _vector(builder: Any, value: Any) -> Any:
-    if isinstance(value.type, ir.VectorType):
-        return value
-    return builder.bitcast(value, ir.VectorType(value.type, 1))
-
-
-def _shuffle(builder: Any, value: Any, lanes: list[int]) -> Any:
-    """The given lanes of `value`. The lane just past its end reads as zero."""
-    vector = _vector(builder, value)
-    if len(lanes) == 1:
-        return builder.extract_element(vector, _INDEX(lanes[0]))
-    return builder.shuffle_vector(
-        vector, vector.type(None), ir.VectorType(_INDEX, len(lanes))(lanes)
-    )
-
-
-def _words(builder: Any, value: Any) -> list[Any]:
-    vector = _vector(builder, value)
-    return [_shuffle(builder, vector, [lane]) for lane in range(vector.type.count)]
-
-
-def _widen(builder: Any, value: Any, have: BitsType, want: BitsType) -> Any:
-    return value if have == want else _shuffle(builder, value, [*range(have.words)] * want.layers)
-
-
-def _nonzero_lanes(builder: Any, value: Any, kind: BitsType) -> Any:
-    flags = builder.icmp_unsigned("!=", value, kind.constant(0))
-    return builder.zext(builder.bitcast(flags, ir.IntType(kind.lanes)), _WORD)
-
-
-def _is_any(builder: Any, value: Any, kind: BitsType) -> Any:
-    return builder.icmp_unsigned("!=", _nonzero_lanes(builder, value, kind), _WORD(0))
-
-
-def _differ(builder: Any, kind: BitsType, a: Any, b: Any) -> Any:
-    return _is_any(builder, builder.xor(a, b), kind)
-
-
-def _define(symbol: Any, arity: int, result: Any, lower: Callable[..., Any]) -> None:
-    """Give an operator a meaning. With no `result` type, it yields its widest operand's."""
-
-    def widest(*operands: Any) -> Any:
-        if all(isinstance(operand, BitsType) for operand in operands):
-            return max(operands, key=lambda operand: operand.layers)
-        return None
-
-    def unary(a: Any) -> Any:
-        return widest(a) and (result or a)
-
-    def binary(a: Any, b: Any) -> Any:
-        return widest(a, b) and (result or widest(a, b))
-
-    type_callable(symbol)(lambda _context: unary if arity == 1 else binary)
-
-    def codegen(_context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind = widest(*signature.args)
-        pairs = zip(values, signature.args, strict=True)
-        return lower(builder, kind, *(_widen(builder, *pair, kind) for pair in pairs))
-
-    lower_builtin(symbol, *[BitsType] * arity)(codegen)
-
-
-for _symbol in (operator.and_, operator.iand):
-    _define(_symbol, 2, None, lambda builder, _, a, b: builder.and_(a, b))
-for _symbol in (operator.or_, operator.ior):
-    _define(_symbol, 2, None, lambda builder, _, a, b: builder.or_(a, b))
-for _symbol in (operator.xor, operator.ixor):
-    _define(_symbol, 2, None, lambda builder, _, a, b: builder.xor(a, b))
-_define(operator.invert, 1, None, lambda builder, kind, a: builder.xor(a, kind.constant(-1)))
-_define(bool, 1, types.boolean, lambda builder, kind, a: _is_any(builder, a, kind))
-_define(
-    operator.not_,
-    1,
-    types.boolean,
-    lambda builder, kind, a: builder.not_(_is_any(builder, a, kind)),
-)
-_define(operator.ne, 2, types.boolean, _differ)
-_define(operator.eq, 2, types.boolean, lambda builder, *rest: builder.not_(_differ(builder, *rest)))
 
 
 def _operation(result: Callable[[Any], Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -158,7 +62,7 @@ def _operation(result: Callable[[Any], Any]) -> Callable[[Callable[..., Any]], C
 
 
 _gives_same: Callable[..., Callable[..., Bits]] = _operation(lambda kind: kind)
-_gives_bits: Callable[..., Callable[..., Bits]] = _operation(_plain)
+_gives_bits: Callable[..., Callable[..., Bits]] = _operation(plain)
 _gives_layers: Callable[..., Callable[..., Layers]] = _operation(
     lambda kind: BitsType(kind.words, LAYERS)
 )
@@ -168,14 +72,14 @@ _gives_number: Callable[..., Callable[..., int]] = _operation(lambda _: types.in
 @_gives_bits
 def nothing(_builder: Any, kind: Any, _like: Any) -> Any:
     """nothing(like): the empty set, as wide as a `Width` or another set."""
-    return _plain(kind).constant(0)
+    return plain(kind).constant(0)
 
 
 @_gives_bits
 def single(builder: Any, kind: Any, _like: Any, index: Any) -> Any:
     """single(like, index): one square, where index = row * stride(like) + column."""
-    bit = builder.shl(_WORD(1), builder.and_(index, _WORD(63)))
-    return _in_word(builder, _plain(kind), bit, builder.lshr(index, _WORD(6)))
+    bit = builder.shl(WORD(1), builder.and_(index, WORD(63)))
+    return _in_word(builder, plain(kind), bit, builder.lshr(index, WORD(6)))
 
 
 def _in_word(builder: Any, kind: BitsType, bit: Any, word: Any) -> Any:
@@ -183,22 +87,22 @@ def _in_word(builder: Any, kind: BitsType, bit: Any, word: Any) -> Any:
         return bit
     spread = [0] * kind.words
     chosen = builder.icmp_unsigned(
-        "==", _shuffle(builder, word, spread), kind.llvm([*range(kind.words)])
+        "==", shuffle(builder, word, spread), kind.llvm([*range(kind.words)])
     )
-    return builder.select(chosen, _shuffle(builder, bit, spread), kind.constant(0))
+    return builder.select(chosen, shuffle(builder, bit, spread), kind.constant(0))
 
 
 @_gives_number
 def stride(_builder: Any, kind: Any, _like: Any) -> Any:
     """stride(like): how many bits apart the rows are."""
-    return _WORD(_plain(kind).stride)
+    return WORD(plain(kind).stride)
 
 
 @_gives_number
 def count(builder: Any, _kind: Any, bits: Any) -> Any:
     """count(bits): how many squares; of `Layers`, in all layers together."""
-    total = _WORD(0)
-    for word in _words(builder, bits):
+    total = WORD(0)
+    for word in words_of(builder, bits):
         total = builder.add(total, builder.ctpop(word))
     return total
 
@@ -207,9 +111,9 @@ def count(builder: Any, _kind: Any, bits: Any) -> Any:
 def first(builder: Any, _kind: Any, bits: Any) -> Any:
     """first(bits): the index of the first square in reading order. There must be one."""
     index = None
-    for place, word in reversed([*enumerate(_words(builder, bits))]):
-        here = builder.add(builder.cttz(word, cgutils.false_bit), _WORD(64 * place))
-        filled = builder.icmp_unsigned("!=", word, _WORD(0))
+    for place, word in reversed([*enumerate(words_of(builder, bits))]):
+        here = builder.add(builder.cttz(word, cgutils.false_bit), WORD(64 * place))
+        filled = builder.icmp_unsigned("!=", word, WORD(0))
         index = here if index is None else builder.select(filled, here, index)
     return index
 
@@ -220,20 +124,20 @@ def lowest(builder: Any, kind: Any, bits: Any) -> Any:
     each = builder.and_(bits, builder.sub(kind.constant(0), bits))
     if kind.words == 1:
         return each
-    word = builder.cttz(_nonzero_lanes(builder, bits, kind), cgutils.false_bit)
-    return builder.and_(each, _in_word(builder, kind, _WORD(-1), word))
+    word = builder.cttz(nonzero_lanes(builder, bits, kind), cgutils.false_bit)
+    return builder.and_(each, _in_word(builder, kind, WORD(-1), word))
 
 
 @_gives_same
 def nth(builder: Any, kind: Any, bits: Any, number: Any) -> Any:
     """nth(bits, n): square number n in reading order, where 0 <= n < count(bits)."""
-    words = _words(builder, bits)
-    chosen, place, rank, before = words[0], _WORD(0), number, _WORD(0)
+    words = words_of(builder, bits)
+    chosen, place, rank, before = words[0], WORD(0), number, WORD(0)
     for index in range(1, kind.words):
         before = builder.add(before, builder.ctpop(words[index - 1]))
         reached = builder.icmp_signed(">=", number, before)
         chosen = builder.select(reached, words[index], chosen)
-        place = builder.select(reached, _WORD(index), place)
+        place = builder.select(reached, WORD(index), place)
         rank = builder.select(reached, builder.sub(number, before), rank)
     return _in_word(builder, kind, _nth_in_word(builder, chosen, rank), place)
 
@@ -242,16 +146,16 @@ def _nth_in_word(builder: Any, word: Any, rank: Any) -> Any:
     _, cpu, features = builder.numba_context.codegen().magic_tuple()
     if "+bmi2" in features.split(",") and not cpu.startswith(_SLOW_PDEP):
         deposit = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(_WORD, [_WORD, _WORD]), "llvm.x86.bmi.pdep.64"
+            builder.module, ir.FunctionType(WORD, [WORD, WORD]), "llvm.x86.bmi.pdep.64"
         )
-        return builder.call(deposit, [builder.shl(_WORD(1), rank), word])
-    index = _WORD(0)
+        return builder.call(deposit, [builder.shl(WORD(1), rank), word])
+    index = WORD(0)
     for half in (32, 16, 8, 4, 2, 1):
-        below = builder.ctpop(builder.and_(builder.lshr(word, index), _WORD(2**half - 1)))
+        below = builder.ctpop(builder.and_(builder.lshr(word, index), WORD(2**half - 1)))
         above = builder.icmp_signed(">=", rank, below)
         rank = builder.select(above, builder.sub(rank, below), rank)
-        index = builder.select(above, builder.add(index, _WORD(half)), index)
-    return builder.shl(_WORD(1), index)
+        index = builder.select(above, builder.add(index, WORD(half)), index)
+    return builder.shl(WORD(1), index)
 
 
 def _without_column(kind: BitsType, column: int) -> Any:
@@ -292,21 +196,21 @@ def _shift_rows(builder: Any, kind: Any, bits: Any, along: Any, back: Any, step:
         lane + step if 0 <= lane % kind.words + step < kind.words else kind.lanes
         for lane in range(kind.lanes)
     ]
-    carried = back(_shuffle(builder, bits, lanes), kind.constant(64 - kind.stride))
+    carried = back(shuffle(builder, bits, lanes), kind.constant(64 - kind.stride))
     return builder.or_(moved, carried)
 
 
 def _split(builder: Any, kind: BitsType, layers: Any) -> list[Any]:
     starts = range(0, kind.lanes, kind.words)
-    return [_shuffle(builder, layers, [*range(start, start + kind.words)]) for start in starts]
+    return [shuffle(builder, layers, [*range(start, start + kind.words)]) for start in starts]
 
 
 @_gives_bits
 def any_layer(builder: Any, kind: Any, layers: Any) -> Any:
     """any_layer(layers): the squares that are in at least one layer."""
     if kind.words == 1:
-        halves = builder.or_(_shuffle(builder, layers, [0, 1]), _shuffle(builder, layers, [2, 3]))
-        return _shuffle(builder, builder.or_(halves, _shuffle(builder, halves, [1, 0])), [0])
+        halves = builder.or_(shuffle(builder, layers, [0, 1]), shuffle(builder, layers, [2, 3]))
+        return shuffle(builder, builder.or_(halves, shuffle(builder, halves, [1, 0])), [0])
     a, b, c, d = _split(builder, kind, layers)
     return builder.or_(builder.or_(a, b), builder.or_(c, d))
 
@@ -316,7 +220,7 @@ def layer(builder: Any, kind: Any, layers: Any, number: Any) -> Any:
     """layer(layers, k): the set of kind k, from 0 to 3."""
     chosen, *others = _split(builder, kind, layers)
     for index, other in enumerate(others, 1):
-        chosen = builder.select(builder.icmp_signed("==", number, _WORD(index)), other, chosen)
+        chosen = builder.select(builder.icmp_signed("==", number, WORD(index)), other, chosen)
     return chosen
 
 
@@ -325,26 +229,26 @@ def in_layers(builder: Any, kind: Any, bits: Any, kinds: Any) -> Any:
     """in_layers(bits, kinds): `bits` in each layer k whose bit 1 << k is set in `kinds`."""
     result = BitsType(kind.words, LAYERS)
     flags = result.llvm([1 << lane // kind.words for lane in range(result.lanes)])
-    asked = builder.and_(_shuffle(builder, kinds, [0] * result.lanes), flags)
+    asked = builder.and_(shuffle(builder, kinds, [0] * result.lanes), flags)
     chosen = builder.icmp_unsigned("==", asked, flags)
-    return builder.select(chosen, _widen(builder, bits, kind, result), result.constant(0))
+    return builder.select(chosen, widen(builder, bits, kind, result), result.constant(0))
 
 
 @_gives_number
 def kinds_in(builder: Any, kind: Any, layers: Any) -> Any:
     """kinds_in(layers): a number with bit 1 << k set for each layer k that is not empty."""
-    lanes = _nonzero_lanes(builder, layers, kind)
+    lanes = nonzero_lanes(builder, layers, kind)
     if kind.words == 1:
         return lanes
-    kinds = _WORD(0)
+    kinds = WORD(0)
     for index in range(LAYERS):
-        own = builder.and_(lanes, _WORD(2**kind.words - 1 << index * kind.words))
-        filled = builder.zext(builder.icmp_unsigned("!=", own, _WORD(0)), _WORD)
-        kinds = builder.or_(kinds, builder.shl(filled, _WORD(index)))
+        own = builder.and_(lanes, WORD(2**kind.words - 1 << index * kind.words))
+        filled = builder.zext(builder.icmp_unsigned("!=", own, WORD(0)), WORD)
+        kinds = builder.or_(kinds, builder.shl(filled, WORD(index)))
     return kinds
 
 
 @_gives_number
 def word(builder: Any, _kind: Any, bits: Any, number: Any) -> Any:
     """word(bits, i): 64 of the bits as a number, for hashing; 0 <= i < stride(bits) ** 2 / 64."""
-    return builder.extract_element(_vector(builder, bits), number)
+    return builder.extract_element(as_vector(builder, bits), number)

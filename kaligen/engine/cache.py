@@ -41,7 +41,7 @@ class KernelCache:
         # All that loading needs of `context.refresh()`, which would add half a second to each run.
         rtsys.initialize(context)
         name = self._file_name(signature, context.codegen())
-        for folder in _folders():
+        for folder in cache_folders():
             with suppress(OSError):
                 stored = (folder / name).read_bytes()
                 digest, payload = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
@@ -55,7 +55,7 @@ class KernelCache:
             return
         name = self._file_name(signature, result.codegen)
         payload = dumps(result._reduce())
-        for folder in _folders():
+        for folder in cache_folders():
             with suppress(OSError):
                 _write_whole(folder / name, hashlib.sha256(payload).digest() + payload)
                 return
@@ -82,7 +82,7 @@ def _source_hash(package: Path) -> str:
     return digest.hexdigest()
 
 
-def _folders() -> Iterator[Path]:
+def cache_folders() -> Iterator[Path]:
     """In order of preference. When none is writable, each run compiles anew."""
     for variable in ("KALIGEN_CACHE_DIR", "NUMBA_CACHE_DIR"):
         if chosen := os.environ.get(variable):

@@ -1,6 +1,6 @@
 """The rules of Kali, as docs/rules.md states them. Actions must be legal: nothing here checks."""
 
-from kaligen.engine.bits import Bits, Layers, any_layer, count, in_layers, kinds_in, nothing
+from kaligen.engine.bits import Bits, Layers, any_layer, count, in_layers, kinds_in, layer, nothing
 from kaligen.engine.compiler import kernel
 from kaligen.engine.geometry import around, flood, full_windows, leads_to, nth_drawn, window_squares
 from kaligen.engine.records import RATE_UNIT
@@ -35,6 +35,12 @@ def locked(table: Table, board: Board) -> Bits:
 @kernel
 def loose(table: Table, board: Board) -> Bits:
     return board.pieces & ~locked(table, board)
+
+
+@kernel
+def embellishments(fits: Layers, pieces: Bits) -> Bits:
+    """Only they are in more than one layer."""
+    return layer(fits, 0) & layer(fits, 1) & pieces
 
 
 @kernel

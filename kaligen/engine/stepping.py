@@ -7,12 +7,11 @@ from numpy.typing import NDArray
 
 from kaligen.engine import rules
 from kaligen.engine.bits import WIDE, Bits, Width, any_layer, lowest, nothing
-from kaligen.engine.compiler import entry, kernel
+from kaligen.engine.compiler import entry, kernel, routine
 from kaligen.engine.geometry import around
 from kaligen.engine.level import MAX_SIDE, MAX_TARGETS, Level
 from kaligen.engine.records import LEVEL_RECORD, Record, encode_levels
 from kaligen.engine.setup import (
-    SPECIAL_CODE,
     SQUARE_CODES,
     action_code,
     coded_action,
@@ -100,12 +99,9 @@ def advance(width: Width, games: Any, code: int, steps: Any) -> None:
     write_value(game.locked, rules.locked(table, board), 1)
 
 
-@entry
-def list_actions(width: Width, games: Any, codes: Any) -> int:
-    """Fill `codes` with the legal actions in reading order, the special move last."""
-    table, position = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
-    if games[0].status != PLAYING:
-        return 0
+@routine
+def write_actions(table: Table, position: Position, codes: Any) -> int:
+    """Fill `codes` with the actions in reading order, the special move last, and count them."""
     found = 0
     sources = rules.movable(table, position.board)
     while sources:
@@ -116,10 +112,16 @@ def list_actions(width: Width, games: Any, codes: Any) -> int:
             codes[found] = action_code(Action(source, lowest(places)))
             places ^= lowest(places)
             found += 1
-    if games[0].can_use_special:
-        codes[found] = SPECIAL_CODE
+    if rules.can_use_special(table, position):
+        codes[found] = action_code(rules.special_action(table))
         found += 1
     return found
+
+
+@entry
+def list_actions(width: Width, games: Any, codes: Any) -> int:
+    table, position = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
+    return write_actions(table, position, codes) if games[0].status == PLAYING else 0
 
 
 @entry

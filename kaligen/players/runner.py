@@ -20,7 +20,6 @@ from kaligen.players.heuristic import choose_with_faults
 from kaligen.players.planner import choose_by_planning
 from kaligen.players.styles import Heuristic, Planning, Script, Style
 from kaligen.players.uniform import choose_uniformly
-from kaligen.players.worth import embellishments
 
 LONGEST_CHAIN_COUNTED = 8
 
@@ -91,8 +90,10 @@ def _seeds(level: Record, key: int, game: int) -> tuple[int, Stream]:
 @kernel
 def _count_clearing(row: Record, before: Board, action: Action, outcome: Outcome) -> None:
     moved = rules.shift(before, action)
-    wild = embellishments(moved.fits, moved.pieces)
-    wild_later = (wild & ~outcome.cleared) | embellishments(outcome.spawned, outcome.spawn_cleared)
+    wild = rules.embellishments(moved.fits, moved.pieces)
+    wild_later = (wild & ~outcome.cleared) | rules.embellishments(
+        outcome.spawned, outcome.spawn_cleared
+    )
     row.embellishments_used += count(wild_later & outcome.spawn_cleared)
     row.target_points += outcome.target_points + outcome.spawn_points
     if not action.source:

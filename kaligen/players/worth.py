@@ -55,11 +55,6 @@ class Frame(NamedTuple):
 
 
 @kernel
-def embellishments(fits: Layers, pieces: Bits) -> Bits:
-    return layer(fits, 0) & layer(fits, 1) & pieces
-
-
-@kernel
 def find_windows(table: Table, board: Board, vacant: Bits, gold: Bits) -> Windows:
     a = board.fits & ~gold
     b, c = left(a), up(a)
@@ -118,7 +113,7 @@ def _pressure(table: Table) -> int:
 @kernel
 def _shortage(table: Table, board: Board) -> int:
     """How many more pieces the targets need than the board has."""
-    wild = embellishments(board.fits, board.pieces)
+    wild = rules.embellishments(board.fits, board.pieces)
     asked, supply = table.asks & board.wanted, board.fits & (board.pieces & ~wild)
     short = 0
     for kind in range(LAYERS):
@@ -145,7 +140,7 @@ def board_worth(table: Table, board: Board, frame: Frame, w: Weights) -> int:
     squeeze = max(_ROOMY - space, 0)
 
     worth = frame.worth + w.space * space + w.crowding * squeeze * squeeze
-    worth += w.embellishment * count(embellishments(supply, board.pieces))
+    worth += w.embellishment * count(rules.embellishments(supply, board.pieces))
     worth += w.fillable * count(fillable)
     # A free move in hand is worth the spawns it will save. With none, holding it back is pointless.
     ready_targets = count(fillable & frame.last_squares)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from kaligen.engine import rules
-from kaligen.engine.bits import LAYERS, Bits, Width, count, layer, nothing
+from kaligen.engine.bits import LAYERS, Width, count, layer, nothing
 from kaligen.engine.compiler import entry, kernel
 from kaligen.engine.level import MAX_MOVES, MAX_TARGETS
 from kaligen.engine.records import RATE_UNIT
@@ -16,14 +16,9 @@ EMBELLISHMENT = LAYERS
 
 
 @kernel
-def embellishments(board: Board) -> Bits:
-    return layer(board.fits, 0) & layer(board.fits, 1) & board.pieces
-
-
-@kernel
 def shortfall(table: Table, board: Board, kind: int) -> int:
     """How many more squares ask for a kind than there are plain pieces of it."""
-    plain = layer(board.fits, kind) & board.pieces & ~embellishments(board)
+    plain = layer(board.fits, kind) & board.pieces & ~rules.embellishments(board.fits, board.pieces)
     return max(0, count(layer(table.asks, kind) & board.wanted) - count(plain))
 
 
@@ -42,7 +37,7 @@ def is_starved(table: Table, board: Board) -> bool:
     for kind in range(LAYERS):
         if not _can_spawn(table.rules, kind):
             lacking += shortfall(table, board, kind)
-    return lacking > count(embellishments(board))
+    return lacking > count(rules.embellishments(board.fits, board.pieces))
 
 
 @kernel

@@ -21,7 +21,7 @@ from kaligen.engine.geometry import around, flood, full_windows, nth_drawn, wind
 from kaligen.engine.records import RATE_UNIT
 from kaligen.engine.state import ANY_KIND, Board, Table
 from kaligen.engine.stream import draw
-from kaligen.solve.bounds import embellishments, shortfall
+from kaligen.solve.bounds import shortfall
 from kaligen.solve.nodes import Node
 
 _DRAWS_FORESEEN = 48
@@ -100,7 +100,7 @@ def _waiting_cost(table: Table, node: Node, costs: Costs) -> int:
         lacking = shortfall(table, board, kind)
         by_kind += lacking << 8 * kind
         total += lacking
-    total -= count(embellishments(board))
+    total -= count(rules.embellishments(board.fits, board.pieces))
     if total <= 0:
         return 0
     cost = costs.shortfall * total

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kaligen.engine import rules
-from kaligen.engine.bits import Width, lowest, nothing
+from kaligen.engine.bits import Width, nothing
 from kaligen.engine.compiler import entry, kernel, routine
 from kaligen.engine.level import MAX_TARGETS
-from kaligen.engine.setup import action_code, coded_action
+from kaligen.engine.setup import coded_action
 from kaligen.engine.slots import Slots, in_buffer, on_stack
-from kaligen.engine.state import Action, Numbers, Position, Table
-from kaligen.engine.stepping import MOST_ACTIONS, resume
+from kaligen.engine.state import Numbers, Position
+from kaligen.engine.stepping import MOST_ACTIONS, resume, write_actions
 from kaligen.solve.bounds import NEVER, fewest_moves
 from kaligen.solve.heap import push, replace_top
 from kaligen.solve.nodes import (
@@ -103,7 +103,7 @@ def _search(
         if parent.tally.moves != moves:
             continue  # It has since been reached sooner, and queued again.
         position = Position(parent.board, parent.tally)
-        for choice in range(_list_actions(table, position, codes)):
+        for choice in range(write_actions(table, position, codes)):
             if nodes == most_nodes or stored == len(trail) or queued == len(queue):
                 return win, False, nodes, stored, met_limit
             nodes += 1
@@ -164,21 +164,3 @@ def _build_index(store: Slots[Node], stored: int, index: Any, size: int) -> None
         while index[slot] != _FREE:
             slot = (slot + 1) & (size - 1)
         index[slot] = place
-
-
-@routine
-def _list_actions(table: Table, position: Position, codes: Any) -> int:
-    found = 0
-    sources = rules.movable(table, position.board)
-    while sources:
-        source = lowest(sources)
-        sources ^= source
-        places = rules.destinations(table, position.board, source)
-        while places:
-            codes[found] = action_code(Action(source, lowest(places)))
-            places ^= lowest(places)
-            found += 1
-    if rules.can_use_special(table, position):
-        codes[found] = action_code(rules.special_action(table))
-        found += 1
-    return found
