@@ -9,6 +9,7 @@ import pytest
 from kaligen.balance.analyze.features import level_features
 from kaligen.balance.analyze.variety import study_variety
 from kaligen.balance.outcome import Change
+from kaligen.builtin import PROFILE_NAMES
 from kaligen.engine.level import Level, Target
 from kaligen.engine.records import encode_levels
 from kaligen.engine.state import STATUSES
@@ -87,6 +88,13 @@ def test_a_planted_exploit_is_found_with_evidence_and_a_cure(kaligen, workshop):
     cured = analyze(kaligen, *usual, "--set", "score.move=3000", "--force")["farming"]
     assert (cured["verdict"], cured["suggested_score_move"]) == ("clean", None)
     assert not Path("a/replays.jsonl").exists()
+
+
+@pytest.mark.parametrize("profile", PROFILE_NAMES)
+def test_a_rough_fit_cannot_farm_a_built_in_profile(kaligen, profile):
+    assert (
+        analyze(kaligen, profile, "--only", "farming", "--quick")["farming"]["verdict"] == "clean"
+    )
 
 
 def test_features_of_a_drawn_level():

@@ -114,7 +114,7 @@ def _table(farming: Farming) -> Table:
         ]
         for each in farming.contests
     ]
-    note = "Mean scores and moves over all games, lost ones too. The farmer is fitted anew for each row."
+    note = "Mean scores and moves, lost games included. The farmer is fitted anew for each row."
     return Table(
         ["score.move", "farmer", QUICK_PLAYER, "moves", "farmer's lead", "verdict"], rows, note=note
     )
