@@ -26,6 +26,7 @@ score:
   target6: 2000                 # Points for a target of six squares.
   group4: 100                   # Points for a group of four.
   group6: 250                   # Points for a group of six.
+  # Set so high that drawing a game out for chains does not pay. A win can score below zero.
   move: 400                     # What each move costs.
 special:
   threshold: 600                # The points with which a chain earns a special move.
