@@ -49,11 +49,13 @@ def write_folder(
     files: Mapping[str, Content] | Iterable[tuple[str, Content]],
     force: bool = False,
     ours: Callable[[Path], bool] | None = None,
+    subfolders: Sequence[str] = (),
 ) -> None:
     """Write all of the files or none. Names are relative, with `/` for a subfolder.
 
     `ours` tells an earlier run's files from the user's. With it, a user's file is never replaced,
-    and an earlier file that this run does not write again is removed by `force`.
+    and an earlier file that this run does not write again is removed by `force`. Such files are
+    looked for beside those being written, and in `subfolders`.
     """
     check_writable(folder, folder=True)
     target = folder.resolve()
@@ -67,13 +69,21 @@ def write_folder(
             _write(_inside(draft, name), content)
             names.append(name)
         if existed:
-            _merge(draft, folder, names, force, ours)
+            left_over = (
+                list(filter(ours, _others(folder, names, draft, subfolders))) if ours else []
+            )
+            _merge(draft, folder, names, left_over, force, ours)
         else:
             draft.rename(target)
 
 
 def _merge(
-    draft: Path, folder: Path, names: list[str], force: bool, ours: Callable[[Path], bool] | None
+    draft: Path,
+    folder: Path,
+    names: list[str],
+    left_over: list[Path],
+    force: bool,
+    ours: Callable[[Path], bool] | None,
 ) -> None:
     changed = [name for name in names if not _same(draft / name, folder / name)]
     replaced = [folder / name for name in changed if os.path.lexists(folder / name)]
@@ -82,7 +92,6 @@ def _merge(
             raise _refusal(f"{path} is in the way, and kaligen did not write it. Move it")
     for parent in {(folder / name).parent for name in changed}:
         check_writable(parent, folder=True)
-    left_over = [path for path in _others(folder, names, draft) if ours(path)] if ours else []
     if (replaced or left_over) and not force:
         example = (replaced or left_over)[0].name
         raise _refusal(
@@ -96,9 +105,10 @@ def _merge(
         (draft / name).replace(folder / name)
 
 
-def _others(folder: Path, names: list[str], draft: Path) -> list[Path]:
+def _others(folder: Path, names: list[str], draft: Path, subfolders: Sequence[str]) -> list[Path]:
     """The files beside those being written."""
     parents = {folder, *((folder / name).parent for name in names)}
+    parents.update(folder / name for name in subfolders)
     beside = (path for parent in parents if parent.is_dir() for path in parent.iterdir())
     # The draft is asked, not the list, so that the file system decides whether case matters.
     return sorted(p for p in beside if p.is_file() and not (draft / p.relative_to(folder)).exists())

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from kaligen.errors import InputError
 from kaligen.formats.output import (
     csv_text,
     next_numbered_folder,
@@ -116,3 +117,12 @@ def test_a_shell_reads_the_command_back():
     assert command.isprintable()
     done = subprocess.run(["bash", "-c", command], capture_output=True, check=True)
     assert done.stdout.decode("utf-8") == ";".join(words) + ";"
+
+
+def test_earlier_files_are_removed_from_a_subfolder_that_gets_no_new_ones(tmp_path):
+    write_folder(tmp_path, {"a.md": "1", "plots/a.png": "1", "kept/a.png": "1"})
+    arguments = {"ours": lambda _: True, "subfolders": ["plots", "absent"]}
+    with pytest.raises(InputError, match="1 to remove"):
+        write_folder(tmp_path, {"a.md": "1"}, **arguments)
+    write_folder(tmp_path, {"a.md": "1"}, force=True, **arguments)
+    assert list(tmp_path.glob("*/*")) == [tmp_path / "kept" / "a.png"]
