@@ -5,7 +5,7 @@ import numpy as np
 from kaligen.engine.records import LevelRecords
 from kaligen.engine.seeds import Seed, seed_key
 from kaligen.generate.sources import Source
-from kaligen.players import Player, load_player
+from kaligen.players import Player, load_player, load_players
 from kaligen.players.games import STATUSES
 from kaligen.progress import Progress
 from kaligen.simulate.measure import Trial, measure, measure_all, play_all
@@ -16,11 +16,13 @@ from kaligen.workers import Workers
 
 PURPOSE = "skill curve"
 SKILLS = (0, 0.2, 0.4, 0.6, 0.8, 1)
+# The bottom of the dial hardly ever wins, and would make every game look like a test of skill.
+SPLIT_PLAYERS = "novice,casual,greedy"
 MOST_LEVELS = 100
 # Games on all levels together.
 DIAL_GAMES = 2000
 PLANNER_GAMES = 100
-SPLIT_STREAMS = 800
+SPLIT_STREAMS = 1600
 ATTEMPTS = 2
 
 
@@ -30,12 +32,13 @@ def skill_curve(source: Source, seed: Seed, workers: Workers, progress: Progress
     records = np.concatenate([source.records(index, index + 1) for index in picks])
     scope: Scope = source.scope if levels == len(source) else "population"
     dial = [load_player(f"skill={skill}", None) for skill in SKILLS]
+    players = load_players(SPLIT_PLAYERS)
     games, streams = DIAL_GAMES // levels, SPLIT_STREAMS // levels
 
-    progress.start("Skill curve", levels * len(dial) * (games + streams * ATTEMPTS))
+    progress.start("Skill curve", levels * (len(dial) * games + len(players) * streams * ATTEMPTS))
     trials = [Trial(records, player, seed, PURPOSE, games) for player in dial]
     tallies = list(measure_all(trials, workers, progress))
-    shares = _split(records, dial, streams, seed, workers, progress)
+    shares = _split(records, players, streams, seed, workers, progress)
 
     planner = Trial(records, load_player("planner", None), seed, PURPOSE, PLANNER_GAMES // levels)
     progress.start("Skill curve: planner", planner.size)
@@ -49,7 +52,7 @@ def skill_curve(source: Source, seed: Seed, workers: Workers, progress: Progress
 
 def _split(
     records: LevelRecords,
-    dial: list[Player],
+    players: list[Player],
     streams: int,
     seed: Seed,
     workers: Workers,
@@ -66,8 +69,8 @@ def _split(
     trials = (
         Trial(dealt[:, stream], player, seed, f"{PURPOSE} split", ATTEMPTS, stream * ATTEMPTS)
         for stream in range(streams)
-        for player in dial
+        for player in players
     )
     endings = np.array([rows["status"] for rows in play_all(trials, workers, progress)])
-    won = endings.reshape(streams, len(dial), len(records), ATTEMPTS) == STATUSES.index("won")
+    won = endings.reshape(streams, len(players), len(records), ATTEMPTS) == STATUSES.index("won")
     return split_outcome(won.transpose(2, 0, 3, 1), fixed)

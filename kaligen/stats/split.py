@@ -14,16 +14,18 @@ CAUSES = ("board", "spawn_luck", "player")
 def split_outcome(won: NDArray[Any], fixed_spawns: NDArray[np.bool_]) -> dict[str, Estimate]:
     """The shares, from won[level, stream, attempt, player], with two streams and attempts or more.
 
-    By the law of total variance: the board's part is the variance of the levels' win rates, spawn
-    luck's that of the streams' win rates within a level, and the player's is what remains.
+    By the law of total variance: the board's part is the variance of a player's win rate from level
+    to level, spawn luck's that from stream to stream on a level, and the player's is what remains.
+    They are taken player by player, because a stream that suits one need not suit another.
     """
-    attempts = won.mean(axis=3)
-    streams = attempts.mean(axis=2)
-    rates = streams.mean(axis=1)
+    attempts = won.transpose(0, 3, 1, 2).astype(np.float64)
+    streams = attempts.mean(axis=3)
+    rates = streams.mean(axis=2)
     # The square of a noisy rate is too large on average. A product of independent ones is not.
     level_squares = _mean_product(streams)
-    stream_squares = np.where(fixed_spawns, level_squares, _mean_product(attempts).mean(axis=1))
-    terms = np.column_stack([rates, level_squares, stream_squares, rates**2])
+    stream_squares = _mean_product(attempts).mean(axis=2)
+    stream_squares[fixed_spawns] = level_squares[fixed_spawns]
+    terms = np.stack([rates, level_squares, stream_squares, rates**2], axis=1)
 
     levels = len(terms)
     parts = _parts(terms.sum(axis=0), levels)
@@ -52,8 +54,9 @@ def _mean_product(rates: Floats) -> Floats:
 
 def _parts(sums: Floats, levels: int) -> Floats:
     rate, level_square, stream_square, noisy_square = sums / levels
-    board = level_square - (levels * rate**2 - noisy_square) / (levels - 1) if levels > 1 else 0
-    return np.maximum([board, stream_square - level_square, rate - stream_square], 0.0)
+    square = (levels * rate**2 - noisy_square) / (levels - 1) if levels > 1 else level_square
+    board, luck = (level_square - square).mean(), (stream_square - level_square).mean()
+    return np.maximum([board, luck, (rate - stream_square).mean() + rate.var()], 0.0)
 
 
 def _jackknife_errors(terms: Floats) -> list[float]:

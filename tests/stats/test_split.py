@@ -33,6 +33,15 @@ def test_the_intervals_hold_the_known_parts():
         assert 0.9 <= np.mean([s[cause].low <= share <= s[cause].high for s in splits]) <= 0.99
 
 
+def test_a_board_or_stream_counts_even_if_it_suits_only_some_players():
+    rng = np.random.default_rng(0)
+    chance = (
+        0.5 + rng.choice([-0.2, 0.2], (3000, 1, 1, 3)) + rng.choice([-0.3, 0.3], (3000, 8, 1, 3))
+    )
+    shares = split_outcome(rng.random((3000, 8, 2, 3)) < chance, np.zeros(3000, bool))
+    assert [shares[cause].value for cause in CAUSES] == pytest.approx([0.16, 0.36, 0.48], abs=0.015)
+
+
 def test_fixed_spawns_leave_no_luck():
     shares = split_outcome(made_up(np.random.default_rng(0), 50, 0.3, 0), np.ones(50, bool))
     assert shares["spawn_luck"].value == 0
