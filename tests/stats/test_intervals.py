@@ -54,6 +54,22 @@ def test_one_levels_interval_covers_at_least_90_percent_at_every_rate(games):
     assert covered.sum(axis=1).min() >= 0.9
 
 
+@pytest.mark.parametrize(
+    ("counts", "least", "most"), [(range(30, 56), 0.919, 0.9762), (range(56, 131), 0.93, 0.97)]
+)
+def test_exact_coverage_with_one_game_a_level(counts, least, most):
+    for levels in counts:
+        wins = np.arange(levels + 1)
+        found = [estimate_rate(np.arange(levels) < n, 1, "population") for n in wins]
+        low, high = np.array([(each.low, each.high) for each in found]).T
+        # Coverage jumps at each bound, so look on both sides of them all.
+        edges = np.concatenate([low, high])
+        rates = np.concatenate([edges - 1e-9, edges + 1e-9, np.linspace(0.1, 0.9, 81)])
+        rates = rates[(rates >= 0.1) & (rates <= 0.9), np.newaxis]
+        covered = stats.binom.pmf(wins, levels, rates) * ((low <= rates) & (rates <= high))
+        assert least <= covered.sum(axis=1).min() <= covered.sum(axis=1).max() <= most
+
+
 def test_away_from_the_ends_it_is_wilsons_interval():
     found, wilson = (
         binomial_rate(37, 100, 0.99),
