@@ -16,7 +16,7 @@ from kaligen.formats.problems import printable
 from kaligen.formats.profile import profile_text
 from kaligen.report import colours, plots, wording
 from kaligen.report.document import Block, Figure, Finding, Report, Section, Table
-from kaligen.stats.intervals import Estimate, binomial_rate
+from kaligen.stats.intervals import Estimate, binomial_rate, difference
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -128,8 +128,8 @@ def _findings(tuning: Tuning) -> Iterator[Finding]:
 
 
 _REACHES: dict[str, tuple[str, Callable[[Outcome], str]]] = {
-    "win_rate": ("range of win rates", lambda outcome: wording.percent(outcome.win_rate.value, 1)),
-    "moves": ("range of mean moves", lambda outcome: wording.number(outcome.moves.value)),
+    "win_rate": ("range of win rates", lambda outcome: wording.rate(outcome.win_rate)),
+    "moves": ("range of mean moves", lambda outcome: wording.mean(outcome.moves)),
 }
 
 
@@ -141,8 +141,14 @@ def _advice(tuning: Tuning) -> str:
         goal, estimate = goals[figure], getattr(best, figure)
         assert goal
         low, high = goal.band()
-        lowest, highest = (getattr(end.outcome, figure).value for end in ends)
-        if high < lowest or low > highest:
+        lowest, highest = (getattr(end.outcome, figure) for end in ends)
+        if high < lowest.value or low > highest.value:
+            if not wording.beyond_noise(difference(lowest, highest)):
+                name = "win rate" if figure == "win_rate" else "length of a game"
+                return (
+                    "The aim is out of reach: within these ranges, the settings are not shown to "
+                    f"change the {name}. Widen a --vary range, or vary another setting."
+                )
             return "The aim is out of reach. Widen a --vary range, or vary another setting."
         within_luck &= (estimate.low or 0) <= high and low <= (estimate.high or 0)
     if within_luck:

@@ -75,3 +75,19 @@ def test_bad_input_leaves_nothing_behind(kaligen, workshop, arguments, cause):
     usual = ("tune", workshop, "--win-rate", 0.5, "--out", "a.yaml")
     assert cause in kaligen(*usual, *arguments, status=2).stderr
     assert [path.name for path in Path().iterdir()] == [workshop]
+
+
+def test_what_set_changed_is_listed_too(kaligen, workshop):
+    arguments = ("--win-rate", "0:1", "--set", "targets.count=1", "--out", "a.yaml", "--json")
+    result = json.loads(kaligen("tune", workshop, *arguments, *SMALL).stdout)
+    assert result["changes"] == {"targets.count": {"from": 2, "to": 1}}
+    assert "# Changed targets.count: 2 -> 1\n" in Path("a.yaml").read_text("utf-8")
+
+
+def test_a_setting_with_no_effect_is_named_and_the_reach_holds_the_closest(kaligen, workshop):
+    arguments = ("--win-rate", 0.01, "--vary", "score.move=10:300", "--out", "a.yaml")
+    output = kaligen("tune", workshop, *arguments, *SMALL, "--report", "r", status=1).stdout
+    assert "not shown to change the win rate" in " ".join(output.split())
+    result = json.loads(Path("r/tune.json").read_text("utf-8"))
+    lowest, highest = (end["win_rate"] for end in result["reach"]["win_rate"].values())
+    assert lowest <= result["win_rate"] <= highest

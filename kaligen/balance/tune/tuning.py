@@ -33,6 +33,8 @@ class TuneRequest:
     count: int
     """The levels that confirm the result. The search's samples are in proportion."""
     seed: Seed = 0
+    written: Profile | None = None
+    """The profile as its file has it, where `--set` has changed that."""
 
     def __post_init__(self) -> None:
         check_varied(self.varied, self.profile)
@@ -43,6 +45,7 @@ class TuneRequest:
             [self.player],
             profile=self.profile.name,
             settings=self.profile.settings(),
+            overridden=_changes(self.written or self.profile, self.profile),
             vary={vary.key: [vary.low, vary.high] for vary in self.varied},
             aim=self.aim.to_data(),
             levels=self.count,
@@ -84,9 +87,9 @@ class Tuning:
         return self.request.profile.with_settings(self.best.settings)
 
     @property
-    def changes(self) -> dict[str, tuple[Any, Any]]:
-        before, after = self.request.profile.settings(), self.profile.settings()
-        return {key: (before[key], after[key]) for key in before if before[key] != after[key]}
+    def changes(self) -> dict[str, list[Any]]:
+        """All that differs from the original's file, by the search or by `--set`."""
+        return _changes(self.request.written or self.request.profile, self.profile)
 
     def to_data(self) -> dict[str, Any]:
         reach = {
@@ -108,6 +111,11 @@ class Tuning:
         }
 
 
+def _changes(original: Profile, changed: Profile) -> dict[str, list[Any]]:
+    before, after = original.settings(), changed.settings()
+    return {key: [before[key], after[key]] for key in before if before[key] != after[key]}
+
+
 def tune(request: TuneRequest, workers: Workers, progress: Progress = SILENT) -> Tuning:
     space = Space(request.profile, request.varied)
     games = _Games(request, space, workers, progress)
@@ -123,19 +131,25 @@ def tune(request: TuneRequest, workers: Workers, progress: Progress = SILENT) ->
         if not invalid_reason(request.profile):
             (original,) = games.confirm("Playing the original", [request.profile], context)
 
-    reach = {}
+    best, reach = Confirmed(space.settings(point), outcome), {}
     if not request.aim.is_met(outcome):
         for figure in ("win_rate", "moves") if request.aim.moves else ("win_rate",):
             progress.start("Finding what can be reached")
             ends = [search.extreme(figure, sign) for sign in (-1, 1)]
             outcomes = games.confirm("Confirming the reach", [*map(space.profile, ends)], context)
-            lowest, highest = (
-                Confirmed(space.settings(end), outcome if end == point else found)
-                for end, found in zip(ends, outcomes, strict=True)
-            )
-            reach[figure] = lowest, highest
+            found = [
+                best if end == point else Confirmed(space.settings(end), each)
+                for end, each in zip(ends, outcomes, strict=True)
+            ]
+            reach[figure] = _span([*found, best], figure)
     tried = [Tried(space.settings(at), sample) for at, sample in search.samples.items()]
-    return Tuning(request, Confirmed(space.settings(point), outcome), original, tried, reach)
+    return Tuning(request, best, original, tried, reach)
+
+
+def _span(found: Sequence[Confirmed], figure: str) -> tuple[Confirmed, Confirmed]:
+    """Where the settings do little, the search's ends may be swapped, or leave its best outside."""
+    ranked = sorted(found, key=lambda each: getattr(each.outcome, figure).value)
+    return ranked[0], ranked[-1]
 
 
 @dataclass

@@ -96,7 +96,8 @@ def command(
     bot = load_player(player)
     if count is None:
         count = affordable(_QUICK_COUNT, bot, 10) if quick else affordable(_COUNT, bot, 100)
-    request = TuneRequest(loaded, varied, bot, Aim.of(wanted, length, count), count, seed)
+    aim = Aim.of(wanted, length, count)
+    request = TuneRequest(loaded, varied, bot, aim, count, seed, load_profile(profile))
     _check_out(out, find_profile(profile), request, force)
     folder = ResultFolder("tune", [], report, force)
     folder.check(request.to_data())
