@@ -78,6 +78,7 @@ class Step:
     start: Values
     end: Values
     change: Estimate
+    is_small: bool
     is_cliff: bool
 
 
@@ -194,5 +195,6 @@ def _steps_along(
     for (start, end), change in changes.items():
         shown = least_size(change)
         stands_out = shown >= STEEP and abs(change.value) >= 2 * total / len(changes)
-        is_cliff = end[axis] - start[axis] <= small and (shown >= SHEER or stands_out)
-        yield Step(player, vary.key, start, end, change, is_cliff)
+        is_small = end[axis] - start[axis] <= small
+        is_cliff = is_small and (shown >= SHEER or stands_out)
+        yield Step(player, vary.key, start, end, change, is_small, is_cliff)

@@ -14,7 +14,7 @@ from kaligen.formats.problems import printable
 from kaligen.formats.replay import replay_to_data
 from kaligen.report import wording
 from kaligen.report.campaign import campaign_report, slots_csv
-from kaligen.report.files import MARKDOWN, PAGE, is_report_file, report_files
+from kaligen.report.files import MARKDOWN, PAGE, PLOTS, is_report_file, report_files
 
 PACK, REPLAYS = "levels.jsonl", "replays.jsonl"
 PARTIAL_PACK, PARTIAL_REPLAYS = "levels.partial.jsonl", "replays.partial.jsonl"
@@ -65,7 +65,9 @@ class CampaignFolder:
             files[pack] = "".join(json_line(level_to_data(level)) for level in campaign.levels)
             files[replays] = "".join(json_line(replay_to_data(each)) for each in campaign.replays())
         spared = (PACK, REPLAYS) if campaign.unfilled else ()
-        write_folder(self.path, files, force, lambda p: p.name not in spared and self._is_ours(p))
+        write_folder(
+            self.path, files, force, lambda p: p.name not in spared and self._is_ours(p), [PLOTS]
+        )
         return self.path / pack if campaign.levels else None
 
     def _is_ours(self, path: Path) -> bool:

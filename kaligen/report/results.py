@@ -18,7 +18,7 @@ from kaligen.formats.output import (
 )
 from kaligen.formats.problems import printable
 from kaligen.report.document import Report
-from kaligen.report.files import MARKDOWN, PAGE, is_report_file, report_files
+from kaligen.report.files import MARKDOWN, PAGE, PLOTS, is_report_file, report_files
 
 REPORTS = Path("reports")
 
@@ -69,7 +69,8 @@ class ResultFolder:
         """All of the files or none. Returns the one to open."""
         files = {self.result_name: json_page(result), **extras, **report_files(report, plots)}
         folder = self.path or next_numbered_folder(REPORTS, f"{self.kind}-{name}")
-        write_folder(folder, files, self.force, self._is_ours if self._earlier(folder) else None)
+        ours = self._is_ours if self._earlier(folder) else None
+        write_folder(folder, files, self.force, ours, [PLOTS])
         return folder / (PAGE if plots else MARKDOWN)
 
     def _is_ours(self, file: Path) -> bool:

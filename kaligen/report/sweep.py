@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kaligen.balance.sweep import Step, Sweep, Values
+from kaligen.balance.sweep import SHEER, Step, Sweep, Values
 from kaligen.report import wording
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Block, Cell, Finding, Link, Report, Section, Table
@@ -59,7 +59,7 @@ def _findings(sweep: Sweep) -> Iterator[Finding]:
         more = wording.counted(len(cliffs) - _MOST_CLIFFS, "more cliff")
         yield Finding(f"{more}, listed in the report under Cliffs.", "warning")
     if steps and not cliffs:
-        yield Finding(f"No cliff. The largest step: {_step(sweep, steps[0])}.")
+        yield _no_cliff(sweep, steps[0])
     if sweep.invalid:
         point, reason = next(iter(sweep.invalid.items()))
         yield Finding(
@@ -67,6 +67,17 @@ def _findings(sweep: Sweep) -> Iterator[Finding]:
             f"At {_place(sweep, point)}: {reason}.",
             "warning",
         )
+
+
+def _no_cliff(sweep: Sweep, largest: Step) -> Finding:
+    step = _step(sweep, largest)
+    if abs(largest.change.value) < SHEER:
+        return Finding(f"No cliff. The largest step: {step}.")
+    if largest.is_small:
+        advice = "There are too few games to tell: raise --count"
+    else:
+        advice = "The step is too wide to tell: raise --steps"
+    return Finding(f"Perhaps a cliff: {step}. {advice}.", "warning")
 
 
 def _place(sweep: Sweep, point: Values) -> str:

@@ -236,3 +236,5 @@ def test_the_page_plots_the_curve_and_shows_each_board(campaign, kaligen):
     assert "4 of 4 slots on the curve" in printed and "<script>$5_$-04" in printed
     assert "<script>$5" not in page and page.count("&lt;script&gt;$5_$-04") >= 2
     assert Path("out/plots/curve.png").read_bytes().startswith(b"\x89PNG")
+    kaligen("campaign", "plan.yaml", "--out", "out", "--force", "--no-plots")
+    assert not Path("out/plots/curve.png").exists()

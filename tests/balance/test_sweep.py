@@ -8,6 +8,7 @@ from kaligen.balance.outcome import Outcome
 from kaligen.balance.sweep import Sweep, SweepRequest
 from kaligen.formats.aims import parse_vary
 from kaligen.formats.profile import Profile
+from kaligen.report.sweep import sweep_report
 from kaligen.stats.intervals import Estimate, binomial_rate
 
 
@@ -85,6 +86,15 @@ def test_bad_input_leaves_nothing_behind(kaligen, workshop, varied, cause):
     assert not Path("reports").exists()
 
 
+def made_up(vary, rates, games):
+    request = SweepRequest(Profile(), parse_vary([vary]), [], games, steps=len(rates))
+    outcomes = {
+        (value,): Outcome(games, binomial_rate(rate * games, games), Estimate(0), Estimate(0), 0)
+        for value, rate in zip(request.axes[0], rates, strict=True)
+    }
+    return Sweep(request, {"casual": outcomes}, {})
+
+
 @pytest.mark.parametrize(
     ("vary", "rates", "games", "ends"),
     [
@@ -96,9 +106,24 @@ def test_bad_input_leaves_nothing_behind(kaligen, workshop, varied, cause):
     ],
 )
 def test_what_counts_as_a_cliff(vary, rates, games, ends):
-    request = SweepRequest(Profile(), parse_vary([vary]), [], games, steps=len(rates))
-    outcomes = {
-        (value,): Outcome(games, binomial_rate(rate * games, games), Estimate(0), Estimate(0), 0)
-        for value, rate in zip(request.axes[0], rates, strict=True)
-    }
-    assert [cliff.end[0] for cliff in Sweep(request, {"casual": outcomes}, {}).cliffs()] == ends
+    assert [cliff.end[0] for cliff in made_up(vary, rates, games).cliffs()] == ends
+
+
+@pytest.mark.parametrize(
+    ("rates", "games", "words"),
+    [
+        ([0.9, 0.7, 0.5, 0.3, 0.1], 2000, "No cliff"),
+        ([0.9, 0.1], 2000, "raise --steps"),
+        ([0.9, 0.9, 0.9, 0.5, 0.5], 10, "raise --count"),
+    ],
+)
+def test_a_large_step_that_cannot_be_judged_is_not_called_smooth(rates, games, words):
+    assert words in sweep_report(made_up("spawn.rate=1:5", rates, games)).findings[-1].text
+
+
+def test_a_rerun_without_plots_leaves_no_old_ones(kaligen, workshop):
+    arguments = (workshop, "--vary=spawn.rate=1:5", "--steps", 2, "--count", 10, "--out", "r")
+    sweep(kaligen, *arguments)
+    assert list(Path("r").rglob("*.png"))
+    sweep(kaligen, *arguments, "--seed", 1, "--no-plots", "--force")
+    assert not list(Path("r").rglob("*.png"))
