@@ -26,6 +26,7 @@ from kaligen.formats.rules import (
     make_rules,
 )
 from kaligen.formats.values import ANYTHING, Count, Data, Name, Real, Share, Text, Value, Whole
+from kaligen.formats.yaml_text import Wrapped
 
 LEVEL_FORMAT = "kali-level/1"
 
@@ -54,6 +55,8 @@ class Drawing(Value):
     def _split(self, text: str) -> list[str]:
         if len(text) > _LONGEST_DRAWING:
             raise self.refuse(text)
+        if isinstance(text, Wrapped) and len(text.rows) > 1:
+            return text.rows
         lines = [line for line in text.splitlines() if line.strip()]
         words = text.split()
         if len(lines) != 1:

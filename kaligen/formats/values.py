@@ -267,6 +267,8 @@ class Anything(Value):
             return [self.read(item, depth + 1) for item in value]
         if isinstance(value, Word):
             value = _as_json_reads(value)
+        elif isinstance(value, str):
+            value = str(value)
         if isinstance(value, float) and not math.isfinite(value):
             raise self.refuse(value)
         return value

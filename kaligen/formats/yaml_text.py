@@ -23,6 +23,12 @@ class Word(str):
     __slots__ = ()
 
 
+class Wrapped(str):
+    """A scalar whose lines YAML has joined with spaces. To a drawing they are its rows."""
+
+    rows: list[str]
+
+
 class Keys(dict[str, Any]):
     """A mapping that knows the line of each key."""
 
@@ -65,9 +71,10 @@ def parse_yaml(text: str, file: str) -> list[tuple[Any, int]]:
     if control := _CONTROL.search(text):
         line = text.count("\n", 0, control.start()) + 1
         raise file_error(file, line, f"found the control character {control[0]}; expected text")
-    builder = _Builder(file)
+    plain = _with_plain_spaces(text)
+    builder = _Builder(file, plain)
     try:
-        for event in yaml.parse(_with_plain_spaces(text), _LOADER):
+        for event in yaml.parse(plain, _LOADER):
             builder.take(event)
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text, file) from None
@@ -100,9 +107,10 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, file: str) -> FileErro
 class _Builder:
     """Builds from events, not nodes, so that it can stop as soon as a limit is passed."""
 
-    def __init__(self, file: str) -> None:
+    def __init__(self, file: str, text: str) -> None:
         self.documents: list[tuple[Any, int]] = []
         self._file = file
+        self._text = text
         self._open: list[_Open] = []
         self._anchors: dict[str, tuple[Any, int, int]] = {}
         self._values = 0
@@ -130,12 +138,23 @@ class _Builder:
 
     def _take_scalar(self, event: Any, line: int) -> None:
         value = event.value
-        if not event.style and event.tag != f"{_TAG}str":
+        if value and event.style != "|" and event.start_mark.line != event.end_mark.line:
+            value = self._wrapped(event)
+        elif not event.style and event.tag != f"{_TAG}str":
             value = Word(value) if value else None
         if event.anchor:
             self._anchors[event.anchor] = value, 1, len(event.value)
         self._count(1, len(event.value), line)
         self._add(value, line)
+
+    def _wrapped(self, event: Any) -> str:
+        written = self._text[event.start_mark.index : event.end_mark.index]
+        rows = written.split("\n")[1:] if event.style == ">" else written.strip("\"'").split("\n")
+        if " ".join(rows).split() != event.value.split():  # an anchor, a tag or an escape is in it
+            return Word(event.value) if not event.style else str(event.value)
+        wrapped = Wrapped(event.value)
+        wrapped.rows = [row for row in rows if row.strip()]
+        return wrapped
 
     def _take_alias(self, name: str, line: int) -> None:
         if name not in self._anchors:

@@ -152,3 +152,18 @@ def test_several_levels_in_other_containers(write):
 def test_a_table_gives_its_values_and_lines(write):
     rows = read_table(write("t.csv", "title\n\nlevel;wins;attempts\n'=1+1;2;3\n"), COLUMNS)
     assert rows == [(4, {"level": "=1+1", "attempts": 3, "wins": 2})]
+
+
+@pytest.mark.parametrize("marks", [("", ""), (">", ""), (">-", ""), ("'", "'"), ('"', '"')])
+def test_a_drawing_keeps_its_rows_where_yaml_joins_them(write, marks):
+    start, end = marks
+    board = "".join(f"\n  {row}" for row in ("C . . .", ". . H .", ". . . .", "S . . ."))
+    text = (
+        f"name: café 木工 \U0001f9f5\nboard: {start}{board}{end}\n"
+        f"targets:\n- at: a3\n  pattern: {start}\n    C H\n    H C{end}\n"
+        "meta: two\n  lines\n"
+    )
+    (level,) = load_levels(write("level.yaml", text))
+    assert level.board == ("C...", "..H.", "....", "S...")
+    assert level.targets[0].pattern == ("CH", "HC")
+    assert level.meta == "two lines" and type(level.meta) is str
