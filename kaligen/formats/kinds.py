@@ -49,7 +49,7 @@ def document_kind(document: Document, likely: str = "profile") -> str | None:
     if stated := split_format(keys.get("format")):
         return stated[0]
     board, targets = keys.get("board"), keys.get("targets")
-    if _is_drawing(board) and not isinstance(targets, dict):
+    if not isinstance(targets, dict) and (_is_drawing(board) or _are_placed(targets)):
         return "level"
     fits = {name: _fit(kind.model, keys) for name, kind in kinds().items()}
     if isinstance(board, dict) and not isinstance(targets, list):
@@ -62,6 +62,11 @@ def _is_drawing(board: object) -> bool:
     """Not a size such as `8x8` or `[8, 8]`, which is a slip in a profile."""
     rows = board.split(maxsplit=2) if isinstance(board, str) else board
     return isinstance(rows, list) and len(rows) > 1 and not str(rows[0])[:1].isdigit()
+
+
+def _are_placed(targets: object) -> bool:
+    first = targets[0] if isinstance(targets, list) and targets else None
+    return isinstance(first, dict) and "pattern" in map(fold, first)
 
 
 def _fit(model: type[Model], keys: Iterable[str]) -> int:

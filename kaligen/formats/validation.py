@@ -94,7 +94,7 @@ def _loader(kind: str) -> Callable[[Path], object]:
 
 def _kind(path: Path) -> str:
     suffix = path.suffix.lower()
-    if suffix in (".csv", ".tsv"):
+    if suffix in (".csv", ".tsv", ".parquet"):
         return "table"
     documents = islice(read_documents(path, []), 10)  # a pack's first lines may be the broken ones
     likely = "level" if suffix in LINES_SUFFIXES else "profile"

@@ -24,6 +24,7 @@ _DECIMAL = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]{1,3})?",
 _THOUSAND_OR_NOT = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
 _POINT_THOUSAND = re.compile(r"([1-9][0-9]{0,2})\.000")
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}([_ \u00a0\u202f][0-9]{3})+")
+_RANGE_IN_WORDS = re.compile(r"[0-9%] *(-|\u2013|\.\.|to) *[0-9]")
 # The full-width forms of East Asian keyboards, and a typesetter's minus.
 _TYPED_OTHERWISE = {code + 0xFEE0: code for code in range(ord("+"), ord(":"))} | {0x2212: ord("-")}
 _LONGEST_NUMBER = 400
@@ -178,6 +179,8 @@ class Ranged(Value):
 
     def read(self, value: Any) -> Span[Any]:
         ends = value.split(":") if isinstance(value, str) and ":" in value else value
+        if isinstance(ends, str) and _RANGE_IN_WORDS.search(ends[:_LONGEST_NUMBER]):
+            raise self.refuse(value)
         if not isinstance(ends, list | tuple):
             return Span(*[self.each.read(value)] * 2)
         if len(ends) != 2:

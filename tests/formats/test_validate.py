@@ -116,3 +116,23 @@ def test_a_gate_with_an_unknown_player(kaligen, write):
     kaligen("validate", write("g.yaml", "sources: [easy]\nplayers: [greedy]"))
     result = kaligen("validate", write("g.yaml", "sources: [easy]\nplayers: [gredy]"), status=2)
     assert "gredy" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("targets:\n- {at: a1, pattern: [CH, HC]}", "board: this key is required"),
+        ("targets: {count: 2-3}", "or a range [low, high]"),
+        ("knots: {density: 2% to 8%}", "or a range [low, high]"),
+    ],
+)
+def test_a_slip_is_named_for_what_it_is(kaligen, write, text, message):
+    assert message in kaligen("validate", write("slip.yaml", text), status=2).stdout
+
+
+def test_a_runs_parquet_table_is_checked_against_its_manifest(kaligen, tmp_path):
+    small = ["--count=1", "--games=2", "--players=random", "--no-plots", "--no-solve"]
+    kaligen("simulate", "easy", *small, "--table=parquet", "--out=run")
+    kaligen("validate", "run/games.parquet")
+    (tmp_path / "run" / "games.parquet").write_bytes(b"PAR1")
+    assert "changed since" in kaligen("validate", "run/games.parquet", status=1).stdout

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kaligen.cli import console, options
+from kaligen.report.wording import counted
 
 if TYPE_CHECKING:
     from kaligen.formats.validation import Validation
@@ -34,13 +35,9 @@ def command(files: tuple[str, ...], as_json: bool) -> None:
         console.print_json({"files": list(map(_as_data, results))})
     if faulty := [result for result in results if result.problems]:
         count = sum(len(result.problems) for result in faulty)
-        files_text = f"{len(faulty)} of {_counted(len(results), 'file')}"
-        click.echo(f"Found {_counted(count, 'problem')} in {files_text}.", err=True)
+        files_text = f"{len(faulty)} of {counted(len(results), 'file')}"
+        click.echo(f"Found {counted(count, 'problem')} in {files_text}.", err=True)
     click.get_current_context().exit(max(result.exit_status for result in results))
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _print(result: "Validation") -> None:
@@ -52,7 +49,7 @@ def _print(result: "Validation") -> None:
     if len(result.problems) >= MAX_PROBLEMS:
         click.echo(printable(f"{result.file}: stopped after {MAX_PROBLEMS:,} problems"))
     if not result.problems:
-        click.echo(printable(f"{result.file}: ok, {_counted(result.count, str(result.kind))}"))
+        click.echo(printable(f"{result.file}: ok, {counted(result.count, str(result.kind))}"))
 
 
 def _as_data(result: "Validation") -> dict[str, Any]:
