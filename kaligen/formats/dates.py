@@ -1,7 +1,9 @@
 """What `--dates` asks for."""
 
 import re
+from collections.abc import Callable, Sequence
 from datetime import date, timedelta
+from pathlib import Path
 
 from kaligen.errors import InputError
 from kaligen.formats.limits import MAX_LEVELS
@@ -22,6 +24,12 @@ def parse_dates(text: str) -> list[date]:
     except ValueError as error:
         raise InputError(printable(f"--dates {text}: {error}")) from None
     return [ends[0] + timedelta(days=day) for day in range(days)]
+
+
+def of_other_dates(days: Sequence[date]) -> Callable[[Path], bool]:
+    """Tells the files of daily puzzles outside these days. With no days, there are none."""
+    names = set(map(date.isoformat, days))
+    return lambda file: bool(names and _DATE.fullmatch(file.stem)) and file.stem not in names
 
 
 def _date(text: str) -> date:

@@ -5,7 +5,12 @@ from kaligen.formats.level_data import content_hash, is_stale, level_to_data
 from kaligen.formats.level_model import LEVEL_FORMAT, LevelFile
 from kaligen.formats.level_reading import LevelNames, level_from_data, load_levels
 from kaligen.formats.level_settings import apply_settings
-from kaligen.formats.level_writing import check_level_output, level_text, write_levels
+from kaligen.formats.level_writing import (
+    check_level_output,
+    holds_one_level,
+    level_text,
+    write_levels,
+)
 
 __all__ = [
     "LEVEL_FORMAT",
@@ -13,6 +18,7 @@ __all__ = [
     "apply_settings",
     "check_level_output",
     "content_hash",
+    "holds_one_level",
     "is_stale",
     "level_from_data",
     "level_text",

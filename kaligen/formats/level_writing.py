@@ -2,7 +2,7 @@
 
 import json
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -25,32 +25,45 @@ from kaligen.formats.problems import FileError, printable, shown
 from kaligen.formats.yaml_text import parse_yaml, yaml_text
 
 
-def write_levels(levels: Iterable[Level], path: Path | str, force: bool = False) -> int:
-    """A pack for `.jsonl`, one level for `.json` or `.yaml`, else a folder. Returns how many."""
+def write_levels(
+    levels: Iterable[Level],
+    path: Path | str,
+    force: bool = False,
+    spared: Callable[[Path], bool] = lambda _: False,
+) -> int:
+    """A pack for `.jsonl`, one level for `.json` or `.yaml`, else a folder. Returns how many.
+
+    In a folder, `spared` tells the earlier level files that stay beside the new ones.
+    """
     path = Path(path)
     suffix = path.suffix.lower()
     names: set[str] = set()
     levels = _uniquely_named(levels, names)
     if suffix in LINES_SUFFIXES:
         write_file(path, (json_line(level_to_data(level)) for level in levels), force)
-    elif suffix in SUFFIXES:
+    elif holds_one_level(path):
         first = list(islice(levels, 2))
         check_level_output(path, len(first))
         write_file(path, level_text(first[0], as_yaml=suffix in YAML_SUFFIXES), force)
     else:
-        write_folder(path, _files(levels), force, ours=_is_our_level_file)
+        write_folder(
+            path, _files(levels), force, lambda file: not spared(file) and _is_our_level_file(file)
+        )
     return len(names)
+
+
+def holds_one_level(path: Path) -> bool:
+    return path.suffix.lower() in (".json", *YAML_SUFFIXES)
 
 
 def check_level_output(path: Path, count: int) -> None:
     """Refuse, before any long work, a path that cannot take that many levels."""
-    suffix = path.suffix.lower()
-    if count > 1 and suffix in SUFFIXES and suffix not in LINES_SUFFIXES:
+    if count > 1 and holds_one_level(path):
         raise InputError(
             f"{printable(str(path))} can hold only one level, and there are more. "
             "Write to a .jsonl pack or a folder, or ask for one level"
         )
-    check_writable(path, folder=suffix not in SUFFIXES)
+    check_writable(path, folder=path.suffix.lower() not in SUFFIXES)
 
 
 def level_text(level: Level, *, as_yaml: bool = False) -> str:

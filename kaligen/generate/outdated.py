@@ -5,9 +5,9 @@ A level names its profile but holds no path, so the profile is looked for in the
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any
 
@@ -47,9 +47,9 @@ def outdated_warnings(sources: Sequence[Source], base: Path) -> Iterator[str]:
                 )
 
 
-def holds_other_levels(out: Path, source: ProfileSource) -> bool:
+def holds_other_levels(out: Path, source: ProfileSource, spared: Callable[[Path], bool]) -> bool:
     """Whether a glance shows that this output is not the source's levels with measured figures."""
-    file = next(out.glob("*-*.json"), out) if out.is_dir() else out
+    file = next(filterfalse(spared, out.glob("*-*.json")), out) if out.is_dir() else out
     with suppress(InputError, StopIteration):
         level = next(read_levels(file, LevelNames())) if file.is_file() else None
         if level and level.origin and (file == out or file.stem == level.name):

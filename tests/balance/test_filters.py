@@ -168,3 +168,14 @@ def test_a_level_cannot_make_remeasure_run_code(workers, tmp_path):
 )
 def test_rank_thresholds_rise(scores, expected):
     assert rank_thresholds(list(scores)) == expected
+
+
+def test_more_dates_join_those_in_a_folder(kaligen):
+    generate(kaligen, "dry.yaml --dates 2027-01-30:2027-01-31", "daily")
+    generate(kaligen, "dry.yaml --dates 2027-02-01 --solvable", "daily")
+    before = load_levels("daily")
+    again = ["generate", "dry.yaml", "--dates=2027-01-31", "--seed=1", "--out=daily"]
+    kaligen(*again, status=2)
+    kaligen(*again, "--force")
+    after = load_levels("daily")
+    assert [old == new for old, new in zip(before, after, strict=True)] == [True, False, True]

@@ -63,8 +63,8 @@ def command(
       kaligen generate hard --solvable --win-rate 0.5:0.7 --out picked.jsonl
       kaligen generate normal --dates 2027-01-01:2027-01-31 --solvable --out daily
     """
-    from kaligen.formats.dates import parse_dates
-    from kaligen.formats.level import check_level_output, write_levels
+    from kaligen.formats.dates import of_other_dates, parse_dates
+    from kaligen.formats.level import check_level_output, holds_one_level, write_levels
     from kaligen.formats.output import safe_file_name
     from kaligen.formats.problems import printable
     from kaligen.generate.outdated import holds_other_levels
@@ -76,7 +76,7 @@ def command(
         raise click.UsageError("--dates makes one level for each date; leave out --count")
     days = [] if dates is None else parse_dates(dates)
     if count is None:
-        count = len(days) or (1 if out and _holds_one_level(out) else DEFAULT_COUNT)
+        count = len(days) or (1 if out and holds_one_level(out) else DEFAULT_COUNT)
     source = profile_source(profile, count, seed, settings)
     if days:
         if source.overrides.get("spawns") == "fresh":
@@ -85,7 +85,8 @@ def command(
     out = out or Path("levels") / safe_file_name(source.name)
     check_level_output(out, count)
     filtering = solvable or win_rate is not None
-    if filtering and not force and holds_other_levels(out, source):
+    spared = of_other_dates(days)
+    if filtering and not force and holds_other_levels(out, source, spared):
         raise InputError(printable(f"{out} holds other levels. Use --force to replace them"))
     result: dict[str, Any] = {"out": str(out), "profile": source.name, "seed": seed}
 
@@ -100,7 +101,7 @@ def command(
                 selection = daily_levels(source, days, wish, workers, progress)
             else:
                 selection = filtered_levels(source, wish, workers, progress)
-        result["levels"] = write_levels(selection.levels, out, force)
+        result["levels"] = write_levels(selection.levels, out, force, spared)
         if filtering:
             result |= {
                 "candidates": selection.candidates,
@@ -118,12 +119,6 @@ def command(
         console.print_json(result)
     else:
         _print(result)
-
-
-def _holds_one_level(path: Path) -> bool:
-    from kaligen.formats.documents import YAML_SUFFIXES
-
-    return path.suffix.lower() in (".json", *YAML_SUFFIXES)
 
 
 def _wish(solvable: bool, win_rate: str | None, player: str | None) -> "Wish":
