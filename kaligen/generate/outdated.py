@@ -4,7 +4,8 @@ A level names its profile but holds no path, so the profile is looked for in the
 """
 
 import json
-from collections import Counter
+import os
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import filterfalse, islice
@@ -23,6 +24,8 @@ from kaligen.generate.source import ProfileSource, Source, StoredSource
 _FOLDERS_UP = 3
 _PROFILE_FOLDERS = (".", "configs", "profiles")
 _MOST_FILES = 200
+_MOST_IN_A_FOLDER = 500
+_MOST_ENTRIES = 20_000
 _MOST_PROFILES = 20
 _LARGEST_PROFILE = 1 << 16
 
@@ -33,13 +36,12 @@ def outdated_warnings(sources: Sequence[Source], base: Path) -> Iterator[str]:
         if not isinstance(source, StoredSource) or not source.path:
             continue
         for name, origins in islice(_origins(source).items(), _MOST_PROFILES):
-            profiles = dict(_profiles_named(name, [*beside, *_nearby_files(source.path, base)]))
-            outdated = sum(
-                levels
-                for origin, levels in origins.items()
-                if not any(_made_by(profile, *json.loads(origin)) for profile in profiles.values())
-            )
-            if profiles and outdated:
+            builtin = _builtin_named(name)
+            own = dict(_profiles_named(name, [*beside, *_nearby_files(source.path, base)]))
+            if not own and _not_made_by(builtin, origins):
+                own = dict(_profiles_named(name, list(islice(_files_under(base), _MOST_FILES))))
+            profiles = own | builtin
+            if profiles and (outdated := _not_made_by(profiles, origins)):
                 yield printable(
                     f"{source.spec}: {outdated} of {len(source)} levels are older than the "
                     f"settings of their profile, {next(iter(profiles))}, which has changed since. "
@@ -73,6 +75,14 @@ def _origins(source: StoredSource) -> dict[str, Counter[str]]:
     return origins
 
 
+def _not_made_by(profiles: Mapping[str, Profile], origins: Counter[str]) -> int:
+    return sum(
+        levels
+        for origin, levels in origins.items()
+        if not any(_made_by(profile, *json.loads(origin)) for profile in profiles.values())
+    )
+
+
 def _made_by(profile: Profile, settings_hash: str, overrides: Any) -> bool:
     with suppress(InputError):
         changed = profile.with_settings(overrides) if isinstance(overrides, Mapping) else profile
@@ -88,13 +98,31 @@ def _nearby_files(source: Path, base: Path) -> Iterator[Path]:
                 yield from sorted(files)[:_MOST_FILES]
 
 
+def _files_under(base: Path) -> Iterator[Path]:
+    """The YAML files in the folders under `base`, nearest first, as far as a short search goes."""
+    folders, left = deque([base]), _MOST_ENTRIES
+    while folders and left > 0:
+        with suppress(OSError), os.scandir(folders.popleft()) as listing:
+            entries = sorted(islice(listing, _MOST_IN_A_FOLDER), key=lambda entry: entry.name)
+            left -= len(entries) + 1
+            for entry in entries:
+                if entry.name.lower().endswith(YAML_SUFFIXES):
+                    yield Path(entry)
+                elif not entry.name.startswith(".") and entry.is_dir(follow_symlinks=False):
+                    folders.append(Path(entry))
+
+
 def _profiles_named(name: str, files: Sequence[Path]) -> Iterator[tuple[str, Profile]]:
     for file in {file.resolve(): file for file in reversed(files)}.values():
         with suppress(InputError, OSError):
             if _may_be_named(name, file) and (profile := load_profile(file)).name == name:
                 yield str(file), profile
-    if name in PROFILE_NAMES:
-        yield f"the built-in {name}", load_profile(configs_folder() / f"{name}.yaml")
+
+
+def _builtin_named(name: str) -> dict[str, Profile]:
+    if name not in PROFILE_NAMES:
+        return {}
+    return {f"the built-in {name}": load_profile(configs_folder() / f"{name}.yaml")}
 
 
 def _may_be_named(name: str, file: Path) -> bool:

@@ -118,3 +118,14 @@ def test_an_override_is_not_taken_for_an_edit(kaligen):
     assert not warnings("set.jsonl")
     Path("mine.yaml").unlink()
     assert not warnings("levels/workshop")
+
+
+@pytest.mark.parametrize("name", ["x", "normal"])
+def test_a_profile_is_found_deeper_in_the_working_folder(kaligen, name):
+    Path("sub/dir").mkdir(parents=True)
+    write(f"sub/dir/{name}.yaml", "max_moves: 77\n")
+    kaligen("generate", f"sub/dir/{name}.yaml", "--count", 1)
+    assert not warnings(f"levels/{name}")
+    write(f"sub/dir/{name}.yaml", "max_moves: 78\n")
+    (warning,) = warnings(f"levels/{name}")
+    assert str(Path(f"sub/dir/{name}.yaml")) in warning
