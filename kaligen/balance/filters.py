@@ -16,7 +16,6 @@ from kaligen.balance.judging import (
     judge,
     reasons_text,
 )
-from kaligen.balance.measured import remeasure
 from kaligen.engine.level import Level
 from kaligen.errors import AimNotMetError, InputError
 from kaligen.formats.plan import NARROWEST_TOLERANCE
@@ -26,8 +25,6 @@ from kaligen.generate.sources import ProfileSource
 from kaligen.players import Player
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
-
-__all__ = ["Selection", "daily_levels", "filtered_levels", "remeasure", "win_rate_aim"]
 
 POINT_TOLERANCE = 0.05
 

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from kaligen.balance import judging
-from kaligen.balance.filters import remeasure, win_rate_aim
+from kaligen.balance.filters import win_rate_aim
+from kaligen.balance.measured import remeasure
 from kaligen.balance.ranks import rank_thresholds
 from kaligen.engine.game import Game
 from kaligen.errors import InputError

@@ -52,3 +52,13 @@ def test_remeasure_mends_a_hand_edit(kaligen, write):
     (level,) = load_levels("l.json")
     assert (level.measured["par"], level.measured["player"]) == (1, "casual")
     assert level.meta == json.loads(FULL)["meta"]
+
+
+def test_remeasuring_in_place_neither_drops_nor_doubles_a_level(kaligen, write, tmp_path):
+    in_place = ["--remeasure", "--force", "--out"]
+    result = kaligen("pack", write("a.jsonl", PACK), "--level=1", *in_place, "a.jsonl", status=2)
+    assert "would be lost" in result.stderr
+    assert names("a.jsonl") == ["café", "second"]
+    write("mine/boss.json", FULL)
+    assert "twice" in kaligen("pack", "mine", *in_place, "mine", status=2).stderr
+    assert [path.name for path in (tmp_path / "mine").iterdir()] == ["boss.json"]

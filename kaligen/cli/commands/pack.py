@@ -7,6 +7,8 @@ import click
 from kaligen.cli import console, options
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
+from kaligen.errors import InputError
+from kaligen.report.wording import counted
 
 if TYPE_CHECKING:
     from kaligen.generate.sources import Source
@@ -60,6 +62,8 @@ def command(
         raise click.UsageError("--player applies only with --remeasure")
     sources = load_sources(specs, count=count, seed=seed, settings=settings, picks=picks)
     check_level_output(out, max(map(len, sources)))
+    if remeasure:
+        _check_in_place(sources, out, bool(picks))
     levels: Iterable[Level] = _gathered(sources)
     stale: list[str] = []
     if remeasure:
@@ -72,7 +76,27 @@ def command(
     if as_json:
         console.print_json({"out": str(out), "levels": written, "stale": stale})
     else:
-        click.echo(printable(f"Wrote {written:,} level{'' if written == 1 else 's'} to {out}"))
+        click.echo(printable(f"Wrote {counted(written, 'level')} to {out}"))
+
+
+def _check_in_place(sources: list["Source"], out: Path, picked: bool) -> None:
+    """Renewing figures where they are must neither drop a level nor leave two with one name."""
+    from kaligen.formats.level import holds_one_level
+    from kaligen.formats.output import safe_file_name
+    from kaligen.formats.problems import printable, shown
+
+    for source in sources:
+        if source.profile or not (source.path and out.exists() and out.samefile(source.path)):
+            continue
+        if picked and not holds_one_level(out):
+            message = f"with --level, the other levels of {out} would be lost. Leave out --level"
+            raise InputError(printable(f"{message}, or choose another --out"))
+        for name in source.names() if out.is_dir() else ():
+            if not (out / f"{safe_file_name(name)}.json").is_file():
+                message = f"{out} would hold {shown(name)} twice, as its file has another name"
+                raise InputError(
+                    printable(f"{message}. Remeasure file by file, or choose another --out")
+                )
 
 
 def _gathered(sources: list["Source"]) -> Iterator[Level]:
@@ -91,7 +115,7 @@ def _gathered(sources: list["Source"]) -> Iterator[Level]:
 def _remeasured(
     levels: list[Level], player: str | None, jobs: int | None, scheduler: str | None
 ) -> list[Level]:
-    from kaligen.balance.filters import remeasure
+    from kaligen.balance.measured import remeasure
     from kaligen.workers import open_workers
 
     if not any(level.measured for level in levels):
