@@ -59,3 +59,9 @@ def test_our_own_files_fit_their_schemas():
 )
 def test_a_schema_finds_mistakes(kind, text):
     assert not validator(kind).is_valid(yaml.safe_load(text))
+
+
+def test_a_schema_can_be_written_to_a_file(kaligen, tmp_path):
+    kaligen("schema", "--out", "l.json", status=2)
+    kaligen("schema", "level", "--out", "l.json")
+    assert (tmp_path / "l.json").read_text(encoding="utf-8") == kaligen("schema", "level").stdout
