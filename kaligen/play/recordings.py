@@ -3,18 +3,28 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from kaligen.errors import InputError
-from kaligen.formats.documents import folder_files
+from kaligen.formats.documents import folder_files, read_entries
+from kaligen.formats.kinds import kind_of
 from kaligen.formats.problems import printable, suggestion
 from kaligen.formats.replay import Replay, load_replays
+
+
+class _Entry(NamedTuple):
+    name: str
+    replay: Replay | None
 
 
 def load_recordings(paths: Sequence[Path], picks: Sequence[str] = ()) -> list[Replay]:
     """A pick is a replay's number from 1, or else the name of a level."""
     replays = [replay for path in paths for part in _parts(path) for replay in load_replays(part)]
-    chosen = dict.fromkeys(index for pick in picks for index in _picked(replays, pick))
-    return [replays[index] for index in chosen] if picks else replays
+    if not picks:
+        return replays
+    entries = _entries(replays)
+    chosen = dict.fromkeys(index for pick in picks for index in _picked(entries, pick))
+    return [replay for index in chosen if (replay := entries[index].replay)]
 
 
 def _parts(path: Path) -> list[Path]:
@@ -25,13 +35,30 @@ def _parts(path: Path) -> list[Path]:
     return list(inner) or [path]
 
 
-def _picked(replays: Sequence[Replay], pick: str) -> list[int]:
-    if re.fullmatch("[1-9][0-9]{0,8}", pick) and int(pick) <= len(replays):
-        return [int(pick) - 1]
-    names = [replay.level.name for replay in replays]
-    if named := [index for index, name in enumerate(names) if name == pick]:
-        return named
-    allowed = f"a number from 1 to {len(replays)}, or the name of a replay's level"
-    raise InputError(
-        printable(f"--level: found {pick}; allowed: {allowed}{suggestion(pick, names)}")
-    )
+def _entries(replays: Sequence[Replay]) -> list[_Entry]:
+    """In a file of solutions the unsolved levels count too, so that each keeps its number."""
+    file, *others = {Path(str(replay.written.file)) for replay in replays}
+    if others or kind_of(file) != "solution":
+        return [_Entry(replay.level.name, replay) for replay in replays]
+    wins = iter(replays)
+    entries = []
+    for line in (document.data for document in read_entries(file)):
+        win = None if "verdict" in line and not line.get("replay") else next(wins)
+        entries.append(_Entry(win.level.name if win else str(line.get("name")), win))
+    return entries
+
+
+def _picked(entries: Sequence[_Entry], pick: str) -> list[int]:
+    names = [entry.name for entry in entries]
+    if re.fullmatch("[1-9][0-9]{0,8}", pick) and int(pick) <= len(entries):
+        found = [int(pick) - 1]
+    else:
+        found = [index for index, name in enumerate(names) if name == pick]
+    if any(entries[index].replay for index in found):
+        return found
+    if found:
+        message = f"--level {pick}: {names[found[0]]} was not solved, so it has no replay"
+    else:
+        allowed = f"a number from 1 to {len(entries)}, or the name of a replay's level"
+        message = f"--level: found {pick}; allowed: {allowed}{suggestion(pick, names)}"
+    raise InputError(printable(message))

@@ -21,6 +21,8 @@ class SolvingSummary:
     counts: dict[str, Counter[str]] = field(default_factory=dict)
     first: list[Solution] = field(default_factory=list)
     unsolved: list[Solution] = field(default_factory=list)
+    first_win: int | None = None
+    """The number of the first level that was solved."""
 
     def add(self, source: str, solution: Solution) -> None:
         self.counts.setdefault(source, Counter()).update(
@@ -31,6 +33,8 @@ class SolvingSummary:
                 "optimal": solution.optimal,
             }
         )
+        if self.first_win is None and solution.verdict == "solved":
+            self.first_win = self.total("levels")
         if len(self.first) < _MOST_LISTED:
             self.first.append(solution)
         if solution.verdict != "solved" and len(self.unsolved) < _MOST_LISTED:

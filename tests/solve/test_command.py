@@ -56,6 +56,16 @@ def test_the_wins_can_be_replayed(kaligen):
     assert json.loads(result)["status"] == "won"
 
 
+def test_a_level_keeps_its_number_in_the_solutions(kaligen):
+    printed = kaligen("solve", PUZZLES, "--level", 1, "--level", 2, "--out", "out").stdout
+    assert printed.rstrip().endswith("--level 2")
+    for source in ("out", "out/solutions.jsonl"):
+        assert kaligen("replay", source, "--level", 2).stdout.startswith("puzzle-001")
+    for pick in (1, "puzzle-000"):
+        refusal = kaligen("replay", "out", "--level", pick, status=2).stderr
+        assert "puzzle-000 was not solved" in refusal
+
+
 def test_json_and_the_default_folder(kaligen):
     result = json.loads(kaligen("solve", "easy", LIGHT, "--level", 2, "--json").stdout)
     assert result["solutions"] == lines(Path(result["file"]).parent)

@@ -195,8 +195,8 @@ def _print(summary: "SolvingSummary", file: Path) -> None:
     from kaligen.report.document import Code
 
     terminal.show(*summary.blocks())
-    if summary.total("solved"):
-        command = shell_command(["kaligen", "replay", file, "--level", 1])
+    if summary.first_win:
+        command = shell_command(["kaligen", "replay", file, "--level", summary.first_win])
         terminal.show(f"Wrote {file}. To see a win:", Code(command))
     else:
         terminal.show(f"Wrote {file}.")
