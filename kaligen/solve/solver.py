@@ -117,8 +117,13 @@ def _answer(question: Question, budget: int, first_win: bool) -> Solution:
 
 
 def _win_in_words(par: int, played: int, optimal: bool) -> str:
+    if par == played:
+        return f"the game is already won, in {moves_text(par)}"
     length = f"{moves_text(par - played)} more, {par:,} in all," if played else moves_text(par)
-    return f"a win in {length} was found, and {'none is' if optimal else 'another may be'} shorter"
+    # A recorded game may have wasted moves, so the claim is only about what follows them.
+    scope = " from there" if played else ""
+    rival = f"none{scope} is" if optimal else f"another{scope} may be"
+    return f"a win in {length} was found, and {rival} shorter"
 
 
 def _after(game: Game, actions: Iterable[str]) -> Game:
