@@ -109,7 +109,7 @@ def findings(calibration: Calibration) -> Iterator[Finding]:
                 "warning",
             )
     for count, sentence in (
-        (evidence.assisted, "Left out for an undo, a hint or a takeover: {}."),
+        (evidence.assisted, "Left out for an undo, a hint, a takeover or foresight: {}."),
         (evidence.repeated, "Left out because they were given twice: {}."),
         (evidence.unfinished, "Unfinished, and counted as lost: {}."),
     ):

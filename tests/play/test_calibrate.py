@@ -128,11 +128,12 @@ def test_saved_games_are_counted_fairly_for_each_player(kaligen):
     won = make_replay(quick_win(name=AWKWARD_NAME), 7, WINNING_MOVES, player="[red]one", game=1)
     given_up = make_replay(won.level, 8, WINNING_MOVES[:1], player="two")
     helped = [replace(won, used_undo=True), replace(won, used_hint=True), replace(won, from_move=0)]
+    helped.append(replace(won, player="solver", game=None))
     for name, replays in {"one": [won, won, *helped], "two": [given_up]}.items():
         Path("replays", name).mkdir(parents=True)
         write_replays(f"replays/{name}/games.jsonl", replays)
     found = calibrated(kaligen, "replays", "--games", 10)
-    assert [found[key] for key in ("games", "wins", "assisted", "unfinished")] == [2, 1, 3, 1]
+    assert [found[key] for key in ("games", "wins", "assisted", "unfinished")] == [2, 1, 4, 1]
     assert [(each["player"], each["wins"]) for each in found["players"]] == [
         ("[red]one", 1),
         ("two", 0),

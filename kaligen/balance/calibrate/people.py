@@ -17,6 +17,7 @@ from kaligen.formats.level import content_hash
 from kaligen.formats.problems import file_error, shown, suggestion
 from kaligen.formats.replay import Replay, play_replay, result_problems
 from kaligen.formats.values import Whole
+from kaligen.simulate.run import SOLVER
 from kaligen.stats.intervals import Floats
 
 UNNAMED = "unnamed"
@@ -28,7 +29,7 @@ class Evidence:
     everyone: Results
     players: Mapping[str, Results] = field(default_factory=dict)
     assisted: int = 0
-    """Games left out for an undo, a hint or a takeover."""
+    """Games left out for an undo, a hint, a takeover or the solver's foresight."""
     unfinished: int = 0
     """Games counted as lost because they were given up."""
     repeated: int = 0
@@ -46,10 +47,11 @@ class _Played:
 
 def from_replays(replays: Sequence[Replay]) -> Evidence:
     distinct = list({_identity(replay): replay for replay in replays}.values())
-    fair = [r for r in distinct if not (r.used_undo or r.used_hint or r.from_move is not None)]
+    fair = [replay for replay in distinct if not _is_assisted(replay)]
     if not fair:
         raise InputError(
-            "every game used undo or a hint, or was taken over, so none can be counted"
+            "every game used undo or a hint, was taken over or is the solver's, "
+            "so none can be counted"
         )
     places: dict[str, tuple[int, Level]] = {}
     games: dict[str, list[_Played]] = defaultdict(list)
@@ -67,6 +69,12 @@ def from_replays(replays: Sequence[Replay]) -> Evidence:
         repeated=len(replays) - len(distinct),
         selected=_selected(fair),
     )
+
+
+def _is_assisted(replay: Replay) -> bool:
+    # A person may take the solver's name, but the games of people are numbered.
+    foreseen = replay.player == SOLVER and replay.game is None
+    return foreseen or replay.used_undo or replay.used_hint or replay.from_move is not None
 
 
 def _identity(replay: Replay) -> tuple[object, ...]:
