@@ -4,7 +4,11 @@ import json
 import pytest
 
 from kaligen.formats.problems import printable
+from kaligen.report.document import Report, Section
+from kaligen.report.page import page as page_text
 from kaligen.report.run import write_run_report
+from kaligen.report.run.explorer import explorer
+from kaligen.report.wording import percent
 from tests.report.made_up import HOSTILE, run_of, source_of
 from tests.support import read_cases, run_in_process
 
@@ -107,3 +111,11 @@ def test_sources_and_players_with_any_name_stay_text(tmp_path, visit, overflow):
     assert names_shown(page) == ["level-1"]
     open_level(page, "level-1")
     assert "left out" in page.locator("#level-caption").text_content()
+
+
+def test_the_table_rounds_as_the_rest_of_the_page_does(tmp_path, visit):
+    wins = [33, 17, 35, 23]
+    report = Report("", sections=[Section("", [explorer(run_of(source_of(wins, 40)))])])
+    (tmp_path / "report.html").write_text(page_text(report), encoding="utf-8")
+    cells = visit(tmp_path / "report.html").locator("#level-table td:nth-child(3)")
+    assert cells.all_text_contents() == [percent(won / 40) for won in wins]

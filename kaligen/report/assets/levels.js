@@ -35,14 +35,15 @@
   const dot = (colour) => make("i", { className: "dot", style: `--colour:${colour}` });
   const cell = (className, ...children) => make("td", { className }, ...children);
 
+  // Halves go to the even side, as in the page's other tables: 33 of 40 is 82% in all of them.
   function number(value, digits = 0) {
     const places = { minimumFractionDigits: digits, maximumFractionDigits: digits };
-    return value.toLocaleString("en-US", places);
+    return value.toLocaleString("en-US", { ...places, roundingMode: "halfEven" });
   }
 
   function percent(share) {
     if (share > 0 && share < 0.005) return "<1%";
-    return share < 1 && share >= 0.995 ? ">99%" : `${Math.round(100 * share)}%`;
+    return share < 1 && share >= 0.995 ? ">99%" : `${number(100 * share)}%`;
   }
 
   function bar({ won, low, high }, colour) {
@@ -51,7 +52,7 @@
     return make("span", { className: "bar", style }, interval);
   }
 
-  const range = ({ low, high }) => `${Math.round(low / 100)}-${Math.round(high / 100)}%`;
+  const range = ({ low, high }) => `${number(low / 100)}-${number(high / 100)}%`;
 
   // ---- The table
 
