@@ -15,6 +15,7 @@ from kaligen.errors import IllegalActionError, InputError, InvalidActionError
 from kaligen.formats.profile import Profile
 from kaligen.play.episodes import open_episodes
 from kaligen.play.observation import COUNTER_LIMITS, PLANES, Observation, observe
+from kaligen.play.registration import register_environment
 from kaligen.report.board.position import position_of
 from kaligen.report.board.sheet import single
 from kaligen.report.board.text import board_text
@@ -138,4 +139,4 @@ class KaliEnv(gymnasium.Env[Observation, np.int64]):
         return observe(game, self._episodes.shape), info
 
 
-gymnasium.register("Kali-v0", entry_point=f"{__name__}:KaliEnv")
+register_environment()
