@@ -48,11 +48,7 @@ def write_report(
     def ours(path: Path) -> bool:
         return is_report_file(path) or (rewriting and path.relative_to(folder).as_posix() in others)
 
-    write_folder(folder, {**others, **report_files(report, plots)}, force, ours)
-    if force and not plots:
-        # Nothing was written under plots/, so the earlier report's plots were not looked for.
-        for path in filter(is_report_file, sorted((folder / PLOTS).glob("*.png"))):
-            path.unlink()
+    write_folder(folder, {**others, **report_files(report, plots)}, force, ours, [PLOTS])
 
 
 def is_report_file(path: Path) -> bool:

@@ -57,6 +57,15 @@ def test_findings_say_how_hard_how_solvable_and_which_levels_stand_out():
     assert "Of 200 lost games, 100% ended with no legal move" in found
 
 
+def test_findings_say_how_wins_score_and_why_that_is_below_zero():
+    cheap, dear = source_of([50], name="cheap"), source_of([50], name="dear")
+    dear.tallies["casual"].win_scores = Histogram(np.array([-2500, 100]), np.array([30, 20]))
+    found = sentences(run_of(cheap, dear, source_of([0], name="hopeless")))
+    assert "The median win scores 1,300 on cheap and -2,500 on dear." in found
+    assert "Most wins on dear score below zero" in found
+    assert "below zero" not in sentences(run_of(cheap))
+
+
 def test_levels_that_were_won_equally_often_are_not_ranked():
     assert "hardest" not in text_of(run_of(source_of([100, 100, 100]))).lower()
 
@@ -201,3 +210,10 @@ def test_a_run_of_very_many_sources_stays_short():
     assert "| file-150 |" not in text
     rows = page_data(explorer.explorer(run).html)["rows"]
     assert [row[-1][0] for row in rows] == [number % 101 for number in range(300)]
+
+
+def test_the_terminal_shows_the_skill_curve(tmp_path, capsys):
+    print_run(run_of(source_of([50], skill_curve=CURVE)), tmp_path)
+    printed = " ".join(capsys.readouterr().out.split())
+    assert "planner 90 95% (90-99%)" in printed
+    assert "20% to the board, 30% to spawn luck" in printed

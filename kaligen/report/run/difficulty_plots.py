@@ -10,7 +10,7 @@ from kaligen.report.document import Figure
 from kaligen.report.run.findings import CAUSES
 from kaligen.report.run.layout import player_rows, row_names, rows_figure, source_figure
 from kaligen.report.run.spikes import find_spikes
-from kaligen.report.wording import bare_rate, counted
+from kaligen.report.wording import bare_rate, counted, percent
 from kaligen.simulate.run import Run, SourceRun
 from kaligen.stats.intervals import Estimate
 
@@ -158,13 +158,13 @@ def outcome_split(run: Run, source: SourceRun) -> Figure | None:
         values = [share.value for share in shares.values()]
         axes.barh(range(len(shares)), values, 0.62, color=_SHARE)
         _whiskers(axes, list(shares.values()))
-        _label_rows(axes, [bare_rate(share) for share in shares.values()])
+        _label_rows(axes, [percent(value) for value in values])
         plots.name_rows(axes, [CAUSES[cause] for cause in shares])
         plots.percent_axis(axes, "x")
         axes.set_xlabel("Share of the variance in winning")
 
     how = (
-        "Which level was dealt, which spawns came, or who played and how, for skills from 0 to 1. "
-        "Whiskers are 95% intervals."
+        "Which level was dealt, which spawns came, or who played and how, for players from novice "
+        "to greedy. Whiskers are 95% intervals."
     )
     return source_figure(run, source, "causes", "What decides a game", draw, how)

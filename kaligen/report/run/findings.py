@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from kaligen.report.document import Finding, Tone
 from kaligen.report.run.spikes import find_spikes
-from kaligen.report.wording import bare_rate, counted, listed, number, percent, rate, rate_range
+from kaligen.report.wording import counted, listed, number, percent, rate, rate_range
 from kaligen.simulate.run import Run, SourceRun
+from kaligen.stats.histogram import Histogram
 
 MOST_SOURCES_IN_FULL = 6
 FEW_GAMES = 30
@@ -32,7 +33,8 @@ def headline(run: Run) -> str:
 
 
 def findings(run: Run) -> list[Finding]:
-    return [*_difficulty(run), *level_findings(run), *_losses(run), *_splits(run), *doubts(run)]
+    games = [*_losses(run), *_scores(run), *scores_below_zero(run)]
+    return [*_difficulty(run), *level_findings(run), *games, *splits(run), *doubts(run)]
 
 
 def level_findings(run: Run) -> list[Finding]:
@@ -167,13 +169,44 @@ def _losses(run: Run) -> Iterator[Finding]:
     )
 
 
-def _splits(run: Run) -> Iterator[Finding]:
+def _win_scores(source: SourceRun) -> Histogram:
+    return sum((tally.win_scores for tally in source.tallies.values()), Histogram())
+
+
+def _scores(run: Run) -> Iterator[Finding]:
+    medians = [
+        number(wins.percentile(50)) + (f" on {source.name}" if len(run.sources) > 1 else "")
+        for source in run.sources
+        if (wins := _win_scores(source)).total
+    ]
+    if medians and len(run.sources) <= MOST_SOURCES_IN_FULL:
+        players = "Over all players, the" if len(run.players) > 1 else "The"
+        yield Finding(f"{players} median win scores {listed(medians, MOST_SOURCES_IN_FULL)}.")
+
+
+def scores_below_zero(run: Run) -> Iterator[Finding]:
+    """A negative score beside a high win rate looks like a fault until it is explained."""
+    names = [
+        source.name
+        for source in run.sources
+        for wins in [_win_scores(source)]
+        if 2 * wins.counts[wins.values < 0].sum() > wins.total
+    ]
+    if names:
+        yield Finding(
+            f"Most wins on {listed(names, 3)} score below zero: "
+            "their moves cost more (score.move) than they earn."
+        )
+
+
+def splits(run: Run) -> Iterator[Finding]:
     for source in run.sources[:MOST_SOURCES_IN_FULL]:
         if source.skill_curve and source.skill_curve.shares:
             shares = source.skill_curve.shares.items()
-            parts = [f"{bare_rate(share)} to {CAUSES[cause]}" for cause, share in shares]
+            parts = [f"{percent(share.value)} to {CAUSES[cause]}" for cause, share in shares]
             yield Finding(
-                f"With players of every skill, winning on {source.name} is due {listed(parts)}."
+                f"Among players from novice to greedy, winning on {source.name} is due "
+                f"{listed(parts)}."
             )
 
 

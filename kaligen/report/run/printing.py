@@ -18,7 +18,16 @@ def print_run(run: Run, folder: Path, changes: Sequence[Changes] = ()) -> None:
     names = wording.listed([source.name for source in run.sources])
     results = tables.capped(tables.results(run, brief=True))
     show(f"{names}: {findings.headline(run)}", "", results, "")
-    if sentences := [*findings.level_findings(run), *findings.doubts(run)]:
+    for source in run.sources[: findings.MOST_SOURCES_IN_FULL]:
+        if source.skill_curve:
+            show(tables.skill(run, source), "")
+    tellers = (
+        findings.level_findings,
+        findings.scores_below_zero,
+        findings.splits,
+        findings.doubts,
+    )
+    if sentences := [sentence for tell in tellers for sentence in tell(run)]:
         show(*sentences, "")
     for each in changes:
         show(*_changes(each), "")
