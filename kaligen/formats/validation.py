@@ -96,9 +96,15 @@ def _kind(path: Path) -> str:
     suffix = path.suffix.lower()
     if suffix in (".csv", ".tsv", ".parquet"):
         return "table"
-    documents = islice(read_documents(path, []), 10)  # a pack's first lines may be the broken ones
     likely = "level" if suffix in LINES_SUFFIXES else "profile"
-    return next(filter(None, (document_kind(each, likely) for each in documents)), likely)
+    broken: list[FileProblem] = []  # a pack's first lines may be the broken ones
+    documents = islice(read_documents(path, broken), 10)
+    try:
+        return next(filter(None, (document_kind(each, likely) for each in documents)), likely)
+    except FileError:
+        if broken:  # too many to get past; reading the file in earnest lists them
+            return likely
+        raise
 
 
 def _check_report(path: Path, kind: str) -> None:

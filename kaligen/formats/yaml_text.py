@@ -14,6 +14,7 @@ _TAG = "tag:yaml.org,2002:"
 _HARMLESS_TAGS = {f"{_TAG}{name}" for name in ("str", "int", "float", "bool", "null", "map", "seq")}
 _TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]+$", re.MULTILINE)
 _LINE_START = re.compile(r"^[- \u00a0]*+(?:[\w.-]++:[ \u00a0]*+)?", re.MULTILINE)
+_ANCHOR_AND_TAG = re.compile(r"\A(?:[&!]\S*+\s++)*+")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -148,9 +149,9 @@ class _Builder:
         self._add(value, line)
 
     def _wrapped(self, event: Any) -> str:
-        written = self._text[event.start_mark.index : event.end_mark.index]
+        written = _ANCHOR_AND_TAG.sub("", self._text[event.start_mark.index : event.end_mark.index])
         rows = written.split("\n")[1:] if event.style == ">" else written.strip("\"'").split("\n")
-        if " ".join(rows).split() != event.value.split():  # an anchor, a tag or an escape is in it
+        if " ".join(rows).split() != event.value.split():  # an escape or a comment is in it
             return Word(event.value) if not event.style else str(event.value)
         wrapped = Wrapped(event.value)
         wrapped.rows = [row for row in rows if row.strip()]

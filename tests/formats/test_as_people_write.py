@@ -154,7 +154,7 @@ def test_a_table_gives_its_values_and_lines(write):
     assert rows == [(4, {"level": "=1+1", "attempts": 3, "wins": 2})]
 
 
-@pytest.mark.parametrize("marks", [("", ""), (">", ""), (">-", ""), ("'", "'"), ('"', '"')])
+@pytest.mark.parametrize("marks", [("", ""), ("&a", ""), (">", ""), ("'", "'"), ('"', '"')])
 def test_a_drawing_keeps_its_rows_where_yaml_joins_them(write, marks):
     start, end = marks
     board = "".join(f"\n  {row}" for row in ("C . . .", ". . H .", ". . . .", "S . . ."))

@@ -85,7 +85,7 @@ def test_bad_profile(write, refusal, text, start, cause):
             "overlap",
         ),
         ("l.yaml", "board: |", "bord: |", "line 4: bord", "Did you mean board?"),
-        ("l.yaml", "board: |", "board: &anchored >", "line 4: board", "with |"),
+        ("l.yaml", "board: |", f"board: {'. ' * 36}\nx-board: |", "line 4: board", "with |"),
         ("l.yaml", "{rate: 2.5}", "{rate: [1, 2]}", "line 15: rules.spawn.rate", "found [1, 2]"),
         (
             "l.yaml",

@@ -136,3 +136,8 @@ def test_a_runs_parquet_table_is_checked_against_its_manifest(kaligen, tmp_path)
     kaligen("validate", "run/games.parquet")
     (tmp_path / "run" / "games.parquet").write_bytes(b"PAR1")
     assert "changed since" in kaligen("validate", "run/games.parquet", status=1).stdout
+
+
+def test_a_pack_of_nothing_but_broken_lines_is_listed_from_its_first(kaligen, write):
+    result = kaligen("validate", write("l.jsonl", "x\n" * 1200), status=2)
+    assert result.stdout.startswith("l.jsonl, line 1: not valid JSON")
