@@ -10,6 +10,7 @@ from kaligen.formats.gate import PERCENTILES, RATES
 from kaligen.formats.json_text import json_page
 from kaligen.formats.kinds import Kind
 from kaligen.formats.model import Model
+from kaligen.formats.problems import shown
 from kaligen.formats.reader import read_model
 from kaligen.formats.settings import check_settings, setting_key
 from kaligen.formats.values import Anything, Data, Number, Real, RunSeed, Text, Value, Whole, Words
@@ -84,6 +85,16 @@ class SourceEntry(Model):
     levels: dict[str, LevelEntry] | None = None
     players: dict[str, Results] = Field(default_factory=dict)
     solver: Results | None = None
+
+    @model_validator(mode="after")
+    def _no_level_is_lost(self) -> Self:
+        """A check would take a level that is not listed for a new one, and not judge it."""
+        if self.levels == {}:
+            raise ValueError("found an empty list of levels, which no pack has")
+        for results in self.players.values():
+            if lost := [name for name in results.levels or () if name not in (self.levels or ())]:
+                raise ValueError(f"the level {shown(lost[0])} has figures, but is not in levels")
+        return self
 
 
 class Baseline(Model):

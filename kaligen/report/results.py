@@ -19,8 +19,7 @@ from kaligen.formats.output import (
 from kaligen.formats.problems import printable
 from kaligen.report.document import Report
 from kaligen.report.files import MARKDOWN, PAGE, PLOTS, is_report_file, report_files
-
-REPORTS = Path("reports")
+from kaligen.simulate.history import REPORTS
 
 _VERSION = 1
 

@@ -65,6 +65,27 @@ def test_added_removed_renamed_and_edited_levels_are_listed(kaligen, levels):
     assert "edited level-2 (max_moves 5 -> 6)" in kaligen("check", "gate.yaml").stdout
 
 
+def test_a_broken_level_does_not_get_in_under_a_new_name(kaligen, levels):
+    write_gate(sources=["pack.jsonl"], tolerance={})
+    levels[0]["name"] = "opening"
+    spoil(levels[0])
+    write_pack(levels)
+    (message,) = messages(check(kaligen, "--junit", "junit.xml", status=1))
+    assert message.startswith("pack, level opening: it is new, and the solver finds no win")
+    assert message in Path("junit.xml").read_text("utf-8")
+    record(kaligen)
+    check(kaligen)
+
+
+@pytest.mark.parametrize("lost", [["level-2"], ["level-1", "level-2", "level-3"]])
+def test_a_baseline_that_has_lost_levels_is_damaged(kaligen, levels, lost):
+    baseline = read("gate.baseline.json")
+    for name in lost:
+        del baseline["recorded"]["pack.jsonl"]["levels"][name]
+    write("gate.baseline.json", baseline)
+    assert "--update-baseline" in kaligen("check", "gate.yaml", status=2).stderr
+
+
 def test_a_level_s_rules_are_undone_like_a_profile_s(kaligen):
     write_profile(spawns="fixed")
     kaligen("generate", "game.yaml", "--count", 4, "--out", "pack.jsonl")
@@ -174,3 +195,5 @@ def test_a_folder_stands_for_its_profiles_and_its_levels(kaligen):
     record(kaligen)
     assert list(read("gate.baseline.json")["recorded"]) == ["game files/game.yaml", "game files"]
     assert len(check(kaligen)["checks"]) == 3
+    Path("game files/game.yaml").unlink()
+    assert check(kaligen)["dropped"] == ["game files/game.yaml"]

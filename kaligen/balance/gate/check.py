@@ -5,21 +5,22 @@ from collections.abc import Mapping, Sequence
 from kaligen.balance.gate.causes import find_causes
 from kaligen.balance.gate.changes import Changes, changes_between, describe
 from kaligen.balance.gate.claims import Claim
-from kaligen.balance.gate.faults import Inspection, inspect_files, replay_baseline
+from kaligen.balance.gate.faults import Inspection, inspect_files, replay_baseline, solve_added
 from kaligen.balance.gate.playing import EngineDealer
 from kaligen.balance.gate.result import GateResult
 from kaligen.balance.gate.rounds import games_in, settle
 from kaligen.balance.gate.setup import Setup
 from kaligen.balance.gate.stored import drift_claims, entries_for, read_baseline
 from kaligen.errors import InputError
-from kaligen.formats.baseline import SourceEntry
+from kaligen.formats.baseline import Baseline, SourceEntry
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 
 
 def check_gate(setup: Setup, workers: Workers, progress: Progress = SILENT) -> GateResult:
     needed = any(map(setup.needs_baseline, setup.sources))
-    entries = entries_for(setup, read_baseline(setup)) if needed else {}
+    baseline = read_baseline(setup) if needed else Baseline(recorded={})
+    entries = entries_for(setup, baseline)
     changes = changes_since(entries, setup)
     claims = [*drift_claims(setup, entries, changes), *setup.claims]
     if not claims and not setup.slots:
@@ -32,7 +33,10 @@ def check_gate(setup: Setup, workers: Workers, progress: Progress = SILENT) -> G
         if entry.levels:
             source = setup.sources[key]
             _add(inspections, replay_baseline(key, source, entry, changes[key], workers, progress))
-    return judge(setup, claims, inspections, changes, workers, progress)
+            _add(inspections, solve_added(key, source, changes[key], workers, progress))
+    result = judge(setup, claims, inspections, changes, workers, progress)
+    result.dropped = [key for key in baseline.recorded if key not in setup.sources]
+    return result
 
 
 def changes_since(entries: Mapping[str, SourceEntry], setup: Setup) -> dict[str, Changes]:

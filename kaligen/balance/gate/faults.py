@@ -25,7 +25,7 @@ from kaligen.workers import Workers
 
 BESIDE_A_PACK = ("solutions.jsonl", "replays.jsonl")
 
-Topic = Literal["measured", "solutions", "slots"]
+Topic = Literal["measured", "solutions", "slots", "added"]
 
 
 @dataclass
@@ -187,4 +187,19 @@ def replay_baseline(
         if solution.verdict != "solved":
             message = "it was edited, its solution no longer wins, and the solver finds no other"
             inspection.faults.append((solution.name, f"{message} ({solution.reason})."))
+    return inspection
+
+
+def solve_added(
+    key: str, source: Source, changes: Changes, workers: Workers, progress: Progress
+) -> Inspection:
+    """A new level has no figures to be held to, and one among many hardly moves its pack's."""
+    names = set(changes.added)
+    added = [level for level in source if level.name in names]
+    inspection = Inspection(key, "added", len(added))
+    progress.start("Solving new levels", len(added))
+    for solution in find_wins(added, workers, progress):
+        if solution.verdict != "solved":
+            message = f"it is new, and the solver finds no win ({solution.reason})."
+            inspection.faults.append((solution.name, message))
     return inspection

@@ -42,6 +42,7 @@ def gate_data(result: GateResult) -> dict[str, Any]:
             for key, changes in result.changes.items()
             if changes != Changes()
         },
+        "dropped": list(result.dropped),
         "accepted": [_accepted(result, each) for each in result.accepted],
     }
 

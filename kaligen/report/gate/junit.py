@@ -20,6 +20,7 @@ _CHECKS = {
     "measured": "measured figures are current",
     "solutions": "stored solutions win",
     "slots": "a level for each slot of the plan",
+    "added": "new levels can be won",
 }
 _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
