@@ -41,7 +41,8 @@ def last_runs(plan: Plan, folder: Path) -> dict[str, tuple[Path, Summary]]:
         with suppress(InputError, OSError), reading(run):
             summary = read_json(run / SUMMARY, SUMMARY_FORMAT)
             for source in plan.sources:
-                if source.name in summary["sources"]:
+                # A profile shares its name with a folder of its levels, and with a pick of them.
+                if summary["sources"].get(source.name, {}).get("scope") == source.scope:
                     found.setdefault(source.name, (run, summary))
         if len(found) == len(plan.sources):
             break
@@ -73,13 +74,11 @@ def changes_since(earlier: dict[str, tuple[Path, Summary]], now: Summary) -> lis
 
 def _settings(summary: Summary, other: Summary, source: str) -> dict[str, Any]:
     described = summary["sources"][source]
-    if described["scope"] != other["sources"][source]["scope"]:
-        # A profile and a folder of its levels share a name, but no settings.
-        described = {"scope": described["scope"], "levels": described["levels"]}
     return {
         **described.get("settings", {}),
+        **described.get("overrides", {}),
+        "--level": ", ".join(described.get("picks", ())) or None,
         "level content": described.get("content"),
-        "scope": described["scope"],
         "levels": described["levels"],
         "games": summary["games"],
         "seed": summary["seed"],

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -38,6 +38,9 @@ class Plan:
     all_replays: bool = False
     solve: bool = True
     skill_curve: bool = False
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+    """Already applied to the sources, as are `picks`. They are here for the record."""
+    picks: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if type(self.games) is not int or not 1 <= self.games <= MAX_GAMES:
@@ -80,9 +83,14 @@ class Plan:
                 "skill_curve": self.skill_curve,
             },
             "players": {player.name: player.describe() for player in self.players},
-            "sources": {source.name: source.describe() for source in self.sources},
+            "sources": {source.name: self._describe(source) for source in self.sources},
         }
         return dict(json.loads(json.dumps(settings, allow_nan=False)))
+
+    def _describe(self, source: Source) -> dict[str, Any]:
+        """A profile lists its settings, but the hash of some levels cannot say how to get them."""
+        asked = {} if source.profile else {"overrides": self.overrides, "picks": self.picks}
+        return source.describe() | {key: value for key, value in asked.items() if value}
 
     def differences(self, earlier: Mapping[str, Any]) -> list[str]:
         """In words, how the settings of an earlier run differ from ours."""

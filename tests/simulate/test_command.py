@@ -147,6 +147,21 @@ def test_each_run_gets_a_new_folder_and_says_what_changed(simulate):
     assert all(word in printed for word in ("0001", "spawn.rate", "4.75"))
 
 
+def test_a_look_at_one_level_does_not_hide_a_change_to_its_profile(simulate):
+    simulate("mine.yaml")
+    assert "since the last run" not in simulate("mine.yaml", "--level", 2).stdout
+    printed = simulate("mine.yaml", "--set", "spawn.rate=4.75").stdout
+    assert "0001" in printed and "spawn.rate: 2 -> 4.75" in printed
+
+
+def test_a_run_of_stored_levels_records_what_was_set_and_picked(simulate):
+    simulate("pack.jsonl")
+    flags = "--set", "spawn.rate=4.75", "--set", "spawn.weights={C: 1, H: 2}", "--level", 2
+    assert "-> 4.75" in simulate("pack.jsonl", *flags, "--out", "run").stdout
+    recorded = summary("run")["sources"]["pack"]
+    assert recorded["overrides"]["spawn.rate"] == 4.75 and recorded["picks"] == ["2"]
+
+
 def test_quick_samples_without_plots_solving_or_heavy_libraries(simulate):
     code = (
         "import sys; from kaligen.cli import cli\n"

@@ -121,6 +121,7 @@ def _plan(
     quick: bool,
     no_solve: bool,
 ) -> "Plan":
+    from kaligen.formats.settings import parse_settings
     from kaligen.generate.sources import DEFAULT_COUNT, load_sources
     from kaligen.players import load_players
     from kaligen.simulate.plan import DEFAULT_GAMES, DEFAULT_PLAYERS, Plan
@@ -137,8 +138,18 @@ def _plan(
         loaded = [quick_sample(source, sample, console.warn) for source in loaded]
     if games is None:
         games = games_per_level(loaded, sample) if quick else DEFAULT_GAMES
-    solve = not (no_solve or quick)
-    return Plan(loaded, chosen, games, seed, table, replays == "all", solve, skill_curve)
+    return Plan(
+        loaded,
+        chosen,
+        games,
+        seed,
+        table,
+        all_replays=replays == "all",
+        solve=not (no_solve or quick),
+        skill_curve=skill_curve,
+        overrides=parse_settings(settings),
+        picks=picks,
+    )
 
 
 def _after_stop(stop: BaseException, folder: Path | None, *, numbered: bool, resumed: bool) -> None:
