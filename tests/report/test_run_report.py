@@ -217,3 +217,8 @@ def test_the_terminal_shows_the_skill_curve(tmp_path, capsys):
     printed = " ".join(capsys.readouterr().out.split())
     assert "planner 90 95% (90-99%)" in printed
     assert "20% to the board, 30% to spawn luck" in printed
+
+
+def test_a_few_values_far_apart_get_narrow_bars():
+    edges = _bin_edges([Histogram.of(np.array([3, 3, 10]))], tail=1)
+    assert edges.tolist() == list(range(3, 12))

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 MOST_BINS = 45
 MOST_STEPS = 150
+_VALUES_FOR_GRAIN = 5  # Fewer may be evenly spaced by chance.
 _PART_COLOURS = ("#7a4a21", "#c08f5b", "#ecd3a5", "#b9bec7")
 _RANGE = "The dot is the median, and the line holds the middle 90%."
 _SCALE = "Each row has its own scale."
@@ -166,8 +167,8 @@ def _bin_edges(histograms: Sequence[Histogram], tail: float) -> Integers:
         if last > first:
             low, high = max(low, 2 * first - last), min(high, 2 * last - first)
     # Each bin must span equally many of the values that can occur, or it shows false peaks.
-    values = np.concatenate([each.values for each in histograms])
-    grain = max(int(np.gcd.reduce(values - values[0])), 1)
+    values = np.unique(np.concatenate([each.values for each in histograms]))
+    grain = int(np.gcd.reduce(values - values[0])) if len(values) >= _VALUES_FOR_GRAIN else 1
     width = grain * math.ceil((high - low + grain) / grain / MOST_BINS)
     return np.arange(low, high + width + 1, width) - (grain - 1) // 2
 
