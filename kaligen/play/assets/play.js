@@ -157,8 +157,10 @@ function onSquareKey(event, square) {
 const BUTTONS = {
   special: () => act("move", { action: "special" }),
   hint: () => {
-    byId("caption").textContent = "Thinking\u2026";
-    return act("hint");
+    const say = (text) => (byId("caption").textContent = text);
+    say("Thinking\u2026");
+    const slow = setTimeout(say, 2000, "Thinking\u2026 The first hint on a computer takes a while to prepare.");
+    return act("hint").finally(() => clearTimeout(slow));
   },
   undo: () => act("undo"),
   restart: () => act("restart"),
