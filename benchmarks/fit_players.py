@@ -9,6 +9,7 @@ import argparse
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from kaligen.engine.records import LevelRecords
 from kaligen.engine.seeds import seed_key
 from kaligen.engine.state import TIMEOUT, WON
 from kaligen.formats.player import weights_text
+from kaligen.formats.profile import Profile
 from kaligen.generate import generate_records
 from kaligen.players import Player, load_player
 from kaligen.players.fitting import fit_weights
@@ -25,66 +27,78 @@ from kaligen.players.games import GameRows, play_games
 from kaligen.players.styles import Weights
 from kaligen.workers import Workers, open_workers
 
-# A win is worth as much as this many moves saved. It keeps the players from dawdling.
-MOVES_PER_WIN = 150
-
 # `locked` sets the scale. The rest say what a player is after, not how it gets there.
 UNFITTED = ("locked", "points", "linger", "win", "unlock", "group")
-ONLY_FITTED_FOR = {"loss": "planner"}
 
-# The planner is fitted while it looks at less, which makes its games four times as cheap.
+# The planner is fitted while it looks at less, which makes its games several times as cheap.
 FITTING_EFFORT = (6, 3, 1)
 
-# Most games are hard, where a choice matters. The odd ones keep the weights fit for any level.
-TRAINING = (
-    (profile_like("heavy"), 8),
-    (profile_like("medium"), 3),
-    (profile_like("light"), 2),
-    (profile_like("medium", spawn__rate=[0.1, 1]), 1),
-    (profile_like("medium", spawn__rate=0, board__pieces=[24, 44]), 1),
-    (profile_like("medium", knots__on_targets=True, knots__density=0.1), 2),
-    (profile_like("medium", targets__shape="free", knots__density=0.16, spawn__rate=[1, 3]), 2),
-    (
-        profile_like(
-            "light", board__width=6, board__height=6, board__pieces=8, targets__count=[2, 4]
+
+class Training(NamedTuple):
+    profiles: tuple[tuple[Profile, int], ...]  # each with its share of the games
+    moves_per_win: int  # a win is worth this many moves saved, which keeps a player from dawdling
+    unfitted: tuple[str, ...]
+
+    def levels(self, seed: str, purpose: str, count: int) -> LevelRecords:
+        shares = sum(share for _, share in self.profiles)
+        return np.concatenate(
+            [
+                generate_records(profile, seed, 0, count * share // shares, f"{purpose} {index}")
+                for index, (profile, share) in enumerate(self.profiles)
+            ]
+        )
+
+    def merit(self, rows: GameRows) -> float:
+        return float(np.mean(rows["status"] == WON) - rows["moves"].mean() / self.moves_per_win)
+
+
+SMALL_BOARD = {"board__width": 6, "board__height": 6, "board__pieces": 8}
+TRAINING = {
+    # Most games are hard, where a choice matters. The odd ones keep the weights fit for any level.
+    "greedy": Training(
+        (
+            (profile_like("heavy"), 8),
+            (profile_like("medium"), 3),
+            (profile_like("light"), 2),
+            (profile_like("medium", spawn__rate=[0.1, 1]), 1),
+            (profile_like("medium", spawn__rate=0, board__pieces=[24, 44]), 1),
+            (profile_like("medium", knots__on_targets=True, knots__density=0.1), 2),
+            (
+                profile_like(
+                    "medium", targets__shape="free", knots__density=0.16, spawn__rate=[1, 3]
+                ),
+                2,
+            ),
+            (profile_like("light", **SMALL_BOARD, targets__count=[2, 4]), 1),
         ),
-        1,
+        moves_per_win=150,
+        unfitted=(*UNFITTED, "loss"),
     ),
-)
-SHARES = sum(share for _, share in TRAINING)
-
-
-def training_levels(seed: str, purpose: str, count: int) -> LevelRecords:
-    return np.concatenate(
-        [
-            generate_records(profile, seed, 0, count * share // SHARES, f"{purpose} {index}")
-            for index, (profile, share) in enumerate(TRAINING)
-        ]
-    )
+    # Its games are dear, so all are spent where it wins about half and each tells the most.
+    "planner": Training(
+        ((profile_like("heavy", spawn__rate=[4, 5]), 1),),
+        moves_per_win=1000,
+        unfitted=(*UNFITTED, "shortage", "knot_work", "walled_in", "special_below"),
+    ),
+}
 
 
 def play(levels: LevelRecords, key: int, player: Player) -> GameRows:
     return play_games(levels, player, key, 0, 1)
 
 
-def merit(rows: GameRows) -> float:
-    return float(np.mean(rows["status"] == WON) - rows["moves"].mean() / MOVES_PER_WIN)
-
-
 def fit(player: Player, options: argparse.Namespace, workers: Workers) -> Weights:
+    training = TRAINING[player.name]
+
     def objective(candidates: Sequence[Weights], generation: int) -> list[float]:
-        levels = training_levels(options.seed, f"fit {generation}", options.games)
+        levels = training.levels(options.seed, f"fit {generation}", options.games)
         job = partial(play, levels, seed_key(options.seed, "fit"))
         players = (replace(player, weights=each, effort=FITTING_EFFORT) for each in candidates)
-        merits = [merit(rows) for rows in workers.map(job, players)]
+        merits = [training.merit(rows) for rows in workers.map(job, players)]
         print(f"generation {generation + 1}: mean merit {np.mean(merits):.4f}", flush=True)
         return merits
 
-    names = [
-        name
-        for name in Weights._fields
-        if name not in UNFITTED and ONLY_FITTED_FOR.get(name, player.name) == player.name
-    ]
+    names = [name for name in Weights._fields if name not in training.unfitted]
     return fit_weights(
         player.weights,
         objective,
@@ -98,12 +112,12 @@ def fit(player: Player, options: argparse.Namespace, workers: Workers) -> Weight
 
 def confirm(before: Player, after: Player, options: argparse.Namespace, workers: Workers) -> bool:
     """Whether the new weights do better on levels that played no part in the fit."""
-    count = options.confirm
+    training, count = TRAINING[before.name], options.confirm
     sets = {
         name: generate_records(profile_like(name), options.seed, 0, count, "confirm")
         for name in PACKS
     }
-    sets["training mix"] = training_levels(options.seed, "confirm", count)
+    sets["training mix"] = training.levels(options.seed, "confirm", count)
     print("| Fresh levels | Won before | Won after | Moves before | Moves after | Timeouts |")
     print("|---|---|---|---|---|---|")
     for name, levels in sets.items():
@@ -114,7 +128,7 @@ def confirm(before: Player, after: Player, options: argparse.Namespace, workers:
         moves = [f"{rows['moves'].mean():.1f}" for rows in (old, new)]
         timeouts = f"{np.mean(new['status'] == TIMEOUT):.4f}"
         print(f"| {' | '.join([name, *wins, *moves, timeouts])} |")
-    return merit(new) > merit(old)
+    return training.merit(new) > training.merit(old)
 
 
 def store(player: Player) -> None:

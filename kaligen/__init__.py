@@ -3,6 +3,7 @@
 The names in `__all__` are the public API, as docs/api.md describes them. All else is internal.
 """
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -55,6 +56,10 @@ _HOMES = {
     "simulate.frame": ("simulate_games",),
     "solve": ("Solution", "solve_level"),
 }
+
+# For `gymnasium.make("kaligen:Kali-v0")`. Importing Gymnasium here would slow every command.
+if sys.modules.get("gymnasium"):
+    import_module(f"{__name__}.play.registration").register_environment()
 
 
 def __getattr__(name: str) -> Any:

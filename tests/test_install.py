@@ -56,3 +56,9 @@ def test_each_command_has_an_example_in_its_help(kaligen, command):
 def test_the_shell_completes_commands():
     words = {"COMP_WORDS": "kaligen sim", "COMP_CWORD": "1", "_KALIGEN_COMPLETE": "bash_complete"}
     assert run_python("-m", "kaligen", **words).stdout.split() == ["plain,simulate"]
+
+
+@pytest.mark.parametrize("flag", ["--out", "--seed"])
+def test_an_unset_shell_variable_is_refused(kaligen, tmp_path, flag):
+    assert "it is empty" in kaligen("generate", "normal", flag, "", status=2).stderr
+    assert not list(tmp_path.iterdir())

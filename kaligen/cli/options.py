@@ -12,7 +12,17 @@ from kaligen.engine.seeds import Seed, normal_seed
 MAX_JOBS = 1024
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-PATH = click.Path(path_type=Path)
+
+
+class _NamedPath(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if isinstance(value, str) and not value.strip():
+            # Most likely an unset shell variable, which would mean the current folder.
+            self.fail("it is empty; write . for the current folder", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+PATH = _NamedPath(path_type=Path)
 
 
 def _read_seed(_ctx: click.Context, _param: click.Parameter, text: str | None) -> Seed | None:

@@ -25,6 +25,8 @@ from kaligen.players.styles import Weights
 # Fewer empty squares than this count as crowding.
 _ROOMY = 24
 _BRISK_RATE = 2 * RATE_UNIT
+# Above this rate a target in hand is worth no more, or it would never be completed.
+_FLOOD_RATE = 5 * RATE_UNIT
 # A lingering player finishes when the move limit is this near.
 _LAST_CALL = 12
 # Clearing a knot that is in the way is worth this many steps of the work that leads to it.
@@ -144,7 +146,7 @@ def board_worth(table: Table, board: Board, frame: Frame, w: Weights) -> int:
     worth += w.fillable * count(fillable)
     # A free move in hand is worth the spawns it will save. With none, holding it back is pointless.
     ready_targets = count(fillable & frame.last_squares)
-    worth += ready_targets * (w.ready_target * table.rules.spawn_rate // RATE_UNIT)
+    worth += ready_targets * (w.ready_target * min(table.rules.spawn_rate, _FLOOD_RATE) // RATE_UNIT)
     worth += w.wrong * count(wrong) + w.buried * count(wrong & ~around(vacant))
     moves_needed = count(unfilled) + count(wrong)
     worth += w.slack * max(space - moves_needed * table.rules.spawn_rate // RATE_UNIT, 0)

@@ -125,3 +125,13 @@ def test_random_is_uniform_over_regions_and_the_special_move():
     assert "special" in actions
     assert set(picks) == set(actions)
     assert chisquare(list(picks.values())).pvalue > 0.001
+
+
+@pytest.mark.parametrize("rate", [0, 0.5, 3, 30])
+def test_greedy_does_not_hold_ready_targets_back_for_ever(rate):
+    level = Level(
+        board=("CH..CH..", "H...H...", *["." * 8] * 5, "C......C"),
+        targets=(Target("a1", ("CH", "HC")), Target("e1", ("CH", "HC"))),
+        rules=Rules(spawn_rate=rate),
+    )
+    assert win_rate(play("greedy", encode_levels([level]), 50)) == 1
