@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 import click
 
 from kaligen.cli import commands
+from kaligen.cli.streams import sturdy
 from kaligen.errors import KaligenError
 from kaligen.version import __version__
 
@@ -34,10 +35,6 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except KaligenError as error:
             _stop(ctx, _with_notes(str(error), error), error.exit_status)
-        except BrokenPipeError:
-            # The reader, such as `head`, has all that it wants.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             _stop(ctx, _with_notes(f"{place}{error.strerror or error}", error), EXIT_BAD_INPUT)
@@ -70,10 +67,7 @@ def cli() -> None:
 def main() -> None:
     # Importing the libraries makes many objects and no garbage. Collecting less saves 0.2 s a run.
     gc.set_threshold(100_000)
-    for stream in (sys.stdout, sys.stderr):
-        # A name that the terminal cannot show must not end a finished run.
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+    sys.stdout, sys.stderr = sturdy(sys.stdout), sturdy(sys.stderr)
     try:
         cli(prog_name="kaligen")
     except SystemExit as stop:

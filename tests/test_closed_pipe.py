@@ -1,0 +1,36 @@
+"""A reader that stops early, such as `head`, changes nothing but what is shown."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import child_environment
+
+
+def into_closed_pipe(command, folder, *, errors_too):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "wb") as pipe:
+        return subprocess.run(
+            [sys.executable, "-m", "kaligen", *command.split()],
+            cwd=folder,
+            env=child_environment(),
+            stdout=pipe,
+            stderr=pipe if errors_too else subprocess.PIPE,
+        )
+
+
+@pytest.mark.parametrize(("command", "status"), [("--help", 0), ("validate bad.yaml", 2)])
+def test_the_exit_status_is_kept(tmp_path, command, status):
+    (tmp_path / "bad.yaml").write_text("no_such_key: 1\n", encoding="utf-8")
+    done = into_closed_pipe(command, tmp_path, errors_too=False)
+    assert done.returncode == status
+    assert b"pipe" not in done.stderr.lower()
+
+
+def test_a_run_goes_on_after_a_warning_that_no_one_reads(tmp_path):
+    command = "simulate normal --quick --count 2 --games 2 --resume --out run"
+    assert into_closed_pipe(command, tmp_path, errors_too=True).returncode == 0
+    assert (tmp_path / "run" / "summary.json").is_file()
