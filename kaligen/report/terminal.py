@@ -16,12 +16,6 @@ _UNLIMITED = 10_000
 _NARROWEST_WORDS = 5
 
 
-class _Console(Console):
-    def on_broken_pipe(self) -> None:
-        # rich would exit with 1, which here means that a check failed.
-        raise BrokenPipeError
-
-
 def show(*blocks: Block) -> None:
     """Print sentences, findings, bullets, code and tables. Other blocks need a page."""
     console = _console()
@@ -41,7 +35,7 @@ def show_texts(texts: Iterable[Text]) -> None:
 
 def _console() -> Console:
     # In a file or a pipe a row stays on one line, for the sake of grep.
-    return _Console(width=None if sys.stdout.isatty() else _UNLIMITED, highlight=False)
+    return Console(width=None if sys.stdout.isatty() else _UNLIMITED, highlight=False)
 
 
 def _lines(block: Block) -> list[Text]:

@@ -1,4 +1,3 @@
-import io
 import warnings
 from html import unescape
 from xml.etree import ElementTree
@@ -78,16 +77,6 @@ def test_a_narrow_terminal_wraps_names_before_numbers(capsys, monkeypatch):
     show(Table(["Source", "Win rate"], [["a-source-with-a-long-name", "86.5% (85.8-87.2%)"]]))
     printed = capsys.readouterr().out
     assert "86.5% (85.8-87.2%)" in printed and "a-source-with-a-long-name" not in printed
-
-
-def test_a_closed_pipe_is_left_to_the_caller(monkeypatch):
-    class Closed(io.StringIO):
-        def write(self, _):
-            raise BrokenPipeError
-
-    monkeypatch.setattr("sys.stdout", Closed())
-    with pytest.raises(BrokenPipeError):
-        show("text")
 
 
 def test_names_stay_text_in_a_plot():
