@@ -1,4 +1,4 @@
-"""Kali as a Gymnasium environment: `gymnasium.make("kaligen.play.gym:Kali-v0")`."""
+"""Kali as a Gymnasium environment: `gymnasium.make("kaligen:Kali-v0")`."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

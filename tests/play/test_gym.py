@@ -9,6 +9,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from kaligen.engine.game import Game
 from kaligen.errors import InputError
 from kaligen.play.observation import PLANES
+from kaligen.play.registration import register_environment
 from tests.play.boards import WINNING_MOVES, quick_win, two_targets
 from tests.support import CASES, ROOT, run_python
 
@@ -16,7 +17,8 @@ SIZES = {"board.width": [6, 9], "board.height": [6, 7], "targets.count": 1}
 
 
 def make(**options):
-    return gymnasium.make("kaligen.play.gym:Kali-v0", **options)
+    register_environment()  # Other tests have imported kaligen before Gymnasium.
+    return gymnasium.make("kaligen:Kali-v0", **options)
 
 
 def squares(observation, plane):
@@ -96,3 +98,8 @@ def test_bad_options_are_refused(options):
 def test_the_example_in_the_docs_runs(tmp_path):
     example = (ROOT / "docs" / "gym.md").read_text("utf-8").split("```python")[1].split("```")[0]
     assert run_python("-c", example, cwd=tmp_path).stdout.split()[0] in ("won", "stuck", "timeout")
+
+
+def test_the_id_is_found_when_kaligen_was_imported_first():
+    code = "import kaligen, gymnasium, kaligen.play.gym; gymnasium.make('kaligen:Kali-v0')"
+    run_python("-W", "error::UserWarning", "-c", code)
