@@ -61,7 +61,7 @@ def _measured(key: str, source: Source) -> Inspection:
 
 def _files_of(source: Source) -> dict[str, Path | None]:
     """By each level's name, the file that holds it."""
-    files = dict.fromkeys(source.names(), source.path)
+    files: dict[str, Path | None] = dict.fromkeys(source.names(), source.path)
     for file in folder_files(source.path) if source.path and source.path.is_dir() else ():
         with suppress(InputError):  # a file of another kind
             files |= {level.name: file for level in load_levels(file)}
