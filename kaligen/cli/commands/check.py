@@ -1,5 +1,4 @@
 import os
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -95,11 +94,7 @@ def _print(result: "GateResult", as_json: bool) -> None:
     from kaligen.report.gate.data import gate_data
     from kaligen.report.gate.summary import print_gate
 
-    try:
-        if as_json:
-            console.print_json(gate_data(result))
-        else:
-            print_gate(result)
-    except BrokenPipeError:
-        # A reader that stops early must not turn a failure into a pass.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if as_json:
+        console.print_json(gate_data(result))
+    else:
+        print_gate(result)
