@@ -5,8 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from kaligen.balance.analyze.features import level_features
+from kaligen.balance.analyze.limits import place_limits
 from kaligen.balance.analyze.variety import study_variety
 from kaligen.balance.outcome import Change
 from kaligen.builtin import PROFILE_NAMES
@@ -15,6 +17,7 @@ from kaligen.engine.records import encode_levels
 from kaligen.engine.state import STATUSES
 from kaligen.formats.level import write_levels
 from kaligen.players.games import GAME_ROW
+from kaligen.report.analyze.limits import section as limits_section
 
 LEVEL = Level(
     name="drawn",
@@ -175,3 +178,14 @@ def test_a_level_that_is_over_before_it_starts(kaligen):
 def test_bad_input_leaves_nothing_behind(kaligen, workshop, arguments, cause):
     assert cause in kaligen("analyze", workshop, *arguments, status=2).stderr
     assert not Path("reports").exists()
+
+
+def test_ranks_below_zero_rise_and_a_very_slow_win_does_not_squeeze_their_plot():
+    rows = np.zeros((100, 1), GAME_ROW)
+    rows["status"], rows["moves"] = STATUSES.index("won"), 10
+    rows["score"][:, 0] = [-90_000, *range(-990, 0, 10)]
+    limits = place_limits(rows, "population", [25, 50, 90])
+    assert [rank.score for rank in limits.ranks] == [-760, -510, -110]
+    axes = Figure().subplots()
+    limits_section(limits, "casual").blocks[1].draw(axes)
+    assert -2000 < axes.get_xlim()[0] < -760

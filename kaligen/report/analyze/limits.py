@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _TITLE = "Where should limits and ranks go?"
 _FEW_WINS = 100
 _BINS = 40
+_LOWEST_LEFT_OUT = 5.0  # percent
 
 
 def findings(limits: Limits, player: str) -> Iterator[Finding]:
@@ -60,7 +61,8 @@ def section(limits: Limits, player: str) -> Section:
                 "ranks",
                 "Scores of wins",
                 partial(_draw_ranks, limits, colour),
-                "Each numbered line is the score at which a rank starts.",
+                "Each numbered line is the score at which a rank starts. "
+                f"Up to {_LOWEST_LEFT_OUT:g}% of the wins lie to the left of the plot.",
             ),
             Table(["max_moves", "win rate", "wins kept"], landmarks, "Move limits"),
             Table(
@@ -83,7 +85,9 @@ def _draw_limits(limits: Limits, colour: str, axes: "Axes") -> None:
 
 def _draw_ranks(limits: Limits, colour: str, axes: "Axes") -> None:
     scores = limits.win_scores
-    ends = [scores.percentile(0.2) or 0, scores.percentile(99.8) or 0]
+    # A few very slow wins score so low that they would squeeze the ranks into one bar.
+    lowest = min(_LOWEST_LEFT_OUT, *(rank.percentile for rank in limits.ranks))
+    ends = [scores.percentile(lowest) or 0, scores.percentile(99.8) or 0]
     # Scores come in steps, and bins that are no multiple of the step would show false teeth.
     step = max(int(np.gcd.reduce(np.diff(scores.values))), 1)
     width = step * ((ends[1] - ends[0]) // (step * _BINS) + 1)
