@@ -111,6 +111,21 @@ def test_from_a_move_that_could_still_win(kaligen, lost_game):
     assert f"from there: {' '.join(moves[4:])}" in printed
 
 
+@pytest.mark.parametrize(
+    ("played", "words"), [(1, "none from there is shorter"), (4, "already won, in 4 moves")]
+)
+def test_after_a_wasted_move_the_claim_is_not_about_the_level(kaligen, played, words):
+    level = {
+        "board": ["C.C.", "....", "C...", ".C.."],
+        "targets": [{"at": "a1", "pattern": ["CC", "CC"]}],
+        "rules": {"spawn": {"rate": 0}},
+    }
+    write("won.json", {"level": level, "moves": ["c1-d1", "d1-b1", "a3-a2", "b4-b2"]})
+    kaligen("solve", "won.json", "--from-move", played, "--out", "out")
+    (line,) = lines()
+    assert line["par"] == 4 and words in line["reason"]
+
+
 @pytest.mark.parametrize(("before_end", "words"), [(0, "stuck"), (1, "exhausted search")])
 def test_from_a_move_too_late(kaligen, lost_game, before_end, words):
     kaligen(
