@@ -146,7 +146,9 @@ def board_worth(table: Table, board: Board, frame: Frame, w: Weights) -> int:
     worth += w.fillable * count(fillable)
     # A free move in hand is worth the spawns it will save. With none, holding it back is pointless.
     ready_targets = count(fillable & frame.last_squares)
-    worth += ready_targets * (w.ready_target * min(table.rules.spawn_rate, _FLOOD_RATE) // RATE_UNIT)
+    worth += ready_targets * (
+        w.ready_target * min(table.rules.spawn_rate, _FLOOD_RATE) // RATE_UNIT
+    )
     worth += w.wrong * count(wrong) + w.buried * count(wrong & ~around(vacant))
     moves_needed = count(unfilled) + count(wrong)
     worth += w.slack * max(space - moves_needed * table.rules.spawn_rate // RATE_UNIT, 0)
