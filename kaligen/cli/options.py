@@ -36,6 +36,17 @@ def seed_with(default: str | None, help: str) -> Callable[[Command], Command]:
     return click.option("--seed", default=default, metavar="S", callback=_read_seed, help=help)
 
 
+def count(default: int) -> Callable[[Command], Command]:
+    return click.option(
+        "--count",
+        type=click.IntRange(min=1),
+        default=default,
+        show_default=True,
+        metavar="N",
+        help="Levels to generate from a source that is a profile.",
+    )
+
+
 seed = seed_with("0", "Any number or text. All level and game seeds derive from it. [default: 0]")
 settings = click.option(
     "--set",

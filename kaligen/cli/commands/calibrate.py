@@ -17,14 +17,7 @@ _TABLE_SUFFIXES = (".csv", ".tsv")
     metavar="SOURCE",
     help="Each FILE is a CSV of level, attempts and wins, on the levels of this source.",
 )
-@click.option(
-    "--count",
-    type=click.IntRange(min=1),
-    default=100,
-    show_default=True,
-    metavar="N",
-    help="Levels to generate, if that source is a profile.",
-)
+@options.count(100)
 @click.option(
     "--games",
     type=click.IntRange(min=2),

@@ -12,14 +12,7 @@ from kaligen.errors import InputError
 
 @click.command("play")
 @click.argument("source")
-@click.option(
-    "--count",
-    type=click.IntRange(min=1),
-    default=100,
-    show_default=True,
-    metavar="N",
-    help="Levels to generate from a profile.",
-)
+@options.count(100)
 @options.level
 @options.seed
 @options.settings

@@ -9,14 +9,7 @@ from kaligen.errors import InputError
 
 @click.command("show")
 @click.argument("source")
-@click.option(
-    "--count",
-    type=click.IntRange(min=1),
-    default=4,
-    show_default=True,
-    metavar="N",
-    help="Levels to generate from a profile.",
-)
+@options.count(4)
 @options.level
 @options.seed
 @options.settings

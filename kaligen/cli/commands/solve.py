@@ -42,14 +42,7 @@ Asked = tuple[Iterator[tuple[str, "Question"]], int]
     help="SOURCE is a replay: could it still be won after N of its actions?",
 )
 @options.game_seed
-@click.option(
-    "--count",
-    type=click.IntRange(min=1),
-    default=100,
-    show_default=True,
-    metavar="N",
-    help="Levels to generate from a profile.",
-)
+@options.count(100)
 @options.level
 @options.seed
 @options.settings
