@@ -16,7 +16,7 @@ def test_a_change_planted_in_the_engine_fails_the_gate(kaligen, tmp_path):
     copy, kernels = tmp_path / "copy", tmp_path / "kernels"
     for name in ("kaligen", "configs"):
         shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for folder in filter(lambda folder: folder.is_dir(), cache._folders()):
+    for folder in filter(lambda folder: folder.is_dir(), cache.cache_folders()):
         shutil.copytree(folder, kernels, dirs_exist_ok=True, ignore=shutil.ignore_patterns("tmp*"))
 
     def check_with_the_copy(status):
