@@ -1,3 +1,5 @@
+# The weights of greedy and of the skill dial, and the defaults of every persona.
+# benchmarks/fit_players.py fits them. They act together, so a single one may look odd.
 format: kali-player/1
 name: greedy
 base: greedy
@@ -19,11 +21,11 @@ weights:
   blocked_triple: 53      # Each window with three of a kind, and another loose piece in the way.
   knot_work: 1862         # Each step towards a group that clears a knot in a target's way.
   ready_group: 387        # Each group, up to two, that the next move could complete.
-  ready_target: 850       # Each target that the next move could complete.
+  ready_target: 850       # Each target that the next move could complete, times the spawn rate.
   free_move: -81          # A move that clears something.
   spawn: -654             # Each piece that a move lets spawn.
   group: 0                # Each window that a move completes.
-  shortage: -6000
+  shortage: -6000         # Each piece that a group takes from what the targets need, if few will spawn.
   unlock: 0               # Moving a locked piece.
   chain: 229              # Each earlier link of the chain that a move carries on.
   special: 1687           # Earning a special move.

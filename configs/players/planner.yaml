@@ -1,34 +1,36 @@
+# The weights of planner.
+# benchmarks/fit_players.py fits them. They act together, so a single one may look odd.
 format: kali-player/1
 name: planner
 base: planner
 weights:
-  space: 120              # Each empty square.
-  crowding: -2            # The square of how many empty squares the board is short of 24.
-  slack: 150              # Each empty square that going straight for the targets would leave.
-  open_edge: 23           # Each two empty squares side by side.
-  embellishment: 250      # Each loose embellishment.
-  target: 300             # Each completed target, on top of its locked pieces.
+  space: 233              # Each empty square.
+  crowding: 5             # The square of how many empty squares the board is short of 24.
+  slack: 163              # Each empty square that going straight for the targets would leave.
+  open_edge: 10           # Each two empty squares side by side.
+  embellishment: 270      # Each loose embellishment.
+  target: 375             # Each completed target, on top of its locked pieces.
   locked: 400             # Each locked piece.
-  focus: 60               # The square of a target's number of locked pieces.
-  fillable: 60            # Each empty target square that a fitting piece can reach.
+  focus: 25               # The square of a target's number of locked pieces.
+  fillable: 55            # Each empty target square that a fitting piece can reach.
   walled_in: -3000        # Each unfilled target square that locked pieces and knots fence off.
-  wrong: -283             # Each wrong piece or knot on a target square.
-  buried: -300            # Each of those with no empty square beside it.
-  pair: 150               # Each window with two or more of a kind, and room for the rest.
-  triple: 203             # Each window with three of a kind, and room for the fourth.
-  blocked_triple: 109     # Each window with three of a kind, and another loose piece in the way.
+  wrong: -137             # Each wrong piece or knot on a target square.
+  buried: -352            # Each of those with no empty square beside it.
+  pair: 141               # Each window with two or more of a kind, and room for the rest.
+  triple: 390             # Each window with three of a kind, and room for the fourth.
+  blocked_triple: 80      # Each window with three of a kind, and another loose piece in the way.
   knot_work: 300          # Each step towards a group that clears a knot in a target's way.
-  ready_group: 600        # Each group, up to two, that the next move could complete.
-  ready_target: 1000      # Each target that the next move could complete.
-  free_move: 600          # A move that clears something.
-  spawn: -300             # Each piece that a move lets spawn.
+  ready_group: 722        # Each group, up to two, that the next move could complete.
+  ready_target: 1015      # Each target that the next move could complete, times the spawn rate.
+  free_move: 347          # A move that clears something.
+  spawn: -442             # Each piece that a move lets spawn.
   group: 0                # Each window that a move completes.
-  shortage: -6000
+  shortage: -6000         # Each piece that a group takes from what the targets need, if few will spawn.
   unlock: 0               # Moving a locked piece.
-  chain: 300              # Each earlier link of the chain that a move carries on.
-  special: 1000           # Earning a special move.
+  chain: 660              # Each earlier link of the chain that a move carries on.
+  special: 3439           # Earning a special move.
   points: 0               # Each 10 points of score.
   win: 50000              # Winning.
-  loss: -20000            # Losing. Only the planner looks that far.
+  loss: -25931            # Losing. Only the planner looks that far.
   linger: 0               # Taken off a win for each percent of the board that is empty, until the move limit nears.
   special_below: 100      # The special move is used when less than this percent of the board is empty.
