@@ -38,7 +38,7 @@ from kaligen.players.worth import (
     wants_special,
 )
 
-WORST = -(2**62)
+_WORST = -(2**62)
 
 # The pieces most worth lifting also try a few squares that promise nothing in particular.
 _PARKED_PIECES = 3
@@ -123,7 +123,7 @@ def _best_move(
     vacant = rules.empty(table, board)
     ranked = on_stack(0, SQUARE_CODES)
     stream = _rank_pieces(search, sources, ranked, stream)
-    best = WORST
+    best = _WORST
     tried = in_layers(vacant, 0)
     region = _large_region(vacant)
     for rank in range(count(sources)):

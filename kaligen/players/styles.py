@@ -44,7 +44,7 @@ class Weights(NamedTuple):
 class Faults(NamedTuple):
     overlook_piece: int  # a chance
     overlook_square: int  # a chance
-    misjudge: int  # the most by which a move's worth is misjudged
+    misjudge: int  # the width of the range over which a worth is misjudged
     miss_chain: int  # a chance
 
 
