@@ -1,7 +1,8 @@
 """How often the gate's decision code errs, on games resampled from real runs.
 
-A run's games stand for the truth, so a shift can be made exact: games of a harder profile replace
-some of them, in the one figure under trial. Each trial records a baseline anew.
+A run's games stand for the truth, so a shift can be made exact. For a win rate, the outcomes of a
+harder profile replace some of them; scores and lengths are moved alike in every game. Each trial
+records a baseline anew.
 """
 
 import argparse
@@ -25,7 +26,6 @@ from kaligen.simulate.measure import FreshLevels, Trial, play_rows
 from kaligen.workers import open_workers
 
 SHIFTS = {"nothing changed": 0, "twice the tolerance": 2, "exactly the tolerance": 1}
-COLUMNS = {"win_rate": "won", "mean_score": "score", "mean_moves": "moves"}
 PACK_LEVELS = 100
 PACK = "pack"
 
@@ -66,18 +66,21 @@ class Runs:
     def shifted(self, aim, tolerances):
         """The cell's games, with the aim's figure moved by exactly that many tolerances."""
         games = self.of(aim.cell)
-        if aim.figure in PERCENTILES:
+        if aim.figure in (*PERCENTILES, "mean_score"):
             return games._replace(score=games.score - round(tolerances * aim.tolerance.amount))
-        name, row = COLUMNS[aim.figure], aim.level or 0
-        column = getattr(games, name).copy()
+        if aim.figure == "mean_moves":
+            extra = tolerances * aim.tolerance.around(games.moves.mean())
+            whole = np.diff(np.floor(extra * np.arange(games.moves.size + 1)))
+            return games._replace(moves=games.moves + whole.astype(games.moves.dtype))
+        row, column = aim.level or 0, games.won.copy()
         is_level = aim.level is not None
-        other = 0 * column[row] if is_level else getattr(self.of(aim.cell, True), name)[0]
+        other = 0 * column[row] if is_level else self.of(aim.cell, True).won[0]
         wanted = tolerances * aim.tolerance.around(column[row].mean())
         moved = np.abs(np.cumsum(other.astype(np.int64) - column[row])) / column.shape[1]
         replaced = int(np.argmin(np.abs(moved - wanted))) + 1
         assert abs(moved[replaced - 1] - wanted) < 0.005 * wanted, f"cannot shift {aim} that far"
         column[row, :replaced] = other[:replaced]
-        return games._replace(**{name: column})
+        return games._replace(won=column)
 
 
 def resampler(pools, random):
@@ -158,6 +161,7 @@ def main():
     parser.add_argument("--trials", type=int, default=300)
     parser.add_argument("--games", type=int, default=30_000, help="in each real run")
     parser.add_argument("--jobs", type=int)
+    parser.add_argument("--only", default="", help="the gates with this in their name")
     arguments = parser.parse_args()
     setup = set_up(load_gate(configs_folder() / "balance.yaml"))
     setup.sources[PACK] = pack_of(setup.sources["normal.yaml"].profile)
@@ -166,7 +170,8 @@ def main():
     with open_workers(arguments.jobs) as workers:
         runs = Runs(setup, arguments.games, workers)
         for case in cases(setup, runs, arguments.trials):
-            run_case(case, runs, setup.gate.written.budget, np.random.default_rng(0))
+            if arguments.only in case.name:
+                run_case(case, runs, setup.gate.written.budget, np.random.default_rng(0))
 
 
 if __name__ == "__main__":
