@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.engine.state import STATUSES
+from kaligen.engine.state import TIMEOUT, WON
 from kaligen.players import Player
 from kaligen.simulate.measure import Rows
 from kaligen.stats.intervals import (
@@ -43,7 +43,7 @@ class Outcome:
     def of_rows(cls, rows: Rows, scope: Scope) -> Self:
         win_rate = estimate_rate(won(rows).sum(axis=1), rows.shape[1], scope)
         score, moves = mean_of(rows["score"], scope), mean_of(rows["moves"], scope)
-        timeouts = float(np.mean(rows["status"] == STATUSES.index("timeout")))
+        timeouts = float(np.mean(rows["status"] == TIMEOUT))
         return cls(rows.size, win_rate, score, moves, timeouts)
 
     def to_data(self) -> dict[str, Any]:
@@ -83,7 +83,7 @@ class Change:
 
 
 def won(rows: Rows) -> NDArray[np.bool_]:
-    wins: NDArray[np.bool_] = rows["status"] == STATUSES.index("won")
+    wins: NDArray[np.bool_] = rows["status"] == WON
     return wins
 
 

@@ -39,7 +39,7 @@ def write_file(path: Path, content: Content, force: bool = False) -> None:
             if _same(draft, target):
                 return
             if not force:
-                raise _refusal(f"{path} already exists and differs. Use --force to replace it")
+                raise refusal(f"{path} already exists and differs. Use --force to replace it")
             shutil.copymode(target, draft)
         draft.replace(target)
 
@@ -89,12 +89,12 @@ def _merge(
     replaced = [folder / name for name in changed if os.path.lexists(folder / name)]
     for path in replaced:
         if path.is_dir() or (ours and not ours(path)):
-            raise _refusal(f"{path} is in the way, and kaligen did not write it. Move it")
+            raise refusal(f"{path} is in the way, and kaligen did not write it. Move it")
     for parent in {(folder / name).parent for name in changed}:
         check_writable(parent, folder=True)
     if (replaced or left_over) and not force:
         example = (replaced or left_over)[0].name
-        raise _refusal(
+        raise refusal(
             f"{folder} holds earlier output that differs, such as {example} "
             f"({len(replaced)} to replace, {len(left_over)} to remove). Use --force to replace it"
         )
@@ -118,15 +118,15 @@ def check_writable(path: Path, *, folder: bool = False) -> None:
     """Refuse a place that cannot take the output. Call it before long work."""
     if path.exists() and path.is_dir() != folder:
         found, wanted = ("file", "folder") if folder else ("folder", "file")
-        raise _refusal(f"{path} is a {found}, but the output is a {wanted}")
+        raise refusal(f"{path} is a {found}, but the output is a {wanted}")
     nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
     if nearest != path and not nearest.is_dir():
-        raise _refusal(f"cannot write {path}: {nearest} is a file, not a folder")
+        raise refusal(f"cannot write {path}: {nearest} is a file, not a folder")
     if not os.access(nearest, os.W_OK):
-        raise _refusal(f"cannot write {path}: permission denied")
+        raise refusal(f"cannot write {path}: permission denied")
 
 
-def _refusal(message: str) -> InputError:
+def refusal(message: str) -> InputError:
     return InputError(printable(message))
 
 

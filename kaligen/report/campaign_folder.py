@@ -6,11 +6,9 @@ from pathlib import Path
 from kaligen.balance.campaign.keeping import slot_of
 from kaligen.balance.campaign.result import Campaign
 from kaligen.engine.level import Level
-from kaligen.errors import InputError
 from kaligen.formats.json_text import json_line
 from kaligen.formats.level import level_to_data, load_levels
-from kaligen.formats.output import check_writable, write_folder
-from kaligen.formats.problems import printable
+from kaligen.formats.output import check_writable, refusal, write_folder
 from kaligen.formats.replay import replay_to_data
 from kaligen.report import wording
 from kaligen.report.campaign import campaign_report, slots_csv
@@ -34,13 +32,13 @@ class CampaignFolder:
         for pack in packs:
             for level in load_levels(pack):
                 if slot_of(level) is None or not level.measured:
-                    raise _refusal(f"{pack} is in the way, and is not a campaign's. Move it")
+                    raise refusal(f"{pack} is in the way, and is not a campaign's. Move it")
                 by_slot[slot_of(level)] = level
         self.earlier = list(by_slot.values())
         self._names = {pack.name for pack in packs}
         for name in (REPLAYS, PARTIAL_REPLAYS, TABLE, MARKDOWN, PAGE):
             if (path / name).exists() and not self._is_ours(path / name):
-                raise _refusal(f"{path / name} is in the way, and is not a campaign's. Move it")
+                raise refusal(f"{path / name} is in the way, and is not a campaign's. Move it")
 
     @property
     def is_unfinished(self) -> bool:
@@ -50,12 +48,12 @@ class CampaignFolder:
         """Before the search, so that no long work ends in a refusal to overwrite."""
         advice = "Use --force to revise it; the levels that still fit are kept"
         if lost:
-            raise _refusal(
+            raise refusal(
                 f"{self.path} holds a campaign with {wording.counted(len(lost), 'level')} that the "
                 f"plan has no place for: {wording.listed([level.name for level in lost])}. {advice}"
             )
         if adds_levels and PACK in self._names:
-            raise _refusal(f"{self.path} holds a campaign that the plan adds levels to. {advice}")
+            raise refusal(f"{self.path} holds a campaign that the plan adds levels to. {advice}")
 
     def write(self, campaign: Campaign, *, plots: bool, force: bool) -> Path | None:
         """Gives the pack that was written, unless no slot was filled."""
@@ -81,7 +79,3 @@ class CampaignFolder:
         if path.name == TABLE:
             return has_table
         return (has_table or bool(self._names)) and is_report_file(path)
-
-
-def _refusal(message: str) -> InputError:
-    return InputError(printable(message))

@@ -4,9 +4,9 @@ import numpy as np
 
 from kaligen.engine.records import LevelRecords
 from kaligen.engine.seeds import Seed, seed_key
+from kaligen.engine.state import WON
 from kaligen.generate.sources import Source
 from kaligen.players import Player, load_player, load_players
-from kaligen.players.games import STATUSES
 from kaligen.progress import Progress
 from kaligen.simulate.measure import Trial, measure, measure_all, play_all
 from kaligen.simulate.run import SkillCurve, SkillPoint
@@ -72,5 +72,5 @@ def _split(
         for player in players
     )
     endings = np.array([rows["status"] for rows in play_all(trials, workers, progress)])
-    won = endings.reshape(streams, len(players), len(records), ATTEMPTS) == STATUSES.index("won")
+    won = endings.reshape(streams, len(players), len(records), ATTEMPTS) == WON
     return split_outcome(won.transpose(2, 0, 3, 1), fixed)

@@ -10,7 +10,9 @@ from matplotlib.image import imread
 from kaligen.engine.level import Level, Target
 from kaligen.formats.replay import replay_from_data
 from kaligen.report.board import board_data, board_svg, board_text, replay_frames
-from kaligen.report.board.raster import board_png
+from kaligen.report.board.position import position_of
+from kaligen.report.board.raster import sheet_png
+from kaligen.report.board.sheet import single
 from kaligen.report.board.sprites import GOLD, KIND_COLOURS, RIM, SQUARE
 from kaligen.report.board.themes import CRAFTS
 from tests.play.boards import rule_replay
@@ -63,7 +65,8 @@ def test_no_two_kinds_share_a_symbol_or_a_name():
 
 
 def test_the_png_has_each_piece_in_its_colour():
-    pixels = np.round(255 * imread(io.BytesIO(board_png(EVERYTHING)))).astype(np.uint8)
+    png = sheet_png(single(position_of(EVERYTHING)))
+    pixels = np.round(255 * imread(io.BytesIO(png))).astype(np.uint8)
 
     def face(row, column):
         return "#" + pixels[RIM + row * SQUARE + 50, RIM + column * SQUARE + 85, :3].tobytes().hex()

@@ -11,7 +11,7 @@ from kaligen.balance.calibrate.people import Evidence
 from kaligen.engine.level import Level
 from kaligen.engine.records import encode_levels
 from kaligen.engine.seeds import Seed
-from kaligen.engine.state import STATUSES
+from kaligen.engine.state import WON
 from kaligen.errors import InputError
 from kaligen.players import load_player
 from kaligen.progress import SILENT, Progress
@@ -68,7 +68,7 @@ def play_ladder(
     progress.start("Playing the bots", len(SKILLS) * len(levels) * games)
     win_rates, means, variances = np.empty((3, len(SKILLS), len(levels)))
     for rung, rows in enumerate(play_all(trials, workers, progress)):
-        win_rates[rung] = (rows["status"] == STATUSES.index("won")).mean(axis=1)
+        win_rates[rung] = (rows["status"] == WON).mean(axis=1)
         lengths = length_of(rows["moves"])
         means[rung], variances[rung] = lengths.mean(axis=1), lengths.var(axis=1, ddof=1)
     return Ladder(np.array(SKILLS), games, win_rates, means, variances)

@@ -11,10 +11,10 @@ from kaligen.balance.gate.rounds import Request
 from kaligen.engine.level import Level
 from kaligen.engine.records import LevelRecords
 from kaligen.engine.seeds import Seed
+from kaligen.engine.state import TIMEOUT, WON
 from kaligen.generate import generate_levels
 from kaligen.generate.sources import Source
 from kaligen.players import Player
-from kaligen.players.games import STATUSES
 from kaligen.progress import Progress
 from kaligen.simulate.measure import FreshLevels, Rows, Trial, play_all
 from kaligen.solve import Question, Solution, solve_questions
@@ -102,7 +102,7 @@ class EngineDealer:
 
 
 def outcomes_of(rows: Rows) -> Outcomes:
-    won, timed_out = (rows["status"] == STATUSES.index(name) for name in ("won", "timeout"))
+    won, timed_out = rows["status"] == WON, rows["status"] == TIMEOUT
     return Outcomes(won, timed_out, rows["score"], rows["moves"].astype(np.int64))
 
 

@@ -14,22 +14,15 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
-from kaligen.engine.game import Game
-from kaligen.engine.level import Level
 from kaligen.report.board import layout
-from kaligen.report.board.position import position_of
 from kaligen.report.board.shapes import Shape, filled, rounded
-from kaligen.report.board.sheet import CAPTION_COLOUR, CAPTION_SIZE, Sheet, single
+from kaligen.report.board.sheet import CAPTION_COLOUR, CAPTION_SIZE, Sheet
 from kaligen.report.board.sprites import LABEL_COLOUR, LABEL_SIZE, PAPER, sprites
 from kaligen.report.images import drawable, fonts
 
 MAX_PIXELS_A_SIDE = 5000
 
 _CODES = {"M": Path.MOVETO, "L": Path.LINETO, "Q": Path.CURVE3, "C": Path.CURVE4}
-
-
-def board_png(subject: Level | Game) -> bytes:
-    return sheet_png(single(position_of(subject)))
 
 
 def sheet_png(sheet: Sheet) -> bytes:
