@@ -8,12 +8,12 @@ import argparse
 import numpy as np
 
 from kaligen.balance.calibrate import play_ladder
-from kaligen.balance.calibrate.matching import Results, length_of, match_skill
+from kaligen.balance.calibrate.matching import PlayRecord, length_of, match_skill
 from kaligen.engine.state import STATUSES
 from kaligen.formats.profile import load_profile
 from kaligen.generate import generate_levels
+from kaligen.measure.trials import Trial, play_rows
 from kaligen.players import load_player
-from kaligen.simulate.measure import Trial, play_rows
 from kaligen.workers import open_workers
 
 SKILLS = (0.35, 0.55, 0.75)
@@ -27,7 +27,7 @@ def results_of(rows):
     games = np.full(len(rows), float(rows.shape[1]))
     wins = (rows["status"] == STATUSES.index("won")).sum(axis=1).astype(float)
     lengths = length_of(rows["moves"])
-    return Results(games, wins, games, lengths.sum(axis=1), (lengths**2).sum(axis=1))
+    return PlayRecord(games, wins, games, lengths.sum(axis=1), (lengths**2).sum(axis=1))
 
 
 def table_row(name, truth, found):

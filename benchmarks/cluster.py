@@ -16,7 +16,7 @@ from benchmarks.scaling import MEDIUM
 from kaligen.generate.sources import load_sources
 from kaligen.players import load_players
 from kaligen.progress import Progress
-from kaligen.simulate.plan import Plan
+from kaligen.simulate.request import RunRequest
 from kaligen.simulate.runner import run_plan
 from kaligen.workers import open_workers, usable_cores
 
@@ -77,7 +77,7 @@ def client_cost(name, table, seconds, address, folder):
     with open_workers(scheduler=address) as workers:
         many = max(round(player.pace * workers.cores * seconds / LEVELS), 1)
         for games in (1, many):  # the first run loads the libraries
-            plan = Plan(sources, [player], games, table=table, solve=False)
+            plan = RunRequest(sources, [player], games, table=table, solve=False)
             run_plan(
                 plan, folder / "client", lambda *_: None, workers, clock, plots=False, force=True
             )

@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 from scipy import optimize, special
 
-from kaligen.stats.intervals import estimate_rate
+from kaligen.measure.intervals import estimate_rate
 
 
 def beta(share):

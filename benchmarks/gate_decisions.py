@@ -11,18 +11,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kaligen.balance.gate.claims import Cell, drift_claim
-from kaligen.balance.gate.playing import EngineDealer, outcomes_of
-from kaligen.balance.gate.readings import Outcomes, Sample, stored_reading
-from kaligen.balance.gate.recording import LEAST_LIMIT, Aim, record
+from kaligen.balance.gate.claims import Matchup, drift_claim
+from kaligen.balance.gate.recording import LEAST_LIMIT, TrackedFigure, record
 from kaligen.balance.gate.rounds import games_in, settle, verdict_of
+from kaligen.balance.gate.sampler import EngineSampler, outcomes_of
 from kaligen.balance.gate.setup import set_up
+from kaligen.balance.gate.statistics import Observations, Outcomes, stored_statistic
 from kaligen.builtin import configs_folder
 from kaligen.formats.gate import PERCENTILES, Tolerance, load_gate
 from kaligen.generate import generate_levels
 from kaligen.generate.sources import StoredSource
+from kaligen.measure.trials import FreshLevels, Trial, play_rows
 from kaligen.progress import SILENT
-from kaligen.simulate.measure import FreshLevels, Trial, play_rows
 from kaligen.workers import open_workers
 
 SHIFTS = {"nothing changed": 0, "twice the tolerance": 2, "exactly the tolerance": 1}
@@ -35,8 +35,8 @@ class Case:
     """A gate, and the figure of it that is shifted."""
 
     name: str
-    aims: list[Aim]
-    shifted: Aim
+    aims: list[TrackedFigure]
+    shifted: TrackedFigure
     trials: int
     claims: tuple = ()
 
@@ -46,15 +46,15 @@ class Runs:
 
     def __init__(self, setup, games, workers):
         self.setup, self.games, self.workers, self.played = setup, games, workers, {}
-        self.engine = EngineDealer(setup.sources, setup.players, 0, "", workers, SILENT, "")
+        self.engine = EngineSampler(setup.sources, setup.players, 0, "", workers, SILENT, "")
 
-    def of(self, cell, harder=False):
-        if (cell, harder) not in self.played:
-            self.played[cell, harder] = self._play(cell, harder)
-        return self.played[cell, harder]
+    def of(self, matchup, harder=False):
+        if (matchup, harder) not in self.played:
+            self.played[matchup, harder] = self._play(matchup, harder)
+        return self.played[matchup, harder]
 
-    def _play(self, cell, harder):
-        source, player = self.setup.sources[cell.source], self.setup.players[cell.player]
+    def _play(self, matchup, harder):
+        source, player = self.setup.sources[matchup.source], self.setup.players[matchup.player]
         if not (profile := source.profile):
             trial = Trial(source.records(), player, 0, "benchmark", 2 * self.games // len(source))
             return outcomes_of(play_rows(trial, self.workers))
@@ -65,7 +65,7 @@ class Runs:
 
     def shifted(self, aim, tolerances):
         """The cell's games, with the aim's figure moved by exactly that many tolerances."""
-        games = self.of(aim.cell)
+        games = self.of(aim.matchup)
         if aim.figure in (*PERCENTILES, "mean_score"):
             return games._replace(score=games.score - round(tolerances * aim.tolerance.amount))
         if aim.figure == "mean_moves":
@@ -74,7 +74,7 @@ class Runs:
             return games._replace(moves=games.moves + whole.astype(games.moves.dtype))
         row, column = aim.level or 0, games.won.copy()
         is_level = aim.level is not None
-        other = 0 * column[row] if is_level else self.of(aim.cell, True).won[0]
+        other = 0 * column[row] if is_level else self.of(aim.matchup, True).won[0]
         wanted = tolerances * aim.tolerance.around(column[row].mean())
         moved = np.abs(np.cumsum(other.astype(np.int64) - column[row])) / column.shape[1]
         replaced = int(np.argmin(np.abs(moved - wanted))) + 1
@@ -86,7 +86,7 @@ class Runs:
 def resampler(pools, random):
     def deal(requests):
         for request in requests:
-            pool = pools[request.cell]
+            pool = pools[request.matchup]
             size = pool.won.shape[1]
             picks = random.integers(0, size, (len(request.levels), request.games))
             picks += size * request.levels[:, None]
@@ -96,56 +96,60 @@ def resampler(pools, random):
 
 
 def run_case(case, runs, budget, random):
-    cells = list(dict.fromkeys(aim.cell for aim in case.aims))
-    timeouts = {cell: runs.engine.timeouts(cell) for cell in cells}
-    same = {cell: runs.of(cell) for cell in cells}
+    matchups = list(dict.fromkeys(aim.matchup for aim in case.aims))
+    timeouts = {matchup: runs.engine.timeouts(matchup) for matchup in matchups}
+    same = {matchup: runs.of(matchup) for matchup in matchups}
     worlds = {
-        row: same | {case.shifted.cell: runs.shifted(case.shifted, shift)} if shift else same
+        row: same | {case.shifted.matchup: runs.shifted(case.shifted, shift)} if shift else same
         for row, shift in SHIFTS.items()
     }
     verdicts, games = {row: Counter() for row in SHIFTS}, Counter()
     for _ in range(case.trials):
-        baseline = {cell: Sample(timeouts[cell]) for cell in cells}
+        baseline = {matchup: Observations(timeouts[matchup]) for matchup in matchups}
         record(case.aims, baseline, resampler(same, random), LEAST_LIMIT)
         claims = [*(claim_for(aim, baseline) for aim in case.aims), *case.claims]
         for row, world in worlds.items():
-            samples = {cell: Sample(timeouts[cell]) for cell in cells}
+            samples = {matchup: Observations(timeouts[matchup]) for matchup in matchups}
             # A shift could also break a band, and be failed for that instead.
             judged = claims[: len(case.aims)] if SHIFTS[row] else claims
-            looks = settle(judged, samples, resampler(world, random), budget)
-            verdicts[row][verdict_of(looks)] += 1
+            checks = settle(judged, samples, resampler(world, random), budget)
+            verdicts[row][verdict_of(checks)] += 1
             games[row] += games_in(samples)
     for row, counts in verdicts.items():
         shares = (f"{counts[v] / case.trials:.2%}" for v in ("pass", "fail", "inconclusive"))
-        cells = [case.name, row, f"{case.trials:,}", *shares, f"{games[row] // case.trials:,}"]
-        print(f"| {' | '.join(cells)} |", flush=True)
+        matchups = [case.name, row, f"{case.trials:,}", *shares, f"{games[row] // case.trials:,}"]
+        print(f"| {' | '.join(matchups)} |", flush=True)
 
 
 def claim_for(aim, baseline):
-    reading = baseline[aim.cell].reading(aim.figure, aim.level)
-    stored = stored_reading(aim.figure, reading.value, reading.error, reading.games)
-    return drift_claim(aim.cell, aim.figure, aim.tolerance, stored, aim.level)
+    statistic = baseline[aim.matchup].statistic(aim.figure, aim.level)
+    stored = stored_statistic(aim.figure, statistic.value, statistic.error, statistic.games)
+    return drift_claim(aim.matchup, aim.figure, aim.tolerance, stored, aim.level)
 
 
 def cases(setup, runs, trials):
     tolerances = setup.gate.tolerances
-    cells = [cell for key in setup.sources if key != PACK for cell in setup.drift_cells(key)]
-    ours = [Aim(cell, *each) for cell in cells for each in tolerances.items()]
-    casual, greedy = Cell("normal.yaml", "casual"), Cell("normal.yaml", "greedy")
-    win_rate = Aim(casual, "win_rate", tolerances["win_rate"])
+    matchups = [
+        matchup for key in setup.sources if key != PACK for matchup in setup.drift_matchups(key)
+    ]
+    ours = [TrackedFigure(matchup, *each) for matchup in matchups for each in tolerances.items()]
+    casual, greedy = Matchup("normal.yaml", "casual"), Matchup("normal.yaml", "greedy")
+    win_rate = TrackedFigure(casual, "win_rate", tolerances["win_rate"])
     yield Case("our gate", ours, win_rate, trials, tuple(setup.claims))
     alone = {
-        "a win rate near 100%": win_rate._replace(cell=greedy),
-        "mean score": Aim(casual, "mean_score", tolerances["mean_score"]),
-        "mean moves, relative": Aim(greedy, "mean_moves", tolerances["mean_moves"]),
-        "median score": Aim(casual, "score_p50", Tolerance(300)),
+        "a win rate near 100%": win_rate._replace(matchup=greedy),
+        "mean score": TrackedFigure(casual, "mean_score", tolerances["mean_score"]),
+        "mean moves, relative": TrackedFigure(greedy, "mean_moves", tolerances["mean_moves"]),
+        "median score": TrackedFigure(casual, "score_p50", Tolerance(300)),
     }
     fewer = max(trials // 5, 1)
     yield from (Case(name, [aim], aim, fewer) for name, aim in alone.items())
-    pack = Cell(PACK, "casual")
-    levels = [Aim(pack, "win_rate", Tolerance(0.15), level) for level in range(PACK_LEVELS)]
+    pack = Matchup(PACK, "casual")
+    levels = [
+        TrackedFigure(pack, "win_rate", Tolerance(0.15), level) for level in range(PACK_LEVELS)
+    ]
     broken = int(np.argmin(np.abs(runs.of(pack).won.mean(axis=1) - 0.65)))
-    aims = [win_rate._replace(cell=pack), *levels]
+    aims = [win_rate._replace(matchup=pack), *levels]
     yield Case("one level of 100", aims, levels[broken], fewer)
 
 

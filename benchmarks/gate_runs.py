@@ -13,8 +13,8 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from kaligen.formats.profile import load_profile, profile_text
+from kaligen.measure.trials import FreshLevels, Trial, measure
 from kaligen.players import load_player
-from kaligen.simulate.measure import FreshLevels, Trial, measure
 from kaligen.workers import open_workers
 
 PLAYER = "casual"

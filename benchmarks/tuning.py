@@ -12,8 +12,8 @@ from click.testing import CliRunner
 
 from kaligen.cli import cli
 from kaligen.formats.profile import load_profile
+from kaligen.measure.trials import FreshLevels, Trial, measure
 from kaligen.players import load_player
-from kaligen.simulate.measure import FreshLevels, Trial, measure
 from kaligen.workers import open_workers
 
 AIMS = (0.1, 0.5, 0.9)

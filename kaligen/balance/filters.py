@@ -7,11 +7,11 @@ from datetime import date
 from functools import partial
 from itertools import count, takewhile
 
-from kaligen.balance.judging import (
+from kaligen.balance.criteria import (
+    Criteria,
     Rejection,
     Rejections,
     WinRateAim,
-    Wish,
     is_hopeless,
     judge,
     reasons_text,
@@ -70,14 +70,14 @@ def win_rate_aim(player: Player, asked: Span[float]) -> WinRateAim:
 
 
 def filtered_levels(
-    source: ProfileSource, wish: Wish, workers: Workers, progress: Progress = SILENT
+    source: ProfileSource, criteria: Criteria, workers: Workers, progress: Progress = SILENT
 ) -> Selection:
     """The first `len(source)` of the profile's levels that meet the wish."""
     wanted, selection = len(source), Selection()
     progress.start("Picking levels", wanted)
     starts = takewhile(lambda _: not selection.is_over(wanted), count(0, _BATCH))
     # Batches still in flight at the end are waited for, but play no part in the result.
-    for outcomes in workers.map(partial(_judge_batch, source, wish), starts):
+    for outcomes in workers.map(partial(_judge_batch, source, criteria), starts):
         for outcome in outcomes:
             if not selection.is_over(wanted):
                 selection.add(outcome)
@@ -90,7 +90,7 @@ def filtered_levels(
 def daily_levels(
     source: ProfileSource,
     days: Sequence[date],
-    wish: Wish,
+    criteria: Criteria,
     workers: Workers,
     progress: Progress = SILENT,
 ) -> Selection:
@@ -101,7 +101,7 @@ def daily_levels(
     selection, failure = Selection(), None
     progress.start("Picking levels", len(days))
     ahead = takewhile(lambda _: failure is None, days)
-    for day, found in workers.map(partial(_puzzle_of, source, wish), ahead):
+    for day, found in workers.map(partial(_puzzle_of, source, criteria), ahead):
         if not found.levels and failure is None:
             failure = _cannot_deliver(source, found, f"no level for {day}")
         selection.levels += found.levels
@@ -112,19 +112,19 @@ def daily_levels(
     return selection
 
 
-def _outcomes(source: ProfileSource, wish: Wish, start: int) -> Iterator[Level | Rejection]:
+def _outcomes(source: ProfileSource, criteria: Criteria, start: int) -> Iterator[Level | Rejection]:
     endless = replace(source, count=_ENDLESS)
     for index in count(start):
-        yield judge(endless.levels(index, index + 1)[0], wish)
+        yield judge(endless.levels(index, index + 1)[0], criteria)
 
 
-def _judge_batch(source: ProfileSource, wish: Wish, start: int) -> list[Level | Rejection]:
-    outcomes = _outcomes(source, wish, start)
+def _judge_batch(source: ProfileSource, criteria: Criteria, start: int) -> list[Level | Rejection]:
+    outcomes = _outcomes(source, criteria, start)
     return [next(outcomes) for _ in range(_BATCH)]
 
 
-def _puzzle_of(source: ProfileSource, wish: Wish, day: date) -> tuple[date, Selection]:
-    found, outcomes = Selection(), _outcomes(replace(source, purpose=f"daily-{day}"), wish, 0)
+def _puzzle_of(source: ProfileSource, criteria: Criteria, day: date) -> tuple[date, Selection]:
+    found, outcomes = Selection(), _outcomes(replace(source, purpose=f"daily-{day}"), criteria, 0)
     while not found.is_over(1):
         found.add(next(outcomes))
     found.levels = [replace(level, name=day.isoformat()) for level in found.levels]

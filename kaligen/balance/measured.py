@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from kaligen.balance.ranks import DEFAULT_PERCENTILES, rank_thresholds
 from kaligen.engine import ENGINE_VERSION
 from kaligen.engine.level import Level
 from kaligen.engine.state import WON
@@ -15,11 +14,12 @@ from kaligen.errors import InputError
 from kaligen.formats.level import content_hash
 from kaligen.formats.problems import printable, shown
 from kaligen.formats.values import Number, Whole, tidy
+from kaligen.measure.intervals import binomial_rate
+from kaligen.measure.ranks import DEFAULT_PERCENTILES, rank_thresholds
+from kaligen.measure.trials import Trial
 from kaligen.players import Player, load_player
 from kaligen.progress import SILENT, Progress
-from kaligen.simulate.measure import Trial
 from kaligen.solve import Solution, solve_level
-from kaligen.stats.intervals import binomial_rate
 from kaligen.workers import Workers
 
 CONFIDENCE = 0.99

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from kaligen.balance.outcome import Outcome, least_size
 from kaligen.balance.request import check_varied, describe_request, invalid_reason
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.formats.aims import Vary
 from kaligen.formats.profile import Profile
+from kaligen.measure.intervals import Estimate, difference
+from kaligen.measure.performance import Performance, least_size
+from kaligen.measure.trials import FreshLevels, Trial, measure_all
 from kaligen.players import Player
 from kaligen.progress import SILENT, Progress
-from kaligen.simulate.measure import FreshLevels, Trial, measure_all
-from kaligen.stats.intervals import Estimate, difference
 from kaligen.workers import Workers
 
 FORMAT = "kali-sweep/1"
@@ -70,7 +70,7 @@ class SweepRequest:
 
 
 @dataclass(frozen=True)
-class Step:
+class SweepStep:
     """The change in win rate between two neighbouring values of one setting."""
 
     player: str
@@ -85,7 +85,7 @@ class Step:
 @dataclass(frozen=True)
 class Sweep:
     request: SweepRequest
-    outcomes: dict[str, dict[Values, Outcome]]
+    outcomes: dict[str, dict[Values, Performance]]
     """By player, then by the values of the varied settings."""
     invalid: dict[Values, str]
     """Why these values give no level."""
@@ -94,7 +94,7 @@ class Sweep:
     def points(self) -> list[Values]:
         return list(product(*self.request.axes))
 
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[SweepStep]:
         """The largest first."""
         steps = [
             step
@@ -105,7 +105,7 @@ class Sweep:
         ]
         return sorted(steps, key=lambda step: -abs(step.change.value))
 
-    def cliffs(self) -> list[Step]:
+    def cliffs(self) -> list[SweepStep]:
         return [step for step in self.steps() if step.is_cliff]
 
     def _lines(self, axis: int) -> list[list[Values]]:
@@ -169,9 +169,9 @@ def sweep(request: SweepRequest, workers: Workers, progress: Progress = SILENT) 
         )
         for player, at in jobs
     )
-    outcomes: dict[str, dict[Values, Outcome]] = {player.name: {} for player in request.players}
+    outcomes: dict[str, dict[Values, Performance]] = {player.name: {} for player in request.players}
     for (player, point), tally in zip(jobs, measure_all(trials, workers, progress), strict=True):
-        outcomes[player.name][point] = Outcome.of_tally(tally)
+        outcomes[player.name][point] = Performance.of_tally(tally)
     return Sweep(request, outcomes, invalid)
 
 
@@ -183,8 +183,8 @@ def _values_of(vary: Vary, steps: int | None) -> list[float]:
 
 
 def _steps_along(
-    line: list[Values], axis: int, vary: Vary, player: str, outcomes: dict[Values, Outcome]
-) -> Iterator[Step]:
+    line: list[Values], axis: int, vary: Vary, player: str, outcomes: dict[Values, Performance]
+) -> Iterator[SweepStep]:
     changes = {
         (start, end): difference(outcomes[start].win_rate, outcomes[end].win_rate)
         for start, end in pairwise(line)
@@ -197,4 +197,4 @@ def _steps_along(
         stands_out = shown >= STEEP and abs(change.value) >= 2 * total / len(changes)
         is_small = end[axis] - start[axis] <= small
         is_cliff = is_small and (shown >= SHEER or stands_out)
-        yield Step(player, vary.key, start, end, change, is_small, is_cliff)
+        yield SweepStep(player, vary.key, start, end, change, is_small, is_cliff)

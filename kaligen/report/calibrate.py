@@ -6,11 +6,11 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from kaligen.balance.calibrate import Calibration
-from kaligen.balance.calibrate.matching import Match, Misfit, Results
+from kaligen.balance.calibrate.matching import Match, Misfit, PlayRecord
+from kaligen.measure.intervals import Estimate, binomial_rate
 from kaligen.players import PLAYERS_VERSION
 from kaligen.report import colours, plots, wording
-from kaligen.report.document import Cell, Figure, Finding, Report, Section, Table
-from kaligen.stats.intervals import Estimate, binomial_rate
+from kaligen.report.document import Cell, Finding, Plot, Report, Section, Table
 from kaligen.version import __version__
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def calibration_data(calibration: Calibration) -> dict[str, Any]:
     }
 
 
-def _match_data(results: Results, match: Match) -> dict[str, Any]:
+def _match_data(results: PlayRecord, match: Match) -> dict[str, Any]:
     no_skill = dict.fromkeys(["skill", "skill_low", "skill_high"])
     return {
         "fits": match.skill is not None,
@@ -60,14 +60,14 @@ def _match_data(results: Results, match: Match) -> dict[str, Any]:
 
 def calibration_report(calibration: Calibration) -> Report:
     figures = [
-        Figure(
+        Plot(
             "skill",
             "Win rate against skill",
             partial(_draw_ladder, calibration),
             "The matching skill is where the bots' line crosses the win rate of these games. "
             "The bands are 95% intervals; the flatter the line, the less a win rate tells.",
         ),
-        Figure(
+        Plot(
             "levels",
             "Level by level",
             partial(_draw_levels, calibration),
@@ -143,7 +143,7 @@ def _skill(skill: Estimate) -> str:
     return f"{skill.value:.2f} (95% interval {skill.low:.2f} to {skill.high:.2f})"
 
 
-def _win_rate(results: Results) -> Estimate:
+def _win_rate(results: PlayRecord) -> Estimate:
     return binomial_rate(int(results.wins.sum()), int(results.games.sum()))
 
 
@@ -159,7 +159,7 @@ def players_table(calibration: Calibration) -> Table:
     return Table(["player", "games", "win rate", "skill"], rows, "Each player")
 
 
-def _level_rates(results: Results) -> list[Estimate]:
+def _level_rates(results: PlayRecord) -> list[Estimate]:
     counts = zip(results.wins, results.games, strict=True)
     return [binomial_rate(int(wins), int(games)) for wins, games in counts]
 

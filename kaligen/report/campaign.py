@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING
 from kaligen.balance.campaign.result import Campaign, Slot
 from kaligen.formats.output import csv_text
 from kaligen.report import colours, plots, wording
-from kaligen.report.document import Board, Boards, Cell, Figure, Finding, Report, Section, Table
+from kaligen.report.document import (
+    Cell,
+    Finding,
+    Gallery,
+    GalleryBoard,
+    Plot,
+    Report,
+    Section,
+    Table,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -15,7 +24,7 @@ if TYPE_CHECKING:
 
 def campaign_report(campaign: Campaign) -> Report:
     """It does not say which levels were kept, so a rerun that keeps them all changes no file."""
-    curve = Figure(
+    curve = Plot(
         "curve",
         "Wanted and measured difficulty",
         partial(_draw_curve, campaign),
@@ -25,7 +34,7 @@ def campaign_report(campaign: Campaign) -> Report:
         height=5,
     )
     boards = [
-        Board(slot.level, slot.level.name, _caption(campaign, slot))
+        GalleryBoard(slot.level, slot.level.name, _caption(campaign, slot))
         for slot in campaign.slots
         if slot.level
     ]
@@ -35,7 +44,7 @@ def campaign_report(campaign: Campaign) -> Report:
         findings(campaign),
         [
             Section("Difficulty", [curve, slots_table(campaign)]),
-            *([Section("Boards", [Boards(boards)])] if boards else []),
+            *([Section("Boards", [Gallery(boards)])] if boards else []),
         ],
     )
 

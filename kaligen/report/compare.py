@@ -9,12 +9,12 @@ import numpy as np
 from kaligen.balance.compare.differences import Comparison, Difference
 from kaligen.balance.compare.sides import Side
 from kaligen.formats.gate import RATES
+from kaligen.measure.histogram import Histogram
+from kaligen.measure.tally import Tally
 from kaligen.report import colours, plots, wording
-from kaligen.report.document import Block, Cell, Figure, Report, Section, Table
+from kaligen.report.document import Block, Cell, Plot, Report, Section, Table
 from kaligen.report.terminal import show
 from kaligen.report.wording import beyond_noise, counted
-from kaligen.stats.histogram import Histogram
-from kaligen.stats.tally import Tally
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -123,15 +123,15 @@ def _figures(comparison: Comparison, number: int) -> Iterator[Block]:
         title = figure.replace("_", " ").capitalize()
         draw = partial(_draw_points, comparison, figure, title)
         how = "Each player on A, then on B. The whiskers are 95% intervals."
-        yield Figure(f"{number}-{figure}", title, draw, how, height=height)
-    yield Figure(
+        yield Plot(f"{number}-{figure}", title, draw, how, height=height)
+    yield Plot(
         f"{number}-scores",
         "Scores",
         partial(_draw_shares, comparison, lambda tally: tally.scores, "Score", "Games at or below"),
         "A line further to the right scores more. The top and bottom 1% are cut off.",
     )
     if any(side.tallies[name].wins for side in _sides(comparison) for name in comparison.players):
-        yield Figure(
+        yield Plot(
             f"{number}-moves",
             "Games won, by move",
             partial(

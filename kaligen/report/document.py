@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from kaligen.engine.level import Level
-    from kaligen.stats.intervals import Estimate
+    from kaligen.measure.intervals import Estimate
 
 Tone = Literal["plain", "good", "warning", "bad"]
 
@@ -57,7 +57,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Figure:
+class Plot:
     """A plot. `draw` fills the axes it is given, and is called only if plots are wanted."""
 
     name: str
@@ -72,17 +72,17 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Board:
+class GalleryBoard:
     level: "Level"
     title: str
     caption: str = ""
 
 
 @dataclass(frozen=True)
-class Boards:
+class Gallery:
     """A gallery. It is on the page only."""
 
-    boards: Sequence[Board]
+    boards: Sequence[GalleryBoard]
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ class Widget:
     scripts: Sequence[str] = ()
 
 
-Block = str | Finding | Table | Figure | Boards | Bullets | Code | Link | Widget
+Block = str | Finding | Table | Plot | Gallery | Bullets | Code | Link | Widget
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from kaligen.formats.output import Content, safe_file_name, write_folder
-from kaligen.report.document import SIGNATURE, Figure, Report
+from kaligen.report.document import SIGNATURE, Plot, Report
 from kaligen.report.markdown import markdown
 
 MARKDOWN = "report.md"
@@ -21,7 +21,7 @@ def report_files(report: Report, plots: bool = True) -> dict[str, str | bytes]:
     from kaligen.report.images import render
     from kaligen.report.page import page
 
-    figures = [block for block in report.blocks() if isinstance(block, Figure)]
+    figures = [block for block in report.blocks() if isinstance(block, Plot)]
     paths = {each.name: f"{PLOTS}/{safe_file_name(each.name)}.png" for each in figures}
     if len(paths) < len(figures):
         raise ValueError("two figures have one name")

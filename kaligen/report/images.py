@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from kaligen.formats.problems import printable
 from kaligen.report import colours
-from kaligen.report.document import SIGNATURE, Figure
+from kaligen.report.document import SIGNATURE, Plot
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -76,7 +76,7 @@ class Image:
     svg: bytes
 
 
-def render(figure: Figure) -> Image:
+def render(figure: Plot) -> Image:
     # Without a writable home matplotlib manages with a temporary folder, but says so at length.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
     from matplotlib import style

@@ -11,9 +11,9 @@ from kaligen.report.document import (
     Bullets,
     Cell,
     Code,
-    Figure,
     Finding,
     Link,
+    Plot,
     Report,
     Table,
 )
@@ -57,7 +57,7 @@ def _block(block: Block, plots: Mapping[str, str]) -> str:
             return f"{fence}\n{lines}\n{fence}"
         case Link():
             return f"[{escape(block.text)}]({quote(block.path)})"
-        case Figure() if block.name in plots:
+        case Plot() if block.name in plots:
             title = escape(block.title)
             image = f"![{title}]({quote(plots[block.name])})"
             return _paragraphs([f"### {title}", image, escape(block.how_to_read)])

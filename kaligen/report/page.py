@@ -13,7 +13,7 @@ from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from kaligen.formats.problems import printable
-from kaligen.report.document import SIGNATURE, Block, Boards, Report, Widget
+from kaligen.report.document import SIGNATURE, Block, Gallery, Report, Widget
 
 _JSON: dict[str, Any] = {"separators": (",", ":"), "allow_nan": False}
 
@@ -74,7 +74,7 @@ def _address(svg: bytes) -> str:
     return f"data:image/svg+xml;base64,{b64encode(svg).decode('ascii')}"
 
 
-def _drawn(gallery: Boards) -> list[Markup]:
+def _drawn(gallery: Gallery) -> list[Markup]:
     from kaligen.report.board import board_svg
 
     return [Markup(board_svg(board.level)) for board in gallery.boards]

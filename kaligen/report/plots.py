@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from numpy.typing import ArrayLike
 
-    from kaligen.stats.intervals import Estimate
+    from kaligen.measure.intervals import Estimate
 
 Which = Literal["x", "y"]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kaligen.balance.sweep import SHEER, Step, Sweep, Values
+from kaligen.balance.sweep import SHEER, Sweep, SweepStep, Values
 from kaligen.report import wording
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Block, Cell, Finding, Link, Report, Section, Table
@@ -69,7 +69,7 @@ def _findings(sweep: Sweep) -> Iterator[Finding]:
         )
 
 
-def _no_cliff(sweep: Sweep, largest: Step) -> Finding:
+def _no_cliff(sweep: Sweep, largest: SweepStep) -> Finding:
     step = _step(sweep, largest)
     if abs(largest.change.value) < SHEER:
         return Finding(f"No cliff. The largest step: {step}.")
@@ -85,7 +85,7 @@ def _place(sweep: Sweep, point: Values) -> str:
     return ", ".join(f"{key} {wording.setting(value)}" for key, value in pairs)
 
 
-def _move(sweep: Sweep, step: Step) -> str:
+def _move(sweep: Sweep, step: SweepStep) -> str:
     parts = [
         f"{key} {wording.setting(start)}" + f" -> {wording.setting(end)}" * (key == step.key)
         for key, start, end in zip(sweep.request.keys, step.start, step.end, strict=True)
@@ -93,7 +93,7 @@ def _move(sweep: Sweep, step: Step) -> str:
     return " at ".join(parts if step.key == sweep.request.keys[0] else reversed(parts))
 
 
-def _step(sweep: Sweep, step: Step) -> str:
+def _step(sweep: Sweep, step: SweepStep) -> str:
     change = wording.rate_change(step.change)
     return f"{_move(sweep, step)} changes {step.player}'s win rate by {change}"
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from kaligen.balance.outcome import Outcome
 from kaligen.balance.sweep import Sweep
+from kaligen.measure.intervals import Estimate
+from kaligen.measure.performance import Performance
 from kaligen.report import colours, plots, wording
-from kaligen.report.document import Figure
-from kaligen.stats.intervals import Estimate
+from kaligen.report.document import Plot
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,7 +23,7 @@ _MOST_LABELLED = 12
 class _Measure(NamedTuple):
     name: str
     title: str
-    of: Callable[[Outcome], Estimate]
+    of: Callable[[Performance], Estimate]
     spell: Callable[[float], str]
 
 
@@ -35,7 +35,7 @@ _MEASURES = (
 )
 
 
-def sweep_figures(sweep: Sweep) -> Iterator[Figure]:
+def sweep_figures(sweep: Sweep) -> Iterator[Plot]:
     for measure in _MEASURES:
         is_rate = measure is _WIN_RATE
         basis = "" if is_rate else "Over all games, lost ones too. "
@@ -43,7 +43,7 @@ def sweep_figures(sweep: Sweep) -> Iterator[Figure]:
             marks = " A step edged in red is a cliff." * (is_rate and bool(sweep.cliffs()))
             reading = f"{basis}The band around a line is its 95% interval.{marks}"
             draw = partial(_curves, sweep, measure)
-            yield Figure(measure.name, measure.title, draw, reading, wide=is_rate)
+            yield Plot(measure.name, measure.title, draw, reading, wide=is_rate)
             continue
         for number, player in enumerate(sweep.outcomes, 1):
             cliffs = is_rate and any(cliff.player == player for cliff in sweep.cliffs())
@@ -52,7 +52,7 @@ def sweep_figures(sweep: Sweep) -> Iterator[Figure]:
             reading += " A cross marks settings with no valid level." * bool(sweep.invalid)
             name = measure.name + f"-{number}" * (len(sweep.outcomes) > 1)
             draw = partial(_heat_map, sweep, measure, player)
-            yield Figure(name, f"{measure.title} of {player}", draw, reading, is_rate, height=4)
+            yield Plot(name, f"{measure.title} of {player}", draw, reading, is_rate, height=4)
 
 
 def _curves(sweep: Sweep, measure: _Measure, axes: "Axes") -> None:

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kaligen.balance.outcome import Outcome
 from kaligen.balance.tune import TuneRequest, Tuning
 from kaligen.balance.tune.aim import WIN_RATE_TOLERANCE, Goal
 from kaligen.formats.aims import Vary
 from kaligen.formats.problems import printable
 from kaligen.formats.profile import profile_text
+from kaligen.measure.intervals import Estimate, binomial_rate, difference
+from kaligen.measure.performance import Performance
 from kaligen.report import colours, plots, wording
-from kaligen.report.document import Block, Figure, Finding, Report, Section, Table
-from kaligen.stats.intervals import Estimate, binomial_rate, difference
+from kaligen.report.document import Block, Finding, Plot, Report, Section, Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -120,14 +120,14 @@ def _findings(tuning: Tuning) -> Iterator[Finding]:
         return
     yield Finding(f"The aim is not met: {aim}.", "bad")
     for figure, ends in tuning.reach.items():
-        spell: Callable[[Outcome], str] = _REACHES[figure][1]
+        spell: Callable[[Performance], str] = _REACHES[figure][1]
         lowest, highest = (f"{spell(end.outcome)} at {_place(end.settings)}" for end in ends)
         yield Finding(f"The {_REACHES[figure][0]} that can be reached: {lowest}, to {highest}.")
     yield Finding(f"Closest: {_place(tuning.best.settings)}, where {_result(tuning)}.")
     yield Finding(_advice(tuning))
 
 
-_REACHES: dict[str, tuple[str, Callable[[Outcome], str]]] = {
+_REACHES: dict[str, tuple[str, Callable[[Performance], str]]] = {
     "win_rate": ("range of win rates", lambda outcome: wording.rate(outcome.win_rate)),
     "moves": ("range of mean moves", lambda outcome: wording.mean(outcome.moves)),
 }
@@ -200,11 +200,11 @@ def _figures_table(tuning: Tuning) -> Table:
     return Table(["profile", "win rate", "mean moves", "mean score", "levels"], rows)
 
 
-def _figures(tuning: Tuning) -> Iterator[Figure]:
+def _figures(tuning: Tuning) -> Iterator[Plot]:
     reading = "Each dot is a point that the search tried, with its 95% interval. The aim is green."
     several = len(tuning.request.varied) > 1
     for vary in tuning.request.varied:
-        yield Figure(
+        yield Plot(
             f"search-{vary.key}",
             f"Win rate against {vary.key}",
             partial(_draw_setting, tuning, vary),
@@ -212,7 +212,7 @@ def _figures(tuning: Tuning) -> Iterator[Figure]:
             wide=not several and not tuning.request.aim.moves,
         )
     if goal := tuning.request.aim.moves:
-        yield Figure(
+        yield Plot(
             "search-moves",
             "Win rate against game length",
             partial(_draw_moves, tuning, goal),

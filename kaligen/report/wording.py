@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from kaligen.stats.intervals import Estimate
+    from kaligen.measure.intervals import Estimate
 
 MISSING = "-"
 

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kaligen.errors import InputError
-from kaligen.stats.counts import LEVEL_COUNTS
-from kaligen.stats.histogram import Histogram
-from kaligen.stats.tally import HISTOGRAMS, Tally
+from kaligen.measure.counts import LEVEL_COUNTS
+from kaligen.measure.histogram import Histogram
+from kaligen.measure.tally import HISTOGRAMS, Tally
 
 
 def write_archive(

@@ -25,7 +25,7 @@ from kaligen.simulate.manifest import (
     read_manifest,
     refuse_foreign,
 )
-from kaligen.simulate.plan import Plan
+from kaligen.simulate.request import RunRequest
 from kaligen.simulate.store import COUNTS, STARTED, UNFINISHED, is_unfinished
 from kaligen.simulate.summary import SUMMARY_FORMAT
 from kaligen.simulate.tables import REPLAYS, table_name
@@ -76,7 +76,7 @@ class RunFolder:
     def is_ready(self) -> bool:
         return self._ready.is_file()
 
-    def start(self, plan: Plan, *, plots: bool) -> None:
+    def start(self, plan: RunRequest, *, plots: bool) -> None:
         """Begin afresh, unless that would lose something."""
         if is_unfinished(self.path) and not self._force:
             raise InputError(
@@ -99,7 +99,7 @@ class RunFolder:
         started = {"format": STARTED_FORMAT, **plan.settings, "force": self._force}
         write_file(self._work / STARTED, json_text(started))
 
-    def resume(self, plan: Plan) -> None:
+    def resume(self, plan: RunRequest) -> None:
         started = read_json(self._work / STARTED, STARTED_FORMAT)
         with reading(self._work / STARTED):
             self.refuse_to_resume(plan.differences(started))
@@ -113,7 +113,7 @@ class RunFolder:
                 elif path.name not in (REPLAYS, table_name(plan.table)):
                     path.unlink()
 
-    def differences_from_finished(self, plan: Plan) -> list[str]:
+    def differences_from_finished(self, plan: RunRequest) -> list[str]:
         with reading(self.path / SUMMARY):
             return plan.differences(read_json(self.path / SUMMARY, SUMMARY_FORMAT))
 

@@ -23,11 +23,11 @@ from kaligen.generate.sources import (
     StoredSource,
     load_sources,
 )
+from kaligen.measure.trials import Rows, Trial, play_all
 from kaligen.players import Player, load_player, load_players
 from kaligen.players.games import STATUSES
 from kaligen.simulate.columns import FIGURES
-from kaligen.simulate.measure import Rows, Trial, play_all
-from kaligen.simulate.plan import DEFAULT_GAMES, DEFAULT_PLAYERS, PURPOSE, Plan
+from kaligen.simulate.request import DEFAULT_GAMES, DEFAULT_PLAYERS, PURPOSE, RunRequest
 from kaligen.workers import open_workers
 
 Playable: TypeAlias = str | PathLike[str] | Profile | Level | Iterable[Level]
@@ -53,7 +53,9 @@ def simulate_games(
         chosen = list(load_players(players))
     else:
         chosen = [load_player(each, None) if isinstance(each, str) else each for each in players]
-    plan = Plan(_sources(source, count, seed, parse_settings(settings or {})), chosen, games, seed)
+    plan = RunRequest(
+        _sources(source, count, seed, parse_settings(settings or {})), chosen, games, seed
+    )
     pairs = [(each, player) for each in plan.sources for player in plan.players]
     trials = (
         Trial(each.records(), player, seed, PURPOSE, games, names=each.names())

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any, get_args
 
 from kaligen.errors import InputError
+from kaligen.measure.intervals import Estimate, difference
 from kaligen.simulate.archive import read_json, reading
 from kaligen.simulate.folder import STARTED_FORMAT
 from kaligen.simulate.manifest import SUMMARY
-from kaligen.simulate.plan import Plan, differences
-from kaligen.simulate.run import Changes, Figure, ResultChange
+from kaligen.simulate.request import RunRequest, differences
+from kaligen.simulate.run import ComparedFigure, ResultChange, RunChanges
 from kaligen.simulate.store import COUNTS, STARTED, UNFINISHED
 from kaligen.simulate.summary import SUMMARY_FORMAT
-from kaligen.stats.intervals import Estimate, difference
 
 REPORTS = Path("reports")
 MOST_RUNS_SEARCHED = 200
@@ -21,7 +21,7 @@ MOST_RUNS_SEARCHED = 200
 Summary = dict[str, Any]
 
 
-def unfinished_run(plan: Plan) -> Path | None:
+def unfinished_run(plan: RunRequest) -> Path | None:
     """The newest unfinished run of this plan under REPORTS, or failing that the newest of any."""
     started = _newest_first(REPORTS.glob(f"*/{UNFINISHED}/{STARTED}"))
     for path in started:
@@ -31,7 +31,7 @@ def unfinished_run(plan: Plan) -> Path | None:
     return started[0].parent.parent if started else None
 
 
-def last_runs(plan: Plan, folder: Path) -> dict[str, tuple[Path, Summary]]:
+def last_runs(plan: RunRequest, folder: Path) -> dict[str, tuple[Path, Summary]]:
     """By source, its newest finished run: under REPORTS, or in or beside `folder`."""
     found: dict[str, tuple[Path, Summary]] = {}
     parents = {parent.resolve(): parent for parent in (folder.parent, REPORTS)}.values()
@@ -57,7 +57,7 @@ def _newest_first(paths: Iterable[Path]) -> list[Path]:
     return [path for _, path in sorted(dated, reverse=True)]
 
 
-def changes_since(earlier: dict[str, tuple[Path, Summary]], now: Summary) -> list[Changes]:
+def changes_since(earlier: dict[str, tuple[Path, Summary]], now: Summary) -> list[RunChanges]:
     changes = []
     for source in now["sources"]:
         if source in earlier:
@@ -67,7 +67,7 @@ def changes_since(earlier: dict[str, tuple[Path, Summary]], now: Summary) -> lis
                     _settings(before, now, source), _settings(now, before, source)
                 )
                 changes.append(
-                    Changes(source, str(folder), settings, [*_results(before, now, source)])
+                    RunChanges(source, str(folder), settings, [*_results(before, now, source)])
                 )
     return changes
 
@@ -91,7 +91,7 @@ def _results(before: Summary, after: Summary, source: str) -> Iterator[ResultCha
     earlier = {row["player"]: row for row in before["results"] if row["source"] == source}
     for row in after["results"]:
         if row["source"] == source and row["player"] in earlier:
-            for figure in get_args(Figure):
+            for figure in get_args(ComparedFigure):
                 old, new = (
                     Estimate(each[figure], each[f"{figure}_low"], each[f"{figure}_high"])
                     for each in (earlier[row["player"]], row)

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kaligen.formats.output import csv_text
-from kaligen.simulate.run import Run, SourceRun, Verdict
-from kaligen.stats.tally import Tally
+from kaligen.measure.tally import Tally
+from kaligen.simulate.run import LevelVerdict, Run, SourceRun
 
-_NOT_SEARCHED = Verdict("unknown", "not searched")
+_NOT_SEARCHED = LevelVerdict("unknown", "not searched")
 _LEVELS_AT_ONCE = 4096
 
 

@@ -18,7 +18,7 @@ from kaligen.players.games import STATUSES
 from kaligen.simulate.columns import COLUMNS, FIGURES, LABELS
 from kaligen.simulate.spool import Spool
 
-Table: TypeAlias = Any
+ArrowTable: TypeAlias = Any
 
 GROUP_ROWS = 1 << 16
 _MAGIC = b"PAR1"
@@ -38,7 +38,7 @@ _OPTIONS = {
 
 def encode_table(
     rows: NDArray[np.void], source: str, names: Sequence[str], player: str, first_game: int
-) -> Table:
+) -> ArrowTable:
     levels, games = rows.shape
     columns = [
         _repeated([source], rows.size),
@@ -73,12 +73,12 @@ class ParquetRows:
     def __init__(self, table: Spool, footers: Spool, held: bytes = b"") -> None:
         self._table = table
         self._footers = footers
-        self._held: list[Table] = [pa.ipc.open_stream(held).read_all()] if held else []
+        self._held: list[ArrowTable] = [pa.ipc.open_stream(held).read_all()] if held else []
         self._held_rows = sum(map(len, self._held))
         if not table.size:
             table.write(_MAGIC)
 
-    def write(self, rows: Table) -> None:
+    def write(self, rows: ArrowTable) -> None:
         self._held.append(rows)
         self._held_rows += len(rows)
         while self._held_rows >= GROUP_ROWS:
@@ -128,7 +128,7 @@ class _LateSink(io.BytesIO):
         return super().write(data) if self.keeping else len(data)
 
 
-def _encode_at(offset: int, rows: Table) -> bytes:
+def _encode_at(offset: int, rows: ArrowTable) -> bytes:
     """A row group and its footer, for a file that already holds `offset` bytes."""
     sink = _LateSink()
     stream = pa.PythonFile(sink, mode="w")

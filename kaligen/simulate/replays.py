@@ -8,11 +8,11 @@ from kaligen.engine.records import encode_levels
 from kaligen.engine.seeds import Seed, seed_key
 from kaligen.formats.json_text import json_line
 from kaligen.formats.replay import make_replay, replay_to_data
+from kaligen.measure.counts import NO_GAME
 from kaligen.players import Player
 from kaligen.players.games import record_game
-from kaligen.simulate.plan import PURPOSE
+from kaligen.simulate.request import PURPOSE
 from kaligen.simulate.run import KeptGame, SourceRun, Why
-from kaligen.stats.counts import NO_GAME
 
 _TELLING: dict[Why, str] = {"best win": "best_win", "closest loss": "closest_loss"}
 

@@ -9,18 +9,20 @@ from numpy.typing import NDArray
 
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
+from kaligen.measure.intervals import Estimate, Floats, Scope
+from kaligen.measure.skill import SkillCurve
+from kaligen.measure.spikes import Spike, find_spikes
+from kaligen.measure.tally import Tally
 from kaligen.solve.solution import VERDICTS
-from kaligen.stats.intervals import Estimate, Floats, Scope
-from kaligen.stats.tally import Tally
 
 SOLVER = "solver"
 
-Figure = Literal["win_rate", "mean_score", "mean_moves"]
+ComparedFigure = Literal["win_rate", "mean_score", "mean_moves"]
 Why = Literal["solution", "best win", "closest loss", "played"]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class LevelVerdict:
     """What the solver found on a level's own seed."""
 
     verdict: str
@@ -40,29 +42,6 @@ class KeptGame:
     moves: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class SkillPoint:
-    player: str
-    skill: float | None
-    """None for `planner`, which is beyond the dial."""
-    win_rate: Estimate
-    games: int = 0
-    """On all levels together."""
-
-
-@dataclass(frozen=True)
-class SkillCurve:
-    """Win rate against skill, and what decides whether a game is won."""
-
-    levels: int
-    games: int
-    """Per level and point of the dial. `planner` is slower, and plays fewer."""
-    points: tuple[SkillPoint, ...]
-    shares: dict[str, Estimate]
-    """The shares of the outcome's variance due to "board", "spawn_luck" and "player". They sum to
-    1. It is empty if all games ended alike, and lacks "board" if there is only one level."""
-
-
 @dataclass(eq=False)
 class SourceRun:
     """The results on one source. Levels are known by their index in `level_names`."""
@@ -77,7 +56,7 @@ class SourceRun:
     level_names: list[str]
     tallies: dict[str, Tally]
     """By player, in the run's order."""
-    verdicts: list[Verdict] | None = None
+    verdicts: list[LevelVerdict] | None = None
     """None if the solver was skipped."""
     boards: dict[int, Level] = field(default_factory=dict)
     """Every level of a small run; of a large one, the hardest, easiest, first and impossible."""
@@ -107,6 +86,9 @@ class SourceRun:
         left = self._pooled("squares_left")
         order: list[int] = np.lexsort((-left, self.pooled_win_rates())).tolist()
         return order
+
+    def spikes(self) -> list[Spike]:
+        return find_spikes(self.tallies) if self.ordered else []
 
     def verdict_counts(self) -> dict[str, int]:
         found = Counter(each.verdict for each in self.verdicts or ())
@@ -139,7 +121,7 @@ class Run:
 @dataclass(frozen=True)
 class ResultChange:
     player: str
-    figure: Figure
+    figure: ComparedFigure
     before: Estimate
     after: Estimate
     change: Estimate
@@ -147,7 +129,7 @@ class ResultChange:
 
 
 @dataclass(frozen=True)
-class Changes:
+class RunChanges:
     """What differs from the last run of a source. It is printed, and is no part of the run."""
 
     source: str

@@ -8,7 +8,7 @@ from kaligen.errors import InputError, PlayerError
 from kaligen.formats.output import write_file
 from kaligen.progress import SILENT, Progress
 from kaligen.simulate.archive import json_text
-from kaligen.simulate.details import finish_source
+from kaligen.simulate.checkpoints import play_plan, read_checkpoint
 from kaligen.simulate.folder import LEVELS, RunFolder, locked
 from kaligen.simulate.level_rows import level_rows
 from kaligen.simulate.manifest import (
@@ -19,9 +19,9 @@ from kaligen.simulate.manifest import (
     read_manifest,
     refuse_foreign,
 )
-from kaligen.simulate.plan import Plan
-from kaligen.simulate.playing import play_plan, read_checkpoint
+from kaligen.simulate.request import RunRequest
 from kaligen.simulate.run import Run
+from kaligen.simulate.source_run import finish_source
 from kaligen.simulate.store import UNFINISHED, is_run, is_unfinished, load_run, save_run
 from kaligen.simulate.summary import summary_of
 from kaligen.simulate.tables import Tables
@@ -32,7 +32,7 @@ ReportWriter = Callable[[Run, Path, bool], object]
 
 
 def run_plan(
-    plan: Plan,
+    plan: RunRequest,
     path: Path,
     write_report: ReportWriter,
     workers: Workers,
@@ -72,7 +72,7 @@ def run_plan(
         return run
 
 
-def _play(plan: Plan, folder: RunFolder, workers: Workers, progress: Progress) -> Run:
+def _play(plan: RunRequest, folder: RunFolder, workers: Workers, progress: Progress) -> Run:
     tallies, sizes, held = read_checkpoint(plan, folder.checkpoint)
     with Tables(plan.table, folder.draft, sizes, held) as tables:
         play_plan(plan, tallies, tables, folder.checkpoint, workers, progress)

@@ -8,11 +8,12 @@ import numpy as np
 
 from kaligen.errors import InputError
 from kaligen.formats.level import level_from_data, level_to_data
+from kaligen.measure.intervals import Estimate
+from kaligen.measure.skill import SkillCurve, SkillPoint
+from kaligen.measure.tally import Tally
 from kaligen.simulate.archive import read_archive, reading, write_archive
 from kaligen.simulate.manifest import SUMMARY
-from kaligen.simulate.run import KeptGame, Run, SkillCurve, SkillPoint, SourceRun, Verdict
-from kaligen.stats.intervals import Estimate
-from kaligen.stats.tally import Tally
+from kaligen.simulate.run import KeptGame, LevelVerdict, Run, SourceRun
 
 COUNTS = "counts.zip"
 COUNTS_FORMAT = "kali-counts/1"
@@ -81,7 +82,7 @@ def _source_from(data: dict[str, Any], tallies: dict[str, Tally]) -> SourceRun:
         description=data["description"],
         level_names=data["level_names"],
         tallies=tallies,
-        verdicts=data["verdicts"] and [Verdict(*words) for words in data["verdicts"]],
+        verdicts=data["verdicts"] and [LevelVerdict(*words) for words in data["verdicts"]],
         boards={int(index): level_from_data(level) for index, level in data["boards"].items()},
         kept={
             int(index): [KeptGame(**{**game, "moves": tuple(game["moves"])}) for game in games]

@@ -3,9 +3,10 @@
 from collections import Counter
 from typing import Any
 
-from kaligen.simulate.run import Run, SkillCurve, SourceRun
-from kaligen.stats.counts import EVENTS, SCORE_PARTS
-from kaligen.stats.histogram import Histogram
+from kaligen.measure.counts import EVENTS, SCORE_PARTS
+from kaligen.measure.histogram import Histogram
+from kaligen.measure.skill import SkillCurve
+from kaligen.simulate.run import Run, SourceRun
 
 SUMMARY_FORMAT = "kali-summary/1"
 PERCENTILES = (5, 10, 25, 50, 75, 90, 95)

@@ -5,20 +5,20 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
+from kaligen.measure.trials import Rows
 from kaligen.simulate.csv_rows import HEADER, encode_csv
-from kaligen.simulate.measure import Rows
-from kaligen.simulate.plan import Table
+from kaligen.simulate.request import TableFormat
 from kaligen.simulate.spool import Spool
 
 REPLAYS = "replays.jsonl"
 
 
-def table_name(table: Table) -> str | None:
+def table_name(table: TableFormat) -> str | None:
     return None if table == "none" else f"games.{table}"
 
 
 def encode_rows(
-    table: Table, rows: Rows, source: str, names: Sequence[str], player: str, first_game: int
+    table: TableFormat, rows: Rows, source: str, names: Sequence[str], player: str, first_game: int
 ) -> Any:
     """What `Tables.write_rows` takes."""
     if table == "csv":
@@ -31,7 +31,7 @@ def encode_rows(
 class Tables:
     """The table of games and the replays, in `draft`, as they were when `sizes` were taken."""
 
-    def __init__(self, table: Table, draft: Path, sizes: dict[str, int], held: bytes) -> None:
+    def __init__(self, table: TableFormat, draft: Path, sizes: dict[str, int], held: bytes) -> None:
         self._spools: list[Spool] = []
         self._parquet = self._csv = None
         with ExitStack() as stack:

@@ -8,7 +8,7 @@ from kaligen.engine.level import Level
 from kaligen.generate.sources import Source
 from kaligen.progress import SILENT, Progress
 from kaligen.simulate.replays import replay_line
-from kaligen.simulate.run import SOLVER, KeptGame, Verdict
+from kaligen.simulate.run import SOLVER, KeptGame, LevelVerdict
 from kaligen.solve import Solution, solve_level
 from kaligen.workers import Workers
 
@@ -20,19 +20,19 @@ BUDGET_PER_LEVEL = 20_000
 
 _NODES_AT_ONCE = 2_000_000
 _UNSEARCHED = "the run's budget was spent before this level; `kaligen solve` searches every level"
-UNSEARCHED = Verdict("unknown", _UNSEARCHED, "not searched, for lack of budget")
+UNSEARCHED = LevelVerdict("unknown", _UNSEARCHED, "not searched, for lack of budget")
 
 
 @dataclass(frozen=True)
-class Finding:
+class SearchedLevel:
     index: int
     solution: Solution
     win: KeptGame | None
     replay_line: bytes
 
     @property
-    def verdict(self) -> Verdict:
-        return Verdict(self.solution.verdict, self.solution.reason, self.solution.cause)
+    def verdict(self) -> LevelVerdict:
+        return LevelVerdict(self.solution.verdict, self.solution.reason, self.solution.cause)
 
 
 def total_budget(levels: int) -> int:
@@ -41,7 +41,7 @@ def total_budget(levels: int) -> int:
 
 def search_source(
     source: Source, total: int, workers: Workers, progress: Progress = SILENT
-) -> Iterator[Finding]:
+) -> Iterator[SearchedLevel]:
     """Findings as they come. An `unknown` may be followed by a better one for the same level.
 
     Nodes are counted in the levels' order, and whatever workers did past the level that spends the
@@ -67,7 +67,7 @@ def _batches(source: Source, indexes: list[int], size: int) -> Iterator[dict[int
         yield {n: source.levels(n, n + 1)[0] for n in indexes[start : start + size]}
 
 
-def _search(source: str, budget: int, levels: dict[int, Level]) -> list[Finding]:
+def _search(source: str, budget: int, levels: dict[int, Level]) -> list[SearchedLevel]:
     findings = []
     for index, level in levels.items():
         solution = solve_level(level, budget=budget, first_win=True)
@@ -75,5 +75,5 @@ def _search(source: str, budget: int, levels: dict[int, Level]) -> list[Finding]
         if solution.verdict == "solved":
             win = KeptGame("solution", SOLVER, None, solution.seed, solution.moves)
             line = replay_line(source, level, win)
-        findings.append(Finding(index, solution, win, line))
+        findings.append(SearchedLevel(index, solution, win, line))
     return findings

@@ -10,12 +10,12 @@ from matplotlib.figure import Figure
 from kaligen.balance.analyze.features import level_features
 from kaligen.balance.analyze.limits import place_limits
 from kaligen.balance.analyze.variety import study_variety
-from kaligen.balance.outcome import Change
 from kaligen.builtin import PROFILE_NAMES
 from kaligen.engine.level import Level, Target
 from kaligen.engine.records import encode_levels
 from kaligen.engine.state import STATUSES
 from kaligen.formats.level import write_levels
+from kaligen.measure.performance import PerformanceChange
 from kaligen.players.games import GAME_ROW
 from kaligen.report.analyze.limits import section as limits_section
 
@@ -66,7 +66,7 @@ def test_a_paired_interval_covers_the_truth():
         before, after = np.zeros((2, 60, 5), GAME_ROW)
         before["status"] = np.where(dice < ease, STATUSES.index("won"), 0)
         after["status"] = np.where(dice < ease * 0.6, STATUSES.index("won"), 0)
-        change = Change.between(before, after, "population").win_rate
+        change = PerformanceChange.between(before, after, "population").win_rate
         covered += change.low <= -0.2 <= change.high
     assert 0.92 <= covered / 400 <= 0.98
 

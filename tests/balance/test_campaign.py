@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from kaligen.balance import judging
+from kaligen.balance import criteria
 from kaligen.balance.campaign import builder
 from kaligen.formats.level import is_stale, load_levels, write_levels
 from kaligen.formats.plan import load_plan
 from kaligen.formats.replay import load_replays, play_replay
 from kaligen.generate.symmetry import canonical_key
+from kaligen.measure.trials import Trial, measure
 from kaligen.players import load_player
-from kaligen.simulate.measure import Trial, measure
 from kaligen.workers import LocalWorkers
 from tests.support import run_in_process
 
@@ -184,7 +184,7 @@ def test_a_pinned_level_that_cannot_be_won_leaves_its_slot_unfilled(campaign):
 
 
 def test_an_unfilled_slot_keeps_the_rest_under_another_name(campaign, monkeypatch):
-    monkeypatch.setattr(judging, "_EFFORT_PER_LEVEL", 400)
+    monkeypatch.setattr(criteria, "_EFFORT_PER_LEVEL", 400)
     stages = [*PLAN["stages"], {"levels": 3, "set": {"max_moves": 1}}]
     slots = campaign(out="new", stages=stages, status=1)
     assert states(slots) == "new new unfilled new" and "too hard: 400" in slots[2]["problem"]

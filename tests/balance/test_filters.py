@@ -4,19 +4,19 @@ from pathlib import Path
 
 import pytest
 
-from kaligen.balance import judging
+from kaligen.balance import criteria
 from kaligen.balance.filters import win_rate_aim
 from kaligen.balance.measured import remeasure
-from kaligen.balance.ranks import rank_thresholds
 from kaligen.engine.game import Game
 from kaligen.errors import InputError
 from kaligen.formats.level import is_stale, load_levels
 from kaligen.formats.profile import load_profile
 from kaligen.formats.values import Span
 from kaligen.generate import generate_levels
+from kaligen.measure.ranks import rank_thresholds
+from kaligen.measure.trials import Trial, measure
 from kaligen.players import load_player
 from kaligen.progress import Progress
-from kaligen.simulate.measure import Trial, measure
 from kaligen.solve import solve_level
 from kaligen.workers import LocalWorkers
 
@@ -86,10 +86,10 @@ def test_the_confirming_games_play_no_part_in_screening(kaligen, monkeypatch):
 
 
 def test_a_level_that_passes_screening_can_still_fail_to_be_confirmed(monkeypatch):
-    monkeypatch.setattr(judging, "_screen", lambda *_: None)
+    monkeypatch.setattr(criteria, "_screen", lambda *_: None)
     (level,) = generate_levels(load_profile("small.yaml", ["max_moves=1"]), 1)
-    wish = judging.Wish(win_rate=win_rate_aim(load_player("greedy"), Span(0.3, 0.7)))
-    assert judging.judge(level, wish) is judging.Rejection.UNCONFIRMED
+    wanted = criteria.Criteria(win_rate=win_rate_aim(load_player("greedy"), Span(0.3, 0.7)))
+    assert criteria.judge(level, wanted) is criteria.Rejection.UNCONFIRMED
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_a_daily_puzzle_is_the_same_in_any_range(kaligen, flags):
 def test_other_output_is_refused_before_the_search(kaligen, monkeypatch, out):
     generate(kaligen, "small.yaml --solvable --count 2", out)
     generate(kaligen, "small.yaml --solvable --count 2", out)
-    monkeypatch.delattr(judging, "solve_level")
+    monkeypatch.delattr(criteria, "solve_level")
     result = kaligen("generate", "small.yaml", "--solvable", "--seed", 1, "--out", out, status=2)
     assert "--force" in result.stderr
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from kaligen.balance.tune import Aim
-from kaligen.balance.tune.search import Search
+from kaligen.balance.tune.search import TuneSearch
 from kaligen.balance.tune.space import Space
 from kaligen.formats.aims import parse_vary, parse_win_rate
 from kaligen.formats.profile import Profile, Span
@@ -36,7 +36,7 @@ def search(space, win_rate, moves=None, seed=0):
         for rate, length in (truth(space.profile(point)) for point in points):
             yield luck.binomial(games, rate), length + luck.normal(0, 0.7 * length / games**0.5)
 
-    return Search(space, Aim.of(parse_win_rate(win_rate), moves, COUNT), COUNT, play)
+    return TuneSearch(space, Aim.of(parse_win_rate(win_rate), moves, COUNT), COUNT, play)
 
 
 @pytest.mark.parametrize("varied", [[RATE], [RATE, TARGETS, KNOTS]])

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from kaligen.balance.outcome import Outcome
 from kaligen.balance.sweep import Sweep, SweepRequest
 from kaligen.formats.aims import parse_vary
 from kaligen.formats.profile import Profile
+from kaligen.measure.intervals import Estimate, binomial_rate
+from kaligen.measure.performance import Performance
 from kaligen.report.sweep import sweep_report
-from kaligen.stats.intervals import Estimate, binomial_rate
 
 
 def sweep(kaligen, *arguments):
@@ -89,7 +89,9 @@ def test_bad_input_leaves_nothing_behind(kaligen, workshop, varied, cause):
 def made_up(vary, rates, games):
     request = SweepRequest(Profile(), parse_vary([vary]), [], games, steps=len(rates))
     outcomes = {
-        (value,): Outcome(games, binomial_rate(rate * games, games), Estimate(0), Estimate(0), 0)
+        (value,): Performance(
+            games, binomial_rate(rate * games, games), Estimate(0), Estimate(0), 0
+        )
         for value, rate in zip(request.axes[0], rates, strict=True)
     }
     return Sweep(request, {"casual": outcomes}, {})

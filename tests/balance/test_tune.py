@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from kaligen.formats.profile import load_profile
+from kaligen.measure.trials import FreshLevels, Trial, measure
 from kaligen.players import load_player
-from kaligen.simulate.measure import FreshLevels, Trial, measure
 from kaligen.workers import LocalWorkers
 
 SMALL = ("--count", 300, "--no-plots")

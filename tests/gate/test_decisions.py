@@ -6,19 +6,19 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from kaligen.balance.gate.claims import WRONG_FAIL, WRONG_PASS, Cell, Claim, Risks, drift_claim
-from kaligen.balance.gate.readings import Outcomes, RateReading, Sample, stored_reading
-from kaligen.balance.gate.recording import Aim, TooFineError, record
+from kaligen.balance.gate.claims import WRONG_FAIL, WRONG_PASS, Claim, Matchup, Risks, drift_claim
+from kaligen.balance.gate.recording import TooFineError, TrackedFigure, record
 from kaligen.balance.gate.rounds import games_in, settle, verdict_of
+from kaligen.balance.gate.statistics import Observations, Outcomes, RateStatistic, stored_statistic
 from kaligen.formats.gate import Tolerance
 from kaligen.formats.values import Span
 
-CELL = Cell("game", "bot")
+MATCHUP = Matchup("game", "bot")
 BUDGET = 2_000_000
 
 
 def empty(levels=1):
-    return {CELL: Sample(np.tile([-35_000.0, 500.0], (levels, 1)))}
+    return {MATCHUP: Observations(np.tile([-35_000.0, 500.0], (levels, 1)))}
 
 
 def games(random, rates=(0.7,), timeouts=0.0, bonus=0):
@@ -36,19 +36,19 @@ def games(random, rates=(0.7,), timeouts=0.0, bonus=0):
     return deal
 
 
-def recorded(aims, dealer, levels=1):
+def recorded(aims, sampler, levels=1):
     samples = empty(levels)
-    record(aims, samples, dealer, 10_000_000)
-    readings = [samples[CELL].reading(aim.figure, aim.level) for aim in aims]
+    record(aims, samples, sampler, 10_000_000)
+    statistics = [samples[MATCHUP].statistic(aim.figure, aim.level) for aim in aims]
     return [
         drift_claim(
-            CELL,
+            MATCHUP,
             aim.figure,
             aim.tolerance,
-            stored_reading(aim.figure, r.value, r.error, r.games),
+            stored_statistic(aim.figure, r.value, r.error, r.games),
             aim.level,
         )
-        for aim, r in zip(aims, readings, strict=True)
+        for aim, r in zip(aims, statistics, strict=True)
     ]
 
 
@@ -64,21 +64,24 @@ def verdicts(aim, before, after, trials):
     )
 
 
-WIN_RATE = Aim(CELL, "win_rate", Tolerance(0.06))
+WIN_RATE = TrackedFigure(MATCHUP, "win_rate", Tolerance(0.06))
 # Each has an aim, the games before, and those after a shift of `n` tolerances.
 SHIFTS = {
     "even rate": (WIN_RATE, lambda n: {"rates": [0.55 - 0.06 * n]}),
     "rate of 1": (WIN_RATE, lambda n: {"rates": [1 - 0.06 * n]}),
     "rate of 0": (WIN_RATE, lambda n: {"rates": [0.06 * n]}),
     "rare timeouts": (
-        Aim(CELL, "mean_moves", Tolerance(0.12, relative=True)),
+        TrackedFigure(MATCHUP, "mean_moves", Tolerance(0.12, relative=True)),
         lambda n: {"timeouts": 0.005 * n},  # 0.005 of 480 more moves is 12% of 20
     ),
     "skewed score": (
-        Aim(CELL, "mean_score", Tolerance(300)),
+        TrackedFigure(MATCHUP, "mean_score", Tolerance(300)),
         lambda n: {"timeouts": 0.002, "bonus": 300 * n},
     ),
-    "percentile": (Aim(CELL, "score_p10", Tolerance(300)), lambda n: {"bonus": -300 * n}),
+    "percentile": (
+        TrackedFigure(MATCHUP, "score_p10", Tolerance(300)),
+        lambda n: {"bonus": -300 * n},
+    ),
 }
 
 
@@ -100,18 +103,18 @@ def test_all_rounds_together_spend_no_more_than_the_stated_risks():
 @pytest.mark.parametrize("wins", [0, 1, 37, 499, 500])
 def test_a_rate_has_exact_bounds(wins):
     exact = binomtest(wins, 500).proportion_ci(1 - 2e-4)
-    assert RateReading(wins / 500, 0.01, 500).bounds(1e-4) == pytest.approx(exact, abs=1e-9)
+    assert RateStatistic(wins / 500, 0.01, 500).bounds(1e-4) == pytest.approx(exact, abs=1e-9)
 
 
 def test_one_level_of_a_hundred_is_found_and_the_others_are_left_alone():
     random, rates = np.random.default_rng(2), np.linspace(0, 1, 100)
-    aims = [Aim(CELL, "win_rate", Tolerance(0.15), level) for level in range(100)]
+    aims = [TrackedFigure(MATCHUP, "win_rate", Tolerance(0.15), level) for level in range(100)]
     claims = recorded(aims, games(random, rates), 100)
     rates[70] -= 0.3
     samples = empty(100)
-    looks = settle(claims, samples, games(random, rates), BUDGET)
-    assert [look.claim.level for look in looks if look.verdict == "fail"] == [70]
-    assert samples[CELL].games[0] < samples[CELL].games[70]
+    checks = settle(claims, samples, games(random, rates), BUDGET)
+    assert [checked.claim.level for checked in checks if checked.verdict == "fail"] == [70]
+    assert samples[MATCHUP].games[0] < samples[MATCHUP].games[70]
 
 
 def test_the_baseline_is_recorded_to_a_tenth_of_its_tolerance():
@@ -131,34 +134,34 @@ def test_a_tolerance_too_fine_to_record_is_refused_after_one_round():
 @pytest.mark.parametrize("figure", ["win_rate", "mean_moves", "score_p90"])
 def test_too_few_games_never_pass_and_the_budget_holds(budget, figure):
     tolerance = {"win_rate": 0.03, "mean_moves": 1, "score_p90": 100}[figure]
-    dealer, samples = games(np.random.default_rng(5)), empty()
-    claims = recorded([Aim(CELL, figure, Tolerance(tolerance))], dealer)
-    (look,) = settle(claims, samples, dealer, budget)
-    assert (look.verdict, games_in(samples)) == ("inconclusive", budget)
-    assert look.games_to_settle > budget / 2
+    sampler, samples = games(np.random.default_rng(5)), empty()
+    claims = recorded([TrackedFigure(MATCHUP, figure, Tolerance(tolerance))], sampler)
+    (checked,) = settle(claims, samples, sampler, budget)
+    assert (checked.verdict, games_in(samples)) == ("inconclusive", budget)
+    assert checked.games_to_settle > budget / 2
 
 
 def test_the_games_forecast_settles_it_about_as_often_as_not():
-    claim = Claim(kind="expect", cell=CELL, figure="win_rate", allowed=Span(0.685, 0.9))
+    claim = Claim(kind="expect", matchup=MATCHUP, figure="win_rate", allowed=Span(0.685, 0.9))
     random, outcomes = np.random.default_rng(6), Counter()
     for _ in range(60):
-        (look,) = settle([claim], empty(), games(random), 3000)
-        if look.verdict == "inconclusive":
-            budget = 3000 + look.games_to_settle
+        (checked,) = settle([claim], empty(), games(random), 3000)
+        if checked.verdict == "inconclusive":
+            budget = 3000 + checked.games_to_settle
             outcomes[verdict_of(settle([claim], empty(), games(random), budget))] += 1
     assert 0.3 < outcomes["pass"] / outcomes.total() < 0.9
 
 
 def test_a_noisy_baseline_is_named_as_the_limit_without_spending_the_budget():
-    claim = drift_claim(CELL, "win_rate", Tolerance(0.03), RateReading(0.7, 0.02, 525))
+    claim = drift_claim(MATCHUP, "win_rate", Tolerance(0.03), RateStatistic(0.7, 0.02, 525))
     samples = empty()
-    (look,) = settle([claim], samples, games(np.random.default_rng(7)), BUDGET)
-    assert (look.verdict, look.games_to_settle) == ("inconclusive", None)
+    (checked,) = settle([claim], samples, games(np.random.default_rng(7)), BUDGET)
+    assert (checked.verdict, checked.games_to_settle) == ("inconclusive", None)
     assert games_in(samples) < 20_000
 
 
 def test_a_band_that_ends_at_1_can_be_met_by_a_rate_of_1():
-    claim = Claim(kind="expect", cell=CELL, figure="win_rate", allowed=Span(0.98, 1))
+    claim = Claim(kind="expect", matchup=MATCHUP, figure="win_rate", allowed=Span(0.98, 1))
     assert (
         verdict_of(settle([claim], empty(), games(np.random.default_rng(8), [1]), BUDGET)) == "pass"
     )

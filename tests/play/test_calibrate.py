@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from kaligen.balance.calibrate.matching import Ladder, Results, match_skill
+from kaligen.balance.calibrate.matching import Ladder, PlayRecord, match_skill
 from kaligen.engine.records import encode_levels
 from kaligen.formats.level import load_levels, write_levels
 from kaligen.formats.replay import Replay, make_replay, replay_to_data
@@ -32,7 +32,7 @@ def made_up_people(random, rates, games, moves):
     counts = np.full(len(OFFSETS), float(games))
     wins = random.binomial(games, rates, len(OFFSETS)).astype(float)
     lengths = random.normal(np.log(moves), 0.3, (len(OFFSETS), games))
-    return Results(counts, wins, counts, lengths.sum(1), (lengths**2).sum(1))
+    return PlayRecord(counts, wins, counts, lengths.sum(1), (lengths**2).sum(1))
 
 
 @pytest.mark.parametrize("games", [3, 2000])
@@ -68,7 +68,7 @@ def test_only_a_large_and_certain_misfit_is_refused(rates, moves, misfits):
 def test_levels_that_every_skill_wins_tell_nothing():
     ladder = Ladder(SKILLS, 100, *np.ones((3, 11, 1)))
     skill = match_skill(
-        Results(np.array([50.0]), np.array([50.0]), *np.zeros((3, 1))), ladder
+        PlayRecord(np.array([50.0]), np.array([50.0]), *np.zeros((3, 1))), ladder
     ).skill
     assert (skill.low, skill.high) == (0, 1)
 

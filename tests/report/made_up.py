@@ -4,9 +4,9 @@ from collections import Counter
 
 import numpy as np
 
+from kaligen.measure.histogram import Histogram
+from kaligen.measure.tally import Tally
 from kaligen.simulate.run import Run, SourceRun
-from kaligen.stats.histogram import Histogram
-from kaligen.stats.tally import Tally
 
 HOSTILE = [
     "<script>alert(1)</script>",

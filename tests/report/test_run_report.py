@@ -4,24 +4,25 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from matplotlib.figure import Figure as Canvas
+from matplotlib.figure import Plot as Canvas
 
+from kaligen.measure.histogram import Histogram
+from kaligen.measure.intervals import Estimate, difference
+from kaligen.measure.skill import SkillCurve, SkillPoint
 from kaligen.report import images
-from kaligen.report.document import Figure
+from kaligen.report.document import Plot
 from kaligen.report.markdown import markdown
 from kaligen.report.run import explorer, print_run, write_run_report
 from kaligen.report.run.findings import doubts, findings
 from kaligen.report.run.game_plots import _bin_edges, _binned
 from kaligen.report.run.sections import run_report
-from kaligen.simulate.run import Changes, ResultChange, SkillCurve, SkillPoint, Verdict
-from kaligen.stats.histogram import Histogram
-from kaligen.stats.intervals import Estimate, difference
+from kaligen.simulate.run import LevelVerdict, ResultChange, RunChanges
 from tests.report.made_up import HOSTILE, run_of, source_of
 from tests.support import CASES
 
-SOLVED = Verdict("solved", "a win in 9 moves was found", "a win was found")
-WALLED = Verdict("impossible", "knots wall in c3", "a square can never be reached")
-UNKNOWN = Verdict("unknown", "900 nodes found nothing", "the budget ran out")
+SOLVED = LevelVerdict("solved", "a win in 9 moves was found", "a win was found")
+WALLED = LevelVerdict("impossible", "knots wall in c3", "a square can never be reached")
+UNKNOWN = LevelVerdict("unknown", "900 nodes found nothing", "the budget ran out")
 CURVE = SkillCurve(
     30,
     10,
@@ -128,7 +129,7 @@ def test_the_way_of_dealing_is_named(fixed, spawns, capsys):
 )
 def test_every_plot_has_a_labelled_axis_and_a_line_on_how_to_read_it(sources):
     blocks = run_report(run_of(*sources), page=False).blocks()
-    figures = [block for block in blocks if isinstance(block, Figure)]
+    figures = [block for block in blocks if isinstance(block, Plot)]
     assert len({figure.name for figure in figures}) == len(figures) >= 5
     for figure in figures:
         figure.draw(axes := Canvas().add_subplot())
@@ -155,8 +156,8 @@ def test_changes_are_told_from_noise(capsys):
         change("win_rate", Estimate(0.72, 0.7, 0.74), Estimate(0.61, 0.59, 0.63)),
         change("mean_score", Estimate(1000, 900, 1100), Estimate(1010, 910, 1110)),
     ]
-    changes = [Changes("pack", "old", {"spawn.rate": (2.5, [2, 3.0])}, results)]
-    print_run(run_of(source_of([61])), Path("new"), [*changes, Changes("other", "old", {}, [])])
+    changes = [RunChanges("pack", "old", {"spawn.rate": (2.5, [2, 3.0])}, results)]
+    print_run(run_of(source_of([61])), Path("new"), [*changes, RunChanges("other", "old", {}, [])])
     printed = capsys.readouterr().out
     assert "spawn.rate: 2.5 -> [2, 3]" in printed
     assert re.search(r"win rate +72% +61% +-11 points \(-14 to -8\) +harder", printed)

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from kaligen.errors import InputError
 from kaligen.formats.problems import printable
 from kaligen.report import images, plots
-from kaligen.report.document import Bullets, Code, Figure, Finding, Report, Section, Table
+from kaligen.report.document import Bullets, Code, Finding, Plot, Report, Section, Table
 from kaligen.report.files import report_files, write_report
 from kaligen.report.markdown import escape, markdown
 from kaligen.report.page import page, script_json
@@ -27,7 +27,7 @@ def everywhere(name):
 
 
 def line_figure(name="line"):
-    return Figure(name, "A line", lambda axes: axes.plot([1, 2]), "It rises.")
+    return Plot(name, "A line", lambda axes: axes.plot([1, 2]), "It rises.")
 
 
 def plotted(*figures, title="Title"):
@@ -88,7 +88,7 @@ def test_names_stay_text_in_a_plot():
 
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        image = images.render(Figure("names", "", draw, ""))
+        image = images.render(Plot("names", "", draw, ""))
     texts = [node.text for node in ElementTree.fromstring(image.svg).findall(".//{*}text")]
     assert [texts.count(printable(name)) for name in HOSTILE] == [2] * len(HOSTILE)
 
@@ -97,7 +97,7 @@ def test_a_letter_without_a_font_is_spelt_as_its_code(monkeypatch):
     monkeypatch.setattr(images, "fonts", lambda: ("DejaVu Sans",))
 
     def png(name):
-        return images.render(Figure("", "", lambda axes: plots.name_rows(axes, [name]), "")).png
+        return images.render(Plot("", "", lambda axes: plots.name_rows(axes, [name]), "")).png
 
     assert images.drawable("é木") == "é\\u6728"
     assert png("木") != png("工")

@@ -1,8 +1,8 @@
 import pytest
 
+from kaligen.measure.intervals import Estimate
 from kaligen.report import wording
 from kaligen.report.colours import player_colour, player_colours
-from kaligen.stats.intervals import Estimate
 
 
 @pytest.mark.parametrize(

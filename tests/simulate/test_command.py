@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from kaligen.formats.replay import load_replays, play_replay
-from kaligen.simulate import batches, details, parquet_rows
+from kaligen.measure import batches
+from kaligen.simulate import parquet_rows, source_run
 from kaligen.simulate.frame import simulate_games
 from kaligen.simulate.store import load_run
 from tests.support import read_cases, run_python
@@ -115,11 +116,11 @@ def test_the_map_of_unfilled_squares_matches_the_replays(simulate):
 
 
 def test_a_large_run_keeps_the_hardest_and_easiest_boards(simulate, monkeypatch):
-    monkeypatch.setattr(details, "MOST_BOARDS", 9)
+    monkeypatch.setattr(source_run, "MOST_BOARDS", 9)
     simulate("mine.yaml", "--count", 60, "--games", 4, "--out", "run")
     (source,) = load_run(Path("run")).sources
     order = source.hardest_first()
-    assert len(source.boards) == 9 and len(source.kept) == details.LEAST_WATCHED_LEVELS
+    assert len(source.boards) == 9 and len(source.kept) == source_run.LEAST_WATCHED_LEVELS
     assert {order[0], order[-1]} <= source.kept.keys() <= source.boards.keys()
     rates = pd.read_csv("run/levels.csv").groupby("level").win_rate.mean()
     assert rates[summary("run")["findings"][0]["hardest"][0]] == rates.min() < rates.max()

@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from benchmarks.local_cluster import wait_until
-from kaligen.simulate import batches, parquet_rows, playing
+from kaligen.measure import batches
+from kaligen.simulate import checkpoints, parquet_rows
 from kaligen.simulate.spool import Spool
 from kaligen.simulate.store import UNFINISHED
 from tests.support import COMMAND, child_environment
@@ -22,8 +23,8 @@ from tests.support import COMMAND, child_environment
 def small_steps(monkeypatch):
     monkeypatch.setattr(batches, "MOST_GAMES", 7)
     monkeypatch.setattr(parquet_rows, "GROUP_ROWS", 16)
-    monkeypatch.setattr(playing, "CHECKPOINT_SECONDS", -1)
-    monkeypatch.setattr(playing, "CHECKPOINT_SHARE", -1)
+    monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr(checkpoints, "CHECKPOINT_SHARE", -1)
 
 
 @pytest.fixture
@@ -52,8 +53,8 @@ def test_a_full_disk_loses_nothing(simulate, kaligen, contents, disk_fills, monk
     assert "No space left" in message and not Path("reports/0001/summary.json").exists()
     assert "has not finished" in kaligen("report", "reports/0001", status=2).stderr
 
-    played, play = [], playing.play_batch
-    monkeypatch.setattr(playing, "play_batch", lambda b: played.append(b.trial.size) or play(b))
+    played, play = [], checkpoints.play_batch
+    monkeypatch.setattr(checkpoints, "play_batch", lambda b: played.append(b.trial.size) or play(b))
     kaligen(*shlex.split(message.partition("To finish the run: kaligen")[2], posix=os.name != "nt"))
     assert contents("reports/0001") == contents("whole")
     assert 0 < sum(played) < 80
@@ -76,7 +77,7 @@ def test_a_run_can_die_at_any_change_to_its_folder(simulate, contents, monkeypat
         return changed
 
     with monkeypatch.context() as patch:
-        patch.setattr(playing, "CHECKPOINT_SECONDS", -1)
+        patch.setattr(checkpoints, "CHECKPOINT_SECONDS", -1)
         for name in ("replace", "unlink"):
             patch.setattr(os, name, copy_first(getattr(os, name)))
         simulate(*run, "--out", "run")
@@ -150,7 +151,7 @@ def test_resume_refuses_other_settings_levels_or_versions(
     assert "players" in refusal("--resume", "--players", "casual,random")
     assert "table" in refusal("--resume", "--table", "none", "--force")
     with monkeypatch.context() as patch:
-        patch.setattr("kaligen.simulate.plan.ENGINE_VERSION", 999)
+        patch.setattr("kaligen.simulate.request.ENGINE_VERSION", 999)
         assert "versions.engine" in refusal("--resume")
     first, *others = Path("pack.jsonl").read_text(encoding="utf-8").splitlines()
     edited = json.dumps({**json.loads(first), "seed": 1234})

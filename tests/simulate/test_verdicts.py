@@ -5,7 +5,8 @@ import pandas as pd
 
 from kaligen.formats.replay import load_replays, play_replay
 from kaligen.generate.sources import load_sources
-from kaligen.simulate import details, skill, verdicts
+from kaligen.measure import skill
+from kaligen.simulate import source_run, verdicts
 from kaligen.simulate.store import load_run
 from kaligen.workers import open_workers
 from tests.support import CASES, read_cases
@@ -43,7 +44,7 @@ def test_a_level_left_open_gets_a_longer_search(simulate, monkeypatch):
 
 
 def test_a_players_win_solves_a_level_only_if_its_spawns_are_fixed(simulate, monkeypatch):
-    monkeypatch.setattr(details, "total_budget", lambda levels: 1)
+    monkeypatch.setattr(source_run, "total_budget", lambda levels: 1)
     monkeypatch.setattr(verdicts, "ROUNDS", (1,))
     for spawns in ("fresh", "fixed"):
         flags = ["--players", "greedy", "--set", f"spawns={spawns}", "--out", spawns]

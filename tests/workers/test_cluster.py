@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.local_cluster import Cluster
 from kaligen.errors import KaligenError
-from kaligen.simulate import batches
+from kaligen.measure import batches
 from kaligen.simulate.tables import Tables
 from kaligen.workers import cluster as cluster_workers
 from kaligen.workers import open_workers

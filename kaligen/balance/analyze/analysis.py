@@ -10,15 +10,15 @@ from kaligen.balance.analyze.features import level_features
 from kaligen.balance.analyze.limits import Limits, place_limits
 from kaligen.balance.analyze.mechanics import Mechanic, weigh_mechanics
 from kaligen.balance.analyze.variety import Variety, find_duplicates, study_variety
-from kaligen.balance.outcome import Outcome, won
-from kaligen.balance.ranks import DEFAULT_PERCENTILES, rank_thresholds
 from kaligen.balance.request import describe_request
 from kaligen.engine.seeds import Seed
 from kaligen.generate.sources import Source
+from kaligen.measure.intervals import binomial_bounds
+from kaligen.measure.performance import Performance, won
+from kaligen.measure.ranks import DEFAULT_PERCENTILES, rank_thresholds
+from kaligen.measure.trials import Rows, Trial, play_rows
 from kaligen.players import Player
 from kaligen.progress import SILENT, Progress
-from kaligen.simulate.measure import Rows, Trial, play_rows
-from kaligen.stats.intervals import binomial_bounds
 from kaligen.workers import Workers
 
 FORMAT = "kali-analysis/1"
@@ -70,8 +70,10 @@ class Analysis:
     limits: Limits | None = None
 
     @property
-    def outcome(self) -> Outcome | None:
-        return None if self.rows is None else Outcome.of_rows(self.rows, self.request.source.scope)
+    def outcome(self) -> Performance | None:
+        return (
+            None if self.rows is None else Performance.of_rows(self.rows, self.request.source.scope)
+        )
 
     def level_rows(self) -> Iterator[dict[str, Any]]:
         """Each level's win rate, and its features and ranks if those parts were asked for."""

@@ -6,14 +6,14 @@ from itertools import product
 
 import numpy as np
 
-from kaligen.balance.analyze.deals import Dealer
+from kaligen.balance.analyze.game_sets import GameSupply
 from kaligen.engine.seeds import Seed
 from kaligen.formats.player import MAX_PLAYER_WEIGHT
+from kaligen.measure.trials import Rows, play_all
 from kaligen.players import Player, load_player
 from kaligen.players.fitting import fit_weights
 from kaligen.players.styles import Weights
 from kaligen.progress import Progress
-from kaligen.simulate.measure import Rows, play_all
 from kaligen.workers import Workers
 
 DRAWN_OUT = 2.0
@@ -58,8 +58,8 @@ class Effort:
 
 
 @dataclass
-class Breeder:
-    dealer: Dealer
+class FarmerFitter:
+    supply: GameSupply
     quick: Player
     effort: Effort
     seed: Seed
@@ -76,8 +76,8 @@ class Breeder:
         def merits(candidates: Sequence[Weights], scale: int = 1) -> list[float]:
             players = [farmer.with_weights(weights) for weights in candidates]
             games = max(round(scale * self.effort.moves / self.game_length), _FEWEST_GAMES)
-            deal = self.dealer.deal(games, move_cost)
-            quick, *played = play_all(map(deal.trial, [self.quick, *players]), self.workers)
+            game_set = self.supply.draw(games, move_cost)
+            quick, *played = play_all(map(game_set.trial, [self.quick, *players]), self.workers)
             self.game_length = max(float(np.mean([rows["moves"] for rows in played])), 1)
             self.progress.advance()
             return [_merit(rows, quick) for rows in played]
@@ -90,7 +90,7 @@ class Breeder:
         generations = self.effort.generations * (1 if self.found else 2)
         self.progress.start(f"Fitting a farmer{cost}", generations + 2)
         self.game_length = max(self.game_length, _FIRST_GUESS)
-        start = best([*self.found, *_starts(farmer, self.dealer.prize)], 2)
+        start = best([*self.found, *_starts(farmer, self.supply.prize)], 2)
         fitted = fit_weights(
             start,
             lambda candidates, _: merits(candidates),

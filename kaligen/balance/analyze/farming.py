@@ -6,19 +6,19 @@ from typing import Any, Literal
 
 import numpy as np
 
-from kaligen.balance.analyze.deals import Deal, Dealer
-from kaligen.balance.analyze.farmer import Breeder, Effort
-from kaligen.balance.outcome import Change, Outcome, won
+from kaligen.balance.analyze.farmer import Effort, FarmerFitter
+from kaligen.balance.analyze.game_sets import GameSet, GameSupply
 from kaligen.engine.level import MAX_POINTS
 from kaligen.engine.records import LevelRecords
 from kaligen.engine.seeds import Seed, seed_key
 from kaligen.formats.replay import Replay, make_replay
 from kaligen.generate.sources import Source
+from kaligen.measure.intervals import Scope
+from kaligen.measure.performance import Performance, PerformanceChange, won
+from kaligen.measure.trials import Rows, play_all
 from kaligen.players import Player, load_player
 from kaligen.players.games import record_game
 from kaligen.progress import Progress
-from kaligen.simulate.measure import Rows, play_all
-from kaligen.stats.intervals import Scope
 from kaligen.workers import Workers
 
 QUICK_PLAYER = "greedy"
@@ -31,7 +31,7 @@ _HEADROOM = 1.15
 # Games that judge a farmer stop at about this many moves for each that was asked for.
 _JUDGED_MOVES = 100
 
-Verdict = Literal["farmable", "unclear", "clean"]
+FarmingVerdict = Literal["farmable", "unclear", "clean"]
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,9 @@ class Contest:
     move_cost: float
     """The mean, if the levels differ."""
     player: Player
-    farmer: Outcome
-    quick: Outcome
-    lead: Change
+    farmer: Performance
+    quick: Performance
+    lead: PerformanceChange
     """Of the farmer."""
     break_even: float | None
     """The `score.move` at which this farmer's lead is gone; None if it takes no more moves."""
@@ -53,7 +53,7 @@ class Contest:
         return self.farmer.moves.value >= SLOW * self.quick.moves.value > 0
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> FarmingVerdict:
         low, high = self.lead.score.low, self.lead.score.high
         if not self.is_slow or (high is not None and high <= 0):
             return "clean"
@@ -78,7 +78,7 @@ class Farming:
     """If the score can be farmed: the farmer's game and the quick one, on one level and seed."""
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> FarmingVerdict:
         return self.contests[0].verdict
 
     @property
@@ -105,21 +105,21 @@ def study_farming(
     workers: Workers,
     progress: Progress,
 ) -> Farming:
-    dealer, quick = Dealer(source, records, seed), load_player(QUICK_PLAYER)
-    breeder = Breeder(dealer, quick, effort, seed, workers, progress)
+    supply, quick = GameSupply(source, records, seed), load_player(QUICK_PLAYER)
+    fitter = FarmerFitter(supply, quick, effort, seed, workers, progress)
     contests: list[Contest] = []
     evidence: list[Replay] = []
     move_cost = None
     for _ in range(1 + _MOST_REFITS):
-        farmer = replace(breeder.fit(move_cost), name="fitted-farmer")
-        games = round(effort.judged_games * min(_JUDGED_MOVES / breeder.game_length, 1))
-        deal = dealer.deal(games, move_cost)
-        trials = [deal.trial(farmer), deal.trial(quick)]
+        farmer = replace(fitter.fit(move_cost), name="fitted-farmer")
+        games = round(effort.judged_games * min(_JUDGED_MOVES / fitter.game_length, 1))
+        game_set = supply.draw(games, move_cost)
+        trials = [game_set.trial(farmer), game_set.trial(quick)]
         progress.start("Judging the farmer", 2 * trials[0].size)
         farmed, hurried = play_all(trials, workers, progress)
-        contest = _contest(farmer, deal, farmed, hurried, source.scope)
+        contest = _contest(farmer, game_set, farmed, hurried, source.scope)
         if not contests and contest.verdict == "farmable":
-            evidence = _evidence(dealer, deal, {farmer: farmed, quick: hurried})
+            evidence = _evidence(supply, game_set, {farmer: farmed, quick: hurried})
         contests.append(contest)
         if contest.verdict == "clean" or move_cost == MAX_POINTS:
             break
@@ -127,14 +127,16 @@ def study_farming(
     return Farming(contests, evidence)
 
 
-def _contest(farmer: Player, deal: Deal, farmed: Rows, hurried: Rows, scope: Scope) -> Contest:
-    lead = Change.between(hurried, farmed, scope)
+def _contest(
+    farmer: Player, game_set: GameSet, farmed: Rows, hurried: Rows, scope: Scope
+) -> Contest:
+    lead = PerformanceChange.between(hurried, farmed, scope)
     points = lead.score.value + float((farmed["move_cost"] - hurried["move_cost"]).mean())
     return Contest(
-        float(deal.records["rules"]["move_cost"].mean()),
+        float(game_set.records["rules"]["move_cost"].mean()),
         farmer,
-        Outcome.of_rows(farmed, scope),
-        Outcome.of_rows(hurried, scope),
+        Performance.of_rows(farmed, scope),
+        Performance.of_rows(hurried, scope),
         lead,
         points / lead.moves.value if lead.moves.value > 0 else None,
     )
@@ -148,7 +150,7 @@ def _next_cost(contest: Contest) -> int:
     return min(int(math.ceil(cost / step) * step), MAX_POINTS)
 
 
-def _evidence(dealer: Dealer, deal: Deal, played: dict[Player, Rows]) -> list[Replay]:
+def _evidence(supply: GameSupply, game_set: GameSet, played: dict[Player, Rows]) -> list[Replay]:
     """A middling case of the farmer's lead, not the luckiest."""
     farmed, hurried = played.values()
     leads = farmed["score"] - hurried["score"]
@@ -161,8 +163,10 @@ def _evidence(dealer: Dealer, deal: Deal, played: dict[Player, Rows]) -> list[Re
         if fitting.any()
     )
     place, game = cases[np.argsort(leads[tuple(cases.T)], kind="stable")[len(cases) // 2]].tolist()
-    level, key = dealer.level(deal, place), seed_key(deal.seed, deal.purpose)
+    level, key = supply.level(game_set, place), seed_key(game_set.seed, game_set.purpose)
     return [
-        make_replay(level, *record_game(deal.records[place], player, key, game), player=player.name)
+        make_replay(
+            level, *record_game(game_set.records[place], player, key, game), player=player.name
+        )
         for player in played
     ]

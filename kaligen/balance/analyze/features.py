@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from kaligen.engine.level import EMPTY, KINDS, KNOTS, MAX_SIDE
 from kaligen.engine.records import RATE_UNIT, LevelRecords
-from kaligen.stats.intervals import Floats
+from kaligen.measure.intervals import Floats
 
 Grids = NDArray[np.bool_]
 """[level, row, column]"""

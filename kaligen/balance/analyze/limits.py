@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kaligen.balance.outcome import won
-from kaligen.balance.ranks import rank_thresholds
-from kaligen.simulate.measure import Rows
-from kaligen.stats.histogram import Histogram
-from kaligen.stats.intervals import Estimate, Scope, estimate_rate
+from kaligen.measure.histogram import Histogram
+from kaligen.measure.intervals import Estimate, Scope, estimate_rate
+from kaligen.measure.performance import won
+from kaligen.measure.ranks import rank_thresholds
+from kaligen.measure.trials import Rows
 
 KEPT_PERCENTS = (25, 50, 75, 90, 95, 99)
 _CURVE_POINTS = 80

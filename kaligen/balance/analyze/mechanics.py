@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kaligen.balance.analyze.features import is_among
-from kaligen.balance.outcome import Change, Outcome
 from kaligen.engine.level import EMPTY, KNOTS
 from kaligen.engine.records import LevelRecords
+from kaligen.measure.intervals import Estimate, Scope, estimate_rate
+from kaligen.measure.performance import Performance, PerformanceChange
+from kaligen.measure.trials import Rows, Trial, play_rows
 from kaligen.players import Player
 from kaligen.progress import Progress
-from kaligen.simulate.measure import Rows, Trial, play_rows
-from kaligen.stats.intervals import Estimate, Scope, estimate_rate
 from kaligen.workers import Workers
 
 RARE = 0.05
@@ -32,8 +32,8 @@ _USES = {
 
 @dataclass(frozen=True)
 class Without:
-    outcome: Outcome
-    change: Change
+    outcome: Performance
+    change: PerformanceChange
     """From playing with the mechanic to playing without."""
     still_used: float
     """The share of games in which a barred player had no other move."""
@@ -93,7 +93,10 @@ def weigh_mechanics(
         progress.start(f"Playing without {name}", variant.size)
         after = play_rows(variant, workers, progress)
         still_used = float(_used(after, changed, column).mean())
-        outcome, change = Outcome.of_rows(after, scope), Change.between(rows, after, scope)
+        outcome, change = (
+            Performance.of_rows(after, scope),
+            PerformanceChange.between(rows, after, scope),
+        )
         yield Mechanic(name, in_play, Without(outcome, change, still_used))
 
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from kaligen.balance.outcome import least_size
 from kaligen.engine.level import Level
 from kaligen.generate.symmetry import canonical_key
-from kaligen.stats.intervals import CONFIDENCE, Estimate, Floats, student_quantile
+from kaligen.measure.intervals import CONFIDENCE, Estimate, Floats, student_quantile
+from kaligen.measure.performance import least_size
 
 FEWEST_LEVELS = 30
 """With fewer, no feature is said to predict anything."""
@@ -119,14 +119,14 @@ def _regress(scaled: Mapping[str, Floats], rates: Floats) -> tuple[dict[str, Est
     solver = np.linalg.pinv(design)
     slopes = solver @ rates
     residuals = rates - design @ slopes
-    freedom = len(rates) - design.shape[1]
-    own_pull = np.einsum("ij,ji->i", design, solver)
+    degrees_of_freedom = len(rates) - design.shape[1]
+    leverage = np.einsum("ij,ji->i", design, solver)
     # A level that alone has some feature is fitted exactly, so its residual says nothing.
-    noise = np.where(own_pull < 0.99, residuals / np.maximum(1 - own_pull, 0.01), 0.5)
-    margin = student_quantile(CONFIDENCE, freedom)
+    noise = np.where(leverage < 0.99, residuals / np.maximum(1 - leverage, 0.01), 0.5)
+    margin = student_quantile(CONFIDENCE, degrees_of_freedom)
     effects = {}
     for name, slope, row in zip(scaled, slopes[1:].tolist(), solver[1:], strict=True):
         error = math.sqrt(((row * noise) ** 2).sum())
         effects[name] = Estimate(slope, slope - margin * error, slope + margin * error, error)
-    unexplained = (residuals**2).sum() / freedom / rates.var(ddof=1)
+    unexplained = (residuals**2).sum() / degrees_of_freedom / rates.var(ddof=1)
     return effects, max(1 - float(unexplained), 0)

@@ -13,9 +13,9 @@ from kaligen.engine.records import encode_levels
 from kaligen.engine.seeds import Seed
 from kaligen.engine.state import WON
 from kaligen.errors import InputError
+from kaligen.measure.trials import Trial, play_all
 from kaligen.players import load_player
 from kaligen.progress import SILENT, Progress
-from kaligen.simulate.measure import Trial, play_all
 from kaligen.workers import Workers
 
 SKILLS = tuple(tenths / 10 for tenths in range(11))

@@ -12,7 +12,7 @@ from scipy.interpolate import PchipInterpolator
 from scipy.optimize import isotonic_regression
 from scipy.special import chdtri
 
-from kaligen.stats.intervals import CONFIDENCE, Estimate, Floats, normal_quantile
+from kaligen.measure.intervals import CONFIDENCE, Estimate, Floats, normal_quantile
 
 # People are never exactly a bot, so with enough games any test would refuse every skill. A misfit
 # must be beyond chance at this confidence, and also larger than these allowances.
@@ -24,7 +24,7 @@ _DIAL = np.linspace(0, 1, 1001)
 
 
 @dataclass(frozen=True)
-class Results:
+class PlayRecord:
     """One player's games. The last axis of each array is the level."""
 
     games: Floats
@@ -71,7 +71,7 @@ def length_of(moves: ArrayLike) -> Floats:
     return np.log(np.maximum(moves, 1), dtype=np.float64)
 
 
-def match_skill(people: Results, ladder: Ladder) -> Match:
+def match_skill(people: PlayRecord, ladder: Ladder) -> Match:
     attempts, wins = people.games.sum(), people.wins.sum()
     rung_wins = ladder.win_rates @ people.games
     expected = _along_dial(ladder, isotonic_regression(rung_wins).x)
@@ -111,7 +111,7 @@ def _at(ladder: Ladder, table: Floats, skill: float) -> Floats:
     return np.array(rung_shares) @ table
 
 
-def _variance_of_wins(people: Results, ladder: Ladder) -> Floats:
+def _variance_of_wins(people: PlayRecord, ladder: Ladder) -> Floats:
     """Of the people's wins less those expected: their luck, and the bots' own."""
     spread = ladder.win_rates * (1 - ladder.win_rates) * ladder.games / (ladder.games - 1)
     # Bots that lost no game might still have lost the next.
@@ -120,12 +120,12 @@ def _variance_of_wins(people: Results, ladder: Ladder) -> Floats:
     return variance + float(one_bot_game) ** 2
 
 
-def _misfits(people: Results, ladder: Ladder, skill: float) -> list[Misfit]:
+def _misfits(people: PlayRecord, ladder: Ladder, skill: float) -> list[Misfit]:
     found = (check(people, ladder, skill) for check in (_length_misfit, _level_misfit))
     return [misfit for misfit in found if misfit]
 
 
-def _length_misfit(people: Results, ladder: Ladder, skill: float) -> Misfit | None:
+def _length_misfit(people: PlayRecord, ladder: Ladder, skill: float) -> Misfit | None:
     games = people.finished.sum()
     if not games:
         return None
@@ -143,7 +143,7 @@ def _length_misfit(people: Results, ladder: Ladder, skill: float) -> Misfit | No
     return Misfit("moves", float(np.exp(theirs)), float(np.exp(bots)))
 
 
-def _level_misfit(people: Results, ladder: Ladder, skill: float) -> Misfit | None:
+def _level_misfit(people: PlayRecord, ladder: Ladder, skill: float) -> Misfit | None:
     played = people.games > 0
     games, wins = people.games[played], people.wins[played]
     bots = _at(ladder, ladder.win_rates, skill)[played]

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kaligen.balance.calibrate.matching import Results, length_of
+from kaligen.balance.calibrate.matching import PlayRecord, length_of
 from kaligen.engine.game import Game
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
@@ -17,8 +17,8 @@ from kaligen.formats.level import content_hash
 from kaligen.formats.problems import file_error, shown, suggestion
 from kaligen.formats.replay import Replay, play_replay, result_problems
 from kaligen.formats.values import Whole
+from kaligen.measure.intervals import Floats
 from kaligen.simulate.run import SOLVER
-from kaligen.stats.intervals import Floats
 
 UNNAMED = "unnamed"
 
@@ -26,8 +26,8 @@ UNNAMED = "unnamed"
 @dataclass(frozen=True)
 class Evidence:
     levels: Sequence[Level]
-    everyone: Results
-    players: Mapping[str, Results] = field(default_factory=dict)
+    everyone: PlayRecord
+    players: Mapping[str, PlayRecord] = field(default_factory=dict)
     assisted: int = 0
     """Games left out for an undo, a hint, a takeover or the solver's foresight."""
     unfinished: int = 0
@@ -39,7 +39,7 @@ class Evidence:
 
 
 @dataclass(frozen=True, slots=True)
-class _Played:
+class _HumanGame:
     level: int
     status: str
     moves: int
@@ -54,11 +54,11 @@ def from_replays(replays: Sequence[Replay]) -> Evidence:
             "so none can be counted"
         )
     places: dict[str, tuple[int, Level]] = {}
-    games: dict[str, list[_Played]] = defaultdict(list)
+    games: dict[str, list[_HumanGame]] = defaultdict(list)
     for replay in fair:
         place, _ = places.setdefault(content_hash(replay.level), (len(places), replay.level))
         game = _checked_game(replay)
-        games[replay.player or UNNAMED].append(_Played(place, game.status, game.moves))
+        games[replay.player or UNNAMED].append(_HumanGame(place, game.status, game.moves))
     everyone = [game for own in games.values() for game in own]
     return Evidence(
         levels=[level for _, level in places.values()],
@@ -90,7 +90,7 @@ def _checked_game(replay: Replay) -> Game:
     return game
 
 
-def _results(games: Sequence[_Played], levels: int) -> Results:
+def _results(games: Sequence[_HumanGame], levels: int) -> PlayRecord:
     places = [game.level for game in games]
     finished = np.array([game.status != "playing" for game in games])
     lengths = length_of([game.moves for game in games]) * finished
@@ -98,7 +98,7 @@ def _results(games: Sequence[_Played], levels: int) -> Results:
     def summed(values: ArrayLike) -> Floats:
         return np.bincount(places, np.asarray(values, np.float64), levels).astype(np.float64)
 
-    return Results(
+    return PlayRecord(
         games=summed(np.ones(len(games))),
         wins=summed([game.status == "won" for game in games]),
         finished=summed(finished),
@@ -128,7 +128,7 @@ def from_tables(paths: Sequence[Path], levels: Sequence[Level]) -> Evidence:
         raise file_error(paths[0], None, "no level has any attempts")
     games, won_games = (np.array([counts[p] for p in played], float) for counts in (attempts, wins))
     unknown = np.zeros(len(played))
-    results = Results(games, won_games, unknown, unknown, unknown)
+    results = PlayRecord(games, won_games, unknown, unknown, unknown)
     return Evidence([levels[place] for place in played], results)
 
 

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from kaligen.balance.campaign.keeping import is_on_curve, obeys_settings, refreshed, slot_of
 from kaligen.balance.campaign.result import Campaign, Slot, State
-from kaligen.balance.campaign.search import Found, Search, find_level
-from kaligen.balance.judging import Rejection, WinRateAim, reasons_text
+from kaligen.balance.campaign.search import Found, SlotSearch, find_level
+from kaligen.balance.criteria import Rejection, WinRateAim, reasons_text
 from kaligen.balance.measured import Measurement, take
-from kaligen.balance.ranks import DEFAULT_PERCENTILES
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
@@ -18,6 +17,7 @@ from kaligen.formats.problems import printable
 from kaligen.generate.generator import level_name
 from kaligen.generate.room import ImpossibleProfileError
 from kaligen.generate.symmetry import canonical_key
+from kaligen.measure.ranks import DEFAULT_PERCENTILES
 from kaligen.players import load_player
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
@@ -93,8 +93,8 @@ class CampaignBuilder:
         band = self._plan.band(min(slot or 1, len(self._plan.slots)))
         return WinRateAim(self._player, band, self._plan.rank_percentiles or DEFAULT_PERCENTILES)
 
-    def _search(self, slot: int) -> Search:
-        return Search(
+    def _search(self, slot: int) -> SlotSearch:
+        return SlotSearch(
             slot=slot,
             wanted=self._plan.wanted(slot),
             aim=self._aim(slot),
@@ -110,7 +110,7 @@ class CampaignBuilder:
         name = level_name(stem or self._plan.name, number, digits)
         return Slot(number, state, replace(level, name=name))
 
-    def _offer(self, level: Level, search: Search) -> None:
+    def _offer(self, level: Level, search: SlotSearch) -> None:
         if (
             search.slot not in self._slots
             and is_on_curve(level, search.aim)
@@ -144,12 +144,12 @@ class CampaignBuilder:
             else:
                 yield self._slot(slot, "pinned", level, level.name.removesuffix(f"-{slot:02}"))
 
-    def _open_searches(self) -> list[Search]:
+    def _open_searches(self) -> list[SlotSearch]:
         taken = frozenset(self._taken)
         searches = self._searches.values()
         return [replace(each, taken=taken) for each in searches if each.slot not in self._slots]
 
-    def _settle(self, search: Search, found: Found) -> None:
+    def _settle(self, search: SlotSearch, found: Found) -> None:
         if not found.level:
             problem = _why_unfilled(search, found)
             self._slots[search.slot] = Slot(
@@ -160,7 +160,7 @@ class CampaignBuilder:
             self._slots[search.slot] = replace(slot, rejections=found.rejections)
 
 
-def _why_unfilled(search: Search, found: Found) -> str:
+def _why_unfilled(search: SlotSearch, found: Found) -> str:
     low, high = (round(100 * end, 1) for end in search.aim.band)
     advice = _ADVICE.get(found.rejections.most_common(1)[0][0], "Widen the tolerance or vary")
     return (

@@ -4,15 +4,15 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from kaligen.balance.judging import Rejections, reasons
+from kaligen.balance.criteria import Rejections, reasons
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.formats.plan import Plan
 from kaligen.formats.replay import Replay, make_replay
 from kaligen.generate import GENERATOR_VERSION
+from kaligen.measure.intervals import Estimate
 from kaligen.players import Player
 from kaligen.solve import SOLVER_VERSION
-from kaligen.stats.intervals import Estimate
 from kaligen.version import __version__
 
 State = Literal["new", "kept", "pinned", "unfilled"]

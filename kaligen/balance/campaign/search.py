@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
-from kaligen.balance.judging import Rejection, Rejections, WinRateAim, Wish, is_hopeless, judge
+from kaligen.balance.criteria import Criteria, Rejection, Rejections, WinRateAim, is_hopeless, judge
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed, seed_key
 from kaligen.engine.state import WON
@@ -22,7 +22,7 @@ from kaligen.generate import check_profile
 from kaligen.generate.room import ImpossibleProfileError
 from kaligen.generate.sources import ProfileSource
 from kaligen.generate.symmetry import canonical_key
-from kaligen.simulate.measure import FreshLevels, Trial
+from kaligen.measure.trials import FreshLevels, Trial
 
 _EASIER_WHEN_HIGHER = (
     "board.width",
@@ -42,7 +42,7 @@ _TRIAL_POSITIONS = 8
 
 
 @dataclass(frozen=True, kw_only=True)
-class Search:
+class SlotSearch:
     slot: int
     wanted: float
     aim: WinRateAim
@@ -86,12 +86,12 @@ class Found:
     rejections: Rejections = field(default_factory=Counter)
 
 
-def find_level(search: Search) -> Found:
-    found, wish = Found(), Wish(solvable=True, win_rate=search.aim)
+def find_level(search: SlotSearch) -> Found:
+    found, criteria = Found(), Criteria(solvable=True, win_rate=search.aim)
     for candidate in _candidates(search, _dial(search) if search.vary else 0):
         if isinstance(candidate, Level) and canonical_key(candidate) in search.taken:
             candidate = Rejection.DUPLICATE
-        outcome = judge(candidate, wish) if isinstance(candidate, Level) else candidate
+        outcome = judge(candidate, criteria) if isinstance(candidate, Level) else candidate
         if isinstance(outcome, Level):
             return replace(found, level=outcome)
         found.rejections[outcome] += 1
@@ -106,7 +106,7 @@ def _value_at(vary: Vary, dial: float) -> float:
     return vary.snap(round(vary.low + share * (vary.high - vary.low), max(places, 0)))
 
 
-def _dial(search: Search) -> float:
+def _dial(search: SlotSearch) -> float:
     easy, hard = 0.0, 1.0
     for _ in range(_HALVINGS):
         middle = (easy + hard) / 2
@@ -117,7 +117,7 @@ def _dial(search: Search) -> float:
     return (easy + hard) / 2
 
 
-def _mean_win_rate(search: Search, dial: float) -> float:
+def _mean_win_rate(search: SlotSearch, dial: float) -> float:
     levels = FreshLevels(search.profile_at(dial), _GAMES_PER_HALVING)
     try:
         rows, _ = Trial(levels, search.aim.player, search.seed, "campaign-dial").play()
@@ -126,7 +126,7 @@ def _mean_win_rate(search: Search, dial: float) -> float:
     return float((rows["status"] == WON).mean())
 
 
-def _candidates(search: Search, dial: float) -> Iterator[Level | Rejection]:
+def _candidates(search: SlotSearch, dial: float) -> Iterator[Level | Rejection]:
     """Every third batch strays further and further, in case the dial points the wrong way."""
     first = math.ceil(search.after / _CANDIDATES_PER_SETTING)
     for batch in count(first):

@@ -10,7 +10,7 @@ import numpy as np
 from kaligen.balance.compare.sides import Pair, Side
 from kaligen.balance.gate.changes import Edits, edits_between
 from kaligen.formats.gate import RATES
-from kaligen.stats.intervals import (
+from kaligen.measure.intervals import (
     CONFIDENCE,
     Estimate,
     Floats,

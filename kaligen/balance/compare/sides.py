@@ -12,15 +12,15 @@ from kaligen.errors import InputError
 from kaligen.formats.problems import printable, shown
 from kaligen.formats.profile import is_builtin
 from kaligen.generate.sources import Source, load_sources
+from kaligen.measure.intervals import Scope
+from kaligen.measure.tally import Tally
+from kaligen.measure.trials import Trial, measure_all
 from kaligen.players import Player, load_players
 from kaligen.players.roster import BUILTIN_NAMES
 from kaligen.progress import Progress
-from kaligen.simulate.measure import Trial, measure_all
-from kaligen.simulate.plan import DEFAULT_PLAYERS, PURPOSE
+from kaligen.simulate.request import DEFAULT_PLAYERS, PURPOSE
 from kaligen.simulate.run import Run
 from kaligen.simulate.store import is_run, load_run
-from kaligen.stats.intervals import Scope
-from kaligen.stats.tally import Tally
 from kaligen.workers import Workers
 
 # A profile's noise is mostly the spread between its levels, so it gets many levels and few games.

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from kaligen.balance.gate.changes import Changes, Edits, LevelEdit
-from kaligen.balance.gate.claims import Cell, Claim, Look
-from kaligen.balance.gate.playing import EngineDealer
-from kaligen.balance.gate.readings import Reading, Sample
-from kaligen.balance.gate.rounds import Request, first_games, play
+from kaligen.balance.gate.changes import Edits, LevelEdit, SourceChanges
+from kaligen.balance.gate.claims import Claim, ClaimResult, Matchup
+from kaligen.balance.gate.rounds import GameRequest, first_games, play
+from kaligen.balance.gate.sampler import EngineSampler
+from kaligen.balance.gate.statistics import Observations, Statistic
 from kaligen.errors import InputError
 from kaligen.formats.level import apply_settings
 from kaligen.generate import check_profile
@@ -25,7 +25,7 @@ _BEYOND_NOISE = 3.5
 
 
 @dataclass(frozen=True)
-class Share:
+class SettingEffect:
     """What one setting did to a figure."""
 
     key: str
@@ -37,41 +37,45 @@ class Share:
 
 @dataclass(frozen=True)
 class Cause:
-    changes: Changes
+    changes: SourceChanges
     """Narrowed to what concerns the figure: to its player, and to its level if it has one."""
-    shares: Sequence[Share] = ()
+    shares: Sequence[SettingEffect] = ()
     """The one that did most in the figure's direction comes first."""
     rest: float | None = None
     """The change that is left with all settings undone, if it is more than noise."""
 
 
 def find_causes(
-    failures: Iterable[Look], changes: Mapping[str, Changes], dealer: EngineDealer
+    failures: Iterable[ClaimResult], changes: Mapping[str, SourceChanges], sampler: EngineSampler
 ) -> dict[Claim, Cause]:
-    groups: dict[tuple[Cell, int | None], list[Look]] = defaultdict(list)
-    for look in sorted(failures, key=lambda look: -look.excess / (look.claim.scale or 1)):
-        if look.claim.kind == "drift":
-            groups[look.claim.cell, look.claim.level].append(look)
+    groups: dict[tuple[Matchup, int | None], list[ClaimResult]] = defaultdict(list)
+    for checked in sorted(
+        failures, key=lambda checked: -checked.excess / (checked.claim.scale or 1)
+    ):
+        if checked.claim.kind == "drift":
+            groups[checked.claim.matchup, checked.claim.level].append(checked)
     causes: dict[Claim, Cause] = {}
     levels_measured = 0
-    for (cell, level), looks in groups.items():
-        source, found = _narrowed(dealer.sources[cell.source], changes[cell.source], cell, level)
+    for (matchup, level), checks in groups.items():
+        source, found = _narrowed(
+            sampler.sources[matchup.source], changes[matchup.source], matchup, level
+        )
         shares = _shares(found)
-        causes |= {look.claim: Cause(found, shares) for look in looks}
+        causes |= {checked.claim: Cause(found, shares) for checked in checks}
         if shares and (level is None or levels_measured < _MOST_LEVELS):
             levels_measured += level is not None
-            causes |= _measured(looks, source, Cause(found, shares), dealer)
+            causes |= _measured(checks, source, Cause(found, shares), sampler)
     return causes
 
 
 def _narrowed(
-    source: Source, changes: Changes, cell: Cell, level: int | None
-) -> tuple[Source, Changes]:
-    unrelated = "solver" if cell.player else "players"
+    source: Source, changes: SourceChanges, matchup: Matchup, level: int | None
+) -> tuple[Source, SourceChanges]:
+    unrelated = "solver" if matchup.player else "players"
     changes = replace(
         changes,
         renamed={},
-        players=[name for name in changes.players if name == cell.player],
+        players=[name for name in changes.players if name == matchup.player],
         code={part: versions for part, versions in changes.code.items() if part != unrelated},
     )
     if level is None:
@@ -85,31 +89,35 @@ def _narrowed(
     )
 
 
-def _shares(changes: Changes) -> list[Share]:
+def _shares(changes: SourceChanges) -> list[SettingEffect]:
     edits: dict[str, list[tuple[Any, Any]]] = defaultdict(list)
     for settings in (changes.settings, *(edit.settings for edit in changes.edited.values())):
         for key, values in settings.items():
             if values not in edits[key]:
                 edits[key].append(values)
-    return [Share(key, values[0] if len(values) == 1 else None) for key, values in edits.items()]
+    return [
+        SettingEffect(key, values[0] if len(values) == 1 else None) for key, values in edits.items()
+    ]
 
 
 def _measured(
-    looks: Sequence[Look], source: Source, cause: Cause, dealer: EngineDealer
+    checks: Sequence[ClaimResult], source: Source, cause: Cause, sampler: EngineSampler
 ) -> dict[Claim, Cause]:
     keys = tuple(share.key for share in cause.shares)
     undone = dict.fromkeys([(), *((key,) for key in keys), keys])
     variants = {some: _undo(source, cause.changes, some) for some in undone}
-    games = min(max(look.games for look in looks), _MOST_GAMES)
-    samples = _play_variants(variants, looks[0].claim.cell.player, games, dealer)
+    games = min(max(checked.games for checked in checks), _MOST_GAMES)
+    samples = _play_variants(variants, checks[0].claim.matchup.player, games, sampler)
     causes = {}
-    for look in looks:
-        readings = {some: sample.reading(look.claim.figure) for some, sample in samples.items()}
-        causes[look.claim] = _apportioned(look, cause, readings, keys)
+    for checked in checks:
+        statistics = {
+            some: sample.statistic(checked.claim.figure) for some, sample in samples.items()
+        }
+        causes[checked.claim] = _apportioned(checked, cause, statistics, keys)
     return causes
 
 
-def _undo(source: Source, changes: Changes, keys: Sequence[str]) -> Source | None:
+def _undo(source: Source, changes: SourceChanges, keys: Sequence[str]) -> Source | None:
     """None if the earlier values make no sense beside the present ones."""
 
     def earlier(edits: Edits) -> dict[str, Any]:
@@ -131,37 +139,43 @@ def _play_variants(
     variants: Mapping[tuple[str, ...], Source | None],
     player: str | None,
     games: int,
-    dealer: EngineDealer,
-) -> dict[tuple[str, ...], Sample]:
+    sampler: EngineSampler,
+) -> dict[tuple[str, ...], Observations]:
     sources = {" ".join(keys): source for keys, source in variants.items() if source}
-    dealer = EngineDealer(
-        sources, dealer.players, dealer.seed, "cause", dealer.workers, dealer.progress, "Undoing"
+    sampler = EngineSampler(
+        sources,
+        sampler.players,
+        sampler.seed,
+        "cause",
+        sampler.workers,
+        sampler.progress,
+        "Undoing",
     )
-    samples = dealer.samples(Cell(name, player) for name in sources)
+    samples = sampler.samples(Matchup(name, player) for name in sources)
     requests = [
-        Request(cell, np.arange(sample.levels), 0, _games_a_level(sample, games))
-        for cell, sample in samples.items()
+        GameRequest(matchup, np.arange(sample.levels), 0, _games_a_level(sample, games))
+        for matchup, sample in samples.items()
     ]
-    play(requests, samples, dealer)
-    return {tuple(cell.source.split()): sample for cell, sample in samples.items()}
+    play(requests, samples, sampler)
+    return {tuple(matchup.source.split()): sample for matchup, sample in samples.items()}
 
 
-def _games_a_level(sample: Sample, games: int) -> int:
+def _games_a_level(sample: Observations, games: int) -> int:
     return 1 if sample.exact else max(games // sample.levels, first_games(sample))
 
 
 def _apportioned(
-    look: Look,
+    checked: ClaimResult,
     cause: Cause,
-    readings: Mapping[tuple[str, ...], Reading | None],
+    statistics: Mapping[tuple[str, ...], Statistic | None],
     keys: tuple[str, ...],
 ) -> Cause:
-    now, reverted, baseline = readings[()], readings.get(keys), look.claim.baseline
-    assert now and baseline and look.estimate
-    direction = math.copysign(1, look.estimate.value)
+    now, reverted, baseline = statistics[()], statistics.get(keys), checked.claim.baseline
+    assert now and baseline and checked.estimate
+    direction = math.copysign(1, checked.estimate.value)
     shares = []
     for share in cause.shares:
-        without = readings.get((share.key,))
+        without = statistics.get((share.key,))
         shares.append(replace(share, effect=now.value - without.value if without else None))
     # What cannot be undone alone may well be the cause, so it goes before what did nothing.
     shares.sort(key=lambda s: -direction * s.effect if s.effect is not None else -1e-12)

@@ -33,7 +33,7 @@ class LevelEdit:
 
 
 @dataclass
-class Changes:
+class SourceChanges:
     settings: Edits = field(default_factory=dict)
     """Of a profile."""
     added: list[str] = field(default_factory=list)
@@ -98,8 +98,10 @@ def _flat(data: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]
             yield prefix + key, value
 
 
-def changes_between(then: SourceEntry, now: SourceEntry, players: Mapping[str, Player]) -> Changes:
-    changes = Changes()
+def changes_between(
+    then: SourceEntry, now: SourceEntry, players: Mapping[str, Player]
+) -> SourceChanges:
+    changes = SourceChanges()
     if now.levels is None:
         changes.settings = edits_between(then.settings, now.settings)
     else:
@@ -122,7 +124,7 @@ def edits_between(then: Mapping[str, Any], now: Mapping[str, Any]) -> Edits:
     return {key: (then[key], value) for key, value in now.items() if then.get(key, value) != value}
 
 
-def _compare_levels(then: SourceEntry, now: SourceEntry, changes: Changes) -> None:
+def _compare_levels(then: SourceEntry, now: SourceEntry, changes: SourceChanges) -> None:
     old, new = then.levels or {}, now.levels or {}
     gone = {entry.layout: name for name, entry in old.items() if name not in new}
     for name, entry in new.items():

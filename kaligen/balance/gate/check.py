@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from kaligen.balance.gate.causes import find_causes
-from kaligen.balance.gate.changes import Changes, changes_between, describe
+from kaligen.balance.gate.changes import SourceChanges, changes_between, describe
 from kaligen.balance.gate.claims import Claim
 from kaligen.balance.gate.faults import Inspection, inspect_files, replay_baseline, solve_added
-from kaligen.balance.gate.playing import EngineDealer
 from kaligen.balance.gate.result import GateResult
 from kaligen.balance.gate.rounds import games_in, settle
+from kaligen.balance.gate.sampler import EngineSampler
 from kaligen.balance.gate.setup import Setup
 from kaligen.balance.gate.stored import drift_claims, entries_for, read_baseline
 from kaligen.errors import InputError
@@ -39,7 +39,7 @@ def check_gate(setup: Setup, workers: Workers, progress: Progress = SILENT) -> G
     return result
 
 
-def changes_since(entries: Mapping[str, SourceEntry], setup: Setup) -> dict[str, Changes]:
+def changes_since(entries: Mapping[str, SourceEntry], setup: Setup) -> dict[str, SourceChanges]:
     return {
         key: changes_between(entry, describe(setup.sources[key], setup.seed), setup.players)
         for key, entry in entries.items()
@@ -50,17 +50,19 @@ def judge(
     setup: Setup,
     claims: Sequence[Claim],
     inspections: Sequence[Inspection],
-    changes: Mapping[str, Changes],
+    changes: Mapping[str, SourceChanges],
     workers: Workers,
     progress: Progress,
 ) -> GateResult:
-    dealer = EngineDealer(
+    sampler = EngineSampler(
         setup.sources, setup.players, setup.seed, "check", workers, progress, "Checking"
     )
-    samples = dealer.samples(cell for claim in claims for cell in claim.cells)
-    looks = settle(claims, samples, dealer, setup.gate.written.budget)
-    causes = find_causes((look for look in looks if look.verdict == "fail"), changes, dealer)
-    return GateResult(setup, looks, inspections, games_in(samples), changes, causes)
+    samples = sampler.samples(matchup for claim in claims for matchup in claim.matchups)
+    checks = settle(claims, samples, sampler, setup.gate.written.budget)
+    causes = find_causes(
+        (checked for checked in checks if checked.verdict == "fail"), changes, sampler
+    )
+    return GateResult(setup, checks, inspections, games_in(samples), changes, causes)
 
 
 def _add(inspections: list[Inspection], new: Inspection) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from kaligen.balance.gate.readings import Reading, Sample, z_score
+from kaligen.balance.gate.statistics import Observations, Statistic, z_score
 from kaligen.formats.gate import RATES, Tolerance
 from kaligen.formats.values import Span
-from kaligen.stats.intervals import Estimate, difference
+from kaligen.measure.intervals import Estimate, difference
 
 # The gate passes only if every claim does, so a wrong pass takes a wrong pass of the one claim
 # that is false, and its risk need not be shared out. Any claim can fail the gate: that risk is.
@@ -20,36 +20,36 @@ _SPREAD = 6
 _FUTILE = 1 / 3
 _FINEST_ORDER = 0.03
 
-Kind = Literal["drift", "expect", "ordered", "curve"]
-Verdict = Literal["pass", "fail", "inconclusive"]
+ClaimKind = Literal["drift", "expect", "ordered", "curve"]
+GateVerdict = Literal["pass", "fail", "inconclusive"]
 
 
-class Cell(NamedTuple):
+class Matchup(NamedTuple):
     """Whose games on which source. The solver's have no player."""
 
     source: str
     player: str | None
 
 
-Samples = Mapping[Cell, Sample]
+Samples = Mapping[Matchup, Observations]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Claim:
     """That a figure lies in `allowed`, once the `baseline` or the `easier` one is taken off."""
 
-    kind: Kind
-    cell: Cell
+    kind: ClaimKind
+    matchup: Matchup
     figure: str
     allowed: Span[float]
     level: int | None = None
-    baseline: Reading | None = None
+    baseline: Statistic | None = None
     tolerance: Tolerance | None = None
-    easier: Cell | None = None
+    easier: Matchup | None = None
 
     @property
-    def cells(self) -> tuple[Cell, ...]:
-        return (self.cell, self.easier) if self.easier else (self.cell,)
+    def matchups(self) -> tuple[Matchup, ...]:
+        return (self.matchup, self.easier) if self.easier else (self.matchup,)
 
     @property
     def scale(self) -> float:
@@ -68,14 +68,18 @@ class Claim:
 
 
 def drift_claim(
-    cell: Cell, figure: str, tolerance: Tolerance, baseline: Reading, level: int | None = None
+    matchup: Matchup,
+    figure: str,
+    tolerance: Tolerance,
+    baseline: Statistic,
+    level: int | None = None,
 ) -> Claim:
     most = tolerance.around(baseline.value)
     if tolerance.relative:  # the baseline's noise moves the limit too
         baseline = replace(baseline, error=baseline.error * (1 + tolerance.amount))
     return Claim(
         kind="drift",
-        cell=cell,
+        matchup=matchup,
         figure=figure,
         allowed=Span(-most, most),
         level=level,
@@ -100,29 +104,31 @@ _WHOLE_RISKS = Risks(WRONG_PASS, WRONG_FAIL)
 
 
 @dataclass(frozen=True)
-class Look:
+class ClaimResult:
     """A claim as the games left it. `estimate` is of what must lie in the claim's `allowed`."""
 
     claim: Claim
-    verdict: Verdict = "inconclusive"
-    now: Reading | None = None
-    before: Reading | None = None
+    verdict: GateVerdict = "inconclusive"
+    now: Statistic | None = None
+    before: Statistic | None = None
     estimate: Estimate | None = None
     risks: Risks = _WHOLE_RISKS
 
     @property
-    def _played(self) -> list[Reading]:
-        readings = (self.now, self.before if self.claim.easier else None)
-        return [reading for reading in readings if reading]
+    def _played(self) -> list[Statistic]:
+        statistics = (self.now, self.before if self.claim.easier else None)
+        return [statistic for statistic in statistics if statistic]
 
     @property
     def games(self) -> int:
-        return sum(reading.games for reading in self._played)
+        return sum(statistic.games for statistic in self._played)
 
     @property
     def own_error(self) -> float:
         """The part of the standard error that more games can shrink."""
-        return math.hypot(*(reading.error for reading in self._played)) if self.now else math.inf
+        return (
+            math.hypot(*(statistic.error for statistic in self._played)) if self.now else math.inf
+        )
 
     @property
     def baseline_error(self) -> float:
@@ -154,7 +160,7 @@ class Look:
         room = (max(abs(self.excess), self.own_error / 2) / z) ** 2 - self.baseline_error**2
         error = max(math.sqrt(max(room, 0)), _FUTILE * self.baseline_error)
         each = error / math.sqrt(len(self._played))
-        total = sum(reading.games_for(each) for reading in self._played)
+        total = sum(statistic.games_for(each) for statistic in self._played)
         return math.ceil(max(total - self.games, self.games / 2))
 
 
@@ -163,21 +169,21 @@ def _first_guess(claim: Claim) -> int:
     return claim.baseline.games if claim.baseline else 4000
 
 
-def look_at(claim: Claim, samples: Samples, risks: Risks) -> Look:
-    now = samples[claim.cell].reading(claim.figure, claim.level)
-    before = samples[claim.easier].reading(claim.figure) if claim.easier else claim.baseline
+def evaluate_claim(claim: Claim, samples: Samples, risks: Risks) -> ClaimResult:
+    now = samples[claim.matchup].statistic(claim.figure, claim.level)
+    before = samples[claim.easier].statistic(claim.figure) if claim.easier else claim.baseline
     if now is None or (claim.easier and before is None):
-        return Look(claim, before=before)
+        return ClaimResult(claim, before=before)
     low, high = claim.limits
     narrow = _interval(now, before, risks.passing)
     if low <= _end(narrow.low) and _end(narrow.high) <= high:
-        return Look(claim, "pass", now, before, narrow, risks)
+        return ClaimResult(claim, "pass", now, before, narrow, risks)
     wide = _interval(now, before, risks.failing)
     outside = _end(wide.high) < low or _end(wide.low) > high
-    return Look(claim, "fail" if outside else "inconclusive", now, before, wide, risks)
+    return ClaimResult(claim, "fail" if outside else "inconclusive", now, before, wide, risks)
 
 
-def _interval(now: Reading, before: Reading | None, tail: float) -> Estimate:
+def _interval(now: Statistic, before: Statistic | None, tail: float) -> Estimate:
     estimate = Estimate(now.value, *now.bounds(tail), now.error)
     if before is None:
         return estimate

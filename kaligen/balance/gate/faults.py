@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from kaligen.balance.gate.changes import Changes
-from kaligen.balance.gate.playing import find_wins
+from kaligen.balance.gate.changes import SourceChanges
+from kaligen.balance.gate.sampler import find_wins
 from kaligen.balance.gate.setup import Setup
 from kaligen.engine.game import Game
 from kaligen.engine.level import Level
@@ -165,7 +165,7 @@ def replay_baseline(
     key: str,
     source: Source,
     entry: SourceEntry,
-    changes: Changes,
+    changes: SourceChanges,
     workers: Workers,
     progress: Progress,
 ) -> Inspection:
@@ -191,7 +191,7 @@ def replay_baseline(
 
 
 def solve_added(
-    key: str, source: Source, changes: Changes, workers: Workers, progress: Progress
+    key: str, source: Source, changes: SourceChanges, workers: Workers, progress: Progress
 ) -> Inspection:
     """A new level has no figures to be held to, and one among many hardly moves its pack's."""
     names = set(changes.added)

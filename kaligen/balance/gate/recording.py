@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kaligen.balance.gate.claims import Cell, Samples
-from kaligen.balance.gate.rounds import Dealer, Request, first_games, games_in, play
+from kaligen.balance.gate.claims import Matchup, Samples
+from kaligen.balance.gate.rounds import GameRequest, Sampler, first_games, games_in, play
 from kaligen.formats.gate import PERCENTILES, Tolerance
 
 # Shares of the tolerance, for the standard error. At a sixth, one figure in 200 is recorded so far
@@ -23,8 +23,8 @@ _OVERSHOOT = 1.03
 _GAMES_TO_FORECAST = 50_000
 
 
-class Aim(NamedTuple):
-    cell: Cell
+class TrackedFigure(NamedTuple):
+    matchup: Matchup
     figure: str
     tolerance: Tolerance
     level: int | None = None
@@ -33,62 +33,66 @@ class Aim(NamedTuple):
 class TooFineError(Exception):
     """Recording this figure would take about `games` games."""
 
-    def __init__(self, aim: Aim, games: float) -> None:
+    def __init__(self, aim: TrackedFigure, games: float) -> None:
         self.aim, self.games = aim, games
 
 
-def record(aims: Sequence[Aim], samples: Samples, dealer: Dealer, limit: int) -> None:
+def record(aims: Sequence[TrackedFigure], samples: Samples, sampler: Sampler, limit: int) -> None:
     """Fill every sample, with as many games on each of its levels, and `limit` at most in all."""
-    wanted = {cell: first_games(sample) for cell, sample in samples.items()}
+    wanted = {matchup: first_games(sample) for matchup, sample in samples.items()}
     while requests := _requests(wanted, samples):
-        play(requests, samples, dealer)
+        play(requests, samples, sampler)
         wanted = _next_sizes(aims, samples, limit)
 
 
-def _requests(wanted: dict[Cell, int], samples: Samples) -> list[Request]:
-    played = {cell: int(samples[cell].games[0]) for cell in wanted}
+def _requests(wanted: dict[Matchup, int], samples: Samples) -> list[GameRequest]:
+    played = {matchup: int(samples[matchup].games[0]) for matchup in wanted}
     return [
-        Request(cell, np.arange(samples[cell].levels), played[cell], games - played[cell])
-        for cell, games in wanted.items()
-        if games > played[cell]
+        GameRequest(
+            matchup, np.arange(samples[matchup].levels), played[matchup], games - played[matchup]
+        )
+        for matchup, games in wanted.items()
+        if games > played[matchup]
     ]
 
 
-def _next_sizes(aims: Sequence[Aim], samples: Samples, limit: int) -> dict[Cell, int]:
+def _next_sizes(aims: Sequence[TrackedFigure], samples: Samples, limit: int) -> dict[Matchup, int]:
     """Games a level for each cell: towards AIM, or COARSEST if the limit allows no better."""
     for share in (AIM, COARSEST):
         needs = {aim: _need(aim, samples, share) for aim in aims}
         sizes = _largest(needs.items(), samples)
-        if sum(games * samples[cell].levels for cell, games in sizes.items()) <= limit:
-            return {cell: _step(samples, cell, games) for cell, games in sizes.items()}
-    worst = max(needs, key=lambda aim: needs[aim] * samples[aim.cell].levels)
-    total = sum(games * samples[cell].levels for cell, games in sizes.items())
+        if sum(games * samples[matchup].levels for matchup, games in sizes.items()) <= limit:
+            return {matchup: _step(samples, matchup, games) for matchup, games in sizes.items()}
+    worst = max(needs, key=lambda aim: needs[aim] * samples[aim.matchup].levels)
+    total = sum(games * samples[matchup].levels for matchup, games in sizes.items())
     raise TooFineError(worst, max(total, games_in(samples)))
 
 
-def _need(aim: Aim, samples: Samples, share: float) -> float:
-    sample = samples[aim.cell]
-    reading = sample.reading(aim.figure, aim.level)
-    assert reading is not None
+def _need(aim: TrackedFigure, samples: Samples, share: float) -> float:
+    sample = samples[aim.matchup]
+    statistic = sample.statistic(aim.figure, aim.level)
+    assert statistic is not None
     played = int(sample.games[0])
     # A relative tolerance is as noisy as the figure, which the check adds to the baseline's error.
-    error = share * aim.tolerance.around(reading.value)
+    error = share * aim.tolerance.around(statistic.value)
     error /= 1 + aim.tolerance.amount * aim.tolerance.relative
-    if reading.error <= error:
+    if statistic.error <= error:
         return played
-    unsure = aim.tolerance.relative and abs(reading.value) < 3 * reading.error
-    if (unsure or aim.figure in PERCENTILES) and reading.games < _GAMES_TO_FORECAST:
+    unsure = aim.tolerance.relative and abs(statistic.value) < 3 * statistic.error
+    if (unsure or aim.figure in PERCENTILES) and statistic.games < _GAMES_TO_FORECAST:
         return 2 * played
-    return max(reading.games_for(error) * played / reading.games, played + 1)
+    return max(statistic.games_for(error) * played / statistic.games, played + 1)
 
 
-def _largest(needs: Iterable[tuple[Aim, float]], samples: Samples) -> dict[Cell, float]:
-    sizes = {cell: float(sample.games[0]) for cell, sample in samples.items()}
+def _largest(
+    needs: Iterable[tuple[TrackedFigure, float]], samples: Samples
+) -> dict[Matchup, float]:
+    sizes = {matchup: float(sample.games[0]) for matchup, sample in samples.items()}
     for aim, games in needs:
-        sizes[aim.cell] = max(sizes[aim.cell], games)
+        sizes[aim.matchup] = max(sizes[aim.matchup], games)
     return sizes
 
 
-def _step(samples: Samples, cell: Cell, need: float) -> int:
-    played = int(samples[cell].games[0])
+def _step(samples: Samples, matchup: Matchup, need: float) -> int:
+    played = int(samples[matchup].games[0])
     return played if need <= played else min(math.ceil(need * _OVERSHOOT), _MOST_GROWTH * played)

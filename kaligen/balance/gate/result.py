@@ -4,20 +4,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from kaligen.balance.gate.causes import Cause
-from kaligen.balance.gate.changes import Changes
-from kaligen.balance.gate.claims import Cell, Claim, Look, Verdict
+from kaligen.balance.gate.changes import SourceChanges
+from kaligen.balance.gate.claims import Claim, ClaimResult, GateVerdict, Matchup
 from kaligen.balance.gate.faults import Inspection
 from kaligen.balance.gate.rounds import verdict_of
 from kaligen.balance.gate.setup import Setup
 
-EXIT_STATUS: dict[Verdict, int] = {"pass": 0, "fail": 1, "inconclusive": 3}
+EXIT_STATUS: dict[GateVerdict, int] = {"pass": 0, "fail": 1, "inconclusive": 3}
 
 
 @dataclass(frozen=True)
 class Accepted:
     """A figure that an update put into the baseline."""
 
-    cell: Cell
+    matchup: Matchup
     figure: str
     before: float | None
     value: float
@@ -29,11 +29,11 @@ class Accepted:
 @dataclass
 class GateResult:
     setup: Setup
-    looks: Sequence[Look]
+    checks: Sequence[ClaimResult]
     inspections: Sequence[Inspection]
     games: int
     """Those that counted against the budget."""
-    changes: Mapping[str, Changes] = field(default_factory=dict)
+    changes: Mapping[str, SourceChanges] = field(default_factory=dict)
     """Since the baseline, by source."""
     causes: Mapping[Claim, Cause] = field(default_factory=dict)
     updating: bool = False
@@ -43,8 +43,8 @@ class GateResult:
     """Sources that were in the baseline, and that the gate no longer has."""
 
     @property
-    def verdict(self) -> Verdict:
-        return "fail" if any(each.faults for each in self.inspections) else verdict_of(self.looks)
+    def verdict(self) -> GateVerdict:
+        return "fail" if any(each.faults for each in self.inspections) else verdict_of(self.checks)
 
     @property
     def exit_status(self) -> int:

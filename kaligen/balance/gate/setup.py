@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
-from kaligen.balance.gate.claims import Cell, Claim
+from kaligen.balance.gate.claims import Claim, Matchup
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.formats.gate import SOLVED, Expectation, Gate, Order
@@ -42,9 +42,9 @@ class Setup:
         is_pack = self.sources[key].profile is None
         return bool(self.gate.tolerances or (is_pack and self.gate.level_tolerances))
 
-    def drift_cells(self, key: str) -> list[Cell]:
+    def drift_matchups(self, key: str) -> list[Matchup]:
         solver = [None] if SOLVED in self.gate.tolerances else []
-        return [Cell(key, player) for player in (*self.drifting, *solver)]
+        return [Matchup(key, player) for player in (*self.drifting, *solver)]
 
     def find(self, spec: str) -> str:
         """The key of a source, given as in the gate, by its name, or by its path from here."""
@@ -133,7 +133,7 @@ def _expected(setup: Setup, expectation: Expectation, place: KeyPath) -> Iterato
             message = "on a profile this is an estimate, so it needs a band, such as [0.98, 1]"
             raise setup.gate.error((*place, figure), message)
         for player in [None] if figure == SOLVED else players:
-            yield Claim(kind="expect", cell=Cell(key, player), figure=figure, allowed=band)
+            yield Claim(kind="expect", matchup=Matchup(key, player), figure=figure, allowed=band)
     if expectation.plan:
         yield from _curve(setup, key, expectation.plan, named, (*place, "plan"))
 
@@ -142,12 +142,18 @@ def _curve(setup: Setup, key: str, name: str, player: str | None, place: KeyPath
     source, plan = setup.sources[key], load_plan(setup.gate.locate(name))
     if source.profile:
         raise setup.gate.error(place, f"{shown(key)} is a profile; only a pack follows a curve")
-    cell = Cell(key, player or _enlist(setup, plan.player, place, plan.folder))
+    matchup = Matchup(key, player or _enlist(setup, plan.player, place, plan.folder))
     setup.slots[key] = len(plan.slots)
     if len(source) != len(plan.slots):
         return []  # a level's place no longer says which slot it fills
     return [
-        Claim(kind="curve", cell=cell, figure="win_rate", allowed=plan.band(slot), level=slot - 1)
+        Claim(
+            kind="curve",
+            matchup=matchup,
+            figure="win_rate",
+            allowed=plan.band(slot),
+            level=slot - 1,
+        )
         for slot in plan.slots
         if slot not in plan.pins
     ]
@@ -160,8 +166,8 @@ def _ordered(setup: Setup, order: Order) -> Iterator[Claim]:
     for easier, harder in pairwise(setup.sources):
         yield Claim(
             kind="ordered",
-            cell=Cell(harder, player),
+            matchup=Matchup(harder, player),
             figure="win_rate",
             allowed=Span(-math.inf, -order.margin),
-            easier=Cell(easier, player),
+            easier=Matchup(easier, player),
         )

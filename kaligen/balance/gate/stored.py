@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 
-from kaligen.balance.gate.changes import Changes
-from kaligen.balance.gate.claims import Cell, Claim, drift_claim
-from kaligen.balance.gate.readings import stored_reading
-from kaligen.balance.gate.recording import Aim
+from kaligen.balance.gate.changes import SourceChanges
+from kaligen.balance.gate.claims import Claim, Matchup, drift_claim
+from kaligen.balance.gate.recording import TrackedFigure
 from kaligen.balance.gate.setup import Setup
+from kaligen.balance.gate.statistics import stored_statistic
 from kaligen.errors import InputError
 from kaligen.formats.baseline import Baseline, Results, SourceEntry, load_baseline
 from kaligen.formats.gate import SOLVED
@@ -57,52 +57,61 @@ def entries_for(setup: Setup, baseline: Baseline) -> dict[str, SourceEntry]:
 def _gap(setup: Setup, key: str, entry: SourceEntry | None) -> str | None:
     if entry is None or (entry.levels is None) != bool(setup.sources[key].profile):
         return "the source "
-    for cell in setup.drift_cells(key):
-        results = results_of(entry, cell)
+    for matchup in setup.drift_matchups(key):
+        results = results_of(entry, matchup)
         if results is None:
-            return f"the player {shown(cell.player)} on " if cell.player else f"{SOLVED} of "
-        for aim in whole_aims(setup, cell):
+            return f"the player {shown(matchup.player)} on " if matchup.player else f"{SOLVED} of "
+        for aim in source_figures(setup, matchup):
             if aim.figure not in results.figures:
                 return f"{aim.figure} of "
-        for name in entry.levels or () if cell.player else ():
+        for name in entry.levels or () if matchup.player else ():
             for figure in setup.gate.level_tolerances:
                 if figure not in (results.levels or {}).get(name, ()):
                     return f"each level's {figure} in "
     return None
 
 
-def results_of(entry: SourceEntry, cell: Cell) -> Results | None:
-    return entry.players.get(cell.player) if cell.player else entry.solver
+def results_of(entry: SourceEntry, matchup: Matchup) -> Results | None:
+    return entry.players.get(matchup.player) if matchup.player else entry.solver
 
 
-def whole_aims(setup: Setup, cell: Cell) -> list[Aim]:
+def source_figures(setup: Setup, matchup: Matchup) -> list[TrackedFigure]:
     """The figures of the whole source that have a tolerance."""
     tolerances = setup.gate.tolerances.items()
-    return [Aim(cell, *each) for each in tolerances if (each[0] == SOLVED) == (cell.player is None)]
+    return [
+        TrackedFigure(matchup, *each)
+        for each in tolerances
+        if (each[0] == SOLVED) == (matchup.player is None)
+    ]
 
 
-def level_aims(setup: Setup, cell: Cell) -> list[Aim]:
-    source = setup.sources[cell.source]
-    levels = range(len(source) if cell.player and not source.profile else 0)
+def level_figures(setup: Setup, matchup: Matchup) -> list[TrackedFigure]:
+    source = setup.sources[matchup.source]
+    levels = range(len(source) if matchup.player and not source.profile else 0)
     tolerances = setup.gate.level_tolerances.items()
-    return [Aim(cell, *each, level) for level in levels for each in tolerances]
+    return [TrackedFigure(matchup, *each, level) for level in levels for each in tolerances]
 
 
 def drift_claims(
-    setup: Setup, entries: Mapping[str, SourceEntry], changes: Mapping[str, Changes]
+    setup: Setup, entries: Mapping[str, SourceEntry], changes: Mapping[str, SourceChanges]
 ) -> Iterator[Claim]:
     for key, entry in entries.items():
         source = setup.sources[key]
         names = [] if source.profile else source.names()
-        for cell in setup.drift_cells(key):
-            results = results_of(entry, cell)
+        for matchup in setup.drift_matchups(key):
+            results = results_of(entry, matchup)
             assert results is not None
-            for _, figure, tolerance, level in (*whole_aims(setup, cell), *level_aims(setup, cell)):
+            for _, figure, tolerance, level in (
+                *source_figures(setup, matchup),
+                *level_figures(setup, matchup),
+            ):
                 figures, games = results.figures, results.games
                 if level is not None:
                     name = changes[key].renamed.get(names[level], names[level])
                     if name not in (entry.levels or ()) or not results.levels:
                         continue
                     figures, games = results.levels[name], max(games // len(results.levels), 1)
-                stored = stored_reading(figure, figures[figure].value, figures[figure].error, games)
-                yield drift_claim(cell, figure, tolerance, stored, level)
+                stored = stored_statistic(
+                    figure, figures[figure].value, figures[figure].error, games
+                )
+                yield drift_claim(matchup, figure, tolerance, stored, level)

@@ -3,21 +3,21 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-from kaligen.balance.gate.changes import Changes, describe
+from kaligen.balance.gate.changes import SourceChanges, describe
 from kaligen.balance.gate.check import changes_since, judge
-from kaligen.balance.gate.claims import Cell, Samples
+from kaligen.balance.gate.claims import Matchup, Samples
 from kaligen.balance.gate.faults import inspect_files
-from kaligen.balance.gate.playing import EngineDealer, find_wins
-from kaligen.balance.gate.readings import Reading, Sample
 from kaligen.balance.gate.recording import LEAST_LIMIT, TooFineError, record
 from kaligen.balance.gate.result import Accepted, GateResult
+from kaligen.balance.gate.sampler import EngineSampler, find_wins
 from kaligen.balance.gate.setup import Setup
+from kaligen.balance.gate.statistics import Observations, Statistic
 from kaligen.balance.gate.stored import (
     is_foreign,
-    level_aims,
+    level_figures,
     read_baseline,
     results_of,
-    whole_aims,
+    source_figures,
 )
 from kaligen.errors import InputError
 from kaligen.formats.baseline import (
@@ -69,8 +69,8 @@ def update_baseline(
     result.accepted = [
         figure
         for key in keys
-        for cell in setup.drift_cells(key)
-        for figure in _accepted(setup, cell, comparable.get(key), new[key], changes.get(key))
+        for matchup in setup.drift_matchups(key)
+        for figure in _accepted(setup, matchup, comparable.get(key), new[key], changes.get(key))
     ]
     result.dropped = [key for key in earlier if key not in order]
     return result
@@ -96,26 +96,30 @@ def _earlier(setup: Setup, partly: bool, force: bool) -> dict[str, SourceEntry]:
 
 
 def _play(setup: Setup, keys: Sequence[str], workers: Workers, progress: Progress) -> Samples:
-    dealer = EngineDealer(
+    sampler = EngineSampler(
         setup.sources, setup.players, setup.seed, "baseline", workers, progress, "Recording"
     )
-    samples = dealer.samples(cell for key in keys for cell in setup.drift_cells(key))
-    aims = [aim for cell in samples for aim in (*whole_aims(setup, cell), *level_aims(setup, cell))]
+    samples = sampler.samples(matchup for key in keys for matchup in setup.drift_matchups(key))
+    aims = [
+        aim
+        for matchup in samples
+        for aim in (*source_figures(setup, matchup), *level_figures(setup, matchup))
+    ]
     limit = max(LEAST_LIMIT, setup.gate.written.budget)
     try:
-        record(aims, samples, dealer, limit)
+        record(aims, samples, sampler, limit)
     except TooFineError as error:
         raise _too_fine(setup, error, limit) from None
     return samples
 
 
 def _too_fine(setup: Setup, error: TooFineError, limit: int) -> InputError:
-    cell, figure, tolerance, level = error.aim
+    matchup, figure, tolerance, level = error.aim
     games = f"about {float(f'{error.games:.2g}'):,.0f}" if error.games < 1e15 else "endless"
     hint = " A percentage of a figure near 0 is tiny: give a number." if tolerance.relative else ""
     return setup.gate.error(
         ("tolerance" if level is None else "level_tolerance", figure),
-        f"too fine for {setup.sources[cell.source].name}, {cell.player or 'the solver'}: a "
+        f"too fine for {setup.sources[matchup.source].name}, {matchup.player or 'the solver'}: a "
         f"baseline with a standard error of a sixth of it would take {games} games, and the limit "
         f"is {limit:,}.{hint} Widen the tolerance, or raise the budget above that limit",
     )
@@ -126,7 +130,10 @@ def _entry(
 ) -> SourceEntry:
     source = setup.sources[key]
     entry = describe(source, setup.seed)
-    results = {cell.player: _results(setup, cell, samples[cell]) for cell in setup.drift_cells(key)}
+    results = {
+        matchup.player: _results(setup, matchup, samples[matchup])
+        for matchup in setup.drift_matchups(key)
+    }
     if entry.levels:
         progress.start("Solving", len(source))
         for found in find_wins(source, workers, progress):
@@ -136,29 +143,31 @@ def _entry(
     return entry.model_copy(update={"players": results, "solver": solver})
 
 
-def _results(setup: Setup, cell: Cell, sample: Sample) -> Results:
-    source, games = setup.sources[cell.source], int(sample.games.sum())
-    if cell.player is None:
-        return Results(games=games, figures={SOLVED: _stored(sample.reading(SOLVED))})
-    figures = dict.fromkeys([*_ALWAYS_KEPT, *(aim.figure for aim in whole_aims(setup, cell))])
+def _results(setup: Setup, matchup: Matchup, sample: Observations) -> Results:
+    source, games = setup.sources[matchup.source], int(sample.games.sum())
+    if matchup.player is None:
+        return Results(games=games, figures={SOLVED: _stored(sample.statistic(SOLVED))})
+    figures = dict.fromkeys(
+        [*_ALWAYS_KEPT, *(aim.figure for aim in source_figures(setup, matchup))]
+    )
     per_level = () if source.profile else setup.gate.level_tolerances
     levels = {
-        name: {figure: _stored(sample.reading(figure, level)) for figure in per_level}
+        name: {figure: _stored(sample.statistic(figure, level)) for figure in per_level}
         for level, name in enumerate(source.names() if per_level else ())
     }
     return Results(
-        player=setup.players[cell.player].describe(),
+        player=setup.players[matchup.player].describe(),
         games=games,
-        figures={figure: _stored(sample.reading(figure)) for figure in figures},
+        figures={figure: _stored(sample.statistic(figure)) for figure in figures},
         levels=levels or None,
     )
 
 
-def _stored(reading: Reading | None) -> StoredFigure:
+def _stored(statistic: Statistic | None) -> StoredFigure:
     """With three digits of its error, and as many decimals in its value."""
-    assert reading is not None
-    places = 2 - math.floor(math.log10(reading.error)) if reading.error else 12
-    return StoredFigure(value=round(reading.value, places), error=round(reading.error, places))
+    assert statistic is not None
+    places = 2 - math.floor(math.log10(statistic.error)) if statistic.error else 12
+    return StoredFigure(value=round(statistic.value, places), error=round(statistic.error, places))
 
 
 def _write(setup: Setup, baseline: Baseline) -> None:
@@ -170,14 +179,18 @@ def _write(setup: Setup, baseline: Baseline) -> None:
 
 
 def _accepted(
-    setup: Setup, cell: Cell, then: SourceEntry | None, now: SourceEntry, changes: Changes | None
+    setup: Setup,
+    matchup: Matchup,
+    then: SourceEntry | None,
+    now: SourceEntry,
+    changes: SourceChanges | None,
 ) -> Iterator[Accepted]:
     """Each figure of the whole source, and those of its levels that moved beyond tolerance."""
-    old, new = then and results_of(then, cell), results_of(now, cell)
+    old, new = then and results_of(then, matchup), results_of(now, matchup)
     assert new is not None
     for figure, stored in new.figures.items():
         before = old.figures[figure].value if old and figure in old.figures else None
-        yield Accepted(cell, figure, before, stored.value, stored.error, new.games)
+        yield Accepted(matchup, figure, before, stored.value, stored.error, new.games)
     old_levels: Mapping[str, Mapping[str, StoredFigure]] = (old and old.levels) or {}
     renamed = changes.renamed if changes else {}
     for level, (name, figures) in enumerate((new.levels or {}).items()):
@@ -186,4 +199,4 @@ def _accepted(
             most = setup.gate.level_tolerances[figure].around(was.value) if was else math.inf
             if was and abs(stored.value - was.value) > most:
                 games = new.games // len(new.levels or ())
-                yield Accepted(cell, figure, was.value, stored.value, stored.error, games, level)
+                yield Accepted(matchup, figure, was.value, stored.value, stored.error, games, level)

@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kaligen.balance.outcome import Outcome
 from kaligen.formats.values import Span
-from kaligen.stats.intervals import Floats
+from kaligen.measure.intervals import Floats
+from kaligen.measure.performance import Performance
 
 WIN_RATE_TOLERANCE = 0.02
 MOVES_TOLERANCE = 0.05  # relative
@@ -69,7 +69,7 @@ class Aim:
         missed = self.win_rate.miss(win_rates, slack)
         return np.hypot(missed, self.moves.miss(moves, slack)) if self.moves else missed
 
-    def is_met(self, outcome: Outcome) -> bool:
+    def is_met(self, outcome: Performance) -> bool:
         return not self.miss(outcome.win_rate.value, outcome.moves.value)
 
     def to_data(self) -> dict[str, Any]:

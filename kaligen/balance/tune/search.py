@@ -9,7 +9,7 @@ from kaligen.balance.tune.aim import Aim
 from kaligen.balance.tune.space import Point, Space
 from kaligen.balance.tune.surface import Sample, Surface, spread_out
 from kaligen.errors import InputError
-from kaligen.stats.intervals import Floats
+from kaligen.measure.intervals import Floats
 
 Play = Callable[[Sequence[Point], int], Iterable[tuple[int, float]]]
 """Plays a game on that many new levels at each point, and gives the wins and the mean moves."""
@@ -30,7 +30,7 @@ _AIMED, _ACCEPTED, _ACCEPTED_AT_HOME = 0.25, 0.3, 0.5
 _PULL, _WALL = 0.5, 10
 
 
-class Search:
+class TuneSearch:
     def __init__(self, space: Space, aim: Aim, count: int, play: Play) -> None:
         self.samples: dict[Point, Sample] = {}
         self._space, self._aim, self._count, self._play = space, aim, count, play

@@ -13,7 +13,7 @@ from kaligen.balance.request import invalid_reason
 from kaligen.formats.aims import Vary
 from kaligen.formats.profile import Profile
 from kaligen.formats.values import Span
-from kaligen.stats.intervals import Floats
+from kaligen.measure.intervals import Floats
 
 Point = tuple[int, ...]
 """The index of a value on each axis."""

@@ -11,7 +11,7 @@ from scipy.special import expit
 from scipy.stats import qmc
 
 from kaligen.balance.tune.space import Point, Space
-from kaligen.stats.intervals import Floats
+from kaligen.measure.intervals import Floats
 
 Cost = Callable[[Floats, Floats, Floats], Floats]
 """From the win rates, mean moves and distances of some points to what is to be least."""

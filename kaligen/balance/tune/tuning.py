@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from kaligen.balance.outcome import Outcome
 from kaligen.balance.request import check_varied, describe_request, invalid_reason
 from kaligen.balance.tune.aim import Aim
-from kaligen.balance.tune.search import Search
+from kaligen.balance.tune.search import TuneSearch
 from kaligen.balance.tune.space import Point, Space
 from kaligen.balance.tune.surface import Sample
 from kaligen.engine.seeds import Seed
 from kaligen.formats.aims import Vary
 from kaligen.formats.profile import Profile
+from kaligen.measure.performance import Performance
+from kaligen.measure.trials import FreshLevels, Trial, measure_all
 from kaligen.players import Player
 from kaligen.progress import SILENT, Progress
-from kaligen.simulate.measure import FreshLevels, Trial, measure_all
 from kaligen.workers import Workers
 
 FORMAT = "kali-tune/1"
@@ -57,7 +57,7 @@ class Confirmed:
     """Values of the varied settings, with figures from games that had no part in choosing them."""
 
     settings: dict[str, Any]
-    outcome: Outcome
+    outcome: Performance
 
     def to_data(self) -> dict[str, Any]:
         return {"settings": self.settings, **self.outcome.to_data()}
@@ -72,7 +72,7 @@ class Tried(NamedTuple):
 class Tuning:
     request: TuneRequest
     best: Confirmed
-    original: Outcome | None
+    original: Performance | None
     """None if the original gives no valid level."""
     tried: list[Tried]
     reach: dict[str, tuple[Confirmed, Confirmed]] = field(default_factory=dict)
@@ -119,13 +119,13 @@ def _changes(original: Profile, changed: Profile) -> dict[str, list[Any]]:
 def tune(request: TuneRequest, workers: Workers, progress: Progress = SILENT) -> Tuning:
     space = Space(request.profile, request.varied)
     games = _Games(request, space, workers, progress)
-    search = Search(space, request.aim, request.count, games.search)
+    search = TuneSearch(space, request.aim, request.count, games.search)
     progress.start("Searching", search.usual_games)
     point = search.best()
 
     (outcome,) = games.confirm("Confirming", [space.profile(point)], request.count)
     context = max(round(request.count * _CONTEXT), 2)
-    original: Outcome | None = outcome
+    original: Performance | None = outcome
     if space.profile(point) != request.profile:
         original = None
         if not invalid_reason(request.profile):
@@ -169,11 +169,11 @@ class _Games:
         for outcome in self._play(batches, "tune search"):
             yield round(outcome.win_rate.value * count), outcome.moves.value
 
-    def confirm(self, label: str, profiles: Sequence[Profile], count: int) -> list[Outcome]:
+    def confirm(self, label: str, profiles: Sequence[Profile], count: int) -> list[Performance]:
         self.progress.start(label, count * len(profiles))
         return self._play([FreshLevels(profile, count) for profile in profiles], "tune confirm")
 
-    def _play(self, batches: Sequence[FreshLevels], purpose: str) -> list[Outcome]:
+    def _play(self, batches: Sequence[FreshLevels], purpose: str) -> list[Performance]:
         request = self.request
         trials = (Trial(levels, request.player, request.seed, purpose) for levels in batches)
-        return [*map(Outcome.of_tally, measure_all(trials, self.workers, self.progress))]
+        return [*map(Performance.of_tally, measure_all(trials, self.workers, self.progress))]

@@ -81,10 +81,10 @@ def command(
       kaligen analyze normal --player casual --percentiles 25,50,90
     """
     from kaligen.balance.analyze import AnalyzeRequest, analyze
-    from kaligen.balance.outcome import affordable
-    from kaligen.balance.ranks import DEFAULT_PERCENTILES
     from kaligen.formats.problems import printable
     from kaligen.generate.sources import load_sources
+    from kaligen.measure.performance import affordable
+    from kaligen.measure.ranks import DEFAULT_PERCENTILES
     from kaligen.players import load_player
     from kaligen.report import terminal, wording
     from kaligen.report.analyze import EXTRAS, analysis_extras, analysis_report, analysis_summary

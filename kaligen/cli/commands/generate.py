@@ -8,7 +8,7 @@ from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 
 if TYPE_CHECKING:
-    from kaligen.balance.judging import Wish
+    from kaligen.balance.criteria import Criteria
 
 
 @click.command()
@@ -91,23 +91,23 @@ def command(
     result: dict[str, Any] = {"out": str(out), "profile": source.name, "seed": seed}
 
     if filtering or days:
+        from kaligen.balance.criteria import reasons
         from kaligen.balance.filters import daily_levels, filtered_levels
-        from kaligen.balance.judging import reasons
         from kaligen.workers import open_workers
 
-        wish = _wish(solvable, win_rate, player)
+        criteria = _criteria(solvable, win_rate, player)
         with open_workers(jobs, scheduler) as workers, console.progress() as progress:
             if days:
-                selection = daily_levels(source, days, wish, workers, progress)
+                selection = daily_levels(source, days, criteria, workers, progress)
             else:
-                selection = filtered_levels(source, wish, workers, progress)
+                selection = filtered_levels(source, criteria, workers, progress)
         result["levels"] = write_levels(selection.levels, out, force, spared)
         if filtering:
             result |= {
                 "candidates": selection.candidates,
                 "rejected": reasons(selection.rejections),
             }
-        if aim := wish.win_rate:
+        if aim := criteria.win_rate:
             spawns = selection.levels[0].spawns
             result |= {"player": aim.player.name, "band": aim.band, "spawns": spawns}
     else:
@@ -121,15 +121,17 @@ def command(
         _print(result)
 
 
-def _wish(solvable: bool, win_rate: str | None, player: str | None) -> "Wish":
+def _criteria(solvable: bool, win_rate: str | None, player: str | None) -> "Criteria":
+    from kaligen.balance.criteria import Criteria
     from kaligen.balance.filters import win_rate_aim
-    from kaligen.balance.judging import Wish
     from kaligen.formats.aims import parse_win_rate
     from kaligen.players import load_player
 
     if win_rate is None:
-        return Wish(solvable)
-    return Wish(solvable, win_rate_aim(load_player(player or "casual"), parse_win_rate(win_rate)))
+        return Criteria(solvable)
+    return Criteria(
+        solvable, win_rate_aim(load_player(player or "casual"), parse_win_rate(win_rate))
+    )
 
 
 def _print(result: dict[str, Any]) -> None:

@@ -10,7 +10,7 @@ from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError, KaligenError, PlayerError
 
 if TYPE_CHECKING:
-    from kaligen.simulate.plan import Plan
+    from kaligen.simulate.request import RunRequest
 
 _ARGUMENTS = "kaligen.simulate.arguments"
 
@@ -120,12 +120,12 @@ def _plan(
     skill_curve: bool,
     quick: bool,
     no_solve: bool,
-) -> "Plan":
+) -> "RunRequest":
     from kaligen.formats.settings import parse_settings
     from kaligen.generate.sources import DEFAULT_COUNT, load_sources
     from kaligen.players import load_players
-    from kaligen.simulate.plan import DEFAULT_GAMES, DEFAULT_PLAYERS, Plan
     from kaligen.simulate.quick import games_per_level, quick_games, quick_sample
+    from kaligen.simulate.request import DEFAULT_GAMES, DEFAULT_PLAYERS, RunRequest
 
     chosen = load_players(DEFAULT_PLAYERS if players is None else players)
     sample = quick_games(chosen)
@@ -138,7 +138,7 @@ def _plan(
         loaded = [quick_sample(source, sample, console.warn) for source in loaded]
     if games is None:
         games = games_per_level(loaded, sample) if quick else DEFAULT_GAMES
-    return Plan(
+    return RunRequest(
         loaded,
         chosen,
         games,

@@ -82,8 +82,8 @@ def command(
 
     loaded, varied = load_profile(profile, settings), parse_vary(vary)
 
-    from kaligen.balance.outcome import affordable
     from kaligen.balance.sweep import SweepRequest, sweep
+    from kaligen.measure.performance import affordable
     from kaligen.players import load_players
     from kaligen.report import terminal
     from kaligen.report.results import ResultFolder, table_text

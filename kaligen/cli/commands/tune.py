@@ -85,8 +85,8 @@ def command(
     wanted = parse_win_rate(win_rate)
     length = None if moves is None else parse_span("--moves", moves, Number(0, MAX_MOVES))
 
-    from kaligen.balance.outcome import affordable
     from kaligen.balance.tune import Aim, TuneRequest, tune
+    from kaligen.measure.performance import affordable
     from kaligen.players import load_player
     from kaligen.report import terminal
     from kaligen.report.results import ResultFolder

@@ -10,7 +10,7 @@ from kaligen.formats.json_text import json_line
 from kaligen.formats.player import PLAYER_FORMAT, weights_text
 from kaligen.formats.replay import replay_to_data
 from kaligen.report import colours, plots, wording
-from kaligen.report.document import Block, Cell, Figure, Finding, Link, Section, Table, Tone
+from kaligen.report.document import Block, Cell, Finding, Link, Plot, Section, Table, Tone
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -75,7 +75,7 @@ def section(farming: Farming, plotted: bool) -> Section:
         f"those of {QUICK_PLAYER}, which takes a win as soon as it can. Both then play the same "
         "fresh games. Clean means that this search found no exploit, not that none exists.",
         _table(farming),
-        Figure(
+        Plot(
             "farming",
             "Score against the cost of a move",
             partial(_draw, farming),

@@ -8,7 +8,7 @@ import numpy as np
 
 from kaligen.balance.analyze.limits import Limits
 from kaligen.report import colours, plots, wording
-from kaligen.report.document import Figure, Finding, Section, Table
+from kaligen.report.document import Finding, Plot, Section, Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -51,13 +51,13 @@ def section(limits: Limits, player: str) -> Section:
     return Section(
         _TITLE,
         [
-            Figure(
+            Plot(
                 "move-limit",
                 "Win rate against move limit",
                 partial(_draw_limits, limits, colour),
                 "The share of all games won within that many moves, with its 95% interval.",
             ),
-            Figure(
+            Plot(
                 "ranks",
                 "Scores of wins",
                 partial(_draw_ranks, limits, colour),

@@ -5,9 +5,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from kaligen.balance.analyze.mechanics import RARE, Mechanic
-from kaligen.balance.outcome import Change
+from kaligen.measure.performance import PerformanceChange
 from kaligen.report import colours, plots, wording
-from kaligen.report.document import Block, Cell, Figure, Finding, Section, Table
+from kaligen.report.document import Block, Cell, Finding, Plot, Section, Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -49,11 +49,11 @@ def section(mechanics: Sequence[Mechanic], player: str) -> Section:
     for figure, title in (("win_rate", "Win rate"), ("score", "Mean score")) if changes else ():
         draw = partial(_draw, changes, figure, player)
         name, height = f"mechanics-{figure.replace('_', '-')}", plots.rows_height(len(changes))
-        blocks.append(Figure(name, f"{title} without each mechanic", draw, reading, height=height))
+        blocks.append(Plot(name, f"{title} without each mechanic", draw, reading, height=height))
     return Section("What is each mechanic worth?", blocks)
 
 
-def _changes(mechanics: Sequence[Mechanic]) -> dict[str, Change]:
+def _changes(mechanics: Sequence[Mechanic]) -> dict[str, PerformanceChange]:
     return {_NAMES[each.name]: each.without.change for each in mechanics if each.without}
 
 
@@ -80,7 +80,7 @@ def _table(mechanics: Sequence[Mechanic]) -> Table:
     )
 
 
-def _draw(changes: dict[str, Change], figure: str, player: str, axes: "Axes") -> None:
+def _draw(changes: dict[str, PerformanceChange], figure: str, player: str, axes: "Axes") -> None:
     estimates = [getattr(change, figure) for change in changes.values()]
     axes.axvline(0, color=colours.MUTED, linewidth=1)
     plots.points(axes, range(len(changes)), estimates, colours.player_colour(player), along="x")

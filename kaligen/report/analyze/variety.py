@@ -9,10 +9,10 @@ import numpy as np
 from kaligen.balance.analyze import Analysis
 from kaligen.balance.analyze.features import FEATURES
 from kaligen.balance.analyze.variety import FEWEST_LEVELS, Feature, Variety
-from kaligen.balance.outcome import won
+from kaligen.measure.intervals import Floats, estimate_rate
+from kaligen.measure.performance import won
 from kaligen.report import colours, plots, wording
-from kaligen.report.document import Block, Bullets, Cell, Figure, Finding, Section, Table
-from kaligen.stats.intervals import Floats, estimate_rate
+from kaligen.report.document import Block, Bullets, Cell, Finding, Plot, Section, Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -54,7 +54,7 @@ def section(variety: Variety, analysis: Analysis) -> Section:
     blocks: list[Block] = [_table(variety)]
     if len(varying) >= 2:
         blocks.append(
-            Figure(
+            Plot(
                 "variety",
                 "The levels, over two features",
                 partial(_draw_map, varying[0], varying[1], wins / games),
@@ -63,7 +63,7 @@ def section(variety: Variety, analysis: Analysis) -> Section:
         )
     colour = colours.player_colour(analysis.request.player.name)
     blocks += [
-        Figure(
+        Plot(
             f"feature-{feature.name.replace('_', '-')}",
             FEATURES[feature.name].capitalize(),
             partial(_draw_feature, feature, wins, games, colour),

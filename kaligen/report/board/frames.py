@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from kaligen.engine.game import Game, Step
-from kaligen.report.board.position import Position, board_data, position_of, square_number
+from kaligen.report.board.position import BoardView, board_data, position_of, square_number
 
 if TYPE_CHECKING:
     from kaligen.formats.replay import Replay
@@ -27,7 +27,7 @@ def play_frames(game: Game, actions: Iterable[str]) -> Iterator[list[Any]]:
         yield _frame(game, step, before, after)
 
 
-def _frame(game: Game, step: Step, before: Position, after: Position) -> list[Any]:
+def _frame(game: Game, step: Step, before: BoardView, after: BoardView) -> list[Any]:
     """A page may hold thousands of these, so each is a bare list of changes, without the empty
     items at its end. `readStep` in steps.js names the items.
     """

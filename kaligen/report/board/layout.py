@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kaligen.engine.level import EMPTY
 from kaligen.engine.notation import square_name
-from kaligen.report.board.position import LOCKED_CODES, Position
+from kaligen.report.board.position import LOCKED_CODES, BoardView
 from kaligen.report.board.shapes import Shape, filled, rounded
 from kaligen.report.board.sprites import RIM, RIM_COLOUR, RIM_RADIUS, SIDES, SQUARE
 
@@ -18,7 +18,7 @@ class Placed(NamedTuple):
     y: int
 
 
-def extent(position: Position) -> tuple[int, int]:
+def extent(position: BoardView) -> tuple[int, int]:
     return span(position.width), span(position.height)
 
 
@@ -26,18 +26,18 @@ def span(squares: int) -> int:
     return squares * SQUARE + 2 * RIM
 
 
-def rim(position: Position) -> Shape:
+def rim(position: BoardView) -> Shape:
     return filled(rounded(0, 0, *extent(position), RIM_RADIUS), RIM_COLOUR)
 
 
-def labels(position: Position) -> Iterator[Placed]:
+def labels(position: BoardView) -> Iterator[Placed]:
     for column in range(position.width):
         yield Placed(square_name(0, column)[0], _middle(column), RIM // 2)
     for row in range(position.height):
         yield Placed(str(row + 1), RIM // 2, _middle(row))
 
 
-def placements(position: Position) -> Iterator[Placed]:
+def placements(position: BoardView) -> Iterator[Placed]:
     """From the bottom up. `layers` in board.js gives the same list."""
     for name, square in _layers(position):
         row, column = divmod(square, position.width)
@@ -48,7 +48,7 @@ def _middle(index: int) -> int:
     return RIM + index * SQUARE + SQUARE // 2
 
 
-def _layers(position: Position) -> Iterator[tuple[str, int]]:
+def _layers(position: BoardView) -> Iterator[tuple[str, int]]:
     width, asks = position.width, position.asks
     for square in range(len(position.codes)):
         table = f"table-{sum(divmod(square, width)) % 2}"

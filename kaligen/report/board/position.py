@@ -18,7 +18,7 @@ _UNLOCK = str.maketrans(LOCKED_CODES, PIECES)
 
 
 @dataclass(frozen=True, slots=True)
-class Position:
+class BoardView:
     """A square is its number in reading order, from 0."""
 
     theme: Theme
@@ -36,7 +36,7 @@ class Position:
         return {square: kind for target in self.targets for square, kind in target.items()}
 
 
-def position_of(subject: Level | Game) -> Position:
+def position_of(subject: Level | Game) -> BoardView:
     game = subject if isinstance(subject, Game) else Game(subject)
     width = game.level.width
     codes = list("".join(game.board))
@@ -44,7 +44,7 @@ def position_of(subject: Level | Game) -> Position:
         square = square_number(name, width)
         codes[square] = codes[square].translate(_LOCK)
     targets = tuple(_asks(target, width) for target in game.targets)
-    return Position(game.level.theme, width, "".join(codes), targets)
+    return BoardView(game.level.theme, width, "".join(codes), targets)
 
 
 @lru_cache(maxsize=256)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-Point = tuple[float, float]
-Segment = tuple[str, tuple[Point, ...]]
+Vertex = tuple[float, float]
+Segment = tuple[str, tuple[Vertex, ...]]
 """One of SVG's absolute commands M, L, Q, C and Z, with its points."""
 
 # How far a cubic curve's handles reach to follow a quarter of a circle.
@@ -64,7 +64,7 @@ def placed(
     """The shapes turned clockwise by degrees and scaled about the origin, then moved."""
     factor = scale * complex(math.cos(math.radians(turn)), math.sin(math.radians(turn)))
 
-    def move(point: Point) -> Point:
+    def move(point: Vertex) -> Vertex:
         moved = complex(*point) * factor + complex(x, y)
         return moved.real, moved.imag
 

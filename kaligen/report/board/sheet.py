@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from kaligen.formats.problems import printable
 from kaligen.report import wording
 from kaligen.report.board.layout import extent, span
-from kaligen.report.board.position import Position
+from kaligen.report.board.position import BoardView
 
 CAPTION_SIZE = 34
 CAPTION_COLOUR = "#33261a"
@@ -17,10 +17,10 @@ _GAP = 40
 
 
 @dataclass(frozen=True, slots=True)
-class Slot:
+class PlacedBoard:
     """A board with its top left corner, and the caption above it."""
 
-    position: Position
+    position: BoardView
     x: int
     y: int
     caption: str = ""
@@ -32,7 +32,7 @@ class Slot:
 
 @dataclass(frozen=True, slots=True)
 class Sheet:
-    slots: tuple[Slot, ...]
+    slots: tuple[PlacedBoard, ...]
     width: int
     height: int
 
@@ -42,19 +42,19 @@ class Sheet:
         return any(slot.caption for slot in self.slots)
 
 
-def single(position: Position, room: tuple[int, int] | None = None) -> Sheet:
+def single(position: BoardView, room: tuple[int, int] | None = None) -> Sheet:
     """`room` is the rows and columns to leave space for, so that a film's frames are alike."""
     rows, columns = room or (position.height, position.width)
-    return Sheet((Slot(position, 0, 0),), span(columns), span(rows))
+    return Sheet((PlacedBoard(position, 0, 0),), span(columns), span(rows))
 
 
-def gallery(boards: Sequence[tuple[str, Position]]) -> Sheet:
+def gallery(boards: Sequence[tuple[str, BoardView]]) -> Sheet:
     """Named boards in a grid that is roughly square."""
     columns = len(boards) if len(boards) <= 3 else math.ceil(math.sqrt(len(boards)))
     widths, heights = zip(*(extent(position) for _, position in boards), strict=True)
     across, down = max(widths) + _GAP, max(heights) + _CAPTION_HEIGHT + _GAP // 2
     slots = tuple(
-        Slot(
+        PlacedBoard(
             position,
             _GAP + index % columns * across + (max(widths) - widths[index]) // 2,
             _GAP // 2 + _CAPTION_HEIGHT + index // columns * down,

@@ -8,7 +8,7 @@ from kaligen.engine.level import Level
 from kaligen.report.board import layout
 from kaligen.report.board.position import position_of
 from kaligen.report.board.shapes import Shape
-from kaligen.report.board.sheet import CAPTION_COLOUR, CAPTION_SIZE, Sheet, Slot, single
+from kaligen.report.board.sheet import CAPTION_COLOUR, CAPTION_SIZE, PlacedBoard, Sheet, single
 from kaligen.report.board.sprites import LABEL_COLOUR, LABEL_SIZE, PAPER, sprites
 
 _PIXELS_A_UNIT = 0.6
@@ -43,7 +43,7 @@ def _definitions(sheet: Sheet) -> Iterator[str]:
         yield f'<g id="{theme}-{name}">{"".join(map(_path, sprites(theme)[name]))}</g>'
 
 
-def _board(slot: Slot) -> Iterator[str]:
+def _board(slot: PlacedBoard) -> Iterator[str]:
     position = slot.position
     if slot.caption:
         yield f'<g fill="{CAPTION_COLOUR}" font-size="{CAPTION_SIZE}">'

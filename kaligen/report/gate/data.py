@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 from kaligen.balance.gate.causes import Cause
-from kaligen.balance.gate.changes import Changes, Edits
-from kaligen.balance.gate.claims import Look
+from kaligen.balance.gate.changes import Edits, SourceChanges
+from kaligen.balance.gate.claims import ClaimResult
 from kaligen.balance.gate.result import Accepted, GateResult
 from kaligen.report.gate import sentences
 from kaligen.version import __version__
@@ -24,7 +24,7 @@ def gate_data(result: GateResult) -> dict[str, Any]:
         "seed": setup.seed,
         "games": result.games,
         "budget": setup.gate.written.budget,
-        "checks": [_look(result, look) for look in result.looks],
+        "checks": [_check_data(result, checked) for checked in result.checks],
         "faults": [
             {
                 "check": each.topic,
@@ -40,7 +40,7 @@ def gate_data(result: GateResult) -> dict[str, Any]:
         "changes": {
             result.source_name(key): _changes(changes)
             for key, changes in result.changes.items()
-            if changes != Changes()
+            if changes != SourceChanges()
         },
         "dropped": list(result.dropped),
         "accepted": [_accepted(result, each) for each in result.accepted],
@@ -51,26 +51,26 @@ def _finite(number: float | None) -> float | None:
     return round(number, 9) if number is not None and math.isfinite(number) else None
 
 
-def _look(result: GateResult, look: Look) -> dict[str, Any]:
-    claim, estimate, cause = look.claim, look.estimate, result.causes.get(look.claim)
-    is_open = look.verdict == "inconclusive"
+def _check_data(result: GateResult, checked: ClaimResult) -> dict[str, Any]:
+    claim, estimate, cause = checked.claim, checked.estimate, result.causes.get(checked.claim)
+    is_open = checked.verdict == "inconclusive"
     return {
         "check": claim.kind,
-        "source": result.source_name(claim.cell.source),
-        "player": claim.cell.player,
-        "level": result.level_name(claim.cell.source, claim.level),
+        "source": result.source_name(claim.matchup.source),
+        "player": claim.matchup.player,
+        "level": result.level_name(claim.matchup.source, claim.level),
         "figure": claim.figure,
-        "verdict": look.verdict,
-        "value": _finite(look.now.value if look.now else None),
-        "against": _finite(look.before.value if look.before else None),
+        "verdict": checked.verdict,
+        "value": _finite(checked.now.value if checked.now else None),
+        "against": _finite(checked.before.value if checked.before else None),
         "low": _finite(estimate.low if estimate else None),
         "high": _finite(estimate.high if estimate else None),
         "allowed": [*map(_finite, claim.allowed)],
-        "games": look.games,
-        "more_games": look.games_to_settle if is_open else None,
-        "limited_by_baseline": is_open and look.games_to_settle is None,
+        "games": checked.games,
+        "more_games": checked.games_to_settle if is_open else None,
+        "limited_by_baseline": is_open and checked.games_to_settle is None,
         "cause": cause and _cause(cause),
-        "message": sentences.sentence(result, look),
+        "message": sentences.sentence(result, checked),
     }
 
 
@@ -91,7 +91,7 @@ def _edits(edits: Edits) -> dict[str, Any]:
     return {key: {"before": before, "after": after} for key, (before, after) in edits.items()}
 
 
-def _changes(changes: Changes) -> dict[str, Any]:
+def _changes(changes: SourceChanges) -> dict[str, Any]:
     return {
         "settings": _edits(changes.settings),
         "added": changes.added,
@@ -108,9 +108,9 @@ def _changes(changes: Changes) -> dict[str, Any]:
 
 def _accepted(result: GateResult, each: Accepted) -> dict[str, Any]:
     return {
-        "source": result.source_name(each.cell.source),
-        "player": each.cell.player,
-        "level": result.level_name(each.cell.source, each.level),
+        "source": result.source_name(each.matchup.source),
+        "player": each.matchup.player,
+        "level": result.level_name(each.matchup.source, each.level),
         "figure": each.figure,
         "before": each.before,
         "value": each.value,

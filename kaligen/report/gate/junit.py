@@ -6,7 +6,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from kaligen.balance.gate.claims import Look
+from kaligen.balance.gate.claims import ClaimResult
 from kaligen.balance.gate.result import GateResult
 from kaligen.formats.problems import printable
 from kaligen.report.document import SIGNATURE
@@ -62,12 +62,12 @@ def _add_case(suite: Element, source: str, name: str, case: _Case) -> None:
 
 
 def _cases(result: GateResult, key: str) -> Iterator[_Case]:
-    for look in result.looks:
-        claim = look.claim
-        if claim.cell.source == key:
+    for checked in result.checks:
+        claim = checked.claim
+        if claim.matchup.source == key:
             figure = f"{sentences.figure_name(claim.figure)} {_CHECKS[claim.kind]}"
-            name = f"{sentences.subject(result, claim.cell, claim.level)}: {figure}"
-            yield _Case(name, _outcome(result, look), [sentences.sentence(result, look)])
+            name = f"{sentences.subject(result, claim.matchup, claim.level)}: {figure}"
+            yield _Case(name, _outcome(result, checked), [sentences.sentence(result, checked)])
     for each in result.inspections:
         if each.source == key:
             lines = sentences.fault_sentences(result, each)
@@ -75,7 +75,7 @@ def _cases(result: GateResult, key: str) -> Iterator[_Case]:
             yield _Case(name, "failure" if lines else None, lines)
 
 
-def _outcome(result: GateResult, look: Look) -> str | None:
-    if look.verdict == "inconclusive":  # after a failure, the gate does not wait for the rest
+def _outcome(result: GateResult, checked: ClaimResult) -> str | None:
+    if checked.verdict == "inconclusive":  # after a failure, the gate does not wait for the rest
         return "skipped" if result.verdict == "fail" else "error"
-    return "failure" if look.verdict == "fail" else None
+    return "failure" if checked.verdict == "fail" else None

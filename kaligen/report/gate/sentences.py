@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator
 
-from kaligen.balance.gate.causes import Cause, Share
-from kaligen.balance.gate.changes import Changes, Edits
-from kaligen.balance.gate.claims import Cell, Claim, Look
+from kaligen.balance.gate.causes import Cause, SettingEffect
+from kaligen.balance.gate.changes import Edits, SourceChanges
+from kaligen.balance.gate.claims import Claim, ClaimResult, Matchup
 from kaligen.balance.gate.faults import Inspection
 from kaligen.balance.gate.recording import COARSEST
 from kaligen.balance.gate.result import GateResult
@@ -24,10 +24,10 @@ def figure_name(figure: str) -> str:
     return _FIGURES.get(figure) or figure.replace("_", " ")
 
 
-def subject(result: GateResult, cell: Cell, level: int | None = None) -> str:
+def subject(result: GateResult, matchup: Matchup, level: int | None = None) -> str:
     """normal, casual; or pack, level boss, casual."""
-    name = result.level_name(cell.source, level)
-    parts = (result.source_name(cell.source), name and f"level {name}", cell.player)
+    name = result.level_name(matchup.source, level)
+    parts = (result.source_name(matchup.source), name and f"level {name}", matchup.player)
     return ", ".join(filter(None, parts))
 
 
@@ -35,18 +35,18 @@ def value_text(figure: str, value: float, digits: int | None = None) -> str:
     return wording.percent(value, digits or 0) if figure in RATES else wording.number(value, digits)
 
 
-def _digits(look: Look) -> int:
+def _digits(checked: ClaimResult) -> int:
     """Enough to tell the interval's ends from each other, and from the limits."""
-    unit = 100 if look.claim.figure in RATES else 1
-    ends = [end * unit for end in _ends(look) if math.isfinite(end)]
-    limits = [limit * unit for limit in look.claim.limits if math.isfinite(limit)]
+    unit = 100 if checked.claim.figure in RATES else 1
+    ends = [end * unit for end in _ends(checked) if math.isfinite(end)]
+    limits = [limit * unit for limit in checked.claim.limits if math.isfinite(limit)]
     gaps = [abs(end - other) for end in ends for other in (*ends, *limits) if other != end]
-    least = min([look.claim.scale * unit, *gaps])
+    least = min([checked.claim.scale * unit, *gaps])
     return 0 if least >= 1 else 1 if least >= 0.1 else 2
 
 
-def _ends(look: Look) -> tuple[float, float]:
-    estimate = look.estimate
+def _ends(checked: ClaimResult) -> tuple[float, float]:
+    estimate = checked.estimate
     if estimate is None or estimate.low is None or estimate.high is None:
         return -math.inf, math.inf
     return estimate.low, estimate.high
@@ -58,15 +58,15 @@ def _amount(figure: str, value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:z.3g}"
 
 
-def interval_text(look: Look) -> str:
+def interval_text(checked: ClaimResult) -> str:
     """Of the change, of the gap to the easier source, or of the figure itself."""
-    claim, digits, (low, high) = look.claim, _digits(look), _ends(look)
+    claim, digits, (low, high) = checked.claim, _digits(checked), _ends(checked)
     if math.isinf(low) or math.isinf(high):
         return "unknown"
     is_rate = claim.figure in RATES
-    if look.before is None and is_rate:
+    if checked.before is None and is_rate:
         return wording.rate_range(low, high, digits)
-    spell = wording.signed if look.before else wording.number
+    spell = wording.signed if checked.before else wording.number
     ends = dict.fromkeys(spell(end * (100 if is_rate else 1), digits) for end in (low, high))
     return " to ".join(ends) + " points" * is_rate
 
@@ -81,32 +81,32 @@ def allowed_text(claim: Claim) -> str:
     return f"{low}-{high}%" if claim.figure in RATES else f"{low} to {high}"
 
 
-def values_text(look: Look) -> tuple[str, str]:
+def values_text(checked: ClaimResult) -> tuple[str, str]:
     """What the figure is compared with, and the figure."""
-    digits = _digits(look)
+    digits = _digits(checked)
     before, now = (
-        value_text(look.claim.figure, reading.value, digits) if reading else wording.MISSING
-        for reading in (look.before, look.now)
+        value_text(checked.claim.figure, statistic.value, digits) if statistic else wording.MISSING
+        for statistic in (checked.before, checked.now)
     )
     return before, now
 
 
-def sentence(result: GateResult, look: Look) -> str:
-    claim = look.claim
-    start = f"{subject(result, claim.cell, claim.level)}: {figure_name(claim.figure)}"
-    text = f"{start} {_statement(result, look)}."
-    if look.verdict == "fail":
+def sentence(result: GateResult, checked: ClaimResult) -> str:
+    claim = checked.claim
+    start = f"{subject(result, claim.matchup, claim.level)}: {figure_name(claim.figure)}"
+    text = f"{start} {_statement(result, checked)}."
+    if checked.verdict == "fail":
         cause = result.causes.get(claim)
-        return f"{text} {cause_text(look, cause) if cause else _since(result, claim)}".rstrip()
-    if look.verdict == "inconclusive" and result.verdict == "inconclusive":
-        return f"{text} {_remedy(result, look)}"
+        return f"{text} {cause_text(checked, cause) if cause else _since(result, claim)}".rstrip()
+    if checked.verdict == "inconclusive" and result.verdict == "inconclusive":
+        return f"{text} {_remedy(result, checked)}"
     return text
 
 
-def _statement(result: GateResult, look: Look) -> str:
-    claim, (before, now) = look.claim, values_text(look)
-    interval, allowed = interval_text(look), allowed_text(claim)
-    if look.now is None:
+def _statement(result: GateResult, checked: ClaimResult) -> str:
+    claim, (before, now) = checked.claim, values_text(checked)
+    interval, allowed = interval_text(checked), allowed_text(claim)
+    if checked.now is None:
         return "was not measured"
     if claim.kind == "drift":
         return f"{before} -> {now} (change {interval}, allowed {allowed})"
@@ -120,13 +120,13 @@ def _statement(result: GateResult, look: Look) -> str:
     return f"{now} ({interval}, {wanted} {allowed})"
 
 
-def _remedy(result: GateResult, look: Look) -> str:
-    games = look.games_to_settle
+def _remedy(result: GateResult, checked: ClaimResult) -> str:
+    games = checked.games_to_settle
     if games is not None:
         return f"About {int(float(f'{games:.2g}')):,} more games would settle it."
-    claim = look.claim
+    claim = checked.claim
     limit = "The baseline's own noise is the limit, and more games cannot settle it"
-    command = result.setup.update_command(claim.cell.source)
+    command = result.setup.update_command(claim.matchup.source)
     if is_coarse(claim):
         return f"{limit}: it was recorded for a wider tolerance. Record it again with: {command}"
     return f"{limit}: the change is about as large as the tolerance. To accept it, run: {command}"
@@ -137,16 +137,16 @@ def is_coarse(claim: Claim) -> bool:
     return claim.baseline is not None and claim.baseline.error > 1.01 * COARSEST * claim.scale
 
 
-def cause_text(look: Look, cause: Cause) -> str:
+def cause_text(checked: ClaimResult, cause: Cause) -> str:
     acting = [share for share in cause.shares if share.effect != 0]
     idle = [share.key for share in cause.shares if share.effect == 0]
-    explained = abs(look.estimate.value - (cause.rest or 0)) if look.estimate else 0
+    explained = abs(checked.estimate.value - (cause.rest or 0)) if checked.estimate else 0
     alone = abs(sum(share.effect or 0 for share in acting))
     together = len(cause.shares) > 1 and alone < explained / 2 and cause.rest is None
     if together:
         acting, idle = list(cause.shares), []
     sized = len(cause.shares) > 1 or cause.rest is not None
-    parts = [_share_text(look, share, cause.changes, sized) for share in acting]
+    parts = [_share_text(checked, share, cause.changes, sized) for share in acting]
     rest = _other_causes(cause.changes)
     if not parts:
         text = f"Cause: {rest}."
@@ -154,24 +154,28 @@ def cause_text(look: Look, cause: Cause) -> str:
         unmeasured = all(share.effect is None for share in acting) and _pack_changes(cause.changes)
         text = f"Cause: {'; '.join([*parts, *([rest] if unmeasured else [])])}."
     elif abs(cause.rest) > explained:
-        text = f"Cause: {rest} ({_effect(look, cause.rest)}); {'; '.join(parts)}."
+        text = f"Cause: {rest} ({_effect(checked, cause.rest)}); {'; '.join(parts)}."
     else:
-        text = f"Cause: {'; '.join(parts)}; {rest} ({_effect(look, cause.rest)})."
+        text = f"Cause: {'; '.join(parts)}; {rest} ({_effect(checked, cause.rest)})."
     if together and any(share.effect is not None for share in acting):
         text += " They act together: undoing one alone restores little."
     return f"{text} No effect: {listed(idle, _MOST_NAMED)}." if idle else text
 
 
-def _share_text(look: Look, share: Share, changes: Changes, sized: bool) -> str:
+def _share_text(
+    checked: ClaimResult, share: SettingEffect, changes: SourceChanges, sized: bool
+) -> str:
     text = _edit_text(share.key, *share.values) if share.values else share.key
     names = [name for name, edit in changes.edited.items() if share.key in edit.settings]
-    if names and look.claim.level is None:
+    if names and checked.claim.level is None:
         text += f" in {listed(names, 3)}"
-    return f"{text} ({_effect(look, share.effect)})" if sized and share.effect is not None else text
+    return (
+        f"{text} ({_effect(checked, share.effect)})" if sized and share.effect is not None else text
+    )
 
 
-def _effect(look: Look, effect: float) -> str:
-    if look.claim.figure in RATES:
+def _effect(checked: ClaimResult, effect: float) -> str:
+    if checked.claim.figure in RATES:
         return f"{wording.signed(100 * effect, 1)} points"
     return wording.signed(effect)
 
@@ -184,7 +188,7 @@ def edits_text(edits: Edits) -> str:
     return ", ".join(_edit_text(key, *values) for key, values in edits.items())
 
 
-def _other_causes(changes: Changes) -> str:
+def _other_causes(changes: SourceChanges) -> str:
     """What is left when the settings do not explain a change."""
     levels, code = _pack_changes(changes), _code_changes(changes)
     if levels:
@@ -193,7 +197,7 @@ def _other_causes(changes: Changes) -> str:
     return f"no setting explains it, so the engine, generator or player changed: {differences}"
 
 
-def _pack_changes(changes: Changes) -> list[str]:
+def _pack_changes(changes: SourceChanges) -> list[str]:
     redrawn = [name for name, edit in changes.edited.items() if edit.redrawn]
     groups = (
         ("the board, targets or seed of {} changed", redrawn),
@@ -203,7 +207,7 @@ def _pack_changes(changes: Changes) -> list[str]:
     return [text.format(listed(names, _MOST_NAMED)) for text, names in groups if names]
 
 
-def _code_changes(changes: Changes) -> list[str]:
+def _code_changes(changes: SourceChanges) -> list[str]:
     parts = [
         f"the code of the {part} differs" + (f" (version {then} -> {now})" if then != now else "")
         for part, (then, now) in changes.code.items()
@@ -214,16 +218,16 @@ def _code_changes(changes: Changes) -> list[str]:
 def _since(result: GateResult, claim: Claim) -> str:
     """For a claim that has no baseline to undo changes towards: what differs, unmeasured."""
     parts = []
-    for cell in claim.cells:
-        changes = result.changes.get(cell.source, Changes())
-        name = result.level_name(cell.source, claim.level)
+    for matchup in claim.matchups:
+        changes = result.changes.get(matchup.source, SourceChanges())
+        name = result.level_name(matchup.source, claim.level)
         lines = [text for level, text in change_lines(changes) if name in (None, level)]
-        prefix = f"{result.source_name(cell.source)}: " if claim.easier else ""
+        prefix = f"{result.source_name(matchup.source)}: " if claim.easier else ""
         parts += [prefix + line for line in lines]
     return f"Since the baseline: {listed(parts)}." if parts else ""
 
 
-def change_lines(changes: Changes) -> Iterator[tuple[str | None, str]]:
+def change_lines(changes: SourceChanges) -> Iterator[tuple[str | None, str]]:
     """Each difference of a source from its baseline, with the level that it concerns."""
     for key, values in changes.settings.items():
         yield None, _edit_text(key, *values)
@@ -249,9 +253,9 @@ def fault_sentences(result: GateResult, inspection: Inspection) -> list[str]:
 
 
 def headline(result: GateResult) -> str:
-    figures = counted(len(result.looks), "figure")
+    figures = counted(len(result.checks), "figure")
     games = counted(result.games, "game")
-    count = sum(look.verdict == result.verdict for look in result.looks)
+    count = sum(checked.verdict == result.verdict for checked in result.checks)
     unwritten = " The baseline was not written." * result.updating
     if result.verdict == "inconclusive":
         budget = f"{result.setup.gate.written.budget:,}"
@@ -265,6 +269,6 @@ def headline(result: GateResult) -> str:
         parts += [f"{counted(faults, 'fault')} in the levels"] * bool(faults)
         return f"FAIL: {', and '.join(parts)}.{unwritten}"
     if result.updating:
-        held = f" Its bands and order hold: {figures}." * bool(result.looks)
+        held = f" Its bands and order hold: {figures}." * bool(result.checks)
         return f"Recorded the baseline in {result.setup.gate.baseline}.{held}"
     return f"PASS: {figures} within bounds after {games}."

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from kaligen.balance.gate.claims import Cell, Look, Verdict
+from kaligen.balance.gate.claims import ClaimResult, GateVerdict, Matchup
 from kaligen.balance.gate.result import Accepted, GateResult
 from kaligen.formats.gate import RATES
-from kaligen.report import colours, document, plots, wording
-from kaligen.report.document import Bullets, Code, Figure, Finding, Report, Section, Table, Tone
+from kaligen.measure.intervals import Estimate
+from kaligen.report import colours, plots, wording
+from kaligen.report.document import Bullets, Cell, Code, Finding, Plot, Report, Section, Table, Tone
 from kaligen.report.gate import sentences
 from kaligen.report.gate.sentences import figure_name, subject
 from kaligen.report.terminal import show
 from kaligen.report.wording import counted
-from kaligen.stats.intervals import Estimate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,7 +29,7 @@ _HOW_TO_READ = (
     "(ordered), or of the figure itself (expect)."
 )
 
-_TONES: dict[Verdict, Tone] = {"pass": "good", "fail": "bad", "inconclusive": "warning"}
+_TONES: dict[GateVerdict, Tone] = {"pass": "good", "fail": "bad", "inconclusive": "warning"}
 _COLOURS = {"pass": colours.GOOD, "fail": colours.BAD, "inconclusive": colours.WARNING}
 
 
@@ -69,18 +69,18 @@ def _headline(result: GateResult) -> Finding:
     return Finding(sentences.headline(result), _TONES[result.verdict])
 
 
-def deciding(result: GateResult) -> list[Look]:
+def deciding(result: GateResult) -> list[ClaimResult]:
     """The looks behind a verdict other than a pass: drift first, then the worst."""
-    looks = [look for look in result.looks if look.verdict == result.verdict != "pass"]
-    return sorted(looks, key=lambda look: (look.claim.kind != "drift", _rank(look)))
+    checks = [checked for checked in result.checks if checked.verdict == result.verdict != "pass"]
+    return sorted(checks, key=lambda checked: (checked.claim.kind != "drift", _rank(checked)))
 
 
-def _rank(look: Look) -> tuple[bool, float]:
-    return look.claim.figure != "win_rate", -look.excess / (look.claim.scale or 1)
+def _rank(checked: ClaimResult) -> tuple[bool, float]:
+    return checked.claim.figure != "win_rate", -checked.excess / (checked.claim.scale or 1)
 
 
 def _problems(result: GateResult) -> Iterator[Finding]:
-    figures = [sentences.sentence(result, look) for look in deciding(result)]
+    figures = [sentences.sentence(result, checked) for checked in deciding(result)]
     faults = [
         text for each in result.inspections for text in sentences.fault_sentences(result, each)
     ]
@@ -91,10 +91,10 @@ def _problems(result: GateResult) -> Iterator[Finding]:
 
 
 def _tables(result: GateResult) -> Iterator[Table]:
-    whole = [look for look in result.looks if look.claim.level is None]
+    whole = [checked for checked in result.checks if checked.claim.level is None]
     if whole:
         columns = ["Check", "Source", "Player", "Figure", "Against", "Now", "Interval", "Allowed"]
-        rows = [_row(result, look) for look in whole[:MOST_ROWS]]
+        rows = [_row(result, checked) for checked in whole[:MOST_ROWS]]
         note = f"{_HOW_TO_READ} {_left_out(len(whole))}".strip()
         yield Table([*columns, "Games", "Verdict"], rows, note=note)
     if rows := list(_level_rows(result)):
@@ -110,34 +110,36 @@ def _left_out(rows: int) -> str:
     return f"And {rows - MOST_ROWS:,} more, which --json lists." if rows > MOST_ROWS else ""
 
 
-def _row(result: GateResult, look: Look) -> list[str | document.Cell]:
-    claim = look.claim
-    verdict = "unsettled" if look.verdict == "inconclusive" else look.verdict
+def _row(result: GateResult, checked: ClaimResult) -> list[str | Cell]:
+    claim = checked.claim
+    verdict = "unsettled" if checked.verdict == "inconclusive" else checked.verdict
     return [
         claim.kind,
-        result.source_name(claim.cell.source),
-        claim.cell.player or "solver",
+        result.source_name(claim.matchup.source),
+        claim.matchup.player or "solver",
         figure_name(claim.figure),
-        *sentences.values_text(look),
-        sentences.interval_text(look),
+        *sentences.values_text(checked),
+        sentences.interval_text(checked),
         sentences.allowed_text(claim),
-        wording.number(look.games),
-        document.Cell(verdict, _TONES[look.verdict]),
+        wording.number(checked.games),
+        Cell(verdict, _TONES[checked.verdict]),
     ]
 
 
-def _level_rows(result: GateResult) -> Iterator[list[str | document.Cell]]:
-    groups: dict[tuple[str, Cell, str], Counter[str]] = defaultdict(Counter)
-    for look in result.looks:
-        if look.claim.level is not None:
-            groups[look.claim.kind, look.claim.cell, look.claim.figure][look.verdict] += 1
-    for (kind, cell, figure), verdicts in groups.items():
+def _level_rows(result: GateResult) -> Iterator[list[str | Cell]]:
+    groups: dict[tuple[str, Matchup, str], Counter[str]] = defaultdict(Counter)
+    for checked in result.checks:
+        if checked.claim.level is not None:
+            groups[checked.claim.kind, checked.claim.matchup, checked.claim.figure][
+                checked.verdict
+            ] += 1
+    for (kind, matchup, figure), verdicts in groups.items():
         counts = [verdicts.total(), *(verdicts[verdict] for verdict in _TONES)]
-        names = [kind, result.source_name(cell.source), str(cell.player), figure_name(figure)]
+        names = [kind, result.source_name(matchup.source), str(matchup.player), figure_name(figure)]
         yield [*names, *map(wording.number, counts)]
 
 
-def _accepted_row(result: GateResult, each: Accepted) -> list[str | document.Cell]:
+def _accepted_row(result: GateResult, each: Accepted) -> list[str | Cell]:
     is_rate = each.figure in RATES
     before, now = (
         wording.MISSING
@@ -146,7 +148,7 @@ def _accepted_row(result: GateResult, each: Accepted) -> list[str | document.Cel
         for value in (each.before, each.value)
     )
     error = f"{100 * each.error:.2f} points" if is_rate else wording.number(each.error)
-    name = subject(result, each.cell, each.level)
+    name = subject(result, each.matchup, each.level)
     return [name, figure_name(each.figure), before, now, error, wording.number(each.games)]
 
 
@@ -166,17 +168,19 @@ def _notes(result: GateResult) -> Iterator[str | Code]:
     setup = result.setup
     if played := sum(each.checked for each in result.inspections if each.topic == "solutions"):
         yield f"Played {counted(played, 'stored solution')} again."
-    if result.verdict == "fail" and any(look.verdict == "inconclusive" for look in result.looks):
+    if result.verdict == "fail" and any(
+        checked.verdict == "inconclusive" for checked in result.checks
+    ):
         yield "Figures near a limit were left unsettled, since the verdict was already clear."
     if result.updating:
         return
-    drifts = [look for look in result.looks if look.claim.kind == "drift"]
+    drifts = [checked for checked in result.checks if checked.claim.kind == "drift"]
     wanted = {
         "If the change is meant, accept it with:": [
-            look.claim.cell.source for look in drifts if look.verdict == "fail"
+            checked.claim.matchup.source for checked in drifts if checked.verdict == "fail"
         ],
         "The baseline's standard error is over a sixth of a tolerance. Record it again with:": [
-            look.claim.cell.source for look in drifts if sentences.is_coarse(look.claim)
+            checked.claim.matchup.source for checked in drifts if sentences.is_coarse(checked.claim)
         ],
         "A new level has no figures of its own to be held to, until they are recorded with:": [
             key for key, changes in result.changes.items() if changes.added
@@ -187,43 +191,43 @@ def _notes(result: GateResult) -> Iterator[str | Code]:
             yield from (advice, Code(setup.update_command(*dict.fromkeys(keys))))
 
 
-def _plot(result: GateResult) -> Iterator[Figure]:
-    drifts = [each for each in result.looks if each.claim.kind == "drift" and each.claim.scale]
+def _plot(result: GateResult) -> Iterator[Plot]:
+    drifts = [each for each in result.checks if each.claim.kind == "drift" and each.claim.scale]
     shown = [each for each in drifts if each.claim.level is None or each.verdict != "pass"]
     shown = [each for each in shown if sentences.interval_text(each) != "unknown"]
     worst = sorted(shown, key=lambda each: -each.excess / each.claim.scale)[:_MOST_PLOTTED]
-    if looks := [each for each in shown if any(each is other for other in worst)]:
-        yield Figure(
+    if checks := [each for each in shown if any(each is other for other in worst)]:
+        yield Plot(
             "drift",
             "Drift from the baseline",
-            partial(_draw_drift, result, looks),
+            partial(_draw_drift, result, checks),
             "A figure passes when its whole interval is inside the shaded band, and fails when "
             "all of it is outside.",
             wide=True,
-            height=plots.rows_height(len(looks)),
+            height=plots.rows_height(len(checks)),
         )
 
 
-def _draw_drift(result: GateResult, looks: Sequence[Look], axes: "Axes") -> None:
+def _draw_drift(result: GateResult, checks: Sequence[ClaimResult], axes: "Axes") -> None:
     axes.axvspan(-1, 1, color=colours.GOOD, alpha=0.1, linewidth=0)
     for series, (verdict, colour) in enumerate(_COLOURS.items()):
-        rows = [row for row, look in enumerate(looks) if look.verdict == verdict]
+        rows = [row for row, checked in enumerate(checks) if checked.verdict == verdict]
         if rows:
-            estimates = [_in_tolerances(looks[row]) for row in rows]
+            estimates = [_in_tolerances(checks[row]) for row in rows]
             plots.points(axes, rows, estimates, colour, verdict, along="x", series=series)
-    plots.name_rows(axes, [""] * len(looks))
+    plots.name_rows(axes, [""] * len(checks))
     labels = [
-        f"{wording.shortened(subject(result, each.claim.cell, each.claim.level), 44)}: "
+        f"{wording.shortened(subject(result, each.claim.matchup, each.claim.level), 44)}: "
         f"{figure_name(each.claim.figure)}"
-        for each in looks
+        for each in checks
     ]
-    axes.set_yticks(range(len(looks)), labels)
+    axes.set_yticks(range(len(checks)), labels)
     axes.set_xlabel("Change, in units of its tolerance")
     plots.legend(axes)
 
 
-def _in_tolerances(look: Look) -> Estimate:
-    assert look.estimate is not None
-    ends = (look.estimate.value, look.estimate.low or 0, look.estimate.high or 0)
-    value, low, high = (end / look.claim.scale for end in ends)
+def _in_tolerances(checked: ClaimResult) -> Estimate:
+    assert checked.estimate is not None
+    ends = (checked.estimate.value, checked.estimate.low or 0, checked.estimate.high or 0)
+    value, low, high = (end / checked.claim.scale for end in ends)
     return Estimate(value, low, high)

@@ -4,15 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from kaligen.measure.intervals import Estimate
 from kaligen.report import plots
 from kaligen.report.colours import BAD, FAINT, INK, MARKERS, MUTED, player_colour, player_colours
-from kaligen.report.document import Figure
+from kaligen.report.document import Plot
 from kaligen.report.run.findings import CAUSES
 from kaligen.report.run.layout import player_rows, row_names, rows_figure, source_figure
-from kaligen.report.run.spikes import find_spikes
 from kaligen.report.wording import bare_rate, counted, percent
 from kaligen.simulate.run import Run, SourceRun
-from kaligen.stats.intervals import Estimate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,7 +23,7 @@ _STUCK = "#e2ddd3"
 _SHARE = "#b98a5a"
 
 
-def endings(run: Run) -> Figure:
+def endings(run: Run) -> Plot:
     def draw(axes: "Axes") -> None:
         rows, colours = player_rows(run), player_colours(run.players)
         places, tallies = range(len(rows)), [source.tallies[player] for source, player in rows]
@@ -65,7 +64,7 @@ def _label_rows(axes: "Axes", labels: list[str]) -> None:
         axes.text(1.01, row, label, transform=place, va="center", weight="bold")
 
 
-def level_spread(run: Run, source: SourceRun) -> Figure | None:
+def level_spread(run: Run, source: SourceRun) -> Plot | None:
     levels = len(source.level_names)
     if levels < 2:
         return None
@@ -96,7 +95,7 @@ def _fade_bands(axes: "Axes") -> None:
         band.set_alpha(min(0.18, 0.55 / len(axes.collections)))
 
 
-def pack_curve(run: Run, source: SourceRun) -> Figure | None:
+def pack_curve(run: Run, source: SourceRun) -> Plot | None:
     if not source.ordered:
         return None
 
@@ -112,7 +111,7 @@ def pack_curve(run: Run, source: SourceRun) -> Figure | None:
             axes.fill_between(places, lows, highs, color=colour, alpha=0.18, linewidth=0)
             axes.plot(places, rates, color=colour, marker=marker, label=player)
         _fade_bands(axes)
-        if spikes := find_spikes(source):
+        if spikes := source.spikes():
             where = [spike.index + 1 for spike in spikes], [spike.win_rate for spike in spikes]
             ring: dict[str, Any] = {"ms": 5 if many else 12, "mfc": "none", "mec": BAD}
             axes.plot(*where, "o", label="spike", clip_on=False, rasterized=many, **ring)
@@ -127,7 +126,7 @@ def pack_curve(run: Run, source: SourceRun) -> Figure | None:
     return source_figure(run, source, "curve", "The difficulty curve", draw, how, wide=True)
 
 
-def skill_curve(run: Run, source: SourceRun) -> Figure | None:
+def skill_curve(run: Run, source: SourceRun) -> Plot | None:
     if not (curve := source.skill_curve):
         return None
 
@@ -150,7 +149,7 @@ def skill_curve(run: Run, source: SourceRun) -> Figure | None:
     return source_figure(run, source, "skill", "Win rate against skill", draw, how)
 
 
-def outcome_split(run: Run, source: SourceRun) -> Figure | None:
+def outcome_split(run: Run, source: SourceRun) -> Plot | None:
     if not source.skill_curve or not (shares := source.skill_curve.shares):
         return None
 

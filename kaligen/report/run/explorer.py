@@ -10,14 +10,13 @@ import pandas as pd
 
 from kaligen.formats.problems import printable
 from kaligen.formats.replay import Replay
+from kaligen.measure.tally import Tally
 from kaligen.report.board import board_data, replay_frames, viewer_css, viewer_js
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Widget
 from kaligen.report.page import asset, fill, script_json
-from kaligen.report.run.spikes import find_spikes
 from kaligen.report.wording import counted, shortened
 from kaligen.simulate.run import KeptGame, Run, SourceRun
-from kaligen.stats.tally import Tally
 
 # In bytes.
 ROWS_ROOM = 3_500_000
@@ -26,7 +25,7 @@ REPLAYS_ROOM = 2_000_000
 _LEAST_ACTION_SIZE = 20
 _LONGEST_NAME = 120
 
-Place = tuple[int, int]
+LevelKey = tuple[int, int]
 """A source's number, and a level's index in it."""
 
 
@@ -64,7 +63,7 @@ def explorer(run: Run, share: float = 1) -> Widget:
     return Widget(html, [viewer_css(), asset("levels.css")], [viewer_js(), asset("levels.js")])
 
 
-def _most_telling_first(run: Run) -> Iterator[Place]:
+def _most_telling_first(run: Run) -> Iterator[LevelKey]:
     """The sources take turns, so that each gets its share of the room."""
     orders = (
         [(number, index) for index in _telling_levels(source)]
@@ -78,7 +77,7 @@ def _telling_levels(source: SourceRun) -> list[int]:
     from_both_ends = list(chain.from_iterable(zip(order, reversed(order), strict=True)))
     verdicts = enumerate(source.verdicts or ())
     impossible = [index for index, each in verdicts if each.verdict == "impossible"]
-    spikes = [spike.index for spike in find_spikes(source)]
+    spikes = [spike.index for spike in source.spikes()]
     drawn = [index for index in from_both_ends if index in source.boards]
     return list(dict.fromkeys([*drawn, *impossible, *spikes, *from_both_ends]))
 
@@ -100,7 +99,7 @@ def _level_figures(run: Run) -> pd.DataFrame:
     return pd.concat(frames, axis="columns").round().astype("int64")
 
 
-def _rows(run: Run, room: _Room) -> dict[Place, list[Any]]:
+def _rows(run: Run, room: _Room) -> dict[LevelKey, list[Any]]:
     ends = np.cumsum([len(source.level_names) for source in run.sources])
     figures = np.split(_level_figures(run).to_numpy(), ends[:-1])
     rows = {}
@@ -118,7 +117,7 @@ def _rows(run: Run, room: _Room) -> dict[Place, list[Any]]:
     return rows
 
 
-def _boards(run: Run, places: list[Place], room: _Room) -> dict[Place, dict[str, Any]]:
+def _boards(run: Run, places: list[LevelKey], room: _Room) -> dict[LevelKey, dict[str, Any]]:
     details = {}
     for number, index in places:
         source = run.sources[number]
@@ -135,7 +134,7 @@ def _boards(run: Run, places: list[Place], room: _Room) -> dict[Place, dict[str,
     return details
 
 
-def _add_replays(run: Run, details: dict[Place, dict[str, Any]], room: _Room) -> None:
+def _add_replays(run: Run, details: dict[LevelKey, dict[str, Any]], room: _Room) -> None:
     for (number, index), detail in details.items():
         source = run.sources[number]
         for kept in source.kept.get(index, ()):

@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from kaligen.measure.histogram import Histogram
 from kaligen.report.document import Finding, Tone
-from kaligen.report.run.spikes import find_spikes
 from kaligen.report.wording import counted, listed, number, percent, rate, rate_range
 from kaligen.simulate.run import Run, SourceRun
-from kaligen.stats.histogram import Histogram
 
 MOST_SOURCES_IN_FULL = 6
 FEW_GAMES = 30
@@ -144,7 +143,7 @@ def _spikes(run: Run) -> Iterator[Finding]:
     names = [
         f"{level_label(run, source, index)} (number {index + 1:,})"
         for source in run.sources
-        for index in dict.fromkeys(spike.index for spike in find_spikes(source))
+        for index in dict.fromkeys(spike.index for spike in source.spikes())
     ]
     if names:
         spikes = counted(len(names), "difficulty spike")

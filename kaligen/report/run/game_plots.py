@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kaligen.measure.counts import CHAIN_LENGTHS
+from kaligen.measure.histogram import Histogram, Integers
 from kaligen.report import plots
 from kaligen.report.colours import FAINT, INK, MARKERS, MUTED, player_colours
-from kaligen.report.document import Figure
+from kaligen.report.document import Plot
 from kaligen.report.run.layout import player_rows, row_names, rows_figure, source_figure
 from kaligen.report.run.tables import PART_NAMES, part_means
 from kaligen.report.wording import counted, number
 from kaligen.simulate.run import Run, SourceRun
-from kaligen.stats.counts import CHAIN_LENGTHS
-from kaligen.stats.histogram import Histogram, Integers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,7 +28,7 @@ _SCALE = "Each row has its own scale."
 _TAILS = "Each row has its own scale, and its end bars take in what lies beyond."
 
 
-def survival(run: Run, source: SourceRun) -> Figure | None:
+def survival(run: Run, source: SourceRun) -> Plot | None:
     if not _has_losses(source):
         return None
 
@@ -74,7 +74,7 @@ def _late_loss(source: SourceRun) -> int:
     return max((stuck if stuck.total else timeouts).percentile(98) or 0, 5)
 
 
-def squares_left(run: Run, source: SourceRun) -> Figure | None:
+def squares_left(run: Run, source: SourceRun) -> Plot | None:
     if not _has_losses(source):
         return None
 
@@ -87,7 +87,7 @@ def squares_left(run: Run, source: SourceRun) -> Figure | None:
     return source_figure(run, source, "near-misses", "How narrowly games are lost", draw, how)
 
 
-def scores(run: Run, source: SourceRun) -> Figure:
+def scores(run: Run, source: SourceRun) -> Plot:
     def draw(axes: "Axes") -> None:
         from matplotlib.patches import Patch
 
@@ -101,7 +101,7 @@ def scores(run: Run, source: SourceRun) -> Figure:
     return source_figure(run, source, "scores", "Scores, won and lost", draw, how)
 
 
-def moves_to_win(run: Run, source: SourceRun) -> Figure | None:
+def moves_to_win(run: Run, source: SourceRun) -> Plot | None:
     if not any(tally.wins for tally in source.tallies.values()):
         return None
 
@@ -177,7 +177,7 @@ def _binned(numbers: Histogram, edges: Integers) -> Integers:
     return np.diff([0, *numbers.at_most(edges[1:-1] - 1), numbers.total])
 
 
-def score_parts(run: Run) -> Figure:
+def score_parts(run: Run) -> Plot:
     def draw(axes: "Axes") -> None:
         rows = player_rows(run)
         places, gained = range(len(rows)), np.zeros(len(rows))
@@ -204,7 +204,7 @@ def score_parts(run: Run) -> Figure:
     return rows_figure(run, "score-parts", "Where the points come from", draw, how)
 
 
-def chain_lengths(run: Run, source: SourceRun) -> Figure | None:
+def chain_lengths(run: Run, source: SourceRun) -> Plot | None:
     if not any(any(tally.chains) for tally in source.tallies.values()):
         return None
 

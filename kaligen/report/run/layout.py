@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from kaligen.report.document import Figure
+from kaligen.report.document import Plot
 from kaligen.report.plots import rows_height
 from kaligen.report.run.tables import titled
 from kaligen.report.wording import shortened
@@ -20,21 +20,19 @@ Draw = Callable[["Axes"], None]
 
 def source_figure(
     run: Run, source: SourceRun, name: str, title: str, draw: Draw, how: str, *, wide: bool = False
-) -> Figure:
+) -> Plot:
     # By number, since a source's name may differ from another's only in case.
     stem = name if len(run.sources) == 1 else f"{name}-{run.sources.index(source) + 1}"
     height = min(max(LEAST_HEIGHT, 1.2 + 0.45 * len(run.players)), 12)
-    return Figure(stem, titled(run, source, title), draw, how, wide, height)
+    return Plot(stem, titled(run, source, title), draw, how, wide, height)
 
 
-def rows_figure(run: Run, name: str, title: str, draw: Draw, how: str) -> Figure:
+def rows_figure(run: Run, name: str, title: str, draw: Draw, how: str) -> Plot:
     """A figure with one row for each of `player_rows`."""
     rows, total = len(player_rows(run)), len(run.sources) * len(run.players)
     if rows < total:
         how += f" These are the first {rows} of {total:,} rows."
-    return Figure(
-        name, title, draw, how, len(run.sources) > 1, max(LEAST_HEIGHT, rows_height(rows))
-    )
+    return Plot(name, title, draw, how, len(run.sources) > 1, max(LEAST_HEIGHT, rows_height(rows)))
 
 
 def player_rows(run: Run) -> list[tuple[SourceRun, str]]:

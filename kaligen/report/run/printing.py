@@ -8,13 +8,13 @@ from kaligen.report.document import Block, Bullets, Cell, Table
 from kaligen.report.files import MARKDOWN, PAGE
 from kaligen.report.run import findings, tables
 from kaligen.report.terminal import show
-from kaligen.simulate.run import Changes, ResultChange, Run
+from kaligen.simulate.run import ResultChange, Run, RunChanges
 
 MOST_SETTINGS = 12
 _FIGURES = {"win_rate": "win rate", "mean_score": "score", "mean_moves": "moves"}
 
 
-def print_run(run: Run, folder: Path, changes: Sequence[Changes] = ()) -> None:
+def print_run(run: Run, folder: Path, changes: Sequence[RunChanges] = ()) -> None:
     names = wording.listed([source.name for source in run.sources])
     results = tables.capped(tables.results(run, brief=True))
     show(f"{names}: {findings.headline(run)}", "", results, "")
@@ -34,7 +34,7 @@ def print_run(run: Run, folder: Path, changes: Sequence[Changes] = ()) -> None:
     show(f"Report: {folder / (PAGE if (folder / PAGE).exists() else MARKDOWN)}")
 
 
-def _changes(changes: Changes) -> Iterator[Block]:
+def _changes(changes: RunChanges) -> Iterator[Block]:
     since = f"since the last run of {changes.source} ({changes.earlier_folder})"
     moved = any(each.before.value != each.after.value for each in changes.results)
     if not changes.settings and not moved:

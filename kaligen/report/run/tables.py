@@ -4,25 +4,25 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from kaligen.measure.counts import CHAIN_LENGTHS, SCORE_PARTS
+from kaligen.measure.histogram import Histogram
+from kaligen.measure.intervals import binomial_rate
+from kaligen.measure.spikes import LEAST_DROP
+from kaligen.measure.tally import Tally
 from kaligen.report import wording
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Cell, Table
 from kaligen.report.run.findings import DEALING, MANY_TIMEOUTS, extremes
-from kaligen.report.run.spikes import LEAST_DROP, find_spikes
 from kaligen.report.wording import MISSING, number, percent
 from kaligen.simulate.run import Run, SourceRun
 from kaligen.solve.solution import VERDICTS
-from kaligen.stats.counts import CHAIN_LENGTHS, SCORE_PARTS
-from kaligen.stats.histogram import Histogram
-from kaligen.stats.intervals import binomial_rate
-from kaligen.stats.tally import Tally
 
 PERCENTILES = (5, 25, 50, 75, 95)
 PART_NAMES = dict(zip(SCORE_PARTS, ("Targets", "Groups", "Chain bonus", "Move cost"), strict=True))
 MOST_EXTREMES = 5
 MOST_ROWS = 100
 
-Row = list[str | Cell]
+TableRow = list[str | Cell]
 _SPREAD = ["5%", "25%", "Median", "75%", "95%"]
 _SCOPES = {
     "population": "A profile's intervals hold for all the levels it can make.",
@@ -33,13 +33,13 @@ _SCOPES = {
 def _per_player(
     run: Run,
     columns: Sequence[str],
-    rows: Callable[[SourceRun, str, Tally], Sequence[Row]],
+    rows: Callable[[SourceRun, str, Tally], Sequence[TableRow]],
     title: str = "",
     note: str = "",
 ) -> Table:
     """Rows led by their source and player. A lone source is in the report's title instead."""
     colours, skipped = player_colours(run.players), int(len(run.sources) == 1)
-    cells: list[Row] = [
+    cells: list[TableRow] = [
         [source.name, Cell(player, colour=colours[player]), *row]
         for source in run.sources
         for player, tally in source.tallies.items()
@@ -59,9 +59,9 @@ def capped(table: Table) -> Table:
 def results(run: Run, *, brief: bool = False) -> Table:
     colours = player_colours(run.players)
 
-    def rows(source: SourceRun, player: str, tally: Tally) -> list[Row]:
+    def rows(source: SourceRun, player: str, tally: Tally) -> list[TableRow]:
         wins, timeouts = source.win_rate(player), tally.count("timeout") / tally.games
-        row: Row = [
+        row: TableRow = [
             Cell(wording.rate(wins), colour=colours[player], bar=wins),
             number(tally.games / tally.wins) if tally.wins else MISSING,
             percent(tally.count("stuck") / tally.games),
@@ -96,7 +96,7 @@ def verdicts(run: Run) -> Table:
 
 
 def reasons(run: Run) -> Table:
-    rows: list[Row] = []
+    rows: list[TableRow] = []
     for source in run.sources:
         causes = Counter[tuple[str, str]]()
         examples: dict[tuple[str, str], str] = {}
@@ -118,7 +118,7 @@ def hardest_and_easiest(run: Run, source: SourceRun) -> Table:
         found = binomial_rate(int(source.tallies[player].levels["won"][index]), run.games)
         return Cell(wording.rate(found), colour=colours[player], bar=found)
 
-    rows: list[Row] = [
+    rows: list[TableRow] = [
         [end, source.level_names[index], *(wins(player, index) for player in run.players)]
         for end, indexes in zip(("hardest", "easiest"), (ends[0], ends[1][::-1]), strict=True)
         for index in indexes
@@ -133,8 +133,8 @@ def hardest_and_easiest(run: Run, source: SourceRun) -> Table:
 
 
 def spikes(run: Run, source: SourceRun) -> Table:
-    found, colours = find_spikes(source), player_colours(run.players)
-    rows: list[Row] = [
+    found, colours = source.spikes(), player_colours(run.players)
+    rows: list[TableRow] = [
         [
             f"{spike.index + 1:,}: {source.level_names[spike.index]}",
             Cell(spike.player, colour=colours[spike.player]),
@@ -153,7 +153,7 @@ def spikes(run: Run, source: SourceRun) -> Table:
 
 def skill(run: Run, source: SourceRun) -> Table:
     points = source.skill_curve.points if source.skill_curve else ()
-    rows: list[Row] = [
+    rows: list[TableRow] = [
         [point.player, number(point.games), Cell(wording.rate(point.win_rate), bar=point.win_rate)]
         for point in points
     ]
@@ -161,7 +161,7 @@ def skill(run: Run, source: SourceRun) -> Table:
 
 
 def losses(run: Run) -> Table:
-    def rows(_source: SourceRun, _player: str, tally: Tally) -> list[Row]:
+    def rows(_source: SourceRun, _player: str, tally: Tally) -> list[TableRow]:
         moves, left = tally.stuck_moves + tally.timeout_moves, tally.squares_left
         if not left.total:
             return []
@@ -177,7 +177,7 @@ def losses(run: Run) -> Table:
 
 
 def scores(run: Run) -> Table:
-    def rows(_source: SourceRun, _player: str, tally: Tally) -> list[Row]:
+    def rows(_source: SourceRun, _player: str, tally: Tally) -> list[TableRow]:
         outcomes = {"won": tally.win_scores, "lost": tally.loss_scores}
         return [[name, *_spread(found)] for name, found in outcomes.items() if found.total]
 
@@ -188,7 +188,7 @@ def scores(run: Run) -> Table:
 
 
 def score_parts(run: Run) -> Table:
-    def rows(source: SourceRun, _player: str, tally: Tally) -> list[Row]:
+    def rows(source: SourceRun, _player: str, tally: Tally) -> list[TableRow]:
         parts = [wording.signed(value, 0) for value in part_means(tally).values()]
         return [[*parts, wording.mean(tally.mean("score", source.scope))]]
 
@@ -201,14 +201,14 @@ def part_means(tally: Tally) -> dict[str, float]:
 
 
 def moves_to_win(run: Run) -> Table:
-    def rows(_source: SourceRun, _player: str, tally: Tally) -> list[Row]:
+    def rows(_source: SourceRun, _player: str, tally: Tally) -> list[TableRow]:
         return [[*_spread(tally.win_moves)]] if tally.wins else []
 
     return _per_player(run, ["Wins", "Mean", *_SPREAD], rows, "Moves to win")
 
 
 def chains(run: Run) -> Table:
-    def rows(_source: SourceRun, _player: str, tally: Tally) -> list[Row]:
+    def rows(_source: SourceRun, _player: str, tally: Tally) -> list[TableRow]:
         specials = [tally.per_game("specials_earned"), tally.per_game("specials_used")]
         counts = [*(count / tally.games for count in tally.chains), *specials]
         with_none = int(tally.specials_used.counts[tally.specials_used.values == 0].sum())

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from kaligen.errors import InputError
 from kaligen.formats.profile import load_profile
 from kaligen.generate import generate_levels
+from kaligen.measure import batches
+from kaligen.measure.counts import whole_sums
+from kaligen.measure.trials import FreshLevels, Trial, measure_all, play_rows
 from kaligen.players import load_player
-from kaligen.simulate import batches
 from kaligen.simulate.frame import simulate_games
-from kaligen.simulate.measure import FreshLevels, Trial, measure_all, play_rows
-from kaligen.stats.counts import whole_sums
 from kaligen.workers import open_workers
 
 
@@ -59,5 +59,5 @@ def test_the_data_frame_refuses_bad_arguments(wrong):
 def test_a_long_batch_is_counted_in_parts_to_the_same_tally(monkeypatch):
     trial = Trial(FreshLevels(load_profile("normal"), 3), load_player("random", None), 0, "t", 9, 5)
     whole = trial.count()
-    monkeypatch.setattr("kaligen.simulate.measure.MOST_ROWS", 4)
+    monkeypatch.setattr("kaligen.measure.trials.MOST_ROWS", 4)
     assert trial.count().levels.tobytes() == whole.levels.tobytes()

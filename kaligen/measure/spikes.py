@@ -1,12 +1,13 @@
 """Levels of an ordered pack that are much harder than those around them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.simulate.run import SourceRun
-from kaligen.stats.intervals import Floats
+from kaligen.measure.intervals import Floats
+from kaligen.measure.tally import Tally
 
 LEAST_DROP = 0.15
 FALSE_ALARMS = 0.05
@@ -23,7 +24,7 @@ class Spike:
 
 
 @dataclass(frozen=True)
-class _Curve:
+class _WinRates:
     rates: Floats
     lows: Floats
     highs: Floats
@@ -36,22 +37,22 @@ class _Curve:
         return below
 
 
-def find_spikes(source: SourceRun) -> list[Spike]:
-    """In the pack's order. There are none if that order means nothing."""
-    levels = len(source.level_names)
-    if not source.ordered or levels < 3:
+def find_spikes(tallies: Mapping[str, Tally]) -> list[Spike]:
+    """The spikes in the pack's order, from each player's tally."""
+    levels = len(next(iter(tallies.values())).levels)
+    if levels < 3:
         return []
     # Each level is tested alone and as one of a pair, on one side of a two-sided interval.
-    confidence = 1 - 2 * FALSE_ALARMS / (2 * levels * len(source.tallies))
+    confidence = 1 - 2 * FALSE_ALARMS / (2 * levels * len(tallies))
     spikes = []
-    for player, tally in source.tallies.items():
-        curve = _Curve(*tally.level_win_rates(confidence))
+    for player, tally in tallies.items():
+        curve = _WinRates(*tally.level_win_rates(confidence))
         found = _between_easier(curve, 2) | _between_easier(curve, 1) | _at_the_ends(curve)
         spikes += [Spike(i, player, float(curve.rates[i]), around) for i, around in found.items()]
     return sorted(spikes, key=lambda spike: spike.index)
 
 
-def _between_easier(curve: _Curve, length: int) -> dict[int, float]:
+def _between_easier(curve: _WinRates, length: int) -> dict[int, float]:
     """Runs of `length` levels, each below both of the levels that flank the run."""
     before = np.arange(len(curve.rates) - length - 1)
     after = before + length + 1
@@ -62,7 +63,7 @@ def _between_easier(curve: _Curve, length: int) -> dict[int, float]:
     return {first + step: float(around[first]) for first in firsts for step in steps}
 
 
-def _at_the_ends(curve: _Curve) -> dict[int, float]:
+def _at_the_ends(curve: _WinRates) -> dict[int, float]:
     """An end has one side, so it must also fall short of where that side's slope leads."""
     last, found = len(curve.rates) - 1, {}
     for end, near, far in ((0, 1, 2), (last, last - 1, last - 2)):

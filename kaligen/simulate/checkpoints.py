@@ -11,15 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from kaligen.engine.level import Level
+from kaligen.measure.batches import batch_size, blocks
+from kaligen.measure.counting import count_games
+from kaligen.measure.tally import Tally
+from kaligen.measure.trials import Trial
 from kaligen.progress import Progress
 from kaligen.simulate.archive import read_archive, reading, write_archive
-from kaligen.simulate.batches import batch_size, blocks
-from kaligen.simulate.measure import Trial
-from kaligen.simulate.plan import PURPOSE, Plan, Table
 from kaligen.simulate.replays import Rerun, rerun_all
+from kaligen.simulate.request import PURPOSE, RunRequest, TableFormat
 from kaligen.simulate.tables import Tables, encode_rows
-from kaligen.stats.counting import count_games
-from kaligen.stats.tally import Tally
 from kaligen.workers import Workers
 
 CHECKPOINT_FORMAT = "kali-checkpoint/1"
@@ -37,12 +37,12 @@ class Batch:
     start: int
     source: str
     trial: Trial
-    table: Table
+    table: TableFormat
     replay_levels: Sequence[Level] = ()
 
 
 @dataclass(frozen=True)
-class Played:
+class PlayedBatch:
     tally: int
     start: int
     counts: Tally
@@ -50,7 +50,7 @@ class Played:
     replays: bytes
 
 
-def read_checkpoint(plan: Plan, path: Path) -> tuple[list[Tally], dict[str, int], bytes]:
+def read_checkpoint(plan: RunRequest, path: Path) -> tuple[list[Tally], dict[str, int], bytes]:
     """A tally per source and player, and where the tables stood. With no file: the start."""
     if not path.exists():
         return [Tally.empty(len(source)) for source in plan.sources for _ in plan.players], {}, b""
@@ -60,7 +60,7 @@ def read_checkpoint(plan: Plan, path: Path) -> tuple[list[Tally], dict[str, int]
 
 
 def play_plan(
-    plan: Plan,
+    plan: RunRequest,
     tallies: list[Tally],
     tables: Tables,
     checkpoint: Path,
@@ -94,7 +94,7 @@ def play_plan(
         save()
 
 
-def _batches(plan: Plan, done: list[int], workers: Workers) -> Iterator[Batch]:
+def _batches(plan: RunRequest, done: list[int], workers: Workers) -> Iterator[Batch]:
     pairs = ((source, player) for source in plan.sources for player in plan.players)
     for tally, (source, player) in enumerate(pairs):
         pace = min(player.pace, REPLAY_PACE) if plan.all_replays else player.pace
@@ -107,7 +107,7 @@ def _batches(plan: Plan, done: list[int], workers: Workers) -> Iterator[Batch]:
             yield Batch(tally, block.start, source.name, trial, plan.table, levels)
 
 
-def play_batch(batch: Batch) -> Played:
+def play_batch(batch: Batch) -> PlayedBatch:
     """All the work that can be done away from the main thread."""
     trial = batch.trial
     if batch.table == "none":
@@ -123,4 +123,4 @@ def play_batch(batch: Batch) -> Played:
         for game in range(trial.first_game, trial.first_game + trial.games)
     ]
     replays = b"".join(line for _, line in rerun_all(reruns))
-    return Played(batch.tally, batch.start, counts, encoded, replays)
+    return PlayedBatch(batch.tally, batch.start, counts, encoded, replays)

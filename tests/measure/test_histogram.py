@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kaligen.stats import histogram
-from kaligen.stats.histogram import Histogram
+from kaligen.measure import histogram
+from kaligen.measure.histogram import Histogram
 
 NUMBERS = st.lists(st.integers(-20, 20) | st.integers(-(2**53), 2**53), min_size=1, max_size=60)
 

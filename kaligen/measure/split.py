@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.stats.intervals import CONFIDENCE, Estimate, Floats, student_quantile
+from kaligen.measure.intervals import CONFIDENCE, Estimate, Floats, student_quantile
 
 CAUSES = ("board", "spawn_luck", "player")
 

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from benchmarks.coverage import coverage
-from kaligen.stats.intervals import (
+from kaligen.measure.intervals import (
     Estimate,
     binomial_bounds,
     binomial_rate,

@@ -7,9 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kaligen.engine.state import TIMEOUT, WON
-from kaligen.players import Player
-from kaligen.simulate.measure import Rows
-from kaligen.stats.intervals import (
+from kaligen.measure.intervals import (
     Estimate,
     Scope,
     binomial_rate,
@@ -17,14 +15,16 @@ from kaligen.stats.intervals import (
     estimate_mean,
     estimate_rate,
 )
-from kaligen.stats.tally import Tally
+from kaligen.measure.tally import Tally
+from kaligen.measure.trials import Rows
+from kaligen.players import Player
 
 # With fewer games than this ending differently, a paired interval would be too narrow.
 _FEWEST_FLIPS = 20
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Performance:
     """Means are over all games."""
 
     games: int
@@ -57,7 +57,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Change:
+class PerformanceChange:
     win_rate: Estimate
     score: Estimate
     moves: Estimate

@@ -38,14 +38,18 @@ def normal_quantile(confidence: float) -> float:
     return NormalDist().inv_cdf((1 + confidence) / 2)
 
 
-def student_quantile(confidence: float, freedom: float) -> float:
-    if freedom >= 90:
+def student_quantile(confidence: float, degrees_of_freedom: float) -> float:
+    if degrees_of_freedom >= 90:
         # Fisher's series is good to four decimals here, and spares most runs SciPy's import.
         z = normal_quantile(confidence)
-        return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+        return (
+            z
+            + (z**3 + z) / (4 * degrees_of_freedom)
+            + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * degrees_of_freedom**2)
+        )
     from scipy.special import stdtrit
 
-    return float(stdtrit(freedom, (1 + confidence) / 2))
+    return float(stdtrit(degrees_of_freedom, (1 + confidence) / 2))
 
 
 def binomial_bounds(
@@ -134,14 +138,17 @@ def estimate_mean(
     """The mean over levels played `games` times each, from each level's mean and variance."""
     levels, value = len(means), float(means.mean())
     if scope == "these_levels" and games > 1:
-        variance, freedom = float(variances.mean()) / (levels * games), levels * (games - 1)
+        variance, degrees_of_freedom = (
+            float(variances.mean()) / (levels * games),
+            levels * (games - 1),
+        )
     elif levels > 1:
         # With one game a level, luck cannot be told from the levels' spread, so both are counted.
-        variance, freedom = float(means.var(ddof=1)) / levels, levels - 1
+        variance, degrees_of_freedom = float(means.var(ddof=1)) / levels, levels - 1
     else:
         return Estimate(value)
     error = math.sqrt(variance)
-    margin = student_quantile(confidence, freedom) * error
+    margin = student_quantile(confidence, degrees_of_freedom) * error
     return Estimate(value, value - margin, value + margin, error)
 
 

@@ -1,17 +1,18 @@
 """Win rate against skill, and what decides a game, on a small sample of a source's levels."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from kaligen.engine.records import LevelRecords
 from kaligen.engine.seeds import Seed, seed_key
 from kaligen.engine.state import WON
 from kaligen.generate.sources import Source
+from kaligen.measure.intervals import Estimate, Scope
+from kaligen.measure.split import split_outcome
+from kaligen.measure.trials import Trial, measure, measure_all, play_all
 from kaligen.players import Player, load_player, load_players
 from kaligen.progress import Progress
-from kaligen.simulate.measure import Trial, measure, measure_all, play_all
-from kaligen.simulate.run import SkillCurve, SkillPoint
-from kaligen.stats.intervals import Estimate, Scope
-from kaligen.stats.split import split_outcome
 from kaligen.workers import Workers
 
 PURPOSE = "skill curve"
@@ -24,6 +25,29 @@ DIAL_GAMES = 2000
 PLANNER_GAMES = 100
 SPLIT_STREAMS = 1600
 ATTEMPTS = 2
+
+
+@dataclass(frozen=True)
+class SkillPoint:
+    player: str
+    skill: float | None
+    """None for `planner`, which is beyond the dial."""
+    win_rate: Estimate
+    games: int = 0
+    """On all levels together."""
+
+
+@dataclass(frozen=True)
+class SkillCurve:
+    """Win rate against skill, and what decides whether a game is won."""
+
+    levels: int
+    games: int
+    """Per level and point of the dial. `planner` is slower, and plays fewer."""
+    points: tuple[SkillPoint, ...]
+    shares: dict[str, Estimate]
+    """The shares of the outcome's variance due to "board", "spawn_luck" and "player". They sum to
+    1. It is empty if all games ended alike, and lacks "board" if there is only one level."""
 
 
 def skill_curve(source: Source, seed: Seed, workers: Workers, progress: Progress) -> SkillCurve:

@@ -11,10 +11,10 @@ from kaligen.engine.level import Level
 from kaligen.engine.records import encode_levels
 from kaligen.engine.state import WON
 from kaligen.formats.values import Span
+from kaligen.measure.intervals import binomial_bounds, normal_quantile
+from kaligen.measure.trials import Trial
 from kaligen.players import Player
-from kaligen.simulate.measure import Trial
 from kaligen.solve import solve_level
-from kaligen.stats.intervals import binomial_bounds, normal_quantile
 
 # Less than the solver's own: the next candidate is cheaper than a long search.
 _BUDGET_FOR_A_WIN = 2_000_000
@@ -85,15 +85,15 @@ class WinRateAim:
 
 
 @dataclass(frozen=True)
-class Wish:
+class Criteria:
     solvable: bool = False
     win_rate: WinRateAim | None = None
 
 
-def judge(level: Level, wish: Wish) -> Level | Rejection:
+def judge(level: Level, criteria: Criteria) -> Level | Rejection:
     """The level with its figures, or why it will not do."""
     figures = {}
-    if aim := wish.win_rate:
+    if aim := criteria.win_rate:
         if rejection := _screen(level, aim):
             return rejection
         figures = game_figures(level, aim.player, aim.games, aim.percentiles)
@@ -101,7 +101,7 @@ def judge(level: Level, wish: Wish) -> Level | Rejection:
             return Rejection.UNCONFIRMED
         if figures.get("ranks") == []:
             return Rejection.TOO_HARD
-    if wish.solvable:
+    if criteria.solvable:
         solution = solve_level(level, budget=_BUDGET_FOR_A_WIN, first_win=True)
         if solution.verdict == "solved":
             solution = solve_level(level)  # for the par that `kaligen solve` gives

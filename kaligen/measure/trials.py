@@ -13,12 +13,12 @@ from kaligen.engine.records import LevelRecords, encode_levels
 from kaligen.engine.seeds import Seed, seed_key
 from kaligen.formats.profile import Profile
 from kaligen.generate import generate_records
+from kaligen.measure.batches import MOST_ROWS, GameRange, batch_size, blocks
+from kaligen.measure.counting import count_games
+from kaligen.measure.tally import Tally
 from kaligen.players import Player
 from kaligen.players.games import GAME_ROW, play_games
 from kaligen.progress import SILENT, Progress
-from kaligen.simulate.batches import MOST_ROWS, Block, batch_size, blocks
-from kaligen.stats.counting import count_games
-from kaligen.stats.tally import Tally
 from kaligen.workers import Workers
 
 Rows = NDArray[np.void]
@@ -56,7 +56,7 @@ class Trial:
     def size(self) -> int:
         return len(self.levels) * self.games
 
-    def part(self, block: Block) -> "Trial":
+    def part(self, block: GameRange) -> "Trial":
         levels, names = self.levels, self.names and self.names[block.start : block.stop]
         if isinstance(levels, FreshLevels):
             levels = FreshLevels(
@@ -130,9 +130,9 @@ def _play(trial: Trial) -> Rows:
 
 def _in_batches(
     work: Callable[[Trial], Part], trials: Iterable[Trial], workers: Workers, progress: Progress
-) -> Iterator[tuple[Trial, Iterator[tuple[Block, Part]]]]:
+) -> Iterator[tuple[Trial, Iterator[tuple[GameRange, Part]]]]:
     """Each trial with the results of its batches, which must be used up before the next."""
-    sent: deque[tuple[Trial, Block]] = deque()
+    sent: deque[tuple[Trial, GameRange]] = deque()
 
     def batches() -> Iterator[Trial]:
         for trial in trials:
@@ -143,7 +143,7 @@ def _in_batches(
                 sent.append((trial, block))
                 yield trial.part(block)
 
-    def parts(part: Part, left: int) -> Iterator[tuple[Block, Part]]:
+    def parts(part: Part, left: int) -> Iterator[tuple[GameRange, Part]]:
         while True:
             _, block = sent.popleft()
             progress.advance(block.size)

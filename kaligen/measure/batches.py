@@ -14,7 +14,7 @@ MOST_LEVELS = 2048
 
 
 @dataclass(frozen=True)
-class Block:
+class GameRange:
     """Games `first_game` and on, on each of the levels from `start` up to `stop`."""
 
     start: int
@@ -34,15 +34,15 @@ def batch_size(games: int, pace: float, workers: Workers, *, keep_rows: bool) ->
     return max(1, int(min(share, longest, MOST_GAMES, MOST_ROWS if keep_rows else MOST_GAMES)))
 
 
-def blocks(levels: int, games: int, size: int, done: int = 0) -> Iterator[Block]:
+def blocks(levels: int, games: int, size: int, done: int = 0) -> Iterator[GameRange]:
     """Blocks of at most `size` games, level by level, leaving out the first `done` games."""
     while done < levels * games:
         level, game = divmod(done, games)
         if game or games > size:
             left = games - game
             parts = -(-left // size)
-            block = Block(level, level + 1, game, -(-left // parts))
+            block = GameRange(level, level + 1, game, -(-left // parts))
         else:
-            block = Block(level, min(level + min(size // games, MOST_LEVELS), levels), 0, games)
+            block = GameRange(level, min(level + min(size // games, MOST_LEVELS), levels), 0, games)
         yield block
         done += block.size

@@ -9,10 +9,17 @@ from numpy.typing import NDArray
 from kaligen.engine.compiler import entry, kernel
 from kaligen.engine.level import MAX_SIDE, MAX_TARGETS, TARGET_SIZES
 from kaligen.engine.records import LevelRecords, Record
+from kaligen.measure.counts import (
+    CHAIN_LENGTHS,
+    DIGIT_BITS,
+    EVENTS,
+    NO_GAME,
+    SCORE_PARTS,
+    no_counts,
+)
+from kaligen.measure.histogram import Histogram
+from kaligen.measure.tally import HISTOGRAMS, Tally
 from kaligen.players.games import STATUSES
-from kaligen.stats.counts import CHAIN_LENGTHS, DIGIT_BITS, EVENTS, NO_GAME, SCORE_PARTS, no_counts
-from kaligen.stats.histogram import Histogram
-from kaligen.stats.tally import HISTOGRAMS, Tally
 
 _LOW_DIGIT = (1 << DIGIT_BITS) - 1
 _MOST_SQUARES = MAX_TARGETS * max(TARGET_SIZES)

@@ -13,9 +13,9 @@ from kaligen.errors import InputError
 from kaligen.formats.problems import shown
 from kaligen.generate import GENERATOR_VERSION
 from kaligen.generate.sources import Source
+from kaligen.measure.counts import MAX_GAMES
 from kaligen.players import PLAYERS_VERSION, Player
 from kaligen.solve import SOLVER_VERSION
-from kaligen.stats.counts import MAX_GAMES
 from kaligen.version import __version__
 
 PURPOSE = "simulate"
@@ -24,17 +24,17 @@ DEFAULT_PLAYERS = "novice,casual,greedy"
 # Each takes a line of levels.csv, and some 500 bytes of memory.
 MAX_LEVEL_ROWS = 10_000_000
 
-Table = Literal["csv", "parquet", "none"]
+TableFormat = Literal["csv", "parquet", "none"]
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunRequest:
     sources: Sequence[Source]
     players: Sequence[Player]
     games: int
     """Per level and player."""
     seed: Seed = 0
-    table: Table = "csv"
+    table: TableFormat = "csv"
     all_replays: bool = False
     solve: bool = True
     skill_curve: bool = False

@@ -6,10 +6,10 @@ import pytest
 
 from kaligen.engine.level import MAX_MOVES, Level, Target
 from kaligen.engine.records import encode_levels
+from kaligen.measure.counting import count_games
+from kaligen.measure.counts import EVENTS, SCORE_PARTS, whole_sums
+from kaligen.measure.tally import HISTOGRAMS, Tally
 from kaligen.players.games import GAME_ROW, STATUSES
-from kaligen.stats.counting import count_games
-from kaligen.stats.counts import EVENTS, SCORE_PARTS, whole_sums
-from kaligen.stats.tally import HISTOGRAMS, Tally
 
 WON, STUCK, TIMEOUT = (STATUSES.index(name) for name in ("won", "stuck", "timeout"))
 BOARD = ("C" + "." * 15, *["." * 16] * 15)

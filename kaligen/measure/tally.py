@@ -7,9 +7,9 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.stats.counts import CHAIN_LENGTHS, add_counts, no_counts, whole_sums
-from kaligen.stats.histogram import Histogram, Integers
-from kaligen.stats.intervals import (
+from kaligen.measure.counts import CHAIN_LENGTHS, add_counts, no_counts, whole_sums
+from kaligen.measure.histogram import Histogram, Integers
+from kaligen.measure.intervals import (
     CONFIDENCE,
     Estimate,
     Floats,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import betaincinv
 
 from kaligen.formats.gate import PERCENTILES, RATES
-from kaligen.stats.histogram import Histogram
+from kaligen.measure.histogram import Histogram
 
 # A sample's spread cannot show rare games that it has not met, such as a timeout among wins of 20
 # moves. So every variance counts this many more games, at the far end of what could happen. That
@@ -26,7 +26,7 @@ def z_score(tail: float) -> float:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Statistic:
     """A figure from some games. `unseen` is the part of its error that falls as 1 / games."""
 
     value: float
@@ -47,7 +47,7 @@ class Reading:
         return self.games * (noise + math.hypot(noise, 2 * self.unseen / error)) / 2
 
 
-class RateReading(Reading):
+class RateStatistic(Statistic):
     def bounds(self, tail: float) -> tuple[float, float]:
         """Clopper and Pearson's, which hold at any rate and however far out the tail is."""
         if not self.error:
@@ -61,7 +61,7 @@ class RateReading(Reading):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PercentileReading(Reading):
+class PercentileStatistic(Statistic):
     scores: Histogram
     percent: int
 
@@ -81,8 +81,8 @@ def _order_bounds(scores: Histogram, percent: int, z: float) -> tuple[float, flo
     )
 
 
-def stored_reading(figure: str, value: float, error: float, games: int) -> Reading:
-    return (RateReading if figure in RATES else Reading)(value, error, games)
+def stored_statistic(figure: str, value: float, error: float, games: int) -> Statistic:
+    return (RateStatistic if figure in RATES else Statistic)(value, error, games)
 
 
 class Outcomes(NamedTuple):
@@ -94,7 +94,7 @@ class Outcomes(NamedTuple):
     moves: NDArray[np.int64]
 
 
-class Sample:
+class Observations:
     """One player's games on a pack, level by level; or on a profile, as if it were one level.
 
     `timeouts` has, for each level, the score and the moves of a game that runs to the limit.
@@ -121,7 +121,7 @@ class Sample:
             self._most[row, levels] = np.maximum(self._most[row, levels], values.max(axis=1))
         self._scores += Histogram.of(outcomes.score)
 
-    def reading(self, figure: str, level: int | None = None) -> Reading | None:
+    def statistic(self, figure: str, level: int | None = None) -> Statistic | None:
         """None before any game. For all levels together, each must have had as many games."""
         part = slice(None) if level is None else slice(level, level + 1)
         games = int(self.games[part].sum())
@@ -134,27 +134,27 @@ class Sample:
             return self._percentile(PERCENTILES[figure])
         return self._mean(_MEANS[figure], part, games)
 
-    def _rate(self, rate: float, games: int) -> Reading:
+    def _rate(self, rate: float, games: int) -> Statistic:
         if self.exact:
-            return RateReading(rate, 0, games)
+            return RateStatistic(rate, 0, games)
         # Games on levels of unequal rates vary less than this (Hoeffding), so it is safe on a pack.
         unseen = math.sqrt(UNSEEN_GAMES) / games
-        return RateReading(rate, math.sqrt(rate * (1 - rate) / games + unseen**2), games, unseen)
+        return RateStatistic(rate, math.sqrt(rate * (1 - rate) / games + unseen**2), games, unseen)
 
-    def _mean(self, row: int, part: slice, games: int) -> Reading:
+    def _mean(self, row: int, part: slice, games: int) -> Statistic:
         sums, each = self._sums[row, part], self.games[part]
         mean = float(sums.sum()) / games
         deviations = max(float((self._squares[row, part] - sums * sums / each).sum()), 0.0)
         variance = deviations / max(games - len(each), 1)
         reach = max(mean - self._least[row, part].min(), self._most[row, part].max() - mean, 1)
         unseen = math.sqrt(UNSEEN_GAMES) * float(reach) / games
-        return Reading(mean, math.sqrt(variance / games + unseen**2), games, unseen)
+        return Statistic(mean, math.sqrt(variance / games + unseen**2), games, unseen)
 
-    def _percentile(self, percent: int) -> Reading:
+    def _percentile(self, percent: int) -> Statistic:
         scores = self._scores
         value = float(scores.percentile(percent) or 0)
         # Scores come in steps and with gaps, so the error is what covers a near and a far bound.
         error = max(
             abs(end - value) / z for z in (3, 5) for end in _order_bounds(scores, percent, z)
         )
-        return PercentileReading(value, error, scores.total, scores=scores, percent=percent)
+        return PercentileStatistic(value, error, scores.total, scores=scores, percent=percent)

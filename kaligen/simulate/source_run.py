@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 from kaligen.formats.documents import LINES_SUFFIXES
 from kaligen.formats.replay import Replay, play_replay
 from kaligen.generate.sources import Source
+from kaligen.measure.skill import skill_curve
+from kaligen.measure.tally import Tally
 from kaligen.progress import Progress
-from kaligen.simulate.plan import Plan
 from kaligen.simulate.replays import Rerun, featured_levels, rerun_all, telling_games
-from kaligen.simulate.run import KeptGame, SourceRun, Verdict
-from kaligen.simulate.skill import skill_curve
+from kaligen.simulate.request import RunRequest
+from kaligen.simulate.run import KeptGame, LevelVerdict, SourceRun
 from kaligen.simulate.spool import Spool
 from kaligen.simulate.verdicts import UNSEARCHED, search_source, total_budget
 from kaligen.solve.solution import WIN_FOUND
-from kaligen.stats.tally import Tally
 from kaligen.workers import Workers
 
 # For the whole run, shared among its sources.
@@ -31,7 +31,7 @@ _RERUNS_AT_ONCE = 8
 
 
 def finish_source(
-    plan: Plan,
+    plan: RunRequest,
     source: Source,
     tallies: dict[str, Tally],
     replays: Spool,
@@ -74,13 +74,13 @@ def _is_ordered(source: Source) -> bool:
 
 
 def _verdicts(
-    plan: Plan,
+    plan: RunRequest,
     source: Source,
     result: SourceRun,
     replays: Spool,
     workers: Workers,
     progress: Progress,
-) -> list[Verdict]:
+) -> list[LevelVerdict]:
     verdicts = [UNSEARCHED] * len(source)
     for found in search_source(source, total_budget(len(source)), workers, progress):
         verdicts[found.index] = found.verdict
@@ -92,10 +92,10 @@ def _verdicts(
 
 
 def _credit_players_wins(
-    plan: Plan,
+    plan: RunRequest,
     source: Source,
     result: SourceRun,
-    verdicts: list[Verdict],
+    verdicts: list[LevelVerdict],
     replays: Spool,
     workers: Workers,
 ) -> None:
@@ -113,7 +113,7 @@ def _credit_players_wins(
         # A user's player with a randomness of its own may not win the game a second time.
         if play_replay(Replay(wanted[index].level, win.seed, win.moves)).status != "won":
             continue
-        verdicts[index] = Verdict("solved", f"{win.player} won game {win.game}", WIN_FOUND)
+        verdicts[index] = LevelVerdict("solved", f"{win.player} won game {win.game}", WIN_FOUND)
         if not plan.all_replays:
             replays.write(line)
         if index in result.boards:
@@ -121,7 +121,7 @@ def _credit_players_wins(
 
 
 def _keep_telling_games(
-    plan: Plan,
+    plan: RunRequest,
     result: SourceRun,
     featured: list[int],
     replays: Spool,

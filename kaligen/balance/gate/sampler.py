@@ -5,20 +5,20 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from kaligen.balance.gate.claims import Cell
-from kaligen.balance.gate.readings import Outcomes, Sample
-from kaligen.balance.gate.rounds import Request
+from kaligen.balance.gate.claims import Matchup
+from kaligen.balance.gate.rounds import GameRequest
+from kaligen.balance.gate.statistics import Observations, Outcomes
 from kaligen.engine.level import Level
 from kaligen.engine.records import LevelRecords
 from kaligen.engine.seeds import Seed
 from kaligen.engine.state import TIMEOUT, WON
 from kaligen.generate import generate_levels
 from kaligen.generate.sources import Source
+from kaligen.measure.intervals import Floats
+from kaligen.measure.trials import FreshLevels, Rows, Trial, play_all
 from kaligen.players import Player
 from kaligen.progress import Progress
-from kaligen.simulate.measure import FreshLevels, Rows, Trial, play_all
 from kaligen.solve import Question, Solution, solve_questions
-from kaligen.stats.intervals import Floats
 from kaligen.workers import Workers
 
 SOLVER_NODES = 1_000_000
@@ -36,7 +36,7 @@ def find_wins(levels: Iterable[Level], workers: Workers, progress: Progress) -> 
 
 
 @dataclass
-class EngineDealer:
+class EngineSampler:
     """Deals the games of one purpose. On a profile, each game has a fresh level."""
 
     sources: Mapping[str, Source]
@@ -48,35 +48,35 @@ class EngineDealer:
     label: str
     _packs: dict[str, tuple[LevelRecords, list[str]]] = field(default_factory=dict)
 
-    def samples(self, cells: Iterable[Cell]) -> dict[Cell, Sample]:
+    def samples(self, matchups: Iterable[Matchup]) -> dict[Matchup, Observations]:
         """An empty one for each cell."""
         return {
-            cell: Sample(self.timeouts(cell), exact=self._is_exact(cell))
-            for cell in dict.fromkeys(cells)
+            matchup: Observations(self.timeouts(matchup), exact=self._is_exact(matchup))
+            for matchup in dict.fromkeys(matchups)
         }
 
-    def _is_exact(self, cell: Cell) -> bool:
-        return cell.player is None and not self.sources[cell.source].profile
+    def _is_exact(self, matchup: Matchup) -> bool:
+        return matchup.player is None and not self.sources[matchup.source].profile
 
-    def timeouts(self, cell: Cell) -> Floats:
+    def timeouts(self, matchup: Matchup) -> Floats:
         """For each level, the score and the moves of a game that runs to the limit."""
-        source = self.sources[cell.source]
+        source = self.sources[matchup.source]
         rules = [source.profile.rules()] if source.profile else [each.rules for each in source]
         moves = np.array([min(each.max_moves, _LONGEST_UNSEEN_GAME) for each in rules], np.float64)
         return np.column_stack([-moves * [each.move_cost for each in rules], moves])
 
-    def __call__(self, requests: Sequence[Request]) -> Iterator[tuple[Request, Outcomes]]:
+    def __call__(self, requests: Sequence[GameRequest]) -> Iterator[tuple[GameRequest, Outcomes]]:
         self.progress.start(self.label, sum(request.size for request in requests))
-        games = [request for request in requests if request.cell.player is not None]
+        games = [request for request in requests if request.matchup.player is not None]
         parts = [part for request in games for part in _parts(request, _MOST_ROWS)]
         played = play_all(map(self._trial, parts), self.workers, self.progress)
         for part, rows in zip(parts, played, strict=True):
             yield part, outcomes_of(rows.reshape(len(part.levels), part.games))
         for request in requests:
-            if request.cell.player is None:
+            if request.matchup.player is None:
                 yield from ((part, self._solve(part)) for part in _parts(request, _MOST_SOLVED))
 
-    def _trial(self, request: Request) -> Trial:
+    def _trial(self, request: GameRequest) -> Trial:
         (key, name), levels, first, games = request
         source, player = self.sources[key], self.players[str(name)]
         if source.profile:
@@ -87,8 +87,8 @@ class EngineDealer:
         chosen = [names[index] for index in levels]
         return Trial(records[levels], player, self.seed, self.purpose, games, first, chosen)
 
-    def _solve(self, request: Request) -> Outcomes:
-        source = self.sources[request.cell.source]
+    def _solve(self, request: GameRequest) -> Outcomes:
+        source = self.sources[request.matchup.source]
         if profile := source.profile:
             first, count = request.first, request.games
             levels = generate_levels(profile, count, self.seed, start=first, purpose=self.purpose)
@@ -106,13 +106,13 @@ def outcomes_of(rows: Rows) -> Outcomes:
     return Outcomes(won, timed_out, rows["score"], rows["moves"].astype(np.int64))
 
 
-def _parts(request: Request, most: int) -> Iterator[Request]:
+def _parts(request: GameRequest, most: int) -> Iterator[GameRequest]:
     """Pieces of at most that many games, which bounds the memory of a round."""
     games = min(request.games, most)
     levels = most // games
     for start in range(0, len(request.levels), levels):
         for done in range(0, request.games, games):
             some = request.levels[start : start + levels]
-            yield Request(
-                request.cell, some, request.first + done, min(games, request.games - done)
+            yield GameRequest(
+                request.matchup, some, request.first + done, min(games, request.games - done)
             )

@@ -11,15 +11,15 @@ from kaligen.engine.seeds import Seed
 from kaligen.generate import generate_records
 from kaligen.generate.generator import level_name
 from kaligen.generate.sources import Source
+from kaligen.measure.trials import Trial
 from kaligen.players import Player
-from kaligen.simulate.measure import Trial
 
 LONGEST_GAME = 1000
 """A farmer that could go on for ever must stop somewhere."""
 
 
 @dataclass(frozen=True, eq=False)
-class Deal:
+class GameSet:
     records: LevelRecords
     indexes: Sequence[int]
     """Of the levels, in their source."""
@@ -31,12 +31,12 @@ class Deal:
         return Trial(self.records, player, self.seed, self.purpose, self.games)
 
 
-class Dealer:
+class GameSupply:
     """A profile gives new levels each time. Stored levels come round again, with new games."""
 
     def __init__(self, source: Source, records: LevelRecords, seed: Seed) -> None:
         self._source, self._records, self._seed = source, records, seed
-        self._dealt = 0
+        self._drawn = 0
 
     @property
     def prize(self) -> float:
@@ -45,29 +45,29 @@ class Dealer:
         points = [rules[name] for name in ("target4", "target6", "group4", "group6")]
         return float(np.max(points, axis=0).mean())
 
-    def deal(self, games: int, move_cost: int | None) -> Deal:
+    def draw(self, games: int, move_cost: int | None) -> GameSet:
         """About that many games, at the levels' own `score.move` unless one is given."""
-        self._dealt += 1
-        purpose = f"farming {self._dealt}"
+        self._drawn += 1
+        purpose = f"farming {self._drawn}"
         indexes: Sequence[int] = range(games)
         if profile := self._source.profile:
             records = generate_records(profile, self._seed, 0, games, purpose)
         else:
             stored = len(self._records)
             count = min(games, stored)
-            indexes = [(n * stored // count + self._dealt) % stored for n in range(count)]
+            indexes = [(n * stored // count + self._drawn) % stored for n in range(count)]
             records = self._records[indexes]
         rules = records["rules"]
         rules["max_moves"] = np.minimum(rules["max_moves"], LONGEST_GAME)
         if move_cost is not None:
             rules["move_cost"] = move_cost
-        return Deal(records, indexes, games // len(records), self._seed, purpose)
+        return GameSet(records, indexes, games // len(records), self._seed, purpose)
 
-    def level(self, deal: Deal, place: int) -> Level:
+    def level(self, game_set: GameSet, place: int) -> Level:
         """A level of a deal, with the source's own rules."""
-        index = deal.indexes[place]
+        index = game_set.indexes[place]
         if not (profile := self._source.profile):
             return self._source.levels(index, index + 1)[0]
         name = level_name(f"{profile.name}-farming", index + 1)
-        level = decode_level(deal.records[place], name=name, theme=profile.theme)
+        level = decode_level(game_set.records[place], name=name, theme=profile.theme)
         return replace(level, rules=replace(level.rules, max_moves=profile.max_moves))
