@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from matplotlib.figure import Plot as Canvas
+from matplotlib.figure import Figure as Canvas
 
 from kaligen.measure.histogram import Histogram
 from kaligen.measure.intervals import Estimate, difference
