@@ -24,7 +24,7 @@ from kaligen.generate import generate_records
 from kaligen.players import Player, load_player
 from kaligen.players.fitting import fit_weights
 from kaligen.players.games import GameRows, play_games
-from kaligen.players.styles import Weights
+from kaligen.players.policies import Weights
 from kaligen.workers import Workers, open_workers
 
 # `locked` sets the scale. The rest say what a player is after, not how it gets there.

@@ -5,7 +5,7 @@ from typing import Any
 
 from kaligen.engine.seeds import Seed, normal_seed
 from kaligen.errors import InputError
-from kaligen.formats.aims import Vary
+from kaligen.formats.flags import Vary
 from kaligen.formats.profile import Profile
 from kaligen.generate import GENERATOR_VERSION, check_profile
 from kaligen.players import Player

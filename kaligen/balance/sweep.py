@@ -10,7 +10,7 @@ import numpy as np
 from kaligen.balance.request import check_varied, describe_request, invalid_reason
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
-from kaligen.formats.aims import Vary
+from kaligen.formats.flags import Vary
 from kaligen.formats.profile import Profile
 from kaligen.measure.intervals import Estimate, difference
 from kaligen.measure.performance import Performance, least_size

@@ -13,28 +13,28 @@ from kaligen.engine.state import (
     Action,
     Board,
     Clearing,
-    Numbers,
+    Counters,
+    KernelRules,
+    LevelSetup,
     Outcome,
     Position,
-    Table,
-    Tally,
 )
 from kaligen.engine.stream import Stream, draw, scale
 
 
 @kernel
-def empty(table: Table, board: Board) -> Bits:
-    return table.squares & ~(board.pieces | board.knots)
+def empty(setup: LevelSetup, board: Board) -> Bits:
+    return setup.squares & ~(board.pieces | board.knots)
 
 
 @kernel
-def locked(table: Table, board: Board) -> Bits:
-    return any_layer(board.fits & table.asks) & board.wanted & board.pieces
+def locked(setup: LevelSetup, board: Board) -> Bits:
+    return any_layer(board.fits & setup.asks) & board.wanted & board.pieces
 
 
 @kernel
-def loose(table: Table, board: Board) -> Bits:
-    return board.pieces & ~locked(table, board)
+def loose(setup: LevelSetup, board: Board) -> Bits:
+    return board.pieces & ~locked(setup, board)
 
 
 @kernel
@@ -44,17 +44,17 @@ def embellishments(fits: Layers, pieces: Bits) -> Bits:
 
 
 @kernel
-def targets_left(table: Table, board: Board) -> int:
+def targets_left(setup: LevelSetup, board: Board) -> int:
     left = 0
-    for index in range(table.target_count):
-        left += bool(table.targets[index] & board.wanted)
+    for index in range(setup.target_count):
+        left += bool(setup.targets[index] & board.wanted)
     return left
 
 
 @kernel
-def destinations(table: Table, board: Board, source: Bits) -> Bits:
+def destinations(setup: LevelSetup, board: Board, source: Bits) -> Bits:
     """Where the piece on `source` can move to."""
-    vacant = empty(table, board)
+    vacant = empty(setup, board)
     return flood(around(source) & vacant, vacant)
 
 
@@ -65,27 +65,32 @@ def can_move(vacant: Bits, source: Bits, destination: Bits) -> bool:
 
 
 @kernel
-def movable(table: Table, board: Board) -> Bits:
-    return board.pieces & around(empty(table, board))
+def movable(setup: LevelSetup, board: Board) -> Bits:
+    return board.pieces & around(empty(setup, board))
 
 
 @kernel
-def can_use_special(table: Table, position: Position) -> bool:
-    return position.tally.specials > 0 and bool(loose(table, position.board))
+def can_use_special(setup: LevelSetup, position: Position) -> bool:
+    return position.counters.specials > 0 and bool(loose(setup, position.board))
 
 
 @kernel
-def special_action(table: Table) -> Action:
-    return Action(nothing(table.squares), nothing(table.squares))
+def special_action(setup: LevelSetup) -> Action:
+    return Action(nothing(setup.squares), nothing(setup.squares))
 
 
 @kernel
-def status(table: Table, position: Position) -> int:
-    if not position.board.wanted:
+def is_won(board: Board) -> bool:
+    return not board.wanted
+
+
+@kernel
+def status(setup: LevelSetup, position: Position) -> int:
+    if is_won(position.board):
         return WON
-    if not movable(table, position.board) and not can_use_special(table, position):
+    if not movable(setup, position.board) and not can_use_special(setup, position):
         return STUCK
-    if position.tally.moves >= table.rules.max_moves:
+    if position.counters.moves >= setup.rules.max_moves:
         return TIMEOUT
     return PLAYING
 
@@ -109,24 +114,24 @@ def shift(board: Board, move: Action) -> Board:
 
 
 @kernel
-def complete(table: Table, board: Board) -> Clearing:
-    gold = locked(table, board)
-    corners = any_layer(full_windows(board.fits & ~gold)) & ~full_windows(board.knots)
+def complete(setup: LevelSetup, board: Board) -> Clearing:
+    in_place = locked(setup, board)
+    corners = any_layer(full_windows(board.fits & ~in_place)) & ~full_windows(board.knots)
     squares = window_squares(corners)
     points = 0
-    if count(gold) >= 4:
-        for index in range(table.target_count):
-            target = table.targets[index]
-            if not target & ~gold:
+    if count(in_place) >= 4:
+        for index in range(setup.target_count):
+            target = setup.targets[index]
+            if not target & ~in_place:
                 squares |= target
-                points += table.rules.target4 if count(target) == 4 else table.rules.target6
+                points += setup.rules.target4 if count(target) == 4 else setup.rules.target6
     return Clearing(squares, count(corners), points)
 
 
 @kernel
-def clear(table: Table, board: Board, clearing: Clearing) -> Board:
+def clear(setup: LevelSetup, board: Board, clearing: Clearing) -> Board:
     # A window holds no locked piece, so the locked pieces that go are the finished targets.
-    finished = clearing.squares & locked(table, board)
+    finished = clearing.squares & locked(setup, board)
     kept = ~clearing.squares
     return Board(
         board.fits & kept, board.pieces & kept, board.knots & kept, board.wanted & ~finished
@@ -134,32 +139,34 @@ def clear(table: Table, board: Board, clearing: Clearing) -> Board:
 
 
 @kernel
-def group_points(rules: Numbers, windows: int) -> int:
+def group_points(rules: KernelRules, windows: int) -> int:
     return 0 if windows == 0 else rules.group4 if windows == 1 else rules.group6
 
 
 @kernel
-def count_move(rules: Numbers, tally: Tally, clearing: Clearing) -> tuple[Tally, int]:
-    """The tally after a move that completed `clearing`, and how many pieces spawn."""
-    score, moves = tally.score - rules.move_cost, tally.moves + 1
+def count_move(rules: KernelRules, counters: Counters, clearing: Clearing) -> tuple[Counters, int]:
+    """The counters after a move that completed `clearing`, and how many pieces spawn."""
+    score, moves = counters.score - rules.move_cost, counters.moves + 1
     if not clearing.squares:
-        credit = tally.credit + rules.spawn_rate
-        return Tally(score, moves, tally.specials, credit % RATE_UNIT, 0, 0), credit // RATE_UNIT
-    link = tally.chain + 1
+        credit = counters.credit + rules.spawn_rate
+        return Counters(
+            score, moves, counters.specials, credit % RATE_UNIT, 0, 0
+        ), credit // RATE_UNIT
+    link = counters.chain + 1
     gain = link * (clearing.target_points + group_points(rules, clearing.windows))
-    total = tally.chain_total + gain
-    earned_before = _earns_special(rules, tally.chain, tally.chain_total)
-    specials = tally.specials + (_earns_special(rules, link, total) and not earned_before)
-    return Tally(score + gain, moves, specials, tally.credit, link, total), 0
+    total = counters.chain_total + gain
+    earned_before = _earns_special(rules, counters.chain, counters.chain_total)
+    specials = counters.specials + (_earns_special(rules, link, total) and not earned_before)
+    return Counters(score + gain, moves, specials, counters.credit, link, total), 0
 
 
 @kernel
-def _earns_special(rules: Numbers, link: int, total: int) -> bool:
+def _earns_special(rules: KernelRules, link: int, total: int) -> bool:
     return link >= 2 and total >= rules.special_threshold and rules.special_clears > 0
 
 
 @kernel
-def spawned_kinds(rules: Numbers, half: int) -> int:
+def spawned_kinds(rules: KernelRules, half: int) -> int:
     """The kinds that a spawned piece fits, given the lower half of its draw."""
     cutting, shaping, sanding, polishing, total = rules.weight_sums
     mark = scale(half, total)
@@ -168,32 +175,32 @@ def spawned_kinds(rules: Numbers, half: int) -> int:
 
 
 @kernel
-def _place(table: Table, board: Board, pieces: int, stream: Stream) -> tuple[Board, Stream]:
-    vacant = empty(table, board)
+def _place(setup: LevelSetup, board: Board, pieces: int, stream: Stream) -> tuple[Board, Stream]:
+    vacant = empty(setup, board)
     for _ in range(min(pieces, count(vacant))):
         stream, high, low = draw(stream)
         square = nth_drawn(vacant, high)
-        board = put(board, square, spawned_kinds(table.rules, low))
+        board = put(board, square, spawned_kinds(setup.rules, low))
         vacant ^= square
     return board, stream
 
 
 @kernel
 def spawn(
-    table: Table, board: Board, pieces: int, stream: Stream
+    setup: LevelSetup, board: Board, pieces: int, stream: Stream
 ) -> tuple[Board, Stream, Layers, Bits, int]:
     """Spawn, clear and refill. Also gives what landed, what was cleared, and the points."""
     cleared = nothing(board.pieces)
     landed = in_layers(cleared, 0)
     points = 0
-    while pieces > 0 or (not board.pieces and bool(board.wanted) and table.rules.spawn_rate > 0):
+    while pieces > 0 or (not board.pieces and not is_won(board) and setup.rules.spawn_rate > 0):
         before = board.pieces
-        board, stream = _place(table, board, max(pieces, 1), stream)
+        board, stream = _place(setup, board, max(pieces, 1), stream)
         fresh = board.pieces & ~before
         landed = (landed & ~fresh) | (board.fits & fresh)
-        clearing = complete(table, board)
+        clearing = complete(setup, board)
         if clearing.squares:
-            board = clear(table, board, clearing)
+            board = clear(setup, board, clearing)
             cleared |= clearing.squares
             points += clearing.target_points
         pieces = 0
@@ -201,10 +208,10 @@ def spawn(
 
 
 @kernel
-def _swept(table: Table, board: Board, stream: Stream) -> tuple[Bits, Stream]:
+def _swept(setup: LevelSetup, board: Board, stream: Stream) -> tuple[Bits, Stream]:
     """The pieces that a special move removes."""
-    candidates = spared = loose(table, board)
-    for _ in range(min(table.rules.special_clears, count(candidates))):
+    candidates = spared = loose(setup, board)
+    for _ in range(min(setup.rules.special_clears, count(candidates))):
         stream, high, _low = draw(stream)
         spared ^= nth_drawn(spared, high)
     return candidates ^ spared, stream
@@ -212,32 +219,34 @@ def _swept(table: Table, board: Board, stream: Stream) -> tuple[Bits, Stream]:
 
 @kernel
 def play(
-    table: Table, position: Position, action: Action, stream: Stream
+    setup: LevelSetup, position: Position, action: Action, stream: Stream
 ) -> tuple[Position, Stream, Outcome]:
-    board, tally = position
+    board, counters = position
     if action.source:
         board = shift(board, action)
-        clearing = complete(table, board)
-        tally, pieces = count_move(table.rules, tally, clearing)
+        clearing = complete(setup, board)
+        counters, pieces = count_move(setup.rules, counters, clearing)
         if clearing.squares:
-            board = clear(table, board, clearing)
-        link, specials = tally.chain, tally.specials
+            board = clear(setup, board, clearing)
+        link, specials = counters.chain, counters.specials
     else:
-        removed, stream = _swept(table, board, stream)
+        removed, stream = _swept(setup, board, stream)
         board = take(board, removed)
         clearing = Clearing(removed, 0, 0)
-        pieces, link, specials = 0, 0, tally.specials - 1
-    board, stream, landed, spawn_cleared, spawn_points = spawn(table, board, pieces, stream)
-    score = tally.score + spawn_points
-    tally = Tally(score, tally.moves, specials, tally.credit, tally.chain, tally.chain_total)
+        pieces, link, specials = 0, 0, counters.specials - 1
+    board, stream, landed, spawn_cleared, spawn_points = spawn(setup, board, pieces, stream)
+    score = counters.score + spawn_points
+    counters = Counters(
+        score, counters.moves, specials, counters.credit, counters.chain, counters.chain_total
+    )
     outcome = Outcome(
         clearing.squares,
         link,
         clearing.windows,
         clearing.target_points,
-        group_points(table.rules, clearing.windows),
+        group_points(setup.rules, clearing.windows),
         landed,
         spawn_cleared,
         spawn_points,
     )
-    return Position(board, tally), stream, outcome
+    return Position(board, counters), stream, outcome

@@ -23,7 +23,15 @@ from kaligen.engine.level import EMPTY, KNOTS, MAX_SIDE, PIECES
 from kaligen.engine.notation import SPECIAL_TEXT, Place, parse_action, square_name
 from kaligen.engine.records import NARROW_SIDE, Record
 from kaligen.engine.slots import Slots
-from kaligen.engine.state import ANY_KIND, Action, Board, Numbers, Position, Table, Tally
+from kaligen.engine.state import (
+    ANY_KIND,
+    Action,
+    Board,
+    Counters,
+    KernelRules,
+    LevelSetup,
+    Position,
+)
 
 # Outside kernels a square's code is row * 16 + column, and a move's is source * 256 + destination.
 SQUARE_CODES = MAX_SIDE * MAX_SIDE
@@ -95,7 +103,7 @@ def coded_action(like: Bits, code: int) -> Action:
 
 
 @kernel
-def _numbers(rules: Record) -> Numbers:
+def _kernel_rules(rules: Record) -> KernelRules:
     c, h, s, p, e = (
         rules.weights[0],
         rules.weights[1],
@@ -103,7 +111,7 @@ def _numbers(rules: Record) -> Numbers:
         rules.weights[3],
         rules.weights[4],
     )
-    return Numbers(
+    return KernelRules(
         rules.spawn_rate,
         (c, c + h, c + h + s, c + h + s + p, c + h + s + p + e),
         rules.target4,
@@ -118,7 +126,7 @@ def _numbers(rules: Record) -> Numbers:
 
 
 @routine
-def set_up(level: Record, targets: Slots[Bits]) -> tuple[Table, Position]:
+def set_up(level: Record, targets: Slots[Bits]) -> tuple[LevelSetup, Position]:
     """The start of a level. `targets` is `on_stack(nothing(width), MAX_TARGETS)`."""
     squares = pieces = knots = wanted = none = nothing(targets[0])
     fits = asks = in_layers(none, 0)
@@ -141,8 +149,8 @@ def set_up(level: Record, targets: Slots[Bits]) -> tuple[Table, Position]:
             if level.asks[row, column]:
                 asks |= in_layers(square, _KINDS_OF_LETTER[level.asks[row, column]])
                 wanted |= square
-    table = Table(squares, asks, targets, target_count, _numbers(level.rules))
-    return table, Position(Board(fits, pieces, knots, wanted), Tally(0, 0, 0, 0, 0, 0))
+    setup = LevelSetup(squares, asks, targets, target_count, _kernel_rules(level.rules))
+    return setup, Position(Board(fits, pieces, knots, wanted), Counters(0, 0, 0, 0, 0, 0))
 
 
 @routine

@@ -11,15 +11,15 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-Item = TypeVar("Item")
+Element = TypeVar("Element")
 
 # The widest value, `Layers` of a large board, is this many bytes and is aligned to as many.
 _ALIGNMENT = 128
 
 
-class Slots(Protocol[Item]):
-    def __getitem__(self, index: int) -> Item: ...
-    def __setitem__(self, index: int, item: Item) -> None: ...
+class Slots(Protocol[Element]):
+    def __getitem__(self, index: int) -> Element: ...
+    def __setitem__(self, index: int, item: Element) -> None: ...
 
 
 class _SlotsType(types.Type):  # type: ignore[misc]
@@ -104,6 +104,6 @@ def _bytes_for(_typing: Any, example: Any, length: Any) -> Any:
     return types.int64(item, types.int64), codegen
 
 
-on_stack: Callable[[Item, int], Slots[Item]] = intrinsic(prefer_literal=True)(_on_stack)
-in_buffer: Callable[[Item, Any], Slots[Item]] = intrinsic(_in_buffer)
+on_stack: Callable[[Element, int], Slots[Element]] = intrinsic(prefer_literal=True)(_on_stack)
+in_buffer: Callable[[Element, Any], Slots[Element]] = intrinsic(_in_buffer)
 bytes_for: Callable[[Any, int], int] = intrinsic(_bytes_for)

@@ -12,7 +12,7 @@ STATUSES = ("playing", "won", "stuck", "timeout")
 PLAYING, WON, STUCK, TIMEOUT = range(len(STATUSES))
 
 
-class Numbers(NamedTuple):
+class KernelRules(NamedTuple):
     """A level's rules."""
 
     spawn_rate: int  # in thousandths
@@ -27,14 +27,14 @@ class Numbers(NamedTuple):
     max_moves: int
 
 
-class Table(NamedTuple):
+class LevelSetup(NamedTuple):
     """What stays the same throughout a level."""
 
     squares: Bits
     asks: Layers  # the squares of all targets, finished or not, by the kind that they ask for
     targets: Slots[Bits]
     target_count: int
-    rules: Numbers
+    rules: KernelRules
 
 
 class Board(NamedTuple):
@@ -44,7 +44,7 @@ class Board(NamedTuple):
     wanted: Bits  # the squares of the targets that are left
 
 
-class Tally(NamedTuple):
+class Counters(NamedTuple):
     score: int
     moves: int
     specials: int
@@ -55,7 +55,7 @@ class Tally(NamedTuple):
 
 class Position(NamedTuple):
     board: Board
-    tally: Tally
+    counters: Counters
 
 
 class Action(NamedTuple):

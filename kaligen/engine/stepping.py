@@ -22,7 +22,7 @@ from kaligen.engine.setup import (
     write_value,
 )
 from kaligen.engine.slots import Slots, on_stack
-from kaligen.engine.state import PLAYING, Action, Position, Table, Tally
+from kaligen.engine.state import PLAYING, Action, Counters, LevelSetup, Position
 
 _GRID = (MAX_SIDE, MAX_SIDE)
 
@@ -31,7 +31,7 @@ GAME_RECORD = np.dtype(
     [
         ("level", LEVEL_RECORD),
         ("stream", "i8"),
-        *((name, "i8") for name in Tally._fields),
+        *((name, "i8") for name in Counters._fields),
         ("status", "i8"),
         ("targets_left", "i8"),
         ("can_use_special", "?"),
@@ -64,10 +64,12 @@ def start(level: Level) -> NDArray[np.void]:
 
 
 @kernel
-def resume(game: Record, targets: Slots[Bits]) -> tuple[Table, Position]:
-    table, start = set_up(game.level, targets)
-    tally = Tally(game.score, game.moves, game.specials, game.credit, game.chain, game.chain_total)
-    return table, Position(start.board, tally)
+def resume(game: Record, targets: Slots[Bits]) -> tuple[LevelSetup, Position]:
+    setup, start = set_up(game.level, targets)
+    counters = Counters(
+        game.score, game.moves, game.specials, game.credit, game.chain, game.chain_total
+    )
+    return setup, Position(start.board, counters)
 
 
 @entry
@@ -77,10 +79,10 @@ def advance(width: Width, games: Any, code: int, steps: Any) -> None:
     With NO_ACTION, only fill in what follows from the board.
     """
     game, step = games[0], steps[0]
-    table, position = resume(game, on_stack(nothing(width), MAX_TARGETS))
+    setup, position = resume(game, on_stack(nothing(width), MAX_TARGETS))
     if code != NO_ACTION:
-        action = coded_action(table.squares, code)
-        position, game.stream, outcome = rules.play(table, position, action, game.stream)
+        action = coded_action(setup.squares, code)
+        position, game.stream, outcome = rules.play(setup, position, action, game.stream)
         step.link = outcome.link
         step.points = outcome.target_points + outcome.group_points
         write_value(step.cleared, outcome.cleared, 1)
@@ -88,48 +90,48 @@ def advance(width: Width, games: Any, code: int, steps: Any) -> None:
         write_letters(step.spawned, any_layer(outcome.spawned), outcome.spawned, nothing(width))
     board = position.board
     game.score, game.moves, game.specials, game.credit, game.chain, game.chain_total = (
-        position.tally
+        position.counters
     )
-    game.status = rules.status(table, position)
-    game.targets_left = rules.targets_left(table, board)
-    game.can_use_special = rules.can_use_special(table, position)
-    write_letters(game.level.letters, table.squares, board.fits, board.knots)
-    write_value(game.level.asks, table.squares & ~board.wanted, 0)
-    write_value(game.locked, table.squares, 0)
-    write_value(game.locked, rules.locked(table, board), 1)
+    game.status = rules.status(setup, position)
+    game.targets_left = rules.targets_left(setup, board)
+    game.can_use_special = rules.can_use_special(setup, position)
+    write_letters(game.level.letters, setup.squares, board.fits, board.knots)
+    write_value(game.level.asks, setup.squares & ~board.wanted, 0)
+    write_value(game.locked, setup.squares, 0)
+    write_value(game.locked, rules.locked(setup, board), 1)
 
 
 @routine
-def write_actions(table: Table, position: Position, codes: Any) -> int:
+def write_actions(setup: LevelSetup, position: Position, codes: Any) -> int:
     """Fill `codes` with the actions in reading order, the special move last, and count them."""
     found = 0
-    sources = rules.movable(table, position.board)
+    sources = rules.movable(setup, position.board)
     while sources:
         source = lowest(sources)
         sources ^= source
-        places = rules.destinations(table, position.board, source)
+        places = rules.destinations(setup, position.board, source)
         while places:
             codes[found] = action_code(Action(source, lowest(places)))
             places ^= lowest(places)
             found += 1
-    if rules.can_use_special(table, position):
-        codes[found] = action_code(rules.special_action(table))
+    if rules.can_use_special(setup, position):
+        codes[found] = action_code(rules.special_action(setup))
         found += 1
     return found
 
 
 @entry
 def list_actions(width: Width, games: Any, codes: Any) -> int:
-    table, position = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
-    return write_actions(table, position, codes) if games[0].status == PLAYING else 0
+    setup, position = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
+    return write_actions(setup, position, codes) if games[0].status == PLAYING else 0
 
 
 @entry
 def count_steps(width: Width, games: Any, source_code: int, steps: Any) -> None:
     """Write into a zeroed grid how many steps a piece needs to each of its destinations."""
-    table, position = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
-    front = coded_square(table.squares, source_code)
-    unvisited = rules.destinations(table, position.board, front)
+    setup, position = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
+    front = coded_square(setup.squares, source_code)
+    unvisited = rules.destinations(setup, position.board, front)
     distance = 0
     while unvisited:
         distance += 1
@@ -143,5 +145,5 @@ def find_complete(levels: Any, grids: Any) -> None:
     """Mark in a zeroed grid for each level the squares of whatever is complete at its start."""
     targets = on_stack(nothing(WIDE), MAX_TARGETS)
     for index in range(len(levels)):
-        table, position = set_up(levels[index], targets)
-        write_value(grids[index], rules.complete(table, position.board).squares, 1)
+        setup, position = set_up(levels[index], targets)
+        write_value(grids[index], rules.complete(setup, position.board).squares, 1)

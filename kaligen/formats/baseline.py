@@ -8,10 +8,9 @@ from pydantic import Field, model_validator
 from kaligen.errors import InputError
 from kaligen.formats.gate import PERCENTILES, RATES
 from kaligen.formats.json_text import json_page
-from kaligen.formats.kinds import Kind
+from kaligen.formats.kinds import FileKind, read_model
 from kaligen.formats.model import Model
 from kaligen.formats.problems import shown
-from kaligen.formats.reader import read_model
 from kaligen.formats.settings import check_settings, setting_key
 from kaligen.formats.values import Anything, Data, Number, Real, RunSeed, Text, Value, Whole, Words
 
@@ -115,4 +114,4 @@ def baseline_text(baseline: Baseline) -> str:
     return json_page({"format": Baseline.FORMAT, **data})
 
 
-KIND = Kind("baseline", Baseline, load_baseline)
+KIND = FileKind("baseline", Baseline, load_baseline)

@@ -7,13 +7,13 @@ from typing import Annotated, Any, ClassVar, NamedTuple
 
 from pydantic import model_validator
 
+from kaligen.engine.checks import KeyPath
 from kaligen.errors import InputError
 from kaligen.formats.documents import Document, read_document
-from kaligen.formats.kinds import Kind
+from kaligen.formats.kinds import FileKind, model_from
 from kaligen.formats.model import Many, Model
-from kaligen.formats.problems import KeyPath, shown
+from kaligen.formats.problems import shown
 from kaligen.formats.profile import find_profile
-from kaligen.formats.reader import model_from
 from kaligen.formats.text import is_file, missing_file
 from kaligen.formats.values import (
     Number,
@@ -252,4 +252,4 @@ def _check_files(gate: Gate) -> None:
             raise gate.error(place, missing_file(gate.locate(name)))
 
 
-KIND = Kind("gate", GateFile, load_gate)
+KIND = FileKind("gate", GateFile, load_gate)

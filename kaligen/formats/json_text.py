@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from kaligen.engine.checks import KeyPath
 from kaligen.formats.limits import MAX_JSON_BRACKETS, MAX_JSON_KEYS, MAX_JSON_VALUES
-from kaligen.formats.problems import TOO_DEEP, FileError, KeyPath, file_error, shown
+from kaligen.formats.problems import TOO_DEEP, FileError, file_error, shown
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _TOKEN = re.compile(rf'{_STRING}|[][{{}}:,\n]|[^][{{}}:,\s"]+')

@@ -1,4 +1,7 @@
-"""Which of our kinds a file is. A module of this package declares one by defining `KIND`."""
+"""Which kind of file this is, and reading it as that kind.
+
+A module of this package declares a kind by defining `KIND`.
+"""
 
 import pkgutil
 from collections.abc import Callable, Iterable
@@ -9,13 +12,13 @@ from itertools import islice
 from pathlib import Path
 
 from kaligen import formats
-from kaligen.formats.documents import Document, read_documents
-from kaligen.formats.model import Model, match_key, split_format
-from kaligen.formats.problems import fold
+from kaligen.formats.documents import Document, read_document, read_documents
+from kaligen.formats.model import AnyModel, Model, check_model, match_key, split_format
+from kaligen.formats.problems import FileError, fold
 
 
 @dataclass(frozen=True)
-class Kind:
+class FileKind:
     """`name` is the one in its format, `kali-NAME/1`.
 
     `load` reads a file and raises InputError for any fault; without it, the model is the check.
@@ -27,7 +30,7 @@ class Kind:
 
 
 @cache
-def kinds() -> dict[str, Kind]:
+def kinds() -> dict[str, FileKind]:
     modules = pkgutil.iter_modules(formats.__path__, f"{formats.__name__}.")
     found = (getattr(import_module(module.name), "KIND", None) for module in modules)
     return {kind.name: kind for kind in found if kind}
@@ -81,3 +84,17 @@ def expect_kind(document: Document, wanted: str) -> None:
     found = document_kind(document, wanted)
     if found not in (None, wanted):
         raise document.error((), f"found a {found} where a {wanted} belongs")
+
+
+def read_model(path: Path | str, model: type[AnyModel]) -> AnyModel:
+    return model_from(read_document(Path(path)), model)
+
+
+def model_from(document: Document, model: type[AnyModel]) -> AnyModel:
+    """Keep the document to report later faults with their lines: `document.error(path, text)`."""
+    try:
+        return check_model(document, model)
+    except FileError:
+        if wanted := split_format(model.FORMAT):
+            expect_kind(document, wanted[0])
+        raise

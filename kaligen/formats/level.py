@@ -1,6 +1,6 @@
 """Level files: all that other packages need of them."""
 
-from kaligen.formats.kinds import Kind
+from kaligen.formats.kinds import FileKind
 from kaligen.formats.level_data import content_hash, is_stale, level_to_data
 from kaligen.formats.level_model import LEVEL_FORMAT, LevelFile
 from kaligen.formats.level_reading import LevelNames, level_from_data, load_levels
@@ -27,4 +27,4 @@ __all__ = [
     "write_levels",
 ]
 
-KIND = Kind("level", LevelFile, load_levels)
+KIND = FileKind("level", LevelFile, load_levels)

@@ -19,9 +19,9 @@ from kaligen.engine.level import (
     Theme,
 )
 from kaligen.formats.documents import Document
+from kaligen.formats.kinds import model_from
 from kaligen.formats.level_model import LEVEL_FORMAT, ORIGIN, SQUARE, LevelFile, Measured, RulesFile
 from kaligen.formats.limits import MAX_NAME_LENGTH
-from kaligen.formats.reader import model_from
 from kaligen.formats.values import ANYTHING
 
 _KEYS = {"format", *LevelFile.model_fields}

@@ -20,9 +20,9 @@ from kaligen.formats.rules import (
     GameSeed,
     MaxMoves,
     Score,
-    Spawns,
+    SpawnsChoice,
     Special,
-    Theme,
+    ThemeChoice,
     make_rules,
 )
 from kaligen.formats.values import ANYTHING, Count, Data, Name, Real, Share, Text, Value, Whole
@@ -33,7 +33,7 @@ LEVEL_FORMAT = "kali-level/1"
 _LONGEST_DRAWING = 65_536
 _MOST_ITEMS = 1000  # rows or targets; of fewer, the engine says more exactly what is wrong
 
-Weight = Annotated[int, Whole(0, engine.MAX_WEIGHT)]
+LetterWeight = Annotated[int, Whole(0, engine.MAX_WEIGHT)]
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def _plain_key(key: str) -> str:
 
 SQUARE = _Square()
 ORIGIN = _Notes()
-Board = Annotated[tuple[str, ...], Drawing(engine.EMPTY + engine.PIECES + engine.KNOTS)]
+BoardRows = Annotated[tuple[str, ...], Drawing(engine.EMPTY + engine.PIECES + engine.KNOTS)]
 
 
 class TargetFile(Model):
@@ -129,11 +129,11 @@ class LetterWeights(Model):
         zip((*KIND_NAMES, "embellishment"), engine.PIECES, strict=True)
     )
 
-    C: Weight = 0
-    H: Weight = 0
-    S: Weight = 0
-    P: Weight = 0
-    E: Weight = 0
+    C: LetterWeight = 0
+    H: LetterWeight = 0
+    S: LetterWeight = 0
+    P: LetterWeight = 0
+    E: LetterWeight = 0
 
 
 class SpawnRules(Model):
@@ -206,10 +206,10 @@ class LevelFile(Model):
     """The default is the file's name."""
     seed: GameSeed = 0
     """Starts the level's own stream of spawns."""
-    spawns: Spawns = "fresh"
+    spawns: SpawnsChoice = "fresh"
     """fresh deals anew for each attempt; fixed always uses the level's seed."""
-    theme: Theme = "furnishing"
-    board: Board
+    theme: ThemeChoice = "furnishing"
+    board: BoardRows
     """Top row first. C H S P are pieces, E an embellishment, c h s p x knots, and . is empty."""
     targets: Many[TargetFile]
     rules: RulesFile = RulesFile()

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from kaligen.engine.checks import level_problems, problems_of_each
+from kaligen.engine.checks import KeyPath, level_problems, problems_of_each
 from kaligen.engine.level import Level
 from kaligen.formats.documents import Document, folder_files, read_entries
 from kaligen.formats.kinds import kind_of
@@ -15,7 +15,7 @@ from kaligen.formats.level_data import is_stale, unchecked_level
 from kaligen.formats.level_model import LevelFile
 from kaligen.formats.limits import MAX_LEVELS
 from kaligen.formats.output import shell_command
-from kaligen.formats.problems import FileError, FileProblem, KeyPath, file_error, fold, note, shown
+from kaligen.formats.problems import FileError, FileProblem, file_error, fold, note, shown
 from kaligen.formats.text import is_folder, name_from
 
 BATCH = 512

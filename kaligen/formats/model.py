@@ -9,9 +9,10 @@ from typing import Annotated, Any, ClassVar, TypeVar, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
+from kaligen.engine.checks import KeyPath
 from kaligen.formats.documents import Document
 from kaligen.formats.limits import MAX_LIST_LENGTH
-from kaligen.formats.problems import MISSING, ItemError, KeyPath, fold, nearest, shown
+from kaligen.formats.problems import MISSING, ItemError, fold, nearest, shown
 from kaligen.formats.values import NULL_WORDS
 from kaligen.formats.yaml_text import Word
 

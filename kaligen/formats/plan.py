@@ -8,15 +8,15 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
+from kaligen.engine.checks import KeyPath
 from kaligen.errors import InputError
-from kaligen.formats.aims import Vary, make_vary, parse_span
 from kaligen.formats.documents import Document, read_document
-from kaligen.formats.kinds import Kind
+from kaligen.formats.flags import Vary, make_vary, parse_span
+from kaligen.formats.kinds import FileKind, model_from
 from kaligen.formats.model import Many, Model
-from kaligen.formats.problems import KeyPath, shown
+from kaligen.formats.problems import shown
 from kaligen.formats.profile import Profile, load_profile
-from kaligen.formats.reader import model_from
-from kaligen.formats.rules import Spawns
+from kaligen.formats.rules import SpawnsChoice
 from kaligen.formats.settings import Overrides, check_settings, parse_settings
 from kaligen.formats.text import is_file, missing_file, name_from
 from kaligen.formats.values import (
@@ -62,7 +62,7 @@ class _BySlot(Value):
         }
 
 
-class _Curve(Value):
+class _WinRateCurve(Value):
     allowed = "win rates from 0 to 1, as a list or by slot, such as {1: 0.95, 30: 0.25}"
 
     def read(self, value: Any) -> Any:
@@ -78,7 +78,7 @@ class _Curve(Value):
         return {"anyOf": [rate, listed, _BySlot(Proportion()).schema()]}
 
 
-class _Settings(Value):
+class _UncheckedSettings(Value):
     """Checked later, where a fault can be given the line of its own key."""
 
     allowed = "a mapping of a profile's settings, such as spawn.rate"
@@ -95,7 +95,7 @@ class _Settings(Value):
 class StageFile(Model):
     levels: Annotated[Span[int], Ranged(_SLOT)]
     """The first and last slot of the stage."""
-    set: Annotated[dict[str, Any], _Settings()]
+    set: Annotated[dict[str, Any], _UncheckedSettings()]
     """Settings held fixed in those slots. Where stages overlap, the later one wins."""
 
 
@@ -112,15 +112,15 @@ class PlanFile(Model):
     """How many slots there are."""
     player: Text = "casual"
     """Whose win rate the curve gives."""
-    spawns: Spawns | None = None
+    spawns: SpawnsChoice | None = None
     """The default is the profile's."""
     seed: RunSeed = 0
     """--seed overrides it."""
-    curve: Annotated[list[float] | dict[int, float], _Curve()]
+    curve: Annotated[list[float] | dict[int, float], _WinRateCurve()]
     """Win rates, spread evenly or given by slot, and joined by lines."""
     tolerance: Annotated[float, Proportion(NARROWEST_TOLERANCE)] = 0.05
     """How far a level's 99% interval may reach from the curve."""
-    vary: Annotated[dict[str, Any], _Settings()] | None = None
+    vary: Annotated[dict[str, Any], _UncheckedSettings()] | None = None
     """Settings that the search may change, each with its [low, high]."""
     stages: Many[StageFile] | None = None
     pin: Annotated[dict[int, str], _BySlot(Words())] | None = None
@@ -292,4 +292,4 @@ def _pins(document: Document, written: PlanFile, folder: Path) -> Iterator[tuple
         yield slot, path
 
 
-KIND = Kind("plan", PlanFile, load_plan)
+KIND = FileKind("plan", PlanFile, load_plan)

@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Annotated, ClassVar
 
 from kaligen.formats.documents import read_document
-from kaligen.formats.kinds import Kind
+from kaligen.formats.kinds import FileKind, model_from
 from kaligen.formats.model import Model
-from kaligen.formats.reader import model_from
 from kaligen.formats.values import Choice, Name, Share, Whole
 
 PLAYER_FORMAT = "kali-player/1"
@@ -113,4 +112,4 @@ def weights_text(weights: Mapping[str, int]) -> str:
     return "\n".join(lines) + "\n"
 
 
-KIND = Kind("player", PlayerModel, read_player)
+KIND = FileKind("player", PlayerModel, read_player)

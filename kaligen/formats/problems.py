@@ -7,10 +7,9 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from kaligen.engine.checks import KeyPath
 from kaligen.errors import InputError
 from kaligen.formats.limits import MAX_NESTING, MAX_PROBLEMS
-
-KeyPath = tuple[str | int, ...]
 
 MISSING = "this key is required, and is missing"
 TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING}"

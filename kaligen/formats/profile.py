@@ -10,12 +10,11 @@ from kaligen.builtin import PROFILE_NAMES, configs_folder
 from kaligen.engine.level import Rules
 from kaligen.errors import InputError
 from kaligen.formats.documents import YAML_SUFFIXES, Document, read_document
-from kaligen.formats.kinds import Kind
+from kaligen.formats.kinds import FileKind, model_from
 from kaligen.formats.limits import MAX_EXTENDS
 from kaligen.formats.model import Model, check_model
 from kaligen.formats.problems import FileError, FileProblem, file_error, fold, printable, suggestion
 from kaligen.formats.profile_model import KindWeights, ProfileFile, Settings
-from kaligen.formats.reader import model_from
 from kaligen.formats.rules import make_rules, whole_weights
 from kaligen.formats.settings import (
     EMBELLISHMENT_WEIGHT,
@@ -215,4 +214,4 @@ def _section_lines(section: Model, indent: str) -> Iterator[str]:
                 yield from (indent + about, line)
 
 
-KIND = Kind("profile", ProfileFile, load_profile)
+KIND = FileKind("profile", ProfileFile, load_profile)

@@ -14,9 +14,9 @@ from kaligen.formats.rules import (
     SPAWN_RATE,
     MaxMoves,
     Score,
-    Spawns,
+    SpawnsChoice,
     Special,
-    Theme,
+    ThemeChoice,
 )
 from kaligen.formats.values import (
     Band,
@@ -31,20 +31,20 @@ from kaligen.formats.values import (
     Whole,
 )
 
-Side = Annotated[Span[int], Ranged(Whole(engine.MIN_SIDE, engine.MAX_SIDE))]
-Weight = Annotated[float, Number(0, engine.MAX_WEIGHT)]
+BoardSide = Annotated[Span[int], Ranged(Whole(engine.MIN_SIDE, engine.MAX_SIDE))]
+KindWeight = Annotated[float, Number(0, engine.MAX_WEIGHT)]
 
 
-class Board(Model):
-    width: Side = Span(8, 8)
+class BoardSection(Model):
+    width: BoardSide = Span(8, 8)
     """Columns."""
-    height: Side = Span(8, 8)
+    height: BoardSide = Span(8, 8)
     """Rows."""
     pieces: Annotated[Span[int], Ranged(Whole(0, engine.MAX_SIDE**2))] = Span(12, 12)
     """Pieces on the board at the start."""
 
 
-class Targets(Model):
+class TargetsSection(Model):
     count: Annotated[Span[int], Ranged(Whole(1, engine.MAX_TARGETS))] = Span(3, 3)
     """Targets to complete."""
     six_square_share: Band = Span(0.33, 0.33)
@@ -58,13 +58,13 @@ class Targets(Model):
 class KindWeights(Model):
     SYNONYMS: ClassVar[Mapping[str, str]] = dict(zip(engine.KINDS.lower(), KIND_NAMES, strict=True))
 
-    cutting: Weight = 1
-    shaping: Weight = 1
-    sanding: Weight = 1
-    polishing: Weight = 1
+    cutting: KindWeight = 1
+    shaping: KindWeight = 1
+    sanding: KindWeight = 1
+    polishing: KindWeight = 1
 
 
-class Spawn(Model):
+class SpawnSection(Model):
     rate: Annotated[Span[float], Ranged(SPAWN_RATE)] = Span(DEFAULT.spawn_rate, DEFAULT.spawn_rate)
     """New pieces after each move that clears nothing."""
     embellishment_chance: Share = 0.04
@@ -73,7 +73,7 @@ class Spawn(Model):
     """How often each kind appears, against the others."""
 
 
-class Knots(Model):
+class KnotsSection(Model):
     density: Band = Span(0.06, 0.06)
     """The share of all squares, rounded to whole knots."""
     plain_share: Band = Span(0, 0)
@@ -85,14 +85,14 @@ class Knots(Model):
 class Settings(Model):
     """All that decides a profile's levels."""
 
-    theme: Theme = "furnishing"
+    theme: ThemeChoice = "furnishing"
     """furnishing or tailoring: only names and symbols differ."""
-    spawns: Spawns = "fresh"
+    spawns: SpawnsChoice = "fresh"
     """fresh deals anew for each attempt; fixed repeats the level's."""
-    board: Board = Board()
-    targets: Targets = Targets()
-    spawn: Spawn = Spawn()
-    knots: Knots = Knots()
+    board: BoardSection = BoardSection()
+    targets: TargetsSection = TargetsSection()
+    spawn: SpawnSection = SpawnSection()
+    knots: KnotsSection = KnotsSection()
     score: Score = Score()
     special: Special = Special()
     max_moves: MaxMoves = DEFAULT.max_moves

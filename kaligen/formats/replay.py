@@ -12,13 +12,12 @@ from kaligen.engine.level import MAX_MOVES, Level
 from kaligen.engine.notation import SPECIAL_TEXT, parse_action, square_name
 from kaligen.errors import IllegalActionError, InputError
 from kaligen.formats.documents import Document, folder_files
-from kaligen.formats.kinds import Kind, kind_of
+from kaligen.formats.kinds import FileKind, kind_of, model_from
 from kaligen.formats.level_data import level_to_data
-from kaligen.formats.level_model import Board, LevelFile
+from kaligen.formats.level_model import BoardRows, LevelFile
 from kaligen.formats.level_reading import BATCH, drawing_problems, named_entries, unsound
 from kaligen.formats.model import Model
 from kaligen.formats.problems import FileError, FileProblem, ItemError, file_error, note, shown
-from kaligen.formats.reader import model_from
 from kaligen.formats.rules import GameSeed
 from kaligen.formats.text import is_folder
 from kaligen.formats.values import Choice, Count, Data, Flag, Text, Value, Whole
@@ -85,7 +84,7 @@ class Result(Model):
     targets_left: Count | None = None
     specials: Count | None = None
     """Special moves in hand."""
-    board: Board | None = None
+    board: BoardRows | None = None
     legal_actions: Count | None = None
 
 
@@ -226,4 +225,4 @@ def result_problems(replay: Replay, result: Mapping[str, Any]) -> list[FileProbl
     return problems
 
 
-KIND = Kind("replay", ReplayFile, load_replays)
+KIND = FileKind("replay", ReplayFile, load_replays)

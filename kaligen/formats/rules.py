@@ -16,8 +16,8 @@ SPAWN_RATE = Number(0, engine.MAX_SPAWN_RATE, places=3)
 Points = Annotated[int, Whole(0, engine.MAX_POINTS)]
 MaxMoves = Annotated[int, Whole(1, engine.MAX_MOVES)]
 GameSeed = Annotated[int, Whole(0, engine.MAX_SEED)]
-Spawns = Annotated[engine.Spawns, Choice(*get_args(engine.Spawns))]
-Theme = Annotated[engine.Theme, Choice(*get_args(engine.Theme))]
+SpawnsChoice = Annotated[engine.Spawns, Choice(*get_args(engine.Spawns))]
+ThemeChoice = Annotated[engine.Theme, Choice(*get_args(engine.Theme))]
 
 _TOTALS = (100, 1000, 10_000, 100_000, 1_000_000)
 

@@ -14,6 +14,10 @@ class _Generator(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
+    def normalize_name(self, name: str) -> str:
+        """A schema calls `BoardSection` plain `Board`."""
+        return super().normalize_name(name).removesuffix("Section")
+
     def encode_default(self, dft: Any) -> Any:
         if isinstance(dft, Model):
             return {name: self.encode_default(value) for name, value in dft if value is not None}
@@ -21,6 +25,7 @@ class _Generator(GenerateJsonSchema):
 
     def model_schema(self, schema: Any) -> dict[str, Any]:
         result = super().model_schema(schema)
+        result["title"] = self.normalize_name(result["title"])
         if current := schema["cls"].FORMAT:
             result["title"] = current
             result["properties"] = {"format": {"const": current}, **result.get("properties", {})}

@@ -6,10 +6,9 @@ from typing import Annotated, Any, ClassVar
 
 from kaligen.errors import InputError
 from kaligen.formats.documents import Document, read_entries
-from kaligen.formats.kinds import Kind
+from kaligen.formats.kinds import FileKind, model_from
 from kaligen.formats.model import Model
 from kaligen.formats.problems import FileError, FileProblem, note
-from kaligen.formats.reader import model_from
 from kaligen.formats.replay import ReplayFile, play_replay, replay_from_data, result_problems
 from kaligen.formats.rules import GameSeed
 from kaligen.formats.values import Choice, Count, Flag, Text
@@ -82,4 +81,4 @@ def _missed_par(result: Mapping[str, Any], par: int | None) -> str | None:
     return f"it should win at move {par}, but is {result['status']} at move {result['moves']}"
 
 
-KIND = Kind("solution", SolutionFile, load_solutions)
+KIND = FileKind("solution", SolutionFile, load_solutions)

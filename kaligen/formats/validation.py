@@ -9,13 +9,12 @@ from pathlib import Path
 from kaligen.errors import InputError
 from kaligen.formats.attempts import read_attempts
 from kaligen.formats.documents import LINES_SUFFIXES, folder_files, read_document, read_documents
-from kaligen.formats.kinds import document_kind, kinds
+from kaligen.formats.kinds import document_kind, kinds, read_model
 from kaligen.formats.level_reading import LevelNames, read_levels
 from kaligen.formats.limits import MAX_PROBLEMS
 from kaligen.formats.model import check_format
 from kaligen.formats.problems import FileError, FileProblem, file_error, note
 from kaligen.formats.profile import find_profile
-from kaligen.formats.reader import read_model
 from kaligen.formats.replay import play_replay, read_replays, result_problems
 from kaligen.formats.text import is_folder
 

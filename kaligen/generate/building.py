@@ -8,11 +8,11 @@ from kaligen.engine.level import MAX_TARGETS
 from kaligen.engine.records import Record
 from kaligen.engine.setup import square_at, write_letters, write_value
 from kaligen.engine.slots import on_stack
-from kaligen.engine.state import Board, Table
+from kaligen.engine.state import Board, LevelSetup
 from kaligen.engine.stream import Stream, as_seed, below, draw, mix
 from kaligen.generate.blueprint import SHARE_UNIT
-from kaligen.generate.filling import KIND_COUNT, Stock, any_kind, fill
-from kaligen.generate.packing import Order, lay_targets
+from kaligen.generate.place_pieces import KIND_COUNT, Stock, any_kind, fill
+from kaligen.generate.place_targets import TargetRequest, lay_targets
 
 # Each part of a level has a stream of its own. New parts go at the end.
 (
@@ -55,40 +55,40 @@ def _drawn(span: Any, key: int) -> int:
 @routine
 def _build(blueprint: Record, shapes: Any, key: int, attempts: int, level: Record) -> bool:
     """A further attempt draws the layout anew, but never the numbers or sizes asked for."""
-    order = _order(blueprint, shapes, key)
+    request = _target_request(blueprint, shapes, key)
     most_kinds = _drawn(blueprint.most_kinds, mix(key, _MOST_KINDS))
-    targets = on_stack(order.squares, MAX_TARGETS)
-    none = nothing(order.squares)
+    targets = on_stack(request.squares, MAX_TARGETS)
+    none = nothing(request.squares)
     for attempt in range(attempts):
-        if not lay_targets(order, mix(mix(key, _LAYOUT), attempt), targets):
+        if not lay_targets(request, mix(mix(key, _LAYOUT), attempt), targets):
             continue
         wanted, asks = none, in_layers(none, 0)
         patterns = mix(mix(key, _PATTERNS), attempt)
-        for target in range(order.target_count):
+        for target in range(request.target_count):
             wanted |= targets[target]
             asks |= _pattern(targets[target], blueprint.kinds, most_kinds, mix(patterns, target))
         board, sound = fill(
-            Table(order.squares, asks, targets, order.target_count, level.rules),
+            LevelSetup(request.squares, asks, targets, request.target_count, level.rules),
             Board(in_layers(none, 0), none, none, wanted),
-            _stock(blueprint, order, wanted, key),
+            _stock(blueprint, request, wanted, key),
             mix(mix(key, _KNOTS), attempt),
             mix(mix(key, _PIECES), attempt),
         )
         if sound:
             level.seed = as_seed(mix(key, _SEED))
             level.rules.spawn_rate = _drawn(blueprint.spawn_rate, mix(key, _SPAWN_RATE))
-            level.width, level.height = order.width, order.height
-            level.target_count = order.target_count
-            write_letters(level.letters, order.squares, board.fits, board.knots)
+            level.width, level.height = request.width, request.height
+            level.target_count = request.target_count
+            write_letters(level.letters, request.squares, board.fits, board.knots)
             write_letters(level.asks, wanted, asks, none)
-            for target in range(order.target_count):
+            for target in range(request.target_count):
                 write_value(level.target, targets[target], target + 1)
             return True
     return False
 
 
 @routine
-def _order(blueprint: Record, shapes: Any, key: int) -> Order:
+def _target_request(blueprint: Record, shapes: Any, key: int) -> TargetRequest:
     width = _drawn(blueprint.width, mix(key, _WIDTH))
     height = _drawn(blueprint.height, mix(key, _HEIGHT))
     target_count = _drawn(blueprint.target_count, mix(key, _TARGET_COUNT))
@@ -97,20 +97,22 @@ def _order(blueprint: Record, shapes: Any, key: int) -> Order:
     for target in range(target_count):
         sixes |= (below(mix(mix(key, _SIZES), target), SHARE_UNIT)[1] < share) << target
     squares = _every(1, width, height)
-    return Order(width, height, squares, target_count, sixes, shapes, blueprint.four_square_shapes)
+    return TargetRequest(
+        width, height, squares, target_count, sixes, shapes, blueprint.four_square_shapes
+    )
 
 
 @routine
-def _stock(blueprint: Record, order: Order, wanted: Bits, key: int) -> Stock:
+def _stock(blueprint: Record, request: TargetRequest, wanted: Bits, key: int) -> Stock:
     density = _drawn(blueprint.knot_density, mix(key, _KNOT_DENSITY))
     return Stock(
-        (density * order.width * order.height + SHARE_UNIT // 2) // SHARE_UNIT,
+        (density * request.width * request.height + SHARE_UNIT // 2) // SHARE_UNIT,
         _drawn(blueprint.plain_share, mix(key, _PLAIN_SHARE)),
-        order.squares if blueprint.knots_on_targets else order.squares & ~wanted,
+        request.squares if blueprint.knots_on_targets else request.squares & ~wanted,
         _drawn(blueprint.pieces, mix(key, _PIECE_COUNT)),
         blueprint.kinds,
         blueprint.weights,
-        _every(2, order.width, order.height),
+        _every(2, request.width, request.height),
     )
 
 

@@ -13,7 +13,7 @@ from kaligen.formats.limits import MAX_LEVELS, MAX_NAME_LENGTH
 from kaligen.formats.problems import shown
 from kaligen.formats.profile import Profile
 from kaligen.generate.blueprint import SHARE_UNIT, Blueprint, make_blueprint
-from kaligen.generate.room import Fullest, fullest_boards
+from kaligen.generate.feasibility import FullestBoard, fullest_boards
 from kaligen.generate.shapes import shape_table
 
 # Rises when the same settings, seed and index give another level.
@@ -99,7 +99,7 @@ def _checked_blueprint(profile: Profile) -> Blueprint:
     return blueprint
 
 
-def _passes_trial(board: Fullest, blueprint: Blueprint) -> bool:
+def _passes_trial(board: FullestBoard, blueprint: Blueprint) -> bool:
     for name in ("pieces", "target_count", "knot_density", "plain_share"):
         blueprint[name] = blueprint[name].max()
     blueprint["width"], blueprint["height"] = board.width, board.height

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import filterfalse, islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kaligen.builtin import PROFILE_NAMES, configs_folder
 from kaligen.engine.seeds import normal_seed
@@ -19,7 +19,9 @@ from kaligen.formats.documents import YAML_SUFFIXES
 from kaligen.formats.level_reading import LevelNames, read_levels
 from kaligen.formats.problems import printable
 from kaligen.formats.profile import Profile, load_profile
-from kaligen.generate.source import ProfileSource, Source, StoredSource
+
+if TYPE_CHECKING:
+    from kaligen.generate.sources import ProfileSource, Source
 
 _FOLDERS_UP = 3
 _PROFILE_FOLDERS = (".", "configs", "profiles")
@@ -30,10 +32,10 @@ _MOST_PROFILES = 20
 _LARGEST_PROFILE = 1 << 16
 
 
-def outdated_warnings(sources: Sequence[Source], base: Path) -> Iterator[str]:
+def outdated_warnings(sources: Sequence["Source"], base: Path) -> Iterator[str]:
     beside = [source.path for source in sources if source.profile and source.path]
     for source in sources:
-        if not isinstance(source, StoredSource) or not source.path:
+        if source.profile or not source.path:
             continue
         for name, origins in islice(_origins(source).items(), _MOST_PROFILES):
             builtin = _builtin_named(name)
@@ -49,7 +51,7 @@ def outdated_warnings(sources: Sequence[Source], base: Path) -> Iterator[str]:
                 )
 
 
-def holds_other_levels(out: Path, source: ProfileSource, spared: Callable[[Path], bool]) -> bool:
+def holds_other_levels(out: Path, source: "ProfileSource", spared: Callable[[Path], bool]) -> bool:
     """Whether a glance shows that this output is not the source's levels with measured figures."""
     file = next(filterfalse(spared, out.glob("*-*.json")), out) if out.is_dir() else out
     with suppress(InputError, StopIteration):
@@ -64,10 +66,10 @@ def holds_other_levels(out: Path, source: ProfileSource, spared: Callable[[Path]
     return False
 
 
-def _origins(source: StoredSource) -> dict[str, Counter[str]]:
+def _origins(source: "Source") -> dict[str, Counter[str]]:
     """For each profile's name, how many levels have each settings hash and overrides."""
     origins: dict[str, Counter[str]] = {}
-    for level in source.stored:
+    for level in source:
         origin = level.origin or {}
         if isinstance(origin.get("profile"), str) and origin.get("settings"):
             made_with = json.dumps([str(origin["settings"]), origin.get("set")])

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from kaligen.engine.level import MAX_SIDE, TARGET_SIZES
 from kaligen.engine.notation import Place
 
-Shape = frozenset[Place]
+TargetShape = frozenset[Place]
 
 # Everything is measured from the shape's first square in reading order.
 SHAPE_RECORD = np.dtype(
@@ -31,14 +31,14 @@ def shape_table(free: bool) -> tuple[NDArray[np.void], int]:
     return np.array([_encode(shape) for shape in ordered], SHAPE_RECORD), len(fours)
 
 
-def _rectangles(size: int) -> set[Shape]:
+def _rectangles(size: int) -> set[TargetShape]:
     return {
         frozenset((row, column) for row in range(height) for column in range(width))
         for height, width in _RECTANGLES[size]
     }
 
 
-def _connected(size: int) -> set[Shape]:
+def _connected(size: int) -> set[TargetShape]:
     if size == 1:
         return {frozenset([(0, 0)])}
     return {
@@ -50,12 +50,12 @@ def _connected(size: int) -> set[Shape]:
     }
 
 
-def _at_origin(shape: Shape) -> Shape:
+def _at_origin(shape: TargetShape) -> TargetShape:
     top, left = map(min, zip(*shape, strict=True))
     return frozenset((row - top, column - left) for row, column in shape)
 
 
-def _encode(shape: Shape) -> tuple[int, int, int, list[int]]:
+def _encode(shape: TargetShape) -> tuple[int, int, int, list[int]]:
     _, first = min(shape)
     bottom, right = map(max, zip(*shape, strict=True))
     offsets = [row * MAX_SIDE + column - first for row, column in sorted(shape)]

@@ -1,31 +1,162 @@
-"""What a SOURCE on the command line stands for."""
+"""Sources of levels: a profile's, made on demand, or stored ones. Also SOURCE and `--level`."""
 
+import hashlib
+import re
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from kaligen.engine.level import Level
-from kaligen.engine.seeds import Seed
+from kaligen.engine.records import LevelRecords, encode_levels
+from kaligen.engine.seeds import Seed, normal_seed
 from kaligen.errors import InputError
 from kaligen.formats.documents import LINES_SUFFIXES, folder_files
 from kaligen.formats.kinds import kind_of
-from kaligen.formats.level import LevelNames, apply_settings, load_levels
+from kaligen.formats.level import LevelNames, apply_settings, content_hash, load_levels
 from kaligen.formats.level_reading import read_levels
 from kaligen.formats.limits import MAX_LEVELS
-from kaligen.formats.problems import FileError, file_error, printable, shown
-from kaligen.formats.profile import find_profile, is_builtin, load_profile
+from kaligen.formats.problems import FileError, file_error, printable, shown, suggestion
+from kaligen.formats.profile import Profile, find_profile, is_builtin, load_profile
 from kaligen.formats.settings import Overrides, parse_settings
 from kaligen.formats.text import name_from
-from kaligen.generate.generator import check_profile
+from kaligen.generate.generator import (
+    GENERATOR_VERSION,
+    LEVELS_PURPOSE,
+    check_profile,
+    generate_levels,
+    generate_records,
+    level_name,
+)
 from kaligen.generate.outdated import outdated_warnings
-from kaligen.generate.picks import pick_levels
-from kaligen.generate.source import ProfileSource, Source, StoredSource
+from kaligen.progress import SILENT, Progress
 
-__all__ = ["ProfileSource", "Source", "StoredSource", "load_sources", "profile_source"]
+Scope = Literal["population", "these_levels"]
 
 DEFAULT_COUNT = 100
+
+_BATCH = 1024
+_NAMES_TO_SUGGEST_FROM = 2000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source(ABC):
+    """`start` and `stop` count from 0, as in a slice. `spec` is what the user wrote."""
+
+    name: str
+    spec: str = ""
+    path: Path | None = None
+
+    @property
+    def profile(self) -> Profile | None:
+        return None
+
+    @property
+    def scope(self) -> Scope:
+        return "population" if self.profile else "these_levels"
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def levels(self, start: int = 0, stop: int | None = None) -> list[Level]: ...
+
+    @abstractmethod
+    def describe(self) -> dict[str, Any]:
+        """JSON data that differs whenever the levels do."""
+
+    def records(self, start: int = 0, stop: int | None = None) -> LevelRecords:
+        return encode_levels(self.levels(start, stop))
+
+    def names(self, start: int = 0, stop: int | None = None) -> list[str]:
+        return [level.name for level in self.levels(start, stop)]
+
+    def __iter__(self) -> Iterator[Level]:
+        return self.counted(SILENT)
+
+    def counted(self, progress: Progress) -> Iterator[Level]:
+        """Every level, a batch at a time, each a step of `progress`."""
+        for start in range(0, len(self), _BATCH):
+            yield from (batch := self.levels(start, start + _BATCH))
+            progress.advance(len(batch))
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredSource(Source):
+    stored: tuple[Level, ...] = field(repr=False)
+
+    def __len__(self) -> int:
+        return len(self.stored)
+
+    def levels(self, start: int = 0, stop: int | None = None) -> list[Level]:
+        return list(self.stored[start:stop])
+
+    def describe(self) -> dict[str, Any]:
+        digest = hashlib.sha256()
+        for level in self.stored:
+            digest.update(ascii((level.name, content_hash(level))).encode("ascii"))
+        return {
+            "name": self.name,
+            "scope": self.scope,
+            "levels": len(self),
+            "content": digest.hexdigest()[:16],
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProfileSource(Source):
+    """`overrides` are already part of `resolved`; levels note them, to tell them from edits."""
+
+    resolved: Profile
+    count: int
+    seed: Seed
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+    purpose: str = LEVELS_PURPOSE
+
+    @property
+    def profile(self) -> Profile:
+        return self.resolved
+
+    def __len__(self) -> int:
+        return self.count
+
+    def levels(self, start: int = 0, stop: int | None = None) -> list[Level]:
+        indexes = range(self.count)[start:stop]
+        levels = generate_levels(
+            self.resolved, len(indexes), self.seed, start=indexes.start, purpose=self.purpose
+        )
+        if not self.overrides:
+            return levels
+        noted = {"set": dict(self.overrides)}
+        return [replace(level, origin={**(level.origin or {}), **noted}) for level in levels]
+
+    def records(self, start: int = 0, stop: int | None = None) -> LevelRecords:
+        indexes = range(self.count)[start:stop]
+        return generate_records(self.resolved, self.seed, indexes.start, len(indexes), self.purpose)
+
+    def names(self, start: int = 0, stop: int | None = None) -> list[str]:
+        return [
+            level_name(self.resolved.name, index + 1) for index in range(self.count)[start:stop]
+        ]
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "scope": self.scope,
+            "levels": len(self),
+            "profile": self.resolved.name,
+            "settings": self.resolved.settings(),
+            "settings_hash": self.resolved.settings_hash,
+            "seed": normal_seed(self.seed),
+            "generator": GENERATOR_VERSION,
+        }
+
+    def with_settings(self, settings: Mapping[str, Any]) -> "ProfileSource":
+        """`settings` must be under their proper dotted keys."""
+        resolved = self.resolved.with_settings(settings)
+        return replace(self, resolved=resolved, overrides={**self.overrides, **settings})
 
 
 def load_sources(
@@ -152,3 +283,50 @@ def _uniquely_named(sources: list[Source]) -> list[Source]:
             name = f"{wanted} ({number})"
         named[name] = replace(source, name=name)
     return list(named.values())
+
+
+def pick_levels(sources: Sequence[Source], picks: Sequence[str]) -> list[Source]:
+    """Each source's picked levels, in the order of the picks. Every pick must be in some source."""
+    found = [{pick: _find(source, str(pick)) for pick in picks} for source in sources]
+    for pick in picks:
+        if not any(levels[pick] for levels in found):
+            raise InputError(_not_found(sources, str(pick)))
+    picked: list[Source] = []
+    for source, levels in zip(sources, found, strict=True):
+        if stored := tuple({level.name: level for level in levels.values() if level}.values()):
+            picked.append(
+                StoredSource(name=source.name, spec=source.spec, path=source.path, stored=stored)
+            )
+    return picked
+
+
+def _find(source: Source, pick: str) -> Level | None:
+    """A plain number is a position if there is one such. `010` is a name first."""
+    number = int(pick) if re.fullmatch(r"\s*[0-9]{1,9}\s*", pick) else 0
+    if isinstance(source, ProfileSource):
+        return _generated(source, number or _number_in_name(source, pick))
+    numbered = source.levels(number - 1, number) if number else []
+    named = [level for level in source if level.name == pick]
+    return next(iter(numbered + named if pick == str(number) else named + numbered), None)
+
+
+def _generated(source: ProfileSource, number: int) -> Level | None:
+    """A profile's level does not depend on the count, so a pick may lie beyond it."""
+    if not 1 <= number <= MAX_LEVELS:
+        return None
+    return replace(source, count=number).levels(number - 1)[0]
+
+
+def _number_in_name(source: ProfileSource, name: str) -> int:
+    match = re.search(r"-([0-9]{1,9})$", name)
+    number = int(match[1]) if match else 0
+    return number if level_name(source.profile.name, number) == name else 0
+
+
+def _not_found(sources: Sequence[Source], pick: str) -> str:
+    sizes = ", ".join(f"{source.name} has {len(source)}" for source in sources)
+    names = [name for source in sources for name in source.names(0, _NAMES_TO_SUGGEST_FROM)]
+    hint = "" if pick.isdigit() else suggestion(pick, names)
+    return printable(
+        f"--level: no level {shown(pick)}. Give a name, or a number from 1 ({sizes}){hint}"
+    )

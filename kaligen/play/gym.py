@@ -1,19 +1,23 @@
 """Kali as a Gymnasium environment: `gymnasium.make("kaligen:Kali-v0")`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kaligen.engine.checks import check_level
 from kaligen.engine.game import Game
 from kaligen.engine.level import MAX_SEED, Level
 from kaligen.engine.notation import SPECIAL_TEXT, parse_action, square_name
 from kaligen.engine.seeds import seed_key
 from kaligen.errors import IllegalActionError, InputError, InvalidActionError
+from kaligen.formats.level import apply_settings
 from kaligen.formats.profile import Profile
-from kaligen.play.episodes import open_episodes
+from kaligen.generate import generate_levels
+from kaligen.generate.sources import load_sources
 from kaligen.play.observation import COUNTER_LIMITS, PLANES, Observation, observe
 from kaligen.play.registration import register_environment
 from kaligen.report.board.position import position_of
@@ -28,6 +32,50 @@ except ModuleNotFoundError as error:
 
 REWARDS = ("win", "score")
 _RENDER_SCALE = 0.5
+_PURPOSE = "gym"
+
+
+@dataclass(frozen=True)
+class Episodes:
+    """Each episode takes one of the parts at random: a level, or a new level of a profile."""
+
+    parts: Sequence[Profile | Level]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The most rows and columns that a level can have."""
+        heights, widths = zip(*map(_largest, self.parts), strict=True)
+        return max(heights), max(widths)
+
+    def level(self, seed: int, episode: int) -> Level:
+        part = self.parts[seed_key(seed, _PURPOSE, "part", episode) % len(self.parts)]
+        if isinstance(part, Level):
+            return part
+        return generate_levels(part, 1, seed, start=episode, purpose=_PURPOSE)[0]
+
+
+def _largest(part: Profile | Level) -> tuple[int, int]:
+    if isinstance(part, Level):
+        return part.height, part.width
+    return part.board.height.high, part.board.width.high
+
+
+def open_episodes(
+    source: str | Path | Profile | Level | Sequence[Level], settings: Mapping[str, Any]
+) -> Episodes:
+    if isinstance(source, Profile):
+        return Episodes([source.with_settings(settings)])
+    if isinstance(source, str | Path):
+        parts: list[Profile | Level] = []
+        for each in load_sources([source], count=1, seed=0, settings=settings):
+            parts += [each.profile] if each.profile else list(each)
+        return Episodes(parts)
+    levels = [source] if isinstance(source, Level) else list(source)
+    if not levels:
+        raise InputError("source: the list of levels is empty")
+    for level in levels:
+        check_level(level)
+    return Episodes([apply_settings(level, settings) for level in levels] if settings else levels)
 
 
 class KaliEnv(gymnasium.Env[Observation, np.int64]):
@@ -70,7 +118,7 @@ class KaliEnv(gymnasium.Env[Observation, np.int64]):
         fresh_seed = seed_key(self.np_random_seed, "gym spawns", self._episode) & MAX_SEED
         self._game = Game(level, None if level.spawns == "fixed" else fresh_seed)
         self._illegal_actions = 0
-        return self._look()
+        return self._observe()
 
     def step(self, action: np.int64) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """An illegal action changes nothing. As many of them as `max_moves` end the episode."""
@@ -85,7 +133,7 @@ class KaliEnv(gymnasium.Env[Observation, np.int64]):
         reward = game.score - score if self._reward == "score" else won
         terminated = game.status != "playing"
         truncated = not terminated and self._illegal_actions >= game.level.rules.max_moves
-        observation, info = self._look()
+        observation, info = self._observe()
         return observation, float(reward), terminated, truncated, info | {"illegal": illegal}
 
     def action_masks(self) -> NDArray[np.bool_]:
@@ -127,7 +175,7 @@ class KaliEnv(gymnasium.Env[Observation, np.int64]):
             raise gymnasium.error.ResetNeeded("call reset() first")
         return self._game
 
-    def _look(self) -> tuple[Observation, dict[str, Any]]:
+    def _observe(self) -> tuple[Observation, dict[str, Any]]:
         game = self._current()
         info = {
             "action_mask": self.action_masks().astype(np.int8),

@@ -1,6 +1,7 @@
 """Serves one session to a browser on this machine, and nothing else to anyone."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable
 from importlib.resources import files
 from socketserver import BaseServer
@@ -10,10 +11,13 @@ from flask import Flask, Response, jsonify, request
 from werkzeug.exceptions import BadRequest, Forbidden, HTTPException, UnsupportedMediaType
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
+from kaligen.engine.game import Game
+from kaligen.engine.notation import SPECIAL_TEXT
 from kaligen.errors import InputError, InvalidActionError
 from kaligen.play.session import Session
-from kaligen.play.state import page_state
 from kaligen.report.board import viewer_css, viewer_js
+from kaligen.report.board.frames import play_frames
+from kaligen.report.board.position import board_data, square_number
 
 HOST = "127.0.0.1"
 MAX_REQUEST_BYTES = 512
@@ -134,3 +138,56 @@ def _http_error(error: HTTPException) -> tuple[Response, int]:
 def _refusal(error: InputError) -> tuple[Response, int]:
     """400 for what could never be done, and 409 for what cannot be done now."""
     return jsonify(error=str(error)), 400 if isinstance(error, InvalidActionError) else 409
+
+
+def page_state(session: Session) -> dict[str, Any]:
+    game = session.game
+    actions = game.legal_actions()
+    return {
+        "name": game.level.name,
+        "level": session.index + 1,
+        "levels": len(session.starts),
+        "player": session.replays.player,
+        "seed": session.seed,
+        "fresh": session.start.seed is None,
+        "max_moves": game.level.rules.max_moves,
+        "board": board_data(game),
+        "status": game.status,
+        "score": game.score,
+        "moves": game.moves,
+        "chain": game.chain,
+        "specials": game.specials,
+        "destinations": _destinations(actions, game.level.width),
+        "can_special": SPECIAL_TEXT in actions,
+        "last": session.previous and _last_step(session.previous, game.history[-1]),
+        "hint": session.hint,
+        "marks": _marks(session),
+        "saved": session.path and str(session.path),
+        "problem": session.save_problem,
+    }
+
+
+def _marks(session: Session) -> list[str]:
+    marks = {
+        "taken over": session.from_move is not None,
+        "undo used": session.used_undo,
+        "hint used": session.used_hint,
+    }
+    return [mark for mark, applies in marks.items() if applies]
+
+
+def _destinations(actions: list[str], width: int) -> dict[int, list[int]]:
+    reach = defaultdict(list)
+    for action in actions:
+        if action != SPECIAL_TEXT:
+            source, destination = (square_number(name, width) for name in action.split("-"))
+            reach[source].append(destination)
+    return reach
+
+
+def _last_step(before: Game, action: str) -> dict[str, Any]:
+    return {
+        "board": board_data(before),
+        "specials": before.specials,
+        "step": next(play_frames(before.copy(), [action])),
+    }

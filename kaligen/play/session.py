@@ -1,17 +1,64 @@
 """One person's sitting: the levels, the game in hand, and its saved replay."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from kaligen.engine.game import Game
-from kaligen.engine.level import MAX_SEED
+from kaligen.engine.level import MAX_SEED, Level
 from kaligen.engine.seeds import Seed, seed_key
 from kaligen.errors import InputError
-from kaligen.formats.replay import make_replay
-from kaligen.play.album import Album
+from kaligen.formats.json_text import json_page
+from kaligen.formats.limits import MAX_NAME_LENGTH
+from kaligen.formats.output import check_writable, safe_file_name, write_file
+from kaligen.formats.replay import Replay, make_replay, replay_to_data
+from kaligen.formats.values import Words
 from kaligen.play.starts import Start
 from kaligen.players import load_player
 from kaligen.players.games import choose_action
+
+
+@dataclass(frozen=True, slots=True)
+class ReplayFolder:
+    parent: Path
+    player: str
+
+    @property
+    def folder(self) -> Path:
+        return self.parent / safe_file_name(self.player)
+
+    def free_number(self, level: Level, after: int) -> int:
+        number = after + 1
+        while self._path(level, number).exists():
+            number += 1
+        return number
+
+    def claim(self, level: Level, number: int) -> tuple[int, Path]:
+        """A new file, from that number on. Another sitting may have taken some meanwhile."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        while True:
+            with suppress(FileExistsError):
+                self._path(level, number).touch(exist_ok=False)
+                return number, self._path(level, number)
+            number += 1
+
+    def save(self, replay: Replay, path: Path) -> None:
+        write_file(path, json_page(replay_to_data(replay)), force=True)
+
+    def _path(self, level: Level, number: int) -> Path:
+        return self.folder / f"{safe_file_name(level.name)}-game-{number:03}.json"
+
+
+def open_replay_folder(parent: Path, player: str) -> ReplayFolder:
+    """Refuse now a name or a folder under which no game could be saved."""
+    try:
+        replays = ReplayFolder(parent, Words(MAX_NAME_LENGTH).read(player))
+    except ValueError as error:
+        raise InputError(f"--name: {error}") from None
+    check_writable(replays.folder, folder=True)
+    return replays
+
 
 HINT_PLAYER = "planner"
 
@@ -21,9 +68,9 @@ class Session:
     """The game before its last action."""
     hint: str | None
 
-    def __init__(self, starts: Sequence[Start], album: Album, seed: Seed = 0) -> None:
+    def __init__(self, starts: Sequence[Start], replays: ReplayFolder, seed: Seed = 0) -> None:
         self.starts = starts
-        self.album = album
+        self.replays = replays
         self.index = 0
         self._run_seed = seed
         self._attempt = 0
@@ -36,7 +83,7 @@ class Session:
     def restart(self) -> None:
         level = self.start.level
         # Counting on from the saved games keeps a later sitting from meeting the same spawns.
-        self._attempt = self.album.free_number(level, after=self._attempt)
+        self._attempt = self.replays.free_number(level, after=self._attempt)
         self.seed = self._game_seed()
         taken_over = self.start.taken_over
         self._set_up(taken_over or ())
@@ -78,7 +125,7 @@ class Session:
         if self.start.seed is not None:
             return self.start.seed
         level = self.start.level
-        purpose = ("play", self.album.player, level.name, level.seed, self._attempt)
+        purpose = ("play", self.replays.player, level.name, level.seed, self._attempt)
         return seed_key(self._run_seed, *purpose) & MAX_SEED
 
     def _set_up(self, actions: Sequence[str]) -> None:
@@ -100,18 +147,18 @@ class Session:
         level = self.game.level
         try:
             if self.path is None:
-                self._attempt, self.path = self.album.claim(level, self._attempt)
+                self._attempt, self.path = self.replays.claim(level, self._attempt)
             replay = make_replay(
                 level,
                 self.seed,
                 self.game.history,
-                player=self.album.player,
+                player=self.replays.player,
                 game=self._attempt,
                 used_undo=self.used_undo,
                 used_hint=self.used_hint,
                 from_move=self.from_move,
             )
-            self.album.save(replay, self.path)
+            self.replays.save(replay, self.path)
             self.save_problem = None
         except (OSError, InputError) as error:
             self.save_problem = f"The game could not be saved: {error}"

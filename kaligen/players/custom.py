@@ -97,6 +97,6 @@ def _describe(error: BaseException) -> str:
     """With the innermost line that is not kaligen's or Python's own."""
     ours = str(Path(__file__).resolve().parents[1]), str(Path(importlib.__file__).parents[1]), "<"
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if not frame.filename.startswith(ours)]
+    theirs = [structure for structure in frames if not structure.filename.startswith(ours)]
     place = f" ({theirs[-1].filename}, line {theirs[-1].lineno})" if theirs else ""
     return f"{type(error).__name__}: {error}{place}"

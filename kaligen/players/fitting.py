@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from kaligen.engine.seeds import Seed, seed_key
 from kaligen.formats.player import MAX_PLAYER_WEIGHT
-from kaligen.players.styles import Weights
+from kaligen.players.policies import Weights
 
 Objective = Callable[[Sequence[Weights], int], Sequence[float]]
 """Scores, higher being better, for the candidates of a generation with the given number.

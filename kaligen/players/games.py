@@ -15,10 +15,10 @@ from kaligen.engine.seeds import Seed, seed_key
 from kaligen.engine.setup import action_code_of, action_text, width_for
 from kaligen.engine.state import STATUSES
 from kaligen.errors import IllegalActionError, InputError, PlayerError
-from kaligen.players import custom, runner
+from kaligen.players import custom, game_loop
+from kaligen.players.game_loop import GAME_ROW
 from kaligen.players.player import Player
-from kaligen.players.runner import GAME_ROW
-from kaligen.players.styles import Script, Style
+from kaligen.players.policies import Policy, ScriptedPolicy
 
 __all__ = ["GAME_ROW", "STATUSES", "GameRows", "choose_action", "play_games", "record_game"]
 
@@ -48,15 +48,15 @@ def play_games(
             record, number = records[index : index + 1], first_game + game
             name = names[index] if names else f"with seed {record['seed'][0]}"
             moves = _play_in_python(record, player, key, number, name)[1]
-            script = Script(np.array([action_code_of(move) for move in moves], np.int32))
+            script = ScriptedPolicy(np.array([action_code_of(move) for move in moves], np.int32))
             rows[index, game] = _run(record, script, key, number, 1)[0, 0]
         return rows
     wide = is_wide(records)
     if wide.all() or not wide.any():
-        return _run(records, player.style(), key, first_game, games)
+        return _run(records, player.policy(), key, first_game, games)
     rows = np.empty((len(records), games), GAME_ROW)
     for part in (wide, ~wide):
-        rows[part] = _run(records[part], player.style(), key, first_game, games)
+        rows[part] = _run(records[part], player.policy(), key, first_game, games)
     return rows
 
 
@@ -69,7 +69,7 @@ def record_game(
         return _play_in_python(records, player, key, game, f"with seed {records['seed'][0]}")
     # Each special move takes a chain of two moves to earn.
     log = np.empty(2 * int(records["rules"]["max_moves"][0]), np.int32)
-    row = _run(records, player.style(), key, game, 1, log)[0, 0]
+    row = _run(records, player.policy(), key, game, 1, log)[0, 0]
     codes = log[: row["moves"] + row["specials_used"]]
     return int(row["seed"]), [action_text(code) for code in codes.tolist()]
 
@@ -83,12 +83,12 @@ def choose_action(player: Player, game: Game, seed: Seed = 0) -> str:
         answer = custom.ask(player.function.load(), game, random.Random(key))
         return game.copy().play(answer).action
     width = width_for(game.level.width, game.level.height)
-    return action_text(runner.choose_once(width, visible_state(game), player.style(), key))
+    return action_text(game_loop.choose_once(width, visible_state(game), player.policy(), key))
 
 
 def _run(
     records: LevelRecords,
-    style: Style,
+    policy: Policy,
     key: int,
     first_game: int,
     games: int,
@@ -98,7 +98,7 @@ def _run(
     rows = np.zeros((len(records), games), GAME_ROW)
     if rows.size:
         width = WIDE if is_wide(records[:1])[0] else NARROW
-        runner.run_games(width, records, style, int(key), int(first_game), rows, log)
+        game_loop.run_games(width, records, policy, int(key), int(first_game), rows, log)
     return rows
 
 
@@ -106,7 +106,7 @@ def _play_in_python(
     records: LevelRecords, player: Player, key: int, number: int, level_name: str
 ) -> tuple[int, list[str]]:
     assert player.function
-    seed, own_key = runner.game_seeds(records, int(key), int(number))
+    seed, own_key = game_loop.game_seeds(records, int(key), int(number))
     game, rng = Game(decode_level(records[0]), seed), random.Random(own_key)
     with _ONE_PYTHON_GAME:
         function = player.function.load()

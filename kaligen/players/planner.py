@@ -1,49 +1,146 @@
 """The planner: it lists the best-looking turns, and judges them against sampled spawns.
 
+A *turn* is any free moves and the move that ends their chain, so nothing in it is left to chance.
 The greedy player plays on from each turn through spawns from the planner's own stream, the same
 for every turn. After each round of samples the worse half of the turns is dropped.
 """
 
+from typing import NamedTuple
+
 from kaligen.engine import rules
+from kaligen.engine.bits import lowest
 from kaligen.engine.compiler import kernel, routine
 from kaligen.engine.slots import Slots, on_stack
-from kaligen.engine.state import PLAYING, WON, Action, Position, Table
+from kaligen.engine.state import PLAYING, WON, Action, LevelSetup, Position
 from kaligen.engine.stream import Stream, draw, mix
-from kaligen.players.heuristic import choose_greedily
-from kaligen.players.styles import NO_FAULTS, Planning
-from kaligen.players.turns import Turn, list_turns, turn_not_begun
-from kaligen.players.worth import fresh_worth, try_move
+from kaligen.players.evaluation import Structure, evaluate, evaluate_with, find_structure, try_move
+from kaligen.players.greedy import choose_greedily
+from kaligen.players.policies import NO_FAULTS, PlannerPolicy, Weights
 
 MOST_TURNS = 64
+# How many ways of carrying on a chain are kept at each link, and how many links are searched.
+_CHAIN_WIDTH = 6
+_CHAIN_DEPTH = 6
+# So that the turns differ in more than which of several like pieces they use.
+_TURNS_PER_SQUARE = 2
+
+
+class Turn(NamedTuple):
+    opening: Action
+    closing: Action
+    position: Position  # after the closing move, before its spawn
+    spawning: int
+    earned: int  # the value of the moves themselves
+    value: int  # with that of the position
+
+
+@kernel
+def turn_not_begun(setup: LevelSetup, position: Position) -> Turn:
+    none = rules.special_action(setup)
+    return Turn(none, none, position, 0, 0, 0)
+
+
+@kernel
+def _may_keep(turns: Slots[Turn], kept: int, room: int, value: int) -> bool:
+    return kept < room or value > turns[kept - 1].value
 
 
 @routine
-def _play_on(table: Table, turn: Turn, style: Planning, key: int) -> int:
-    """The worth that one imagined future ends with. A turn not begun opens with the special."""
-    weights = style.weights
+def _keep(turns: Slots[Turn], kept: int, room: int, turn: Turn) -> int:
+    """Add a turn to a list that is sorted best first, and give the list's new length."""
+    place, alike = min(kept, room - 1), 0
+    for index in range(kept):
+        other = turns[index]
+        alike += other.closing.destination == turn.closing.destination
+        if other.position.board == turn.position.board or alike == _TURNS_PER_SQUARE:
+            place = index
+            break
+    if place < kept and turns[place].value >= turn.value:
+        return kept
+    kept = max(kept, place + 1)
+    while place > 0 and turns[place - 1].value < turn.value:
+        turns[place] = turns[place - 1]
+        place -= 1
+    turns[place] = turn
+    return kept
+
+
+@kernel
+def _extended(
+    setup: LevelSetup, chain: Turn, structure: Structure, move: Action, weights: Weights
+) -> Turn:
+    after, spawning, earned = try_move(setup, chain.position, move, weights)
+    earned += chain.earned
+    opening = chain.opening if chain.opening.source else move
+    value = earned + evaluate_with(setup, after.board, structure, weights)
+    return Turn(opening, move, after, spawning, earned, value)
+
+
+@routine
+def list_turns(
+    setup: LevelSetup, start: Position, weights: Weights, turns: Slots[Turn], room: int
+) -> int:
+    """Fill `turns`, best first, and give their number. There must be a legal move."""
+    root = turn_not_begun(setup, start)
+    chains, longer = on_stack(root, _CHAIN_WIDTH), on_stack(root, _CHAIN_WIDTH)
+    chains[0] = root
+    kept, chain_count = 0, 1
+    for depth in range(_CHAIN_DEPTH + 1):
+        longer_count = 0
+        for index in range(chain_count):
+            chain = chains[index]
+            sources = rules.movable(setup, chain.position.board)
+            is_over = rules.status(setup, chain.position) != PLAYING
+            if is_over or not sources or depth == _CHAIN_DEPTH:
+                kept = _keep(turns, kept, room, chain)
+                continue
+            board = chain.position.board
+            structure = find_structure(setup, board, rules.locked(setup, board), weights)
+            while sources:
+                source = lowest(sources)
+                sources ^= source
+                squares = rules.destinations(setup, board, source)
+                while squares:
+                    turn = _extended(
+                        setup, chain, structure, Action(source, lowest(squares)), weights
+                    )
+                    squares ^= lowest(squares)
+                    if turn.position.counters.chain == 0:
+                        if _may_keep(turns, kept, room, turn.value):
+                            kept = _keep(turns, kept, room, turn)
+                    elif _may_keep(longer, longer_count, _CHAIN_WIDTH, turn.value):
+                        longer_count = _keep(longer, longer_count, _CHAIN_WIDTH, turn)
+        chains, longer, chain_count = longer, chains, longer_count
+    return kept
+
+
+@routine
+def _rollout(setup: LevelSetup, turn: Turn, policy: PlannerPolicy, key: int) -> int:
+    """The value that one imagined future ends with. A turn not begun opens with the special."""
+    weights = policy.weights
     position, spawning, earned = turn.position, turn.spawning, turn.earned
     action, own = turn.closing, mix(key, -1)
-    turns_ended = 1 if bool(action.source) and position.tally.chain == 0 else 0
-    while turns_ended <= style.horizon:
+    turns_ended = 1 if bool(action.source) and position.counters.chain == 0 else 0
+    while turns_ended <= policy.horizon:
         if action.source:
             # Each turn has a stream of its own, so that all futures meet like spawns turn by turn.
-            board = rules.spawn(table, position.board, spawning, mix(key, turns_ended))[0]
-            if position.board.wanted and not board.wanted:
+            board = rules.spawn(setup, position.board, spawning, mix(key, turns_ended))[0]
+            if rules.is_won(board) and not rules.is_won(position.board):
                 earned += weights.win
-            position = Position(board, position.tally)
+            position = Position(board, position.counters)
         else:
-            position, own, _ = rules.play(table, position, action, own)
+            position, own, _ = rules.play(setup, position, action, own)
             earned -= weights.special
-        status = rules.status(table, position)
+        status = rules.status(setup, position)
         if status != PLAYING:
             earned += 0 if status == WON else weights.loss
             break
-        action, own = choose_greedily(table, position, weights, NO_FAULTS, own)
+        action, own = choose_greedily(setup, position, weights, NO_FAULTS, own)
         if action.source:
-            position, spawning, gained = try_move(table, position, action, weights)
+            position, spawning, gained = try_move(setup, position, action, weights)
             earned += gained
-            turns_ended += position.tally.chain == 0
-    return earned + fresh_worth(table, position.board, weights)
+            turns_ended += position.counters.chain == 0
+    return earned + evaluate(setup, position.board, weights)
 
 
 @kernel
@@ -66,26 +163,26 @@ def _sort_by_total(turns: Slots[Turn], totals: Slots[int], alive: int) -> None:
 
 @routine
 def choose_by_planning(
-    table: Table, position: Position, style: Planning, stream: Stream
+    setup: LevelSetup, position: Position, policy: PlannerPolicy, stream: Stream
 ) -> tuple[Action, Stream]:
-    special = turn_not_begun(table, position)
-    if not rules.movable(table, position.board):
+    special = turn_not_begun(setup, position)
+    if not rules.movable(setup, position.board):
         return special.opening, stream
     turns, totals = on_stack(special, MOST_TURNS), on_stack(0, MOST_TURNS)
-    alive = list_turns(table, position, style.weights, turns, min(style.turns, MOST_TURNS - 1))
-    if not turns[0].position.board.wanted:
+    alive = list_turns(setup, position, policy.weights, turns, min(policy.turns, MOST_TURNS - 1))
+    if rules.is_won(turns[0].position.board):
         return turns[0].opening, stream
-    if rules.can_use_special(table, position):
+    if rules.can_use_special(setup, position):
         turns[alive] = special
         alive += 1
     for index in range(alive):
         totals[index] = 0
-    samples = style.samples
+    samples = policy.samples
     while _openings_differ(turns, alive):
         for _ in range(samples):
             stream, high, low = draw(stream)
             for index in range(alive):
-                totals[index] += _play_on(table, turns[index], style, mix(high, low))
+                totals[index] += _rollout(setup, turns[index], policy, mix(high, low))
         _sort_by_total(turns, totals, alive)
         alive = (alive + 1) // 2
         samples += samples // 2

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 from kaligen.errors import InputError
 from kaligen.players.custom import CustomFunction
-from kaligen.players.styles import CERTAIN, Faults, Heuristic, Planning, Style, Weights
+from kaligen.players.policies import CERTAIN, Faults, GreedyPolicy, PlannerPolicy, Policy, Weights
 
 # Rises when a built-in player would choose differently, through its code or its weights.
 PLAYERS_VERSION = 1
@@ -78,13 +78,13 @@ class Player:
             weights = weights._replace(unlock=_BARRED)
         return self.with_weights(weights)
 
-    def style(self) -> Style:
+    def policy(self) -> Policy:
         """What the kernels take. A player written in Python has no use for it."""
         if self.weights is None:
             return None
         if self.method == "planner":
-            return Planning(self.weights, *self.effort)
-        return Heuristic(
+            return PlannerPolicy(self.weights, *self.effort)
+        return GreedyPolicy(
             self.weights,
             self.weights._replace(ready_group=0, ready_target=0, chain=0, special=0),
             Faults(*(round(worst * (1 - self.skill)) for worst in _WORST_FAULTS)),

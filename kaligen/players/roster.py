@@ -13,7 +13,7 @@ from kaligen.formats.problems import shown, suggestion
 from kaligen.formats.values import Proportion
 from kaligen.players.custom import find_function
 from kaligen.players.player import Method, Player
-from kaligen.players.styles import Weights
+from kaligen.players.policies import Weights
 
 SKILLS = {"novice": 0.3, "casual": 0.6}
 PERSONAS = ("rusher", "tidier", "farmer")

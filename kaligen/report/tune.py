@@ -10,7 +10,7 @@ import numpy as np
 
 from kaligen.balance.tune import TuneRequest, Tuning
 from kaligen.balance.tune.aim import WIN_RATE_TOLERANCE, Goal
-from kaligen.formats.aims import Vary
+from kaligen.formats.flags import Vary
 from kaligen.formats.problems import printable
 from kaligen.formats.profile import profile_text
 from kaligen.measure.intervals import Estimate, binomial_rate, difference

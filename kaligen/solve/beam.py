@@ -16,8 +16,16 @@ from kaligen.engine.stream import mix
 from kaligen.solve.bounds import is_starved
 from kaligen.solve.candidates import MOST_CANDIDATES, Breadth, list_candidates
 from kaligen.solve.estimate import Costs, further_cost, rough_cost
-from kaligen.solve.heap import push, replace_top
-from kaligen.solve.nodes import NO_LINK, Node, hash_of, link_to, node_buffer, unwind
+from kaligen.solve.nodes import (
+    NO_LINK,
+    Node,
+    hash_of,
+    link_to,
+    node_buffer,
+    push,
+    replace_top,
+    unwind,
+)
 
 MOST_KEPT = 1 << 16
 _MOST_LINKS = 1 << 23
@@ -76,14 +84,14 @@ def _search(
     trail: Any,
 ) -> tuple[int, int]:
     beam, breadth, costs = Beam(*beam_values), Breadth(*breadth_values), Costs(*cost_values)
-    table, start = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
-    root = Node(start.board, start.tally, games[0].stream, NO_LINK)
+    setup, start = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
+    root = Node(start.board, start.counters, games[0].stream, NO_LINK)
     layer, next_layer = in_buffer(root, layer_buffer), in_buffer(root, next_buffer)
-    actions = on_stack(rules.special_action(table), MOST_CANDIDATES)
+    actions = on_stack(rules.special_action(setup), MOST_CANDIDATES)
     layer[0] = root
     size, nodes, links = 1, 0, 0
-    fewest_unfilled, give_up_at = count(table.squares) + 1, 0
-    for moves in range(start.tally.moves, beam.most_moves):
+    fewest_unfilled, give_up_at = count(setup.squares) + 1, 0
+    for moves in range(start.counters.moves, beam.most_moves):
         index = kept = 0
         while index < size:
             if links == len(trail):
@@ -92,22 +100,22 @@ def _search(
             index += 1
             trail[links] = parent.link
             links += 1
-            unfilled = count(parent.board.wanted & ~rules.locked(table, parent.board))
+            unfilled = count(parent.board.wanted & ~rules.locked(setup, parent.board))
             if unfilled < fewest_unfilled:
                 fewest_unfilled, give_up_at = unfilled, moves + beam.patience
-            position = Position(parent.board, parent.tally)
+            position = Position(parent.board, parent.counters)
             for choice in range(
-                list_candidates(table, position, breadth, mix(beam.kept, links), actions)
+                list_candidates(setup, position, breadth, mix(beam.kept, links), actions)
             ):
                 if nodes == beam.nodes:
                     return NO_LINK, nodes
                 nodes += 1
                 action = actions[choice]
-                after, stream, _ = rules.play(table, position, action, parent.stream)
+                after, stream, _ = rules.play(setup, position, action, parent.stream)
                 child = Node(
-                    after.board, after.tally, stream, link_to(links - 1, action_code(action))
+                    after.board, after.counters, stream, link_to(links - 1, action_code(action))
                 )
-                if not child.board.wanted:
+                if rules.is_won(child.board):
                     return child.link, nodes
                 if not action.source:
                     # A special move is not counted, so its result joins this very layer.
@@ -117,13 +125,13 @@ def _search(
                     continue
                 full = kept == beam.kept
                 worst = -(ranking[0] >> _SLOT_BITS) >> _TIE_BITS
-                cost = rough_cost(table, child, costs)
-                if (full and cost > worst) or is_starved(table, child.board):
+                cost = rough_cost(setup, child, costs)
+                if (full and cost > worst) or is_starved(setup, child.board):
                     continue
                 key = hash_of(child)
                 if seen[key & (len(seen) - 1)] == key:
                     continue
-                cost += further_cost(table, child, costs)
+                cost += further_cost(setup, child, costs)
                 # The hash breaks ties, so that no corner of the board is favoured.
                 rank = -((cost << _TIE_BITS) + ((key >> 40) & ((1 << _TIE_BITS) - 1))) << _SLOT_BITS
                 if not full:

@@ -18,7 +18,7 @@ from kaligen.engine.bits import (
 from kaligen.engine.compiler import kernel, routine
 from kaligen.engine.geometry import around, flood, nth_drawn
 from kaligen.engine.slots import Slots
-from kaligen.engine.state import Action, Position, Table
+from kaligen.engine.state import Action, LevelSetup, Position
 from kaligen.engine.stream import Stream, draw
 from kaligen.solve.estimate import cut_off, with_neighbours
 
@@ -37,14 +37,14 @@ class Breadth(NamedTuple):
 
 @routine
 def _offer(
-    actions: Slots[Action], found: int, sources: Bits, places: Bits, most: int, luck: Stream
+    actions: Slots[Action], found: int, sources: Bits, places: Bits, most: int, stream: Stream
 ) -> int:
     """Add every move from `sources` to `places`, or a sample if there are more than `most`."""
     most = min(most, MOST_CANDIDATES - found)
     if count(sources) * count(places) > most:
-        luck += found << 40
+        stream += found << 40
         for index in range(most):
-            luck, high, low = draw(luck)
+            stream, high, low = draw(stream)
             actions[found + index] = Action(nth_drawn(sources, high), nth_drawn(places, low))
         return found + most
     while places:
@@ -68,19 +68,19 @@ def _last_squares(fitting: Layers) -> Layers:
 
 @routine
 def list_candidates(
-    table: Table, position: Position, breadth: Breadth, luck: Stream, actions: Slots[Action]
+    setup: LevelSetup, position: Position, breadth: Breadth, stream: Stream, actions: Slots[Action]
 ) -> int:
     """Fill `actions` with legal actions, and say how many. Some may come twice."""
     board = position.board
     found = 0
-    if rules.can_use_special(table, position):
-        actions[0] = rules.special_action(table)
+    if rules.can_use_special(setup, position):
+        actions[0] = rules.special_action(setup)
         found = 1
-    unvisited = vacant = rules.empty(table, board)
-    loose = rules.loose(table, board)
+    unvisited = vacant = rules.empty(setup, board)
+    loose = rules.loose(setup, board)
     blockers = loose & board.wanted
     by_knots = with_neighbours(board.knots & board.wanted)
-    walls = around(flood(cut_off(table, board), vacant)) | by_knots
+    walls = around(flood(cut_off(setup, board), vacant)) | by_knots
     groups = _last_squares(board.fits & (loose | board.knots))
     while unvisited:
         region = flood(lowest(unvisited), vacant)
@@ -88,13 +88,13 @@ def list_candidates(
         movers = around(region) & board.pieces
         for kind in range(LAYERS):
             sources = movers & loose & layer(board.fits, kind)
-            asking = layer(table.asks, kind) & board.wanted
+            asking = layer(setup.asks, kind) & board.wanted
             places = region & (asking | by_knots)
-            found = _offer(actions, found, sources, places, breadth.locking, luck)
+            found = _offer(actions, found, sources, places, breadth.locking, stream)
             places = region & layer(groups, kind) & ~asking
-            found = _offer(actions, found, sources, places, breadth.grouping, luck)
+            found = _offer(actions, found, sources, places, breadth.grouping, stream)
         aside = region & ~board.wanted
-        found = _offer(actions, found, movers & blockers, aside, breadth.evicting, luck)
-        found = _offer(actions, found, movers & walls, region, breadth.opening, luck)
-        found = _offer(actions, found, movers, region, breadth.other, luck)
+        found = _offer(actions, found, movers & blockers, aside, breadth.evicting, stream)
+        found = _offer(actions, found, movers & walls, region, breadth.opening, stream)
+        found = _offer(actions, found, movers, region, breadth.other, stream)
     return found

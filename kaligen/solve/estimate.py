@@ -19,7 +19,7 @@ from kaligen.engine.bits import (
 from kaligen.engine.compiler import kernel, routine
 from kaligen.engine.geometry import around, flood, full_windows, nth_drawn, window_squares
 from kaligen.engine.records import RATE_UNIT
-from kaligen.engine.state import ANY_KIND, Board, Table
+from kaligen.engine.state import ANY_KIND, Board, LevelSetup
 from kaligen.engine.stream import draw
 from kaligen.solve.bounds import shortfall
 from kaligen.solve.nodes import Node
@@ -49,55 +49,55 @@ class Costs(NamedTuple):
 
 
 @kernel
-def rough_cost(table: Table, node: Node, costs: Costs) -> int:
+def rough_cost(setup: LevelSetup, node: Node, costs: Costs) -> int:
     """The part of the cost that is quick to count."""
     board = node.board
-    gold = rules.locked(table, board)
-    unfilled = board.wanted & ~gold
+    locked = rules.locked(setup, board)
+    unfilled = board.wanted & ~locked
     return (
         costs.unfilled * count(unfilled)
         + costs.blocker * count(unfilled & board.pieces)
-        + costs.clutter * count((board.pieces | board.knots) & ~gold)
-        + costs.no_special * (node.tally.specials == 0)
+        + costs.clutter * count((board.pieces | board.knots) & ~locked)
+        + costs.no_special * (node.counters.specials == 0)
     )
 
 
 @kernel
-def further_cost(table: Table, node: Node, costs: Costs) -> int:
+def further_cost(setup: LevelSetup, node: Node, costs: Costs) -> int:
     """The rest, which is never negative: so it is spared where the rough cost is too high."""
     board = node.board
-    gold = rules.locked(table, board)
-    unfilled = board.wanted & ~gold
-    passable = table.squares & ~gold & ~board.knots
+    locked = rules.locked(setup, board)
+    unfilled = board.wanted & ~locked
+    passable = setup.squares & ~locked & ~board.knots
     sealed = unfilled & ~flood(passable & ~board.wanted, passable)
     cost = (
-        costs.cut_off * count(cut_off(table, board))
+        costs.cut_off * count(cut_off(setup, board))
         + costs.sealed * count(sealed)
-        + costs.target * rules.targets_left(table, board)
-        + costs.crowding // (1 + count(rules.empty(table, board)))
+        + costs.target * rules.targets_left(setup, board)
+        + costs.crowding // (1 + count(rules.empty(setup, board)))
     )
-    if table.rules.spawn_rate > 0:
-        cost += _waiting_cost(table, node, costs) + _next_spawn_cost(table, node, costs)
+    if setup.rules.spawn_rate > 0:
+        cost += _waiting_cost(setup, node, costs) + _next_spawn_cost(setup, node, costs)
     if board.knots & board.wanted:
-        cost += costs.knot_step * _knot_steps(table, board)
+        cost += costs.knot_step * _knot_steps(setup, board)
     return cost
 
 
 @kernel
-def cut_off(table: Table, board: Board) -> Bits:
+def cut_off(setup: LevelSetup, board: Board) -> Bits:
     """The unfilled target squares that no loose piece of the right kind can get next to."""
-    vacant = rules.empty(table, board)
-    gold = rules.locked(table, board)
-    reached = around(flood(board.fits & board.pieces & ~gold, vacant))
-    return any_layer(table.asks & ~reached) & board.wanted & ~gold
+    vacant = rules.empty(setup, board)
+    locked = rules.locked(setup, board)
+    reached = around(flood(board.fits & board.pieces & ~locked, vacant))
+    return any_layer(setup.asks & ~reached) & board.wanted & ~locked
 
 
 @kernel
-def _waiting_cost(table: Table, node: Node, costs: Costs) -> int:
+def _waiting_cost(setup: LevelSetup, node: Node, costs: Costs) -> int:
     board = node.board
     by_kind = total = 0  # a byte for each kind
     for kind in range(LAYERS):
-        lacking = shortfall(table, board, kind)
+        lacking = shortfall(setup, board, kind)
         by_kind += lacking << 8 * kind
         total += lacking
     total -= count(rules.embellishments(board.fits, board.pieces))
@@ -108,31 +108,31 @@ def _waiting_cost(table: Table, node: Node, costs: Costs) -> int:
     while total > 0 and draws < _DRAWS_FORESEEN:
         stream, _, low = draw(stream)
         draws += 1
-        kinds = rules.spawned_kinds(table.rules, low)
+        kinds = rules.spawned_kinds(setup.rules, low)
         place = 8 * ((kinds > 1) + (kinds > 2) + (kinds > 4))
         needed = kinds != ANY_KIND and (by_kind >> place) & 0xFF != 0
         by_kind -= int(needed) << place
         total -= needed or kinds == ANY_KIND
-    rate = table.rules.spawn_rate
-    wait = ((draws + total) * RATE_UNIT - node.tally.credit + rate - 1) // rate
+    rate = setup.rules.spawn_rate
+    wait = ((draws + total) * RATE_UNIT - node.counters.credit + rate - 1) // rate
     # The move that finishes a target spawns nothing, so it does not pass the time.
-    work = count(board.wanted & ~rules.locked(table, board)) - rules.targets_left(table, board)
+    work = count(board.wanted & ~rules.locked(setup, board)) - rules.targets_left(setup, board)
     return cost + costs.wait * wait + costs.idle * max(0, wait - work)
 
 
 @kernel
-def _next_spawn_cost(table: Table, node: Node, costs: Costs) -> int:
+def _next_spawn_cost(setup: LevelSetup, node: Node, costs: Costs) -> int:
     """Where the next pieces land if the next move shifts no empty square's number."""
     board, stream = node.board, node.stream
-    vacant = rules.empty(table, board)
-    pieces = (node.tally.credit + table.rules.spawn_rate) // RATE_UNIT
+    vacant = rules.empty(setup, board)
+    pieces = (node.counters.credit + setup.rules.spawn_rate) // RATE_UNIT
     cost = 0
     for _ in range(min(pieces, count(vacant), _SPAWNS_FORESEEN)):
         stream, high, low = draw(stream)
         square = nth_drawn(vacant, high)
         vacant ^= square
-        asked = kinds_in(table.asks & (square & board.wanted))
-        missed = asked & rules.spawned_kinds(table.rules, low) == 0
+        asked = kinds_in(setup.asks & (square & board.wanted))
+        missed = asked & rules.spawned_kinds(setup.rules, low) == 0
         cost += missed * (costs.unlucky + costs.harmful * (asked != 0))
     return cost
 
@@ -145,10 +145,10 @@ def with_neighbours(squares: Bits) -> Bits:
 
 
 @routine
-def _knot_steps(table: Table, board: Board) -> int:
+def _knot_steps(setup: LevelSetup, board: Board) -> int:
     """For each knot on a target, the moves that would finish the nearest group around it."""
-    vacant = rules.empty(table, board)
-    gold = rules.locked(table, board)
+    vacant = rules.empty(setup, board)
+    locked = rules.locked(setup, board)
     knots = board.knots & board.wanted
     total = 0
     while knots:
@@ -156,9 +156,9 @@ def _knot_steps(table: Table, board: Board) -> int:
         knots ^= knot
         fewest = _NO_WINDOW
         for kind in range(LAYERS):
-            fitting = layer(board.fits, kind) & ~gold
-            usable = (table.squares & ~board.knots) | fitting
-            usable &= board.knots | ~(layer(table.asks, kind) & board.wanted)
+            fitting = layer(board.fits, kind) & ~locked
+            usable = (setup.squares & ~board.knots) | fitting
+            usable &= board.knots | ~(layer(setup.asks, kind) & board.wanted)
             corners = full_windows(usable & with_neighbours(knot))
             while corners:
                 corner = lowest(corners)

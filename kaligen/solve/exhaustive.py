@@ -14,10 +14,9 @@ from kaligen.engine.compiler import entry, kernel, routine
 from kaligen.engine.level import MAX_TARGETS
 from kaligen.engine.setup import coded_action
 from kaligen.engine.slots import Slots, in_buffer, on_stack
-from kaligen.engine.state import Numbers, Position
+from kaligen.engine.state import KernelRules, Position
 from kaligen.engine.stepping import MOST_ACTIONS, resume, write_actions
 from kaligen.solve.bounds import NEVER, fewest_moves
-from kaligen.solve.heap import push, replace_top
 from kaligen.solve.nodes import (
     NO_LINK,
     NODE_BYTES,
@@ -25,6 +24,8 @@ from kaligen.solve.nodes import (
     hash_of,
     link_to,
     node_buffer,
+    push,
+    replace_top,
     same_future,
     unwind,
 )
@@ -39,7 +40,7 @@ _PLACE_MASK = (1 << _PLACE_BITS) - 1
 _BOUND_BITS = 8
 
 
-class Finding(NamedTuple):
+class ExhaustiveResult(NamedTuple):
     actions: tuple[str, ...] | None
     """The shortest win found, if any."""
     finished: bool
@@ -52,7 +53,7 @@ class Finding(NamedTuple):
 
 def exhaustive_search(
     width: Width, games: Any, most_moves: int, nodes: int, first_win: bool = False
-) -> Finding:
+) -> ExhaustiveResult:
     """Look for the shortest win from `games[0]` that ends by move `most_moves`."""
     room = min(nodes + 1, MOST_BYTES // NODE_BYTES[width])
     trail = np.empty(room, np.int64)
@@ -69,7 +70,7 @@ def exhaustive_search(
         np.empty(MOST_ACTIONS, np.int32),
     )
     actions = None if link == NO_LINK else unwind(trail, link)
-    return Finding(actions, finished, spent, positions, met_limit)
+    return ExhaustiveResult(actions, finished, spent, positions, met_limit)
 
 
 @entry
@@ -85,10 +86,10 @@ def _search(
     index: Any,
     codes: Any,
 ) -> tuple[int, bool, int, int, bool]:
-    table, start = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
-    root = Node(start.board, start.tally, games[0].stream, NO_LINK)
+    setup, start = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
+    root = Node(start.board, start.counters, games[0].stream, NO_LINK)
     store = in_buffer(root, buffer)
-    store[0], trail[0], queue[0] = root, NO_LINK, _priority(root.tally.moves, 1, 0)
+    store[0], trail[0], queue[0] = root, NO_LINK, _priority(root.counters.moves, 1, 0)
     stored = queued = 1
     index_size = _FIRST_INDEX_SIZE
     _build_index(store, stored, index, index_size)
@@ -100,36 +101,37 @@ def _search(
         queued -= 1
         replace_top(queue, queued, queue[queued])
         parent = store[place]
-        if parent.tally.moves != moves:
+        if parent.counters.moves != moves:
             continue  # It has since been reached sooner, and queued again.
-        position = Position(parent.board, parent.tally)
-        for choice in range(write_actions(table, position, codes)):
+        position = Position(parent.board, parent.counters)
+        for choice in range(write_actions(setup, position, codes)):
             if nodes == most_nodes or stored == len(trail) or queued == len(queue):
                 return win, False, nodes, stored, met_limit
             nodes += 1
-            action = coded_action(table.squares, codes[choice])
-            after, stream, _ = rules.play(table, position, action, parent.stream)
-            child = Node(after.board, after.tally, stream, link_to(place, codes[choice]))
-            bound = fewest_moves(table, child.board, child.tally.credit) * bool(child.board.wanted)
-            if child.tally.moves + bound > most_moves:
+            action = coded_action(setup.squares, codes[choice])
+            after, stream, _ = rules.play(setup, position, action, parent.stream)
+            child = Node(after.board, after.counters, stream, link_to(place, codes[choice]))
+            won = rules.is_won(child.board)
+            bound = 0 if won else fewest_moves(setup, child.board, child.counters.credit)
+            if child.counters.moves + bound > most_moves:
                 met_limit |= bound != NEVER
                 continue
-            if not child.board.wanted:
-                win, most_moves = child.link, child.tally.moves - 1
+            if won:
+                win, most_moves = child.link, child.counters.moves - 1
                 if first_win:
                     return win, False, nodes, stored, met_limit
                 continue
             if 2 * stored >= index_size:
                 index_size *= 2
                 _build_index(store, stored, index, index_size)
-            slot = _slot_of(table.rules, store, index, index_size, child)
+            slot = _slot_of(setup.rules, store, index, index_size, child)
             if index[slot] == _FREE:
                 index[slot] = stored
                 stored += 1
-            elif store[index[slot]].tally.moves <= child.tally.moves:
+            elif store[index[slot]].counters.moves <= child.counters.moves:
                 continue
             store[index[slot]], trail[index[slot]] = child, child.link
-            push(queue, queued, _priority(child.tally.moves, bound, index[slot]))
+            push(queue, queued, _priority(child.counters.moves, bound, index[slot]))
             queued += 1
     return win, True, nodes, stored, met_limit
 
@@ -147,10 +149,10 @@ def _read_priority(priority: int) -> tuple[int, int, int]:
 
 
 @kernel
-def _slot_of(numbers: Numbers, store: Slots[Node], index: Any, size: int, node: Node) -> int:
+def _slot_of(settings: KernelRules, store: Slots[Node], index: Any, size: int, node: Node) -> int:
     """Where the index holds this position, or else the free slot for it."""
     slot = hash_of(node) & (size - 1)
-    while index[slot] != _FREE and not same_future(numbers, store[index[slot]], node):
+    while index[slot] != _FREE and not same_future(settings, store[index[slot]], node):
         slot = (slot + 1) & (size - 1)
     return slot
 

@@ -1,4 +1,4 @@
-"""What both searches keep of a position, and how they find their way back to the start."""
+"""What both searches store: positions, the way back to the start, and a priority queue."""
 
 from typing import Any, NamedTuple
 
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from kaligen.engine.bits import LAYERS, NARROW, WIDE, Width, stride, word
 from kaligen.engine.compiler import kernel
 from kaligen.engine.setup import SPECIAL_CODE, action_text
-from kaligen.engine.state import Board, Numbers, Tally
+from kaligen.engine.state import Board, Counters, KernelRules
 from kaligen.engine.stream import Stream, mix
 
 # A link is an action's code, and above it the place in the trail of the link before.
@@ -20,7 +20,7 @@ _HASH_FACTOR = 0x2545F4914F6CDD1D
 
 class Node(NamedTuple):
     board: Board
-    tally: Tally
+    counters: Counters
     stream: Stream
     link: int
 
@@ -52,7 +52,7 @@ def unwind(trail: Any, link: int) -> tuple[str, ...]:
 @kernel
 def hash_of(node: Node) -> int:
     fits = node.board.fits
-    key = node.stream + node.tally.credit + (node.tally.specials << 10)
+    key = node.stream + node.counters.credit + (node.counters.specials << 10)
     for index in range(LAYERS * stride(fits) * stride(fits) // 64):
         key = (key ^ (key >> 32) ^ word(fits, index)) * _HASH_FACTOR
         key ^= key >> 29
@@ -60,13 +60,35 @@ def hash_of(node: Node) -> int:
 
 
 @kernel
-def same_future(numbers: Numbers, one: Node, other: Node) -> bool:
+def same_future(settings: KernelRules, one: Node, other: Node) -> bool:
     """Whether the same actions win from both. The move counts may differ."""
     a, b = one.board, other.board
     if a.fits != b.fits or a.pieces != b.pieces or a.knots != b.knots or a.wanted != b.wanted:
         return False
-    s, t = one.tally, other.tally
+    s, t = one.counters, other.counters
     if one.stream != other.stream or s.credit != t.credit or s.specials != t.specials:
         return False
     # Apart from the score, a chain matters only for the special move that it may earn.
-    return numbers.special_clears == 0 or (s.chain == t.chain and s.chain_total == t.chain_total)
+    return settings.special_clears == 0 or (s.chain == t.chain and s.chain_total == t.chain_total)
+
+
+@kernel
+def push(heap: Any, size: int, key: int) -> None:
+    place = size
+    while place > 0 and heap[(place - 1) >> 1] > key:
+        heap[place] = heap[(place - 1) >> 1]
+        place = (place - 1) >> 1
+    heap[place] = key
+
+
+@kernel
+def replace_top(heap: Any, size: int, key: int) -> None:
+    place, child = 0, 1
+    while child < size:
+        if child + 1 < size:
+            child += heap[child + 1] < heap[child]
+        if key <= heap[child]:
+            break
+        heap[place] = heap[child]
+        place, child = child, 2 * child + 1
+    heap[place] = key

@@ -24,7 +24,7 @@ _NEAR_SHOT = 1_000_000
 _LONG_SHOT = 10_000
 
 
-class Search:
+class WinSearch:
     """Afterwards there is a `win`, a `proof` that there is none, or neither."""
 
     def __init__(self, game: Game, budget: int) -> None:
@@ -117,18 +117,18 @@ class Search:
             self.offer(win)
 
     def _run_exhaustive(self, nodes: int, first_win: bool = False) -> None:
-        finding = exhaustive_search(self._width, self._state, self._most_moves, nodes, first_win)
-        self.nodes += finding.nodes
-        if finding.actions is not None:
-            self.offer(finding.actions)
-        if not finding.finished:
+        result = exhaustive_search(self._width, self._state, self._most_moves, nodes, first_win)
+        self.nodes += result.nodes
+        if result.actions is not None:
+            self.offer(result.actions)
+        if not result.finished:
             return
         if self.win is not None:
             self.optimal = True
             return
         allowed = moves_text(self._rules.max_moves)
-        limit = f" within the limit of {allowed}" if finding.met_limit else ""
-        positions = f"{finding.positions:,} position{'s' * (finding.positions != 1)}"
+        limit = f" within the limit of {allowed}" if result.met_limit else ""
+        positions = f"{result.positions:,} position{'s' * (result.positions != 1)}"
         self.proof = Proof(
             EXHAUSTED, f"an exhausted search of {positions} shows that no line of play wins{limit}"
         )

@@ -9,7 +9,7 @@ from kaligen.engine.game import Game
 from kaligen.engine.level import Level
 from kaligen.errors import IllegalActionError, InputError
 from kaligen.progress import SILENT, Progress
-from kaligen.solve.search import Search, moves_text
+from kaligen.solve.search import WinSearch, moves_text
 from kaligen.solve.solution import (
     DEFAULT_BUDGET,
     MAX_BUDGET,
@@ -92,7 +92,7 @@ def _answer(question: Question, budget: int, first_win: bool) -> Solution:
     level = question.level
     seed = level.seed if question.seed is None else question.seed
     game = _after(Game(level, seed), question.played)
-    search = Search(game, budget)
+    search = WinSearch(game, budget)
     if question.sequel and _after(game, question.sequel).status == "won":
         search.offer(question.sequel)
     search.find_win()

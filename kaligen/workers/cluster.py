@@ -17,7 +17,7 @@ from typing import Any
 import distributed
 
 from kaligen.errors import KaligenError
-from kaligen.workers.local import TASKS_PER_CORE, Result, Task, Workers
+from kaligen.workers.local import TASKS_PER_CORE, Reply, Task, Workers
 from kaligen.workers.remote import fingerprint
 
 CONNECT_SECONDS = 5
@@ -61,7 +61,7 @@ class ClusterWorkers(Workers):
             self.close()
             raise
 
-    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    def map(self, function: Callable[[Task], Reply], tasks: Iterable[Task]) -> Iterator[Reply]:
         pending: deque[Any] = deque()
         for task in tasks:
             pending.append(self._submit(pickle.dumps((function, task), pickle.HIGHEST_PROTOCOL)))

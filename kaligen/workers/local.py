@@ -9,7 +9,7 @@ from multiprocessing.pool import AsyncResult, ThreadPool
 from typing import Self, TypeVar
 
 Task = TypeVar("Task")
-Result = TypeVar("Result")
+Reply = TypeVar("Reply")
 
 # In flight at a time: enough that one slow task does not leave the other cores idle.
 TASKS_PER_CORE = 3
@@ -28,7 +28,7 @@ class Workers(ABC):
     """How long a task should take, for the cost of handing it over not to matter."""
 
     @abstractmethod
-    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    def map(self, function: Callable[[Task], Reply], tasks: Iterable[Task]) -> Iterator[Reply]:
         """Results in the order of the tasks, of which only a few are in flight at a time.
 
         `function` must be importable and the tasks picklable, so that a cluster can run them.
@@ -50,11 +50,11 @@ class LocalWorkers(Workers):
         self._pool = ThreadPool(jobs)
         self.cores = jobs
 
-    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
-        pending: deque[AsyncResult[Result]] = deque()
+    def map(self, function: Callable[[Task], Reply], tasks: Iterable[Task]) -> Iterator[Reply]:
+        pending: deque[AsyncResult[Reply]] = deque()
         wanted = True
 
-        def run(task: Task) -> Result:
+        def run(task: Task) -> Reply:
             if not wanted:
                 raise CancelledError
             return function(task)
@@ -74,7 +74,7 @@ class LocalWorkers(Workers):
         self._pool.terminate()
 
 
-def _wait_for(result: AsyncResult[Result]) -> Result:
+def _wait_for(result: AsyncResult[Reply]) -> Reply:
     # On Windows, Ctrl-C cannot break a wait that has no timeout.
     while not result.ready():
         result.wait(0.2)

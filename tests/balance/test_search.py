@@ -8,7 +8,7 @@ import pytest
 from kaligen.balance.tune import Aim
 from kaligen.balance.tune.search import TuneSearch
 from kaligen.balance.tune.space import Space
-from kaligen.formats.aims import parse_vary, parse_win_rate
+from kaligen.formats.flags import parse_vary, parse_win_rate
 from kaligen.formats.profile import Profile, Span
 
 COUNT = 40_000

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from kaligen.balance.sweep import Sweep, SweepRequest
-from kaligen.formats.aims import parse_vary
+from kaligen.formats.flags import parse_vary
 from kaligen.formats.profile import Profile
 from kaligen.measure.intervals import Estimate, binomial_rate
 from kaligen.measure.performance import Performance

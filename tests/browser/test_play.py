@@ -3,9 +3,8 @@ import threading
 import pytest
 
 from kaligen.formats.replay import load_replays
-from kaligen.play.album import open_album
 from kaligen.play.server import address_of, open_server, serve
-from kaligen.play.session import Session
+from kaligen.play.session import Session, open_replay_folder
 from kaligen.play.starts import level_start
 from tests.play.boards import AWKWARD_NAME, WINNING_MOVES, quick_win, two_targets
 
@@ -16,7 +15,9 @@ PATIENCE_MS = 300_000
 @pytest.fixture
 def address(tmp_path):
     levels = [quick_win(name=AWKWARD_NAME), two_targets(theme="tailoring")]
-    server = open_server(Session(list(map(level_start, levels)), open_album(tmp_path, "tester")))
+    server = open_server(
+        Session(list(map(level_start, levels)), open_replay_folder(tmp_path, "tester"))
+    )
     thread = threading.Thread(target=serve, args=[server])
     thread.start()
     yield address_of(server)

@@ -6,10 +6,10 @@ import tracemalloc
 import pytest
 
 from kaligen.formats import limits
+from kaligen.formats.attempts import read_table
 from kaligen.formats.level import load_levels
 from kaligen.formats.profile import load_profile
 from kaligen.formats.replay import load_replays
-from kaligen.formats.table import read_table
 from kaligen.formats.values import Whole, Words
 from tests.formats.examples import DRAWN, FULL, PACK, PROFILE, WON, edited, level_data, lines
 

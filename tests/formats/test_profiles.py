@@ -5,7 +5,7 @@ import pytest
 
 from kaligen.builtin import PROFILE_NAMES
 from kaligen.engine.level import Rules
-from kaligen.formats.aims import Vary, parse_vary, parse_win_rate
+from kaligen.formats.flags import Vary, parse_vary, parse_win_rate
 from kaligen.formats.profile import Profile, Span, load_profile, parse_settings, profile_text
 from kaligen.formats.rules import whole_weights
 from tests.formats.examples import PROFILE

@@ -15,7 +15,7 @@ from kaligen.errors import InputError
 from kaligen.formats.level import level_to_data
 from kaligen.formats.profile import Profile
 from kaligen.generate import GENERATOR_VERSION, check_profile, generate_levels, generate_records
-from kaligen.generate.room import ImpossibleProfileError
+from kaligen.generate.feasibility import ImpossibleProfileError
 from kaligen.generate.shapes import shape_table
 from tests.support import run_python
 

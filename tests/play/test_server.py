@@ -1,9 +1,8 @@
 import pytest
 
 from kaligen.formats.replay import load_replays, play_replay
-from kaligen.play.album import open_album
 from kaligen.play.server import make_app
-from kaligen.play.session import Session
+from kaligen.play.session import Session, open_replay_folder
 from kaligen.play.starts import Start, level_start
 from tests.play.boards import AWKWARD_NAME, WINNING_MOVES, quick_win, two_targets
 
@@ -14,8 +13,8 @@ class Table:
     """A session behind its app, called without a socket."""
 
     def __init__(self, folder, *starts, player="tester"):
-        self.album = open_album(folder, player)
-        self.client = make_app(Session(starts, self.album)).test_client()
+        self.replays = open_replay_folder(folder, player)
+        self.client = make_app(Session(starts, self.replays)).test_client()
 
     def open(self, path, **request):
         return self.client.open(path, base_url=ADDRESS, **request)
@@ -32,7 +31,7 @@ class Table:
         return [self.post("move", action=action) for action in actions][-1]
 
     def saved(self):
-        return load_replays(self.album.folder)
+        return load_replays(self.replays.folder)
 
 
 @pytest.fixture
@@ -41,7 +40,7 @@ def table(tmp_path):
 
 
 def test_a_game_is_saved_after_each_action(table):
-    assert not table.album.folder.exists()
+    assert not table.replays.folder.exists()
     table.play(WINNING_MOVES[0])
     assert [replay.result["status"] for replay in table.saved()] == ["playing"]
     assert table.play(WINNING_MOVES[1])["status"] == "won"
@@ -115,9 +114,9 @@ def test_names_never_leave_the_folder(tmp_path):
 
 
 def test_a_failed_save_is_told_and_made_good(table):
-    table.album.folder.write_text("in the way", encoding="utf-8")
+    table.replays.folder.write_text("in the way", encoding="utf-8")
     assert "could not be saved" in table.play(WINNING_MOVES[0])["problem"]
-    table.album.folder.unlink()
+    table.replays.folder.unlink()
     assert table.play(WINNING_MOVES[1])["problem"] is None
     assert table.saved()[0].moves == WINNING_MOVES
 

@@ -7,7 +7,7 @@ from kaligen.builtin import configs_folder
 from kaligen.formats.player import WeightsModel
 from kaligen.players import load_player, load_players
 from kaligen.players.fitting import fit_weights
-from kaligen.players.styles import Weights
+from kaligen.players.policies import Weights
 from tests.support import CASES, ROOT
 
 

@@ -12,7 +12,7 @@ from kaligen.solve import solution
 from kaligen.solve.bounds import lower_bound
 from kaligen.solve.exhaustive import exhaustive_search
 from kaligen.solve.proofs import find_proof
-from kaligen.solve.search import Search
+from kaligen.solve.search import WinSearch
 from tests.solve.brute_force import TOO_LARGE, shortest_win, small_game
 
 BOARDS = int(os.environ.get("KALIGEN_SOLVER_BOARDS", "700"))
@@ -30,7 +30,7 @@ def par_of(game, actions):
 
 
 def searched(game, budget):
-    search = Search(game, budget)
+    search = WinSearch(game, budget)
     search.find_win()
     search.shorten()
     assert search.nodes <= budget
@@ -80,9 +80,9 @@ def test_every_sort_of_claim_is_put_to_the_test(known):
 
 def test_the_exhaustive_search_alone_finds_the_par(known):
     for game, par in known:
-        finding = exhaustive_search(width_of(game), game._state, game.level.rules.max_moves, 10**5)
-        assert finding.finished
-        assert par_of(game, finding.actions) == par, game.level
+        result = exhaustive_search(width_of(game), game._state, game.level.rules.max_moves, 10**5)
+        assert result.finished
+        assert par_of(game, result.actions) == par, game.level
 
 
 def test_no_proof_or_bound_holds_against_a_win(games):

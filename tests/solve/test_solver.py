@@ -234,10 +234,10 @@ def test_a_recorded_win_is_never_lost():
 
 @entry
 def _compare(width, games):
-    table, one = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
+    setup, one = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
     _, other = resume(games[1], on_stack(nothing(width), MAX_TARGETS))
-    node = Node(one.board, one.tally, games[0].stream, 0)
-    same = same_future(table.rules, node, Node(other.board, other.tally, games[1].stream, 1))
+    node = Node(one.board, one.counters, games[0].stream, 0)
+    same = same_future(setup.rules, node, Node(other.board, other.counters, games[1].stream, 1))
     return same, bytes_for(node, 10)
 
 

@@ -12,7 +12,7 @@ from kaligen.formats.player import MAX_PLAYER_WEIGHT
 from kaligen.measure.trials import Rows, play_all
 from kaligen.players import Player, load_player
 from kaligen.players.fitting import fit_weights
-from kaligen.players.styles import Weights
+from kaligen.players.policies import Weights
 from kaligen.progress import Progress
 from kaligen.workers import Workers
 

@@ -14,8 +14,8 @@ from kaligen.errors import InputError
 from kaligen.formats.level import load_levels
 from kaligen.formats.plan import Plan
 from kaligen.formats.problems import printable
+from kaligen.generate.feasibility import ImpossibleProfileError
 from kaligen.generate.generator import level_name
-from kaligen.generate.room import ImpossibleProfileError
 from kaligen.generate.symmetry import canonical_key
 from kaligen.measure.ranks import DEFAULT_PERCENTILES
 from kaligen.players import load_player

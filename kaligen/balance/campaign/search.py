@@ -16,10 +16,10 @@ from kaligen.balance.criteria import Criteria, Rejection, Rejections, WinRateAim
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed, seed_key
 from kaligen.engine.state import WON
-from kaligen.formats.aims import Vary
+from kaligen.formats.flags import Vary
 from kaligen.formats.profile import Profile
 from kaligen.generate import check_profile
-from kaligen.generate.room import ImpossibleProfileError
+from kaligen.generate.feasibility import ImpossibleProfileError
 from kaligen.generate.sources import ProfileSource
 from kaligen.generate.symmetry import canonical_key
 from kaligen.measure.trials import FreshLevels, Trial

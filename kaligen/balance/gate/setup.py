@@ -7,12 +7,13 @@ from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 from kaligen.balance.gate.claims import Claim, Matchup
+from kaligen.engine.checks import KeyPath
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.formats.gate import SOLVED, Expectation, Gate, Order
 from kaligen.formats.output import shell_command
 from kaligen.formats.plan import load_plan
-from kaligen.formats.problems import KeyPath, shown, suggestion
+from kaligen.formats.problems import shown, suggestion
 from kaligen.formats.profile import is_builtin
 from kaligen.formats.values import Span
 from kaligen.generate.sources import Source, load_sources

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kaligen.balance.request import invalid_reason
-from kaligen.formats.aims import Vary
+from kaligen.formats.flags import Vary
 from kaligen.formats.profile import Profile
 from kaligen.formats.values import Span
 from kaligen.measure.intervals import Floats

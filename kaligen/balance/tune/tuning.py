@@ -10,7 +10,7 @@ from kaligen.balance.tune.search import TuneSearch
 from kaligen.balance.tune.space import Point, Space
 from kaligen.balance.tune.surface import Sample
 from kaligen.engine.seeds import Seed
-from kaligen.formats.aims import Vary
+from kaligen.formats.flags import Vary
 from kaligen.formats.profile import Profile
 from kaligen.measure.performance import Performance
 from kaligen.measure.trials import FreshLevels, Trial, measure_all

@@ -63,7 +63,7 @@ def command(
       kaligen generate hard --solvable --win-rate 0.5:0.7 --out picked.jsonl
       kaligen generate normal --dates 2027-01-01:2027-01-31 --solvable --out daily
     """
-    from kaligen.formats.dates import of_other_dates, parse_dates
+    from kaligen.formats.flags import of_other_dates, parse_dates
     from kaligen.formats.level import check_level_output, holds_one_level, write_levels
     from kaligen.formats.output import safe_file_name
     from kaligen.formats.problems import printable
@@ -124,7 +124,7 @@ def command(
 def _criteria(solvable: bool, win_rate: str | None, player: str | None) -> "Criteria":
     from kaligen.balance.criteria import Criteria
     from kaligen.balance.filters import win_rate_aim
-    from kaligen.formats.aims import parse_win_rate
+    from kaligen.formats.flags import parse_win_rate
     from kaligen.players import load_player
 
     if win_rate is None:

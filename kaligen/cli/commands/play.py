@@ -55,12 +55,11 @@ def command(
     from kaligen.formats.profile import is_builtin
     from kaligen.formats.text import missing_file
     from kaligen.play import starts
-    from kaligen.play.album import open_album
     from kaligen.play.server import address_of, open_server, serve
-    from kaligen.play.session import Session
+    from kaligen.play.session import Session, open_replay_folder
     from kaligen.report import terminal
 
-    album = open_album(out, _login_name() if name is None else name)
+    replays = open_replay_folder(out, _login_name() if name is None else name)
     if starts.holds_replays(source):
         if settings or game_seed is not None:
             raise InputError("--set and --game-seed cannot change a recorded game")
@@ -76,9 +75,9 @@ def command(
             [source], count=count, seed=seed, settings=settings, picks=picks, warn=console.warn
         )
         games = starts.level_starts(sources, game_seed)
-    server = open_server(Session(games, album, seed))
+    server = open_server(Session(games, replays, seed))
     click.echo(f"Play at {address_of(server)}")
-    terminal.show(f"Games are saved in {album.folder} as you go. Press Ctrl-C to stop.")
+    terminal.show(f"Games are saved in {replays.folder} as you go. Press Ctrl-C to stop.")
     if not no_browser:
         # A terminal browser would keep this thread, and so never get its page.
         threading.Thread(target=_open_browser, args=[address_of(server)], daemon=True).start()

@@ -77,7 +77,7 @@ def command(
     Example:
       kaligen sweep normal --vary spawn.rate=1:5 --vary targets.count=1:5
     """
-    from kaligen.formats.aims import parse_vary
+    from kaligen.formats.flags import parse_vary
     from kaligen.formats.profile import load_profile
 
     loaded, varied = load_profile(profile, settings), parse_vary(vary)

@@ -75,7 +75,7 @@ def command(
       kaligen tune normal --player casual --win-rate 0.5 --vary spawn.rate=1:5 --out even.yaml
     """
     from kaligen.engine.level import MAX_MOVES
-    from kaligen.formats.aims import parse_span, parse_vary, parse_win_rate
+    from kaligen.formats.flags import parse_span, parse_vary, parse_win_rate
     from kaligen.formats.output import write_file
     from kaligen.formats.profile import find_profile, load_profile
     from kaligen.formats.text import name_from

@@ -1,4 +1,4 @@
-"""The numbers that set how a compiled player plays. The type of a style picks the player."""
+"""The numbers that set how a compiled player plays. The type of a policy picks the player."""
 
 from typing import Any, NamedTuple
 
@@ -44,30 +44,30 @@ class Weights(NamedTuple):
 class Faults(NamedTuple):
     overlook_piece: int  # a chance
     overlook_square: int  # a chance
-    misjudge: int  # the width of the range over which a worth is misjudged
+    misjudge: int  # the width of the range over which a value is misjudged
     miss_chain: int  # a chance
 
 
-class Heuristic(NamedTuple):
+class GreedyPolicy(NamedTuple):
     weights: Weights
     weights_missing_chains: Weights
     faults: Faults
 
 
-class Planning(NamedTuple):
+class PlannerPolicy(NamedTuple):
     weights: Weights
     turns: int  # how many of the best-looking turns are tried against sampled spawns
     samples: int  # for each turn in the first round; later rounds take more
     horizon: int  # turns played on after each sample
 
 
-class Script(NamedTuple):
+class ScriptedPolicy(NamedTuple):
     """Actions that were chosen elsewhere, as codes."""
 
     codes: Any
 
 
 # None is the random player.
-Style = Heuristic | Planning | Script | None
+Policy = GreedyPolicy | PlannerPolicy | ScriptedPolicy | None
 
 NO_FAULTS = Faults(0, 0, 0, 0)

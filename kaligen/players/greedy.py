@@ -1,6 +1,6 @@
 """The greedy player, with or without a person's faults.
 
-A move's worth is nearly that of lifting its piece plus that of putting it down. So pieces are
+A move's value is nearly that of lifting its piece plus that of putting it down. So pieces are
 ranked once by the first, and each promising square is judged in full with only the best piece of
 each kind that can reach it: some tens of positions instead of many hundreds.
 """
@@ -24,32 +24,32 @@ from kaligen.engine.compiler import kernel, routine
 from kaligen.engine.geometry import around, flood, full_windows, nth_drawn, window_squares
 from kaligen.engine.setup import SQUARE_CODES
 from kaligen.engine.slots import Slots, on_stack
-from kaligen.engine.state import ANY_KIND, Action, Board, Position, Table
+from kaligen.engine.state import ANY_KIND, Action, Board, LevelSetup, Position
 from kaligen.engine.stream import Stream, below, draw, scale
-from kaligen.players.styles import CERTAIN, Faults, Heuristic, Weights
-from kaligen.players.worth import (
-    Frame,
+from kaligen.players.evaluation import (
+    Structure,
     Windows,
-    board_worth,
-    find_frame,
+    evaluate,
+    evaluate_with,
+    find_structure,
     find_windows,
-    fresh_worth,
     try_move,
     wants_special,
 )
+from kaligen.players.policies import CERTAIN, Faults, GreedyPolicy, Weights
 
 _WORST = -(2**62)
 
-# The pieces most worth lifting also try a few squares that promise nothing in particular.
+# The pieces best to lift also try a few squares that promise nothing in particular.
 _PARKED_PIECES = 3
-# Worths are scaled up by this, and the room below is filled at random to break ties.
+# Values are scaled up by this, and the room below is filled at random to break ties.
 _TIES = 16
 
 
-class Search(NamedTuple):
-    table: Table
+class MoveSearch(NamedTuple):
+    setup: LevelSetup
     position: Position
-    frame: Frame
+    structure: Structure
     weights: Weights
     faults: Faults
     noticed: Bits  # the empty squares that the player has not overlooked
@@ -68,23 +68,25 @@ def _thinned(squares: Bits, chance: int, stream: Stream) -> tuple[Bits, Stream]:
 
 
 @kernel
-def _judged(worth: int, faults: Faults, stream: Stream) -> tuple[int, Stream]:
-    """The worth as the player sees it. Small errors are likelier than large ones."""
+def _judged(value: int, faults: Faults, stream: Stream) -> tuple[int, Stream]:
+    """The value as the player sees it. Small errors are likelier than large ones."""
     stream, high, low = draw(stream)
     spread = (faults.misjudge + 1) * _TIES // 2
-    return worth * _TIES + scale(high, spread) - scale(low, spread), stream
+    return value * _TIES + scale(high, spread) - scale(low, spread), stream
 
 
 @kernel
-def _rank_pieces(search: Search, sources: Bits, ranked: Slots[int], stream: Stream) -> Stream:
-    """Fill `ranked` with worth * SQUARE_CODES + index, the piece most worth lifting first."""
-    table, position, frame, weights, faults, _ = search
+def _rank_pieces(search: MoveSearch, sources: Bits, ranked: Slots[int], stream: Stream) -> Stream:
+    """Fill `ranked` with value * SQUARE_CODES + index, the piece best to lift first."""
+    setup, position, structure, weights, faults, _ = search
     for filled in range(count(sources)):
         source = lowest(sources)
         sources ^= source
-        worth = board_worth(table, rules.take(position.board, source), frame, weights)
-        worth, stream = _judged(worth + weights.unlock * bool(source & frame.gold), faults, stream)
-        key = worth * SQUARE_CODES + first(source)
+        value = evaluate_with(setup, rules.take(position.board, source), structure, weights)
+        value, stream = _judged(
+            value + weights.unlock * bool(source & structure.locked), faults, stream
+        )
+        key = value * SQUARE_CODES + first(source)
         # An insertion with no branch to mispredict.
         for place in range(filled):
             ranked[place], key = max(ranked[place], key), min(ranked[place], key)
@@ -108,19 +110,19 @@ def _parking(board: Board, reachable: Bits, pairing: Bits, stream: Stream) -> tu
 
 
 @kernel
-def _finishing(table: Table, frame: Frame, windows: Windows) -> Layers:
+def _finishing(setup: LevelSetup, structure: Structure, windows: Windows) -> Layers:
     """Where a piece of each kind would complete something."""
-    return window_squares(windows.triples) | (table.asks & frame.last_squares)
+    return window_squares(windows.triples) | (setup.asks & structure.last_squares)
 
 
 @routine
 def _best_move(
-    search: Search, sources: Bits, free_only: bool, stream: Stream
+    search: MoveSearch, sources: Bits, free_only: bool, stream: Stream
 ) -> tuple[Action, int, Stream]:
-    """The move that looks best and its worth. With `free_only` there may be none."""
-    table, position, frame, weights, faults, noticed = search
+    """The move that looks best and its value. With `free_only` there may be none."""
+    setup, position, structure, weights, faults, noticed = search
     board = position.board
-    vacant = rules.empty(table, board)
+    vacant = rules.empty(setup, board)
     ranked = on_stack(0, SQUARE_CODES)
     stream = _rank_pieces(search, sources, ranked, stream)
     best = _WORST
@@ -130,17 +132,17 @@ def _best_move(
         source = single(vacant, ranked[rank] & (SQUARE_CODES - 1))
         reachable = region
         if around(source) & vacant & ~region:
-            reachable = rules.destinations(table, board, source)
+            reachable = rules.destinations(setup, board, source)
         kinds = kinds_in(board.fits & source)
         own = in_layers(reachable & noticed, kinds)
         lifted = rules.take(board, source)
-        windows = find_windows(table, lifted, vacant | source, frame.gold & ~source)
+        windows = find_windows(setup, lifted, vacant | source, structure.locked & ~source)
         if free_only:
-            squares = any_layer(own & _finishing(table, frame, windows))
+            squares = any_layer(own & _finishing(setup, structure, windows))
         else:
-            aims = own & ((table.asks & board.wanted) | window_squares(windows.pairs))
+            aims = own & ((setup.asks & board.wanted) | window_squares(windows.pairs))
             squares = any_layer(aims & ~tried)
-            if kinds != ANY_KIND and not source & frame.gold:
+            if kinds != ANY_KIND and not source & structure.locked:
                 tried |= aims
             if rank < _PARKED_PIECES:
                 pairing = any_layer(own & window_squares(windows.ones))
@@ -149,14 +151,14 @@ def _best_move(
         while squares:
             move = Action(source, lowest(squares))
             squares ^= move.destination
-            after, _, worth = try_move(table, position, move, weights)
-            worth += board_worth(table, after.board, frame, weights)
-            worth, stream = _judged(worth, faults, stream)
-            key = (worth * SQUARE_CODES + first(source)) * SQUARE_CODES + first(move.destination)
+            after, _, value = try_move(setup, position, move, weights)
+            value += evaluate_with(setup, after.board, structure, weights)
+            value, stream = _judged(value, faults, stream)
+            key = (value * SQUARE_CODES + first(source)) * SQUARE_CODES + first(move.destination)
             best = max(best, key)
     best, destination = divmod(best, SQUARE_CODES)
-    worth, origin = divmod(best, SQUARE_CODES)
-    return Action(single(vacant, origin), single(vacant, destination)), worth, stream
+    value, origin = divmod(best, SQUARE_CODES)
+    return Action(single(vacant, origin), single(vacant, destination)), value, stream
 
 
 @kernel
@@ -168,39 +170,39 @@ def _large_region(vacant: Bits) -> Bits:
 
 @routine
 def choose_greedily(
-    table: Table, position: Position, weights: Weights, faults: Faults, stream: Stream
+    setup: LevelSetup, position: Position, weights: Weights, faults: Faults, stream: Stream
 ) -> tuple[Action, Stream]:
     board = position.board
-    vacant, gold = rules.empty(table, board), rules.locked(table, board)
-    movable = rules.movable(table, board)
+    vacant, locked = rules.empty(setup, board), rules.locked(setup, board)
+    movable = rules.movable(setup, board)
     if not movable:
-        return rules.special_action(table), stream
-    frame = find_frame(table, board, gold, weights)
+        return rules.special_action(setup), stream
+    structure = find_structure(setup, board, locked, weights)
     # A locked piece is worth moving only to open the way to a square, or one at a time by chance.
     stream, high, low = draw(stream)
-    sources = movable & (~gold | around(frame.walled_in)) | _one_of(movable & gold, high)
+    sources = movable & (~locked | around(structure.walled_in)) | _one_of(movable & locked, high)
     sources, stream = _thinned(sources, faults.overlook_piece, stream)
     sources = sources if sources else nth_drawn(movable, low)
     noticed, stream = _thinned(vacant, faults.overlook_square, stream)
-    search = Search(table, position, frame, weights, faults, noticed)
+    search = MoveSearch(setup, position, structure, weights, faults, noticed)
 
     # A free move that improves the position is taken without a look at the others.
-    finishing = _finishing(table, frame, find_windows(table, board, vacant, gold)) & noticed
+    finishing = _finishing(setup, structure, find_windows(setup, board, vacant, locked)) & noticed
     finishers = sources & any_layer(board.fits & around(flood(finishing, vacant)))
     if finishers:
-        move, worth, stream = _best_move(search, finishers, True, stream)
-        if worth > fresh_worth(table, board, weights) * _TIES:
+        move, value, stream = _best_move(search, finishers, True, stream)
+        if value > evaluate(setup, board, weights) * _TIES:
             return move, stream
-    if wants_special(table, position, weights):
-        return rules.special_action(table), stream
+    if wants_special(setup, position, weights):
+        return rules.special_action(setup), stream
     move, _, stream = _best_move(search, sources, False, stream)
     return move, stream
 
 
 @kernel
 def choose_with_faults(
-    table: Table, position: Position, style: Heuristic, stream: Stream
+    setup: LevelSetup, position: Position, policy: GreedyPolicy, stream: Stream
 ) -> tuple[Action, Stream]:
     stream, roll = below(stream, CERTAIN)
-    weights = style.weights_missing_chains if roll < style.faults.miss_chain else style.weights
-    return choose_greedily(table, position, weights, style.faults, stream)
+    weights = policy.weights_missing_chains if roll < policy.faults.miss_chain else policy.weights
+    return choose_greedily(setup, position, weights, policy.faults, stream)

@@ -33,7 +33,7 @@ def refusal(profile: Profile, reason: str, *keys: str) -> ImpossibleProfileError
 
 
 @dataclass(frozen=True)
-class Fullest:
+class FullestBoard:
     """The most that a profile can ask of a board of one size."""
 
     profile: Profile
@@ -128,10 +128,10 @@ class Fullest:
         return f"{pieces} and {_some(self.knots, 'knot')}" if self.knots else pieces
 
 
-def fullest_boards(profile: Profile) -> Iterator[Fullest]:
+def fullest_boards(profile: Profile) -> Iterator[FullestBoard]:
     """One for each size, since knots grow with the board and odd sides pack worse than even."""
     sides = (range(low, high + 1) for low, high in (profile.board.width, profile.board.height))
-    return (Fullest(profile, width, height) for width, height in product(*sides))
+    return (FullestBoard(profile, width, height) for width, height in product(*sides))
 
 
 def _some(number: int, noun: str) -> str:

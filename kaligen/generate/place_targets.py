@@ -18,7 +18,7 @@ _DEEPEST = SQUARE_CODES + 1
 _TIGHT = -1
 
 
-class Order(NamedTuple):
+class TargetRequest(NamedTuple):
     """The targets that a board needs."""
 
     width: int
@@ -30,7 +30,7 @@ class Order(NamedTuple):
     four_square_shapes: int
 
 
-class _Step(NamedTuple):
+class _Choice(NamedTuple):
     """One square that the search has to cover or leave bare."""
 
     free: Bits
@@ -41,24 +41,24 @@ class _Step(NamedTuple):
 
 
 @routine
-def lay_targets(order: Order, key: int, targets: Slots[Bits]) -> bool:
+def lay_targets(request: TargetRequest, key: int, targets: Slots[Bits]) -> bool:
     """Fill `targets` with the squares of each. The sizes are kept however tight the board is."""
-    if _scatter(order, key, targets):
+    if _scatter(request, key, targets):
         return True
     for attempt in range(_SEARCHES):
         stream = mix(mix(key, _TIGHT), attempt)
-        if _search(order, stream, attempt, targets):
-            _shake(order, mix(stream, _TIGHT), targets)
+        if _search(request, stream, attempt, targets):
+            _shake(request, mix(stream, _TIGHT), targets)
             return True
     return False
 
 
 @routine
-def _shapes_for(order: Order, target: int) -> tuple[int, int]:
+def _shapes_for(request: TargetRequest, target: int) -> tuple[int, int]:
     """The first shape of this target's size, and how many there are."""
-    if order.sixes >> target & 1:
-        return order.four_square_shapes, len(order.shapes) - order.four_square_shapes
-    return 0, order.four_square_shapes
+    if request.sixes >> target & 1:
+        return request.four_square_shapes, len(request.shapes) - request.four_square_shapes
+    return 0, request.four_square_shapes
 
 
 @routine
@@ -74,21 +74,21 @@ def _fitted(shape: Any, first: Bits, free: Bits) -> Bits:
 
 
 @routine
-def _throw(order: Order, target: int, among: Bits, free: Bits, key: int) -> Bits:
+def _throw(request: TargetRequest, target: int, among: Bits, free: Bits, key: int) -> Bits:
     """A random shape at a random place, if it fits there."""
     _, high, low = draw(key)
-    first_shape, choices = _shapes_for(order, target)
-    return _fitted(order.shapes[first_shape + scale(low, choices)], nth_drawn(among, high), free)
+    first_shape, choices = _shapes_for(request, target)
+    return _fitted(request.shapes[first_shape + scale(low, choices)], nth_drawn(among, high), free)
 
 
 @routine
-def _scatter(order: Order, key: int, targets: Slots[Bits]) -> bool:
+def _scatter(request: TargetRequest, key: int, targets: Slots[Bits]) -> bool:
     """Place one after the other, so that asking for one more leaves the rest where they were."""
-    free = order.squares
-    for target in range(order.target_count):
+    free = request.squares
+    for target in range(request.target_count):
         for throw in range(_THROWS):
             targets[target] = _throw(
-                order, target, order.squares, free, mix(mix(key, target), throw)
+                request, target, request.squares, free, mix(mix(key, target), throw)
             )
             if targets[target]:
                 break
@@ -99,21 +99,21 @@ def _scatter(order: Order, key: int, targets: Slots[Bits]) -> bool:
 
 
 @routine
-def _search(order: Order, stream: Stream, attempt: int, targets: Slots[Bits]) -> bool:
+def _search(request: TargetRequest, stream: Stream, attempt: int, targets: Slots[Bits]) -> bool:
     """Backtrack over the first free square: the next target starts there, or it stays bare.
 
     Later attempts search for longer, and are slower to leave a square bare.
     """
-    spare = count(order.squares)
-    for target in range(order.target_count):
-        spare -= 4 + 2 * (order.sixes >> target & 1)
-    start = _Step(order.squares, 0, spare, 0, 0)
+    spare = count(request.squares)
+    for target in range(request.target_count):
+        spare -= 4 + 2 * (request.sixes >> target & 1)
+    start = _Choice(request.squares, 0, spare, 0, 0)
     path = on_stack(start, _DEEPEST)
     path[0] = start
     depth = 0
     for _ in range(_STEPS_OF_FIRST_SEARCH * (1 + attempt)):
         free, placed, spare, tried, first_choice = path[depth]
-        first_shape, bare = _shapes_for(order, placed)
+        first_shape, bare = _shapes_for(request, placed)
         if tried > bare:
             depth -= 1
             if depth < 0:
@@ -121,47 +121,47 @@ def _search(order: Order, stream: Stream, attempt: int, targets: Slots[Bits]) ->
             continue
         if tried == 0:
             stream, high, low = draw(stream)
-            bare_first = scale(high, spare + order.target_count - placed) < spare >> attempt % 8
+            bare_first = scale(high, spare + request.target_count - placed) < spare >> attempt % 8
             first_choice = bare if bare_first else scale(low, bare)
-        path[depth] = _Step(free, placed, spare, tried + 1, first_choice)
+        path[depth] = _Choice(free, placed, spare, tried + 1, first_choice)
         if tried == (0 if first_choice == bare else bare):
             covered, spare = lowest(free), spare - 1
         else:
-            shape = order.shapes[first_shape + (first_choice + tried) % bare]
+            shape = request.shapes[first_shape + (first_choice + tried) % bare]
             covered = targets[placed] = _fitted(shape, lowest(free), free)
             placed += 1
         if covered and spare >= 0:
-            if placed == order.target_count:
+            if placed == request.target_count:
                 return True
             depth += 1
-            path[depth] = _Step(free ^ covered, placed, spare, 0, 0)
+            path[depth] = _Choice(free ^ covered, placed, spare, 0, 0)
     return False
 
 
 @routine
-def _shake(order: Order, stream: Stream, targets: Slots[Bits]) -> None:
+def _shake(request: TargetRequest, stream: Stream, targets: Slots[Bits]) -> None:
     """Undo the search's lean towards the top left: mirror at random, then let each target roam."""
     stream, mirror = below(stream, 4)
-    free = order.squares
-    for target in range(order.target_count):
-        targets[target] = _mirrored(order, targets[target], mirror)
+    free = request.squares
+    for target in range(request.target_count):
+        targets[target] = _mirrored(request, targets[target], mirror)
         free ^= targets[target]
-    for shake in range(_SHAKES_PER_TARGET * order.target_count):
-        target = shake % order.target_count
+    for shake in range(_SHAKES_PER_TARGET * request.target_count):
+        target = shake % request.target_count
         room = free | targets[target]
-        moved = _throw(order, target, room, room, mix(stream, shake))
+        moved = _throw(request, target, room, room, mix(stream, shake))
         if moved:
             targets[target] = moved
             free = room ^ moved
 
 
 @routine
-def _mirrored(order: Order, squares: Bits, mirror: int) -> Bits:
+def _mirrored(request: TargetRequest, squares: Bits, mirror: int) -> Bits:
     image = nothing(squares)
     while squares:
         row, column = divmod(square_code(squares), MAX_SIDE)
         squares ^= lowest(squares)
-        row = order.height - 1 - row if mirror & 1 else row
-        column = order.width - 1 - column if mirror & 2 else column
+        row = request.height - 1 - row if mirror & 1 else row
+        column = request.width - 1 - column if mirror & 2 else column
         image |= square_at(image, row, column)
     return image

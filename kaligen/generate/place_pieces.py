@@ -7,7 +7,7 @@ from kaligen.engine.bits import Bits, count, in_layers, kinds_in, nothing
 from kaligen.engine.compiler import routine
 from kaligen.engine.geometry import around, nth_drawn
 from kaligen.engine.level import KINDS
-from kaligen.engine.state import ANY_KIND, Board, Table
+from kaligen.engine.state import ANY_KIND, Board, LevelSetup
 from kaligen.engine.stream import Stream, below, draw, mix, scale
 from kaligen.generate.blueprint import SHARE_UNIT
 
@@ -33,16 +33,16 @@ class Stock(NamedTuple):
 
 @routine
 def fill(
-    table: Table, bare: Board, stock: Stock, knot_key: int, piece_key: int
+    setup: LevelSetup, bare: Board, stock: Stock, knot_key: int, piece_key: int
 ) -> tuple[Board, bool]:
     """A board with all of the stock on it, and whether that board is a sound start."""
-    knotted = _add_knots(table, bare, stock, knot_key)
+    knotted = _add_knots(setup, bare, stock, knot_key)
     for deal in range(_DEALS):
-        board = _add_pieces(table, knotted, stock, mix(piece_key, deal))
-        if count(board.pieces) == stock.pieces and rules.movable(table, board):
+        board = _add_pieces(setup, knotted, stock, mix(piece_key, deal))
+        if count(board.pieces) == stock.pieces and rules.movable(setup, board):
             return board, True
-    board = _crammed(table, bare, stock, knot_key)
-    return _settled(table, board, stock, mix(piece_key, _DEALS))
+    board = _crammed(setup, bare, stock, knot_key)
+    return _settled(setup, board, stock, mix(piece_key, _DEALS))
 
 
 @routine
@@ -69,9 +69,9 @@ def _weighted_kind(stock: Stock, kinds: int, half: int) -> int:
 
 
 @routine
-def _faults(table: Table, board: Board) -> tuple[Bits, int]:
+def _faults(setup: LevelSetup, board: Board) -> tuple[Bits, int]:
     """The squares that are complete or locked, and how many windows and pieces that is."""
-    clearing, locked = rules.complete(table, board), rules.locked(table, board)
+    clearing, locked = rules.complete(setup, board), rules.locked(setup, board)
     return clearing.squares | locked, clearing.windows + count(locked)
 
 
@@ -89,31 +89,31 @@ def _with_knot(board: Board, square: Bits, stock: Stock, key: int) -> Board:
 
 
 @routine
-def _add_knots(table: Table, board: Board, stock: Stock, stream: Stream) -> Board:
+def _add_knots(setup: LevelSetup, board: Board, stock: Stock, stream: Stream) -> Board:
     while count(board.knots) < stock.knots:
         stream, high, low = draw(stream)
-        square = nth_drawn(table.squares, high)
+        square = nth_drawn(setup.squares, high)
         if square & stock.knot_room & ~board.knots:
             board = _with_knot(board, square, stock, low)
     return board
 
 
 @routine
-def _add_pieces(table: Table, board: Board, stock: Stock, stream: Stream) -> Board:
+def _add_pieces(setup: LevelSetup, board: Board, stock: Stock, stream: Stream) -> Board:
     """A piece that would lock or complete something takes another kind, not another square.
 
     Moving it instead would keep targets clearer than the rest of the board.
     """
-    untried = rules.empty(table, board)
+    untried = rules.empty(setup, board)
     while bool(untried) and count(board.pieces) < stock.pieces:
         stream, high, low = draw(stream)
-        square = nth_drawn(table.squares, high)
+        square = nth_drawn(setup.squares, high)
         kinds = stock.kinds if square & untried else 0
         untried &= ~square
         while kinds:
             kind = _weighted_kind(stock, kinds, low)
             trial = rules.put(board, square, kind)
-            if not _faults(table, trial)[1]:
+            if not _faults(setup, trial)[1]:
                 board = trial
                 break
             kinds ^= kind
@@ -122,10 +122,10 @@ def _add_pieces(table: Table, board: Board, stock: Stock, stream: Stream) -> Boa
 
 
 @routine
-def _crammed(table: Table, board: Board, stock: Stock, stream: Stream) -> Board:
+def _crammed(setup: LevelSetup, board: Board, stock: Stock, stream: Stream) -> Board:
     """All of the stock, sound or not, kept off the targets and gaps for as long as possible."""
     for item in range(stock.knots + stock.pieces):
-        room = rules.empty(table, board)
+        room = rules.empty(setup, board)
         if item < stock.knots:
             room &= stock.knot_room
         if room & ~board.wanted:
@@ -142,35 +142,35 @@ def _crammed(table: Table, board: Board, stock: Stock, stream: Stream) -> Board:
 
 
 @routine
-def _settled(table: Table, board: Board, stock: Stock, stream: Stream) -> tuple[Board, bool]:
+def _settled(setup: LevelSetup, board: Board, stock: Stock, stream: Stream) -> tuple[Board, bool]:
     """Mend the faults by small random changes, then stir with changes that make none."""
-    area = count(table.squares)
+    area = count(setup.squares)
     repairs, stirs = _REPAIRS_PER_SQUARE * area, _STIRS_PER_SQUARE * area
-    faulty, cost = _faults(table, board)
-    cost += not rules.movable(table, board)
+    faulty, cost = _faults(setup, board)
+    cost += not rules.movable(setup, board)
     while (repairs if cost else stirs) > 0:
         repairs -= cost > 0
         stirs -= cost == 0
-        stream, luck = below(stream, _ONE_SETBACK_IN)
-        trial = _changed(table, board, stock, faulty, mix(stream, 0))
-        trial_faulty, trial_cost = _faults(table, trial)
-        trial_cost += not rules.movable(table, trial)
-        if trial_cost <= cost + (cost > 0 and luck == 0):
+        stream, roll = below(stream, _ONE_SETBACK_IN)
+        trial = _changed(setup, board, stock, faulty, mix(stream, 0))
+        trial_faulty, trial_cost = _faults(setup, trial)
+        trial_cost += not rules.movable(setup, trial)
+        if trial_cost <= cost + (cost > 0 and roll == 0):
             board, faulty, cost = trial, trial_faulty, trial_cost
     return board, cost == 0
 
 
 @routine
-def _changed(table: Table, board: Board, stock: Stock, faulty: Bits, stream: Stream) -> Board:
+def _changed(setup: LevelSetup, board: Board, stock: Stock, faulty: Bits, stream: Stream) -> Board:
     """The board with a piece of another kind, or with two squares' contents swapped."""
     stream, high, low = draw(stream)
     stream, way = below(stream, 4)
-    square = nth_drawn(faulty if bool(faulty) and way != 3 else table.squares, high)
+    square = nth_drawn(faulty if bool(faulty) and way != 3 else setup.squares, high)
     if way == 0 and bool(square & board.pieces):
         # A rare kind may be the only one that mends a fault.
         kind = any_kind(stock.kinds, low) if faulty else _weighted_kind(stock, stock.kinds, low)
         return rules.put(rules.take(board, square), square, kind)
-    other = nth_drawn(around(square) & table.squares if way & 1 else table.squares, low)
+    other = nth_drawn(around(square) & setup.squares if way & 1 else setup.squares, low)
     both = square | other
     fits = (
         (board.fits & ~both)

@@ -13,12 +13,12 @@ from kaligen.engine.level import MAX_SIDE, MAX_TARGETS
 from kaligen.engine.records import Record
 from kaligen.engine.setup import action_code, coded_action, set_up
 from kaligen.engine.slots import on_stack
-from kaligen.engine.state import PLAYING, Action, Board, Outcome, Position, Table
+from kaligen.engine.state import PLAYING, Action, Board, LevelSetup, Outcome, Position
 from kaligen.engine.stepping import resume
 from kaligen.engine.stream import Stream, as_seed, mix
-from kaligen.players.heuristic import choose_with_faults
+from kaligen.players.greedy import choose_with_faults
 from kaligen.players.planner import choose_by_planning
-from kaligen.players.styles import Heuristic, Planning, Script, Style
+from kaligen.players.policies import GreedyPolicy, PlannerPolicy, Policy, ScriptedPolicy
 from kaligen.players.uniform import choose_uniformly
 
 LONGEST_CHAIN_COUNTED = 8
@@ -53,30 +53,30 @@ _SPAWNS, _PLAYER = 0, 1
 
 
 def _choose(
-    table: Table, position: Position, style: Style, turn: int, stream: Stream
+    setup: LevelSetup, position: Position, policy: Policy, turn: int, stream: Stream
 ) -> tuple[Action, Stream]:
     raise NotImplementedError("it exists only in compiled code")
 
 
 @overload(_choose, jit_options={"forceinline": True}, strict=False)  # type: ignore[untyped-decorator]
-def _player_for(table: Any, position: Any, style: Any, turn: Any, stream: Any) -> Any:
+def _player_for(setup: Any, position: Any, policy: Any, turn: Any, stream: Any) -> Any:
     """Chosen while compiling, so that a run compiles only the players that it uses."""
-    if isinstance(style, types.NoneType):
-        return lambda table, position, style, turn, stream: choose_uniformly(
-            table, position, stream
+    if isinstance(policy, types.NoneType):
+        return lambda setup, position, policy, turn, stream: choose_uniformly(
+            setup, position, stream
         )
     return {
-        Heuristic: lambda table, position, style, turn, stream: choose_with_faults(
-            table, position, style, stream
+        GreedyPolicy: lambda setup, position, policy, turn, stream: choose_with_faults(
+            setup, position, policy, stream
         ),
-        Planning: lambda table, position, style, turn, stream: choose_by_planning(
-            table, position, style, stream
+        PlannerPolicy: lambda setup, position, policy, turn, stream: choose_by_planning(
+            setup, position, policy, stream
         ),
-        Script: lambda table, position, style, turn, stream: (
-            coded_action(table.squares, style.codes[turn]),
+        ScriptedPolicy: lambda setup, position, policy, turn, stream: (
+            coded_action(setup.squares, policy.codes[turn]),
             stream,
         ),
-    }[style.instance_class]
+    }[policy.instance_class]
 
 
 @kernel
@@ -113,13 +113,13 @@ def _count_clearing(row: Record, before: Board, action: Action, outcome: Outcome
 
 
 @kernel
-def _count_ending(row: Record, table: Table, start: Position, end: Position) -> None:
-    unfilled: Bits = end.board.wanted & ~rules.locked(table, end.board)
-    row.score, row.moves = end.tally.score, end.tally.moves
-    row.move_cost = end.tally.moves * table.rules.move_cost
-    row.specials_earned = row.specials_used + end.tally.specials
+def _count_ending(row: Record, setup: LevelSetup, start: Position, end: Position) -> None:
+    unfilled: Bits = end.board.wanted & ~rules.locked(setup, end.board)
+    row.score, row.moves = end.counters.score, end.counters.moves
+    row.move_cost = end.counters.moves * setup.rules.move_cost
+    row.specials_earned = row.specials_used + end.counters.specials
     row.knots_cleared = count(start.board.knots) - count(end.board.knots)
-    row.targets_left = rules.targets_left(table, end.board)
+    row.targets_left = rules.targets_left(setup, end.board)
     row.squares_left = count(unfilled)
     side = stride(unfilled)
     for line in range(side):
@@ -129,36 +129,36 @@ def _count_ending(row: Record, table: Table, start: Position, end: Position) -> 
 
 @entry
 def run_games(
-    width: Width, levels: Any, style: Style, key: int, first_game: int, rows: Any, log: Any
+    width: Width, levels: Any, policy: Policy, key: int, first_game: int, rows: Any, log: Any
 ) -> None:
     """Fill the zeroed `rows[level, game]`. A `log` that is not empty gets the actions' codes."""
     targets = on_stack(nothing(width), MAX_TARGETS)
     for index in range(len(levels)):
-        table, start = set_up(levels[index], targets)
+        setup, start = set_up(levels[index], targets)
         for game in range(rows.shape[1]):
             row = rows[index, game]
             spawns, own = _seeds(levels[index], key, first_game + game)
             row.seed = spawns
             position, turn, unlocks = start, 0, 0
-            while rules.status(table, position) == PLAYING:
-                action, own = _choose(table, position, style, turn, own)
+            while rules.status(setup, position) == PLAYING:
+                action, own = _choose(setup, position, policy, turn, own)
                 if len(log):
                     log[turn] = action_code(action)
                 turn += 1
                 before = position.board
-                unlocks += bool(action.source & rules.locked(table, before))
-                position, spawns, outcome = rules.play(table, position, action, spawns)
+                unlocks += bool(action.source & rules.locked(setup, before))
+                position, spawns, outcome = rules.play(setup, position, action, spawns)
                 if outcome.cleared | outcome.spawn_cleared:
                     _count_clearing(row, before, action, outcome)
-            row.status, row.unlocks = rules.status(table, position), unlocks
-            _count_ending(row, table, start, position)
+            row.status, row.unlocks = rules.status(setup, position), unlocks
+            _count_ending(row, setup, start, position)
 
 
 @entry
-def choose_once(width: Width, games: Any, style: Style, key: int) -> int:
+def choose_once(width: Width, games: Any, policy: Policy, key: int) -> int:
     """The code of the action that a player picks in `games[0]`, which must not be over."""
-    table, position = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
-    action, _ = _choose(table, position, style, 0, key)
+    setup, position = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
+    action, _ = _choose(setup, position, policy, 0, key)
     return action_code(action)
 
 

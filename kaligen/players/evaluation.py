@@ -1,0 +1,221 @@
+"""The evaluation function: what a position and a move are worth to a player."""
+
+from typing import NamedTuple
+
+from kaligen.engine import rules
+from kaligen.engine.bits import (
+    LAYERS,
+    Bits,
+    Layers,
+    any_layer,
+    count,
+    layer,
+    left,
+    lowest,
+    nothing,
+    stride,
+    up,
+)
+from kaligen.engine.compiler import kernel, routine
+from kaligen.engine.geometry import around, flood, full_windows, window_squares
+from kaligen.engine.records import RATE_UNIT
+from kaligen.engine.state import Action, Board, LevelSetup, Position
+from kaligen.players.policies import Weights
+
+# Fewer empty squares than this count as crowding.
+_ROOMY = 24
+_BRISK_RATE = 2 * RATE_UNIT
+# Above this rate a target in hand is worth no more, or it would never be completed.
+_FLOOD_RATE = 5 * RATE_UNIT
+# A lingering player finishes when the move limit is this near.
+_LAST_CALL = 12
+# Clearing a knot that is in the way is worth this many steps of the work that leads to it.
+_KNOT_STEPS = 8
+# Keeps weights times points, summed over samples, within 64 bits.
+_MOST_POINTS = 10_000_000
+
+
+class Windows(NamedTuple):
+    """Top left corners, by kind, of windows that hold at least so many of that kind."""
+
+    ones: Layers  # these three have room for the rest
+    pairs: Layers
+    triples: Layers
+    blocked_triples: Layers  # a loose piece is in the way
+
+
+class Structure(NamedTuple):
+    """All that depends only on the locked pieces, knots and targets. Most moves leave it alone."""
+
+    locked: Bits
+    knots: Bits
+    wanted: Bits
+    last_squares: Bits  # of the targets that lack just one
+    walled_in: Bits
+    in_the_way: Bits  # knots on target squares, or fencing them off
+    value: int
+
+
+@kernel
+def find_windows(setup: LevelSetup, board: Board, vacant: Bits, locked: Bits) -> Windows:
+    a = board.fits & ~locked
+    b, c = left(a), up(a)
+    d = left(c)
+    # A piece would lock on a square that asks for it, and so could not join a group there.
+    stays_loose = ~(setup.asks & board.wanted)
+    room = full_windows(a | (vacant & stays_loose))
+    three = (a & b & (c | d)) | (c & d & (a | b))
+    two = ((a | b) & (c | d)) | (a & b) | (c & d)
+    blocked = full_windows(a | (board.pieces & ~locked & stays_loose))
+    return Windows(room & (a | b | c | d), room & two, room & three, blocked & three)
+
+
+@kernel
+def _cut_off_ground(setup: LevelSetup, board: Board, locked: Bits) -> Bits:
+    """The squares that locked pieces and knots fence off from the body of the board."""
+    ground = setup.squares & ~(locked | board.knots)
+    body = window_squares(full_windows(ground & ~board.wanted))
+    if body:
+        return ground & ~flood(body, ground)
+    unseen = ground
+    while count(unseen) > count(body):
+        region = flood(lowest(unseen), ground)
+        unseen ^= region
+        if count(region) > count(body):
+            body = region
+    return ground & ~body
+
+
+@kernel
+def find_structure(setup: LevelSetup, board: Board, locked: Bits, w: Weights) -> Structure:
+    cut_off_ground = _cut_off_ground(setup, board, locked)
+    unfilled = board.wanted & ~locked
+    walled_in = cut_off_ground & unfilled
+    in_the_way = board.knots & unfilled
+    if walled_in:
+        in_the_way |= board.knots & around(flood(walled_in, cut_off_ground))
+    last_squares = nothing(locked)
+    value = 0
+    for index in range(setup.target_count):
+        # The squares of a completed target go on counting as locked.
+        missing = setup.targets[index] & unfilled
+        done = count(setup.targets[index] & ~unfilled)
+        value += (w.locked + w.focus * done) * done + w.target * (not missing)
+        last_squares |= missing if count(missing) == 1 else nothing(locked)
+    value += w.walled_in * count(walled_in) - _KNOT_STEPS * w.knot_work * count(in_the_way)
+    return Structure(locked, board.knots, board.wanted, last_squares, walled_in, in_the_way, value)
+
+
+@kernel
+def _pressure(setup: LevelSetup) -> int:
+    """From 0 to _BRISK_RATE. With few spawns a group is less needed, and costs more."""
+    return min(setup.rules.spawn_rate, _BRISK_RATE)
+
+
+@kernel
+def _shortage(setup: LevelSetup, board: Board) -> int:
+    """How many more pieces the targets need than the board has."""
+    wild = rules.embellishments(board.fits, board.pieces)
+    asked, supply = setup.asks & board.wanted, board.fits & (board.pieces & ~wild)
+    short = 0
+    for kind in range(LAYERS):
+        short += max(count(layer(asked, kind)) - count(layer(supply, kind)), 0)
+    return max(short - count(wild), 0)
+
+
+@kernel
+def evaluate_with(setup: LevelSetup, board: Board, structure: Structure, w: Weights) -> int:
+    """`structure` is that of a like board, and is worked out anew only if it does not fit."""
+    vacant, locked = rules.empty(setup, board), rules.locked(setup, board)
+    if (
+        (locked ^ structure.locked)
+        | (board.knots ^ structure.knots)
+        | (board.wanted ^ structure.wanted)
+    ):
+        structure = find_structure(setup, board, locked, w)
+    unfilled = board.wanted & ~locked
+    supply = board.fits & (board.pieces & ~locked)
+    windows = find_windows(setup, board, vacant, locked)
+    in_triples = window_squares(windows.triples)
+    # A piece cannot complete a group that it is already part of.
+    reach = _within_sight(around(supply & ~in_triples) & vacant, vacant)
+    fillable = any_layer(reach & setup.asks & unfilled)
+    wrong = unfilled & ~vacant
+    pairs = any_layer(windows.pairs)
+    space = count(vacant)
+    squeeze = max(_ROOMY - space, 0)
+
+    value = structure.value + w.space * space + w.crowding * squeeze * squeeze
+    value += w.embellishment * count(rules.embellishments(supply, board.pieces))
+    value += w.fillable * count(fillable)
+    # A free move in hand is worth the spawns it will save. With none, holding it back is pointless.
+    ready_targets = count(fillable & structure.last_squares)
+    value += ready_targets * (
+        w.ready_target * min(setup.rules.spawn_rate, _FLOOD_RATE) // RATE_UNIT
+    )
+    value += w.wrong * count(wrong) + w.buried * count(wrong & ~around(vacant))
+    moves_needed = count(unfilled) + count(wrong)
+    value += w.slack * max(space - moves_needed * setup.rules.spawn_rate // RATE_UNIT, 0)
+    tidiness = w.open_edge * (count(vacant & up(vacant)) + count(vacant & left(vacant)))
+    tidiness += w.pair * count(pairs) + w.triple * count(any_layer(windows.triples))
+    tidiness += w.blocked_triple * count(any_layer(windows.blocked_triples))
+    tidiness += w.ready_group * min(count(any_layer(reach & in_triples)), 2)
+    value += tidiness * _pressure(setup) // _BRISK_RATE
+    if structure.in_the_way:
+        # Each step towards a group that takes such a knot along earns more than the last.
+        value += w.knot_work * (
+            count(structure.in_the_way & window_squares(any_layer(windows.ones)))
+            + 2 * count(structure.in_the_way & window_squares(pairs))
+            + 3 * count(structure.in_the_way & any_layer(in_triples))
+        )
+    return value
+
+
+@kernel
+def _within_sight(start: Layers, vacant: Bits) -> Layers:
+    """Squares a short walk from `start`. A fixed length spares a branch that is hard to predict."""
+    for _ in range(stride(vacant) * 5 // 8):
+        start |= around(start) & vacant
+    return start
+
+
+@routine
+def evaluate(setup: LevelSetup, board: Board, w: Weights) -> int:
+    return evaluate_with(
+        setup, board, find_structure(setup, board, rules.locked(setup, board), w), w
+    )
+
+
+@kernel
+def try_move(
+    setup: LevelSetup, position: Position, move: Action, w: Weights
+) -> tuple[Position, int, int]:
+    """The position just before any spawn, how many pieces will spawn, and the move's own value."""
+    board = rules.shift(position.board, move)
+    clearing = rules.complete(setup, board)
+    counters, spawning = rules.count_move(setup.rules, position.counters, clearing)
+    gain = max(min(counters.score - position.counters.score, _MOST_POINTS), -_MOST_POINTS)
+    value = w.points * gain // 10
+    if move.source & rules.locked(setup, position.board):
+        value += w.unlock
+    if not clearing.squares:
+        value += w.spawn * setup.rules.spawn_rate // RATE_UNIT
+        return Position(board, counters), spawning, value
+    board = rules.clear(setup, board, clearing)
+    value += w.free_move + w.group * clearing.windows + w.chain * position.counters.chain
+    value += w.special * (counters.specials - position.counters.specials)
+    if _pressure(setup) < _BRISK_RATE:
+        lost = _shortage(setup, board) - _shortage(setup, position.board)
+        value += w.shortage * lost * (_BRISK_RATE - _pressure(setup)) // _BRISK_RATE
+    if rules.is_won(board):
+        value += w.win
+        if counters.moves + _LAST_CALL < setup.rules.max_moves:
+            value -= w.linger * 100 * count(rules.empty(setup, board)) // count(setup.squares)
+    return Position(board, counters), spawning, value
+
+
+@kernel
+def wants_special(setup: LevelSetup, position: Position, w: Weights) -> bool:
+    space = count(rules.empty(setup, position.board))
+    crowded = 100 * space < w.special_below * count(setup.squares)
+    return crowded and rules.can_use_special(setup, position)
