@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kaligen.formats.csv_text import FORMULA_STARTS
 from kaligen.formats.limits import MAX_LEVELS, MAX_PROBLEMS
-from kaligen.formats.output import FORMULA_STARTS
 from kaligen.formats.problems import FileError, FileProblem, file_error, fold, nearest, shown
 from kaligen.formats.text import read_text
 from kaligen.formats.values import Value, Whole, Words

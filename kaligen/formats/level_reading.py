@@ -14,8 +14,8 @@ from kaligen.formats.kinds import kind_of
 from kaligen.formats.level_data import is_stale, unchecked_level
 from kaligen.formats.level_model import LevelFile
 from kaligen.formats.limits import MAX_LEVELS
-from kaligen.formats.output import shell_command
 from kaligen.formats.problems import FileError, FileProblem, file_error, fold, note, shown
+from kaligen.formats.shell import shell_command
 from kaligen.formats.text import is_folder, name_from
 
 BATCH = 512

@@ -10,17 +10,12 @@ from pathlib import Path
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
 from kaligen.formats.documents import LINES_SUFFIXES, SUFFIXES, YAML_SUFFIXES, read_document
+from kaligen.formats.file_names import name_hash, safe_file_name
 from kaligen.formats.json_text import json_line, json_page
 from kaligen.formats.level_data import level_to_data
 from kaligen.formats.level_model import LEVEL_FORMAT
 from kaligen.formats.limits import MAX_LEVELS, MAX_YAML_BYTES
-from kaligen.formats.output import (
-    check_writable,
-    name_hash,
-    safe_file_name,
-    write_file,
-    write_folder,
-)
+from kaligen.formats.output import check_writable, write_file, write_folder
 from kaligen.formats.problems import FileError, printable, shown
 from kaligen.formats.yaml_text import parse_yaml, yaml_text
 

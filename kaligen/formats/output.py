@@ -1,29 +1,20 @@
 """Writing without loss: under a temporary name first, and never over what differs."""
 
-import csv
 import filecmp
-import io
 import os
 import re
 import secrets
-import shlex
 import shutil
-import subprocess
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
 from kaligen.errors import InputError
+from kaligen.formats.file_names import safe_file_name
 from kaligen.formats.problems import printable
 
 Content = str | bytes | Iterable[str] | Iterable[bytes]
 """Text is written as UTF-8 with its newlines as they are. An iterable is streamed."""
-
-_LONGEST_STEM = 120  # bytes; most file systems allow 255
-_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
 def write_file(path: Path, content: Content, force: bool = False) -> None:
@@ -189,51 +180,3 @@ def next_numbered_folder(parent: Path, label: str = "") -> Path:
         with suppress(FileExistsError):  # another run took it
             (folder := parent / f"{number:04}{ending}").mkdir()
             return folder
-
-
-def safe_file_name(name: str) -> str:
-    """A name as one part of a path on any system. One that had to change ends in its hash."""
-    safe = re.sub(r'[<>:"/\\|?*]', "_", "".join(c if c.isprintable() else "_" for c in name))
-    safe = safe.encode("utf-8")[:_LONGEST_STEM].decode("utf-8", "ignore").strip(". ").lstrip("-")
-    safe = os.fsdecode(safe.encode(sys.getfilesystemencoding(), "ignore"))
-    if not safe or safe.startswith(".") or _DEVICE.match(safe):
-        safe = f"_{safe}"
-    return name if safe == name else f"{safe}-{name_hash(name)}"
-
-
-def name_hash(name: str) -> str:
-    return sha256(name.encode("utf-8", "backslashreplace")).hexdigest()[:8]
-
-
-def csv_cell(value: object) -> object:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(FORMULA_STARTS) else value
-
-
-def csv_text(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
-    """A table that is safe to open in a spreadsheet. None becomes an empty cell."""
-    lines = []
-    for row in (header, *rows):
-        line = io.StringIO()
-        # Before Python 3.13 a cell is quoted only for the characters of the terminator.
-        csv.writer(line, lineterminator="\r\n").writerow(map(csv_cell, row))
-        lines.append(line.getvalue()[:-2] + "\n")
-    return "".join(lines)
-
-
-def shell_command(arguments: Iterable[object]) -> str:
-    """A command that the user can paste into this system's shell."""
-    return " ".join(_shell_word(str(argument)) for argument in arguments)
-
-
-def _shell_word(word: str) -> str:
-    if os.name == "nt":
-        quoted = subprocess.list2cmdline([word])
-        is_bare = not quoted.startswith('"') and re.search(r"[&|<>^(),;]", word)
-        return printable(f'"{quoted}"' if is_bare else quoted)
-    if word.isprintable():
-        return shlex.quote(word)
-    escaped = (
-        chr(b) if 32 <= b < 127 and b not in b"'\\" else f"\\x{b:02x}" for b in os.fsencode(word)
-    )
-    return f"$'{''.join(escaped)}'"

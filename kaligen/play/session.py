@@ -9,9 +9,10 @@ from kaligen.engine.game import Game
 from kaligen.engine.level import MAX_SEED, Level
 from kaligen.engine.seeds import Seed, seed_key
 from kaligen.errors import InputError
+from kaligen.formats.file_names import safe_file_name
 from kaligen.formats.json_text import json_page
 from kaligen.formats.limits import MAX_NAME_LENGTH
-from kaligen.formats.output import check_writable, safe_file_name, write_file
+from kaligen.formats.output import check_writable, write_file
 from kaligen.formats.replay import Replay, make_replay, replay_to_data
 from kaligen.formats.values import Words
 from kaligen.play.starts import Start

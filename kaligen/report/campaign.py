@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from kaligen.balance.campaign.result import Campaign, Slot
-from kaligen.formats.output import csv_text
+from kaligen.formats.csv_text import csv_text
 from kaligen.report import colours, plots, wording
 from kaligen.report.document import (
     Cell,

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from kaligen.formats.output import Content, safe_file_name, write_folder
+from kaligen.formats.file_names import safe_file_name
+from kaligen.formats.output import Content, write_folder
 from kaligen.report.document import SIGNATURE, Plot, Report
 from kaligen.report.markdown import markdown
 

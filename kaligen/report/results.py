@@ -9,13 +9,7 @@ from typing import Any
 from kaligen.errors import InputError
 from kaligen.formats.json_text import json_page
 from kaligen.formats.model import split_format
-from kaligen.formats.output import (
-    Content,
-    check_writable,
-    csv_text,
-    next_numbered_folder,
-    write_folder,
-)
+from kaligen.formats.output import Content, check_writable, next_numbered_folder, write_folder
 from kaligen.formats.problems import printable
 from kaligen.report.document import Report
 from kaligen.report.files import MARKDOWN, PAGE, PLOTS, is_report_file, report_files
@@ -87,14 +81,3 @@ class ResultFolder:
             message = f"{folder} holds a result from a newer kaligen ({stated})"
             raise InputError(printable(f"{message}. Choose another folder"))
         return result if kind == self.kind else None
-
-
-def table_text(rows: Sequence[Mapping[str, Any]]) -> str:
-    """CSV for rows that all have the same keys."""
-    return csv_text(list(rows[0]), (map(_cell, row.values()) for row in rows))
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return round(value, 6) if isinstance(value, float) else value

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kaligen.engine.compiler import entry, kernel
-from kaligen.formats.output import csv_text
+from kaligen.formats.csv_text import csv_text
 from kaligen.players.games import STATUSES
 from kaligen.simulate.columns import COLUMNS, FIGURES
 

@@ -26,7 +26,7 @@ from kaligen.simulate.manifest import (
     refuse_foreign,
 )
 from kaligen.simulate.request import RunRequest
-from kaligen.simulate.store import COUNTS, STARTED, UNFINISHED, is_unfinished
+from kaligen.simulate.stored_run import COUNTS, STARTED, UNFINISHED, is_unfinished
 from kaligen.simulate.summary import SUMMARY_FORMAT
 from kaligen.simulate.tables import REPLAYS, table_name
 

@@ -11,8 +11,8 @@ from kaligen.simulate.archive import read_json, reading
 from kaligen.simulate.folder import STARTED_FORMAT
 from kaligen.simulate.manifest import SUMMARY
 from kaligen.simulate.request import RunRequest, differences
-from kaligen.simulate.run import ComparedFigure, ResultChange, RunChanges
-from kaligen.simulate.store import COUNTS, STARTED, UNFINISHED
+from kaligen.simulate.results import ComparedFigure, ResultChange, RunChanges
+from kaligen.simulate.stored_run import COUNTS, STARTED, UNFINISHED
 from kaligen.simulate.summary import SUMMARY_FORMAT
 
 REPORTS = Path("reports")

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.formats.output import csv_text
+from kaligen.formats.csv_text import csv_text
 from kaligen.measure.tally import Tally
-from kaligen.simulate.run import LevelVerdict, Run, SourceRun
+from kaligen.simulate.results import LevelVerdict, Run, SourceRun
 
 _NOT_SEARCHED = LevelVerdict("unknown", "not searched")
 _LEVELS_AT_ONCE = 4096

@@ -12,7 +12,7 @@ from kaligen.measure.counts import NO_GAME
 from kaligen.players import Player
 from kaligen.players.games import record_game
 from kaligen.simulate.request import PURPOSE
-from kaligen.simulate.run import KeptGame, SourceRun, Why
+from kaligen.simulate.results import KeptGame, SourceRun, Why
 
 _TELLING: dict[Why, str] = {"best win": "best_win", "closest loss": "closest_loss"}
 

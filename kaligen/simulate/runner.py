@@ -20,9 +20,9 @@ from kaligen.simulate.manifest import (
     refuse_foreign,
 )
 from kaligen.simulate.request import RunRequest
-from kaligen.simulate.run import Run
+from kaligen.simulate.results import Run
 from kaligen.simulate.source_run import finish_source
-from kaligen.simulate.store import UNFINISHED, is_run, is_unfinished, load_run, save_run
+from kaligen.simulate.stored_run import UNFINISHED, is_run, is_unfinished, load_run, save_run
 from kaligen.simulate.summary import summary_of
 from kaligen.simulate.tables import Tables
 from kaligen.workers import Workers

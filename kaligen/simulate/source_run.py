@@ -14,7 +14,7 @@ from kaligen.measure.tally import Tally
 from kaligen.progress import Progress
 from kaligen.simulate.replays import Rerun, featured_levels, rerun_all, telling_games
 from kaligen.simulate.request import RunRequest
-from kaligen.simulate.run import KeptGame, LevelVerdict, SourceRun
+from kaligen.simulate.results import KeptGame, LevelVerdict, SourceRun
 from kaligen.simulate.spool import Spool
 from kaligen.simulate.verdicts import UNSEARCHED, search_source, total_budget
 from kaligen.solve.solution import WIN_FOUND

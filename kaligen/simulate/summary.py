@@ -6,7 +6,7 @@ from typing import Any
 from kaligen.measure.counts import EVENTS, SCORE_PARTS
 from kaligen.measure.histogram import Histogram
 from kaligen.measure.skill import SkillCurve
-from kaligen.simulate.run import Run, SourceRun
+from kaligen.simulate.results import Run, SourceRun
 
 SUMMARY_FORMAT = "kali-summary/1"
 PERCENTILES = (5, 10, 25, 50, 75, 90, 95)

@@ -8,7 +8,7 @@ from kaligen.engine.level import Level
 from kaligen.generate.sources import Source
 from kaligen.progress import SILENT, Progress
 from kaligen.simulate.replays import replay_line
-from kaligen.simulate.run import SOLVER, KeptGame, LevelVerdict
+from kaligen.simulate.results import SOLVER, KeptGame, LevelVerdict
 from kaligen.solve import Solution, solve_level
 from kaligen.workers import Workers
 

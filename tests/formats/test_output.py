@@ -7,14 +7,10 @@ from pathlib import Path
 import pytest
 
 from kaligen.errors import InputError
-from kaligen.formats.output import (
-    csv_text,
-    next_numbered_folder,
-    safe_file_name,
-    shell_command,
-    write_file,
-    write_folder,
-)
+from kaligen.formats.csv_text import csv_text
+from kaligen.formats.file_names import safe_file_name
+from kaligen.formats.output import next_numbered_folder, write_file, write_folder
+from kaligen.formats.shell import shell_command
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX")
 

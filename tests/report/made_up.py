@@ -6,7 +6,7 @@ import numpy as np
 
 from kaligen.measure.histogram import Histogram
 from kaligen.measure.tally import Tally
-from kaligen.simulate.run import Run, SourceRun
+from kaligen.simulate.results import Run, SourceRun
 
 HOSTILE = [
     "<script>alert(1)</script>",

@@ -16,7 +16,7 @@ from kaligen.report.run import explorer, print_run, write_run_report
 from kaligen.report.run.findings import doubts, findings
 from kaligen.report.run.game_plots import _bin_edges, _binned
 from kaligen.report.run.sections import run_report
-from kaligen.simulate.run import LevelVerdict, ResultChange, RunChanges
+from kaligen.simulate.results import LevelVerdict, ResultChange, RunChanges
 from tests.report.made_up import HOSTILE, run_of, source_of
 from tests.support import CASES
 

@@ -10,7 +10,7 @@ from kaligen.formats.replay import load_replays, play_replay
 from kaligen.measure import batches
 from kaligen.simulate import parquet_rows, source_run
 from kaligen.simulate.frame import simulate_games
-from kaligen.simulate.store import load_run
+from kaligen.simulate.stored_run import load_run
 from tests.support import read_cases, run_python
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from kaligen.simulate.store import load_run
+from kaligen.simulate.stored_run import load_run
 from kaligen.simulate.summary import summary_of
 from tests.support import ROOT
 

@@ -15,7 +15,7 @@ from benchmarks.local_cluster import wait_until
 from kaligen.measure import batches
 from kaligen.simulate import checkpoints, parquet_rows
 from kaligen.simulate.spool import Spool
-from kaligen.simulate.store import UNFINISHED
+from kaligen.simulate.stored_run import UNFINISHED
 from tests.support import COMMAND, child_environment
 
 

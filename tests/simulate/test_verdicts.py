@@ -7,7 +7,7 @@ from kaligen.formats.replay import load_replays, play_replay
 from kaligen.generate.sources import load_sources
 from kaligen.measure import skill
 from kaligen.simulate import source_run, verdicts
-from kaligen.simulate.store import load_run
+from kaligen.simulate.stored_run import load_run
 from kaligen.workers import open_workers
 from tests.support import CASES, read_cases
 

@@ -18,7 +18,7 @@ from kaligen.formats.problems import file_error, shown, suggestion
 from kaligen.formats.replay import Replay, play_replay, result_problems
 from kaligen.formats.values import Whole
 from kaligen.measure.intervals import Floats
-from kaligen.simulate.run import SOLVER
+from kaligen.simulate.results import SOLVER
 
 UNNAMED = "unnamed"
 

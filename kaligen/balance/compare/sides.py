@@ -19,8 +19,8 @@ from kaligen.players import Player, load_players
 from kaligen.players.roster import BUILTIN_NAMES
 from kaligen.progress import Progress
 from kaligen.simulate.request import DEFAULT_PLAYERS, PURPOSE
-from kaligen.simulate.run import Run
-from kaligen.simulate.store import is_run, load_run
+from kaligen.simulate.results import Run
+from kaligen.simulate.stored_run import is_run, load_run
 from kaligen.workers import Workers
 
 # A profile's noise is mostly the spread between its levels, so it gets many levels and few games.

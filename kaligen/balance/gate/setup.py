@@ -11,10 +11,10 @@ from kaligen.engine.checks import KeyPath
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.formats.gate import SOLVED, Expectation, Gate, Order
-from kaligen.formats.output import shell_command
 from kaligen.formats.plan import load_plan
 from kaligen.formats.problems import shown, suggestion
 from kaligen.formats.profile import is_builtin
+from kaligen.formats.shell import shell_command
 from kaligen.formats.values import Span
 from kaligen.generate.sources import Source, load_sources
 from kaligen.players import Player, load_player

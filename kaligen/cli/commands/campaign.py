@@ -53,7 +53,7 @@ def command(
     """
     from kaligen.balance.campaign.builder import CampaignBuilder
     from kaligen.errors import AimNotMetError
-    from kaligen.formats.output import safe_file_name
+    from kaligen.formats.file_names import safe_file_name
     from kaligen.formats.plan import load_plan
     from kaligen.formats.problems import printable
     from kaligen.report import campaign as views

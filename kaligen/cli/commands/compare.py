@@ -71,7 +71,7 @@ def command(
     from kaligen.report.files import MARKDOWN, PAGE, write_report
     from kaligen.report.terminal import show
     from kaligen.simulate.history import REPORTS
-    from kaligen.simulate.store import is_run
+    from kaligen.simulate.stored_run import is_run
     from kaligen.workers import open_workers
 
     check_writable(out or REPORTS, folder=True)

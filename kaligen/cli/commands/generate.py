@@ -63,9 +63,9 @@ def command(
       kaligen generate hard --solvable --win-rate 0.5:0.7 --out picked.jsonl
       kaligen generate normal --dates 2027-01-01:2027-01-31 --solvable --out daily
     """
+    from kaligen.formats.file_names import safe_file_name
     from kaligen.formats.flags import of_other_dates, parse_dates
     from kaligen.formats.level import check_level_output, holds_one_level, write_levels
-    from kaligen.formats.output import safe_file_name
     from kaligen.formats.problems import printable
     from kaligen.generate.outdated import holds_other_levels
     from kaligen.generate.sources import DEFAULT_COUNT, profile_source

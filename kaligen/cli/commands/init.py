@@ -23,8 +23,8 @@ def command(
     Example:
       kaligen init my-game --git-url https://example.com/team/kaligen.git --revision v0.1.0
     """
-    from kaligen.balance.workspace import GATE, write_workspace
-    from kaligen.formats.output import shell_command
+    from kaligen.cli.workspace import GATE, write_workspace
+    from kaligen.formats.shell import shell_command
     from kaligen.report.document import Bullets, Code
     from kaligen.report.terminal import show
 

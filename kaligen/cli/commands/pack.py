@@ -81,8 +81,8 @@ def command(
 
 def _check_in_place(sources: list["Source"], out: Path, picked: bool) -> None:
     """Renewing figures where they are must neither drop a level nor leave two with one name."""
+    from kaligen.formats.file_names import safe_file_name
     from kaligen.formats.level import holds_one_level
-    from kaligen.formats.output import safe_file_name
     from kaligen.formats.problems import printable, shown
 
     for source in sources:

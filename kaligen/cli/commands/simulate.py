@@ -154,7 +154,7 @@ def _plan(
 
 def _after_stop(stop: BaseException, folder: Path | None, *, numbered: bool, resumed: bool) -> None:
     """Say how to go on, if the same command could; and leave no empty folder behind."""
-    from kaligen.formats.output import shell_command
+    from kaligen.formats.shell import shell_command
 
     if folder and numbered:
         with suppress(OSError):  # unless they hold something

@@ -183,7 +183,7 @@ def _question(replay: "Replay", from_move: int) -> "Question":
 
 
 def _print(summary: "SolvingSummary", file: Path) -> None:
-    from kaligen.formats.output import shell_command
+    from kaligen.formats.shell import shell_command
     from kaligen.report import terminal
     from kaligen.report.document import Code
 

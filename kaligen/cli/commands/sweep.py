@@ -83,10 +83,11 @@ def command(
     loaded, varied = load_profile(profile, settings), parse_vary(vary)
 
     from kaligen.balance.sweep import SweepRequest, sweep
+    from kaligen.formats.csv_text import table_text
     from kaligen.measure.performance import affordable
     from kaligen.players import load_players
     from kaligen.report import terminal
-    from kaligen.report.results import ResultFolder, table_text
+    from kaligen.report.results import ResultFolder
     from kaligen.report.sweep import TABLE, sweep_report, sweep_summary
     from kaligen.workers import open_workers
 

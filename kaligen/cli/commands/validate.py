@@ -22,7 +22,7 @@ def command(files: tuple[str, ...], as_json: bool) -> None:
     Example:
       kaligen validate workshop.yaml levels/workshop
     """
-    from kaligen.balance.file_checks import CHECKS
+    from kaligen.cli.file_checks import CHECKS
     from kaligen.formats.validation import validate
 
     results = []

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from kaligen.balance.analyze import Analysis
+from kaligen.formats.csv_text import table_text
 from kaligen.report import wording
 from kaligen.report.analyze import farming, limits, mechanics, variety
 from kaligen.report.document import Block, Finding, Report, Section, Table
-from kaligen.report.results import table_text
 
 LEVELS = "levels.csv"
 EXTRAS = (LEVELS, *farming.EXTRAS)

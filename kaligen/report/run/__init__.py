@@ -6,7 +6,7 @@ from kaligen.formats.output import write_folder
 from kaligen.report.files import PAGE, report_files
 from kaligen.report.run.printing import print_run
 from kaligen.report.run.sections import run_report
-from kaligen.simulate.run import Run
+from kaligen.simulate.results import Run
 
 __all__ = ["print_run", "write_run_report"]
 

@@ -11,7 +11,7 @@ from kaligen.report.document import Plot
 from kaligen.report.run.findings import CAUSES
 from kaligen.report.run.layout import player_rows, row_names, rows_figure, source_figure
 from kaligen.report.wording import bare_rate, counted, percent
-from kaligen.simulate.run import Run, SourceRun
+from kaligen.simulate.results import Run, SourceRun
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

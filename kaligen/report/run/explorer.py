@@ -16,7 +16,7 @@ from kaligen.report.colours import player_colours
 from kaligen.report.document import Widget
 from kaligen.report.page import asset, fill, script_json
 from kaligen.report.wording import counted, shortened
-from kaligen.simulate.run import KeptGame, Run, SourceRun
+from kaligen.simulate.results import KeptGame, Run, SourceRun
 
 # In bytes.
 ROWS_ROOM = 3_500_000

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from kaligen.measure.histogram import Histogram
 from kaligen.report.document import Finding, Tone
 from kaligen.report.wording import counted, listed, number, percent, rate, rate_range
-from kaligen.simulate.run import Run, SourceRun
+from kaligen.simulate.results import Run, SourceRun
 
 MOST_SOURCES_IN_FULL = 6
 FEW_GAMES = 30

@@ -14,7 +14,7 @@ from kaligen.report.document import Plot
 from kaligen.report.run.layout import player_rows, row_names, rows_figure, source_figure
 from kaligen.report.run.tables import PART_NAMES, part_means
 from kaligen.report.wording import counted, number
-from kaligen.simulate.run import Run, SourceRun
+from kaligen.simulate.results import Run, SourceRun
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,7 +7,7 @@ from kaligen.report.document import Plot
 from kaligen.report.plots import rows_height
 from kaligen.report.run.tables import titled
 from kaligen.report.wording import shortened
-from kaligen.simulate.run import Run, SourceRun
+from kaligen.simulate.results import Run, SourceRun
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,7 +8,7 @@ from kaligen.report.document import Block, Bullets, Cell, Table
 from kaligen.report.files import MARKDOWN, PAGE
 from kaligen.report.run import findings, tables
 from kaligen.report.terminal import show
-from kaligen.simulate.run import ResultChange, Run, RunChanges
+from kaligen.simulate.results import ResultChange, Run, RunChanges
 
 MOST_SETTINGS = 12
 _FIGURES = {"win_rate": "win rate", "mean_score": "score", "mean_moves": "moves"}

@@ -6,7 +6,7 @@ from kaligen.report.document import Block, Bullets, Report, Section, Table
 from kaligen.report.run import difficulty_plots, game_plots, tables
 from kaligen.report.run.findings import MOST_SOURCES_IN_FULL, findings, headline
 from kaligen.report.wording import listed
-from kaligen.simulate.run import Run, SourceRun
+from kaligen.simulate.results import Run, SourceRun
 
 
 def run_report(run: Run, page: bool, room: float = 1) -> Report:

@@ -14,7 +14,7 @@ from kaligen.report.colours import player_colours
 from kaligen.report.document import Cell, Table
 from kaligen.report.run.findings import DEALING, MANY_TIMEOUTS, extremes
 from kaligen.report.wording import MISSING, number, percent
-from kaligen.simulate.run import Run, SourceRun
+from kaligen.simulate.results import Run, SourceRun
 from kaligen.solve.solution import VERDICTS
 
 PERCENTILES = (5, 25, 50, 75, 95)

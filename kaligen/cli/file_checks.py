@@ -20,7 +20,7 @@ def _check_profile(path: Path) -> None:
 def _check_run(manifest: Path, only: str | None = None) -> None:
     """A run can be reported on again, and its files are as it wrote them."""
     from kaligen.simulate.manifest import mark_of, read_manifest
-    from kaligen.simulate.store import load_run
+    from kaligen.simulate.stored_run import load_run
 
     folder = manifest.parent
     marks = read_manifest(folder, manifest.name)

@@ -34,7 +34,7 @@ def write_workspace(
         for name in PROFILE_NAMES
     }
     texts[GATE] = (configs_folder() / "balance.yaml").read_text(encoding="utf-8")
-    template = (files("kaligen.balance") / "workflow.yml").read_text(encoding="utf-8")
+    template = (files("kaligen.cli") / "workflow.yml").read_text(encoding="utf-8")
     texts[WORKFLOW] = _Workflow(template).substitute(
         url="${{ vars.KALIGEN_URL }}" if git_url is None else json.dumps(_url(git_url)),
         revision="${{ vars.KALIGEN_REVISION }}" if revision is None else _revision(revision),

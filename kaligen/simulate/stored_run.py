@@ -13,7 +13,7 @@ from kaligen.measure.skill import SkillCurve, SkillPoint
 from kaligen.measure.tally import Tally
 from kaligen.simulate.archive import read_archive, reading, write_archive
 from kaligen.simulate.manifest import SUMMARY
-from kaligen.simulate.run import KeptGame, LevelVerdict, Run, SourceRun
+from kaligen.simulate.results import KeptGame, LevelVerdict, Run, SourceRun
 
 COUNTS = "counts.zip"
 COUNTS_FORMAT = "kali-counts/1"
