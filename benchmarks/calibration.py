@@ -8,11 +8,11 @@ import argparse
 import numpy as np
 
 from kaligen.balance.calibrate import play_ladder
-from kaligen.balance.calibrate.matching import PlayRecord, length_of, match_skill
-from kaligen.engine.state import STATUSES
+from kaligen.balance.calibrate.matching import PlayRecord, match_skill
 from kaligen.formats.profile import load_profile
 from kaligen.generate import generate_levels
-from kaligen.measure.trials import Trial, play_rows
+from kaligen.measure.counting import LOG_MOVES
+from kaligen.measure.trials import Trial, measure
 from kaligen.players import load_player
 from kaligen.workers import open_workers
 
@@ -21,13 +21,6 @@ PERSONAS = ("farmer",)
 LEVELS = 20
 GAMES = 15
 BOT_GAMES = 100  # what the command plays for that many
-
-
-def results_of(rows):
-    games = np.full(len(rows), float(rows.shape[1]))
-    wins = (rows["status"] == STATUSES.index("won")).sum(axis=1).astype(float)
-    lengths = length_of(rows["moves"])
-    return PlayRecord(games, wins, games, lengths.sum(axis=1), (lengths**2).sum(axis=1))
 
 
 def table_row(name, truth, found):
@@ -55,8 +48,10 @@ def main():
             levels = generate_levels(load_profile(arguments.profile), LEVELS, seed)
             ladder = play_ladder(levels, BOT_GAMES, seed, workers)
             for name in truths:
-                rows = play_rows(Trial(levels, load_player(name), seed, name, GAMES), workers)
-                found[name].append(match_skill(results_of(rows), ladder).skill)
+                trial = Trial(levels, load_player(name), seed, name, GAMES, tracked=[LOG_MOVES])
+                found[name].append(
+                    match_skill(PlayRecord.of(measure(trial, workers)), ladder).skill
+                )
     print("| Games of | Refused | Interval holds the truth | Mean error | Mean width |")
     print("|---|---|---|---|---|")
     for name, truth in truths.items():

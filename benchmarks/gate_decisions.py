@@ -14,15 +14,18 @@ import numpy as np
 from kaligen.balance.gate.claims import Matchup, drift_claim
 from kaligen.balance.gate.recording import LEAST_LIMIT, TrackedFigure, record
 from kaligen.balance.gate.rounds import games_in, settle, verdict_of
-from kaligen.balance.gate.sampler import EngineSampler, outcomes_of
+from kaligen.balance.gate.sampler import worst_cases
 from kaligen.balance.gate.setup import set_up
-from kaligen.balance.gate.statistics import Observations, Outcomes, stored_statistic
+from kaligen.balance.gate.statistics import Observations, stored_statistic
 from kaligen.builtin import configs_folder
-from kaligen.formats.gate import PERCENTILES, Tolerance, load_gate
+from kaligen.engine.state import STUCK, WON
+from kaligen.figures import PERCENTILES
+from kaligen.formats.gate import Tolerance, load_gate
 from kaligen.generate import generate_levels
 from kaligen.generate.sources import StoredSource
+from kaligen.measure.counting import count_games, won
+from kaligen.measure.tally import Tally
 from kaligen.measure.trials import FreshLevels, Trial, play_rows
-from kaligen.progress import SILENT
 from kaligen.workers import open_workers
 
 SHIFTS = {"nothing changed": 0, "twice the tolerance": 2, "exactly the tolerance": 1}
@@ -46,7 +49,6 @@ class Runs:
 
     def __init__(self, setup, games, workers):
         self.setup, self.games, self.workers, self.played = setup, games, workers, {}
-        self.engine = EngineSampler(setup.sources, setup.players, 0, "", workers, SILENT, "")
 
     def of(self, matchup, harder=False):
         if (matchup, harder) not in self.played:
@@ -57,47 +59,54 @@ class Runs:
         source, player = self.setup.sources[matchup.source], self.setup.players[matchup.player]
         if not (profile := source.profile):
             trial = Trial(source.records(), player, 0, "benchmark", 2 * self.games // len(source))
-            return outcomes_of(play_rows(trial, self.workers))
+            return play_rows(trial, self.workers)
         if harder:
             profile = profile.with_settings({"spawn.rate": profile.spawn.rate.high + 1.5})
         trial = Trial(FreshLevels(profile, self.games), player, 0, "benchmark")
-        return outcomes_of(play_rows(trial, self.workers).reshape(1, -1))
+        return play_rows(trial, self.workers).reshape(1, -1)
 
     def shifted(self, aim, tolerances):
         """The cell's games, with the aim's figure moved by exactly that many tolerances."""
-        games = self.of(aim.matchup)
+        games = self.of(aim.matchup).copy()
         if aim.figure in (*PERCENTILES, "mean_score"):
-            return games._replace(score=games.score - round(tolerances * aim.tolerance.amount))
+            games["score"] -= round(tolerances * aim.tolerance.amount)
+            return games
         if aim.figure == "mean_moves":
-            extra = tolerances * aim.tolerance.around(games.moves.mean())
-            whole = np.diff(np.floor(extra * np.arange(games.moves.size + 1)))
-            return games._replace(moves=games.moves + whole.astype(games.moves.dtype))
-        row, column = aim.level or 0, games.won.copy()
-        is_level = aim.level is not None
-        other = 0 * column[row] if is_level else self.of(aim.matchup, True).won[0]
-        wanted = tolerances * aim.tolerance.around(column[row].mean())
-        moved = np.abs(np.cumsum(other.astype(np.int64) - column[row])) / column.shape[1]
+            extra = tolerances * aim.tolerance.around(games["moves"].mean())
+            games["moves"] += np.diff(np.floor(extra * np.arange(games.size + 1))).astype(np.int64)
+            return games
+        row = aim.level or 0
+        wins = won(games)[row]
+        other = 0 * wins if aim.level is not None else won(self.of(aim.matchup, True))[0]
+        wanted = tolerances * aim.tolerance.around(wins.mean())
+        moved = np.abs(np.cumsum(other.astype(np.int64) - wins)) / len(wins)
         replaced = int(np.argmin(np.abs(moved - wanted))) + 1
         assert abs(moved[replaced - 1] - wanted) < 0.005 * wanted, f"cannot shift {aim} that far"
-        column[row, :replaced] = other[:replaced]
-        return games._replace(won=column)
+        games["status"][row, :replaced] = np.where(other[:replaced], WON, STUCK)
+        return games
 
 
-def resampler(pools, random):
-    def deal(requests):
-        for request in requests:
-            pool = pools[request.matchup]
-            size = pool.won.shape[1]
-            picks = random.integers(0, size, (len(request.levels), request.games))
-            picks += size * request.levels[:, None]
-            yield request, Outcomes(*(column.ravel().take(picks) for column in pool))
+def resampler(pools, samples, random):
+    def play(requests):
+        for matchup, levels, games in requests:
+            pool = pools[matchup]
+            picks = random.integers(0, pool.shape[1], (len(levels), games))
+            picks += pool.shape[1] * levels[:, None]
+            samples[matchup].tally.add(count_games(pool.ravel().take(picks)), levels)
 
-    return deal
+    return play
+
+
+def no_games(worst):
+    return {
+        matchup: Observations(Tally.empty(len(cases["score"])), cases)
+        for matchup, cases in worst.items()
+    }
 
 
 def run_case(case, runs, budget, random):
     matchups = list(dict.fromkeys(aim.matchup for aim in case.aims))
-    timeouts = {matchup: runs.engine.timeouts(matchup) for matchup in matchups}
+    worst = {matchup: worst_cases(runs.setup.sources[matchup.source]) for matchup in matchups}
     same = {matchup: runs.of(matchup) for matchup in matchups}
     worlds = {
         row: same | {case.shifted.matchup: runs.shifted(case.shifted, shift)} if shift else same
@@ -105,20 +114,20 @@ def run_case(case, runs, budget, random):
     }
     verdicts, games = {row: Counter() for row in SHIFTS}, Counter()
     for _ in range(case.trials):
-        baseline = {matchup: Observations(timeouts[matchup]) for matchup in matchups}
-        record(case.aims, baseline, resampler(same, random), LEAST_LIMIT)
+        baseline = no_games(worst)
+        record(case.aims, baseline, resampler(same, baseline, random), LEAST_LIMIT)
         claims = [*(claim_for(aim, baseline) for aim in case.aims), *case.claims]
         for row, world in worlds.items():
-            samples = {matchup: Observations(timeouts[matchup]) for matchup in matchups}
+            samples = no_games(worst)
             # A shift could also break a band, and be failed for that instead.
             judged = claims[: len(case.aims)] if SHIFTS[row] else claims
-            checks = settle(judged, samples, resampler(world, random), budget)
+            checks = settle(judged, samples, resampler(world, samples, random), budget)
             verdicts[row][verdict_of(checks)] += 1
             games[row] += games_in(samples)
     for row, counts in verdicts.items():
         shares = (f"{counts[v] / case.trials:.2%}" for v in ("pass", "fail", "inconclusive"))
-        matchups = [case.name, row, f"{case.trials:,}", *shares, f"{games[row] // case.trials:,}"]
-        print(f"| {' | '.join(matchups)} |", flush=True)
+        cells = [case.name, row, f"{case.trials:,}", *shares, f"{games[row] // case.trials:,}"]
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def claim_for(aim, baseline):
@@ -148,7 +157,7 @@ def cases(setup, runs, trials):
     levels = [
         TrackedFigure(pack, "win_rate", Tolerance(0.15), level) for level in range(PACK_LEVELS)
     ]
-    broken = int(np.argmin(np.abs(runs.of(pack).won.mean(axis=1) - 0.65)))
+    broken = int(np.argmin(np.abs(won(runs.of(pack)).mean(axis=1) - 0.65)))
     aims = [win_rate._replace(matchup=pack), *levels]
     yield Case("one level of 100", aims, levels[broken], fewer)
 

@@ -1,4 +1,4 @@
-"""Whether one candidate level is what was wished for. The answer depends on nothing else."""
+"""Whether one candidate level meets the criteria. The answer depends on nothing else."""
 
 import math
 from collections import Counter
@@ -9,17 +9,16 @@ from enum import Enum
 from kaligen.balance.measured import CONFIDENCE, game_figures, solution_figures, with_figures
 from kaligen.engine.level import Level
 from kaligen.engine.records import encode_levels
-from kaligen.engine.state import WON
 from kaligen.formats.values import Span
-from kaligen.measure.intervals import binomial_bounds, normal_quantile
-from kaligen.measure.trials import Trial
+from kaligen.measure.intervals import normal_quantile
+from kaligen.measure.sampler import Sample
 from kaligen.players import Player
 from kaligen.solve import solve_level
 
 # Less than the solver's own: the next candidate is cheaper than a long search.
 _BUDGET_FOR_A_WIN = 2_000_000
 _FEWEST_GAMES = 400
-_FIRST_LOOK = 12
+_FIRST_SAMPLE = 12
 _SCREENING_CONFIDENCE = 0.9
 # The confirming interval reaches this share of the band's width to either side.
 _REACH = 1 / 6
@@ -112,19 +111,17 @@ def judge(level: Level, criteria: Criteria) -> Level | Rejection:
 
 
 def _screen(level: Level, aim: WinRateAim) -> Rejection | None:
-    """Look at four times as many games each time, and stop once the level is unlikely to fit."""
-    looks = [aim.games // 3]
-    while looks[0] // 4 >= _FIRST_LOOK:
-        looks.insert(0, looks[0] // 4)
-    records, promising = encode_levels([level]), aim.promising()
-    played = wins = 0
-    for games in looks:
-        trial = Trial(records, aim.player, 0, "screening", games - played, played, [level.name])
-        wins += int((trial.play()[0]["status"] == WON).sum())
-        played = games
-        low, high = map(float, binomial_bounds(wins, games, _SCREENING_CONFIDENCE))
-        if games == looks[-1]:
-            low = high = wins / games
+    """Quadruple the games each time, and stop once the level is unlikely to fit."""
+    sizes = [aim.games // 3]
+    while sizes[0] // 4 >= _FIRST_SAMPLE:
+        sizes.insert(0, sizes[0] // 4)
+    sample = Sample(encode_levels([level]), aim.player, 0, "screening", [level.name])
+    promising = aim.promising()
+    for games in sizes:
+        sample.extend(games - sample.tally.games)
+        rate, low, high = (each[0] for each in sample.tally.level_win_rates(_SCREENING_CONFIDENCE))
+        if games == sizes[-1]:
+            low = high = rate
         if low > promising.high:
             return Rejection.TOO_EASY
         if high < promising.low:

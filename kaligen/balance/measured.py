@@ -9,12 +9,10 @@ from typing import Any
 
 from kaligen.engine import ENGINE_VERSION
 from kaligen.engine.level import Level
-from kaligen.engine.state import WON
 from kaligen.errors import InputError
 from kaligen.formats.level import content_hash
 from kaligen.formats.problems import printable, shown
 from kaligen.formats.values import Number, Whole, tidy
-from kaligen.measure.intervals import binomial_rate
 from kaligen.measure.ranks import DEFAULT_PERCENTILES, rank_thresholds
 from kaligen.measure.trials import Trial
 from kaligen.players import Player, load_player
@@ -43,9 +41,8 @@ def game_figures(
     level: Level, player: Player, games: int, percentiles: Sequence[float] | None = None
 ) -> Figures:
     """From games that no search plays. They follow from the level's seed, and so repeat."""
-    rows = Trial([level], player, 0, "measured", games).play()[0][0]
-    wins = rows["score"][rows["status"] == WON]
-    rate = binomial_rate(len(wins), games, CONFIDENCE)
+    tally = Trial([level], player, 0, "measured", games).count()
+    rate = tally.estimate("win_rate", "these_levels", CONFIDENCE)
     assert rate.low is not None and rate.high is not None
     figures = {
         "win_rate": tidy(round(rate.value * _PLACES) / _PLACES),
@@ -56,7 +53,7 @@ def game_figures(
         "player_hash": player_hash(player),
     }
     if percentiles:
-        figures["ranks"] = rank_thresholds(wins, percentiles)
+        figures["ranks"] = rank_thresholds(tally.win_scores.numbers(), percentiles)
         figures["rank_percentiles"] = list(map(tidy, percentiles))
     return figures
 

@@ -12,8 +12,9 @@ from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.formats.flags import Vary
 from kaligen.formats.profile import Profile
-from kaligen.measure.intervals import Estimate, difference
-from kaligen.measure.performance import Performance, least_size
+from kaligen.measure.differences import independent_difference
+from kaligen.measure.intervals import Estimate
+from kaligen.measure.performance import Performance
 from kaligen.measure.trials import FreshLevels, Trial, measure_all
 from kaligen.players import Player
 from kaligen.progress import SILENT, Progress
@@ -171,7 +172,7 @@ def sweep(request: SweepRequest, workers: Workers, progress: Progress = SILENT) 
     )
     outcomes: dict[str, dict[Values, Performance]] = {player.name: {} for player in request.players}
     for (player, point), tally in zip(jobs, measure_all(trials, workers, progress), strict=True):
-        outcomes[player.name][point] = Performance.of_tally(tally)
+        outcomes[player.name][point] = Performance.of(tally)
     return Sweep(request, outcomes, invalid)
 
 
@@ -186,14 +187,14 @@ def _steps_along(
     line: list[Values], axis: int, vary: Vary, player: str, outcomes: dict[Values, Performance]
 ) -> Iterator[SweepStep]:
     changes = {
-        (start, end): difference(outcomes[start].win_rate, outcomes[end].win_rate)
+        (start, end): independent_difference(outcomes[start].win_rate, outcomes[end].win_rate)
         for start, end in pairwise(line)
         if start in outcomes and end in outcomes
     }
     total = sum(abs(change.value) for change in changes.values())
     small = max(_SMALL_STEP * (vary.high - vary.low), 10**-vary.places) * (1 + 1e-9)
     for (start, end), change in changes.items():
-        shown = least_size(change)
+        shown = change.least_size
         stands_out = shown >= STEEP and abs(change.value) >= 2 * total / len(changes)
         is_small = end[axis] - start[axis] <= small
         is_cliff = is_small and (shown >= SHEER or stands_out)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import Field, model_validator
 
 from kaligen.errors import InputError
-from kaligen.formats.gate import PERCENTILES, RATES
+from kaligen.figures import PERCENTILES, RATES
 from kaligen.formats.json_text import json_page
 from kaligen.formats.kinds import FileKind, read_model
 from kaligen.formats.model import Model

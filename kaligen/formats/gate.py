@@ -1,14 +1,16 @@
 """A gate: which sources are guarded, and how far their figures may move."""
 
 import os
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, TypeAlias
 
-from pydantic import model_validator
+from pydantic import Field, create_model, model_validator
 
 from kaligen.engine.checks import KeyPath
 from kaligen.errors import InputError
+from kaligen.figures import FIGURES, PERCENTILES, SOLVED, Figure
 from kaligen.formats.documents import Document, read_document
 from kaligen.formats.kinds import FileKind, model_from
 from kaligen.formats.model import Many, Model
@@ -27,9 +29,6 @@ from kaligen.formats.values import (
     is_percentage,
 )
 
-SOLVED = "solved_share"
-RATES = ("win_rate", "timeout_rate", SOLVED)
-PERCENTILES = {f"score_p{percent}": percent for percent in (10, 25, 50, 75, 90)}
 MAX_BUDGET = 10**9
 
 
@@ -103,47 +102,48 @@ class _PathText(Words):
 
 
 _Path = Annotated[str, _PathText()]
-_OnRate = Annotated[Tolerance, _RateTolerance()] | None
-_OnAmount = Annotated[Tolerance, _AmountTolerance()] | None
-_RateBand = Annotated[Span[float], _Band(Proportion())] | None
-_AmountBand = Annotated[Span[float], _Band(Number(-(2**53)))] | None
 
 
-class LevelTolerances(Model):
-    win_rate: _OnRate = None
-    timeout_rate: _OnRate = None
-    """The share of games that reach the move limit."""
-    mean_score: _OnAmount = None
-    mean_moves: _OnAmount = None
+def _tolerance_on(figure: Figure) -> Any:
+    return Annotated[Tolerance, _RateTolerance() if figure.kind == "rate" else _AmountTolerance()]
 
 
-class Tolerances(LevelTolerances):
-    score_p10: _OnAmount = None
-    """The score that a tenth of all games do not exceed."""
-    score_p25: _OnAmount = None
-    score_p50: _OnAmount = None
-    score_p75: _OnAmount = None
-    score_p90: _OnAmount = None
-    solved_share: _OnRate = None
-    """The share of levels on which the solver finds a win."""
+def _band_of(figure: Figure) -> Any:
+    each = Proportion() if figure.kind == "rate" else Number(-(2**53))
+    # The solver's share of a pack is exact, so [1, 1] can ask for a win on every level.
+    return Annotated[Span[float], _Band(each, may_be_point=figure.name == SOLVED)]
 
 
-class Expectation(Model):
+def _with_figures(
+    name: str, base: type[Model], type_of: Callable[[Figure], Any], figures: Iterable[Figure]
+) -> Any:
+    """A model with an optional key for each figure."""
+    keys: dict[str, Any] = {
+        figure.name: (type_of(figure) | None, Field(None, description=figure.meaning))
+        for figure in figures
+    }
+    return create_model(name, __base__=base, __module__=__name__, **keys)
+
+
+class _ExpectedOf(Model):
     source: _Path
     """One of `sources`."""
     player: _Path | None = None
     """The default is each of `players`."""
-    win_rate: _RateBand = None
-    timeout_rate: _RateBand = None
-    mean_score: _AmountBand = None
-    mean_moves: _AmountBand = None
-    score_p10: _AmountBand = None
-    score_p25: _AmountBand = None
-    score_p50: _AmountBand = None
-    score_p75: _AmountBand = None
-    score_p90: _AmountBand = None
-    solved_share: Annotated[Span[float], _Band(Proportion(), may_be_point=True)] | None = None
-    """On a pack it is exact, so [1, 1] asks for a win on every level."""
+
+
+if TYPE_CHECKING:
+    Tolerances: TypeAlias = Model
+    LevelTolerances: TypeAlias = Model
+    _ExpectedBands: TypeAlias = _ExpectedOf
+else:
+    _OF_A_LEVEL = [each for name, each in FIGURES.items() if name not in (*PERCENTILES, SOLVED)]
+    Tolerances = _with_figures("Tolerances", Model, _tolerance_on, FIGURES.values())
+    LevelTolerances = _with_figures("LevelTolerances", Model, _tolerance_on, _OF_A_LEVEL)
+    _ExpectedBands = _with_figures("_ExpectedBands", _ExpectedOf, _band_of, FIGURES.values())
+
+
+class Expectation(_ExpectedBands):
     plan: _Path | None = None
     """A campaign's plan. Each level of the pack must stay within its tolerance of the curve."""
 

@@ -1,1 +1,1 @@
-"""Counts that merge exactly, and the rates and intervals that follow from them."""
+"""From levels and a player to figures, with their intervals and differences."""

@@ -1,4 +1,4 @@
-"""The records in which games are counted.
+"""The records in which a tally counts games, one for each level.
 
 All are whole numbers, so parts merge to the same sums in any order. A sum that could leave 64 bits
 is kept as several digits of DIGIT_BITS bits, lowest first, which add without carrying.
@@ -14,53 +14,40 @@ DIGIT_BITS = 32
 MAX_GAMES = 1_000_000_000
 NO_GAME = -1
 
-_LEVEL_SUMS = [
-    ("games", "i8"),
-    ("won", "i8"),
-    ("stuck", "i8"),
-    ("timeout", "i8"),
-    ("score", "i8", (2,)),
-    ("score_squared", "i8", (4,)),
-    ("moves", "i8"),
-    ("moves_squared", "i8", (2,)),
-    ("win_score", "i8", (2,)),
-    ("win_moves", "i8"),
-    ("squares_left", "i8"),
-]
-LEVEL_SUMS = tuple(str(field[0]) for field in _LEVEL_SUMS)
+Counts = NDArray[np.void]
 
-# The games worth watching. Of equals, the one with the lowest number is kept.
-LEVEL_COUNTS = np.dtype(
+_SUMS = np.dtype(
     [
-        *_LEVEL_SUMS,
-        ("best_win", "i8"),
-        ("best_win_score", "i8"),
-        ("closest_loss", "i8"),
-        ("closest_loss_squares", "i8"),
+        *((name, "i8") for name in ("games", "won", "stuck", "timeout")),
+        ("win_score", "i8", (2,)),
+        ("win_moves", "i8"),
+        ("squares_left", "i8"),
     ]
 )
+# The games worth watching, by their numbers. Of equals, the earliest is kept.
+_WATCHED = ("best_win", "best_win_score", "closest_loss", "closest_loss_squares")
+LEVEL_COUNTS = np.dtype([*_SUMS.descr, *((name, "i8") for name in _WATCHED)])
 
-SCORE_PARTS = ("target_points", "group_points", "chain_bonus", "move_cost")
-EVENTS = (
-    "groups",
-    "specials_earned",
-    "specials_used",
-    "embellishments_used",
-    "knots_cleared",
-    "unlocks",
+MOMENTS = np.dtype(
+    [("count", "i8"), ("sum", "i8", (2,)), ("squares", "i8", (4,)), ("least", "i8"), ("most", "i8")]
 )
-CHAIN_LENGTHS = 8
 
 
-def no_counts(levels: int) -> NDArray[np.void]:
+def no_counts(levels: int) -> Counts:
     counts = np.zeros(levels, LEVEL_COUNTS)
     counts["best_win"] = counts["closest_loss"] = NO_GAME
     return counts
 
 
-def add_counts(counts: NDArray[np.void], later: NDArray[np.void]) -> None:
-    """Add, in place, the counts of later games on the same levels."""
-    for name in LEVEL_SUMS:
+def no_moments(levels: int) -> Counts:
+    moments = np.zeros(levels, MOMENTS)
+    moments["least"], moments["most"] = np.iinfo(np.int64).max, np.iinfo(np.int64).min
+    return moments
+
+
+def merged_counts(earlier: Counts, later: Counts) -> Counts:
+    counts = earlier.copy()
+    for name in _SUMS.names or ():
         counts[name] += later[name]
     for game, measure, is_better in (
         ("best_win", "best_win_score", np.greater),
@@ -71,9 +58,19 @@ def add_counts(counts: NDArray[np.void], later: NDArray[np.void]) -> None:
         )
         counts[game][better] = later[game][better]
         counts[measure][better] = later[measure][better]
+    return counts
 
 
-def whole_sums(counts: NDArray[np.void], name: str) -> NDArray[Any]:
+def merged_moments(earlier: Counts, later: Counts) -> Counts:
+    moments = earlier.copy()
+    for name in ("count", "sum", "squares"):
+        moments[name] += later[name]
+    moments["least"] = np.minimum(earlier["least"], later["least"])
+    moments["most"] = np.maximum(earlier["most"], later["most"])
+    return moments
+
+
+def whole_sums(counts: Counts, name: str) -> NDArray[Any]:
     """Each level's exact sum, as Python's unbounded integers."""
     digits = counts[name].reshape(len(counts), -1).astype(object)
     sums: NDArray[Any] = digits[:, 0]

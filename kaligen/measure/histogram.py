@@ -62,6 +62,9 @@ class Histogram:
     def exact(self) -> bool:
         return self.bits == EXACT_BITS
 
+    def numbers(self) -> Integers:
+        return self.values.repeat(self.counts)
+
     def mean(self) -> float | None:
         if not self.total:
             return None

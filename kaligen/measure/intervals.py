@@ -29,6 +29,20 @@ class Estimate:
     high: float | None = None
     error: float | None = None
 
+    @property
+    def width(self) -> float:
+        return 0 if self.low is None or self.high is None else self.high - self.low
+
+    @property
+    def least_size(self) -> float:
+        """Of a difference: how far from zero it is shown to be, in either direction."""
+        return 0 if self.low is None or self.high is None else max(self.low, -self.high, 0)
+
+    @property
+    def is_significant(self) -> bool:
+        """Of a difference: whether its interval leaves out zero."""
+        return bool(self.least_size > 0)
+
     def to_data(self, name: str) -> dict[str, float | None]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
@@ -150,16 +164,3 @@ def estimate_mean(
     error = math.sqrt(variance)
     margin = student_quantile(confidence, degrees_of_freedom) * error
     return Estimate(value, value - margin, value + margin, error)
-
-
-def difference(before: Estimate, after: Estimate) -> Estimate:
-    """`after` less `before`, for independent estimates, by Newcombe's square-and-add method."""
-    change = after.value - before.value
-    if before.low is None or before.high is None or after.low is None or after.high is None:
-        return Estimate(change)
-    return Estimate(
-        change,
-        change - math.hypot(after.value - after.low, before.high - before.value),
-        change + math.hypot(after.high - after.value, before.value - before.low),
-        math.hypot(before.error or 0, after.error or 0),
-    )

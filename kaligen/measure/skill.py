@@ -6,8 +6,8 @@ import numpy as np
 
 from kaligen.engine.records import LevelRecords
 from kaligen.engine.seeds import Seed, seed_key
-from kaligen.engine.state import WON
 from kaligen.generate.sources import Source
+from kaligen.measure.counting import won
 from kaligen.measure.intervals import Estimate, Scope
 from kaligen.measure.split import split_outcome
 from kaligen.measure.trials import Trial, measure, measure_all, play_all
@@ -68,7 +68,7 @@ def skill_curve(source: Source, seed: Seed, workers: Workers, progress: Progress
     progress.start("Skill curve: planner", planner.size)
     tallies.append(measure(planner, workers, progress))
     points = tuple(
-        SkillPoint(trial.player.name, skill, tally.win_rate(scope), trial.size)
+        SkillPoint(trial.player.name, skill, tally.estimate("win_rate", scope), trial.size)
         for trial, skill, tally in zip([*trials, planner], [*SKILLS, None], tallies, strict=True)
     )
     return SkillCurve(levels, games, points, shares)
@@ -95,6 +95,6 @@ def _split(
         for stream in range(streams)
         for player in players
     )
-    endings = np.array([rows["status"] for rows in play_all(trials, workers, progress)])
-    won = endings.reshape(streams, len(players), len(records), ATTEMPTS) == WON
-    return split_outcome(won.transpose(2, 0, 3, 1), fixed)
+    wins = np.array([won(rows) for rows in play_all(trials, workers, progress)])
+    wins = wins.reshape(streams, len(players), len(records), ATTEMPTS)
+    return split_outcome(wins.transpose(2, 0, 3, 1), fixed)

@@ -1,17 +1,16 @@
 """Levels of an ordered pack that are much harder than those around them."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
-from kaligen.measure.intervals import Floats
+from kaligen.measure.differences import independent_difference
+from kaligen.measure.intervals import Estimate
 from kaligen.measure.tally import Tally
 
 LEAST_DROP = 0.15
 FALSE_ALARMS = 0.05
-"""The most that chance alone may flag any level of a pack, for any player."""
+"""The greatest chance that luck alone flags any level of a pack, for any player."""
 
 
 @dataclass(frozen=True)
@@ -20,21 +19,7 @@ class Spike:
     player: str
     win_rate: float
     around: float
-    """The lower of the win rates that it was set beside."""
-
-
-@dataclass(frozen=True)
-class _WinRates:
-    rates: Floats
-    lows: Floats
-    highs: Floats
-
-    def is_below(self, these: NDArray[np.int64], others: NDArray[np.int64]) -> NDArray[np.bool_]:
-        """By LEAST_DROP, and by more than noise (Newcombe's interval for a difference)."""
-        drop = self.rates[others] - self.rates[these]
-        noise = np.hypot((self.rates - self.lows)[others], (self.highs - self.rates)[these])
-        below: NDArray[np.bool_] = (drop >= LEAST_DROP - 1e-9) & (drop > noise)
-        return below
+    """The lower of the win rates that it was compared with."""
 
 
 def find_spikes(tallies: Mapping[str, Tally]) -> list[Spike]:
@@ -46,31 +31,39 @@ def find_spikes(tallies: Mapping[str, Tally]) -> list[Spike]:
     confidence = 1 - 2 * FALSE_ALARMS / (2 * levels * len(tallies))
     spikes = []
     for player, tally in tallies.items():
-        curve = _WinRates(*tally.level_win_rates(confidence))
-        found = _between_easier(curve, 2) | _between_easier(curve, 1) | _at_the_ends(curve)
-        spikes += [Spike(i, player, float(curve.rates[i]), around) for i, around in found.items()]
+        columns = (column.tolist() for column in tally.level_win_rates(confidence))
+        rates = list(map(Estimate, *columns))
+        found = _between_easier(rates, 2) | _between_easier(rates, 1) | _at_the_ends(rates)
+        spikes += [Spike(i, player, rates[i].value, around) for i, around in found.items()]
     return sorted(spikes, key=lambda spike: spike.index)
 
 
-def _between_easier(curve: _WinRates, length: int) -> dict[int, float]:
+def _is_below(rate: Estimate, others: Sequence[Estimate]) -> bool:
+    """Below each by LEAST_DROP, and by more than noise."""
+    return all(
+        other.value - rate.value >= LEAST_DROP - 1e-9
+        and independent_difference(rate, other).is_significant
+        for other in others
+    )
+
+
+def _between_easier(rates: Sequence[Estimate], length: int) -> dict[int, float]:
     """Runs of `length` levels, each below both of the levels that flank the run."""
-    before = np.arange(len(curve.rates) - length - 1)
-    after = before + length + 1
-    steps = range(1, length + 1)
-    tests = [curve.is_below(before + step, side) for step in steps for side in (before, after)]
-    around = np.minimum(curve.rates[before], curve.rates[after])
-    firsts = np.flatnonzero(np.all(tests, axis=0)).tolist()
-    return {first + step: float(around[first]) for first in firsts for step in steps}
+    found: dict[int, float] = {}
+    for first in range(1, len(rates) - length):
+        flanks, run = (rates[first - 1], rates[first + length]), range(first, first + length)
+        if all(_is_below(rates[index], flanks) for index in run):
+            found |= dict.fromkeys(run, min(flank.value for flank in flanks))
+    return found
 
 
-def _at_the_ends(curve: _WinRates) -> dict[int, float]:
-    """An end has one side, so it must also fall short of where that side's slope leads."""
-    last, found = len(curve.rates) - 1, {}
-    for end, near, far in ((0, 1, 2), (last, last - 1, last - 2)):
-        led_to = 2 * curve.rates[near] - curve.rates[far]
-        is_below = curve.is_below(np.array([end, end]), np.array([near, far])).all()
-        margins = curve.highs - curve.rates, curve.rates - curve.lows
-        noise = np.linalg.norm([margins[0][end], 2 * margins[1][near], margins[0][far]])
-        if is_below and led_to - curve.rates[end] >= max(LEAST_DROP, float(noise)):
-            found[end] = float(curve.rates[[near, far]].min())
+def _at_the_ends(rates: Sequence[Estimate]) -> dict[int, float]:
+    """The first or last level has one side, so it must also fall short of that side's trend."""
+    found = {}
+    for index, (end, near, far) in ((0, rates[:3]), (len(rates) - 1, rates[:-4:-1])):
+        assert end.high is not None and near.low is not None and far.high is not None
+        trend = 2 * near.value - far.value
+        noise = math.hypot(end.high - end.value, 2 * (near.value - near.low), far.high - far.value)
+        if _is_below(end, (near, far)) and trend - end.value >= max(LEAST_DROP, noise):
+            found[index] = min(near.value, far.value)
     return found

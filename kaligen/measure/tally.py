@@ -1,13 +1,21 @@
-"""All that is counted of one player's games on a list of levels."""
+"""The one accumulator: all that is counted of one player's games on a list of levels."""
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal, Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from kaligen.measure.counts import CHAIN_LENGTHS, add_counts, no_counts, whole_sums
+from kaligen.figures import CHAIN_LENGTHS, FIGURES, TRACKED
+from kaligen.measure.counts import (
+    Counts,
+    merged_counts,
+    merged_moments,
+    no_counts,
+    no_moments,
+    whole_sums,
+)
 from kaligen.measure.histogram import Histogram, Integers
 from kaligen.measure.intervals import (
     CONFIDENCE,
@@ -19,9 +27,6 @@ from kaligen.measure.intervals import (
     estimate_rate,
 )
 
-Ending = Literal["won", "stuck", "timeout"]
-Quantity = Literal["score", "moves"]
-
 HISTOGRAMS = (
     "win_scores",
     "loss_scores",
@@ -31,18 +36,21 @@ HISTOGRAMS = (
     "squares_left",
     "specials_used",
 )
+CHAINS = tuple(f"chains_{length}" for length in range(1, CHAIN_LENGTHS + 1))
 
 
 @dataclass(eq=False)
 class Tally:
-    """Once complete, it holds the same number of games on each level."""
+    """Figures are asked for by their names in the registry, such as `mean_score`."""
 
-    levels: NDArray[np.void]
+    levels: Counts
     """A LEVEL_COUNTS record per level: `levels["won"]`, `["stuck"]`, `["timeout"]` and so on."""
+    moments: dict[str, Counts]
+    """A MOMENTS record per level, for each column that is tracked."""
     unfilled: NDArray[np.uint32]
     """[level, n]: the lost games that left the nth target square, in reading order, unfilled."""
     totals: Counter[str] = field(default_factory=Counter)
-    """Sums over all games of SCORE_PARTS (the cost is positive), EVENTS, and `chains_N`."""
+    """Sums over all games, of the TOTALLED columns and of CHAINS."""
     win_scores: Histogram = field(default_factory=Histogram)
     loss_scores: Histogram = field(default_factory=Histogram)
     win_moves: Histogram = field(default_factory=Histogram)
@@ -54,12 +62,24 @@ class Tally:
 
     @classmethod
     def empty(cls, levels: int) -> Self:
-        return cls(no_counts(levels), np.zeros((levels, 0), np.uint32))
+        moments = {column: no_moments(levels) for column in TRACKED}
+        return cls(no_counts(levels), moments, np.zeros((levels, 0), np.uint32))
 
-    def add(self, later: "Tally", start: int = 0) -> None:
-        """Count in later games, whose levels are ours from `start` on."""
-        place = slice(start, start + len(later.levels))
-        add_counts(self.levels[place], later.levels)
+    @classmethod
+    def of_wins(cls, games: ArrayLike, wins: ArrayLike) -> Self:
+        """For games of which nothing else is known, by level."""
+        tally = cls.empty(np.size(wins))
+        tally.levels["games"], tally.levels["won"] = games, wins
+        return tally
+
+    def add(self, later: "Tally", where: int | NDArray[np.intp] = 0) -> None:
+        """Count in later games, on our levels from index `where` on, or on those it lists."""
+        place = slice(where, where + len(later.levels)) if isinstance(where, int) else where
+        self.levels[place] = merged_counts(self.levels[place], later.levels)
+        for column, moments in later.moments.items():
+            if column not in self.moments:
+                self.moments[column] = no_moments(len(self.levels))
+            self.moments[column][place] = merged_moments(self.moments[column][place], moments)
         squares = later.unfilled.shape[1]
         if squares > self.unfilled.shape[1]:
             self.unfilled = np.pad(self.unfilled, [(0, 0), (0, squares - self.unfilled.shape[1])])
@@ -68,9 +88,14 @@ class Tally:
         for name in HISTOGRAMS:
             setattr(self, name, getattr(self, name) + getattr(later, name))
 
+    def part(self, place: slice) -> "Tally":
+        """Some of the levels. It has no totals or histograms, which are not kept by level."""
+        moments = {column: each[place] for column, each in self.moments.items()}
+        return Tally(self.levels[place], moments, self.unfilled[place])
+
     @property
     def games(self) -> int:
-        return int(self.levels["games"].sum())
+        return self.count("games")
 
     @property
     def games_per_level(self) -> int:
@@ -87,24 +112,30 @@ class Tally:
     @property
     def chains(self) -> list[int]:
         """The number of chains of length 1, 2 and so on. The last counts all longer ones too."""
-        return [self.totals[f"chains_{length}"] for length in range(1, CHAIN_LENGTHS + 1)]
+        return [self.totals[name] for name in CHAINS]
 
-    def count(self, ending: Ending) -> int:
+    def count(self, ending: str) -> int:
         return int(self.levels[ending].sum())
 
-    def per_game(self, name: str) -> float:
-        """The mean of one of `totals`."""
-        return self.totals[name] / self.games
+    def has(self, column: str) -> bool:
+        """A stored run lacks the columns that were added after it was played."""
+        return column in self.moments or column in self.totals
 
-    def rate(self, ending: Ending, scope: Scope, confidence: float = CONFIDENCE) -> Estimate:
-        return estimate_rate(self.levels[ending], self.games_per_level, scope, confidence)
+    def value(self, figure: str) -> float:
+        """A rate or a mean, over all games."""
+        of = FIGURES[figure].of
+        if FIGURES[figure].kind == "rate":
+            return self.count(of) / self.games
+        return int(self._sums(of).sum() if of in self.moments else self.totals[of]) / self.games
 
-    def win_rate(self, scope: Scope, confidence: float = CONFIDENCE) -> Estimate:
-        return self.rate("won", scope, confidence)
-
-    def mean(self, quantity: Quantity, scope: Scope, confidence: float = CONFIDENCE) -> Estimate:
-        means, variances = self.level_means(quantity), self.level_variances(quantity)
-        return estimate_mean(means, variances, self.games_per_level, scope, confidence)
+    def estimate(self, figure: str, scope: Scope, confidence: float = CONFIDENCE) -> Estimate:
+        """A rate, or the mean of a tracked column. Each level must have had as many games."""
+        of, games = FIGURES[figure].of, self.games_per_level
+        if FIGURES[figure].kind == "rate":
+            return estimate_rate(self.levels[of], games, scope, confidence)
+        return estimate_mean(
+            self.level_means(of), self.level_variances(of), games, scope, confidence
+        )
 
     def level_win_rates(self, confidence: float = CONFIDENCE) -> tuple[Floats, Floats, Floats]:
         """Each level's win rate, and the low and high ends of its interval."""
@@ -112,16 +143,19 @@ class Tally:
         return wins / games, *binomial_bounds(wins, games, confidence)
 
     def level_means(self, name: str) -> Floats:
-        """Each level's mean, over all its games, of one of LEVEL_SUMS."""
-        return np.array(whole_sums(self.levels, name) / self.games_per_level, np.float64)
+        """Each level's mean, over all its games, of a tracked column or a sum of LEVEL_COUNTS."""
+        return np.array(self._sums(name) / self.levels["games"].astype(object), np.float64)
 
-    def level_variances(self, quantity: Quantity) -> Floats:
+    def level_variances(self, column: str) -> Floats:
         """The sample variance between each level's games; 0 with one game a level."""
-        games = self.games_per_level
-        sums = whole_sums(self.levels, quantity)
-        spread = whole_sums(self.levels, f"{quantity}_squared") * games - sums * sums
-        variances: Floats = (spread / max(games * (games - 1), 1)).astype(np.float64)
-        return variances
+        games, sums = self.moments[column]["count"].astype(object), self._sums(column)
+        spread = whole_sums(self.moments[column], "squares") * games - sums * sums
+        return np.array(spread / np.maximum(games * (games - 1), 1), np.float64)
+
+    def _sums(self, name: str) -> NDArray[Any]:
+        if name in self.moments:
+            return whole_sums(self.moments[name], "sum")
+        return whole_sums(self.levels, name)
 
     def survival(self) -> tuple[Integers, Floats]:
         """Move counts from 0 up, and the share of all games not lost by then. It falls in steps."""

@@ -1,4 +1,4 @@
-"""Playing games for an answer in memory, with nothing stored."""
+"""Playing a fixed number of games, for their tally or their rows. Nothing is stored."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kaligen.engine.level import Level
 from kaligen.engine.records import LevelRecords, encode_levels
@@ -17,12 +16,10 @@ from kaligen.measure.batches import MOST_ROWS, GameRange, batch_size, blocks
 from kaligen.measure.counting import count_games
 from kaligen.measure.tally import Tally
 from kaligen.players import Player
-from kaligen.players.games import GAME_ROW, play_games
+from kaligen.players.games import GAME_ROW, GameRows, play_games
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 
-Rows = NDArray[np.void]
-"""GAME_ROW records, [level, game]."""
 Part = TypeVar("Part")
 
 
@@ -51,6 +48,10 @@ class Trial:
     first_game: int = 0
     names: Sequence[str] | None = None
     """Of levels given as records, for the message if a user's player fails."""
+    tracked: Sequence[str] = ()
+    """Further columns to count level by level."""
+    pooled: bool = False
+    """Whether all levels are counted as one."""
 
     @property
     def size(self) -> int:
@@ -67,7 +68,7 @@ class Trial:
         first_game = self.first_game + block.first_game
         return replace(self, levels=levels, names=names, games=block.games, first_game=first_game)
 
-    def play(self) -> tuple[Rows, LevelRecords]:
+    def play(self) -> tuple[GameRows, LevelRecords]:
         """Play it all, here and now."""
         levels, names = self.levels, self.names
         if isinstance(levels, FreshLevels):
@@ -83,11 +84,18 @@ class Trial:
 
     def count(self) -> Tally:
         """Play and count it all, here and now, holding few rows at a time."""
-        if self.size <= MOST_ROWS:
-            return count_games(*self.play(), self.first_game)
-        tally = Tally.empty(len(self.levels))
-        for block in blocks(len(self.levels), self.games, MOST_ROWS):
-            tally.add(self.part(block).count(), block.start)
+        if self.size > MOST_ROWS:
+            parts = blocks(len(self.levels), self.games, MOST_ROWS)
+            return self.merged((block, self.part(block).count()) for block in parts)
+        rows, records = self.play()
+        if self.pooled:
+            return count_games(rows.reshape(1, -1), tracked=self.tracked)
+        return count_games(rows, records, self.first_game, self.tracked)
+
+    def merged(self, parts: Iterable[tuple[GameRange, Tally]]) -> Tally:
+        tally = Tally.empty(1 if self.pooled else len(self.levels))
+        for block, part in parts:
+            tally.add(part, 0 if self.pooled else block.start)
         return tally
 
 
@@ -102,13 +110,10 @@ def measure_all(
 ) -> Iterator[Tally]:
     """A tally per trial, with the workers kept busy from one to the next."""
     for trial, parts in _in_batches(Trial.count, trials, workers, progress):
-        tally = Tally.empty(len(trial.levels))
-        for block, part in parts:
-            tally.add(part, block.start)
-        yield tally
+        yield trial.merged(parts)
 
 
-def play_rows(trial: Trial, workers: Workers, progress: Progress = SILENT) -> Rows:
+def play_rows(trial: Trial, workers: Workers, progress: Progress = SILENT) -> GameRows:
     """A row for each of a trial's games."""
     (rows,) = play_all([trial], workers, progress)
     return rows
@@ -116,7 +121,7 @@ def play_rows(trial: Trial, workers: Workers, progress: Progress = SILENT) -> Ro
 
 def play_all(
     trials: Iterable[Trial], workers: Workers, progress: Progress = SILENT
-) -> Iterator[Rows]:
+) -> Iterator[GameRows]:
     for trial, parts in _in_batches(_play, trials, workers, progress):
         rows = np.empty((len(trial.levels), trial.games), GAME_ROW)
         for block, part in parts:
@@ -124,7 +129,7 @@ def play_all(
         yield rows
 
 
-def _play(trial: Trial) -> Rows:
+def _play(trial: Trial) -> GameRows:
     return trial.play()[0]
 
 
@@ -156,3 +161,8 @@ def _in_batches(
     for first in results:
         trial, _ = sent[0]
         yield trial, parts(first, trial.size)
+
+
+def affordable(games: int, player: Player, seconds: int) -> int:
+    """A default number of games, cut down for a slow player. It does not depend on the machine."""
+    return min(games, player.pace * seconds)

@@ -16,34 +16,19 @@ from kaligen.engine.slots import on_stack
 from kaligen.engine.state import PLAYING, Action, Board, LevelSetup, Outcome, Position
 from kaligen.engine.stepping import resume
 from kaligen.engine.stream import Stream, as_seed, mix
+from kaligen.figures import CHAIN_LENGTHS, COLUMN_NAMES
 from kaligen.players.greedy import choose_with_faults
 from kaligen.players.planner import choose_by_planning
 from kaligen.players.policies import GreedyPolicy, PlannerPolicy, Policy, ScriptedPolicy
 from kaligen.players.uniform import choose_uniformly
 
-LONGEST_CHAIN_COUNTED = 8
-
-# score = target_points + group_points + chain_bonus - move_cost
 GAME_ROW = np.dtype(
     [
-        ("score", "i8"),
-        ("target_points", "i8"),
-        ("group_points", "i8"),
-        ("chain_bonus", "i8"),
-        ("move_cost", "i8"),
+        # These come first and are all one type, so that they can be read as a matrix.
+        *((name, "i8") for name in COLUMN_NAMES),
         ("seed", "u4"),
-        ("moves", "i4"),
-        ("groups", "i4"),  # made by the player's moves
-        ("specials_earned", "i4"),
-        ("specials_used", "i4"),
-        ("embellishments_used", "i4"),  # cleared in a target or group
-        ("unlocks", "i4"),  # moves of a locked piece
-        ("chains", "i4", (LONGEST_CHAIN_COUNTED,)),  # by length from 1; the last takes all longer
-        ("longest_chain", "i4"),
-        ("knots_cleared", "i2"),
-        ("squares_left", "i2"),
-        ("targets_left", "u1"),
         ("status", "u1"),
+        ("chains", "i4", (CHAIN_LENGTHS,)),  # by length, from 1
         ("unfilled", "u2", (MAX_SIDE,)),  # target squares not locked: bit c of row r
     ],
     align=True,
@@ -106,7 +91,7 @@ def _count_clearing(row: Record, before: Board, action: Action, outcome: Outcome
         row.chain_bonus += (link - 1) * (outcome.target_points + outcome.group_points)
         row.longest_chain = max(row.longest_chain, link)
         chains = row.chains
-        if link <= LONGEST_CHAIN_COUNTED:
+        if link <= len(chains):
             chains[link - 1] += 1
             if link > 1:
                 chains[link - 2] -= 1

@@ -29,6 +29,11 @@ _NO_LOG = np.zeros(0, np.int32)
 _ONE_PYTHON_GAME = threading.Lock()
 
 
+def column_numbers(rows: GameRows) -> NDArray[np.int64]:
+    """A view of contiguous rows with one more axis, which starts with the registry's columns."""
+    return rows.view(np.int64).reshape(*rows.shape, -1)
+
+
 def play_games(
     records: LevelRecords,
     player: Player,

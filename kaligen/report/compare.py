@@ -8,13 +8,13 @@ import numpy as np
 
 from kaligen.balance.compare.differences import Comparison, Difference
 from kaligen.balance.compare.sides import Side
-from kaligen.formats.gate import RATES
+from kaligen.figures import RATES
 from kaligen.measure.histogram import Histogram
 from kaligen.measure.tally import Tally
 from kaligen.report import colours, plots, wording
 from kaligen.report.document import Block, Cell, Plot, Report, Section, Table
 from kaligen.report.terminal import show
-from kaligen.report.wording import beyond_noise, counted
+from kaligen.report.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -68,12 +68,12 @@ def _findings(comparison: Comparison) -> Iterator[str]:
     first, second = comparison.first.label, comparison.second.label
     wins = [each for each in comparison.differences if each.figure == "win_rate"]
     for each in wins:
-        if beyond_noise(each.change):
+        if each.change.is_significant:
             how = "harder" if each.change.value < 0 else "easier"
             rates = f"{wording.percent(each.first.value)} -> {wording.percent(each.second.value)}"
             change = wording.rate_change(each.change)
             yield f"For {each.player}, {second} is {how} than {first}: win rate {rates}, {change}."
-    if level := [each.player for each in wins if not beyond_noise(each.change)]:
+    if level := [each.player for each in wins if not each.change.is_significant]:
         players = wording.listed(level)
         yield f"For {players}, these games cannot tell the win rates of {first} and {second} apart."
     if names := list(dict.fromkeys(str(each.level) for each in comparison.levels)):
@@ -114,7 +114,7 @@ def _cells(each: Difference) -> list[str]:
 
 
 def _verdict(each: Difference) -> Cell:
-    return Cell("yes", "warning") if beyond_noise(each.change) else Cell("no")
+    return Cell("yes", "warning") if each.change.is_significant else Cell("no")
 
 
 def _figures(comparison: Comparison, number: int) -> Iterator[Block]:
@@ -215,5 +215,5 @@ def _difference_data(each: Difference) -> dict[str, Any]:
         **each.first.to_data("a"),
         **each.second.to_data("b"),
         **each.change.to_data("change"),
-        "beyond_noise": beyond_noise(each.change),
+        "beyond_noise": each.change.is_significant,
     }

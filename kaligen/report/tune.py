@@ -13,7 +13,8 @@ from kaligen.balance.tune.aim import WIN_RATE_TOLERANCE, Goal
 from kaligen.formats.flags import Vary
 from kaligen.formats.problems import printable
 from kaligen.formats.profile import profile_text
-from kaligen.measure.intervals import Estimate, binomial_rate, difference
+from kaligen.measure.differences import independent_difference
+from kaligen.measure.intervals import Estimate, binomial_rate
 from kaligen.measure.performance import Performance
 from kaligen.report import colours, plots, wording
 from kaligen.report.document import Block, Finding, Plot, Report, Section, Table
@@ -143,7 +144,7 @@ def _advice(tuning: Tuning) -> str:
         low, high = goal.band()
         lowest, highest = (getattr(end.outcome, figure) for end in ends)
         if high < lowest.value or low > highest.value:
-            if not wording.beyond_noise(difference(lowest, highest)):
+            if not independent_difference(lowest, highest).is_significant:
                 name = "win rate" if figure == "win_rate" else "length of a game"
                 return (
                     "The aim is out of reach: within these ranges, the settings are not shown to "
@@ -235,7 +236,7 @@ def _draw_setting(tuning: Tuning, vary: Vary, axes: "Axes") -> None:
 def _draw_moves(tuning: Tuning, goal: Goal, axes: "Axes") -> None:
     axes.axvspan(*goal.band(), color=colours.GOOD, alpha=0.18, linewidth=0)
     original = tuning.original.moves.value if tuning.original else 0
-    tried = [each.sample.mean_moves for each in tuning.tried]
+    tried = [each.sample.value("mean_moves") for each in tuning.tried]
     _draw_search(tuning, axes, tried, original, tuning.best.outcome.moves.value)
     plots.number_axis(axes, "x")
     axes.set_xlabel("mean moves")

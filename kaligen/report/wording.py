@@ -74,13 +74,6 @@ def rate_change(change: "Estimate") -> str:
     )
 
 
-def beyond_noise(change: "Estimate") -> bool:
-    """Whether the interval of a change leaves out 0."""
-    if change.low is None or change.high is None:
-        return False
-    return change.low > 0 or change.high < 0
-
-
 def counted(count: int, noun: str, plural: str = "") -> str:
     """1 level, or 1,200 levels."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

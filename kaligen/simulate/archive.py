@@ -14,7 +14,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kaligen.errors import InputError
-from kaligen.measure.counts import LEVEL_COUNTS
 from kaligen.measure.histogram import Histogram
 from kaligen.measure.tally import HISTOGRAMS, Tally
 
@@ -50,7 +49,7 @@ def write_archive(
 
 def _arrays(tallies: Sequence[Tally]) -> Iterator[tuple[str, NDArray[Any]]]:
     for number, tally in enumerate(tallies):
-        yield f"{number}.levels", tally.levels
+        yield f"{number}.levels", _stored_levels(tally)
         yield f"{number}.unfilled", tally.unfilled
         for name in HISTOGRAMS:
             histogram = getattr(tally, name)
@@ -74,8 +73,41 @@ def _read_tally(archive: zipfile.ZipFile, number: int, sums: dict[str, Any]) -> 
         Histogram(values, counts, bits)
         for (values, counts), bits in zip(map(array, HISTOGRAMS), sums["bits"], strict=True)
     )
-    levels = array("levels").astype(LEVEL_COUNTS, copy=False)
-    return Tally(levels, array("unfilled"), Counter(sums["totals"]), *histograms)
+    stored = array("levels").astype(_STORED_LEVELS, copy=False)
+    tally = Tally.empty(len(stored))
+    for name, ours in _stored_fields(tally).items():
+        ours[:] = stored[name]
+    for moments in tally.moments.values():
+        moments["count"] = stored["games"]
+    return Tally(
+        tally.levels, tally.moments, array("unfilled"), Counter(sums["totals"]), *histograms
+    )
+
+
+def _stored_levels(tally: Tally) -> NDArray[np.void]:
+    stored = np.empty(len(tally.levels), _STORED_LEVELS)
+    for name, ours in _stored_fields(tally).items():
+        stored[name] = ours
+    return stored
+
+
+def _stored_fields(tally: Tally) -> dict[str, NDArray[Any]]:
+    """Views of what the file keeps of each level, in its order. Extremes are not kept."""
+    counts = [(name, tally.levels[name]) for name in tally.levels.dtype.names or ()]
+    score, moves = tally.moments["score"], tally.moments["moves"]
+    # A number of moves is small, so its higher digits are always zero.
+    sums = {
+        "score": score["sum"],
+        "score_squared": score["squares"],
+        "moves": moves["sum"][:, 0],
+        "moves_squared": moves["squares"][:, :2],
+    }
+    return dict(counts[:4]) | sums | dict(counts[4:])
+
+
+_STORED_LEVELS = np.dtype(
+    [(name, "i8", field.shape[1:]) for name, field in _stored_fields(Tally.empty(0)).items()]
+)
 
 
 def read_json(path: Path, format_name: str) -> dict[str, Any]:

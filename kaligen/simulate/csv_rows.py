@@ -5,19 +5,18 @@ the numbers, and the csv module quotes the names, once a level.
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kaligen.engine.compiler import entry, kernel
+from kaligen.figures import COLUMN_NAMES
 from kaligen.formats.csv_text import csv_text
+from kaligen.measure.counting import Array
 from kaligen.players.games import STATUSES
-from kaligen.simulate.columns import COLUMNS, FIGURES
 
-Array = NDArray[Any]
-
-HEADER = csv_text(COLUMNS, []).encode()
+GAMES_HEADER = ("source", "level", "player", "game", "seed", "status", *COLUMN_NAMES)
+HEADER = csv_text(GAMES_HEADER, []).encode()
 _COMMA, _NEWLINE, _MINUS, _ZERO = b",\n-0"
 _LONGEST_NUMBER = len(f"{-(2**63)},")
 
@@ -32,11 +31,11 @@ def encode_csv(
 ) -> bytes:
     labels, label_ends = _joined([csv_cells(source, name, player) for name in names])
     statuses, status_ends = _joined([csv_cells(status) for status in STATUSES])
-    numbers = np.empty((2 + len(FIGURES), *rows.shape), np.int64)
-    for column, name in zip(numbers, ("seed", "status", *FIGURES), strict=True):
+    numbers = np.empty((2 + len(COLUMN_NAMES), *rows.shape), np.int64)
+    for column, name in zip(numbers, ("seed", "status", *COLUMN_NAMES), strict=True):
         column[:] = rows[name]
     # Room for the worst case. Memory that is never written to costs nothing.
-    room = rows.shape[1] * len(labels) + rows.size * len(COLUMNS) * _LONGEST_NUMBER
+    room = rows.shape[1] * len(labels) + rows.size * len(GAMES_HEADER) * _LONGEST_NUMBER
     text = np.empty(room, np.uint8)
     end = _print_rows(numbers, first_game, labels, label_ends, statuses, status_ends, text)
     return text[:end].tobytes()

@@ -12,6 +12,7 @@ from kaligen.engine.checks import check_level
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
+from kaligen.figures import COLUMN_NAMES
 from kaligen.formats.level import apply_settings
 from kaligen.formats.profile import Profile
 from kaligen.formats.settings import parse_settings
@@ -23,10 +24,9 @@ from kaligen.generate.sources import (
     StoredSource,
     load_sources,
 )
-from kaligen.measure.trials import Rows, Trial, play_all
+from kaligen.measure.trials import Trial, play_all
 from kaligen.players import Player, load_player, load_players
-from kaligen.players.games import STATUSES
-from kaligen.simulate.columns import FIGURES
+from kaligen.players.games import STATUSES, GameRows
 from kaligen.simulate.request import DEFAULT_GAMES, DEFAULT_PLAYERS, PURPOSE, RunRequest
 from kaligen.workers import open_workers
 
@@ -85,7 +85,7 @@ def _sources(source: Playable, count: int, seed: Seed, settings: Mapping[str, An
     return [StoredSource(name="levels", stored=stored)]
 
 
-def _frame(source: Source, player: Player, rows: Rows) -> pd.DataFrame:
+def _frame(source: Source, player: Player, rows: GameRows) -> pd.DataFrame:
     levels, games = rows.shape
     flat = rows.ravel()
     return pd.DataFrame(
@@ -96,6 +96,6 @@ def _frame(source: Source, player: Player, rows: Rows) -> pd.DataFrame:
             "game": np.tile(np.arange(games, dtype=np.int64), levels),
             "seed": flat["seed"].astype(np.int64),
             "status": np.array(STATUSES, object)[flat["status"]],
-            **{name: flat[name].astype(np.int64) for name in FIGURES},
+            **{name: flat[name].astype(np.int64) for name in COLUMN_NAMES},
         }
     )

@@ -3,15 +3,17 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from kaligen.errors import InputError
-from kaligen.measure.intervals import Estimate, difference
+from kaligen.measure.differences import independent_difference
+from kaligen.measure.intervals import Estimate
+from kaligen.measure.performance import HEADLINE_FIGURES
 from kaligen.simulate.archive import read_json, reading
 from kaligen.simulate.folder import STARTED_FORMAT
 from kaligen.simulate.manifest import SUMMARY
 from kaligen.simulate.request import RunRequest, differences
-from kaligen.simulate.results import ComparedFigure, ResultChange, RunChanges
+from kaligen.simulate.results import ResultChange, RunChanges
 from kaligen.simulate.stored_run import COUNTS, STARTED, UNFINISHED
 from kaligen.simulate.summary import SUMMARY_FORMAT
 
@@ -91,9 +93,11 @@ def _results(before: Summary, after: Summary, source: str) -> Iterator[ResultCha
     earlier = {row["player"]: row for row in before["results"] if row["source"] == source}
     for row in after["results"]:
         if row["source"] == source and row["player"] in earlier:
-            for figure in get_args(ComparedFigure):
+            for figure in HEADLINE_FIGURES:
                 old, new = (
                     Estimate(each[figure], each[f"{figure}_low"], each[f"{figure}_high"])
                     for each in (earlier[row["player"]], row)
                 )
-                yield ResultChange(row["player"], figure, old, new, difference(old, new))
+                yield ResultChange(
+                    row["player"], figure, old, new, independent_difference(old, new)
+                )

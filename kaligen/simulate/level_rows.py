@@ -17,7 +17,7 @@ _LEVELS_AT_ONCE = 4096
 
 def level_rows(run: Run) -> Iterator[str]:
     """The file's text, in parts."""
-    one_level = _part(next(iter(run.sources[0].tallies.values())), slice(1))
+    one_level = next(iter(run.sources[0].tallies.values())).part(slice(1))
     yield csv_text(
         ["source", "level", "player", *_figures(one_level), "spawns", "verdict", "reason"], []
     )
@@ -27,7 +27,7 @@ def level_rows(run: Run) -> Iterator[str]:
 
 
 def _rows(source: SourceRun, place: slice) -> Iterator[str]:
-    figures = {player: _printed(_part(tally, place)) for player, tally in source.tallies.items()}
+    figures = {player: _printed(tally.part(place)) for player, tally in source.tallies.items()}
     for offset, name in enumerate(source.level_names[place]):
         verdict = source.verdicts[place.start + offset] if source.verdicts else _NOT_SEARCHED
         spawns = "fixed" if source.fixed_spawns[place.start + offset] else "fresh"
@@ -39,10 +39,6 @@ def _rows(source: SourceRun, place: slice) -> Iterator[str]:
 @lru_cache(maxsize=1024)
 def _cells(*texts: str) -> str:
     return csv_text(texts, [])[:-1]
-
-
-def _part(tally: Tally, place: slice) -> Tally:
-    return Tally(tally.levels[place], tally.unfilled[place])
 
 
 def _printed(tally: Tally) -> list[str]:
@@ -64,8 +60,8 @@ def _figures(tally: Tally) -> dict[str, NDArray[Any]]:
         "win_rate_low": lows,
         "win_rate_high": highs,
         "attempts_per_win": per_win,
-        "stuck_rate": counts["stuck"] / games,
-        "timeout_rate": counts["timeout"] / games,
+        "stuck_rate": tally.level_means("stuck"),
+        "timeout_rate": tally.level_means("timeout"),
         "mean_score": tally.level_means("score"),
         "score_sd": np.where(games > 1, np.sqrt(tally.level_variances("score")), np.nan),
         "mean_moves": tally.level_means("moves"),

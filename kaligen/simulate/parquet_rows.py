@@ -14,8 +14,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from kaligen.figures import COLUMN_NAMES
 from kaligen.players.games import STATUSES
-from kaligen.simulate.columns import COLUMNS, FIGURES, LABELS
+from kaligen.simulate.csv_rows import GAMES_HEADER
 from kaligen.simulate.spool import Spool
 
 ArrowTable: TypeAlias = Any
@@ -23,13 +24,13 @@ ArrowTable: TypeAlias = Any
 GROUP_ROWS = 1 << 16
 _MAGIC = b"PAR1"
 _LENGTH_BYTES = 4
-_TEXTS = (*LABELS, "status")
+_TEXTS = ("source", "level", "player", "status")
 _SCHEMA = pa.schema(
-    [pa.field(name, pa.string() if name in _TEXTS else pa.int64(), False) for name in COLUMNS]
+    [pa.field(name, pa.string() if name in _TEXTS else pa.int64(), False) for name in GAMES_HEADER]
 )
 _OPTIONS = {
     "use_dictionary": list(_TEXTS),
-    "column_encoding": {name: "DELTA_BINARY_PACKED" for name in COLUMNS if name not in _TEXTS},
+    "column_encoding": {name: "DELTA_BINARY_PACKED" for name in GAMES_HEADER if name not in _TEXTS},
     "compression": "snappy",
     "write_statistics": False,
     "store_schema": False,
@@ -47,7 +48,7 @@ def encode_table(
         _numbers(np.tile(np.arange(first_game, first_game + games), levels)),
         _numbers(rows["seed"]),
         _repeated(STATUSES, 1).take(_numbers(rows["status"])),
-        *(_numbers(rows[name]) for name in FIGURES),
+        *(_numbers(rows[name]) for name in COLUMN_NAMES),
     ]
     return pa.Table.from_arrays(columns, schema=_SCHEMA)
 

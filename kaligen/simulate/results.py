@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -17,7 +18,6 @@ from kaligen.solve.solution import VERDICTS
 
 SOLVER = "solver"
 
-ComparedFigure = Literal["win_rate", "mean_score", "mean_moves"]
 Why = Literal["solution", "best win", "closest loss", "played"]
 
 
@@ -71,7 +71,7 @@ class SourceRun:
         return "mixed" if self.fixed_spawns.any() else "fresh"
 
     def win_rate(self, player: str) -> Estimate:
-        return self.tallies[player].win_rate(self.scope)
+        return self.tallies[player].estimate("win_rate", self.scope)
 
     def pooled_win_rates(self) -> Floats:
         """Each level's win rate over all players."""
@@ -87,6 +87,7 @@ class SourceRun:
         order: list[int] = np.lexsort((-left, self.pooled_win_rates())).tolist()
         return order
 
+    @cached_property
     def spikes(self) -> list[Spike]:
         return find_spikes(self.tallies) if self.ordered else []
 
@@ -121,7 +122,7 @@ class Run:
 @dataclass(frozen=True)
 class ResultChange:
     player: str
-    figure: ComparedFigure
+    figure: str
     before: Estimate
     after: Estimate
     change: Estimate

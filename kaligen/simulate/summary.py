@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from kaligen.measure.counts import EVENTS, SCORE_PARTS
+from kaligen.figures import TOTALLED
 from kaligen.measure.histogram import Histogram
 from kaligen.measure.skill import SkillCurve
 from kaligen.simulate.results import Run, SourceRun
@@ -39,11 +39,11 @@ def _result(source: SourceRun, player: str) -> dict[str, Any]:
         "wins": tally.wins,
         **source.win_rate(player).to_data("win_rate"),
         "attempts_per_win": tally.games / tally.wins if tally.wins else None,
-        "stuck_rate": tally.count("stuck") / tally.games,
-        "timeout_rate": tally.count("timeout") / tally.games,
-        **tally.mean("score", source.scope).to_data("mean_score"),
-        **tally.mean("moves", source.scope).to_data("mean_moves"),
-        **{f"mean_{name}": tally.per_game(name) for name in (*SCORE_PARTS, *EVENTS)},
+        "stuck_rate": tally.value("stuck_rate"),
+        "timeout_rate": tally.value("timeout_rate"),
+        **tally.estimate("mean_score", source.scope).to_data("mean_score"),
+        **tally.estimate("mean_moves", source.scope).to_data("mean_moves"),
+        **{f"mean_{name}": tally.value(f"mean_{name}") for name in TOTALLED if tally.has(name)},
         "chains_by_length": tally.chains,
         "scores": _spread(tally.scores),
         **{

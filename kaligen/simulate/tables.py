@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
-from kaligen.measure.trials import Rows
+from kaligen.players.games import GameRows
 from kaligen.simulate.csv_rows import HEADER, encode_csv
 from kaligen.simulate.request import TableFormat
 from kaligen.simulate.spool import Spool
@@ -18,7 +18,12 @@ def table_name(table: TableFormat) -> str | None:
 
 
 def encode_rows(
-    table: TableFormat, rows: Rows, source: str, names: Sequence[str], player: str, first_game: int
+    table: TableFormat,
+    rows: GameRows,
+    source: str,
+    names: Sequence[str],
+    player: str,
+    first_game: int,
 ) -> Any:
     """What `Tables.write_rows` takes."""
     if table == "csv":

@@ -1,6 +1,7 @@
 """The search of `tune`, on made-up games whose true win rate is known."""
 
 import math
+from collections import defaultdict
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from kaligen.balance.tune.search import TuneSearch
 from kaligen.balance.tune.space import Space
 from kaligen.formats.flags import parse_vary, parse_win_rate
 from kaligen.formats.profile import Profile, Span
+from kaligen.measure.tally import Tally
 
 COUNT = 40_000
 RATE, TARGETS, KNOTS = "spawn.rate=1:6", "targets.count=1:6", "knots.density=0:0.2"
@@ -32,9 +34,15 @@ def space_of(*varied, settings=None):
 def search(space, win_rate, moves=None, seed=0):
     luck = np.random.RandomState(seed)
 
+    tallies = defaultdict(lambda: Tally.empty(1))
+
     def play(points, games):
-        for rate, length in (truth(space.profile(point)) for point in points):
-            yield luck.binomial(games, rate), length + luck.normal(0, 0.7 * length / games**0.5)
+        for point in points:
+            rate, length = truth(space.profile(point))
+            more = Tally.of_wins(games, [luck.binomial(games, rate)])
+            more.moments["moves"]["sum"][0, 0] = luck.normal(games, 0.7 * games**0.5) * length
+            tallies[point].add(more)
+            yield tallies[point]
 
     return TuneSearch(space, Aim.of(parse_win_rate(win_rate), moves, COUNT), COUNT, play)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from kaligen.balance.compare.differences import paired_change
+from kaligen.measure.differences import paired_difference
 from tests.gate.workspace import SHORT, one_move_level, read, spoil, write_pack, write_profile
 
 SAMPLE = ("--players", "greedy", "--count", 100, "--games", 2)
@@ -100,5 +100,7 @@ def test_what_cannot_be_compared_is_refused(kaligen, profiles, arguments, cause)
 def test_a_paired_interval_covers_the_truth(up, down):
     random = np.random.default_rng(0)
     samples = random.choice([1.0, -1.0, 0.0], (1000, 200), p=[up, down, 1 - up - down])
-    changes = [paired_change(sample, is_rate=True) for sample in samples]
+    changes = [
+        paired_difference(0 * sample, sample, "population", is_rate=True) for sample in samples
+    ]
     assert np.mean([each.low <= up - down <= each.high for each in changes]) > 0.93

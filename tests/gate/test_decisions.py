@@ -1,39 +1,55 @@
 """The gate's statistics, on made-up games whose truth is known."""
 
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pytest
 from scipy.stats import binomtest
 
+from kaligen.balance.gate import recording, rounds
 from kaligen.balance.gate.claims import WRONG_FAIL, WRONG_PASS, Claim, Matchup, Risks, drift_claim
-from kaligen.balance.gate.recording import TooFineError, TrackedFigure, record
-from kaligen.balance.gate.rounds import games_in, settle, verdict_of
-from kaligen.balance.gate.statistics import Observations, Outcomes, RateStatistic, stored_statistic
+from kaligen.balance.gate.recording import TooFineError, TrackedFigure
+from kaligen.balance.gate.rounds import games_in, verdict_of
+from kaligen.balance.gate.statistics import Observations, RateStatistic, stored_statistic
+from kaligen.engine.state import STUCK, TIMEOUT, WON
 from kaligen.formats.gate import Tolerance
 from kaligen.formats.values import Span
+from kaligen.measure.counting import count_games
+from kaligen.measure.tally import Tally
+from kaligen.players.games import GAME_ROW
 
 MATCHUP = Matchup("game", "bot")
 BUDGET = 2_000_000
 
 
 def empty(levels=1):
-    return {MATCHUP: Observations(np.tile([-35_000.0, 500.0], (levels, 1)))}
+    worst = {"score": np.full(levels, -35_000.0), "moves": np.full(levels, 500.0)}
+    return {MATCHUP: Observations(Tally.empty(levels), worst)}
 
 
 def games(random, rates=(0.7,), timeouts=0.0, bonus=0):
     """Short games, and now and then one that runs to the limit and ruins its score."""
 
-    def deal(requests):
-        for request in requests:
-            shape = (len(request.levels), request.games)
-            won = random.random(shape) < np.array(rates)[request.levels, None]
+    def play(samples, requests):
+        for matchup, levels, count in requests:
+            rows = np.zeros(shape := (len(levels), count), GAME_ROW)
+            won = random.random(shape) < np.array(rates)[levels, None]
             long = random.random(shape) < timeouts
-            moves = np.where(long, 500, random.integers(10, 31, shape))
-            score = random.integers(0, 3000, shape) - 70 * moves + bonus
-            yield request, Outcomes(won, long, score, moves)
+            rows["status"] = np.where(won, WON, np.where(long, TIMEOUT, STUCK))
+            rows["moves"] = np.where(long, 500, random.integers(10, 31, shape))
+            rows["score"] = random.integers(0, 3000, shape) - 70 * rows["moves"] + bonus
+            samples[matchup].tally.add(count_games(rows), levels)
 
-    return deal
+    return play
+
+
+def settle(claims, samples, play, budget):
+    return rounds.settle(claims, samples, partial(play, samples), budget)
+
+
+def record(aims, samples, play, limit):
+    recording.record(aims, samples, partial(play, samples), limit)
 
 
 def recorded(aims, sampler, levels=1):

@@ -6,8 +6,9 @@ import pytest
 
 from kaligen.engine.level import MAX_MOVES, Level, Target
 from kaligen.engine.records import encode_levels
+from kaligen.figures import TOTALLED
 from kaligen.measure.counting import count_games
-from kaligen.measure.counts import EVENTS, SCORE_PARTS, whole_sums
+from kaligen.measure.counts import whole_sums
 from kaligen.measure.tally import HISTOGRAMS, Tally
 from kaligen.players.games import GAME_ROW, STATUSES
 
@@ -26,9 +27,9 @@ SQUARES = [[(14, 14), (14, 15), (15, 14), (15, 15)], [(r, c) for r in (2, 3) for
 def rows(request):
     rng, rows = np.random.default_rng(0), np.zeros((2, 2500), GAME_ROW)
     rows["score"] = rng.integers(-request.param // 2, request.param, rows.shape)
-    for name in SCORE_PARTS:
+    for name in TOTALLED:
         rows[name] = rng.integers(0, request.param, rows.shape)
-    for name in (*EVENTS, "chains", "squares_left"):
+    for name in ("specials_used", "chains", "squares_left"):
         rows[name] = rng.integers(0, 7, rows[name].shape)
     rows["moves"] = rng.integers(0, min(request.param, MAX_MOVES), rows.shape)
     rows["status"] = rng.choice([WON, STUCK, TIMEOUT], rows.shape)
@@ -37,14 +38,18 @@ def rows(request):
 
 
 def test_each_levels_counts_are_exact(rows):
-    tally = count_games(rows, RECORDS, 10)
+    tally = count_games(rows, RECORDS, 10, tracked=["groups"])
     for level, games in enumerate(rows):
         counts, scores, won = tally.levels[level], games["score"].tolist(), games["status"] == WON
         endings = Counter(games["status"].tolist())
         assert [counts[name] for name in ("won", "stuck", "timeout")] == [
             endings[status] for status in (WON, STUCK, TIMEOUT)
         ]
-        assert whole_sums(tally.levels, "score")[level] == sum(scores)
+        assert whole_sums(tally.moments["score"], "sum")[level] == sum(scores)
+        assert tally.moments["score"][["least", "most"]][level].item() == (min(scores), max(scores))
+        assert tally.level_variances("groups")[level] == statistics.variance(
+            games["groups"].tolist()
+        )
         assert whole_sums(tally.levels, "win_score")[level] == sum(games["score"][won].tolist())
         assert tally.level_variances("score")[level] == statistics.variance(scores)
         assert tally.level_variances("moves")[level] == statistics.variance(games["moves"].tolist())
@@ -56,7 +61,7 @@ def test_each_levels_counts_are_exact(rows):
 
 def test_the_totals_and_histograms_are_exact(rows):
     tally, won = count_games(rows, RECORDS), rows["status"] == WON
-    for name in (*SCORE_PARTS, *EVENTS):
+    for name in TOTALLED:
         assert tally.totals[name] == sum(rows[name].ravel().tolist())
     assert tally.chains == rows["chains"].sum(axis=(0, 1)).tolist()
     expected = {
@@ -83,6 +88,7 @@ def test_batches_merge_to_the_whole(rows):
             part = rows[level : level + 1, start:stop]
             merged.add(count_games(part, RECORDS[level : level + 1], start), level)
     assert merged.levels.tobytes() == whole.levels.tobytes()
+    assert merged.moments["score"].tobytes() == whole.moments["score"].tobytes()
     assert merged.unfilled.tolist() == whole.unfilled.tolist()
     assert merged.totals == whole.totals
     assert merged.scores.counts.tolist() == whole.scores.counts.tolist()

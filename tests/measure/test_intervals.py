@@ -3,11 +3,11 @@ import pytest
 from scipy import stats
 
 from benchmarks.coverage import coverage
+from kaligen.measure.differences import independent_difference
 from kaligen.measure.intervals import (
     Estimate,
     binomial_bounds,
     binomial_rate,
-    difference,
     estimate_mean,
     estimate_rate,
     student_quantile,
@@ -88,7 +88,7 @@ def test_the_spread_between_levels_widens_a_profiles_interval_only():
 def test_one_level_gives_no_interval_for_its_profile():
     assert estimate_rate(np.array([3]), 10, "population") == Estimate(0.3)
     assert estimate_mean(np.array([3.0]), np.array([1.0]), 10, "population") == Estimate(3)
-    assert difference(Estimate(0.3), binomial_rate(5, 10)) == Estimate(0.2)
+    assert independent_difference(Estimate(0.3), binomial_rate(5, 10)) == Estimate(0.2)
 
 
 def test_a_mean_has_students_interval():

@@ -35,7 +35,9 @@ def test_a_trial_is_the_same_however_it_is_given_or_cut(monkeypatch):
     trials = [later, Trial(levels, player, 3, "test"), Trial(levels, player, 3, "other")]
     with open_workers(2) as workers:
         assert (play_rows(later, workers) == whole[2:, 3:]).all()
-        sums = [whole_sums(t.levels, "score").tolist() for t in measure_all(trials, workers)]
+        sums = [
+            whole_sums(t.moments["score"], "sum").tolist() for t in measure_all(trials, workers)
+        ]
     assert sums[0] == whole["score"][2:, 3:].sum(axis=1).tolist()
     assert sums[1] == whole["score"][:, 0].tolist() != sums[2]
 

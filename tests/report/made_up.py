@@ -33,8 +33,9 @@ def tally_of(wins, games, ending="stuck"):
     won, lost = int(wins.sum()), int(losses.sum())
     tally.levels["games"], tally.levels["won"], tally.levels[ending] = games, wins, losses
     for name, in_a_win, in_a_loss in (("score", 1300, -1400), ("moves", 10, 20)):
-        tally.levels[name].reshape(len(wins), -1)[:, 0] = in_a_win * wins + in_a_loss * losses
-        tally.levels[f"{name}_squared"][:, 0] = in_a_win**2 * wins + in_a_loss**2 * losses
+        moments = tally.moments[name]
+        moments["count"], moments["sum"][:, 0] = games, in_a_win * wins + in_a_loss * losses
+        moments["squares"][:, 0] = in_a_win**2 * wins + in_a_loss**2 * losses
     tally.totals = Counter(target_points=2000 * won, move_cost=700 * won + 1400 * lost)
     tally.totals["chains_1"] = won
     tally.win_scores, tally.loss_scores = repeated(1300, won), repeated(-1400, lost)

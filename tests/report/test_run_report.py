@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure as Canvas
 
+from kaligen.measure.differences import independent_difference
 from kaligen.measure.histogram import Histogram
-from kaligen.measure.intervals import Estimate, difference
+from kaligen.measure.intervals import Estimate
 from kaligen.measure.skill import SkillCurve, SkillPoint
 from kaligen.report import images
 from kaligen.report.document import Plot
@@ -150,7 +151,7 @@ def test_bins_lose_no_game_and_show_no_false_peaks():
 
 def test_changes_are_told_from_noise(capsys):
     def change(figure, before, after):
-        return ResultChange("casual", figure, before, after, difference(before, after))
+        return ResultChange("casual", figure, before, after, independent_difference(before, after))
 
     results = [
         change("win_rate", Estimate(0.72, 0.7, 0.74), Estimate(0.61, 0.59, 0.63)),

@@ -6,7 +6,7 @@ from tests.report.made_up import source_of
 
 def spikes_in(percentages, games=1000, ordered=True):
     wins = [round(games * each / 100) for each in percentages]
-    return [spike.index for spike in source_of(wins, games, ordered=ordered).spikes()]
+    return [spike.index for spike in source_of(wins, games, ordered=ordered).spikes]
 
 
 @pytest.mark.parametrize(
@@ -38,4 +38,4 @@ def test_levels_in_no_chosen_order_have_no_spikes():
 @pytest.mark.parametrize("games", [5, 20, 100])
 def test_chance_seldom_flags_a_flat_pack(games):
     packs = np.random.default_rng(1).binomial(games, 0.6, (300, 30))
-    assert sum(bool(source_of(wins, games, ordered=True).spikes()) for wins in packs) <= 15
+    assert sum(bool(source_of(wins, games, ordered=True).spikes) for wins in packs) <= 15

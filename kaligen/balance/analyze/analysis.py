@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from kaligen.balance.analyze.farmer import Effort
@@ -13,11 +14,13 @@ from kaligen.balance.analyze.variety import Variety, find_duplicates, study_vari
 from kaligen.balance.request import describe_request
 from kaligen.engine.seeds import Seed
 from kaligen.generate.sources import Source
+from kaligen.measure.counting import count_games, won
 from kaligen.measure.intervals import binomial_bounds
-from kaligen.measure.performance import Performance, won
+from kaligen.measure.performance import Performance
 from kaligen.measure.ranks import DEFAULT_PERCENTILES, rank_thresholds
-from kaligen.measure.trials import Rows, Trial, play_rows
+from kaligen.measure.trials import Trial, play_rows
 from kaligen.players import Player
+from kaligen.players.games import GameRows
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 
@@ -62,17 +65,19 @@ class Analysis:
     request: AnalyzeRequest
     spawns: str
     """fresh, fixed or mixed."""
-    rows: Rows | None = None
+    rows: GameRows | None = None
     """The player's games on the levels as they are. Farming alone needs none."""
     mechanics: list[Mechanic] | None = None
     farming: Farming | None = None
     variety: Variety | None = None
     limits: Limits | None = None
 
-    @property
+    @cached_property
     def outcome(self) -> Performance | None:
         return (
-            None if self.rows is None else Performance.of_rows(self.rows, self.request.source.scope)
+            None
+            if self.rows is None
+            else Performance.of(count_games(self.rows), self.request.source.scope)
         )
 
     def level_rows(self) -> Iterator[dict[str, Any]]:

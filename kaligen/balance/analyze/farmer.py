@@ -9,9 +9,10 @@ import numpy as np
 from kaligen.balance.analyze.game_sets import GameSupply
 from kaligen.engine.seeds import Seed
 from kaligen.formats.player import MAX_PLAYER_WEIGHT
-from kaligen.measure.trials import Rows, play_all
+from kaligen.measure.trials import play_all
 from kaligen.players import Player, load_player
 from kaligen.players.fitting import fit_weights
+from kaligen.players.games import GameRows
 from kaligen.players.policies import Weights
 from kaligen.progress import Progress
 from kaligen.workers import Workers
@@ -119,7 +120,7 @@ def _starts(farmer: Player, prize: float) -> Iterator[Weights]:
             yield weights._replace(points=points, win=0, linger=linger, slack=0)
 
 
-def _merit(rows: Rows, quick: Rows) -> float:
+def _merit(rows: GameRows, quick: GameRows) -> float:
     """The mean score, less a fine that outweighs whatever a game too short could save."""
     quick_moves = max(float(quick["moves"].mean()), 1)
     too_few = max(DRAWN_OUT * quick_moves - float(rows["moves"].mean()), 0)

@@ -13,11 +13,12 @@ from kaligen.engine.records import LevelRecords
 from kaligen.engine.seeds import Seed, seed_key
 from kaligen.formats.replay import Replay, make_replay
 from kaligen.generate.sources import Source
+from kaligen.measure.counting import count_games, won
 from kaligen.measure.intervals import Scope
-from kaligen.measure.performance import Performance, PerformanceChange, won
-from kaligen.measure.trials import Rows, play_all
+from kaligen.measure.performance import Performance, PerformanceChange
+from kaligen.measure.trials import play_all
 from kaligen.players import Player, load_player
-from kaligen.players.games import record_game
+from kaligen.players.games import GameRows, record_game
 from kaligen.progress import Progress
 from kaligen.workers import Workers
 
@@ -128,15 +129,15 @@ def study_farming(
 
 
 def _contest(
-    farmer: Player, game_set: GameSet, farmed: Rows, hurried: Rows, scope: Scope
+    farmer: Player, game_set: GameSet, farmed: GameRows, hurried: GameRows, scope: Scope
 ) -> Contest:
     lead = PerformanceChange.between(hurried, farmed, scope)
     points = lead.score.value + float((farmed["move_cost"] - hurried["move_cost"]).mean())
     return Contest(
         float(game_set.records["rules"]["move_cost"].mean()),
         farmer,
-        Performance.of_rows(farmed, scope),
-        Performance.of_rows(hurried, scope),
+        Performance.of(count_games(farmed), scope),
+        Performance.of(count_games(hurried), scope),
         lead,
         points / lead.moves.value if lead.moves.value > 0 else None,
     )
@@ -150,7 +151,9 @@ def _next_cost(contest: Contest) -> int:
     return min(int(math.ceil(cost / step) * step), MAX_POINTS)
 
 
-def _evidence(supply: GameSupply, game_set: GameSet, played: dict[Player, Rows]) -> list[Replay]:
+def _evidence(
+    supply: GameSupply, game_set: GameSet, played: dict[Player, GameRows]
+) -> list[Replay]:
     """A middling case of the farmer's lead, not the luckiest."""
     farmed, hurried = played.values()
     leads = farmed["score"] - hurried["score"]

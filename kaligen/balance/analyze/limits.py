@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from kaligen.measure.counting import won
 from kaligen.measure.histogram import Histogram
 from kaligen.measure.intervals import Estimate, Scope, estimate_rate
-from kaligen.measure.performance import won
 from kaligen.measure.ranks import rank_thresholds
-from kaligen.measure.trials import Rows
+from kaligen.players.games import GameRows
 
 KEPT_PERCENTS = (25, 50, 75, 90, 95, 99)
 _CURVE_POINTS = 80
@@ -51,7 +51,7 @@ class Limits:
         }
 
 
-def place_limits(rows: Rows, scope: Scope, percentiles: Sequence[float]) -> Limits:
+def place_limits(rows: GameRows, scope: Scope, percentiles: Sequence[float]) -> Limits:
     """A game won in n moves is won under any limit of n or more, so none is played again."""
     wins = won(rows)
     moves, scores = rows["moves"][wins], rows["score"][wins]

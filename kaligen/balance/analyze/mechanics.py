@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from kaligen.balance.analyze.features import is_among
 from kaligen.engine.level import EMPTY, KNOTS
 from kaligen.engine.records import LevelRecords
+from kaligen.measure.counting import count_games
 from kaligen.measure.intervals import Estimate, Scope, estimate_rate
 from kaligen.measure.performance import Performance, PerformanceChange
-from kaligen.measure.trials import Rows, Trial, play_rows
+from kaligen.measure.trials import Trial, play_rows
 from kaligen.players import Player
+from kaligen.players.games import GameRows
 from kaligen.progress import Progress
 from kaligen.workers import Workers
 
@@ -69,7 +71,7 @@ class Mechanic:
 def weigh_mechanics(
     trial: Trial,
     records: LevelRecords,
-    rows: Rows,
+    rows: GameRows,
     scope: Scope,
     workers: Workers,
     progress: Progress,
@@ -94,13 +96,13 @@ def weigh_mechanics(
         after = play_rows(variant, workers, progress)
         still_used = float(_used(after, changed, column).mean())
         outcome, change = (
-            Performance.of_rows(after, scope),
+            Performance.of(count_games(after), scope),
             PerformanceChange.between(rows, after, scope),
         )
         yield Mechanic(name, in_play, Without(outcome, change, still_used))
 
 
-def _used(rows: Rows, records: LevelRecords, column: str | None) -> NDArray[np.bool_]:
+def _used(rows: GameRows, records: LevelRecords, column: str | None) -> NDArray[np.bool_]:
     if column:
         return rows[column].astype(np.bool_)
     has_knots = is_among(records["letters"], KNOTS).any(axis=(1, 2))

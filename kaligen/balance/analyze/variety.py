@@ -10,7 +10,6 @@ import numpy as np
 from kaligen.engine.level import Level
 from kaligen.generate.symmetry import canonical_key
 from kaligen.measure.intervals import CONFIDENCE, Estimate, Floats, student_quantile
-from kaligen.measure.performance import least_size
 
 FEWEST_LEVELS = 30
 """With fewer, no feature is said to predict anything."""
@@ -37,7 +36,7 @@ class Feature:
     @property
     def predicts(self) -> bool:
         effect = self.effect
-        if effect is None or not least_size(effect):
+        if effect is None or not effect.least_size:
             return False
         return abs(effect.value) > _CLEAR * (effect.error or 0)
 

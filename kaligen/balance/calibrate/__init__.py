@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kaligen.balance.calibrate.matching import Ladder, Match, length_of, match_skill
+from kaligen.balance.calibrate.matching import Ladder, Match, match_skill
 from kaligen.balance.calibrate.people import Evidence
 from kaligen.engine.level import Level
 from kaligen.engine.records import encode_levels
 from kaligen.engine.seeds import Seed
-from kaligen.engine.state import WON
 from kaligen.errors import InputError
-from kaligen.measure.trials import Trial, play_all
+from kaligen.measure.counting import LOG_MOVES
+from kaligen.measure.trials import Trial, measure_all
 from kaligen.players import load_player
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
@@ -64,11 +64,9 @@ def play_ladder(
             f"{MAX_GAMES_A_SKILL:,} for each skill"
         )
     records = encode_levels(levels)
-    trials = (Trial(records, load_player(f"skill={s}"), seed, "calibrate", games) for s in SKILLS)
+    trials = (
+        Trial(records, load_player(f"skill={skill}"), seed, "calibrate", games, tracked=[LOG_MOVES])
+        for skill in SKILLS
+    )
     progress.start("Playing the bots", len(SKILLS) * len(levels) * games)
-    win_rates, means, variances = np.empty((3, len(SKILLS), len(levels)))
-    for rung, rows in enumerate(play_all(trials, workers, progress)):
-        win_rates[rung] = (rows["status"] == WON).mean(axis=1)
-        lengths = length_of(rows["moves"])
-        means[rung], variances[rung] = lengths.mean(axis=1), lengths.var(axis=1, ddof=1)
-    return Ladder(np.array(SKILLS), games, win_rates, means, variances)
+    return Ladder.of(SKILLS, list(measure_all(trials, workers, progress)))

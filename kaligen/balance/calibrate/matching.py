@@ -4,15 +4,19 @@ The skill is the one that wins as often on the same levels. It is then checked a
 used to find it: which levels were won, and how long the games were.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.interpolate import PchipInterpolator
 from scipy.optimize import isotonic_regression
 from scipy.special import chdtri
 
+from kaligen.measure.counting import LOG_MOVES, LOG_UNIT
+from kaligen.measure.counts import no_moments, whole_sums
 from kaligen.measure.intervals import CONFIDENCE, Estimate, Floats, normal_quantile
+from kaligen.measure.tally import Tally
 
 # People are never exactly a bot, so with enough games any test would refuse every skill. A misfit
 # must be beyond chance at this confidence, and also larger than these allowances.
@@ -25,7 +29,8 @@ _DIAL = np.linspace(0, 1, 1001)
 
 @dataclass(frozen=True)
 class PlayRecord:
-    """One player's games. The last axis of each array is the level."""
+    """People's games, by level. A game's length is the logarithm of its moves, so that a few
+    long games do not drown the rest."""
 
     games: Floats
     wins: Floats
@@ -33,6 +38,18 @@ class PlayRecord:
     """The games whose length is known. A table of attempts has none."""
     length_sums: Floats
     length_squares: Floats
+
+    @classmethod
+    def of(cls, tally: Tally) -> Self:
+        lengths = tally.moments.get(LOG_MOVES, no_moments(len(tally.levels)))
+        columns = (
+            tally.levels["games"],
+            tally.levels["won"],
+            lengths["count"],
+            whole_sums(lengths, "sum") * LOG_UNIT,
+            whole_sums(lengths, "squares") * LOG_UNIT**2,
+        )
+        return cls(*np.array(columns, np.float64))
 
 
 @dataclass(frozen=True)
@@ -44,6 +61,16 @@ class Ladder:
     win_rates: Floats
     mean_lengths: Floats
     length_variances: Floats
+
+    @classmethod
+    def of(cls, skills: Sequence[float], tallies: Sequence[Tally]) -> Self:
+        return cls(
+            np.array(skills),
+            tallies[0].games_per_level,
+            np.array([tally.level_means("won") for tally in tallies]),
+            np.array([tally.level_means(LOG_MOVES) * LOG_UNIT for tally in tallies]),
+            np.array([tally.level_variances(LOG_MOVES) * LOG_UNIT**2 for tally in tallies]),
+        )
 
 
 @dataclass(frozen=True)
@@ -64,11 +91,6 @@ class Match:
     """The win rate of each skill of the ladder, on these people's mix of levels."""
     level_rates: Floats
     """Each level's win rate at the skill that comes nearest in wins, whether or not it fits."""
-
-
-def length_of(moves: ArrayLike) -> Floats:
-    """The logarithm of a game's moves, so that a few long games do not drown the rest."""
-    return np.log(np.maximum(moves, 1), dtype=np.float64)
 
 
 def match_skill(people: PlayRecord, ladder: Ladder) -> Match:

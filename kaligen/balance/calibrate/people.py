@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from kaligen.balance.calibrate.matching import PlayRecord, length_of
+from kaligen.balance.calibrate.matching import PlayRecord
 from kaligen.engine.game import Game
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
@@ -17,7 +16,9 @@ from kaligen.formats.level import content_hash
 from kaligen.formats.problems import file_error, shown, suggestion
 from kaligen.formats.replay import Replay, play_replay, result_problems
 from kaligen.formats.values import Whole
-from kaligen.measure.intervals import Floats
+from kaligen.measure.counting import LOG_MOVES, count_games
+from kaligen.measure.tally import Tally
+from kaligen.players.games import GAME_ROW, STATUSES
 from kaligen.simulate.results import SOLVER
 
 UNNAMED = "unnamed"
@@ -91,20 +92,18 @@ def _checked_game(replay: Replay) -> Game:
 
 
 def _results(games: Sequence[_HumanGame], levels: int) -> PlayRecord:
-    places = [game.level for game in games]
-    finished = np.array([game.status != "playing" for game in games])
-    lengths = length_of([game.moves for game in games]) * finished
-
-    def summed(values: ArrayLike) -> Floats:
-        return np.bincount(places, np.asarray(values, np.float64), levels).astype(np.float64)
-
-    return PlayRecord(
-        games=summed(np.ones(len(games))),
-        wins=summed([game.status == "won" for game in games]),
-        finished=summed(finished),
-        length_sums=summed(lengths),
-        length_squares=summed(lengths**2),
-    )
+    tally, finished = Tally.empty(levels), defaultdict(list)
+    for game in games:
+        if game.status == "playing":  # given up, so it is lost and has no length
+            tally.levels["games"][game.level] += 1
+        else:
+            finished[game.level].append(game)
+    for level, own in finished.items():
+        rows = np.zeros((1, len(own)), GAME_ROW)
+        rows["status"] = [STATUSES.index(game.status) for game in own]
+        rows["moves"] = [game.moves for game in own]
+        tally.add(count_games(rows, tracked=[LOG_MOVES]), level)
+    return PlayRecord.of(tally)
 
 
 def _selected(replays: Sequence[Replay]) -> list[str]:
@@ -126,10 +125,8 @@ def from_tables(paths: Sequence[Path], levels: Sequence[Level]) -> Evidence:
     played = sorted(+attempts)
     if not played:
         raise file_error(paths[0], None, "no level has any attempts")
-    games, won_games = (np.array([counts[p] for p in played], float) for counts in (attempts, wins))
-    unknown = np.zeros(len(played))
-    results = PlayRecord(games, won_games, unknown, unknown, unknown)
-    return Evidence([levels[place] for place in played], results)
+    tally = Tally.of_wins([attempts[place] for place in played], [wins[place] for place in played])
+    return Evidence([levels[place] for place in played], PlayRecord.of(tally))
 
 
 def _rows(path: Path, levels: Sequence[Level]) -> Iterator[tuple[int, int, int]]:

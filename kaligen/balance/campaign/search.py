@@ -15,7 +15,6 @@ from typing import Any
 from kaligen.balance.criteria import Criteria, Rejection, Rejections, WinRateAim, is_hopeless, judge
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed, seed_key
-from kaligen.engine.state import WON
 from kaligen.formats.flags import Vary
 from kaligen.formats.profile import Profile
 from kaligen.generate import check_profile
@@ -120,10 +119,10 @@ def _dial(search: SlotSearch) -> float:
 def _mean_win_rate(search: SlotSearch, dial: float) -> float:
     levels = FreshLevels(search.profile_at(dial), _GAMES_PER_HALVING)
     try:
-        rows, _ = Trial(levels, search.aim.player, search.seed, "campaign-dial").play()
+        tally = Trial(levels, search.aim.player, search.seed, "campaign-dial").count()
     except ImpossibleProfileError:  # which is mostly a board too full
         return 0
-    return float((rows["status"] == WON).mean())
+    return tally.value("win_rate")
 
 
 def _candidates(search: SlotSearch, dial: float) -> Iterator[Level | Rejection]:

@@ -1,31 +1,20 @@
 """The second side less the first, with intervals."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from kaligen.balance.compare.sides import Pair, Side
 from kaligen.balance.gate.changes import Edits, edits_between
-from kaligen.formats.gate import RATES
+from kaligen.figures import FIGURES, RATES
+from kaligen.measure.differences import independent_difference, paired_difference
 from kaligen.measure.intervals import (
     CONFIDENCE,
     Estimate,
-    Floats,
     binomial_rate,
-    difference,
-    estimate_mean,
-    normal_quantile,
 )
 
-FIGURES = {
-    "win_rate": "won",
-    "timeout_rate": "timeout",
-    "mean_score": "score",
-    "mean_moves": "moves",
-}
+_COMPARED = ("win_rate", "timeout_rate", "mean_score", "mean_moves")
 _FEWEST_PAIRED = 30
 
 
@@ -61,7 +50,7 @@ def compare(pair: Pair, players: Sequence[str]) -> Comparison:
         and len(first.level_names) == len(second.level_names) >= _FEWEST_PAIRED
     )
     differences = [
-        _difference(pair, name, figure, paired) for name in players for figure in FIGURES
+        _difference(pair, name, figure, paired) for name in players for figure in _COMPARED
     ]
     shared = _shared_levels(first, second)
     levels = sorted(
@@ -71,30 +60,14 @@ def compare(pair: Pair, players: Sequence[str]) -> Comparison:
     return Comparison(first, second, players, paired, settings, differences, len(shared), levels)
 
 
-def _estimate(side: Side, player: str, figure: str) -> Estimate:
-    tally = side.tallies[player]
-    if figure in RATES:
-        return tally.rate("won" if figure == "win_rate" else "timeout", side.scope)
-    return tally.mean("score" if figure == "mean_score" else "moves", side.scope)
-
-
 def _difference(pair: Pair, player: str, figure: str, paired: bool) -> Difference:
-    first, second = (_estimate(side, player, figure) for side in pair)
-    if not paired:
-        return Difference(player, figure, first, second, difference(first, second))
-    before, after = (side.tallies[player].level_means(FIGURES[figure]) for side in pair)
-    return Difference(player, figure, first, second, paired_change(after - before, figure in RATES))
-
-
-def paired_change(changes: Floats, is_rate: bool) -> Estimate:
-    """The mean of each level's change."""
-    mean = estimate_mean(changes, np.zeros_like(changes), 1, "population")
-    if not is_rate or mean.error is None:
-        return mean
-    # Levels that all agree do not prove that none differs: allow for one that swings each way.
-    error = math.hypot(mean.error, math.sqrt(2) / len(changes))
-    margin = normal_quantile(CONFIDENCE) * error
-    return Estimate(mean.value, max(mean.value - margin, -1), min(mean.value + margin, 1), error)
+    first, second = (side.tallies[player].estimate(figure, side.scope) for side in pair)
+    if paired:
+        before, after = (side.tallies[player].level_means(FIGURES[figure].of) for side in pair)
+        change = paired_difference(before, after, "population", is_rate=figure in RATES)
+    else:
+        change = independent_difference(first, second)
+    return Difference(player, figure, first, second, change)
 
 
 def _shared_levels(first: Side, second: Side) -> list[tuple[int, int]]:
@@ -115,8 +88,8 @@ def _changed_levels(
                 binomial_rate(int(each["won"][place]), int(each["games"][place]), confidence)
                 for each, place in zip(counts, places, strict=True)
             )
-            change = difference(first, second)
-            if (change.low or 0) > 0 or (change.high or 0) < 0:
+            change = independent_difference(first, second)
+            if change.is_significant:
                 name = pair[0].level_names[places[0]]
                 yield Difference(player, "win_rate", first, second, change, name)
 

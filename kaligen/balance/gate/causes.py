@@ -10,7 +10,7 @@ import numpy as np
 
 from kaligen.balance.gate.changes import Edits, LevelEdit, SourceChanges
 from kaligen.balance.gate.claims import Claim, ClaimResult, Matchup
-from kaligen.balance.gate.rounds import GameRequest, first_games, play
+from kaligen.balance.gate.rounds import GameRequest, first_games
 from kaligen.balance.gate.sampler import EngineSampler
 from kaligen.balance.gate.statistics import Observations, Statistic
 from kaligen.errors import InputError
@@ -58,7 +58,7 @@ def find_causes(
     levels_measured = 0
     for (matchup, level), checks in groups.items():
         source, found = _narrowed(
-            sampler.sources[matchup.source], changes[matchup.source], matchup, level
+            sampler.setup.sources[matchup.source], changes[matchup.source], matchup, level
         )
         shares = _shares(found)
         causes |= {checked.claim: Cause(found, shares) for checked in checks}
@@ -142,21 +142,14 @@ def _play_variants(
     sampler: EngineSampler,
 ) -> dict[tuple[str, ...], Observations]:
     sources = {" ".join(keys): source for keys, source in variants.items() if source}
-    sampler = EngineSampler(
-        sources,
-        sampler.players,
-        sampler.seed,
-        "cause",
-        sampler.workers,
-        sampler.progress,
-        "Undoing",
-    )
+    setup = replace(sampler.setup, sources=sources)
+    sampler = EngineSampler(setup, "cause", sampler.workers, sampler.progress, "Undoing")
     samples = sampler.samples(Matchup(name, player) for name in sources)
     requests = [
-        GameRequest(matchup, np.arange(sample.levels), 0, _games_a_level(sample, games))
+        GameRequest(matchup, np.arange(sample.levels), _games_a_level(sample, games))
         for matchup, sample in samples.items()
     ]
-    play(requests, samples, sampler)
+    sampler(requests)
     return {tuple(matchup.source.split()): sample for matchup, sample in samples.items()}
 
 

@@ -54,9 +54,7 @@ def judge(
     workers: Workers,
     progress: Progress,
 ) -> GateResult:
-    sampler = EngineSampler(
-        setup.sources, setup.players, setup.seed, "check", workers, progress, "Checking"
-    )
+    sampler = EngineSampler(setup, "check", workers, progress, "Checking")
     samples = sampler.samples(matchup for claim in claims for matchup in claim.matchups)
     checks = settle(claims, samples, sampler, setup.gate.written.budget)
     causes = find_causes(

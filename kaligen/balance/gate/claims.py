@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from kaligen.balance.gate.statistics import Observations, Statistic, z_score
-from kaligen.formats.gate import RATES, Tolerance
+from kaligen.figures import RATES
+from kaligen.formats.gate import Tolerance
 from kaligen.formats.values import Span
-from kaligen.measure.intervals import Estimate, difference
+from kaligen.measure.differences import independent_difference
+from kaligen.measure.intervals import Estimate
 
 # The gate passes only if every claim does, so a wrong pass takes a wrong pass of the one claim
 # that is false, and its risk need not be shared out. Any claim can fail the gate: that risk is.
@@ -187,7 +189,9 @@ def _interval(now: Statistic, before: Statistic | None, tail: float) -> Estimate
     estimate = Estimate(now.value, *now.bounds(tail), now.error)
     if before is None:
         return estimate
-    return difference(Estimate(before.value, *before.bounds(tail), before.error), estimate)
+    return independent_difference(
+        Estimate(before.value, *before.bounds(tail), before.error), estimate
+    )
 
 
 def _end(bound: float | None) -> float:

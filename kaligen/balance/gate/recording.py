@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kaligen.balance.gate.claims import Matchup, Samples
-from kaligen.balance.gate.rounds import GameRequest, Sampler, first_games, games_in, play
-from kaligen.formats.gate import PERCENTILES, Tolerance
+from kaligen.balance.gate.rounds import GameRequest, Sampler, first_games, games_in
+from kaligen.figures import PERCENTILES
+from kaligen.formats.gate import Tolerance
 
 # Shares of the tolerance, for the standard error. At a sixth, one figure in 200 is recorded so far
 # off that no check can pass it, and a gate has dozens of figures. At a tenth none is.
@@ -41,16 +42,14 @@ def record(aims: Sequence[TrackedFigure], samples: Samples, sampler: Sampler, li
     """Fill every sample, with as many games on each of its levels, and `limit` at most in all."""
     wanted = {matchup: first_games(sample) for matchup, sample in samples.items()}
     while requests := _requests(wanted, samples):
-        play(requests, samples, sampler)
+        sampler(requests)
         wanted = _next_sizes(aims, samples, limit)
 
 
 def _requests(wanted: dict[Matchup, int], samples: Samples) -> list[GameRequest]:
     played = {matchup: int(samples[matchup].games[0]) for matchup in wanted}
     return [
-        GameRequest(
-            matchup, np.arange(samples[matchup].levels), played[matchup], games - played[matchup]
-        )
+        GameRequest(matchup, np.arange(samples[matchup].levels), games - played[matchup])
         for matchup, games in wanted.items()
         if games > played[matchup]
     ]

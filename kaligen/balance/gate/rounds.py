@@ -18,7 +18,7 @@ from kaligen.balance.gate.claims import (
     Samples,
     evaluate_claim,
 )
-from kaligen.balance.gate.statistics import Observations, Outcomes
+from kaligen.balance.gate.statistics import Observations
 
 FIRST_GAMES = 500
 FIRST_GAMES_A_LEVEL = 32
@@ -28,11 +28,10 @@ _ENOUGH_AFTER_FAILURE = 1 / 8
 
 
 class GameRequest(NamedTuple):
-    """More games on some of a cell's levels, numbered from `first`."""
+    """More games on each of some of a matchup's levels."""
 
     matchup: Matchup
     levels: NDArray[np.intp]
-    first: int
     games: int
 
     @property
@@ -40,18 +39,13 @@ class GameRequest(NamedTuple):
         return len(self.levels) * self.games
 
 
-Sampler = Callable[[Sequence[GameRequest]], Iterable[tuple[GameRequest, Outcomes]]]
-"""Plays what is asked for. It may answer a request in several parts."""
+Sampler = Callable[[Sequence[GameRequest]], None]
+"""Plays what is asked for, and counts it into the matchups' observations."""
 
 
 def first_games(sample: Observations) -> int:
     """On each level."""
     return 1 if sample.exact else max(FIRST_GAMES_A_LEVEL, math.ceil(FIRST_GAMES / sample.levels))
-
-
-def play(requests: Sequence[GameRequest], samples: Samples, sampler: Sampler) -> None:
-    for part, outcomes in sampler(requests):
-        samples[part.matchup].add(part.levels, outcomes)
 
 
 def games_in(samples: Samples) -> int:
@@ -69,7 +63,7 @@ def settle(
         requests = _within(wanted, budget - games_in(samples))
         if not requests:
             break
-        play(requests, samples, sampler)
+        sampler(requests)
         risks = Risks.of_round(number, len(claims))
         for claim in still_open:
             checked = evaluate_claim(claim, samples, risks)
@@ -121,7 +115,7 @@ def _doubling(claims: Iterable[Claim], samples: Samples) -> Iterator[GameRequest
         levels = np.array(chosen, np.intp)
         played = int(sample.games[levels[0]])
         if not (sample.exact and played):
-            yield GameRequest(matchup, levels, played, played or first_games(sample))
+            yield GameRequest(matchup, levels, played or first_games(sample))
 
 
 def _within(requests: list[GameRequest], games: int) -> list[GameRequest]:

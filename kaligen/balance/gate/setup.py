@@ -10,7 +10,8 @@ from kaligen.balance.gate.claims import Claim, Matchup
 from kaligen.engine.checks import KeyPath
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
-from kaligen.formats.gate import SOLVED, Expectation, Gate, Order
+from kaligen.figures import FIGURES, SOLVED
+from kaligen.formats.gate import Expectation, Gate, Order
 from kaligen.formats.plan import load_plan
 from kaligen.formats.problems import shown, suggestion
 from kaligen.formats.profile import is_builtin
@@ -38,6 +39,13 @@ class Setup:
     """Those that need no baseline."""
     slots: dict[str, int] = field(default_factory=dict)
     """How many levels a pack's plan asks for."""
+
+    @property
+    def columns(self) -> list[str]:
+        """Those whose means the gate tests."""
+        names = [*self.gate.tolerances, *self.gate.level_tolerances]
+        figures = (FIGURES[name] for name in (*names, *(claim.figure for claim in self.claims)))
+        return list(dict.fromkeys(figure.of for figure in figures if figure.kind == "mean"))
 
     def needs_baseline(self, key: str) -> bool:
         is_pack = self.sources[key].profile is None

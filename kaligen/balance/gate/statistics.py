@@ -1,24 +1,21 @@
-"""The games counted so far, and the figures that can be read from them."""
+"""Figures with bounds that are safe to test on, however rare the games that decide them."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
 from scipy.special import betaincinv
 
-from kaligen.formats.gate import PERCENTILES, RATES
-from kaligen.measure.histogram import Histogram
+from kaligen.figures import FIGURES, RATES
+from kaligen.measure.histogram import Histogram, Integers
+from kaligen.measure.intervals import Floats
+from kaligen.measure.tally import Tally
 
 # A sample's spread cannot show rare games that it has not met, such as a timeout among wins of 20
 # moves. So every variance counts this many more games, at the far end of what could happen. That
 # matches the exact Poisson bound at the confidence with which the gate passes a figure.
 UNSEEN_GAMES = 9
-
-_SCORE, _MOVES = 0, 1
-_MEANS = {"mean_score": _SCORE, "mean_moves": _MOVES}
 
 
 def z_score(tail: float) -> float:
@@ -85,54 +82,36 @@ def stored_statistic(figure: str, value: float, error: float, games: int) -> Sta
     return (RateStatistic if figure in RATES else Statistic)(value, error, games)
 
 
-class Outcomes(NamedTuple):
-    """Each is by [level, game]. For the solver, `won` says whether it found a win."""
-
-    won: NDArray[np.bool_]
-    timed_out: NDArray[np.bool_]
-    score: NDArray[np.int64]
-    moves: NDArray[np.int64]
-
-
+@dataclass(eq=False)
 class Observations:
-    """One player's games on a pack, level by level; or on a profile, as if it were one level.
+    """A tally, as the gate reads it. A profile's games count as one level's."""
 
-    `timeouts` has, for each level, the score and the moves of a game that runs to the limit.
-    An `exact` sample has no noise: its one game on each level is all that there is to know.
-    """
+    tally: Tally
+    worst_cases: Mapping[str, Floats]
+    """By column and level: how far out a game that has not been seen yet could lie."""
+    exact: bool = False
+    """Whether one game on each level is all that there is to know."""
 
-    def __init__(self, timeouts: NDArray[np.float64], *, exact: bool = False) -> None:
-        self.levels, self.exact = len(timeouts), exact
-        self.games = np.zeros(self.levels, np.int64)
-        self._won, self._timed_out = np.zeros((2, self.levels), np.int64)
-        self._sums, self._squares = np.zeros((2, 2, self.levels))
-        self._least, self._most = timeouts.T.copy(), timeouts.T.copy()
-        self._scores = Histogram()
+    @property
+    def levels(self) -> int:
+        return len(self.tally.levels)
 
-    def add(self, levels: NDArray[np.intp], outcomes: Outcomes) -> None:
-        self.games[levels] += outcomes.won.shape[1]
-        self._won[levels] += outcomes.won.sum(axis=1)
-        self._timed_out[levels] += outcomes.timed_out.sum(axis=1)
-        for row, whole in ((_SCORE, outcomes.score), (_MOVES, outcomes.moves)):
-            values = whole.astype(np.float64)
-            self._sums[row, levels] += values.sum(axis=1)
-            self._squares[row, levels] += (values * values).sum(axis=1)
-            self._least[row, levels] = np.minimum(self._least[row, levels], values.min(axis=1))
-            self._most[row, levels] = np.maximum(self._most[row, levels], values.max(axis=1))
-        self._scores += Histogram.of(outcomes.score)
+    @property
+    def games(self) -> Integers:
+        """On each level."""
+        return self.tally.levels["games"]
 
-    def statistic(self, figure: str, level: int | None = None) -> Statistic | None:
+    def statistic(self, name: str, level: int | None = None) -> Statistic | None:
         """None before any game. For all levels together, each must have had as many games."""
-        part = slice(None) if level is None else slice(level, level + 1)
-        games = int(self.games[part].sum())
-        if not games:
+        figure, place = FIGURES[name], slice(None) if level is None else slice(level, level + 1)
+        part = self.tally.part(place)
+        if not part.games:
             return None
-        if figure in RATES:
-            hits = self._timed_out if figure == "timeout_rate" else self._won
-            return self._rate(int(hits[part].sum()) / games, games)
-        if figure in PERCENTILES:
-            return self._percentile(PERCENTILES[figure])
-        return self._mean(_MEANS[figure], part, games)
+        if figure.kind == "rate":
+            return self._rate(part.value(name), part.games)
+        if figure.kind == "percentile":
+            return self._percentile(figure.percent)
+        return self._mean(part, name, self.worst_cases[figure.of][place])
 
     def _rate(self, rate: float, games: int) -> Statistic:
         if self.exact:
@@ -141,17 +120,18 @@ class Observations:
         unseen = math.sqrt(UNSEEN_GAMES) / games
         return RateStatistic(rate, math.sqrt(rate * (1 - rate) / games + unseen**2), games, unseen)
 
-    def _mean(self, row: int, part: slice, games: int) -> Statistic:
-        sums, each = self._sums[row, part], self.games[part]
-        mean = float(sums.sum()) / games
-        deviations = max(float((self._squares[row, part] - sums * sums / each).sum()), 0.0)
-        variance = deviations / max(games - len(each), 1)
-        reach = max(mean - self._least[row, part].min(), self._most[row, part].max() - mean, 1)
+    def _mean(self, part: Tally, name: str, worst: Floats) -> Statistic:
+        column, mean, games = FIGURES[name].of, part.value(name), part.games
+        deviations = float(part.level_variances(column) @ (part.levels["games"] - 1))
+        variance = deviations / max(games - len(part.levels), 1)
+        least = min(part.moments[column]["least"].min(), worst.min())
+        most = max(part.moments[column]["most"].max(), worst.max())
+        reach = max(mean - least, most - mean, 1)
         unseen = math.sqrt(UNSEEN_GAMES) * float(reach) / games
         return Statistic(mean, math.sqrt(variance / games + unseen**2), games, unseen)
 
     def _percentile(self, percent: int) -> Statistic:
-        scores = self._scores
+        scores = self.tally.scores
         value = float(scores.percentile(percent) or 0)
         # Scores come in steps and with gaps, so the error is what covers a near and a far bound.
         error = max(

@@ -8,8 +8,8 @@ from kaligen.balance.gate.recording import TrackedFigure
 from kaligen.balance.gate.setup import Setup
 from kaligen.balance.gate.statistics import stored_statistic
 from kaligen.errors import InputError
+from kaligen.figures import SOLVED
 from kaligen.formats.baseline import Baseline, Results, SourceEntry, load_baseline
-from kaligen.formats.gate import SOLVED
 from kaligen.formats.kinds import kind_of
 from kaligen.formats.problems import printable, shown
 

@@ -20,6 +20,7 @@ from kaligen.balance.gate.stored import (
     source_figures,
 )
 from kaligen.errors import InputError
+from kaligen.figures import SOLVED
 from kaligen.formats.baseline import (
     Baseline,
     Results,
@@ -28,7 +29,6 @@ from kaligen.formats.baseline import (
     baseline_text,
     load_baseline,
 )
-from kaligen.formats.gate import SOLVED
 from kaligen.formats.limits import MAX_DOCUMENT_BYTES, MEGABYTE
 from kaligen.formats.output import check_writable, write_file
 from kaligen.formats.problems import printable
@@ -96,9 +96,7 @@ def _earlier(setup: Setup, partly: bool, force: bool) -> dict[str, SourceEntry]:
 
 
 def _play(setup: Setup, keys: Sequence[str], workers: Workers, progress: Progress) -> Samples:
-    sampler = EngineSampler(
-        setup.sources, setup.players, setup.seed, "baseline", workers, progress, "Recording"
-    )
+    sampler = EngineSampler(setup, "baseline", workers, progress, "Recording")
     samples = sampler.samples(matchup for key in keys for matchup in setup.drift_matchups(key))
     aims = [
         aim

@@ -7,12 +7,13 @@ import numpy as np
 
 from kaligen.balance.tune.aim import Aim
 from kaligen.balance.tune.space import Point, Space
-from kaligen.balance.tune.surface import Sample, Surface, spread_out
+from kaligen.balance.tune.surface import Surface, spread_out
 from kaligen.errors import InputError
 from kaligen.measure.intervals import Floats
+from kaligen.measure.tally import Tally
 
-Play = Callable[[Sequence[Point], int], Iterable[tuple[int, float]]]
-"""Plays a game on that many new levels at each point, and gives the wins and the mean moves."""
+Play = Callable[[Sequence[Point], int], Iterable[Tally]]
+"""Plays a game on that many new levels at each point, and gives each point's tally so far."""
 
 # Levels at a point, as shares of the number that confirms the result.
 _SURVEY = 1 / 80
@@ -32,7 +33,7 @@ _PULL, _WALL = 0.5, 10
 
 class TuneSearch:
     def __init__(self, space: Space, aim: Aim, count: int, play: Play) -> None:
-        self.samples: dict[Point, Sample] = {}
+        self.samples: dict[Point, Tally] = {}
         self._space, self._aim, self._count, self._play = space, aim, count, play
         self._survey = self._survey_points()
 
@@ -83,7 +84,7 @@ class TuneSearch:
 
     def _miss(self, point: Point, slack: float) -> float:
         sample = self.samples[point]
-        return float(self._aim.miss(sample.win_rate, sample.mean_moves, slack))
+        return float(self._aim.miss(sample.value("win_rate"), sample.value("mean_moves"), slack))
 
     def _next(self) -> Point:
         def cost(win_rates: Floats, moves: Floats, distances: Floats) -> Floats:
@@ -104,12 +105,7 @@ class TuneSearch:
         return max(round(share * self._count), _FEWEST_LEVELS)
 
     def _sample(self, points: Sequence[Point], share: float) -> None:
-        levels = self._levels(share)
-        for point, (wins, mean_moves) in zip(points, self._play(points, levels), strict=True):
-            sample = self.samples.setdefault(point, Sample())
-            sample.games += levels
-            sample.wins += wins
-            sample.moves += mean_moves * levels
+        self.samples.update(zip(points, self._play(points, self._levels(share)), strict=True))
 
     def _survey_points(self) -> list[Point]:
         """The original, each setting on its own, the corners, and a spread between them."""

@@ -12,6 +12,7 @@ from scipy.stats import qmc
 
 from kaligen.balance.tune.space import Point, Space
 from kaligen.measure.intervals import Floats
+from kaligen.measure.tally import Tally
 
 Cost = Callable[[Floats, Floats, Floats], Floats]
 """From the win rates, mean moves and distances of some points to what is to be least."""
@@ -21,34 +22,20 @@ _GENERATIONS = 80
 _OUT_OF_BOUNDS = 1e12
 
 
-class Sample:
-    """Sums over the games played at one point."""
-
-    games = wins = 0
-    moves = 0.0
-
-    @property
-    def win_rate(self) -> float:
-        return self.wins / self.games
-
-    @property
-    def mean_moves(self) -> float:
-        return self.moves / self.games
-
-
 class Surface:
     """A spline through the log odds of a win and the log of the moves.
 
     It follows a point the more closely the more games were played there.
     """
 
-    def __init__(self, space: Space, samples: Mapping[Point, Sample]) -> None:
+    def __init__(self, space: Space, samples: Mapping[Point, Tally]) -> None:
         self._space = space
         self._played = space.places(list(samples))
-        games, wins, moves = np.array([(s.games, s.wins, s.moves) for s in samples.values()]).T
+        counts = [(each.games, each.wins, each.value("mean_moves")) for each in samples.values()]
+        games, wins, moves = np.array(counts).T
         wins, losses = wins + 0.5, games - wins + 0.5
         self._odds = _spline(self._played, np.log(wins / losses), 1 / wins + 1 / losses)
-        self._moves = _spline(self._played, np.log1p(moves / games), 1 / games)
+        self._moves = _spline(self._played, np.log1p(moves), 1 / games)
 
     def least(self, cost: Cost) -> Point:
         """The point of least cost, of those nearer to a played point than to an invalid one."""

@@ -1,6 +1,6 @@
 """A search, and the fresh games that judge what it found."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -8,11 +8,12 @@ from kaligen.balance.request import check_varied, describe_request, invalid_reas
 from kaligen.balance.tune.aim import Aim
 from kaligen.balance.tune.search import TuneSearch
 from kaligen.balance.tune.space import Point, Space
-from kaligen.balance.tune.surface import Sample
 from kaligen.engine.seeds import Seed
 from kaligen.formats.flags import Vary
 from kaligen.formats.profile import Profile
 from kaligen.measure.performance import Performance
+from kaligen.measure.sampler import Extension, Sample, extend_samples
+from kaligen.measure.tally import Tally
 from kaligen.measure.trials import FreshLevels, Trial, measure_all
 from kaligen.players import Player
 from kaligen.progress import SILENT, Progress
@@ -65,7 +66,7 @@ class Confirmed:
 
 class Tried(NamedTuple):
     settings: dict[str, Any]
-    sample: Sample
+    sample: Tally
 
 
 @dataclass(frozen=True)
@@ -160,20 +161,25 @@ class _Games:
     progress: Progress
     searched: int = 0
     """Levels used so far. No two samples share one, so their errors are independent."""
+    samples: dict[Point, Sample] = field(default_factory=dict)
 
-    def search(self, points: Sequence[Point], count: int) -> Iterator[tuple[int, float]]:
-        batches = []
+    def search(self, points: Sequence[Point], count: int) -> list[Tally]:
+        request, extensions = self.request, []
         for point in points:
-            batches.append(FreshLevels(self.space.profile(point), count, self.searched))
+            if point not in self.samples:
+                profile = self.space.profile(point)
+                self.samples[point] = Sample(profile, request.player, request.seed, "tune search")
+            extensions.append(Extension(self.samples[point], count, first=self.searched))
             self.searched += count
-        for outcome in self._play(batches, "tune search"):
-            yield round(outcome.win_rate.value * count), outcome.moves.value
+        extend_samples(extensions, self.workers, self.progress)
+        return [self.samples[point].tally for point in points]
 
     def confirm(self, label: str, profiles: Sequence[Profile], count: int) -> list[Performance]:
         self.progress.start(label, count * len(profiles))
-        return self._play([FreshLevels(profile, count) for profile in profiles], "tune confirm")
-
-    def _play(self, batches: Sequence[FreshLevels], purpose: str) -> list[Performance]:
-        request = self.request
-        trials = (Trial(levels, request.player, request.seed, purpose) for levels in batches)
-        return [*map(Performance.of_tally, measure_all(trials, self.workers, self.progress))]
+        trials = (
+            Trial(
+                FreshLevels(profile, count), self.request.player, self.request.seed, "tune confirm"
+            )
+            for profile in profiles
+        )
+        return [*map(Performance.of, measure_all(trials, self.workers, self.progress))]

@@ -83,8 +83,8 @@ def command(
     from kaligen.balance.analyze import AnalyzeRequest, analyze
     from kaligen.formats.problems import printable
     from kaligen.generate.sources import load_sources
-    from kaligen.measure.performance import affordable
     from kaligen.measure.ranks import DEFAULT_PERCENTILES
+    from kaligen.measure.trials import affordable
     from kaligen.players import load_player
     from kaligen.report import terminal, wording
     from kaligen.report.analyze import EXTRAS, analysis_extras, analysis_report, analysis_summary

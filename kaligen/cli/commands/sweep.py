@@ -84,7 +84,7 @@ def command(
 
     from kaligen.balance.sweep import SweepRequest, sweep
     from kaligen.formats.csv_text import table_text
-    from kaligen.measure.performance import affordable
+    from kaligen.measure.trials import affordable
     from kaligen.players import load_players
     from kaligen.report import terminal
     from kaligen.report.results import ResultFolder

@@ -86,7 +86,7 @@ def command(
     length = None if moves is None else parse_span("--moves", moves, Number(0, MAX_MOVES))
 
     from kaligen.balance.tune import Aim, TuneRequest, tune
-    from kaligen.measure.performance import affordable
+    from kaligen.measure.trials import affordable
     from kaligen.players import load_player
     from kaligen.report import terminal
     from kaligen.report.results import ResultFolder

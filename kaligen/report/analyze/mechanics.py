@@ -23,7 +23,7 @@ _NAMES = {
 
 def findings(mechanics: Sequence[Mechanic], player: str) -> Iterator[Finding]:
     changes = _changes(mechanics)
-    clear = [name for name in changes if wording.beyond_noise(changes[name].win_rate)]
+    clear = [name for name in changes if changes[name].win_rate.is_significant]
     if clear:
         most = max(clear, key=lambda name: abs(changes[name].win_rate.value))
         change = wording.rate_change(changes[most].win_rate)

@@ -9,8 +9,8 @@ import numpy as np
 from kaligen.balance.analyze import Analysis
 from kaligen.balance.analyze.features import FEATURES
 from kaligen.balance.analyze.variety import FEWEST_LEVELS, Feature, Variety
+from kaligen.measure.counting import won
 from kaligen.measure.intervals import Floats, estimate_rate
-from kaligen.measure.performance import won
 from kaligen.report import colours, plots, wording
 from kaligen.report.document import Block, Bullets, Cell, Finding, Plot, Section, Table
 

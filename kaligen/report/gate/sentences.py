@@ -9,19 +9,15 @@ from kaligen.balance.gate.claims import Claim, ClaimResult, Matchup
 from kaligen.balance.gate.faults import Inspection
 from kaligen.balance.gate.recording import COARSEST
 from kaligen.balance.gate.result import GateResult
-from kaligen.formats.gate import PERCENTILES, RATES, SOLVED
+from kaligen.figures import FIGURES, RATES
 from kaligen.report import wording
 from kaligen.report.wording import counted, listed
 
-_FIGURES = {
-    SOLVED: "share of levels solved",
-    **{figure: f"score at percentile {percent}" for figure, percent in PERCENTILES.items()},
-}
 _MOST_NAMED = 8
 
 
 def figure_name(figure: str) -> str:
-    return _FIGURES.get(figure) or figure.replace("_", " ")
+    return FIGURES[figure].title
 
 
 def subject(result: GateResult, matchup: Matchup, level: int | None = None) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from kaligen.balance.gate.claims import ClaimResult, GateVerdict, Matchup
 from kaligen.balance.gate.result import Accepted, GateResult
-from kaligen.formats.gate import RATES
+from kaligen.figures import RATES
 from kaligen.measure.intervals import Estimate
 from kaligen.report import colours, plots, wording
 from kaligen.report.document import Bullets, Cell, Code, Finding, Plot, Report, Section, Table, Tone

@@ -111,7 +111,7 @@ def pack_curve(run: Run, source: SourceRun) -> Plot | None:
             axes.fill_between(places, lows, highs, color=colour, alpha=0.18, linewidth=0)
             axes.plot(places, rates, color=colour, marker=marker, label=player)
         _fade_bands(axes)
-        if spikes := source.spikes():
+        if spikes := source.spikes:
             where = [spike.index + 1 for spike in spikes], [spike.win_rate for spike in spikes]
             ring: dict[str, Any] = {"ms": 5 if many else 12, "mfc": "none", "mec": BAD}
             axes.plot(*where, "o", label="spike", clip_on=False, rasterized=many, **ring)

@@ -6,11 +6,10 @@ from itertools import chain, zip_longest
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
 from kaligen.formats.problems import printable
 from kaligen.formats.replay import Replay
-from kaligen.measure.tally import Tally
 from kaligen.report.board import board_data, replay_frames, viewer_css, viewer_js
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Widget
@@ -77,31 +76,24 @@ def _telling_levels(source: SourceRun) -> list[int]:
     from_both_ends = list(chain.from_iterable(zip(order, reversed(order), strict=True)))
     verdicts = enumerate(source.verdicts or ())
     impossible = [index for index, each in verdicts if each.verdict == "impossible"]
-    spikes = [spike.index for spike in source.spikes()]
+    spikes = [spike.index for spike in source.spikes]
     drawn = [index for index in from_both_ends if index in source.boards]
     return list(dict.fromkeys([*drawn, *impossible, *spikes, *from_both_ends]))
 
 
-def _level_figures(run: Run) -> pd.DataFrame:
+def _level_figures(source: SourceRun) -> NDArray[np.int64]:
     """A row for each level, and for each player the columns that `FIGURES` in levels.js names."""
-    frames = {}
-    for player in run.players:
-        tally = Tally.empty(0)
-        tally.levels = np.concatenate([source.tallies[player].levels for source in run.sources])
+    columns = []
+    for tally in source.tallies.values():
         _, lows, highs = tally.level_win_rates()
-        counts = pd.DataFrame({name: tally.levels[name] for name in ("won", "stuck", "timeout")})
-        frames[player] = counts.assign(
-            low=10_000 * lows,
-            high=10_000 * highs,
-            score=tally.level_means("score"),
-            moves=10 * tally.level_means("moves"),
-        )
-    return pd.concat(frames, axis="columns").round().astype("int64")
+        columns += [tally.levels[ending] for ending in ("won", "stuck", "timeout")]
+        columns += [10_000 * lows, 10_000 * highs]
+        columns += [tally.level_means("score"), 10 * tally.level_means("moves")]
+    return np.column_stack(columns).round().astype(np.int64)
 
 
 def _rows(run: Run, room: _Room) -> dict[LevelKey, list[Any]]:
-    ends = np.cumsum([len(source.level_names) for source in run.sources])
-    figures = np.split(_level_figures(run).to_numpy(), ends[:-1])
+    figures = [_level_figures(source) for source in run.sources]
     rows = {}
     for number, index in _most_telling_first(run):
         source = run.sources[number]

@@ -1,18 +1,16 @@
 """What a run found, in plain sentences."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import get_args
 
+from kaligen.measure.doubts import FEW_GAMES, Doubt, doubts_about
 from kaligen.measure.histogram import Histogram
 from kaligen.report.document import Finding, Tone
 from kaligen.report.wording import counted, listed, number, percent, rate, rate_range
 from kaligen.simulate.results import Run, SourceRun
 
 MOST_SOURCES_IN_FULL = 6
-FEW_GAMES = 30
-FEW_LEVELS = 30
-MANY_TIMEOUTS = 0.05
-WIDE_INTERVAL = 0.2
 
 DEALING = {
     "fresh": "each attempt is dealt a new stream of spawns",
@@ -143,7 +141,7 @@ def _spikes(run: Run) -> Iterator[Finding]:
     names = [
         f"{level_label(run, source, index)} (number {index + 1:,})"
         for source in run.sources
-        for index in dict.fromkeys(spike.index for spike in source.spikes())
+        for index in dict.fromkeys(spike.index for spike in source.spikes)
     ]
     if names:
         spikes = counted(len(names), "difficulty spike")
@@ -211,58 +209,51 @@ def splits(run: Run) -> Iterator[Finding]:
 
 def doubts(run: Run) -> list[Finding]:
     """Every reason to distrust the figures."""
-    sentences = [*_few_games(run), *_few_levels(run), *_wide(run), *_timeouts(run)]
-    return [Finding(sentence, "warning") for sentence in sentences]
-
-
-def _few_games(run: Run) -> Iterator[str]:
-    if run.games < FEW_GAMES:
-        yield (
-            f"With only {counted(run.games, 'game')} per level and player, a single level's "
-            "figures are rough, and so is the order of the levels. Raise --games."
-        )
-
-
-def _few_levels(run: Run) -> Iterator[str]:
-    profiles = [source for source in run.sources if source.scope == "population"]
-    if single := [source.name for source in profiles if len(source.level_names) == 1]:
-        yield f"One level says little of a profile, so there is no interval for {listed(single)}."
-    if few := [source for source in profiles if 1 < len(source.level_names) < FEW_LEVELS]:
-        yield (
-            f"Only {number(max(len(source.level_names) for source in few))} levels stand for "
-            f"{listed([source.name for source in few])}, so the intervals are rough. Raise --count."
-        )
-
-
-def _wide(run: Run) -> Iterator[str]:
-    """Few games in all, where the counts alone gave no warning."""
-    if run.games < FEW_GAMES:
-        return
-    spans = [
-        (found.high - found.low, source.name, player, found.low, found.high)
-        for source in run.sources
-        if source.scope != "population" or len(source.level_names) >= FEW_LEVELS
-        for player in source.tallies
-        if (found := source.win_rate(player)).low is not None and found.high is not None
+    found: dict[Doubt, list[tuple[SourceRun, str]]] = defaultdict(list)
+    for source in run.sources:
+        for player, tally in source.tallies.items():
+            for doubt in doubts_about(tally, source.scope):
+                found[doubt].append((source, player))
+    return [
+        Finding(_doubt_text(run, doubt, found[doubt]), "warning")
+        for doubt in get_args(Doubt)
+        if doubt in found
     ]
-    if spans and max(spans)[0] > WIDE_INTERVAL:
-        _, source, player, low, high = max(spans)
-        yield (
-            f"The sample is small: the win rate of {player} on {source} could be anywhere in "
-            f"{rate_range(low, high)}."
-        )
 
 
-def _timeouts(run: Run) -> Iterator[str]:
-    shares = [
-        (share, player if len(run.sources) == 1 else f"{player} on {source.name}")
-        for source in run.sources
-        for player, tally in source.tallies.items()
-        if (share := tally.count("timeout") / tally.games) >= MANY_TIMEOUTS
-    ]
-    if shares:
-        names = [f"{percent(share)} for {name}" for share, name in sorted(shares, reverse=True)]
-        yield (
-            f"Many games hit the move limit: {listed(names, 3)}. Unless that limit is meant, "
-            "these may be a bot's dead ends and not a level's difficulty."
-        )
+def _doubt_text(run: Run, doubt: Doubt, cases: list[tuple[SourceRun, str]]) -> str:
+    names = listed(list(dict.fromkeys(source.name for source, _ in cases)))
+    match doubt:
+        case "few games":
+            return (
+                f"With only {counted(run.games, 'game')} per level and player, a single level's "
+                "figures are rough, and so is the order of the levels. Raise --games."
+            )
+        case "one level":
+            return f"One level says little of a profile, so there is no interval for {names}."
+        case "few levels":
+            most = number(max(len(source.level_names) for source, _ in cases))
+            return (
+                f"Only {most} levels stand for {names}, so the intervals are rough. Raise --count."
+            )
+        case "wide interval":
+            rates = {(source.name, player): source.win_rate(player) for source, player in cases}
+            name, player = widest = max(rates, key=lambda case: (rates[case].width, case))
+            span = rate_range(rates[widest].low or 0, rates[widest].high or 0)
+            return (
+                f"The sample is small: the win rate of {player} on {name} "
+                f"could be anywhere in {span}."
+            )
+        case "many timeouts":
+            shares = [
+                (
+                    source.tallies[player].value("timeout_rate"),
+                    player + f" on {source.name}" * (len(run.sources) > 1),
+                )
+                for source, player in cases
+            ]
+            worst = [f"{percent(share)} for {who}" for share, who in sorted(shares, reverse=True)]
+            return (
+                f"Many games hit the move limit: {listed(worst, 3)}. Unless that limit is meant, "
+                "these may be a bot's dead ends and not a level's difficulty."
+            )

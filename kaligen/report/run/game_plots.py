@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import chain, cycle
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kaligen.measure.counts import CHAIN_LENGTHS
+from kaligen.figures import CHAIN_LENGTHS, SCORE_PARTS
 from kaligen.measure.histogram import Histogram, Integers
 from kaligen.report import plots
-from kaligen.report.colours import FAINT, INK, MARKERS, MUTED, player_colours
+from kaligen.report.colours import FAINT, INK, MARKERS, MUTED, SERIES, player_colours
 from kaligen.report.document import Plot
 from kaligen.report.run.layout import player_rows, row_names, rows_figure, source_figure
-from kaligen.report.run.tables import PART_NAMES, part_means
+from kaligen.report.run.tables import part_mean
 from kaligen.report.wording import counted, number
 from kaligen.simulate.results import Run, SourceRun
 
@@ -181,13 +182,13 @@ def score_parts(run: Run) -> Plot:
     def draw(axes: "Axes") -> None:
         rows = player_rows(run)
         places, gained = range(len(rows)), np.zeros(len(rows))
-        for (part, name), colour in zip(PART_NAMES.items(), _PART_COLOURS, strict=True):
-            means = np.array([part_means(source.tallies[player])[part] for source, player in rows])
+        for part, colour in zip(SCORE_PARTS, chain(_PART_COLOURS, cycle(SERIES)), strict=False):
+            means = np.array([part_mean(source.tallies[player], part) for source, player in rows])
             start = np.where(means < 0, 0, gained)
-            axes.barh(places, means, 0.62, start, color=colour, label=name.lower())
+            axes.barh(places, means, 0.62, start, color=colour, label=part.title.lower())
             gained += means.clip(0)
         for row, (source, player) in enumerate(rows):
-            mean = source.tallies[player].mean("score", source.scope)
+            mean = source.tallies[player].estimate("mean_score", source.scope)
             plots.points(axes, [row + 0.42], [mean], INK, along="x")
         axes.axvline(0, color=MUTED, linewidth=0.8)
         axes.use_sticky_edges = False

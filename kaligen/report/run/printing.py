@@ -60,7 +60,7 @@ def _row(result: ResultChange) -> list[str | Cell]:
     is_rate = result.figure == "win_rate"
     spell = wording.percent if is_rate else wording.number
     change = (wording.rate_change if is_rate else wording.mean_change)(result.change)
-    if wording.beyond_noise(result.change):
+    if result.change.is_significant:
         words = ("easier", "harder") if is_rate else ("higher", "lower")
         verdict = Cell(words[result.change.value < 0], "warning")
     else:

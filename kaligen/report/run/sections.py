@@ -80,6 +80,7 @@ def _moves(run: Run) -> Iterator[Block]:
     yield from _each_source(run, game_plots.moves_to_win, game_plots.chain_lengths)
     yield tables.moves_to_win(run)
     yield tables.chains(run)
+    yield tables.other_means(run)
 
 
 def _about(run: Run) -> Iterator[Block]:

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from kaligen.measure.counts import CHAIN_LENGTHS, SCORE_PARTS
+from kaligen.figures import CHAIN_LENGTHS, COLUMNS, SCORE_PARTS, Column
+from kaligen.measure.doubts import MANY_TIMEOUTS
 from kaligen.measure.histogram import Histogram
 from kaligen.measure.intervals import binomial_rate
 from kaligen.measure.spikes import LEAST_DROP
@@ -12,13 +13,12 @@ from kaligen.measure.tally import Tally
 from kaligen.report import wording
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Cell, Table
-from kaligen.report.run.findings import DEALING, MANY_TIMEOUTS, extremes
+from kaligen.report.run.findings import DEALING, extremes
 from kaligen.report.wording import MISSING, number, percent
 from kaligen.simulate.results import Run, SourceRun
 from kaligen.solve.solution import VERDICTS
 
 PERCENTILES = (5, 25, 50, 75, 95)
-PART_NAMES = dict(zip(SCORE_PARTS, ("Targets", "Groups", "Chain bonus", "Move cost"), strict=True))
 MOST_EXTREMES = 5
 MOST_ROWS = 100
 
@@ -60,14 +60,14 @@ def results(run: Run, *, brief: bool = False) -> Table:
     colours = player_colours(run.players)
 
     def rows(source: SourceRun, player: str, tally: Tally) -> list[TableRow]:
-        wins, timeouts = source.win_rate(player), tally.count("timeout") / tally.games
+        wins, timeouts = source.win_rate(player), tally.value("timeout_rate")
         row: TableRow = [
             Cell(wording.rate(wins), colour=colours[player], bar=wins),
             number(tally.games / tally.wins) if tally.wins else MISSING,
-            percent(tally.count("stuck") / tally.games),
+            percent(tally.value("stuck_rate")),
             Cell(percent(timeouts), "warning" if timeouts >= MANY_TIMEOUTS else "plain"),
-            number(tally.mean("score", source.scope).value, 0),
-            number(tally.mean("moves", source.scope).value, 1),
+            number(tally.estimate("mean_score", source.scope).value, 0),
+            number(tally.estimate("mean_moves", source.scope).value, 1),
         ]
         return [row]
 
@@ -133,7 +133,7 @@ def hardest_and_easiest(run: Run, source: SourceRun) -> Table:
 
 
 def spikes(run: Run, source: SourceRun) -> Table:
-    found, colours = source.spikes(), player_colours(run.players)
+    found, colours = source.spikes, player_colours(run.players)
     rows: list[TableRow] = [
         [
             f"{spike.index + 1:,}: {source.level_names[spike.index]}",
@@ -189,15 +189,26 @@ def scores(run: Run) -> Table:
 
 def score_parts(run: Run) -> Table:
     def rows(source: SourceRun, _player: str, tally: Tally) -> list[TableRow]:
-        parts = [wording.signed(value, 0) for value in part_means(tally).values()]
-        return [[*parts, wording.mean(tally.mean("score", source.scope))]]
+        parts = [wording.signed(part_mean(tally, part), 0) for part in SCORE_PARTS]
+        return [[*parts, wording.mean(tally.estimate("mean_score", source.scope))]]
 
-    return _per_player(run, [*PART_NAMES.values(), "Mean score"], rows, "Points per game")
+    columns = [*(part.title for part in SCORE_PARTS), "Mean score"]
+    return _per_player(run, columns, rows, "Points per game")
 
 
-def part_means(tally: Tally) -> dict[str, float]:
-    """What each part adds to a game's score."""
-    return {part: tally.per_game(part) * (-1 if part == "move_cost" else 1) for part in SCORE_PARTS}
+def part_mean(tally: Tally, part: Column) -> float:
+    """What the part adds to a game's score."""
+    return part.sign * tally.value(f"mean_{part.name}")
+
+
+def other_means(run: Run) -> Table:
+    listed = [each for each in COLUMNS if each.averaged and each.listed and not each.sign]
+
+    def rows(_source: SourceRun, _player: str, tally: Tally) -> list[TableRow]:
+        means = (tally.value(f"mean_{c.name}") if tally.has(c.name) else None for c in listed)
+        return [[*map(number, means)]] if listed else []
+
+    return _per_player(run, [each.title for each in listed], rows, "Means per game")
 
 
 def moves_to_win(run: Run) -> Table:
@@ -209,7 +220,7 @@ def moves_to_win(run: Run) -> Table:
 
 def chains(run: Run) -> Table:
     def rows(_source: SourceRun, _player: str, tally: Tally) -> list[TableRow]:
-        specials = [tally.per_game("specials_earned"), tally.per_game("specials_used")]
+        specials = [tally.value("mean_specials_earned"), tally.value("mean_specials_used")]
         counts = [*(count / tally.games for count in tally.chains), *specials]
         with_none = int(tally.specials_used.counts[tally.specials_used.values == 0].sum())
         return [[*map(_per_hundred, counts), percent(1 - with_none / tally.games)]]
