@@ -30,12 +30,13 @@ Bits: TypeAlias = int
 Layers: TypeAlias = int
 Width: TypeAlias = tuple[int, ...]
 
-# An entry point takes one of these, and is built once for each.
+# An entry point takes one of these as its `width`. Their types differ, so numba compiles it once
+# for boards of up to 8x8 and once for larger ones.
 NARROW: Width = (0,)
 WIDE: Width = (0, 0, 0, 0)
 
 LAYERS = 4
-# These have `pdep`, but in microcode that is slower than doing without.
+# These processors have the `pdep` instruction, but it is slower there than our fallback.
 _SLOW_PDEP = ("bdver", "znver1", "znver2")
 
 

@@ -2,29 +2,30 @@
 
 import reprlib
 from collections.abc import Iterator, Sequence
-from numbers import Integral, Real
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 from kaligen.engine import level as limits
-from kaligen.engine.level import EMPTY, KINDS, KNOTS, PIECES, Level, Rules, Spawns, Target, Theme
+from kaligen.engine.level import (
+    EMPTY,
+    KINDS,
+    KNOTS,
+    PIECES,
+    RULE_SETTINGS,
+    SEED,
+    SPAWNS,
+    THEME,
+    Level,
+    Rules,
+    Target,
+)
 from kaligen.engine.notation import Place, parse_square, square_name
+from kaligen.engine.setting_types import SettingType, WeightsType
 from kaligen.errors import InputError
 
 KeyPath = tuple[str | int, ...]
 
 _LETTERS = EMPTY + PIECES + KNOTS
-_CHOICES = {"spawns": get_args(Spawns), "theme": get_args(Theme)}
 _LEVELS_AT_ONCE = 4096
-_WHOLE_RULES: dict[str, tuple[KeyPath, int, int]] = {
-    "target4": (("score", "target4"), 0, limits.MAX_POINTS),
-    "target6": (("score", "target6"), 0, limits.MAX_POINTS),
-    "group4": (("score", "group4"), 0, limits.MAX_POINTS),
-    "group6": (("score", "group6"), 0, limits.MAX_POINTS),
-    "move_cost": (("score", "move"), 0, limits.MAX_POINTS),
-    "special_threshold": (("special", "threshold"), 0, limits.MAX_POINTS),
-    "special_clears": (("special", "clears"), 0, limits.MAX_CLEARS),
-    "max_moves": (("max_moves",), 1, limits.MAX_MOVES),
-}
 
 
 class Problem(NamedTuple):
@@ -39,9 +40,10 @@ def level_problems(level: Level) -> list[Problem]:
 
 def problems_of_each(levels: Sequence[Level]) -> list[list[Problem]]:
     """For many levels this is much quicker than `level_problems` on each."""
-    # The levels of a pack share their rules. By identity, because to equality True is as good as 1.
+    # The levels of a pack share their rules, so each set is checked once. They are told apart by
+    # identity, because a faulty True would compare equal to a sound 1.
     distinct = {id(level.rules): level.rules for level in levels}
-    of_rules = {key: list(rules_problems(rules)) for key, rules in distinct.items()}
+    of_rules = {key: list(_rules_problems(rules)) for key, rules in distinct.items()}
     problems = [[*of_rules[id(level.rules)], *_form_problems(level)] for level in levels]
     sound = [index for index, found in enumerate(problems) if not found]
     for start in range(0, len(sound), _LEVELS_AT_ONCE):
@@ -71,7 +73,7 @@ def check_levels(levels: Sequence[Level]) -> None:
 
 
 def check_seed(seed: int) -> int:
-    for problem in _whole_problems(seed, (), 0, limits.MAX_SEED):
+    for problem in _value_problems(seed, (), SEED):
         raise InputError(f"a game's seed: {problem.message}")
     return int(seed)
 
@@ -91,10 +93,8 @@ def _complete_at_start(levels: Sequence[Level]) -> dict[int, list[str]]:
 
 
 def _form_problems(level: Level) -> Iterator[Problem]:
-    yield from _whole_problems(level.seed, ("seed",), 0, limits.MAX_SEED)
-    for key, choices in _CHOICES.items():
-        if (value := getattr(level, key)) not in choices:
-            yield _found((key,), value, " or ".join(choices))
+    for key, allowed in (("seed", SEED), ("spawns", SPAWNS), ("theme", THEME)):
+        yield from _value_problems(getattr(level, key), (key,), allowed)
     shape_problems = list(_shape_problems(level.board))
     yield from shape_problems
     if _are_rows(level.board):
@@ -102,36 +102,19 @@ def _form_problems(level: Level) -> Iterator[Problem]:
     yield from _targets_problems(level, on_board=not shape_problems)
 
 
-def rules_problems(rules: Rules) -> Iterator[Problem]:
-    rate = rules.spawn_rate
-    if not (
-        isinstance(rate, float | int | Real)
-        and 0 <= rate <= limits.MAX_SPAWN_RATE
-        and abs(rate * 1000 - round(rate * 1000)) < 1e-7
-    ):
-        allowed = f"a number from 0 to {limits.MAX_SPAWN_RATE} with at most three decimal places"
-        yield _found(("rules", "spawn", "rate"), rate, allowed)
-    yield from _weights_problems(rules.weights)
-    for name, (keys, low, high) in _WHOLE_RULES.items():
-        yield from _whole_problems(getattr(rules, name), ("rules", *keys), low, high)
+def _rules_problems(rules: Rules) -> Iterator[Problem]:
+    for key, rule in RULE_SETTINGS.items():
+        yield from _value_problems(getattr(rules, rule.name), ("rules", *key.split(".")), rule.type)
 
 
-def _weights_problems(weights: Sequence[int]) -> Iterator[Problem]:
-    path = ("rules", "spawn", "weights")
-    if not isinstance(weights, tuple | list) or len(weights) != len(PIECES):
-        yield _found(path, weights, f"a weight for each of {', '.join(PIECES)}")
-        return
-    for letter, weight in zip(PIECES, weights, strict=True):
-        yield from _whole_problems(weight, (*path, letter), 0, limits.MAX_WEIGHT)
-    if not any(weights):
-        yield Problem(path, "every weight is 0; at least one must be 1 or more")
-
-
-def _whole_problems(value: Any, path: KeyPath, low: int, high: int) -> tuple[Problem, ...]:
-    is_whole = type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
-    if is_whole and low <= value <= high:
-        return ()
-    return (_found(path, value, f"a whole number from {low} to {high}"),)
+def _value_problems(value: Any, path: KeyPath, kind: SettingType) -> Iterator[Problem]:
+    if not kind.accepts(value):
+        yield _found(path, value, kind.allowed)
+    elif isinstance(kind, WeightsType):
+        for letter, weight in zip(kind.letters, value, strict=True):
+            yield from _value_problems(weight, (*path, letter), kind.each)
+        if not any(value):
+            yield Problem(path, "every weight is 0; at least one must be 1 or more")
 
 
 def _found(path: KeyPath, value: Any, allowed: str) -> Problem:

@@ -15,7 +15,7 @@ def around(squares: Bits) -> Bits:
 def flood(start: Bits, passable: Bits) -> Bits:
     """`start`, and all that steps over passable squares lead to from there."""
     while True:
-        # Two steps a turn halve the number of branches, which are what costs.
+        # Two steps in each pass halve the number of branches, which cost more than the steps.
         near = start | (around(start) & passable)
         start = near | (around(near) & passable)
         if start == near:

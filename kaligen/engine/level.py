@@ -1,10 +1,11 @@
-"""A level as plain, immutable data."""
+"""A level as plain, immutable data, and the one declaration of its rule settings."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, NamedTuple, get_args
 
 from kaligen.engine.notation import parse_square
+from kaligen.engine.setting_types import ChoiceType, RateType, SettingType, WeightsType, WholeType
 
 KINDS = "CHSP"
 PIECES = "CHSPE"
@@ -28,21 +29,74 @@ MAX_MOVES = 1_000_000
 Spawns = Literal["fresh", "fixed"]
 Theme = Literal["furnishing", "tailoring"]
 
+SEED = WholeType(0, MAX_SEED)
+SPAWNS = ChoiceType(get_args(Spawns))
+THEME = ChoiceType(get_args(Theme))
+POINTS = WholeType(0, MAX_POINTS)
+WEIGHT = WholeType(0, MAX_WEIGHT)
+
+
+class RuleSetting(NamedTuple):
+    name: str  # in `Rules`, in a record and in kernels
+    key: str  # in files and for `--set`
+    type: SettingType
+    default: Any
+    meaning: str
+    since: int  # the first version of the level format that has it
+
+    def is_stored(self, value: Any) -> bool:
+        """Whether files and hashes include the setting when it has this value.
+
+        A later setting is left out at its default, so that adding it changes no stored level.
+        """
+        return self.since == 1 or bool(value != self.default)
+
+
+def _rule(key: str, kind: SettingType, default: Any, meaning: str, *, since: int = 1) -> Any:
+    declared = {"key": key, "type": kind, "meaning": meaning, "since": since}
+    return field(default=default, metadata=declared)
+
 
 @dataclass(frozen=True, slots=True)
 class Rules:
     """The numbers of the game. `weights` are those of C, H, S, P and E."""
 
-    spawn_rate: float = 3
-    weights: tuple[int, int, int, int, int] = (24, 24, 24, 24, 4)
-    target4: int = 1000
-    target6: int = 2000
-    group4: int = 100
-    group6: int = 250
-    move_cost: int = 70
-    special_threshold: int = 600
-    special_clears: int = 8
-    max_moves: int = 500
+    # Checks, records, file models, `--set`, schemas and the docs' table follow from these fields.
+    # Their order is public, so a new one goes last, with `since=2` or later, and with a default
+    # under which the game plays as it did before.
+    spawn_rate: float = _rule(
+        "spawn.rate", RateType(MAX_SPAWN_RATE), 3, "New pieces after each move that clears nothing."
+    )
+    weights: tuple[int, int, int, int, int] = _rule(
+        "spawn.weights",
+        WeightsType(PIECES, WEIGHT),
+        (24, 24, 24, 24, 4),
+        "How often each letter spawns.",
+    )
+    target4: int = _rule("score.target4", POINTS, 1000, "Points for a target of four squares.")
+    target6: int = _rule("score.target6", POINTS, 2000, "Points for a target of six squares.")
+    group4: int = _rule("score.group4", POINTS, 100, "Points for a group of four.")
+    group6: int = _rule("score.group6", POINTS, 250, "Points for a group of six.")
+    move_cost: int = _rule("score.move", POINTS, 70, "What each move costs.")
+    special_threshold: int = _rule(
+        "special.threshold", POINTS, 600, "The points with which a chain earns a special move."
+    )
+    special_clears: int = _rule(
+        "special.clears",
+        WholeType(0, MAX_CLEARS),
+        8,
+        "Loose pieces that it removes; 0 turns it off.",
+    )
+    max_moves: int = _rule(
+        "max_moves", WholeType(1, MAX_MOVES), 500, "The move count at which a game times out."
+    )
+
+
+RULE_SETTINGS = {
+    each.metadata["key"]: RuleSetting(name=each.name, default=each.default, **each.metadata)
+    for each in fields(Rules)
+}
+"""By key, in the order of the fields of `Rules`."""
 
 
 @dataclass(frozen=True, slots=True)

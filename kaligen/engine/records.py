@@ -6,28 +6,18 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.engine.level import EMPTY, MAX_SIDE, Level, Rules, Target
+from kaligen.engine.level import EMPTY, MAX_SIDE, RULE_SETTINGS, SPAWNS, Level, Rules, Target
 from kaligen.engine.notation import square_name
 
-RATE_UNIT = 1000
 NARROW_SIDE = 8
 
 RULES_RECORD = np.dtype(
     [
-        ("spawn_rate", "i8"),  # in thousandths
-        ("weights", "i8", (5,)),
-        ("target4", "i8"),
-        ("target6", "i8"),
-        ("group4", "i8"),
-        ("group6", "i8"),
-        ("move_cost", "i8"),
-        ("special_threshold", "i8"),
-        ("special_clears", "i8"),
-        ("max_moves", "i8"),
+        (rule.name, "i8", np.shape(rule.type.encode(rule.default)))
+        for rule in RULE_SETTINGS.values()
     ],
     align=True,
 )
-_WHOLE_RULES = tuple(RULES_RECORD.names or ())[2:]
 
 # The grids are indexed [row, column], and hold 0 wherever they do not apply.
 LEVEL_RECORD = np.dtype(
@@ -51,14 +41,12 @@ Record: TypeAlias = Any
 
 
 def encode_rules(rules: Rules) -> tuple[Any, ...]:
-    whole = (getattr(rules, name) for name in _WHOLE_RULES)
-    return (round(rules.spawn_rate * RATE_UNIT), rules.weights, *whole)
+    return tuple([rule.type.encode(getattr(rules, rule.name)) for rule in RULE_SETTINGS.values()])
 
 
 def decode_rules(record: Record) -> Rules:
-    thousandths, weights, *whole = record.item()
-    rate = thousandths / RATE_UNIT
-    return Rules(int(rate) if rate.is_integer() else rate, tuple(weights.tolist()), *whole)
+    stored = zip(RULE_SETTINGS.values(), record.item(), strict=True)
+    return Rules(*[rule.type.decode(value) for rule, value in stored])
 
 
 def encode_levels(levels: Sequence[Level]) -> LevelRecords:
@@ -68,7 +56,7 @@ def encode_levels(levels: Sequence[Level]) -> LevelRecords:
         return records
     records["rules"] = [encode_rules(level.rules) for level in levels]
     records["seed"] = [level.seed for level in levels]
-    records["fixed_spawns"] = [level.spawns == "fixed" for level in levels]
+    records["fixed_spawns"] = [SPAWNS.encode(level.spawns) for level in levels]
     records["width"] = [level.width for level in levels]
     records["height"] = [level.height for level in levels]
     records["target_count"] = [len(level.targets) for level in levels]
@@ -96,7 +84,7 @@ def decode_level(record: np.void, **labels: Any) -> Level:
         targets=_decode_targets(record),
         rules=decode_rules(record["rules"]),
         seed=int(record["seed"]),
-        spawns="fixed" if record["fixed_spawns"] else "fresh",
+        spawns=SPAWNS.decode(record["fixed_spawns"]),
         **labels,
     )
 

@@ -3,7 +3,7 @@
 from kaligen.engine.bits import Bits, Layers, any_layer, count, in_layers, kinds_in, layer, nothing
 from kaligen.engine.compiler import kernel
 from kaligen.engine.geometry import around, flood, full_windows, leads_to, nth_drawn, window_squares
-from kaligen.engine.records import RATE_UNIT
+from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.engine.state import (
     ANY_KIND,
     PLAYING,
@@ -39,7 +39,7 @@ def loose(setup: LevelSetup, board: Board) -> Bits:
 
 @kernel
 def embellishments(fits: Layers, pieces: Bits) -> Bits:
-    """Only they are in more than one layer."""
+    """An embellishment is the only piece that is in more than one layer."""
     return layer(fits, 0) & layer(fits, 1) & pieces
 
 
@@ -168,10 +168,10 @@ def _earns_special(rules: KernelRules, link: int, total: int) -> bool:
 @kernel
 def spawned_kinds(rules: KernelRules, half: int) -> int:
     """The kinds that a spawned piece fits, given the lower half of its draw."""
-    cutting, shaping, sanding, polishing, total = rules.weight_sums
-    mark = scale(half, total)
-    kind = (mark >= cutting) + (mark >= shaping) + (mark >= sanding)
-    return ANY_KIND if mark >= polishing else 1 << kind
+    c, h, s, p, e = rules.weights
+    mark = scale(half, c + h + s + p + e)
+    kind = (mark >= c) + (mark >= c + h) + (mark >= c + h + s)
+    return ANY_KIND if mark >= c + h + s + p else 1 << kind
 
 
 @kernel
@@ -208,8 +208,7 @@ def spawn(
 
 
 @kernel
-def _swept(setup: LevelSetup, board: Board, stream: Stream) -> tuple[Bits, Stream]:
-    """The pieces that a special move removes."""
+def _removed_by_special(setup: LevelSetup, board: Board, stream: Stream) -> tuple[Bits, Stream]:
     candidates = spared = loose(setup, board)
     for _ in range(min(setup.rules.special_clears, count(candidates))):
         stream, high, _low = draw(stream)
@@ -230,7 +229,7 @@ def play(
             board = clear(setup, board, clearing)
         link, specials = counters.chain, counters.specials
     else:
-        removed, stream = _swept(setup, board, stream)
+        removed, stream = _removed_by_special(setup, board, stream)
         board = take(board, removed)
         clearing = Clearing(removed, 0, 0)
         pieces, link, specials = 0, 0, counters.specials - 1

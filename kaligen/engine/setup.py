@@ -1,8 +1,11 @@
-"""Between records, which Python can read, and the kernels' sets of squares."""
+"""Setting a level up for the kernels, and converting their squares and actions back for Python."""
 
 from typing import Any
 
 import numpy as np
+from numba import typeof
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from kaligen.engine.bits import (
     NARROW,
@@ -19,15 +22,15 @@ from kaligen.engine.bits import (
     stride,
 )
 from kaligen.engine.compiler import kernel, routine
-from kaligen.engine.level import EMPTY, KNOTS, MAX_SIDE, PIECES
+from kaligen.engine.level import EMPTY, KNOTS, MAX_SIDE, PIECES, Rules
 from kaligen.engine.notation import SPECIAL_TEXT, Place, parse_action, square_name
-from kaligen.engine.records import NARROW_SIDE, Record
+from kaligen.engine.records import NARROW_SIDE, Record, encode_rules
 from kaligen.engine.slots import Slots
 from kaligen.engine.state import (
     ANY_KIND,
+    START_COUNTERS,
     Action,
     Board,
-    Counters,
     KernelRules,
     LevelSetup,
     Position,
@@ -102,27 +105,24 @@ def coded_action(like: Bits, code: int) -> Action:
     return Action(coded_square(like, code // SQUARE_CODES), coded_square(like, code % SQUARE_CODES))
 
 
-@kernel
-def _kernel_rules(rules: Record) -> KernelRules:
-    c, h, s, p, e = (
-        rules.weights[0],
-        rules.weights[1],
-        rules.weights[2],
-        rules.weights[3],
-        rules.weights[4],
-    )
-    return KernelRules(
-        rules.spawn_rate,
-        (c, c + h, c + h + s, c + h + s + p, c + h + s + p + e),
-        rules.target4,
-        rules.target6,
-        rules.group4,
-        rules.group6,
-        rules.move_cost,
-        rules.special_threshold,
-        rules.special_clears,
-        rules.max_moves,
-    )
+@intrinsic  # type: ignore[untyped-decorator]
+def _kernel_rules(_typing: Any, record: Any) -> Any:
+    """_kernel_rules(record): a RULES_RECORD as KernelRules, which can stay in registers.
+
+    A kernel cannot loop over field names, so the loads are written out here, while compiling.
+    """
+    result = typeof(KernelRules(*encode_rules(Rules())))
+
+    def codegen(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        members = [
+            cgutils.get_record_member(
+                builder, values[0], record.offset(name), context.get_value_type(kind)
+            )
+            for name, kind in zip(result.fields, result.types, strict=True)
+        ]
+        return context.make_tuple(builder, result, [builder.load(each) for each in members])
+
+    return result(record), codegen
 
 
 @routine
@@ -150,7 +150,7 @@ def set_up(level: Record, targets: Slots[Bits]) -> tuple[LevelSetup, Position]:
                 asks |= in_layers(square, _KINDS_OF_LETTER[level.asks[row, column]])
                 wanted |= square
     setup = LevelSetup(squares, asks, targets, target_count, _kernel_rules(level.rules))
-    return setup, Position(Board(fits, pieces, knots, wanted), Counters(0, 0, 0, 0, 0, 0))
+    return setup, Position(Board(fits, pieces, knots, wanted), START_COUNTERS)
 
 
 @routine

@@ -1,20 +1,24 @@
 """Scratch arrays for kernels, of any value that holds no NumPy array: sets, boards, positions.
 
-They are bare pointers. Indexes are unchecked, and nothing is initialised.
+They are bare pointers, and nothing is initialised. With NUMBA_BOUNDSCHECK=1 they also carry their
+length, and an index outside it raises IndexError as it does for an array.
 """
 
 import operator
 from collections.abc import Callable
 from typing import Any, Protocol, TypeVar
 
+import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import cgutils, config, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
 
 Element = TypeVar("Element")
 
 # The widest value, `Layers` of a large board, is this many bytes and is aligned to as many.
 _ALIGNMENT = 128
+_INTEGER = ir.IntType(64)
 
 
 class Slots(Protocol[Element]):
@@ -31,7 +35,13 @@ class _SlotsType(types.Type):  # type: ignore[misc]
 @register_model(_SlotsType)
 class _SlotsModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: _SlotsType) -> None:
-        super().__init__(manager, kind, manager.lookup(kind.item).get_value_type().as_pointer())
+        pointer = manager.lookup(kind.item).get_value_type().as_pointer()
+        with_length = ir.LiteralStructType([pointer, _INTEGER])
+        super().__init__(manager, kind, with_length if config.BOUNDSCHECK else pointer)
+
+
+def _make_slots(builder: Any, start: Any, length: Any) -> Any:
+    return cgutils.make_anonymous_struct(builder, [start, length]) if config.BOUNDSCHECK else start
 
 
 @type_callable(operator.getitem)  # type: ignore[untyped-decorator]
@@ -46,7 +56,11 @@ def _type_set(_context: Any) -> Any:
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     index = context.cast(builder, values[1], signature.args[1], types.intp)
-    return builder.gep(values[0], [index], inbounds=True)
+    start = values[0]
+    if config.BOUNDSCHECK:
+        start, length = cgutils.unpack_tuple(builder, values[0], 2)
+        cgutils.do_boundscheck(context, builder, index, length)
+    return builder.gep(start, [index], inbounds=True)
 
 
 @lower_builtin(operator.getitem, _SlotsType, types.Integer)  # type: ignore[untyped-decorator]
@@ -71,39 +85,47 @@ def _on_stack(_typing: Any, example: Any, length: Any) -> Any:
     item = types.unliteral(example)
 
     def codegen(context: Any, builder: Any, _signature: Any, _values: Any) -> Any:
-        return cgutils.alloca_once(builder, context.get_value_type(item), length.literal_value)
+        start = cgutils.alloca_once(builder, context.get_value_type(item), length.literal_value)
+        return _make_slots(builder, start, _INTEGER(length.literal_value))
 
     return _SlotsType(item)(item, length), codegen
 
 
 def _in_buffer(_typing: Any, example: Any, buffer: Any) -> Any:
-    """in_buffer(example, buffer): slots in a uint8 array of `bytes_for(example, length)` bytes.
+    """in_buffer(example, buffer): slots for values like `example` in an array from `new_buffer`.
 
     The array must outlive them: pass it in from Python, since numba frees one after its last use.
     """
     item = types.unliteral(example)
 
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data = context.make_array(buffer)(context, builder, values[1]).data
-        address = builder.ptrtoint(data, ir.IntType(64))
-        padding = builder.and_(builder.neg(address), address.type(_ALIGNMENT - 1))
-        start = builder.gep(data, [padding])
-        return builder.bitcast(start, context.get_value_type(signature.return_type))
+    def codegen(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        array = context.make_array(buffer)(context, builder, values[1])
+        element = context.get_value_type(item)
+        address = builder.ptrtoint(array.data, _INTEGER)
+        padding = builder.and_(builder.neg(address), _INTEGER(_ALIGNMENT - 1))
+        start = builder.bitcast(builder.gep(array.data, [padding]), element.as_pointer())
+        room = builder.sub(array.nitems, _INTEGER(_ALIGNMENT))
+        length = builder.udiv(room, _INTEGER(context.get_abi_sizeof(element)))
+        return _make_slots(builder, start, length)
 
     return _SlotsType(item)(item, buffer), codegen
 
 
-def _bytes_for(_typing: Any, example: Any, length: Any) -> Any:
-    """bytes_for(example, length): the size of buffer that `in_buffer` needs."""
+def _size_of(_typing: Any, example: Any) -> Any:
+    """size_of(example): the bytes that one slot takes, padding included."""
     item = types.unliteral(example)
 
-    def codegen(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        size = values[1].type(context.get_abi_sizeof(context.get_value_type(item)))
-        return builder.add(builder.mul(size, values[1]), size.type(_ALIGNMENT))
+    def codegen(context: Any, _builder: Any, _signature: Any, _values: Any) -> Any:
+        return _INTEGER(context.get_abi_sizeof(context.get_value_type(item)))
 
-    return types.int64(item, types.int64), codegen
+    return types.int64(item), codegen
+
+
+def new_buffer(slot_size: int, length: int) -> NDArray[np.uint8]:
+    """Room for `in_buffer` to align and hold that many slots."""
+    return np.empty(slot_size * length + _ALIGNMENT, np.uint8)
 
 
 on_stack: Callable[[Element, int], Slots[Element]] = intrinsic(prefer_literal=True)(_on_stack)
 in_buffer: Callable[[Element, Any], Slots[Element]] = intrinsic(_in_buffer)
-bytes_for: Callable[[Any, int], int] = intrinsic(_bytes_for)
+size_of: Callable[[Any], int] = intrinsic(_size_of)

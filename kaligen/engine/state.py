@@ -1,8 +1,10 @@
 """A game as the kernels see it. None of this holds the game's stream, so players may see it all."""
 
-from typing import NamedTuple
+from collections import namedtuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kaligen.engine.bits import Bits, Layers
+from kaligen.engine.records import RULES_RECORD
 from kaligen.engine.slots import Slots
 
 # A set of kinds is a number with bit 1 << k for kind k, in the order C, H, S, P.
@@ -12,19 +14,16 @@ STATUSES = ("playing", "won", "stuck", "timeout")
 PLAYING, WON, STUCK, TIMEOUT = range(len(STATUSES))
 
 
-class KernelRules(NamedTuple):
-    """A level's rules."""
+# The fields of `Rules`, each as its type encodes it: the spawn rate is in thousandths.
+if TYPE_CHECKING:
 
-    spawn_rate: int  # in thousandths
-    weight_sums: tuple[int, int, int, int, int]  # running sums, in the order C, H, S, P, E
-    target4: int
-    target6: int
-    group4: int
-    group6: int
-    move_cost: int
-    special_threshold: int
-    special_clears: int
-    max_moves: int
+    class KernelRules:
+        weights: tuple[int, ...]
+
+        def __init__(self, *values: Any) -> None: ...
+        def __getattr__(self, name: str) -> int: ...
+else:
+    KernelRules = namedtuple("KernelRules", RULES_RECORD.names)
 
 
 class LevelSetup(NamedTuple):
@@ -47,10 +46,13 @@ class Board(NamedTuple):
 class Counters(NamedTuple):
     score: int
     moves: int
-    specials: int
-    credit: int
+    specials: int  # special moves in hand
+    credit: int  # the fraction of a piece that earlier moves left unspawned, in thousandths
     chain: int  # links so far
-    chain_total: int
+    chain_total: int  # what those links have scored
+
+
+START_COUNTERS = Counters(*[0] * len(Counters._fields))
 
 
 class Position(NamedTuple):
@@ -74,7 +76,7 @@ class Clearing(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """What an action did, for those who count or draw it."""
+    """What an action did, for the code that counts or draws it."""
 
     cleared: Bits  # by the move itself, or by the special move
     link: int  # 0 unless the move was free

@@ -1,7 +1,7 @@
 """SplitMix64, the only source of chance.
 
-A stream is its state. That is kept as a signed number, because numba turns a mix of signed and
-unsigned numbers into a float.
+A stream is the 64-bit state of the generator. It is kept as a signed number, because numba turns a
+mix of signed and unsigned numbers into a float. Each draw gives two 32-bit *halves*.
 """
 
 from typing import TypeAlias

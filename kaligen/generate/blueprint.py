@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kaligen.engine.level import KINDS
-from kaligen.engine.records import RATE_UNIT
+from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.formats.profile import Profile, Span
 from kaligen.formats.rules import whole_weights
 from kaligen.generate.shapes import shape_table

@@ -54,7 +54,7 @@ def _drawn(span: Any, key: int) -> int:
 
 @routine
 def _build(blueprint: Record, shapes: Any, key: int, attempts: int, level: Record) -> bool:
-    """A further attempt draws the layout anew, but never the numbers or sizes asked for."""
+    """Each attempt draws a new layout, but keeps the board size and the numbers of everything."""
     request = _target_request(blueprint, shapes, key)
     most_kinds = _drawn(blueprint.most_kinds, mix(key, _MOST_KINDS))
     targets = on_stack(request.squares, MAX_TARGETS)

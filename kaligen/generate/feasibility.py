@@ -68,7 +68,7 @@ class FullestBoard:
         self._check_stock()
 
     def is_roomy(self) -> bool:
-        """Whether all can stand off the targets and still leave a gap in every window."""
+        """Whether the pieces and knots fit outside the targets, with a gap in every window."""
         gaps = (self.width // 2) * (self.height // 2)
         return self.knots + self.pieces <= self.area - self.target_squares - gaps
 
@@ -129,7 +129,9 @@ class FullestBoard:
 
 
 def fullest_boards(profile: Profile) -> Iterator[FullestBoard]:
-    """One for each size, since knots grow with the board and odd sides pack worse than even."""
+    """One for each board size. The smallest need not be the tightest: a larger board has more
+    knots, and targets pack worse along an odd side.
+    """
     sides = (range(low, high + 1) for low, high in (profile.board.width, profile.board.height))
     return (FullestBoard(profile, width, height) for width, height in product(*sides))
 

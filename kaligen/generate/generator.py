@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from kaligen.engine.level import Level
+from kaligen.engine.level import SPAWNS, Level
 from kaligen.engine.records import LEVEL_RECORD, LevelRecords, decode_level, encode_rules
 from kaligen.engine.seeds import Seed, normal_seed, seed_key
 from kaligen.errors import InputError
@@ -41,7 +41,7 @@ def generate_records(
     blueprint = _checked_blueprint(profile)
     records = np.zeros(count, LEVEL_RECORD)
     records["rules"] = encode_rules(profile.rules())
-    records["fixed_spawns"] = profile.spawns == "fixed"
+    records["fixed_spawns"] = SPAWNS.encode(profile.spawns)
     if not _build(profile, blueprint, seed_key(seed, "generate", purpose), start, records):
         raise next(fullest_boards(profile)).crowding()
     return records

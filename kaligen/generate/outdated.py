@@ -52,7 +52,7 @@ def outdated_warnings(sources: Sequence["Source"], base: Path) -> Iterator[str]:
 
 
 def holds_other_levels(out: Path, source: "ProfileSource", spared: Callable[[Path], bool]) -> bool:
-    """Whether a glance shows that this output is not the source's levels with measured figures."""
+    """Whether the first level in `out` has other settings, another seed or no measured figures."""
     file = next(filterfalse(spared, out.glob("*-*.json")), out) if out.is_dir() else out
     with suppress(InputError, StopIteration):
         level = next(read_levels(file, LevelNames())) if file.is_file() else None

@@ -84,8 +84,8 @@ def _with_knot(board: Board, square: Bits, stock: Stock, key: int) -> Board:
     return Board(fits, board.pieces, board.knots | square, board.wanted)
 
 
-# Squares are drawn from the whole board, and passed over when taken. So one more knot or target
-# displaces only what stood in its place.
+# The next two draw squares from the whole board and skip those that are taken, instead of drawing
+# from the free ones. A profile with one more knot or target then leaves the rest where they were.
 
 
 @routine
@@ -100,9 +100,9 @@ def _add_knots(setup: LevelSetup, board: Board, stock: Stock, stream: Stream) ->
 
 @routine
 def _add_pieces(setup: LevelSetup, board: Board, stock: Stock, stream: Stream) -> Board:
-    """A piece that would lock or complete something takes another kind, not another square.
+    """A piece that would lock or complete something gets another kind, not another square.
 
-    Moving it instead would keep targets clearer than the rest of the board.
+    Moving it instead would leave the targets emptier than the rest of the board.
     """
     untried = rules.empty(setup, board)
     while bool(untried) and count(board.pieces) < stock.pieces:

@@ -140,7 +140,7 @@ def _search(request: TargetRequest, stream: Stream, attempt: int, targets: Slots
 
 @routine
 def _shake(request: TargetRequest, stream: Stream, targets: Slots[Bits]) -> None:
-    """Undo the search's lean towards the top left: mirror at random, then let each target roam."""
+    """The search favours the top left, so mirror at random and then move each target about."""
     stream, mirror = below(stream, 4)
     free = request.squares
     for target in range(request.target_count):

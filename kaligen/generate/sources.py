@@ -107,7 +107,9 @@ class StoredSource(Source):
 
 @dataclass(frozen=True, kw_only=True)
 class ProfileSource(Source):
-    """`overrides` are already part of `resolved`; levels note them, to tell them from edits."""
+    """`overrides` are already part of `resolved`. Each level also records them in its origin, so
+    that a `--set` is not mistaken later for an edit of the profile.
+    """
 
     resolved: Profile
     count: int
@@ -301,7 +303,7 @@ def pick_levels(sources: Sequence[Source], picks: Sequence[str]) -> list[Source]
 
 
 def _find(source: Source, pick: str) -> Level | None:
-    """A plain number is a position if there is one such. `010` is a name first."""
+    """`10` means the tenth level before a level of that name; for `010` the name comes first."""
     number = int(pick) if re.fullmatch(r"\s*[0-9]{1,9}\s*", pick) else 0
     if isinstance(source, ProfileSource):
         return _generated(source, number or _number_in_name(source, pick))

@@ -18,14 +18,16 @@ from kaligen.engine.bits import (
 )
 from kaligen.engine.compiler import kernel, routine
 from kaligen.engine.geometry import around, flood, full_windows, window_squares
-from kaligen.engine.records import RATE_UNIT
+from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.engine.state import Action, Board, LevelSetup, Position
 from kaligen.players.policies import Weights
 
 # Fewer empty squares than this count as crowding.
 _ROOMY = 24
+# From this spawn rate on, tidiness counts in full.
 _BRISK_RATE = 2 * RATE_UNIT
-# Above this rate a target in hand is worth no more, or it would never be completed.
+# The value of a target that is ready to complete grows with the spawn rate, but only up to this
+# rate. Otherwise the player would keep the target ready for ever instead of completing it.
 _FLOOD_RATE = 5 * RATE_UNIT
 # A lingering player finishes when the move limit is this near.
 _LAST_CALL = 12
@@ -45,7 +47,10 @@ class Windows(NamedTuple):
 
 
 class Structure(NamedTuple):
-    """All that depends only on the locked pieces, knots and targets. Most moves leave it alone."""
+    """The part of the evaluation that depends only on the locked pieces, knots and targets.
+
+    Most moves change none of these, so it is computed once and reused.
+    """
 
     locked: Bits
     knots: Bits
@@ -125,7 +130,7 @@ def _shortage(setup: LevelSetup, board: Board) -> int:
 
 @kernel
 def evaluate_with(setup: LevelSetup, board: Board, structure: Structure, w: Weights) -> int:
-    """`structure` is that of a like board, and is worked out anew only if it does not fit."""
+    """`evaluate`, reusing the `structure` of a similar board if it still holds for this one."""
     vacant, locked = rules.empty(setup, board), rules.locked(setup, board)
     if (
         (locked ^ structure.locked)
@@ -148,7 +153,7 @@ def evaluate_with(setup: LevelSetup, board: Board, structure: Structure, w: Weig
     value = structure.value + w.space * space + w.crowding * squeeze * squeeze
     value += w.embellishment * count(rules.embellishments(supply, board.pieces))
     value += w.fillable * count(fillable)
-    # A free move in hand is worth the spawns it will save. With none, holding it back is pointless.
+    # A free move held in reserve is worth the spawns that it will save, so it scales with the rate.
     ready_targets = count(fillable & structure.last_squares)
     value += ready_targets * (
         w.ready_target * min(setup.rules.spawn_rate, _FLOOD_RATE) // RATE_UNIT
@@ -173,7 +178,7 @@ def evaluate_with(setup: LevelSetup, board: Board, structure: Structure, w: Weig
 
 @kernel
 def _within_sight(start: Layers, vacant: Bits) -> Layers:
-    """Squares a short walk from `start`. A fixed length spares a branch that is hard to predict."""
+    """Squares a short walk from `start`. A full flood would add a branch that mispredicts."""
     for _ in range(stride(vacant) * 5 // 8):
         start |= around(start) & vacant
     return start

@@ -33,7 +33,7 @@ def fit_weights(
 ) -> Weights:
     """Vary the named weights, at least two, by CMA-ES.
 
-    The result is the centre of the last generation: its best member would be the luckiest one.
+    The result is the centre of the last generation: its best member may only have been lucky.
     """
     origin = np.array([getattr(start, name) for name in names], float)
     least = [_LEAST_STEPS.get(name, _LEAST_STEP) for name in names]

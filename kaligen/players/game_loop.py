@@ -1,9 +1,8 @@
-"""The compiled game loop: a player chooses from what it can see, and the runner plays it."""
+"""The compiled game loop: a player chooses from what it can see, and the loop plays it."""
 
 from typing import Any
 
 import numpy as np
-from numba.core import types
 from numba.extending import overload
 
 from kaligen.engine import rules
@@ -19,7 +18,13 @@ from kaligen.engine.stream import Stream, as_seed, mix
 from kaligen.figures import CHAIN_LENGTHS, COLUMN_NAMES
 from kaligen.players.greedy import choose_with_faults
 from kaligen.players.planner import choose_by_planning
-from kaligen.players.policies import GreedyPolicy, PlannerPolicy, Policy, ScriptedPolicy
+from kaligen.players.policies import (
+    GreedyPolicy,
+    PlannerPolicy,
+    Policy,
+    RandomPolicy,
+    ScriptedPolicy,
+)
 from kaligen.players.uniform import choose_uniformly
 
 GAME_ROW = np.dtype(
@@ -46,11 +51,10 @@ def _choose(
 @overload(_choose, jit_options={"forceinline": True}, strict=False)  # type: ignore[untyped-decorator]
 def _player_for(setup: Any, position: Any, policy: Any, turn: Any, stream: Any) -> Any:
     """Chosen while compiling, so that a run compiles only the players that it uses."""
-    if isinstance(policy, types.NoneType):
-        return lambda setup, position, policy, turn, stream: choose_uniformly(
-            setup, position, stream
-        )
     return {
+        RandomPolicy: lambda setup, position, policy, turn, stream: choose_uniformly(
+            setup, position, stream
+        ),
         GreedyPolicy: lambda setup, position, policy, turn, stream: choose_with_faults(
             setup, position, policy, stream
         ),

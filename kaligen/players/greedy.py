@@ -1,8 +1,8 @@
 """The greedy player, with or without a person's faults.
 
-A move's value is nearly that of lifting its piece plus that of putting it down. So pieces are
-ranked once by the first, and each promising square is judged in full with only the best piece of
-each kind that can reach it: some tens of positions instead of many hundreds.
+A move's value is nearly the value of lifting its piece plus the value of putting it down. So the
+pieces are ranked once by the value of lifting them, and each promising square is evaluated with
+only the best piece of each kind that can reach it: tens of positions instead of many hundreds.
 """
 
 from typing import NamedTuple
@@ -42,7 +42,7 @@ _WORST = -(2**62)
 
 # The pieces best to lift also try a few squares that promise nothing in particular.
 _PARKED_PIECES = 3
-# Values are scaled up by this, and the room below is filled at random to break ties.
+# Values are multiplied by this, so that a little random noise breaks ties and nothing else.
 _TIES = 16
 
 
@@ -87,7 +87,7 @@ def _rank_pieces(search: MoveSearch, sources: Bits, ranked: Slots[int], stream: 
             value + weights.unlock * bool(source & structure.locked), faults, stream
         )
         key = value * SQUARE_CODES + first(source)
-        # An insertion with no branch to mispredict.
+        # Insertion sort, written without a branch that could be mispredicted.
         for place in range(filled):
             ranked[place], key = max(ranked[place], key), min(ranked[place], key)
         ranked[filled] = key
@@ -178,7 +178,7 @@ def choose_greedily(
     if not movable:
         return rules.special_action(setup), stream
     structure = find_structure(setup, board, locked, weights)
-    # A locked piece is worth moving only to open the way to a square, or one at a time by chance.
+    # Of the locked pieces, try only those next to a walled-in square, and one more at random.
     stream, high, low = draw(stream)
     sources = movable & (~locked | around(structure.walled_in)) | _one_of(movable & locked, high)
     sources, stream = _thinned(sources, faults.overlook_piece, stream)

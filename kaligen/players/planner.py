@@ -17,11 +17,11 @@ from kaligen.players.evaluation import Structure, evaluate, evaluate_with, find_
 from kaligen.players.greedy import choose_greedily
 from kaligen.players.policies import NO_FAULTS, PlannerPolicy, Weights
 
-MOST_TURNS = 64
+_MOST_TURNS = 64
 # How many ways of carrying on a chain are kept at each link, and how many links are searched.
 _CHAIN_WIDTH = 6
 _CHAIN_DEPTH = 6
-# So that the turns differ in more than which of several like pieces they use.
+# The most turns kept that end on one square, so that the list is not filled with near copies.
 _TURNS_PER_SQUARE = 2
 
 
@@ -35,7 +35,7 @@ class Turn(NamedTuple):
 
 
 @kernel
-def turn_not_begun(setup: LevelSetup, position: Position) -> Turn:
+def _empty_turn(setup: LevelSetup, position: Position) -> Turn:
     none = rules.special_action(setup)
     return Turn(none, none, position, 0, 0, 0)
 
@@ -77,11 +77,11 @@ def _extended(
 
 
 @routine
-def list_turns(
+def _list_turns(
     setup: LevelSetup, start: Position, weights: Weights, turns: Slots[Turn], room: int
 ) -> int:
     """Fill `turns`, best first, and give their number. There must be a legal move."""
-    root = turn_not_begun(setup, start)
+    root = _empty_turn(setup, start)
     chains, longer = on_stack(root, _CHAIN_WIDTH), on_stack(root, _CHAIN_WIDTH)
     chains[0] = root
     kept, chain_count = 0, 1
@@ -116,14 +116,17 @@ def list_turns(
 
 @routine
 def _rollout(setup: LevelSetup, turn: Turn, policy: PlannerPolicy, key: int) -> int:
-    """The value that one imagined future ends with. A turn not begun opens with the special."""
+    """Play on greedily from a turn, through the spawns that `key` gives, and evaluate the end.
+
+    A turn with no moves in it stands for using the special move.
+    """
     weights = policy.weights
     position, spawning, earned = turn.position, turn.spawning, turn.earned
     action, own = turn.closing, mix(key, -1)
     turns_ended = 1 if bool(action.source) and position.counters.chain == 0 else 0
     while turns_ended <= policy.horizon:
         if action.source:
-            # Each turn has a stream of its own, so that all futures meet like spawns turn by turn.
+            # A new stream for each turn keeps the spawns alike across the rollouts being compared.
             board = rules.spawn(setup, position.board, spawning, mix(key, turns_ended))[0]
             if rules.is_won(board) and not rules.is_won(position.board):
                 earned += weights.win
@@ -165,11 +168,11 @@ def _sort_by_total(turns: Slots[Turn], totals: Slots[int], alive: int) -> None:
 def choose_by_planning(
     setup: LevelSetup, position: Position, policy: PlannerPolicy, stream: Stream
 ) -> tuple[Action, Stream]:
-    special = turn_not_begun(setup, position)
+    special = _empty_turn(setup, position)
     if not rules.movable(setup, position.board):
         return special.opening, stream
-    turns, totals = on_stack(special, MOST_TURNS), on_stack(0, MOST_TURNS)
-    alive = list_turns(setup, position, policy.weights, turns, min(policy.turns, MOST_TURNS - 1))
+    turns, totals = on_stack(special, _MOST_TURNS), on_stack(0, _MOST_TURNS)
+    alive = _list_turns(setup, position, policy.weights, turns, min(policy.turns, _MOST_TURNS - 1))
     if rules.is_won(turns[0].position.board):
         return turns[0].opening, stream
     if rules.can_use_special(setup, position):

@@ -7,7 +7,15 @@ from typing import Any, Literal, Self
 
 from kaligen.errors import InputError
 from kaligen.players.custom import CustomFunction
-from kaligen.players.policies import CERTAIN, Faults, GreedyPolicy, PlannerPolicy, Policy, Weights
+from kaligen.players.policies import (
+    CERTAIN,
+    Faults,
+    GreedyPolicy,
+    PlannerPolicy,
+    Policy,
+    RandomPolicy,
+    Weights,
+)
 
 # Rises when a built-in player would choose differently, through its code or its weights.
 PLAYERS_VERSION = 1
@@ -22,7 +30,7 @@ _WORST_FAULTS = Faults(
     miss_chain=CERTAIN,
 )
 
-# Worse than anything else that a move can bring, so it is played only when all others are barred.
+# A weight so low that a move which earns it is played only when there is no other.
 _BARRED = -(10**10)
 _GAMES_A_SECOND: dict[Method, int] = {
     "random": 300_000,
@@ -41,6 +49,13 @@ class Player:
     function: CustomFunction | None = None
     effort: tuple[int, int, int] = (12, 8, 1)
     """A planner's turns, samples and horizon."""
+
+    def __post_init__(self) -> None:
+        for name, methods in (("weights", ("greedy", "planner")), ("function", ("python",))):
+            needed = self.method in methods
+            if needed == (getattr(self, name) is None):
+                verb = "needs its" if needed else "takes no"
+                raise ValueError(f"{self.name}: a {self.method} player {verb} {name}")
 
     @property
     def version(self) -> int | str:
@@ -79,13 +94,16 @@ class Player:
         return self.with_weights(weights)
 
     def policy(self) -> Policy:
-        """What the kernels take. A player written in Python has no use for it."""
-        if self.weights is None:
-            return None
-        if self.method == "planner":
-            return PlannerPolicy(self.weights, *self.effort)
-        return GreedyPolicy(
-            self.weights,
-            self.weights._replace(ready_group=0, ready_target=0, chain=0, special=0),
-            Faults(*(round(worst * (1 - self.skill)) for worst in _WORST_FAULTS)),
-        )
+        """What the compiled game loop takes."""
+        match self.method, self.weights:
+            case "random", _:
+                return RandomPolicy()
+            case "greedy", Weights() as weights:
+                return GreedyPolicy(
+                    weights,
+                    weights._replace(ready_group=0, ready_target=0, chain=0, special=0),
+                    Faults(*(round(worst * (1 - self.skill)) for worst in _WORST_FAULTS)),
+                )
+            case "planner", Weights() as weights:
+                return PlannerPolicy(weights, *self.effort)
+        raise ValueError(f"{self.name}: a {self.method} player has no compiled policy")

@@ -42,15 +42,21 @@ class Weights(NamedTuple):
 
 
 class Faults(NamedTuple):
+    """The ways in which a player below full skill errs."""
+
     overlook_piece: int  # a chance
     overlook_square: int  # a chance
     misjudge: int  # the width of the range over which a value is misjudged
     miss_chain: int  # a chance
 
 
+class RandomPolicy(NamedTuple):
+    """The random player has nothing to set."""
+
+
 class GreedyPolicy(NamedTuple):
     weights: Weights
-    weights_missing_chains: Weights
+    weights_missing_chains: Weights  # for a move on which the player gives no thought to chains
     faults: Faults
 
 
@@ -67,7 +73,6 @@ class ScriptedPolicy(NamedTuple):
     codes: Any
 
 
-# None is the random player.
-Policy = GreedyPolicy | PlannerPolicy | ScriptedPolicy | None
+Policy = RandomPolicy | GreedyPolicy | PlannerPolicy | ScriptedPolicy
 
 NO_FAULTS = Faults(0, 0, 0, 0)

@@ -9,7 +9,7 @@ from kaligen.engine.bits import Width, count, nothing
 from kaligen.engine.compiler import entry
 from kaligen.engine.level import MAX_TARGETS
 from kaligen.engine.setup import action_code
-from kaligen.engine.slots import in_buffer, on_stack
+from kaligen.engine.slots import in_buffer, new_buffer, on_stack
 from kaligen.engine.state import Position
 from kaligen.engine.stepping import resume
 from kaligen.engine.stream import mix
@@ -20,10 +20,10 @@ from kaligen.solve.nodes import (
     NO_LINK,
     Node,
     hash_of,
+    heap_push,
+    heap_replace_top,
     link_to,
-    node_buffer,
-    push,
-    replace_top,
+    node_bytes,
     unwind,
 )
 
@@ -32,7 +32,7 @@ _MOST_LINKS = 1 << 23
 _SLOT_BITS = 20
 _SLOT_MASK = (1 << _SLOT_BITS) - 1
 _TIE_BITS = 8
-# For each position kept: itself, and one that special moves lead to.
+# A layer has room for twice the positions kept, because special moves add positions to it.
 _ROOM = 2
 
 
@@ -59,13 +59,13 @@ def beam_search(
     """Actions that win from `games[0]`, if any were found, and the nodes spent."""
     room = _ROOM * beam.kept + 1
     memory = _Memory(
-        node_buffer(width, room),
-        node_buffer(width, room),
+        new_buffer(node_bytes(width), room),
+        new_buffer(node_bytes(width), room),
         np.empty(beam.kept, np.int64),
         np.zeros(64 << min(beam.kept.bit_length(), 14), np.int64),
         np.empty(min(beam.nodes + 1, room * (beam.most_moves + 1), _MOST_LINKS), np.int64),
     )
-    # Plain tuples reach a kernel far sooner than named ones.
+    # numba takes far longer to pass a named tuple to a kernel than a plain one.
     link, nodes = _search(width, games, tuple(beam), tuple(breadth), tuple(costs), *memory)
     return None if link == NO_LINK else unwind(memory.trail, link), nodes
 
@@ -136,20 +136,21 @@ def _search(
                 rank = -((cost << _TIE_BITS) + ((key >> 40) & ((1 << _TIE_BITS) - 1))) << _SLOT_BITS
                 if not full:
                     next_layer[kept] = child
-                    push(ranking, kept, rank + kept)
+                    heap_push(ranking, kept, rank + kept)
                     kept += 1
                 elif rank > ranking[0]:
                     slot = ranking[0] & _SLOT_MASK
                     next_layer[slot] = child
-                    replace_top(ranking, kept, rank + slot)
+                    heap_replace_top(ranking, kept, rank + slot)
                 else:
                     continue
                 seen[key & (len(seen) - 1)] = key
         if kept == 0 or moves >= give_up_at:
             break
-        # Best first: good children then come early, and spare the others their full cost.
+        # Sort the layer best first. Good children then fill the heap early, and most later ones
+        # are dropped on their rough cost alone.
         for size in range(kept - 1, -1, -1):
             layer[size] = next_layer[ranking[0] & _SLOT_MASK]
-            replace_top(ranking, size, ranking[size])
+            heap_replace_top(ranking, size, ranking[size])
         size = kept
     return NO_LINK, nodes

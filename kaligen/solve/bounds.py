@@ -6,7 +6,7 @@ from kaligen.engine import rules
 from kaligen.engine.bits import LAYERS, Width, count, layer, nothing
 from kaligen.engine.compiler import entry, kernel
 from kaligen.engine.level import MAX_MOVES, MAX_TARGETS
-from kaligen.engine.records import RATE_UNIT
+from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.engine.slots import on_stack
 from kaligen.engine.state import Board, KernelRules, LevelSetup
 from kaligen.engine.stepping import resume
@@ -24,8 +24,7 @@ def shortfall(setup: LevelSetup, board: Board, kind: int) -> int:
 
 @kernel
 def _can_spawn(settings: KernelRules, kind: int) -> bool:
-    before = settings.weight_sums[kind - 1] if kind else 0
-    return settings.spawn_rate > 0 and settings.weight_sums[kind] > before
+    return settings.spawn_rate > 0 and settings.weights[kind] > 0
 
 
 @kernel

@@ -18,7 +18,7 @@ from kaligen.engine.bits import (
 )
 from kaligen.engine.compiler import kernel, routine
 from kaligen.engine.geometry import around, flood, full_windows, nth_drawn, window_squares
-from kaligen.engine.records import RATE_UNIT
+from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.engine.state import ANY_KIND, Board, LevelSetup
 from kaligen.engine.stream import draw
 from kaligen.solve.bounds import shortfall
@@ -42,7 +42,7 @@ class Costs(NamedTuple):
     sealed: int = 300  # an unfilled square behind locked pieces and knots
     shortfall: int = 4  # a piece that has yet to spawn
     wait: int = 30  # a move until those pieces have spawned
-    idle: int = 80  # such a move with nothing else to do; above `unfilled`, the beam would dawdle
+    idle: int = 80  # such a move with nothing else to do; above `unfilled`, the beam would stall
     unlucky: int = 31  # a piece of the next spawn that is not set to land locked
     harmful: int = 15  # one that is set to block a target
     knot_step: int = 304  # a move towards the group that clears a knot off a target
@@ -64,7 +64,7 @@ def rough_cost(setup: LevelSetup, node: Node, costs: Costs) -> int:
 
 @kernel
 def further_cost(setup: LevelSetup, node: Node, costs: Costs) -> int:
-    """The rest, which is never negative: so it is spared where the rough cost is too high."""
+    """The slow part of the cost. It is never negative, so a high rough cost lets us skip it."""
     board = node.board
     locked = rules.locked(setup, board)
     unfilled = board.wanted & ~locked
@@ -122,7 +122,7 @@ def _waiting_cost(setup: LevelSetup, node: Node, costs: Costs) -> int:
 
 @kernel
 def _next_spawn_cost(setup: LevelSetup, node: Node, costs: Costs) -> int:
-    """Where the next pieces land if the next move shifts no empty square's number."""
+    """The cost of where the next pieces would land if the empty squares stayed as they are."""
     board, stream = node.board, node.stream
     vacant = rules.empty(setup, board)
     pieces = (node.counters.credit + setup.rules.spawn_rate) // RATE_UNIT

@@ -1,4 +1,4 @@
-"""A* over every legal action. When it runs to its end, what it did not find does not exist.
+"""A* over every legal action. If it runs to its end without a win, there is none.
 
 A position is dropped only if its lower bound rules it out, or if the very same position, compared
 in full, was reached in no more moves.
@@ -13,24 +13,23 @@ from kaligen.engine.bits import Width, nothing
 from kaligen.engine.compiler import entry, kernel, routine
 from kaligen.engine.level import MAX_TARGETS
 from kaligen.engine.setup import coded_action
-from kaligen.engine.slots import Slots, in_buffer, on_stack
+from kaligen.engine.slots import Slots, in_buffer, new_buffer, on_stack
 from kaligen.engine.state import KernelRules, Position
 from kaligen.engine.stepping import MOST_ACTIONS, resume, write_actions
 from kaligen.solve.bounds import NEVER, fewest_moves
 from kaligen.solve.nodes import (
     NO_LINK,
-    NODE_BYTES,
     Node,
     hash_of,
+    heap_push,
+    heap_replace_top,
     link_to,
-    node_buffer,
-    push,
-    replace_top,
+    node_bytes,
     same_future,
     unwind,
 )
 
-# For the positions. The system hands over only what the search comes to touch.
+# The memory for positions. The system allocates only the pages that the search touches.
 MOST_BYTES = 256 << 20
 
 _FREE = -1
@@ -55,7 +54,7 @@ def exhaustive_search(
     width: Width, games: Any, most_moves: int, nodes: int, first_win: bool = False
 ) -> ExhaustiveResult:
     """Look for the shortest win from `games[0]` that ends by move `most_moves`."""
-    room = min(nodes + 1, MOST_BYTES // NODE_BYTES[width])
+    room = min(nodes + 1, MOST_BYTES // node_bytes(width))
     trail = np.empty(room, np.int64)
     link, finished, spent, positions, met_limit = _search(
         width,
@@ -63,7 +62,7 @@ def exhaustive_search(
         most_moves,
         nodes,
         first_win,
-        node_buffer(width, room),
+        new_buffer(node_bytes(width), room),
         trail,
         np.empty(room, np.int64),
         np.empty(max(_FIRST_INDEX_SIZE, 1 << (2 * room - 1).bit_length()), np.int32),
@@ -99,7 +98,7 @@ def _search(
         if soonest > most_moves:
             break
         queued -= 1
-        replace_top(queue, queued, queue[queued])
+        heap_replace_top(queue, queued, queue[queued])
         parent = store[place]
         if parent.counters.moves != moves:
             continue  # It has since been reached sooner, and queued again.
@@ -131,7 +130,7 @@ def _search(
             elif store[index[slot]].counters.moves <= child.counters.moves:
                 continue
             store[index[slot]], trail[index[slot]] = child, child.link
-            push(queue, queued, _priority(child.counters.moves, bound, index[slot]))
+            heap_push(queue, queued, _priority(child.counters.moves, bound, index[slot]))
             queued += 1
     return win, True, nodes, stored, met_limit
 

@@ -2,17 +2,16 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from kaligen.engine.bits import LAYERS, NARROW, WIDE, Width, stride, word
-from kaligen.engine.compiler import kernel
+from kaligen.engine.bits import LAYERS, Width, in_layers, nothing, stride, word
+from kaligen.engine.compiler import entry, kernel
 from kaligen.engine.setup import SPECIAL_CODE, action_text
-from kaligen.engine.state import Board, Counters, KernelRules
+from kaligen.engine.slots import size_of
+from kaligen.engine.state import START_COUNTERS, Board, Counters, KernelRules
 from kaligen.engine.stream import Stream, mix
 
-# A link is an action's code, and above it the place in the trail of the link before.
-# The start is at place 0.
+# A search keeps a *trail*: an array of links, from which a winning line is read backwards. A link
+# holds an action's code in its low bits, and in the rest the index in the trail of the link before
+# it. The starting position has index 0.
 NO_LINK = -1
 _CODE_BITS = 17
 _HASH_FACTOR = 0x2545F4914F6CDD1D
@@ -25,13 +24,10 @@ class Node(NamedTuple):
     link: int
 
 
-# With padding. A test compares these with what the compiler says.
-NODE_BYTES = {NARROW: 128, WIDE: 384}
-
-
-def node_buffer(width: Width, nodes: int) -> NDArray[np.uint8]:
-    """Room for `in_buffer` to align and hold that many nodes."""
-    return np.empty((nodes + 1) * NODE_BYTES[width], np.uint8)
+@entry
+def node_bytes(width: Width) -> int:
+    none = nothing(width)
+    return size_of(Node(Board(in_layers(none, 0), none, none, none), START_COUNTERS, 0, NO_LINK))
 
 
 @kernel
@@ -72,8 +68,11 @@ def same_future(settings: KernelRules, one: Node, other: Node) -> bool:
     return settings.special_clears == 0 or (s.chain == t.chain and s.chain_total == t.chain_total)
 
 
+# A binary heap of numbers in the first `size` places of an array, with the least on top.
+
+
 @kernel
-def push(heap: Any, size: int, key: int) -> None:
+def heap_push(heap: Any, size: int, key: int) -> None:
     place = size
     while place > 0 and heap[(place - 1) >> 1] > key:
         heap[place] = heap[(place - 1) >> 1]
@@ -82,7 +81,7 @@ def push(heap: Any, size: int, key: int) -> None:
 
 
 @kernel
-def replace_top(heap: Any, size: int, key: int) -> None:
+def heap_replace_top(heap: Any, size: int, key: int) -> None:
     place, child = 0, 1
     while child < size:
         if child + 1 < size:

@@ -91,8 +91,9 @@ class _Survey:
     def lasting_knots(self) -> set[Place]:
         """Knots that no play clears.
 
-        Suppose that all stand for ever, and give up each that a group could then take, until none
-        is left to give up. The first of the rest to go would need such a group, so none goes.
+        Start by assuming that every knot lasts. Drop each knot that a group could clear while the
+        others stand, and repeat until none is dropped. None of the rest can ever be cleared: the
+        first of them to go would need a group that can be made while they all stand.
         """
         walls = {place for place, letter in self.letters.items() if letter in KNOTS}
         while True:

@@ -16,7 +16,7 @@ from kaligen.solve.solution import DEFAULT_BUDGET, EXHAUSTED, GAME_OVER, TOO_FEW
 _FIRST_KEPT = 4
 _GROWTH = 4
 _PATIENCE = 24
-# A tree is near to affordable if its size has at most this many times the digits of the budget.
+# A full search is near to affordable if log(its tree's size) <= _NEAR * log(the nodes left).
 _NEAR = 1.3
 # Nodes at the default budget: to shorten a win, and for a proof that is near or far out of reach.
 _SHORTENING = 90_000
@@ -25,7 +25,7 @@ _LONG_SHOT = 10_000
 
 
 class WinSearch:
-    """Afterwards there is a `win`, a `proof` that there is none, or neither."""
+    """The search from one position. It ends with a `win`, a `proof` of none, or neither."""
 
     def __init__(self, game: Game, budget: int) -> None:
         self.win: tuple[str, ...] | None = None
@@ -88,7 +88,11 @@ class WinSearch:
             self.optimal = moves <= self._fewest_moves
 
     def _nodes_for_proof(self) -> int:
-        """With spawns, lines seldom meet again, so the size of their tree tells the chances."""
+        """How many nodes to spend on proving that the win is the shortest.
+
+        With spawns, different lines seldom reach the same position. The size of the game tree
+        then tells whether a full search can finish.
+        """
         depth = self._most_moves - self._game.moves
         digits = depth * math.log10(len(self._game.legal_actions()))
         affordable = math.log10(self._left + 1)
@@ -97,7 +101,7 @@ class WinSearch:
         return self._share(_NEAR_SHOT if digits <= _NEAR * affordable else _LONG_SHOT)
 
     def _share(self, usual: int) -> int:
-        """It grows with a budget above the default, and shrinks only when little is left."""
+        """The `usual` nodes, scaled up with a larger budget, but at most half of those left."""
         return min(max(usual, usual * self._budget // DEFAULT_BUDGET), self._left // 2)
 
     def _widen_beam(self, reserve: int) -> None:

@@ -12,7 +12,7 @@ MAX_BUDGET = 10**15
 Verdict = Literal["solved", "impossible", "unknown"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
-# Reasons name squares and numbers. Their causes are few, so a report can count them.
+# The values of `Solution.cause`. Unlike a reason, a cause names no square, so reports can count it.
 WIN_FOUND = "a win was found"
 GAME_OVER = "the game is already lost"
 MISSING_KIND = "a kind is in short supply for ever"

@@ -8,7 +8,7 @@ from kaligen.engine.bits import NARROW, WIDE, nothing
 from kaligen.engine.compiler import entry
 from kaligen.engine.game import Game
 from kaligen.engine.level import MAX_TARGETS, Level, Rules, Target
-from kaligen.engine.slots import bytes_for, on_stack
+from kaligen.engine.slots import on_stack, size_of
 from kaligen.engine.stepping import resume
 from kaligen.errors import InputError
 from kaligen.formats.level import load_levels
@@ -23,7 +23,7 @@ from kaligen.solve import (
     solve_levels,
     solve_questions,
 )
-from kaligen.solve.nodes import Node, node_buffer, same_future
+from kaligen.solve.nodes import Node, node_bytes, same_future
 from kaligen.workers import open_workers
 from tests.solve.brute_force import shortest_win
 from tests.support import CASES, read_cases
@@ -238,7 +238,7 @@ def _compare(width, games):
     _, other = resume(games[1], on_stack(nothing(width), MAX_TARGETS))
     node = Node(one.board, one.counters, games[0].stream, 0)
     same = same_future(setup.rules, node, Node(other.board, other.counters, games[1].stream, 1))
-    return same, bytes_for(node, 10)
+    return same, size_of(node)
 
 
 @pytest.mark.parametrize("width", [NARROW, WIDE])
@@ -255,4 +255,4 @@ def test_positions_are_compared_in_full_and_have_room(width):
         assert not compare(
             lambda game, letter=letter: game["level"]["letters"].__setitem__((0, 0), ord(letter))
         )[0]
-    assert len(node_buffer(width, 10)) >= needed
+    assert node_bytes(width) == needed

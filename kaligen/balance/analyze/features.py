@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kaligen.engine.level import EMPTY, KINDS, KNOTS, MAX_SIDE
-from kaligen.engine.records import RATE_UNIT, LevelRecords
+from kaligen.engine.records import LevelRecords
+from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.measure.intervals import Floats
 
 Grids = NDArray[np.bool_]
