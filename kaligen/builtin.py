@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-PROFILE_NAMES = ("easy", "normal", "hard", "master")
-PROFILES_VERSION = 1
+from kaligen.version import PACKAGE
 
-_PACKAGE = Path(__file__).resolve().parent
+PROFILE_NAMES = ("easy", "normal", "hard", "master")
 
 
 def configs_folder() -> Path:
     """A wheel carries `configs/` inside the package; a checkout has it alongside."""
-    packaged = _PACKAGE / "configs"
-    return packaged if packaged.is_dir() else _PACKAGE.parent / "configs"
+    packaged = PACKAGE / "configs"
+    return packaged if packaged.is_dir() else PACKAGE.parent / "configs"

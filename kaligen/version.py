@@ -1,1 +1,41 @@
+"""The versions that results record, and the hash that notices a change of code without one."""
+
+import hashlib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
 __version__ = "0.1.0"
+
+# Each rises when...
+ENGINE_VERSION = 1  # the same level, seed and actions give another result
+GENERATOR_VERSION = 1  # the same settings, seed and index give another level
+PLAYERS_VERSION = 1  # a built-in player would choose differently, through its code or its weights
+SOLVER_VERSION = 1  # the same level and budget give another solution
+PROFILES_VERSION = 1  # a built-in profile changes
+
+PACKAGE = Path(__file__).resolve().parent
+
+
+def versions() -> dict[str, int | str]:
+    return {
+        "kaligen": __version__,
+        "engine": ENGINE_VERSION,
+        "generator": GENERATOR_VERSION,
+        "players": PLAYERS_VERSION,
+        "solver": SOLVER_VERSION,
+        "profiles": PROFILES_VERSION,
+    }
+
+
+def source_hash(files: Iterable[Path]) -> str:
+    """The same with either line ending. Users' files hold it, so its recipe must never change."""
+    digest = hashlib.sha256()
+    for file in files:
+        digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()
+
+
+@cache
+def package_hash(folder: Path, pattern: str = "*.py") -> str:
+    return source_hash(sorted(folder.glob(pattern), key=Path.as_posix))

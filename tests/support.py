@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -44,3 +45,17 @@ def run_python(*arguments, cwd=None, status=0, **variables):
     )
     assert done.returncode == status, done.stdout + done.stderr
     return done
+
+
+def copy_of_package(folder):
+    """The source, for a test to change. Run it with PYTHONPATH set to `folder`."""
+    package = folder / "kaligen"
+    shutil.copytree(ROOT / "kaligen", package, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(ROOT / "configs", package / "configs")
+    return package
+
+
+def insert(path, before, line):
+    text = path.read_text(encoding="utf-8")
+    assert text.count(before) == 1
+    path.write_text(text.replace(before, line + before), encoding="utf-8")

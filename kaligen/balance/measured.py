@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from kaligen.engine import ENGINE_VERSION
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
 from kaligen.formats.level import content_hash
@@ -18,6 +17,7 @@ from kaligen.measure.trials import Trial
 from kaligen.players import Player, load_player
 from kaligen.progress import SILENT, Progress
 from kaligen.solve import Solution, solve_level
+from kaligen.version import ENGINE_VERSION
 from kaligen.workers import Workers
 
 CONFIDENCE = 0.99

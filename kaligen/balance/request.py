@@ -7,9 +7,9 @@ from kaligen.engine.seeds import Seed, normal_seed
 from kaligen.errors import InputError
 from kaligen.formats.flags import Vary
 from kaligen.formats.profile import Profile
-from kaligen.generate import GENERATOR_VERSION, check_profile
+from kaligen.generate import check_profile
 from kaligen.players import Player
-from kaligen.version import __version__
+from kaligen.version import versions
 
 
 def describe_request(seed: Seed, players: Iterable[Player], **facts: Any) -> dict[str, Any]:
@@ -18,7 +18,7 @@ def describe_request(seed: Seed, players: Iterable[Player], **facts: Any) -> dic
         **facts,
         "seed": normal_seed(seed),
         "players": [player.describe() for player in players],
-        "versions": {"kaligen": __version__, "generator": GENERATOR_VERSION},
+        "versions": versions(),
     }
 
 

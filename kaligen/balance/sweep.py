@@ -63,7 +63,7 @@ class SweepRequest:
             self.seed,
             self.players,
             profile=self.profile.name,
-            settings=self.profile.settings(),
+            settings=self.profile.stored_settings(),
             vary=dict(zip(self.keys, self.axes, strict=True)),
             levels=self.count,
             games=self.games,

@@ -22,8 +22,9 @@ from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
-_ENGINE = Path(__file__).resolve().parent
-_PACKAGE = _ENGINE.parent
+from kaligen.version import PACKAGE, package_hash
+
+_ENGINE = PACKAGE / "engine"
 _DIGEST_BYTES = hashlib.sha256().digest_size
 
 
@@ -35,7 +36,7 @@ class KernelCache:
     def __init__(self, function: Callable[..., Any]) -> None:
         self._name = function.__qualname__
         own_package = Path(function.__code__.co_filename).resolve().parent
-        self._identity = (function.__module__, _source_hash(_ENGINE), _source_hash(own_package))
+        self._identity = (function.__module__, package_hash(_ENGINE), package_hash(own_package))
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # All that loading needs of `context.refresh()`, which would add half a second to each run.
@@ -74,21 +75,13 @@ class KernelCache:
         return f"{self._name}-{hashlib.sha256(repr(build).encode()).hexdigest()[:32]}.kernel"
 
 
-@cache
-def _source_hash(package: Path) -> str:
-    digest = hashlib.sha256()
-    for path in sorted(package.glob("*.py")):
-        digest.update(hashlib.sha256(path.read_bytes()).digest())
-    return digest.hexdigest()
-
-
 def cache_folders() -> Iterator[Path]:
     """In order of preference. When none is writable, each run compiles anew."""
     for variable in ("KALIGEN_CACHE_DIR", "NUMBA_CACHE_DIR"):
         if chosen := os.environ.get(variable):
             yield Path(chosen)
             return
-    yield _PACKAGE / "__pycache__" / "kernels"
+    yield PACKAGE / "__pycache__" / "kernels"
     import platformdirs
 
     with suppress(RuntimeError, KeyError):  # no home folder

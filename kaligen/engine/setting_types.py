@@ -53,11 +53,9 @@ class RateType(SettingType):
         return f"a number from 0 to {self.high} with at most three decimal places"
 
     def accepts(self, value: Any) -> bool:
-        return bool(
-            isinstance(value, float | int | Real)
-            and 0 <= value <= self.high
-            and abs(value * RATE_UNIT - round(value * RATE_UNIT)) < 1e-7
-        )
+        is_number = isinstance(value, float | int | Real)
+        in_range = is_number and 0 <= value <= self.high
+        return bool(in_range and abs(value * RATE_UNIT - round(value * RATE_UNIT)) < 1e-7)
 
     def encode(self, value: float) -> int:
         return round(value * RATE_UNIT)

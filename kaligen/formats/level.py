@@ -2,7 +2,7 @@
 
 from kaligen.formats.kinds import FileKind
 from kaligen.formats.level_data import content_hash, is_stale, level_to_data
-from kaligen.formats.level_model import LEVEL_FORMAT, LevelFile
+from kaligen.formats.level_model import LevelFile
 from kaligen.formats.level_reading import LevelNames, level_from_data, load_levels
 from kaligen.formats.level_settings import apply_settings
 from kaligen.formats.level_writing import (
@@ -13,7 +13,6 @@ from kaligen.formats.level_writing import (
 )
 
 __all__ = [
-    "LEVEL_FORMAT",
     "LevelNames",
     "apply_settings",
     "check_level_output",

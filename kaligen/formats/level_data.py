@@ -11,7 +11,7 @@ from kaligen.engine.level import (
     MAX_SEED,
     MAX_SIDE,
     MAX_TARGETS,
-    PIECES,
+    RULE_SETTINGS,
     Level,
     Rules,
     Spawns,
@@ -20,8 +20,16 @@ from kaligen.engine.level import (
 )
 from kaligen.formats.documents import Document
 from kaligen.formats.kinds import model_from
-from kaligen.formats.level_model import LEVEL_FORMAT, ORIGIN, SQUARE, LevelFile, Measured, RulesFile
+from kaligen.formats.level_model import (
+    LEVEL_FORMATS,
+    ORIGIN,
+    SQUARE,
+    LevelFile,
+    Measured,
+    RulesFile,
+)
 from kaligen.formats.limits import MAX_NAME_LENGTH
+from kaligen.formats.rules import rules_to_data
 from kaligen.formats.values import ANYTHING
 
 _KEYS = {"format", *LevelFile.model_fields}
@@ -33,9 +41,9 @@ _json = json.JSONEncoder().encode
 
 
 def level_to_data(level: Level) -> dict[str, Any]:
-    """As JSON holds it, with every rule written out."""
+    """As JSON holds it."""
     data = {
-        "format": LEVEL_FORMAT,
+        "format": _format_for(level.rules),
         "name": level.name,
         "seed": level.seed,
         "spawns": level.spawns,
@@ -53,23 +61,9 @@ def level_to_data(level: Level) -> dict[str, Any]:
     return data
 
 
-def rules_to_data(rules: Rules) -> dict[str, Any]:
-    rate = round(float(rules.spawn_rate), 3)
-    return {
-        "spawn": {
-            "rate": int(rate) if rate.is_integer() else rate,
-            "weights": dict(zip(PIECES, rules.weights, strict=True)),
-        },
-        "score": {
-            "target4": rules.target4,
-            "target6": rules.target6,
-            "group4": rules.group4,
-            "group6": rules.group6,
-            "move": rules.move_cost,
-        },
-        "special": {"threshold": rules.special_threshold, "clears": rules.special_clears},
-        "max_moves": rules.max_moves,
-    }
+def _format_for(rules: Rules) -> str:
+    used = (rule for rule in RULE_SETTINGS.values() if rule.is_stored(getattr(rules, rule.name)))
+    return LEVEL_FORMATS[max(rule.since for rule in used)]
 
 
 def content_hash(level: Level) -> str:
@@ -99,7 +93,7 @@ def _clean_level(data: Any) -> Level | None:
     name, board, seed = data["name"], data["board"], data.get("seed", 0)
     try:
         if not (
-            data["format"] == LEVEL_FORMAT
+            data["format"] in LEVEL_FORMATS.values()
             and type(name) is str
             and 0 < len(name.strip()) <= len(name) <= MAX_NAME_LENGTH
             and name.isprintable()

@@ -14,26 +14,26 @@ from kaligen.engine.notation import parse_square, square_name
 from kaligen.formats.model import Many, Model, match_key
 from kaligen.formats.problems import shown
 from kaligen.formats.rules import (
-    DEFAULT,
     KIND_NAMES,
-    SPAWN_RATE,
     GameSeed,
-    MaxMoves,
     Score,
     SpawnsChoice,
     Special,
     ThemeChoice,
-    make_rules,
+    reader_of,
+    rules_in,
+    with_rules,
 )
-from kaligen.formats.values import ANYTHING, Count, Data, Name, Real, Share, Text, Value, Whole
+from kaligen.formats.values import ANYTHING, Count, Data, Name, Real, Share, Text, Value
 from kaligen.formats.yaml_text import Wrapped
 
-LEVEL_FORMAT = "kali-level/1"
+LEVEL_FORMATS = {rule.since: f"kali-level/{rule.since}" for rule in engine.RULE_SETTINGS.values()}
+"""By version. A level is written in the earliest that has all the settings that it uses."""
 
 _LONGEST_DRAWING = 65_536
 _MOST_ITEMS = 1000  # rows or targets; of fewer, the engine says more exactly what is wrong
 
-LetterWeight = Annotated[int, Whole(0, engine.MAX_WEIGHT)]
+LetterWeight = Annotated[int, reader_of(engine.WEIGHT)]
 
 
 @dataclass(frozen=True)
@@ -136,24 +136,20 @@ class LetterWeights(Model):
     E: LetterWeight = 0
 
 
+@with_rules("spawn", weights=LetterWeights | None)
 class SpawnRules(Model):
-    rate: Annotated[float, SPAWN_RATE] = DEFAULT.spawn_rate
-    """New pieces after each move that clears nothing."""
-    weights: LetterWeights | None = None
-    """How often each letter spawns."""
+    pass
 
 
+@with_rules()
 class RulesFile(Model):
     spawn: SpawnRules = SpawnRules()
     score: Score = Score()
     special: Special = Special()
-    max_moves: MaxMoves = DEFAULT.max_moves
-    """The move count at which a game times out."""
 
     def rules(self) -> Rules:
-        given = self.spawn.weights
-        weights = DEFAULT.weights if given is None else [weight for _, weight in given]
-        return make_rules(self.spawn.rate, weights, self.score, self.special, self.max_moves)
+        given = dict(self.spawn)["weights"]
+        return rules_in(self, weights=tuple(dict(given).values()) if given else Rules().weights)
 
 
 class Measured(Model):
@@ -200,7 +196,7 @@ class Measured(Model):
 class LevelFile(Model):
     """A starting board with its targets and rules."""
 
-    FORMAT: ClassVar[str] = LEVEL_FORMAT
+    FORMAT: ClassVar[str] = LEVEL_FORMATS[max(LEVEL_FORMATS)]
 
     name: Name | None = None
     """The default is the file's name."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from kaligen.engine.level import MAX_WEIGHT, Level, Rules, Spawns
+from kaligen.engine.level import MAX_WEIGHT, RULE_SETTINGS, Level, Rules, Spawns
 from kaligen.errors import InputError
 from kaligen.formats.problems import shown
 from kaligen.formats.rules import KIND_NAMES, whole_weights
@@ -15,17 +15,7 @@ from kaligen.formats.values import Whole
 
 _CHANCE = "spawn.embellishment_chance"
 _WEIGHT_KEYS = (*(f"{WEIGHTS}.{name}" for name in KIND_NAMES), EMBELLISHMENT_WEIGHT)
-_RULE_FIELDS = {
-    "spawn.rate": "spawn_rate",
-    "score.target4": "target4",
-    "score.target6": "target6",
-    "score.group4": "group4",
-    "score.group6": "group6",
-    "score.move": "move_cost",
-    "special.threshold": "special_threshold",
-    "special.clears": "special_clears",
-    "max_moves": "max_moves",
-}
+_RULE_FIELDS = {key: rule.name for key, rule in RULE_SETTINGS.items() if key != WEIGHTS}
 
 
 def apply_settings(level: Level, settings: Mapping[str, Any]) -> Level:

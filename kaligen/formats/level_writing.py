@@ -13,7 +13,7 @@ from kaligen.formats.documents import LINES_SUFFIXES, SUFFIXES, YAML_SUFFIXES, r
 from kaligen.formats.file_names import name_hash, safe_file_name
 from kaligen.formats.json_text import json_line, json_page
 from kaligen.formats.level_data import level_to_data
-from kaligen.formats.level_model import LEVEL_FORMAT
+from kaligen.formats.level_model import LEVEL_FORMATS
 from kaligen.formats.limits import MAX_LEVELS, MAX_YAML_BYTES
 from kaligen.formats.output import check_writable, write_file, write_folder
 from kaligen.formats.problems import FileError, printable, shown
@@ -118,7 +118,7 @@ def _is_our_level_file(path: Path) -> bool:
         data = document.data
         stem = safe_file_name(data["name"])
         return (
-            data["format"] == LEVEL_FORMAT
+            data["format"] in LEVEL_FORMATS.values()
             and path.stem in (stem, f"{stem}-{name_hash(data['name'])}")
             and ("origin" in data or f"{document.text}\n" == json_page(data))
         )

@@ -15,7 +15,7 @@ from kaligen.formats.limits import MAX_EXTENDS
 from kaligen.formats.model import Model, check_model
 from kaligen.formats.problems import FileError, FileProblem, file_error, fold, printable, suggestion
 from kaligen.formats.profile_model import KindWeights, ProfileFile, Settings
-from kaligen.formats.rules import make_rules, whole_weights
+from kaligen.formats.rules import is_stored, rules_in, whole_weights
 from kaligen.formats.settings import (
     EMBELLISHMENT_WEIGHT,
     WEIGHTS,
@@ -44,9 +44,13 @@ class Profile(Settings):
         del settings["name"]
         return settings
 
+    def stored_settings(self) -> dict[str, Any]:
+        """Those that files and hashes include."""
+        return {key: value for key, value in self.settings().items() if is_stored(key, value)}
+
     @property
     def settings_hash(self) -> str:
-        text = json.dumps(self.settings(), sort_keys=True, allow_nan=False)
+        text = json.dumps(self.stored_settings(), sort_keys=True, allow_nan=False)
         return hashlib.sha256(text.encode("ascii")).hexdigest()[:16]
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Profile":
@@ -61,7 +65,7 @@ class Profile(Settings):
         """The rules of its levels, with the low end of `spawn.rate`."""
         kinds = [weight for _, weight in self.spawn.weights]
         weights = whole_weights(kinds, self.spawn.embellishment_chance)
-        return make_rules(self.spawn.rate.low, weights, self.score, self.special, self.max_moves)
+        return rules_in(self, spawn_rate=self.spawn.rate.low, weights=weights)
 
 
 def _resolve(settings: dict[str, Any], written: Document) -> Profile:
@@ -193,18 +197,19 @@ def _parent(name: str, document: Document, chain: tuple[Path, ...]) -> Path:
 
 
 def profile_text(profile: Profile) -> str:
-    """Commented YAML that spells out every setting, and so stands alone."""
+    """Commented YAML that spells out its stored settings, and so stands alone."""
     head = [f"format: {ProfileFile.FORMAT}", yaml_text({"name": profile.name}, flow=False).strip()]
     return "\n".join([*head, *_section_lines(profile, "")]) + "\n"
 
 
-def _section_lines(section: Model, indent: str) -> Iterator[str]:
+def _section_lines(section: Model, prefix: str) -> Iterator[str]:
+    indent = "  " if prefix else ""
     for name, field in type(section).model_fields.items():
         value = getattr(section, name)
         if isinstance(value, Model) and not isinstance(value, KindWeights):
             yield f"{name}:"
-            yield from _section_lines(value, "  ")
-        elif name != "name":
+            yield from _section_lines(value, f"{name}.")
+        elif name != "name" and is_stored(prefix + name, value):
             data = dict(value) if isinstance(value, Model) else value
             text = yaml_text(data.as_data() if isinstance(data, Span) else data).strip()
             line, about = f"{indent}{name}: {text}", f"# {field.description}"

@@ -4,19 +4,20 @@ The defaults are part of the format. Changing one changes the levels of every us
 """
 
 from collections.abc import Mapping
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, cast
+
+from pydantic import Field
 
 from kaligen.engine import level as engine
 from kaligen.formats.model import Model
 from kaligen.formats.rules import (
-    DEFAULT,
     KIND_NAMES,
-    SPAWN_RATE,
-    MaxMoves,
     Score,
     SpawnsChoice,
     Special,
     ThemeChoice,
+    reader_of,
+    with_rules,
 )
 from kaligen.formats.values import (
     Band,
@@ -64,9 +65,14 @@ class KindWeights(Model):
     polishing: KindWeight = 1
 
 
+_RATE = engine.RULE_SETTINGS["spawn.rate"]
+
+
+@with_rules("spawn")
 class SpawnSection(Model):
-    rate: Annotated[Span[float], Ranged(SPAWN_RATE)] = Span(DEFAULT.spawn_rate, DEFAULT.spawn_rate)
-    """New pieces after each move that clears nothing."""
+    rate: Annotated[Span[float], Ranged(cast(Number, reader_of(_RATE.type)))] = Field(
+        default=Span(_RATE.default, _RATE.default), description=_RATE.meaning
+    )
     embellishment_chance: Share = 0.04
     """The chance that a piece is an embellishment."""
     weights: KindWeights = KindWeights()
@@ -82,6 +88,7 @@ class KnotsSection(Model):
     """Whether a knot may start on a target square."""
 
 
+@with_rules()
 class Settings(Model):
     """All that decides a profile's levels."""
 
@@ -95,8 +102,6 @@ class Settings(Model):
     knots: KnotsSection = KnotsSection()
     score: Score = Score()
     special: Special = Special()
-    max_moves: MaxMoves = DEFAULT.max_moves
-    """The move count at which a game times out."""
 
 
 class ProfileFile(Settings):

@@ -1,63 +1,99 @@
-"""The numbers of the game, under the keys that profiles and levels share."""
+"""The rule settings as keys of a file. Profiles and levels share them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from typing import Annotated, get_args
+from operator import attrgetter
+from typing import Annotated, Any
+
+from pydantic import Field, create_model
 
 from kaligen.engine import level as engine
-from kaligen.engine.level import Rules
-from kaligen.formats.model import Model
-from kaligen.formats.values import Choice, Number, Whole
+from kaligen.engine.level import RULE_SETTINGS, Rules
+from kaligen.engine.setting_types import ChoiceType, RateType, SettingType, WholeType
+from kaligen.formats.model import AnyModel, Model
+from kaligen.formats.values import Choice, Number, Value, Whole
 
-DEFAULT = Rules()
 KIND_NAMES = ("cutting", "shaping", "sanding", "polishing")
-SPAWN_RATE = Number(0, engine.MAX_SPAWN_RATE, places=3)
-
-Points = Annotated[int, Whole(0, engine.MAX_POINTS)]
-MaxMoves = Annotated[int, Whole(1, engine.MAX_MOVES)]
-GameSeed = Annotated[int, Whole(0, engine.MAX_SEED)]
-SpawnsChoice = Annotated[engine.Spawns, Choice(*get_args(engine.Spawns))]
-ThemeChoice = Annotated[engine.Theme, Choice(*get_args(engine.Theme))]
 
 _TOTALS = (100, 1000, 10_000, 100_000, 1_000_000)
 
 
+def reader_of(kind: SettingType) -> Value:
+    match kind:
+        case WholeType(low, high):
+            return Whole(low, high)
+        case RateType(high):
+            return Number(0, high, places=3)
+        case ChoiceType(names):
+            return Choice(*names)
+    raise TypeError(f"no reader for {kind}")
+
+
+GameSeed = Annotated[int, reader_of(engine.SEED)]
+SpawnsChoice = Annotated[engine.Spawns, reader_of(engine.SPAWNS)]
+ThemeChoice = Annotated[engine.Theme, reader_of(engine.THEME)]
+
+
+def with_rules(section: str = "", **types: Any) -> Callable[[type[AnyModel]], type[AnyModel]]:
+    """Give a model a key for each rule setting of a section that it does not declare itself.
+
+    A setting named in `types` has that type, and is None unless it is given.
+    """
+
+    def extend(model: type[AnyModel]) -> type[AnyModel]:
+        keys: dict[str, Any] = {}
+        for key, rule in RULE_SETTINGS.items():
+            parent, _, name = key.rpartition(".")
+            if parent == section and name not in model.model_fields:
+                kind = types.get(name) or Annotated[Any, reader_of(rule.type)]
+                default = None if name in types else rule.default
+                keys[name] = kind, Field(default, description=rule.meaning)
+        return create_model(
+            model.__name__,
+            __base__=model,
+            __module__=model.__module__,
+            __doc__=model.__doc__,
+            **keys,
+        )
+
+    return extend
+
+
+@with_rules("score")
 class Score(Model):
-    target4: Points = DEFAULT.target4
-    """Points for a target of four squares."""
-    target6: Points = DEFAULT.target6
-    """Points for a target of six squares."""
-    group4: Points = DEFAULT.group4
-    """Points for a group of four."""
-    group6: Points = DEFAULT.group6
-    """Points for a group of six."""
-    move: Points = DEFAULT.move_cost
-    """What each move costs."""
+    pass
 
 
+@with_rules("special")
 class Special(Model):
-    threshold: Points = DEFAULT.special_threshold
-    """The points with which a chain earns a special move."""
-    clears: Annotated[int, Whole(0, engine.MAX_CLEARS)] = DEFAULT.special_clears
-    """Loose pieces that it removes; 0 turns it off."""
+    pass
 
 
-def make_rules(
-    rate: float, weights: Sequence[int], score: Score, special: Special, max_moves: int
-) -> Rules:
-    cutting, shaping, sanding, polishing, embellishment = weights
-    return Rules(
-        spawn_rate=rate,
-        weights=(cutting, shaping, sanding, polishing, embellishment),
-        target4=score.target4,
-        target6=score.target6,
-        group4=score.group4,
-        group6=score.group6,
-        move_cost=score.move,
-        special_threshold=special.threshold,
-        special_clears=special.clears,
-        max_moves=max_moves,
-    )
+def rules_in(model: Model, **replaced: Any) -> Rules:
+    """The rules that a profile or a level file states. `replaced` is by field of `Rules`."""
+    stated = {rule.name: attrgetter(key)(model) for key, rule in RULE_SETTINGS.items()}
+    return Rules(**stated | replaced)
+
+
+def rules_to_data(rules: Rules) -> dict[str, Any]:
+    """As a level file has them."""
+    data: dict[str, Any] = {}
+    for key, rule in RULE_SETTINGS.items():
+        if rule.is_stored(value := getattr(rules, rule.name)):
+            section, _, name = key.rpartition(".")
+            (data.setdefault(section, {}) if section else data)[name] = rule.type.to_data(value)
+    return data
+
+
+def is_stored(key: str, value: Any) -> bool:
+    """Whether files and hashes include a setting, by its dotted key, when it has this value."""
+    return key not in RULE_SETTINGS or RULE_SETTINGS[key].is_stored(value)
+
+
+def with_omitted(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Stored settings, and the later ones that were left out because they have their defaults."""
+    later = {key: rule.default for key, rule in RULE_SETTINGS.items() if rule.since > 1}
+    return {**later, **stored}
 
 
 def whole_weights(kinds: Sequence[float], embellishment_chance: float) -> tuple[int, ...]:

@@ -28,7 +28,10 @@ class _Generator(GenerateJsonSchema):
         result["title"] = self.normalize_name(result["title"])
         if current := schema["cls"].FORMAT:
             result["title"] = current
-            result["properties"] = {"format": {"const": current}, **result.get("properties", {})}
+            kind, _, latest = current.partition("/")
+            known = [f"{kind}/{version}" for version in range(1, int(latest) + 1)]
+            stated = {"enum": known} if known[1:] else {"const": current}
+            result["properties"] = {"format": stated, **result.get("properties", {})}
         result["patternProperties"] = {IGNORED_KEYS.pattern: {}}
         return result
 

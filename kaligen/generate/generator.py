@@ -15,9 +15,7 @@ from kaligen.formats.profile import Profile
 from kaligen.generate.blueprint import SHARE_UNIT, Blueprint, make_blueprint
 from kaligen.generate.feasibility import FullestBoard, fullest_boards
 from kaligen.generate.shapes import shape_table
-
-# Rises when the same settings, seed and index give another level.
-GENERATOR_VERSION = 1
+from kaligen.version import GENERATOR_VERSION
 
 LEVELS_PURPOSE = "levels"
 

@@ -23,7 +23,6 @@ from kaligen.formats.profile import Profile, find_profile, is_builtin, load_prof
 from kaligen.formats.settings import Overrides, parse_settings
 from kaligen.formats.text import name_from
 from kaligen.generate.generator import (
-    GENERATOR_VERSION,
     LEVELS_PURPOSE,
     check_profile,
     generate_levels,
@@ -32,6 +31,7 @@ from kaligen.generate.generator import (
 )
 from kaligen.generate.outdated import outdated_warnings
 from kaligen.progress import SILENT, Progress
+from kaligen.version import GENERATOR_VERSION
 
 Scope = Literal["population", "these_levels"]
 
@@ -149,7 +149,7 @@ class ProfileSource(Source):
             "scope": self.scope,
             "levels": len(self),
             "profile": self.resolved.name,
-            "settings": self.resolved.settings(),
+            "settings": self.resolved.stored_settings(),
             "settings_hash": self.resolved.settings_hash,
             "seed": normal_seed(self.seed),
             "generator": GENERATOR_VERSION,

@@ -1,6 +1,5 @@
 """A user's own player: a Python function of a game and a `random.Random`."""
 
-import hashlib
 import importlib
 import random
 import sys
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from kaligen.errors import InputError, PlayerError
 from kaligen.formats.problems import shown, suggestion
+from kaligen.version import source_hash
 
 if TYPE_CHECKING:
     from kaligen.engine.game import Game
@@ -29,7 +29,7 @@ class CustomFunction:
 
     def load(self) -> Callable[..., Any]:
         module = _import(self.module, self.folder)
-        if _source_hash(module) != self.source_hash:
+        if _module_hash(module) != self.source_hash:
             raise PlayerError(f"the module {self.module} differs from the one this run began with")
         function: Callable[..., Any] = getattr(module, self.name)
         return function
@@ -52,7 +52,7 @@ def find_function(spec: str, folder: Path) -> CustomFunction:
             f"player {spec}: the module {module_name} has no function {name}"
             f"{suggestion(name, known)}"
         )
-    return CustomFunction(module_name, name, place, _source_hash(module))
+    return CustomFunction(module_name, name, place, _module_hash(module))
 
 
 def ask(function: Callable[..., Any], game: "Game", rng: random.Random) -> Any:
@@ -83,13 +83,12 @@ def _import(name: str, folder: str) -> ModuleType:
         ) from error
 
 
-def _source_hash(module: ModuleType) -> str:
+def _module_hash(module: ModuleType) -> str:
     # Kept on the module, so that it goes on describing the code that was imported.
     if not hasattr(module, "__kaligen_hash__"):
         file = getattr(module, "__file__", None)
-        source = Path(file).read_bytes() if file and Path(file).is_file() else b""
-        digest = hashlib.sha256(source.replace(b"\r\n", b"\n")).hexdigest()[:12]
-        vars(module)["__kaligen_hash__"] = digest
+        files = [Path(file)] if file and Path(file).is_file() else []
+        vars(module)["__kaligen_hash__"] = source_hash(files)[:12]
     return str(module.__kaligen_hash__)
 
 
@@ -97,6 +96,6 @@ def _describe(error: BaseException) -> str:
     """With the innermost line that is not kaligen's or Python's own."""
     ours = str(Path(__file__).resolve().parents[1]), str(Path(importlib.__file__).parents[1]), "<"
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [structure for structure in frames if not structure.filename.startswith(ours)]
+    theirs = [frame for frame in frames if not frame.filename.startswith(ours)]
     place = f" ({theirs[-1].filename}, line {theirs[-1].lineno})" if theirs else ""
     return f"{type(error).__name__}: {error}{place}"

@@ -16,9 +16,7 @@ from kaligen.players.policies import (
     RandomPolicy,
     Weights,
 )
-
-# Rises when a built-in player would choose differently, through its code or its weights.
-PLAYERS_VERSION = 1
+from kaligen.version import PLAYERS_VERSION
 
 Method = Literal["random", "greedy", "planner", "python"]
 

@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any
 from kaligen.balance.calibrate import Calibration
 from kaligen.balance.calibrate.matching import Match, Misfit, PlayRecord
 from kaligen.measure.intervals import Estimate, binomial_rate
-from kaligen.players import PLAYERS_VERSION
 from kaligen.report import colours, plots, wording
 from kaligen.report.document import Cell, Finding, Plot, Report, Section, Table
-from kaligen.version import __version__
+from kaligen.version import versions
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,7 +26,7 @@ def calibration_data(calibration: Calibration) -> dict[str, Any]:
     evidence, ladder = calibration.evidence, calibration.ladder
     return {
         "format": CALIBRATION_FORMAT,
-        "versions": {"kaligen": __version__, "players": PLAYERS_VERSION},
+        "versions": versions(),
         "seed": calibration.seed,
         "bot_games": ladder.games,
         **_match_data(evidence.everyone, calibration.everyone),

@@ -39,7 +39,10 @@ def tuned_text(tuning: Tuning, name: str) -> str:
 
 def request_mark(request: TuneRequest) -> str:
     """A line by which a rerun knows its own output before it starts."""
-    text = json.dumps(request.to_data(), sort_keys=True, allow_nan=False)
+    data = request.to_data()
+    # Profiles on disk carry this hash, which was defined with these two versions.
+    data["versions"] = {part: data["versions"][part] for part in ("kaligen", "generator")}
+    text = json.dumps(data, sort_keys=True, allow_nan=False)
     return f"Tuning request {hashlib.sha256(text.encode('ascii')).hexdigest()[:16]}."
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from kaligen.errors import InputError
+from kaligen.formats.rules import with_omitted
 from kaligen.measure.differences import independent_difference
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.performance import HEADLINE_FIGURES
@@ -77,7 +78,7 @@ def changes_since(earlier: dict[str, tuple[Path, Summary]], now: Summary) -> lis
 def _settings(summary: Summary, other: Summary, source: str) -> dict[str, Any]:
     described = summary["sources"][source]
     return {
-        **described.get("settings", {}),
+        **(with_omitted(described["settings"]) if "settings" in described else {}),
         **described.get("overrides", {}),
         "--level": ", ".join(described.get("picks", ())) or None,
         "level content": described.get("content"),

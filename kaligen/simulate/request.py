@@ -6,17 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from kaligen.builtin import PROFILES_VERSION
-from kaligen.engine import ENGINE_VERSION
 from kaligen.engine.seeds import Seed, normal_seed
 from kaligen.errors import InputError
 from kaligen.formats.problems import shown
-from kaligen.generate import GENERATOR_VERSION
 from kaligen.generate.sources import Source
 from kaligen.measure.counts import MAX_GAMES
-from kaligen.players import PLAYERS_VERSION, Player
-from kaligen.solve import SOLVER_VERSION
-from kaligen.version import __version__
+from kaligen.players import Player
+from kaligen.version import versions
 
 PURPOSE = "simulate"
 DEFAULT_GAMES = 100
@@ -66,14 +62,7 @@ class RunRequest:
     def settings(self) -> dict[str, Any]:
         """All that the results depend on, as JSON gives it back."""
         settings = {
-            "versions": {
-                "kaligen": __version__,
-                "engine": ENGINE_VERSION,
-                "generator": GENERATOR_VERSION,
-                "players": PLAYERS_VERSION,
-                "solver": SOLVER_VERSION,
-                "profiles": PROFILES_VERSION,
-            },
+            "versions": versions(),
             "seed": normal_seed(self.seed),
             "games": self.games,
             "options": {

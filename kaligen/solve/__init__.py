@@ -3,14 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from kaligen.solve.solution import DEFAULT_BUDGET, SOLVER_VERSION, VERDICTS, Solution
+from kaligen.solve.solution import DEFAULT_BUDGET, VERDICTS, Solution
 
 if TYPE_CHECKING:
     from kaligen.solve.solver import Question, solve_level, solve_levels, solve_questions
 
 __all__ = [
     "DEFAULT_BUDGET",
-    "SOLVER_VERSION",
     "VERDICTS",
     "Question",
     "Solution",

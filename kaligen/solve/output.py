@@ -12,7 +12,8 @@ from kaligen.formats.output import write_file
 from kaligen.formats.problems import printable
 from kaligen.formats.replay import make_replay, replay_to_data
 from kaligen.formats.solution import SOLUTION_FORMAT
-from kaligen.solve.solution import SOLVER_VERSION, Solution
+from kaligen.solve.solution import Solution
+from kaligen.version import SOLVER_VERSION
 
 SOLUTIONS_FILE = "solutions.jsonl"
 _PLAYER = "solver"

@@ -3,9 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-# Raise it with any change that can alter a verdict, a par or a winning line.
-SOLVER_VERSION = 1
-
 DEFAULT_BUDGET = 30_000_000
 MAX_BUDGET = 10**15
 

@@ -199,7 +199,7 @@ def test_an_unfilled_slot_keeps_the_rest_under_another_name(campaign, monkeypatc
 
 
 def test_two_slots_never_get_the_same_level(campaign, monkeypatch):
-    monkeypatch.setattr(builder.Search, "purpose", "shared")
+    monkeypatch.setattr(builder.SlotSearch, "purpose", "shared")
     campaign(out="new", curve=0.6, stages=[])
     assert len(set(boards("new/levels.jsonl"))) == 4
 

@@ -1,5 +1,7 @@
 import re
 
+from kaligen.engine.level import RULE_SETTINGS
+from kaligen.engine.setting_types import WeightsType
 from kaligen.formats.level import load_levels
 from kaligen.formats.profile import Profile, load_profile
 from tests.support import ROOT
@@ -14,7 +16,23 @@ def first_example(page):
 
 def test_the_documented_defaults_are_the_real_ones():
     documented = dict(re.findall(r"^\| `([\w.]+)` \| `?([a-z\d.]+)`? \|", PROFILES, re.MULTILINE))
-    assert documented == {key: str(value).lower() for key, value in Profile().settings().items()}
+    own = {key: value for key, value in Profile().settings().items() if key not in RULE_SETTINGS}
+    own["spawn.rate"] = Profile().settings()["spawn.rate"]
+    assert documented == {key: str(value).lower() for key, value in own.items()}
+
+
+def test_the_table_of_rules_is_that_of_the_declaration():
+    rows = ["| Setting | Default | Allowed | Meaning |", "|---|---|---|---|"]
+    for key, rule in RULE_SETTINGS.items():
+        default, allowed = rule.type.to_data(rule.default), rule.type.allowed
+        if isinstance(rule.type, WeightsType):
+            default = ", ".join(map(str, rule.default))
+            allowed += f": {rule.type.each.allowed}"
+        allowed = re.sub(r"\d{5,}", lambda number: f"{int(number[0]):,}", allowed)
+        rows.append(f"| `{key}` | {default} | {allowed} | {rule.meaning.rstrip('.')} |")
+    table = "\n".join(rows)
+    found = f"\n{table}\n\n" in (ROOT / "docs" / "rules.md").read_text(encoding="utf-8")
+    assert found, f"docs/rules.md should have this table:\n\n{table}"
 
 
 def test_the_examples_load(write):

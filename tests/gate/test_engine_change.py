@@ -6,7 +6,7 @@ from kaligen.engine import cache
 from tests.gate.workspace import record, write_gate, write_profile
 from tests.support import ROOT, run_python
 
-RULE = "credit = tally.credit + rules.spawn_rate"
+RULE = "credit = counters.credit + rules.spawn_rate"
 
 
 def test_a_change_planted_in_the_engine_fails_the_gate(kaligen, tmp_path):

@@ -14,9 +14,10 @@ from kaligen.engine.checks import problems_of_each
 from kaligen.errors import InputError
 from kaligen.formats.level import level_to_data
 from kaligen.formats.profile import Profile
-from kaligen.generate import GENERATOR_VERSION, check_profile, generate_levels, generate_records
+from kaligen.generate import check_profile, generate_levels, generate_records
 from kaligen.generate.feasibility import ImpossibleProfileError
 from kaligen.generate.shapes import shape_table
+from kaligen.version import GENERATOR_VERSION
 from tests.support import run_python
 
 KEYS = {

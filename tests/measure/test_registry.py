@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 
@@ -15,7 +14,7 @@ from kaligen.figures import SCORE_PARTS
 from kaligen.formats.level import load_levels
 from kaligen.players import load_player
 from kaligen.players.games import play_games
-from tests.support import CASES, ROOT
+from tests.support import CASES, copy_of_package, insert
 
 GATE = """\
 sources: [pack.jsonl]
@@ -33,21 +32,13 @@ def test_the_parts_add_up_to_the_score():
     assert np.array_equal(sum(part.sign * rows[part.name] for part in SCORE_PARTS), rows["score"])
 
 
-def insert(path, before, line):
-    text = path.read_text(encoding="utf-8")
-    assert text.count(before) == 1
-    path.write_text(text.replace(before, line + before), encoding="utf-8")
-
-
 def test_one_entry_and_one_line_of_the_kernel_give_a_new_figure(kaligen, tmp_path):
     lines = (CASES / "heavy.jsonl").read_text(encoding="utf-8").splitlines(keepends=True)
     (tmp_path / "pack.jsonl").write_text("".join(lines[:3]), encoding="utf-8")
     flags = ("pack.jsonl", "--players", "random", "--games", "20", "--no-solve", "--no-plots")
     kaligen("simulate", *flags, "--out", "before")
 
-    package = tmp_path / "source" / "kaligen"
-    shutil.copytree(ROOT / "kaligen", package, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copytree(ROOT / "configs", package / "configs")
+    package = copy_of_package(tmp_path / "source")
     insert(package / "figures.py", ")\nCOLUMN_NAMES", '    Column("actions", "all actions"),\n')
     insert(
         package / "players" / "game_loop.py",

@@ -159,6 +159,8 @@ MINE = b"My own notes.\n"
 def workspace(tmp_path, monkeypatch):
     shutil.copytree(WORKSPACE, tmp_path / "workspace")
     monkeypatch.chdir(tmp_path / "workspace")
+    # A run is compared with the newest one before it, and git does not keep the times of files.
+    Path("reports/harder/counts.zip").touch()
 
 
 def command_for(folder, *flags):
@@ -170,11 +172,26 @@ def stored(kind, folder):
     return PRINTED / f"{kind}-{Path(folder).name}.txt"
 
 
+def without_added_keys(new, old):
+    """A schema may come to allow more keys. If it required one, its `required` would differ."""
+    if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
+        return list(map(without_added_keys, new, old))
+    if not (isinstance(new, dict) and isinstance(old, dict)):
+        return new
+    if "properties" in new and "properties" in old:
+        known = {key: it for key, it in new["properties"].items() if key in old["properties"]}
+        new = new | {"properties": known}
+    return {key: without_added_keys(value, old.get(key)) for key, value in new.items()}
+
+
 def assert_same_results(before, after):
     assert list(after) == list(before)
     for name, content in before.items():
         if b'"kali-level/1"' in content and not name.endswith((".html", ".schema.json")):
             assert after[name] == content, name
+        elif name.endswith(".schema.json"):
+            old, new = (json.loads(readable(name, each)) for each in (content, after[name]))
+            assert without_added_keys(new, old) == old, name
         elif after[name] != content:
             diff = differences(readable(name, content), readable(name, after[name]))
             assert not diff, f"{name} differs:\n{diff}"

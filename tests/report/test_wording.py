@@ -41,7 +41,7 @@ def test_estimates(spell, estimate, text):
 
 def test_a_change_without_an_interval_is_never_beyond_noise():
     changes = [Estimate(5), Estimate(5, -1, 11), Estimate(5, 1, 9), Estimate(-5, -9, -1)]
-    assert list(map(wording.beyond_noise, changes)) == [False, False, True, True]
+    assert [change.is_significant for change in changes] == [False, False, True, True]
 
 
 def test_lists_and_long_names():

@@ -151,7 +151,7 @@ def test_resume_refuses_other_settings_levels_or_versions(
     assert "players" in refusal("--resume", "--players", "casual,random")
     assert "table" in refusal("--resume", "--table", "none", "--force")
     with monkeypatch.context() as patch:
-        patch.setattr("kaligen.simulate.request.ENGINE_VERSION", 999)
+        patch.setattr("kaligen.version.ENGINE_VERSION", 999)
         assert "versions.engine" in refusal("--resume")
     first, *others = Path("pack.jsonl").read_text(encoding="utf-8").splitlines()
     edited = json.dumps({**json.loads(first), "seed": 1234})

@@ -70,4 +70,4 @@ class GameSupply:
             return self._source.levels(index, index + 1)[0]
         name = level_name(f"{profile.name}-farming", index + 1)
         level = decode_level(game_set.records[place], name=name, theme=profile.theme)
-        return replace(level, rules=replace(level.rules, max_moves=profile.max_moves))
+        return replace(level, rules=replace(level.rules, max_moves=profile.rules().max_moves))

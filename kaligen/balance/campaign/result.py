@@ -9,11 +9,9 @@ from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.formats.plan import Plan
 from kaligen.formats.replay import Replay, make_replay
-from kaligen.generate import GENERATOR_VERSION
 from kaligen.measure.intervals import Estimate
 from kaligen.players import Player
-from kaligen.solve import SOLVER_VERSION
-from kaligen.version import __version__
+from kaligen.version import versions
 
 State = Literal["new", "kept", "pinned", "unfilled"]
 
@@ -78,11 +76,7 @@ class Campaign:
             "seed": self.seed,
             "player": self.player.describe(),
             "tolerance": self.plan.tolerance,
-            "versions": {
-                "kaligen": __version__,
-                "generator": GENERATOR_VERSION,
-                "solver": SOLVER_VERSION,
-            },
+            "versions": versions(),
             "slots": [self._slot_data(slot) for slot in self.slots],
         }
 

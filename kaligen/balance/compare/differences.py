@@ -7,6 +7,7 @@ from typing import NamedTuple
 from kaligen.balance.compare.sides import Pair, Side
 from kaligen.balance.gate.changes import Edits, edits_between
 from kaligen.figures import FIGURES, RATES
+from kaligen.formats.rules import with_omitted
 from kaligen.measure.differences import independent_difference, paired_difference
 from kaligen.measure.intervals import (
     CONFIDENCE,
@@ -97,7 +98,7 @@ def _changed_levels(
 def _settings(first: Side, second: Side, players: Sequence[str]) -> Edits:
     def facts(side: Side) -> dict[str, object]:
         return {
-            **side.description.get("settings", {}),
+            **(with_omitted(side.description["settings"]) if side.scope == "population" else {}),
             "spawns": side.spawns,
             **{f"{part} version": version for part, version in side.versions.items()},
             **{

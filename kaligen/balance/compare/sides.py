@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from kaligen.balance.gate.changes import current_versions
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.formats.problems import printable, shown
@@ -21,6 +20,7 @@ from kaligen.progress import Progress
 from kaligen.simulate.request import DEFAULT_PLAYERS, PURPOSE
 from kaligen.simulate.results import Run
 from kaligen.simulate.stored_run import is_run, load_run
+from kaligen.version import versions
 from kaligen.workers import Workers
 
 # A profile's noise is mostly the spread between its levels, so it gets many levels and few games.
@@ -114,7 +114,7 @@ def _stored(label: str, run: Run) -> Iterator[Side]:
 def _unplayed(label: str, source: Source, seed: Seed) -> Side:
     dealings = {source.profile.spawns} if source.profile else {level.spawns for level in source}
     spawns = dealings.pop() if len(dealings) == 1 else "mixed"
-    facts = (source.name, source.scope, spawns, seed, source.describe(), current_versions())
+    facts = (source.name, source.scope, spawns, seed, source.describe(), versions())
     return Side(label, *facts, source.names(), source=source)
 
 

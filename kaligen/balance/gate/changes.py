@@ -1,23 +1,18 @@
 """All that a source's figures depend on, and how it differs from what the baseline holds."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
-from kaligen.engine import ENGINE_VERSION
 from kaligen.engine.level import Level, Rules
 from kaligen.engine.seeds import Seed
 from kaligen.formats.baseline import LevelEntry, SourceEntry
-from kaligen.formats.level_data import content_hash, rules_to_data
-from kaligen.generate import GENERATOR_VERSION
+from kaligen.formats.level_data import content_hash
+from kaligen.formats.rules import is_stored, rules_to_data, with_omitted
 from kaligen.generate.sources import Source
-from kaligen.players import PLAYERS_VERSION, Player
-from kaligen.solve import SOLVER_VERSION
-from kaligen.version import __version__
+from kaligen.players import Player
+from kaligen.version import PACKAGE, package_hash, versions
 
 Edits = dict[str, tuple[Any, Any]]
 """Before and after, by a setting's key."""
@@ -47,38 +42,22 @@ class SourceChanges:
     """Those whose weights, skill or module differ."""
 
 
-def current_versions() -> dict[str, Any]:
-    return {
-        "kaligen": __version__,
-        "engine": ENGINE_VERSION,
-        "generator": GENERATOR_VERSION,
-        "players": PLAYERS_VERSION,
-        "solver": SOLVER_VERSION,
-    }
-
-
 def describe(source: Source, seed: Seed) -> SourceEntry:
     """A baseline's entry for the source as it is now, with no results yet."""
-    versions = current_versions()
-    code = {part: _code_hash(package) for part, package in _PACKAGES.items()}
+    code = {part: package_hash(PACKAGE / package)[:8] for part, package in _PACKAGES.items()}
     if source.profile:
         settings, levels = source.profile.settings(), None
     else:
         settings, levels = _describe_levels(source.levels())
-    return SourceEntry(seed=seed, versions=versions, code=code, settings=settings, levels=levels)
-
-
-@cache
-def _code_hash(package: str) -> str:
-    digest = hashlib.sha256()
-    for file in sorted(files(f"kaligen.{package}").iterdir(), key=lambda file: file.name):
-        if file.name.endswith(".py"):
-            digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
-    return digest.hexdigest()[:8]
+    stored = {key: value for key, value in settings.items() if is_stored(key, value)}
+    return SourceEntry(seed=seed, versions=versions(), code=code, settings=stored, levels=levels)
 
 
 def _describe_levels(levels: Sequence[Level]) -> tuple[dict[str, Any], dict[str, LevelEntry]]:
-    own = [dict(_flat({"spawns": level.spawns, **rules_to_data(level.rules)})) for level in levels]
+    own = [
+        with_omitted(dict(_flat({"spawns": level.spawns, **rules_to_data(level.rules)})))
+        for level in levels
+    ]
     usual = {key: Counter(each[key] for each in own).most_common(1)[0][0] for key in own[0]}
     entries = {
         level.name: LevelEntry(
@@ -103,14 +82,14 @@ def changes_between(
 ) -> SourceChanges:
     changes = SourceChanges()
     if now.levels is None:
-        changes.settings = edits_between(then.settings, now.settings)
+        changes.settings = edits_between(with_omitted(then.settings), with_omitted(now.settings))
     else:
         _compare_levels(then, now, changes)
     for part in _PACKAGES:
-        versions = str(then.versions.get(part)), str(now.versions[part])
+        both = str(then.versions.get(part)), str(now.versions[part])
         matters = (part != "generator" or now.levels is None) and (part != "solver" or then.solver)
-        if matters and (then.code.get(part) != now.code[part] or versions[0] != versions[1]):
-            changes.code[part] = versions
+        if matters and (then.code.get(part) != now.code[part] or both[0] != both[1]):
+            changes.code[part] = both
     changes.players = [
         name
         for name, results in then.players.items()
@@ -135,7 +114,8 @@ def _compare_levels(then: SourceEntry, now: SourceEntry, changes: SourceChanges)
             changes.added.append(name)
             continue
         settings = edits_between(
-            then.settings | (earlier.settings or {}), now.settings | (entry.settings or {})
+            with_omitted(then.settings | (earlier.settings or {})),
+            with_omitted(now.settings | (entry.settings or {})),
         )
         if settings or earlier.layout != entry.layout:
             changes.edited[name] = LevelEdit(earlier.layout != entry.layout, settings)

@@ -45,7 +45,7 @@ class TuneRequest:
             self.seed,
             [self.player],
             profile=self.profile.name,
-            settings=self.profile.settings(),
+            settings=self.profile.stored_settings(),
             overridden=_changes(self.written or self.profile, self.profile),
             vary={vary.key: [vary.low, vary.high] for vary in self.varied},
             aim=self.aim.to_data(),
