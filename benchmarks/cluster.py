@@ -18,6 +18,7 @@ from kaligen.players import load_players
 from kaligen.progress import Progress
 from kaligen.simulate.request import RunRequest
 from kaligen.simulate.runner import run_plan
+from kaligen.store.output import Output
 from kaligen.workers import open_workers, usable_cores
 
 LEVELS = 100
@@ -78,9 +79,10 @@ def client_cost(name, table, seconds, address, folder):
         many = max(round(player.pace * workers.cores * seconds / LEVELS), 1)
         for games in (1, many):  # the first run loads the libraries
             plan = RunRequest(sources, [player], games, table=table, solve=False)
-            run_plan(
-                plan, folder / "client", lambda *_: None, workers, clock, plots=False, force=True
-            )
+            with Output(force=True) as output:
+                run_plan(
+                    plan, output, folder / "client", lambda *_: {}, workers, clock, plots=False
+                )
     return LEVELS * many / clock.batches, clock.seconds / clock.batches
 
 

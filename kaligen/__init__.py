@@ -19,11 +19,12 @@ from kaligen.version import __version__
 if TYPE_CHECKING:
     from kaligen.engine.game import Game, Step
     from kaligen.engine.level import Level, Rules, Target
-    from kaligen.formats.level import load_levels, write_levels
+    from kaligen.formats.level import load_levels
     from kaligen.formats.profile import load_profile
     from kaligen.generate import generate_levels
     from kaligen.simulate.frame import simulate_games
     from kaligen.solve import Solution, solve_level
+    from kaligen.store.levels import write_levels
 
 __all__ = [
     "Game",
@@ -50,7 +51,8 @@ __all__ = [
 _HOMES = {
     "engine.game": ("Game", "Step"),
     "engine.level": ("Level", "Rules", "Target"),
-    "formats.level": ("load_levels", "write_levels"),
+    "formats.level": ("load_levels",),
+    "store.levels": ("write_levels",),
     "formats.profile": ("load_profile",),
     "generate": ("generate_levels",),
     "simulate.frame": ("simulate_games",),

@@ -10,7 +10,7 @@ from typing import Any
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
 from kaligen.formats.level import content_hash
-from kaligen.formats.problems import printable, shown
+from kaligen.formats.problems import printable, refusal, shown
 from kaligen.formats.values import Number, Whole, tidy
 from kaligen.measure.ranks import DEFAULT_PERCENTILES, rank_thresholds
 from kaligen.measure.trials import Trial
@@ -122,7 +122,7 @@ def _due(level: Level, player: Player | None) -> Measurement:
         games = Whole(1, _MOST_GAMES).read(had.get("games", _USUAL_GAMES))
         return Measurement(level, solve, player or _named_player(had), games, _percentiles(had))
     except ValueError as error:
-        raise InputError(printable(f"level {shown(level.name)}: measured: {error}")) from None
+        raise refusal(f"level {shown(level.name)}: measured: {error}") from None
 
 
 def _named_player(figures: Figures) -> Player:

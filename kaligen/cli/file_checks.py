@@ -7,6 +7,7 @@ from kaligen.formats.gate import load_gate
 from kaligen.formats.problems import FileError, FileProblem
 from kaligen.formats.profile import load_profile
 from kaligen.formats.validation import Checks
+from kaligen.store.manifest import RUN_MANIFEST, matches, read_manifest
 
 
 def _check_profile(path: Path) -> None:
@@ -19,27 +20,25 @@ def _check_profile(path: Path) -> None:
 
 def _check_run(manifest: Path, only: str | None = None) -> None:
     """A run can be reported on again, and its files are as it wrote them."""
-    from kaligen.simulate.manifest import mark_of, read_manifest
+
     from kaligen.simulate.stored_run import load_run
 
     folder = manifest.parent
-    marks = read_manifest(folder, manifest.name)
+    listed = read_manifest(manifest)
     load_run(folder)
     message = "missing, or changed since the run wrote it"
     if problems := [
         FileProblem(str(folder / name), None, (), message, failed_check=True)
-        for name, mark in marks.items()
-        if only in (None, name)
-        and not ((folder / name).is_file() and mark_of(folder / name) == mark)
+        for name, checksum in listed.items()
+        if only in (None, name) and not matches(folder / name, checksum)
     ]:
         raise FileError(problems)
 
 
 def _check_table(path: Path) -> None:
-    from kaligen.simulate.manifest import MANIFEST, read_manifest
 
-    if path.name in read_manifest(path.parent):
-        _check_run(path.with_name(MANIFEST), only=path.name)
+    if path.name in read_manifest(manifest := path.with_name(RUN_MANIFEST)):
+        _check_run(manifest, only=path.name)
     else:
         read_attempts(path)
 

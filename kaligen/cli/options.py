@@ -1,17 +1,20 @@
 """The flags that several commands share, so that each means the same everywhere."""
 
 from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
+from kaligen.cli.flags import Flags
 from kaligen.engine.level import MAX_SEED
 from kaligen.engine.seeds import Seed, normal_seed
 
 MAX_JOBS = 1024
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
 class _NamedPath(click.Path):
@@ -32,52 +35,87 @@ def _read_seed(_ctx: click.Context, _param: click.Parameter, text: str | None) -
     return None if text is None else normal_seed(text)
 
 
-def seed_with(default: str | None, help: str) -> Callable[[Command], Command]:
-    return click.option("--seed", default=default, metavar="S", callback=_read_seed, help=help)
+def number(name: str, low: int, high: int | None, help: str, **more: Any) -> Decorator:
+    """An option that takes a whole number."""
+    return click.option(name, type=click.IntRange(low, high), metavar="N", help=help, **more)
 
 
-def count(default: int) -> Callable[[Command], Command]:
-    return click.option(
-        "--count",
-        type=click.IntRange(min=1),
-        default=default,
-        show_default=True,
-        metavar="N",
-        help="Levels to generate from a source that is a profile.",
-    )
+def path(name: str, metavar: str, help: str, **more: Any) -> Decorator:
+    return click.option(name, type=PATH, metavar=metavar, help=help, **more)
 
 
-seed = seed_with("0", "Any number or text. All level and game seeds derive from it. [default: 0]")
-settings = click.option(
-    "--set",
-    "settings",
-    multiple=True,
-    metavar="KEY=VALUE",
-    help="Override a setting, such as spawn.rate=3.5. Repeatable.",
+def count(default: int) -> Decorator:
+    help = "Levels to generate from a source that is a profile."
+    return number("--count", 1, None, help, default=default, show_default=True)
+
+
+def own_seed(help: str) -> Decorator:
+    """For a command whose file has a seed of its own."""
+    return click.option("--seed", "own_seed", metavar="S", callback=_read_seed, help=help)
+
+
+def report_folder(name: str = "--out") -> Decorator:
+    return path(name, "DIR", "The folder to write. [default: a new numbered one under reports/]")
+
+
+player = click.option(
+    "--player", default="casual", metavar="P", help="Who plays. [default: casual]"
 )
-level = click.option(
-    "--level",
-    "picks",
-    multiple=True,
-    metavar="N|NAME",
-    help="Only that level of the source, counting from 1. Repeatable.",
-)
-game_seed = click.option(
-    "--game-seed",
-    type=click.IntRange(0, MAX_SEED),
-    metavar="N",
-    help="Use that stream of spawns, as games.csv gives it.",
-)
-jobs = click.option(
-    "--jobs",
-    type=click.IntRange(1, MAX_JOBS),
-    metavar="N",
-    help="Cores to use. It never changes a result. [default: all]",
-)
-scheduler = click.option(
-    "--scheduler", metavar="ADDRESS", help="Run on that Dask cluster. It never changes a result."
-)
-quick = click.option("--quick", is_flag=True, help="A small sample, with no plots and no solving.")
-no_plots = click.option("--no-plots", is_flag=True, help="Skip the plots and the HTML page.")
-force = click.option("--force", is_flag=True, help="Replace earlier output.")
-as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+game_seed = number("--game-seed", 0, MAX_SEED, "Use that stream of spawns, as games.csv gives it.")
+
+_SHARED = {
+    "seed": click.option(
+        "--seed",
+        default="0",
+        metavar="S",
+        callback=_read_seed,
+        help="Any number or text. All level and game seeds derive from it. [default: 0]",
+    ),
+    "set": click.option(
+        "--set",
+        "settings",
+        multiple=True,
+        metavar="KEY=VALUE",
+        help="Override a setting, such as spawn.rate=3.5. Repeatable.",
+    ),
+    "level": click.option(
+        "--level",
+        "picks",
+        multiple=True,
+        metavar="N|NAME",
+        help="Only that level of the source, counting from 1. Repeatable.",
+    ),
+    "jobs": number(
+        "--jobs", 1, MAX_JOBS, "Cores to use. It never changes a result. [default: all]"
+    ),
+    "scheduler": click.option(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="Run on that Dask cluster. It never changes a result.",
+    ),
+    "quick": click.option(
+        "--quick", is_flag=True, help="A small sample, with no plots and no solving."
+    ),
+    "no-plots": click.option("--no-plots", is_flag=True, help="Skip the plots and the HTML page."),
+    "force": click.option("--force", is_flag=True, help="Replace earlier output."),
+    "json": click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
+}
+
+
+def shared(names: str) -> Decorator:
+    """Give a command these flags, such as "seed force". It gets their values first, as `Flags`."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def call(**given: Any) -> None:
+            values = {
+                each.name: given.pop(each.name) for each in fields(Flags) if each.name in given
+            }
+            command(Flags(**values), **given)
+
+        decorated: Callable[..., None] = call
+        for name in reversed(names.split()):
+            decorated = _SHARED[name](decorated)
+        return decorated
+
+    return decorate

@@ -3,19 +3,18 @@
 import json
 import re
 from importlib.resources import files
-from pathlib import Path
 from string import Template
 
 from kaligen.builtin import PROFILE_NAMES, configs_folder
 from kaligen.errors import InputError
-from kaligen.formats.output import write_folder
-from kaligen.formats.problems import printable, shown
+from kaligen.formats.problems import refusal, shown
 from kaligen.formats.profile import load_profile, profile_text
+from kaligen.store.recognition import SIGNATURE
 
 GATE = "configs/balance.yaml"
 WORKFLOW = ".github/workflows/balance.yml"
 
-_SIGNATURE = "# Written by kaligen init. It is yours to edit.\n"
+_HEADER = f"# {SIGNATURE} init. It is yours to edit.\n"
 _URL = re.compile(r"(https?|ssh|git|file)://[\w.~:/@%+=-]+", re.ASCII)
 _SCP_STYLE = re.compile(r"([\w.-]+@[\w.-]+):/?([\w.~/%+-]+)", re.ASCII)
 _REVISION = re.compile(r"\w[\w./+-]*", re.ASCII)
@@ -25,9 +24,7 @@ class _Workflow(Template):
     delimiter = "@@"  # GitHub's expressions and the shell both use $
 
 
-def write_workspace(
-    folder: Path, git_url: str | None = None, revision: str | None = None, force: bool = False
-) -> list[str]:
+def workspace_files(git_url: str | None, revision: str | None) -> dict[str, str]:
     """Without a URL or a revision, the workflow takes it from a variable of the repository."""
     texts = {
         f"configs/{name}.yaml": profile_text(load_profile(configs_folder() / f"{name}.yaml"))
@@ -40,13 +37,7 @@ def write_workspace(
         revision="${{ vars.KALIGEN_REVISION }}" if revision is None else _revision(revision),
         gate=GATE,
     )
-
-    def ours(path: Path) -> bool:
-        is_named = path.relative_to(folder).as_posix() in texts
-        return is_named and _SIGNATURE.strip().encode() in path.read_bytes()
-
-    write_folder(folder, {name: _SIGNATURE + text for name, text in texts.items()}, force, ours)
-    return list(texts)
+    return {name: _HEADER + text for name, text in texts.items()}
 
 
 def _url(given: str) -> str:
@@ -55,7 +46,7 @@ def _url(given: str) -> str:
         url = f"ssh://{match[1]}/{match[2]}"
     if not _URL.fullmatch(url):
         allowed = "a git URL, such as https://example.com/team/kaligen.git"
-        raise InputError(printable(f"--git-url: found {shown(given)}; allowed: {allowed}"))
+        raise refusal(f"--git-url: found {shown(given)}; allowed: {allowed}")
     scheme, _, host, *path = url.split("/")
     if "@" in host and scheme != "ssh:":
         raise InputError("--git-url: it holds a login, which does not belong in a committed file")
@@ -67,5 +58,5 @@ def _url(given: str) -> str:
 def _revision(given: str) -> str:
     if not _REVISION.fullmatch(given.strip()):
         allowed = "a commit, tag or branch, such as v0.1.0"
-        raise InputError(printable(f"--revision: found {shown(given)}; allowed: {allowed}"))
+        raise refusal(f"--revision: found {shown(given)}; allowed: {allowed}")
     return json.dumps(given.strip())

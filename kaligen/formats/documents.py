@@ -11,6 +11,7 @@ from kaligen.engine.checks import KeyPath
 from kaligen.formats.json_text import json_items, parse_json, places
 from kaligen.formats.limits import MAX_LEVELS, MAX_PROBLEMS, MAX_YAML_BYTES
 from kaligen.formats.problems import MISSING, FileError, FileProblem, file_error, fold, note
+from kaligen.formats.swaps import half_replaced, is_journal
 from kaligen.formats.text import is_file, missing_file, read_lines, read_text, too_large
 from kaligen.formats.yaml_text import Items, Keys, parse_yaml
 
@@ -172,9 +173,12 @@ def folder_files(folder: Path) -> list[Path]:
     """The YAML and JSON files directly in a folder, with level-2 before level-10."""
     if not folder.exists():
         raise missing_file(folder)
+    entries = list(folder.iterdir())
+    if any(is_journal(entry.name) for entry in entries):
+        raise half_replaced(folder)
     files = (
         path
-        for path in folder.iterdir()
+        for path in entries
         if path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and not path.is_dir()
     )
     return sorted(files, key=_natural_order)

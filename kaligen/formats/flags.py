@@ -9,7 +9,7 @@ from typing import Any
 
 from kaligen.errors import InputError
 from kaligen.formats.limits import MAX_LEVELS
-from kaligen.formats.problems import printable
+from kaligen.formats.problems import printable, refusal
 from kaligen.formats.settings import parse_value, setting_key, setting_type
 from kaligen.formats.values import Number, Proportion, Ranged, Span, tidy
 
@@ -40,7 +40,7 @@ def parse_span(flag: str, text: str, each: Number) -> Span[float]:
     try:
         return Ranged(each).read(parse_value(text))
     except ValueError as error:
-        raise InputError(printable(f"{flag} {text}: {error}")) from None
+        raise refusal(f"{flag} {text}: {error}") from None
 
 
 def parse_win_rate(text: str) -> Span[float]:
@@ -74,7 +74,7 @@ def make_vary(key: str, ends: Any) -> Vary:
     try:
         low, high = Ranged(each).read(ends)
     except ValueError as error:
-        raise InputError(printable(f"{key}: {error}")) from None
+        raise refusal(f"{key}: {error}") from None
     if low == high:
         raise InputError(f"{key}: found only {low}; give two different ends, as LOW:HIGH")
     return Vary(key, low, high, _FINEST_PLACES if each.places is None else each.places)
@@ -90,14 +90,16 @@ def parse_dates(text: str) -> list[date]:
         if days > MAX_LEVELS:
             raise ValueError(f"more levels than the limit of {MAX_LEVELS:,}")
     except ValueError as error:
-        raise InputError(printable(f"--dates {text}: {error}")) from None
+        raise refusal(f"--dates {text}: {error}") from None
     return [ends[0] + timedelta(days=day) for day in range(days)]
 
 
-def of_other_dates(days: Sequence[date]) -> Callable[[Path], bool]:
+def of_other_dates(days: Sequence[date]) -> Callable[[str], bool]:
     """Tells the files of daily puzzles outside these days. With no days, there are none."""
     names = set(map(date.isoformat, days))
-    return lambda file: bool(names and _DATE.fullmatch(file.stem)) and file.stem not in names
+    return lambda file: (
+        bool(names and _DATE.fullmatch(Path(file).stem)) and Path(file).stem not in names
+    )
 
 
 def _date(text: str) -> date:

@@ -73,6 +73,10 @@ def file_error(file: object, line: int | None, message: str, path: KeyPath = ())
     return FileError([FileProblem(str(file), line, path, message)])
 
 
+def refusal(message: str) -> InputError:
+    return InputError(printable(message))
+
+
 def printable(text: str) -> str:
     """With control characters spelt out, so that a user's text cannot drive a terminal."""
     if text.isprintable():

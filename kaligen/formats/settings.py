@@ -7,7 +7,7 @@ from typing import Any
 from kaligen.engine.level import MAX_WEIGHT
 from kaligen.errors import InputError
 from kaligen.formats.model import Model, dotted_keys, match_key, nearest_key, sections
-from kaligen.formats.problems import FileError, fold, printable, shown
+from kaligen.formats.problems import FileError, fold, printable, refusal, shown
 from kaligen.formats.profile_model import ProfileFile
 from kaligen.formats.values import Name, Span, Value, Whole
 from kaligen.formats.yaml_text import Word, parse_yaml
@@ -90,13 +90,13 @@ def _checked(settings: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, An
             try:
                 read = allows.read(value)
             except ValueError as error:
-                raise InputError(printable(f"{key}: {error}")) from None
+                raise refusal(f"{key}: {error}") from None
             yield key, read.as_data() if isinstance(read, Span) else read
         elif isinstance(value, Mapping):
             yield from _checked(value, f"{key}.")
         else:
             inner = ", ".join(k for k in dotted_keys(ProfileFile) if k.startswith(f"{key}."))
-            raise InputError(printable(f"{key}: found {shown(value)}; set one of {inner}"))
+            raise refusal(f"{key}: found {shown(value)}; set one of {inner}")
 
 
 def parse_settings(texts: Overrides) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from kaligen.formats.limits import (
     MEGABYTE,
 )
 from kaligen.formats.problems import FileError, file_error, suggestion
+from kaligen.formats.swaps import refuse_half_replaced
 
 # UTF-32 first: its little-endian mark begins with UTF-16's.
 _MARKS = (
@@ -88,6 +89,7 @@ def missing_file(path: Path) -> FileError:
 
 @contextmanager
 def _opened(path: Path, limit: int) -> Iterator[io.TextIOWrapper]:
+    refuse_half_replaced(path)
     try:
         status = path.stat()
     except (FileNotFoundError, NotADirectoryError):

@@ -21,7 +21,7 @@ class ImpossibleProfileError(InputError):
     settings: tuple[str, ...] = ()
 
 
-def refusal(profile: Profile, reason: str, *keys: str) -> ImpossibleProfileError:
+def impossible(profile: Profile, reason: str, *keys: str) -> ImpossibleProfileError:
     values = profile.settings() | {_WEIGHTS: list(dict(profile.spawn.weights).values())}
     clash = ", ".join(f"{key} = {str(values[key]).lower()}" for key in keys)
     full_reason = f"{reason}. The settings that clash: {clash}"
@@ -79,7 +79,7 @@ class FullestBoard:
             keys += ["knots.density", "knots.plain_share"]
         if not all(kind_weights(self.profile)):
             keys += [_WEIGHTS, "targets.kinds"]
-        return refusal(
+        return impossible(
             self.profile,
             f"no dependable way was found to put {self._stock()} on {self} so that nothing is "
             "complete, no piece is locked and one can move",
@@ -101,27 +101,29 @@ class FullestBoard:
             if self.target_size == 6 and targets.six_square_share.low < 1:
                 reason += ", and by chance every target of a level may have 6"
             shape = ["targets.shape"] if self.target_squares <= self.area else []
-            raise refusal(self.profile, reason, *_BOARD, *_TARGETS, *shape)
+            raise impossible(self.profile, reason, *_BOARD, *_TARGETS, *shape)
 
     def _check_stock(self) -> None:
         profile, beside = self.profile, self.area - self.target_squares
         if not profile.board.pieces.low:
-            raise refusal(profile, "a level needs a piece to have a legal move", "board.pieces")
+            raise impossible(profile, "a level needs a piece to have a legal move", "board.pieces")
         density = ["knots.density"] if self.knots else []
         if self.knots + self.pieces >= self.area:
             reason = f"{self._stock()} leave no empty square to move to on {self}"
-            raise refusal(profile, reason, *_BOARD, "board.pieces", *density)
+            raise impossible(profile, reason, *_BOARD, "board.pieces", *density)
         knots_beside = 0 if profile.knots.on_targets else self.knots
         room = f"{self} may have only {beside} squares outside its targets"
         if knots_beside > beside:
             keys = (*_BOARD, *_TARGETS, *density, "knots.on_targets")
-            raise refusal(profile, f"{room}, too few for {_some(self.knots, 'knot')}", *keys)
+            raise impossible(profile, f"{room}, too few for {_some(self.knots, 'knot')}", *keys)
         if sum(map(bool, kind_weights(profile))) == 1 and self.pieces + knots_beside > beside:
             reason = (
                 f"with one kind, a piece on a target would be locked, and {room}, "
                 f"too few for {self._stock()}"
             )
-            raise refusal(profile, reason, *_BOARD, "board.pieces", *_TARGETS, *density, _WEIGHTS)
+            raise impossible(
+                profile, reason, *_BOARD, "board.pieces", *_TARGETS, *density, _WEIGHTS
+            )
 
     def _stock(self) -> str:
         pieces = _some(self.pieces, "piece")

@@ -8,7 +8,7 @@ import os
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import filterfalse, islice
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -51,9 +51,10 @@ def outdated_warnings(sources: Sequence["Source"], base: Path) -> Iterator[str]:
                 )
 
 
-def holds_other_levels(out: Path, source: "ProfileSource", spared: Callable[[Path], bool]) -> bool:
+def holds_other_levels(out: Path, source: "ProfileSource", spared: Callable[[str], bool]) -> bool:
     """Whether the first level in `out` has other settings, another seed or no measured figures."""
-    file = next(filterfalse(spared, out.glob("*-*.json")), out) if out.is_dir() else out
+    files = out.glob("*-*.json") if out.is_dir() else ()
+    file = next((each for each in files if not spared(each.name)), out)
     with suppress(InputError, StopIteration):
         level = next(read_levels(file, LevelNames())) if file.is_file() else None
         if level and level.origin and (file == out or file.stem == level.name):

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from kaligen.errors import InputError
 from kaligen.formats.documents import folder_files, read_entries
 from kaligen.formats.kinds import kind_of
-from kaligen.formats.problems import printable, suggestion
+from kaligen.formats.problems import refusal, suggestion
 from kaligen.formats.replay import Replay, load_replays
 
 
@@ -61,4 +60,4 @@ def _picked(entries: Sequence[_Entry], pick: str) -> list[int]:
     else:
         allowed = f"a number from 1 to {len(entries)}, or the name of a replay's level"
         message = f"--level: found {pick}; allowed: {allowed}{suggestion(pick, names)}"
-    raise InputError(printable(message))
+    raise refusal(message)

@@ -1,8 +1,7 @@
 """One person's sitting: the levels, the game in hand, and its saved replay."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kaligen.engine.game import Game
@@ -12,12 +11,13 @@ from kaligen.errors import InputError
 from kaligen.formats.file_names import safe_file_name
 from kaligen.formats.json_text import json_page
 from kaligen.formats.limits import MAX_NAME_LENGTH
-from kaligen.formats.output import check_writable, write_file
 from kaligen.formats.replay import Replay, make_replay, replay_to_data
 from kaligen.formats.values import Words
 from kaligen.play.starts import Start
 from kaligen.players import load_player
 from kaligen.players.games import choose_action
+from kaligen.store.output import Output
+from kaligen.store.places import check_writable
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,17 +35,15 @@ class ReplayFolder:
             number += 1
         return number
 
-    def claim(self, level: Level, number: int) -> tuple[int, Path]:
-        """A new file, from that number on. Another sitting may have taken some meanwhile."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        while True:
-            with suppress(FileExistsError):
-                self._path(level, number).touch(exist_ok=False)
-                return number, self._path(level, number)
-            number += 1
-
-    def save(self, replay: Replay, path: Path) -> None:
-        write_file(path, json_page(replay_to_data(replay)), force=True)
+    def save(self, replay: Replay, *, is_new: bool) -> Path | None:
+        """None for a new game whose number another sitting has taken meanwhile."""
+        path = self._path(replay.level, replay.game or 0)
+        with Output(force=True) as output:
+            file = output.file(path)
+            if is_new and path.exists():
+                return None
+            file.write(json_page(replay_to_data(replay)))
+        return path
 
     def _path(self, level: Level, number: int) -> Path:
         return self.folder / f"{safe_file_name(level.name)}-game-{number:03}.json"
@@ -147,8 +145,6 @@ class Session:
         """A full disk must not end the game: the next action saves all of it again."""
         level = self.game.level
         try:
-            if self.path is None:
-                self._attempt, self.path = self.replays.claim(level, self._attempt)
             replay = make_replay(
                 level,
                 self.seed,
@@ -159,7 +155,10 @@ class Session:
                 used_hint=self.used_hint,
                 from_move=self.from_move,
             )
-            self.replays.save(replay, self.path)
+            while not (path := self.replays.save(replay, is_new=self.path is None)):
+                self._attempt += 1
+                replay = replace(replay, game=self._attempt)
+            self.path = path
             self.save_problem = None
         except (OSError, InputError) as error:
             self.save_problem = f"The game could not be saved: {error}"

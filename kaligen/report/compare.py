@@ -13,14 +13,12 @@ from kaligen.measure.histogram import Histogram
 from kaligen.measure.tally import Tally
 from kaligen.report import colours, plots, wording
 from kaligen.report.document import Block, Cell, Plot, Report, Section, Table
-from kaligen.report.terminal import show
 from kaligen.report.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 FORMAT = "kali-comparison/1"
-DATA = "comparison.json"
 
 _MOST_LEVELS = 20
 _STEPS = 300
@@ -37,12 +35,12 @@ def compare_report(comparisons: Sequence[Comparison]) -> Report:
     return Report("Comparison", "The players are bots.", findings, sections)
 
 
-def print_comparisons(comparisons: Sequence[Comparison]) -> None:
+def compare_summary(comparisons: Sequence[Comparison]) -> Iterator[Block]:
     for each in comparisons:
-        show(_title(each), _about(each), "")
+        yield from (_title(each), _about(each), "")
         for table in _tables(each):
-            show(table, "")
-        show(*_findings(each), "")
+            yield from (table, "")
+        yield from (*_findings(each), "")
 
 
 def _title(comparison: Comparison) -> str:

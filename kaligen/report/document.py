@@ -13,9 +13,6 @@ if TYPE_CHECKING:
 
 Tone = Literal["plain", "good", "warning", "bad"]
 
-# Every file of a report carries this, so that `--force` can tell it from a user's own.
-SIGNATURE = "Written by kaligen"
-
 _NUMBER = re.compile(r"[<>]?[-+]?\d[\d,.]*(%|x| |$)|-?$")
 
 

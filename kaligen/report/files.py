@@ -1,18 +1,9 @@
 """A report as the files of a folder: report.md, report.html and plots/."""
 
-from collections.abc import Mapping
-from pathlib import Path
-
 from kaligen.formats.file_names import safe_file_name
-from kaligen.formats.output import Content, write_folder
-from kaligen.report.document import SIGNATURE, Plot, Report
+from kaligen.report.document import Plot, Report
 from kaligen.report.markdown import markdown
-
-MARKDOWN = "report.md"
-PAGE = "report.html"
-PLOTS = "plots"
-
-_SIGNED_WITHIN = 400  # bytes of either end
+from kaligen.store.recognition import MARKDOWN, PAGE, PLOTS
 
 
 def report_files(report: Report, plots: bool = True) -> dict[str, str | bytes]:
@@ -32,30 +23,3 @@ def report_files(report: Report, plots: bool = True) -> dict[str, str | bytes]:
         MARKDOWN: markdown(report, paths),
         PAGE: page(report, {name: image.svg for name, image in images.items()}),
     }
-
-
-def write_report(
-    report: Report,
-    folder: Path,
-    *,
-    plots: bool = True,
-    force: bool = False,
-    beside: Mapping[str, Content] | None = None,
-) -> None:
-    """Write the report and the files `beside` it: all of them or none."""
-    others = beside or {}
-    rewriting = is_report_file(folder / MARKDOWN)
-
-    def ours(path: Path) -> bool:
-        return is_report_file(path) or (rewriting and path.relative_to(folder).as_posix() in others)
-
-    write_folder(folder, {**others, **report_files(report, plots)}, force, ours, [PLOTS])
-
-
-def is_report_file(path: Path) -> bool:
-    """Whether this is a part of some report of ours, and not a user's file or renamed copy."""
-    named = path.name in (MARKDOWN, PAGE) or (path.parent.name, path.suffix) == (PLOTS, ".png")
-    if not named or not path.is_file():
-        return False
-    content = path.read_bytes()
-    return SIGNATURE.encode() in content[:_SIGNED_WITHIN] + content[-_SIGNED_WITHIN:]

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from kaligen.formats.problems import printable
 from kaligen.report import colours
-from kaligen.report.document import SIGNATURE, Plot
+from kaligen.report.document import Plot
+from kaligen.store.recognition import SIGNATURE
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas

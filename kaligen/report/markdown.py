@@ -6,7 +6,6 @@ from urllib.parse import quote
 
 from kaligen.formats.problems import printable
 from kaligen.report.document import (
-    SIGNATURE,
     Block,
     Bullets,
     Cell,
@@ -18,6 +17,7 @@ from kaligen.report.document import (
     Table,
 )
 from kaligen.report.wording import MISSING
+from kaligen.store.recognition import SIGNATURE
 
 # An underscore between letters or digits is never emphasis, so setting names stay readable.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^>|^[-+](?=[ -]|$)")

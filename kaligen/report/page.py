@@ -13,7 +13,8 @@ from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from kaligen.formats.problems import printable
-from kaligen.report.document import SIGNATURE, Block, Gallery, Report, Widget
+from kaligen.report.document import Block, Gallery, Report, Widget
+from kaligen.store.recognition import SIGNATURE
 
 _JSON: dict[str, Any] = {"separators": (",", ":"), "allow_nan": False}
 

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+from kaligen.formats.shell import shell_command
 from kaligen.report.document import Block, Bullets, Code, Finding, Table, Tone
 from kaligen.report.wording import MISSING, counted, number
 from kaligen.solve.solution import VERDICTS, Solution
@@ -54,14 +56,17 @@ class SolvingSummary:
             for source, counts in self.counts.items()
         ]
 
-    def blocks(self) -> list[Block]:
+    def blocks(self, file: Path) -> list[Block]:
         if self.total("levels") <= _MOST_LISTED:
             blocks = [block for solution in self.first for block in self._in_full(solution)]
         else:
             blocks = [self._table(), *self._unsolved()]
         if self.total("unknown"):
             blocks.append("Unknown does not mean impossible: a larger --budget may settle it.")
-        return blocks
+        if not self.first_win:
+            return [*blocks, f"Wrote {file}."]
+        command = shell_command(["kaligen", "replay", file, "--level", self.first_win])
+        return [*blocks, f"Wrote {file}. To see a win:", Code(command)]
 
     def _in_full(self, solution: Solution) -> list[Block]:
         start = f" after {counted(self.from_move, 'action')}" if self.from_move else ""

@@ -3,19 +3,17 @@
 import json
 import os
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.errors import InputError
 from kaligen.measure.histogram import Histogram
 from kaligen.measure.tally import HISTOGRAMS, Tally
+from kaligen.store.own_json import check_stored_format, reading
 
 
 def write_archive(
@@ -59,7 +57,7 @@ def _arrays(tallies: Sequence[Tally]) -> Iterator[tuple[str, NDArray[Any]]]:
 def read_archive(path: Path, format_name: str) -> tuple[dict[str, Any], list[Tally], bytes]:
     with reading(path), zipfile.ZipFile(path) as archive:
         header = json.loads(archive.read("header.json"))
-        check_format(path, header, format_name)
+        check_stored_format(path, header, format_name)
         tallies = [_read_tally(archive, n, sums) for n, sums in enumerate(header.pop("tallies"))]
         return header, tallies, archive.read("blob")
 
@@ -108,49 +106,3 @@ def _stored_fields(tally: Tally) -> dict[str, NDArray[Any]]:
 _STORED_LEVELS = np.dtype(
     [(name, "i8", field.shape[1:]) for name, field in _stored_fields(Tally.empty(0)).items()]
 )
-
-
-def read_json(path: Path, format_name: str) -> dict[str, Any]:
-    with reading(path):
-        data: dict[str, Any] = json.loads(path.read_bytes())
-        check_format(path, data, format_name)
-    return data
-
-
-def json_text(data: Mapping[str, Any]) -> str:
-    return json.dumps(data, indent=2, allow_nan=False) + "\n"
-
-
-def check_format(path: Path, data: Mapping[str, Any], format_name: str) -> None:
-    kind, _, version = format_name.partition("/")
-    found_kind, _, found_version = data["format"].partition("/")
-    if found_kind != kind:
-        raise InputError(f"{path} holds {data['format']!r}, where {format_name} belongs")
-    if int(found_version) > int(version):
-        raise InputError(
-            f"{path} is in the format {data['format']}, from a newer kaligen; this one reads up "
-            f"to {format_name}. Upgrade kaligen"
-        )
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Only kaligen writes these files, so whatever is amiss in one is damage."""
-    try:
-        yield
-    except InputError:
-        raise
-    except (
-        AttributeError,
-        EOFError,
-        LookupError,
-        NotImplementedError,
-        RecursionError,
-        TypeError,
-        ValueError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as error:
-        raise InputError(
-            f"{path} is damaged, or was not written by kaligen ({type(error).__name__}: {error})"
-        ) from None

@@ -16,10 +16,11 @@ from kaligen.measure.counting import count_games
 from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial
 from kaligen.progress import Progress
-from kaligen.simulate.archive import read_archive, reading, write_archive
+from kaligen.simulate.archive import read_archive, write_archive
 from kaligen.simulate.replays import Rerun, rerun_all
 from kaligen.simulate.request import PURPOSE, RunRequest, TableFormat
 from kaligen.simulate.tables import Tables, encode_rows
+from kaligen.store.own_json import reading
 from kaligen.workers import Workers
 
 CHECKPOINT_FORMAT = "kali-checkpoint/1"

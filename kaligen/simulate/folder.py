@@ -1,153 +1,108 @@
-"""A run's folder: one writer at a time, and no output until all of it is ready.
+"""A run's folder, in which the work so far outlives the process.
 
 A run works inside UNFINISHED, on drafts. It is *started* once its settings are there, and *ready*
-once the list of its finished drafts is; then they are moved into place. A run that dies at any
+once the list of its finished drafts is; then the store swaps them in. A run that dies at any
 point leaves one of these states, from which it can go on.
 """
 
-import filecmp
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from kaligen.errors import InputError
-from kaligen.formats.output import check_writable, write_file
-from kaligen.simulate.archive import json_text, read_json, reading
-from kaligen.simulate.manifest import (
-    MANIFEST_FORMAT,
-    SUMMARY,
-    edited_files,
-    manifest_of,
-    move_in,
-    read_manifest,
-    refuse_foreign,
-)
 from kaligen.simulate.request import RunRequest
 from kaligen.simulate.stored_run import COUNTS, STARTED, UNFINISHED, is_unfinished
-from kaligen.simulate.summary import SUMMARY_FORMAT
+from kaligen.simulate.summary import SUMMARY, SUMMARY_FORMAT
 from kaligen.simulate.tables import REPLAYS, table_name
+from kaligen.store.manifest import manifest_of, manifest_text, read_manifest
+from kaligen.store.output import Output, write_file
+from kaligen.store.own_json import json_text, read_json, reading
+from kaligen.store.places import NeedsForceError, needs_force
+from kaligen.store.recognition import MARKDOWN, PAGE
 
 STARTED_FORMAT = "kali-unfinished/1"
 LEVELS = "levels.csv"
-PAGE = "report.html"
-_LOCK = ".kaligen.lock"
-
-
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Hold the folder. The system frees the lock of a process that dies."""
-    check_writable(folder, folder=True)
-    made = [place for place in (folder, *folder.parents) if not place.exists()]
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / _LOCK, timeout=0)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(
-            f"another run is writing to {folder}. Wait for it, or choose another --out"
-        ) from None
-    try:
-        yield
-    finally:
-        # Windows refuses while the file is open, and there the library removes it.
-        with suppress(OSError):
-            (folder / _LOCK).unlink()
-        lock.release()
-        with suppress(OSError):  # those that are not empty stay
-            for place in made:
-                place.rmdir()
 
 
 class RunFolder:
-    """Use it while holding `locked(path)`."""
-
-    def __init__(self, path: Path, *, force: bool) -> None:
-        self.path = path
-        self._force = force
+    def __init__(self, output: Output, path: Path) -> None:
+        self.path, self._output = path, output
+        self.place = output.folder(path, "run")
         self._work = path / UNFINISHED
         self._ready = self._work / "ready.json"
         self.draft = self._work / "draft"
+        self.place.draft.new = self.place.draft.root / UNFINISHED / self.draft.name
         self.checkpoint = self._work / "checkpoint.zip"
 
     @property
     def is_ready(self) -> bool:
         return self._ready.is_file()
 
-    def start(self, plan: RunRequest, *, plots: bool) -> None:
+    def start(self, request: RunRequest, *, plots: bool) -> None:
         """Begin afresh, unless that would lose something."""
-        if is_unfinished(self.path) and not self._force:
-            raise InputError(
-                f"{self.path} holds an unfinished run. Finish it with --resume, "
-                "or start again with --force"
-            )
-        ours = read_manifest(self.path)
-        names = [COUNTS, SUMMARY, LEVELS, REPLAYS, "report.md", table_name(plan.table)]
-        refuse_foreign(self.path, filter(None, [*names, PAGE if plots else None]), ours)
-        if not self._force and any((self.path / name).exists() for name in ours):
-            found = [f"{name} was edited" for name in edited_files(self.path, ours)]
+        place, listed = self.place, self.place.listed()
+        names = [COUNTS, SUMMARY, LEVELS, REPLAYS, MARKDOWN, table_name(request.table)]
+        place.refuse_in_the_way(filter(None, [*names, PAGE if plots else None]))
+        if not place.force and any((self.path / name).exists() for name in listed):
+            found = [f"{name} was edited" for name in place.edited(listed)]
             if not found and (self.path / SUMMARY).is_file():
-                found = self.differences_from_finished(plan)
-            if not found and plots != (PAGE in ours):
+                found = self.differences(request)
+            if not found and plots != (PAGE in listed):
                 found = [f"it has {'no ' * plots}plots"]
             if found:
-                raise self._refusal(found[0])
+                raise needs_force(f"{self.path} holds an earlier run that differs: {found[0]}")
         self.clear()
         self.draft.mkdir(parents=True)
-        started = {"format": STARTED_FORMAT, **plan.settings, "force": self._force}
+        started = {"format": STARTED_FORMAT, **request.settings, "force": place.force}
         write_file(self._work / STARTED, json_text(started))
 
-    def resume(self, plan: RunRequest) -> None:
-        started = read_json(self._work / STARTED, STARTED_FORMAT)
+    def resume(self, request: RunRequest) -> None:
         with reading(self._work / STARTED):
-            self.refuse_to_resume(plan.differences(started))
-            self._force |= started["force"]
+            self.place.force |= read_json(self._work / STARTED, STARTED_FORMAT)["force"]
         self.draft.mkdir(exist_ok=True)
         if not self.is_ready:
             # Only the tables go on from where they were.
             for path in self.draft.iterdir():
                 if path.is_dir():
                     shutil.rmtree(path)
-                elif path.name not in (REPLAYS, table_name(plan.table)):
+                elif path.name not in (REPLAYS, table_name(request.table)):
                     path.unlink()
 
-    def differences_from_finished(self, plan: RunRequest) -> list[str]:
-        with reading(self.path / SUMMARY):
-            return plan.differences(read_json(self.path / SUMMARY, SUMMARY_FORMAT))
+    def differences(self, request: RunRequest, *, unfinished: bool = False) -> list[str]:
+        """In words, how the folder's finished or unfinished run differs from this one."""
+        path = self._work / STARTED if unfinished else self.path / SUMMARY
+        with reading(path):
+            stored = read_json(path, STARTED_FORMAT if unfinished else SUMMARY_FORMAT)
+            return request.differences(stored)
 
-    def refuse_to_resume(self, differences: list[str]) -> None:
-        if differences:
+    def refuse_another_run(self, request: RunRequest, *, resuming: bool) -> None:
+        found = "; ".join(self.differences(request, unfinished=is_unfinished(self.path))[:3])
+        if found and resuming:
             raise InputError(
                 f"cannot resume the run in {self.path}, because it differs from this one: "
-                f"{'; '.join(differences[:3])}. Put that back, or start again with --force in "
-                "place of --resume"
+                f"{found}. Put that back, or start again with --force in place of --resume"
+            )
+        if found:
+            raise InputError(
+                f"{self.path} holds an unfinished run that differs: {found}. Finish it with its "
+                "own command and --resume, or start again with --force"
             )
 
     def seal(self) -> None:
         """Declare the drafts complete."""
-        files, ours = manifest_of(self.draft), read_manifest(self.path)
-        refuse_foreign(self.path, files, ours)
-        if not self._force:
-            for name in ours:
-                old, new = self.path / name, self.draft / name
-                if old.is_file() and not (name in files and filecmp.cmp(old, new, shallow=False)):
-                    self.clear()
-                    raise self._refusal(f"{name} would change")
-        write_file(self._ready, json_text({"format": MANIFEST_FORMAT, "files": files}))
+        self.place.files = manifest_of(self.draft)
+        try:
+            self.place.replacement()
+        except NeedsForceError:
+            self.clear()
+            raise
+        write_file(self._ready, manifest_text(self.place.files))
 
     def publish(self) -> None:
-        files = read_manifest(self._work, self._ready.name)
-        move_in(self.draft, self.path, files, keep_others=False)
+        self.place.files = read_manifest(self._ready)
+        self._output.commit()
         self.clear()
 
     def clear(self) -> None:
         (self._work / STARTED).unlink(missing_ok=True)
         if self._work.exists():
             shutil.rmtree(self._work)
-
-    def _refusal(self, reason: str) -> InputError:
-        return InputError(
-            f"{self.path} holds an earlier run that differs: {reason}. Use --force to replace it"
-        )

@@ -10,15 +10,14 @@ from kaligen.formats.rules import with_omitted
 from kaligen.measure.differences import independent_difference
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.performance import HEADLINE_FIGURES
-from kaligen.simulate.archive import read_json, reading
 from kaligen.simulate.folder import STARTED_FORMAT
-from kaligen.simulate.manifest import SUMMARY
 from kaligen.simulate.request import RunRequest, differences
 from kaligen.simulate.results import ResultChange, RunChanges
 from kaligen.simulate.stored_run import COUNTS, STARTED, UNFINISHED
-from kaligen.simulate.summary import SUMMARY_FORMAT
+from kaligen.simulate.summary import SUMMARY, SUMMARY_FORMAT
+from kaligen.store.output import REPORTS
+from kaligen.store.own_json import read_json, reading
 
-REPORTS = Path("reports")
 MOST_RUNS_SEARCHED = 200
 
 Summary = dict[str, Any]

@@ -8,12 +8,14 @@ import numpy as np
 
 from kaligen.errors import InputError
 from kaligen.formats.level import level_from_data, level_to_data
+from kaligen.formats.swaps import refuse_half_replaced
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.skill import SkillCurve, SkillPoint
 from kaligen.measure.tally import Tally
-from kaligen.simulate.archive import read_archive, reading, write_archive
-from kaligen.simulate.manifest import SUMMARY
+from kaligen.simulate.archive import read_archive, write_archive
 from kaligen.simulate.results import KeptGame, LevelVerdict, Run, SourceRun
+from kaligen.simulate.summary import SUMMARY
+from kaligen.store.own_json import reading
 
 COUNTS = "counts.zip"
 COUNTS_FORMAT = "kali-counts/1"
@@ -42,6 +44,7 @@ def load_run(folder: Path) -> Run:
             f"{folder} holds a run that has not finished. If it has stopped, give its command "
             "again with --resume"
         )
+    refuse_half_replaced(folder / SUMMARY)
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder; give one that `kaligen simulate` wrote")
     for name in (COUNTS, SUMMARY):

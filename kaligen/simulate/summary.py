@@ -8,6 +8,7 @@ from kaligen.measure.histogram import Histogram
 from kaligen.measure.skill import SkillCurve
 from kaligen.simulate.results import Run, SourceRun
 
+SUMMARY = "summary.json"
 SUMMARY_FORMAT = "kali-summary/1"
 PERCENTILES = (5, 10, 25, 50, 75, 90, 95)
 NAMED_LEVELS = 5

@@ -6,13 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from kaligen.engine.level import Level
-from kaligen.errors import InputError
 from kaligen.formats.json_text import json_line
-from kaligen.formats.output import write_file
-from kaligen.formats.problems import printable
 from kaligen.formats.replay import make_replay, replay_to_data
 from kaligen.formats.solution import SOLUTION_FORMAT
 from kaligen.solve.solution import Solution
+from kaligen.store.places import OutputFolder, needs_force
 from kaligen.version import SOLVER_VERSION
 
 SOLUTIONS_FILE = "solutions.jsonl"
@@ -44,11 +42,11 @@ def solution_data(
     }
 
 
-def write_solutions(path: Path, solutions: Iterable[dict[str, Any]], force: bool = False) -> None:
-    lines: Iterator[str] = map(json_line, solutions)
-    if path.is_file() and not force:
-        lines = _unless_different(path, lines)
-    write_file(path, lines, force)
+def write_solutions(folder: OutputFolder, solutions: Iterable[dict[str, Any]]) -> None:
+    folder.refuse_in_the_way([SOLUTIONS_FILE])
+    path, lines = folder.path / SOLUTIONS_FILE, map(json_line, solutions)
+    is_guarded = path.is_file() and not folder.force
+    folder.write({SOLUTIONS_FILE: _unless_different(path, lines) if is_guarded else lines})
 
 
 def _unless_different(path: Path, lines: Iterator[str]) -> Iterator[str]:
@@ -56,7 +54,5 @@ def _unless_different(path: Path, lines: Iterator[str]) -> Iterator[str]:
     with path.open(encoding="utf-8", errors="replace", newline="\n") as earlier:
         for line, before in zip_longest(lines, earlier):
             if line is None or line != before:
-                raise InputError(
-                    printable(f"{path} already exists and differs. Use --force to replace it")
-                )
+                raise needs_force(f"{path} already exists and differs")
             yield line

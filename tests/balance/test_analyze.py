@@ -14,10 +14,10 @@ from kaligen.builtin import PROFILE_NAMES
 from kaligen.engine.level import Level, Target
 from kaligen.engine.records import encode_levels
 from kaligen.engine.state import STATUSES
-from kaligen.formats.level import write_levels
 from kaligen.measure.performance import PerformanceChange
 from kaligen.players.games import GAME_ROW
 from kaligen.report.analyze.limits import section as limits_section
+from kaligen.store.levels import write_levels
 
 LEVEL = Level(
     name="drawn",

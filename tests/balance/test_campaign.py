@@ -9,12 +9,13 @@ import pytest
 
 from kaligen.balance import criteria
 from kaligen.balance.campaign import builder
-from kaligen.formats.level import is_stale, load_levels, write_levels
+from kaligen.formats.level import is_stale, load_levels
 from kaligen.formats.plan import load_plan
 from kaligen.formats.replay import load_replays, play_replay
 from kaligen.generate.symmetry import canonical_key
 from kaligen.measure.trials import Trial, measure
 from kaligen.players import load_player
+from kaligen.store.levels import write_levels
 from kaligen.workers import LocalWorkers
 from tests.support import run_in_process
 

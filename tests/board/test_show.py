@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from matplotlib.image import imread
 
-from kaligen.formats.level import write_levels
+from kaligen.store.levels import write_levels
 from tests.play.boards import AWKWARD_NAME, quick_win, two_targets
 from tests.support import CASES
 

@@ -6,10 +6,9 @@ import pytest
 from kaligen.formats.problems import printable
 from kaligen.report.document import Report, Section
 from kaligen.report.page import page as page_text
-from kaligen.report.run import write_run_report
 from kaligen.report.run.explorer import explorer
 from kaligen.report.wording import percent
-from tests.report.made_up import HOSTILE, run_of, source_of
+from tests.report.made_up import HOSTILE, run_of, source_of, write_run_report
 from tests.support import read_cases, run_in_process
 
 NAMES = [*(name for name in HOSTILE if name.isprintable()), *(f"plain-{n}" for n in range(9))]

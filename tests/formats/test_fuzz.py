@@ -16,10 +16,11 @@ from kaligen.engine.notation import parse_action, square_name
 from kaligen.errors import InputError
 from kaligen.formats.attempts import read_table
 from kaligen.formats.flags import parse_vary, parse_win_rate
-from kaligen.formats.level import level_from_data, level_to_data, load_levels, write_levels
+from kaligen.formats.level import level_from_data, level_to_data, load_levels
 from kaligen.formats.profile import Profile, load_profile, parse_settings
 from kaligen.formats.validation import validate
 from kaligen.formats.values import Whole, Words
+from kaligen.store.levels import write_levels
 from tests.formats.examples import DRAWN, FULL, GAMES, PACK, PROFILE, WON
 
 FILES = {

@@ -13,7 +13,6 @@ from kaligen.formats.level import (
     level_from_data,
     level_to_data,
     load_levels,
-    write_levels,
 )
 from kaligen.formats.profile import parse_settings
 from kaligen.formats.replay import (
@@ -23,6 +22,7 @@ from kaligen.formats.replay import (
     replay_to_data,
     result_problems,
 )
+from kaligen.store.levels import write_levels
 from tests.formats.examples import DRAWN, FULL, WON, edited, level_data, lines
 from tests.support import CASES
 

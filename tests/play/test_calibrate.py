@@ -7,10 +7,11 @@ import pytest
 
 from kaligen.balance.calibrate.matching import Ladder, PlayRecord, match_skill
 from kaligen.engine.records import encode_levels
-from kaligen.formats.level import load_levels, write_levels
+from kaligen.formats.level import load_levels
 from kaligen.formats.replay import Replay, make_replay, replay_to_data
 from kaligen.players import load_player
 from kaligen.players.games import STATUSES, play_games, record_game
+from kaligen.store.levels import write_levels
 from tests.play.boards import AWKWARD_NAME, WINNING_MOVES, quick_win
 from tests.support import CASES
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from kaligen.play.starts import holds_replays
+from kaligen.play.starts import are_replays
 from tests.support import CASES, COMMAND, child_environment
 
 RULES = CASES / "rules.jsonl"
@@ -58,6 +58,6 @@ def test_bad_input_is_refused_before_serving(kaligen, arguments, message):
 def test_a_folder_is_taken_for_replays_only_if_it_has_no_levels(tmp_path):
     shutil.copy(RULES, tmp_path / "replays.jsonl")
     (tmp_path / "summary.json").write_text('{"format": "kali-summary/1"}', encoding="utf-8")
-    assert holds_replays(str(tmp_path))
+    assert are_replays([str(tmp_path)], None, False)
     shutil.copy(CASES / "light.jsonl", tmp_path)
-    assert not holds_replays(str(tmp_path))
+    assert not are_replays([str(tmp_path)], None, False)

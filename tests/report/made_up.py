@@ -6,7 +6,9 @@ import numpy as np
 
 from kaligen.measure.histogram import Histogram
 from kaligen.measure.tally import Tally
+from kaligen.report.run import run_report_files
 from kaligen.simulate.results import Run, SourceRun
+from kaligen.store.output import Output
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -61,3 +63,8 @@ def run_of(*sources):
     tallies = sources[0].tallies
     games = next(iter(tallies.values())).games_per_level
     return Run(0, games, {player: {} for player in tallies}, list(sources), {"kaligen": "1"}, {})
+
+
+def write_run_report(run, folder, plots):
+    with Output() as output:
+        output.folder(folder, "trial").write(run_report_files(run, plots))

@@ -13,12 +13,13 @@ from kaligen.measure.skill import SkillCurve, SkillPoint
 from kaligen.report import images
 from kaligen.report.document import Plot
 from kaligen.report.markdown import markdown
-from kaligen.report.run import explorer, print_run, write_run_report
+from kaligen.report.run import explorer, run_summary
 from kaligen.report.run.findings import doubts, findings
 from kaligen.report.run.game_plots import _bin_edges, _binned
 from kaligen.report.run.sections import run_report
+from kaligen.report.terminal import show
 from kaligen.simulate.results import LevelVerdict, ResultChange, RunChanges
-from tests.report.made_up import HOSTILE, run_of, source_of
+from tests.report.made_up import HOSTILE, run_of, source_of, write_run_report
 from tests.support import CASES
 
 SOLVED = LevelVerdict("solved", "a win in 9 moves was found", "a win was found")
@@ -34,6 +35,10 @@ CURVE = SkillCurve(
     ),
     {"board": Estimate(0.2, 0.1, 0.3), "spawn_luck": Estimate(0.3), "player": Estimate(0.5)},
 )
+
+
+def print_run(*arguments):
+    show(*run_summary(*arguments))
 
 
 def sentences(run):

@@ -7,14 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from kaligen.cli.flags import Flags
 from kaligen.errors import InputError
 from kaligen.formats.problems import printable
 from kaligen.report import images, plots
 from kaligen.report.document import Bullets, Code, Finding, Plot, Report, Section, Table
-from kaligen.report.files import report_files, write_report
+from kaligen.report.files import report_files
 from kaligen.report.markdown import escape, markdown
 from kaligen.report.page import page, script_json
 from kaligen.report.terminal import show
+from kaligen.store.output import Output
 from tests.report.made_up import HOSTILE
 from tests.support import run_python
 
@@ -113,33 +115,36 @@ def test_files_repeat_whatever_the_users_matplotlib_settings():
     assert "![A line](plots/line.png)" in first["report.md"]
 
 
+def write_report(report, path, plots=False, force=False):
+    with Output(force) as output:
+        Flags(no_plots=not plots).write_report(output.folder(path, "check"), {}, report)
+
+
 def test_force_replaces_earlier_output_and_spares_the_users(tmp_path):
-    write_report(plotted(line_figure("old")), tmp_path, beside={"data.csv": "1"})
+    write_report(plotted(line_figure("old")), tmp_path, plots=True)
     (tmp_path / "plots" / "mine.png").write_bytes(b"mine")
     with pytest.raises(InputError, match="--force"):
-        write_report(plotted(title="New"), tmp_path, plots=False, beside={"data.csv": "2"})
-    write_report(plotted(title="New"), tmp_path, plots=False, force=True, beside={"data.csv": "2"})
-    files = {path.name for path in tmp_path.rglob("*") if path.is_file()}
-    assert files == {"report.md", "data.csv", "mine.png"}
+        write_report(plotted(title="New"), tmp_path)
+    write_report(plotted(title="New"), tmp_path, force=True)
+    files = {path.name for path in tmp_path.rglob("[!.]*") if path.is_file()}
+    assert files == {"report.md", "check.json", "mine.png"}
 
 
-@pytest.mark.parametrize("name", ["report.md", "data.csv"])
+@pytest.mark.parametrize("name", ["report.md", "check.json"])
 def test_a_users_file_of_the_same_name_is_never_replaced(tmp_path, name):
     (tmp_path / name).write_text("mine", encoding="utf-8")
     with pytest.raises(InputError, match="did not write"):
-        write_report(plotted(), tmp_path, plots=False, force=True, beside={"data.csv": "1"})
+        write_report(plotted(), tmp_path, force=True)
     assert [path.name for path in tmp_path.iterdir()] == [name]
 
 
 def test_a_report_without_plots_imports_nothing_heavy(tmp_path):
     script = """
 import sys, pathlib
-from kaligen.report.run import print_run, write_run_report
+from kaligen.report.run import run_report_files, run_summary
 from tests.report.made_up import run_of, source_of
 run = run_of(source_of([10, 50, 90], ordered=True))
-write_run_report(run, pathlib.Path("."), plots=False)
-print_run(run, pathlib.Path("."))
+print(*run_report_files(run, plots=False), len([*run_summary(run, pathlib.Path("."))]) > 1)
 print({"matplotlib", "pandas", "jinja2"} & set(sys.modules))
 """
-    assert run_python("-c", script, cwd=tmp_path).stdout.endswith("set()\n")
-    assert [path.name for path in tmp_path.iterdir()] == ["report.md"]
+    assert run_python("-c", script, cwd=tmp_path).stdout == "report.md True\nset()\n"

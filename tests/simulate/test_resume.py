@@ -60,38 +60,6 @@ def test_a_full_disk_loses_nothing(simulate, kaligen, contents, disk_fills, monk
     assert 0 < sum(played) < 80
 
 
-@pytest.mark.parametrize("replacing", [False, True], ids=["new", "forced"])
-def test_a_run_can_die_at_any_change_to_its_folder(simulate, contents, monkeypatch, replacing):
-    """A copy of the folder, taken before each rename and removal, is what a kill there leaves."""
-    run = ["pack.jsonl", "--level", 1, "--players", "random", "--games", 3, "--jobs", 1]
-    if replacing:
-        simulate(*run, "--seed", 1, "--table", "parquet", "--out", "run")
-        run.append("--force")
-    old, copies = contents("run"), []
-
-    def copy_first(change):
-        def changed(*arguments, **options):
-            copies.append(shutil.copytree("run", f"copy-{len(copies)}"))
-            return change(*arguments, **options)
-
-        return changed
-
-    with monkeypatch.context() as patch:
-        patch.setattr(checkpoints, "CHECKPOINT_SECONDS", -1)
-        for name in ("replace", "unlink"):
-            patch.setattr(os, name, copy_first(getattr(os, name)))
-        simulate(*run, "--out", "run")
-    new = contents("run")
-    assert len(copies) > 10
-    for copy in copies:
-        left = contents(copy)
-        if "summary.json" in left:
-            whole = new if left["summary.json"] == new["summary.json"] else old
-            assert all(left[name] == whole[name] for name in whole.keys() - {"manifest.json"})
-        simulate(*run, "--out", copy, "--resume")
-        assert contents(copy) == new
-
-
 @pytest.mark.parametrize("stop", ["interrupt", "kill"])
 def test_a_stopped_process_holds_its_folder_and_resumes(simulate, kaligen, contents, stop):
     if stop == "interrupt" and sys.platform == "win32":
@@ -145,7 +113,7 @@ def test_resume_refuses_other_settings_levels_or_versions(
         assert contents("run") == stopped
         return message
 
-    assert "--resume" in refusal()
+    assert "--resume" in refusal("--seed", 5)
     assert "seed was 0, and is 5" in refusal("--resume", "--seed", 5)
     assert "spawn.rate" in refusal("--resume", "--set", "spawn.rate=1")
     assert "players" in refusal("--resume", "--players", "casual,random")

@@ -96,7 +96,7 @@ def test_earlier_output_is_kept(kaligen):
     for other in (("--seed", 1), ("--count", 2), ("--count", 4)):
         assert "--force" in kaligen(*arguments, *other, status=2).stderr
     assert lines() == before
-    assert [path.name for path in Path("out").iterdir()] == ["solutions.jsonl"]
+    assert [path.name for path in Path("out").glob("[!.]*")] == ["solutions.jsonl"]
     kaligen(*arguments, "--seed", 1, "--force")
     assert lines() != before
 

@@ -13,7 +13,7 @@ from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.formats.level import load_levels
 from kaligen.formats.plan import Plan
-from kaligen.formats.problems import printable
+from kaligen.formats.problems import refusal
 from kaligen.generate.feasibility import ImpossibleProfileError
 from kaligen.generate.generator import level_name
 from kaligen.generate.symmetry import canonical_key
@@ -176,7 +176,7 @@ def _load_pins(plan: Plan) -> dict[int, Level]:
         level, *others = load_levels(path)
         if others:
             message = f"pin {slot}: {path} holds {1 + len(others)} levels; a slot takes one"
-            raise InputError(printable(message))
+            raise refusal(message)
         if (first := slots_by_key.setdefault(canonical_key(level), slot)) != slot:
             raise InputError(
                 f"pin: slots {first} and {slot} hold the same level, "

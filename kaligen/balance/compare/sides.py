@@ -8,7 +8,7 @@ from typing import Any
 
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
-from kaligen.formats.problems import printable, shown
+from kaligen.formats.problems import printable, refusal, shown
 from kaligen.formats.profile import is_builtin
 from kaligen.generate.sources import Source, load_sources
 from kaligen.measure.intervals import Scope
@@ -50,7 +50,7 @@ class Side:
 Pair = tuple[Side, Side]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Sampling:
     """How a side that is no stored run gets played."""
 
@@ -79,7 +79,7 @@ def load_pairs(first: str, second: str, sampling: Sampling, progress: Progress) 
     if not pairs:
         names = (", ".join(side.name for side in sides) for sides in (ones, others))
         found = f"{first} has {next(names)}, and {second} has {next(names)}"
-        raise InputError(printable(f"no sources can be paired by name or by order: {found}"))
+        raise refusal(f"no sources can be paired by name or by order: {found}")
     paired = [side for pair in pairs for side in pair]
     for side in (*ones, *others):
         if side not in paired:
@@ -151,7 +151,7 @@ def _given_players(given: str, stored: Sequence[Side], must_play: bool) -> dict[
     for side in stored:
         if missing := [player.name for player in players if player.name not in side.players]:
             has = f"{side.label} has no games of {missing[0]}, only of {', '.join(side.players)}"
-            raise InputError(printable(has))
+            raise refusal(has)
     return {player.name: player for player in players}
 
 

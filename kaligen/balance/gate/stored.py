@@ -11,7 +11,7 @@ from kaligen.errors import InputError
 from kaligen.figures import SOLVED
 from kaligen.formats.baseline import Baseline, Results, SourceEntry, load_baseline
 from kaligen.formats.kinds import kind_of
-from kaligen.formats.problems import printable, shown
+from kaligen.formats.problems import printable, refusal, shown
 
 _NEWER = "a newer format version"
 
@@ -20,7 +20,7 @@ def read_baseline(setup: Setup) -> Baseline:
     path = setup.gate.baseline
     if not path.exists():
         mend = f"Record it with: {setup.update_command()}"
-        raise InputError(printable(f"there is no baseline at {path}. {mend}"))
+        raise refusal(f"there is no baseline at {path}. {mend}")
     try:
         return load_baseline(path)
     except InputError as error:

@@ -30,9 +30,9 @@ from kaligen.formats.baseline import (
     load_baseline,
 )
 from kaligen.formats.limits import MAX_DOCUMENT_BYTES, MEGABYTE
-from kaligen.formats.output import check_writable, write_file
 from kaligen.formats.problems import printable
 from kaligen.progress import SILENT, Progress
+from kaligen.store.places import OutputFile
 from kaligen.workers import Workers
 
 # Kept with or without a tolerance, since they tell the reader of a diff what changed.
@@ -41,15 +41,14 @@ _ALWAYS_KEPT = ("win_rate", "mean_score", "mean_moves")
 
 def update_baseline(
     setup: Setup,
+    file: OutputFile,
     workers: Workers,
     progress: Progress = SILENT,
-    *,
     only: Sequence[str] = (),
     force: bool = False,
 ) -> GateResult:
     """Write it, but only if all that the gate asks regardless of a baseline is shown to hold."""
     keys = _chosen(setup, only)
-    check_writable(setup.gate.baseline)
     earlier = _earlier(setup, bool(only), force)
     comparable = {
         key: earlier[key]
@@ -65,7 +64,7 @@ def update_baseline(
     new = {key: _entry(setup, key, samples, workers, progress) for key in keys}
     kept = earlier | new
     order = [*setup.sources, *(earlier if only else ())]
-    _write(setup, Baseline(recorded={key: kept[key] for key in order if key in kept}))
+    file.write(_text(setup, Baseline(recorded={key: kept[key] for key in order if key in kept})))
     result.accepted = [
         figure
         for key in keys
@@ -168,12 +167,12 @@ def _stored(statistic: Statistic | None) -> StoredFigure:
     return StoredFigure(value=round(statistic.value, places), error=round(statistic.error, places))
 
 
-def _write(setup: Setup, baseline: Baseline) -> None:
+def _text(setup: Setup, baseline: Baseline) -> str:
     text = baseline_text(baseline)
     if len(text.encode("utf-8")) > MAX_DOCUMENT_BYTES:
         most = f"{MAX_DOCUMENT_BYTES // MEGABYTE} MB"
         raise setup.gate.error(("sources",), f"their baseline would exceed {most}; split the gate")
-    write_file(setup.gate.baseline, text, force=True)
+    return text
 
 
 def _accepted(

@@ -2,10 +2,11 @@ from pathlib import Path
 
 import click
 
-from kaligen.cli import console, options
-from kaligen.engine.seeds import Seed
+from kaligen.cli import options
+from kaligen.cli.flags import Flags
 from kaligen.errors import InputError
 from kaligen.formats.limits import MAX_LEVELS
+from kaligen.formats.problems import refusal
 
 _PARTS = ("mechanics", "farming", "variety", "limits")
 _GAMES, _QUICK_GAMES = 20_000, 1000
@@ -18,7 +19,7 @@ _MOST_RANKS = 20
 
 @click.command("analyze")
 @click.argument("source")
-@click.option("--player", default="casual", metavar="P", help="Who plays. [default: casual]")
+@options.player
 @click.option(
     "--only",
     multiple=True,
@@ -30,31 +31,19 @@ _MOST_RANKS = 20
     metavar="A,B",
     help="Of the player's winning scores, at which ranks start. [default: 25,50,90]",
 )
-@click.option(
+@options.number(
     "--count",
-    type=click.IntRange(1, MAX_LEVELS),
-    metavar="N",
-    help=f"Levels from a profile. [default: {_GAMES // _GAMES_A_LEVEL}; fewer with many --games]",
+    1,
+    MAX_LEVELS,
+    f"Levels from a profile. [default: {_GAMES // _GAMES_A_LEVEL}; fewer with many --games]",
 )
-@click.option(
-    "--games",
-    type=click.IntRange(1, _MOST_GAMES),
-    metavar="N",
-    help=f"Games on each level. [default: enough for {_GAMES} in all]",
+@options.number(
+    "--games", 1, _MOST_GAMES, f"Games on each level. [default: enough for {_GAMES} in all]"
 )
-@click.option(
-    "--out", type=options.PATH, metavar="DIR", help="[default: a new folder under reports/]"
-)
-@options.seed
-@options.settings
-@options.level
-@options.jobs
-@options.scheduler
-@options.quick
-@options.no_plots
-@options.force
-@options.as_json
+@options.report_folder()
+@options.shared("seed set level jobs scheduler quick no-plots force json")
 def command(
+    flags: Flags,
     source: str,
     player: str,
     only: tuple[str, ...],
@@ -62,15 +51,6 @@ def command(
     count: int | None,
     games: int | None,
     out: Path | None,
-    seed: Seed,
-    settings: tuple[str, ...],
-    picks: tuple[str, ...],
-    jobs: int | None,
-    scheduler: str | None,
-    quick: bool,
-    no_plots: bool,
-    force: bool,
-    as_json: bool,
 ) -> None:
     """Weigh each mechanic, and look for scoring exploits.
 
@@ -81,26 +61,22 @@ def command(
       kaligen analyze normal --player casual --percentiles 25,50,90
     """
     from kaligen.balance.analyze import AnalyzeRequest, analyze
-    from kaligen.formats.problems import printable
-    from kaligen.generate.sources import load_sources
     from kaligen.measure.ranks import DEFAULT_PERCENTILES
     from kaligen.measure.trials import affordable
     from kaligen.players import load_player
-    from kaligen.report import terminal, wording
-    from kaligen.report.analyze import EXTRAS, analysis_extras, analysis_report, analysis_summary
-    from kaligen.report.results import ResultFolder
-    from kaligen.workers import open_workers
+    from kaligen.report import wording
+    from kaligen.report.analyze import analysis_extras, analysis_report, analysis_summary
+    from kaligen.store.results import result_folder
 
     ranks = DEFAULT_PERCENTILES if percentiles is None else _read_percentiles(percentiles)
     bot = load_player(player)
-    budget = affordable(_QUICK_GAMES, bot, 5) if quick else affordable(_GAMES, bot, 30)
+    budget = affordable(_QUICK_GAMES, bot, 5) if flags.quick else affordable(_GAMES, bot, 30)
     count = count or max(budget // max(games or 0, _GAMES_A_LEVEL), min(_FEWEST_LEVELS, budget))
-    levels, *others = load_sources(
-        [source], count=count, seed=seed, settings=settings, picks=picks, warn=console.warn
-    )
+    flags.recover(out)
+    levels, *others = flags.sources([source], count)
     if others:
         names = wording.listed([each.name for each in (levels, *others)])
-        raise InputError(printable(f"{source} holds several sources ({names}); name one of them"))
+        raise refusal(f"{source} holds several sources ({names}); name one of them")
     games = games or max(budget // len(levels), 1)
     if games * len(levels) > _MOST_GAMES:
         raise InputError(
@@ -108,23 +84,19 @@ def command(
             "that an analysis takes; lower --games or --count"
         )
     parts = [part for part in _PARTS if part in only or not only]
-    request = AnalyzeRequest(levels, bot, games, parts, ranks, quick, seed)
-    folder = ResultFolder("analysis", EXTRAS, out, force)
-    folder.check(request.to_data())
-    with open_workers(jobs, scheduler) as workers, console.progress() as progress:
-        result = analyze(request, workers, progress)
-
-    data, plots = result.to_data(), not (quick or no_plots)
-    extras = analysis_extras(result, plots)
-    report = folder.write(levels.name, data, analysis_report(result, plots), extras, plots)
-    if as_json:
-        console.print_json(data | {"report": str(report)})
-    else:
-        terminal.show(*analysis_summary(result), "", f"Report: {report}")
+    request = AnalyzeRequest(levels, bot, games, parts, ranks, flags.quick, flags.seed)
+    with flags.output() as output:
+        folder = result_folder(output, out, "analysis", levels.name, request.to_data())
+        with flags.working() as (workers, progress):
+            result = analyze(request, workers, progress)
+        data, extras = result.to_data(), analysis_extras(result, flags.plots)
+        page = flags.write_report(folder, data, analysis_report(result, flags.plots), extras)
+    flags.print(
+        data | {"report": str(page)}, lambda: [*analysis_summary(result), "", f"Report: {page}"]
+    )
 
 
 def _read_percentiles(text: str) -> list[float]:
-    from kaligen.formats.problems import printable
     from kaligen.formats.values import Number
 
     try:
@@ -134,5 +106,5 @@ def _read_percentiles(text: str) -> list[float]:
         if found[0] > 0 and found[-1] < 1:
             raise ValueError(f"percentiles run to 100. Did you mean {100 * found[-1]:g}?")
     except ValueError as error:
-        raise InputError(printable(f"--percentiles {text}: {error}")) from None
+        raise refusal(f"--percentiles {text}: {error}") from None
     return found

@@ -2,17 +2,18 @@ from pathlib import Path
 
 import click
 
-from kaligen.cli import console, options
+from kaligen.cli import options
+from kaligen.cli.flags import Flags
 from kaligen.engine.seeds import Seed
+from kaligen.formats.problems import refusal
 
 
 @click.command()
 @click.argument("plan_file", metavar="PLAN", type=options.PATH)
-@click.option(
+@options.path(
     "--out",
-    type=options.PATH,
-    metavar="DIR",
-    help="The campaign's folder. Levels there that still fit are kept. [default: levels/PLAN]",
+    "DIR",
+    "The campaign's folder. Levels there that still fit are kept. [default: levels/PLAN]",
 )
 @click.option(
     "--redo",
@@ -20,26 +21,10 @@ from kaligen.engine.seeds import Seed
     metavar="N",
     help="Find another level for that slot, for slots 3:5, or for all. Repeatable.",
 )
-@options.seed_with(
-    None, "Any number or text, for the levels still to be found. [default: the plan's]"
-)
-@options.settings
-@options.no_plots
-@options.jobs
-@options.scheduler
-@options.force
-@options.as_json
+@options.own_seed("Any number or text, for the levels still to be found. [default: the plan's]")
+@options.shared("set no-plots jobs scheduler force json")
 def command(
-    plan_file: Path,
-    out: Path | None,
-    redo: tuple[str, ...],
-    seed: Seed | None,
-    settings: tuple[str, ...],
-    no_plots: bool,
-    jobs: int | None,
-    scheduler: str | None,
-    force: bool,
-    as_json: bool,
+    flags: Flags, plan_file: Path, out: Path | None, redo: tuple[str, ...], own_seed: Seed | None
 ) -> None:
     """Write an ordered pack that follows a difficulty curve.
 
@@ -52,36 +37,43 @@ def command(
       kaligen campaign configs/campaign.yaml --out levels/campaign --redo 17
     """
     from kaligen.balance.campaign.builder import CampaignBuilder
+    from kaligen.balance.campaign.folder import PACK, TABLE, earlier_levels, write_campaign
     from kaligen.errors import AimNotMetError
     from kaligen.formats.file_names import safe_file_name
     from kaligen.formats.plan import load_plan
     from kaligen.formats.problems import printable
     from kaligen.report import campaign as views
-    from kaligen.report import terminal, wording
-    from kaligen.report.campaign_folder import CampaignFolder
-    from kaligen.workers import open_workers
+    from kaligen.report import wording
+    from kaligen.report.files import report_files
 
-    plan = load_plan(plan_file).with_settings(settings)
+    plan = load_plan(plan_file).with_settings(flags.settings)
     again = plan.slots_to_redo(redo)
-    folder = CampaignFolder(out or Path("levels") / safe_file_name(plan.name))
-    builder = CampaignBuilder(plan, seed)
-    with open_workers(jobs, scheduler) as workers, console.progress() as progress:
-        lost = builder.keep(folder.earlier, again, workers, progress)
-        if not force:
-            folder.refuse_revision(lost, builder.has_slots_to_fill and not again)
-        campaign = builder.fill(workers, progress)
-    revising = force or bool(again) or folder.is_unfinished
-    pack = folder.write(campaign, plots=not no_plots, force=revising)
+    out = out or Path("levels") / safe_file_name(plan.name)
+    with flags.output() as output:
+        folder = output.folder(out, "campaign")
+        earlier, builder = earlier_levels(folder), CampaignBuilder(plan, own_seed)
+        with flags.working() as (workers, progress):
+            lost = [level.name for level in builder.keep(earlier, again, workers, progress)]
+            # Before the search, so that no long work ends in a refusal to overwrite.
+            advice = "Use --force to revise it; the levels that still fit are kept"
+            if lost and not flags.force:
+                raise refusal(
+                    f"{out} holds a campaign with {wording.counted(len(lost), 'level')} that the "
+                    f"plan has no place for: {wording.listed(lost)}. {advice}"
+                )
+            if builder.has_slots_to_fill and (out / PACK).is_file() and not (flags.force or again):
+                raise refusal(f"{out} holds a campaign that the plan adds levels to. {advice}")
+            campaign = builder.fill(workers, progress)
+        folder.force |= bool(again)
+        report = report_files(views.campaign_report(campaign), flags.plots)
+        name = write_campaign(folder, campaign, {TABLE: views.slots_csv(campaign), **report})
 
-    if as_json:
-        console.print_json(
-            {"out": str(folder.path), "pack": pack and str(pack)} | campaign.to_data()
-        )
-    else:
-        written = (
-            f"Wrote {pack or folder.path} ({views.changes(campaign)}), with report.md beside it."
-        )
-        terminal.show(views.slots_table(campaign), *views.findings(campaign), written)
+    pack = name and str(out / name)
+    written = f"Wrote {pack or out} ({views.changes(campaign)}), with report.md beside it."
+    flags.print(
+        {"out": str(out), "pack": pack} | campaign.to_data(),
+        lambda: [views.slots_table(campaign), *views.findings(campaign), written],
+    )
     if unfilled := [str(slot.number) for slot in campaign.unfilled]:
         slots = f"{'slots' if unfilled[1:] else 'slot'} {wording.listed(unfilled, 20)}"
         rest = f" The other levels are in {pack}, and a rerun keeps them" if pack else ""

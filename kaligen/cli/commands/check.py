@@ -5,36 +5,31 @@ from typing import TYPE_CHECKING
 import click
 
 from kaligen.cli import console, options
+from kaligen.cli.flags import Flags
 from kaligen.engine.seeds import Seed
 
 if TYPE_CHECKING:
     from kaligen.balance.gate.result import GateResult
+    from kaligen.store.output import Output
+    from kaligen.store.places import OutputFile
 
 
 @click.command("check")
 @click.argument("gate", type=options.PATH)
 @click.option("--update-baseline", "update", is_flag=True, help="Record the baseline.")
 @click.option("--only", multiple=True, metavar="SOURCE", help="Record only this one. Repeatable.")
-@click.option("--junit", type=options.PATH, metavar="FILE", help="Write JUnit XML.")
-@click.option("--out", type=options.PATH, metavar="DIR", help="Write the report, and check.json.")
-@options.seed_with(None, "Any number or text. [default: the gate's]")
-@options.jobs
-@options.scheduler
-@options.no_plots
-@options.force
-@options.as_json
+@options.path("--junit", "FILE", "Write JUnit XML.")
+@options.path("--out", "DIR", "Write the report, and check.json.")
+@options.own_seed("Any number or text. [default: the gate's]")
+@options.shared("jobs scheduler no-plots force json")
 def command(
+    flags: Flags,
     gate: Path,
     update: bool,
     only: tuple[str, ...],
     junit: Path | None,
     out: Path | None,
-    seed: Seed | None,
-    jobs: int | None,
-    scheduler: str | None,
-    no_plots: bool,
-    force: bool,
-    as_json: bool,
+    own_seed: Seed | None,
 ) -> None:
     """Check that the balance has not changed, and say what broke it.
 
@@ -50,51 +45,58 @@ def command(
         raise click.UsageError("--only goes with --update-baseline")
     from kaligen.formats.gate import load_gate
 
+    flags.recover(out)
     written = load_gate(gate)  # a faulty file is refused before the engine is loaded
     from kaligen.balance.gate.check import check_gate
     from kaligen.balance.gate.setup import set_up
     from kaligen.balance.gate.update import update_baseline
-    from kaligen.formats.output import check_writable
-    from kaligen.report.gate import output
-    from kaligen.workers import open_workers
+    from kaligen.report.gate.data import gate_data
+    from kaligen.report.gate.junit import junit_xml
+    from kaligen.report.gate.summary import gate_report, gate_summary
 
-    if junit:
-        output.check_junit_place(junit)
-    if out:
-        check_writable(out, folder=True)
-    with console.progress() as progress:
-        setup = set_up(written, seed, progress)
-        with open_workers(jobs, scheduler) as workers:
-            if update:
-                result = update_baseline(setup, workers, progress, only=only, force=force)
+    with flags.output() as output:
+        baseline = output.file(written.baseline, force=True) if update else None
+        xml = junit and _open_junit(output, junit)
+        folder = out and output.folder(out, "check")
+        with flags.working() as (workers, progress):
+            setup = set_up(written, own_seed, progress)
+            if baseline:
+                result = update_baseline(setup, baseline, workers, progress, only, flags.force)
             else:
                 result = check_gate(setup, workers, progress)
-    try:
-        _add_to_job_summary(result)
-        if out:
-            output.write_gate_report(result, out, not no_plots, force)
-        if junit:
-            output.write_junit(result, junit, force)
-    finally:
-        _print(result, as_json)
+        try:
+            if folder:
+                flags.write_report(folder, gate_data(result), gate_report(result))
+            if xml:
+                xml.write(junit_xml(result))
+            output.commit()
+        finally:
+            # A verdict holds without its files, but an update would claim what did not happen.
+            if output.is_committed or not result.accepted:
+                _add_to_job_summary(result)
+                flags.print(gate_data(result), lambda: gate_summary(result))
     click.get_current_context().exit(result.exit_status)
 
 
+def _open_junit(output: "Output", path: Path) -> "OutputFile":
+    from kaligen.store.places import in_the_way
+    from kaligen.store.recognition import is_signed
+
+    file = output.file(path)
+    if path.is_file() and not path.stat().st_size:
+        file.force = True  # an empty file, as mktemp leaves, holds nothing to lose
+    elif path.is_file() and not is_signed(path, at_start=True):
+        raise in_the_way(path)
+    return file
+
+
 def _add_to_job_summary(result: "GateResult") -> None:
-    from kaligen.report.gate.output import append_summary
+    from kaligen.report.gate.summary import gate_report
+    from kaligen.report.markdown import markdown
 
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         try:
-            append_summary(result, Path(path))
+            with Path(path).open("ab") as file:
+                file.write(f"\n{markdown(gate_report(result))}".encode(errors="backslashreplace"))
         except OSError as error:
             console.warn(f"cannot add to GITHUB_STEP_SUMMARY: {error}")
-
-
-def _print(result: "GateResult", as_json: bool) -> None:
-    from kaligen.report.gate.data import gate_data
-    from kaligen.report.gate.summary import print_gate
-
-    if as_json:
-        console.print_json(gate_data(result))
-    else:
-        print_gate(result)

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kaligen.cli import console, options
-from kaligen.engine.seeds import Seed
-from kaligen.errors import InputError
+from kaligen.cli.flags import Flags
+from kaligen.formats.problems import refusal
 
 if TYPE_CHECKING:
     from kaligen.balance.criteria import Criteria
@@ -14,14 +14,11 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("profile")
 @click.option("--count", type=int, metavar="N", help="How many levels. [default: 100]")
-@options.seed
-@click.option(
+@options.path(
     "--out",
-    type=options.PATH,
-    metavar="PATH",
-    help="A pack (.jsonl), one level (.json or .yaml) or a folder. [default: levels/PROFILE]",
+    "PATH",
+    "A pack (.jsonl), one level (.json or .yaml) or a folder. [default: levels/PROFILE]",
 )
-@options.settings
 @click.option("--solvable", is_flag=True, help="Only levels with a verified win. Stores their par.")
 @click.option(
     "--win-rate",
@@ -34,24 +31,16 @@ if TYPE_CHECKING:
     metavar="FROM:TO",
     help="A daily puzzle with fixed spawns for each date, as in 2027-01-01:2027-01-31.",
 )
-@options.jobs
-@options.scheduler
-@options.force
-@options.as_json
+@options.shared("seed set jobs scheduler force json")
 def command(
+    flags: Flags,
     profile: str,
     count: int | None,
-    seed: Seed,
     out: Path | None,
-    settings: tuple[str, ...],
     solvable: bool,
     win_rate: str | None,
     player: str | None,
     dates: str | None,
-    jobs: int | None,
-    scheduler: str | None,
-    force: bool,
-    as_json: bool,
 ) -> None:
     """Write seeded levels from a profile.
 
@@ -65,10 +54,9 @@ def command(
     """
     from kaligen.formats.file_names import safe_file_name
     from kaligen.formats.flags import of_other_dates, parse_dates
-    from kaligen.formats.level import check_level_output, holds_one_level, write_levels
-    from kaligen.formats.problems import printable
     from kaligen.generate.outdated import holds_other_levels
     from kaligen.generate.sources import DEFAULT_COUNT, profile_source
+    from kaligen.store.levels import check_room, holds_one_level, open_levels, put_levels
 
     if player is not None and win_rate is None:
         raise click.UsageError("--player says whose --win-rate is meant; give that too")
@@ -77,48 +65,41 @@ def command(
     days = [] if dates is None else parse_dates(dates)
     if count is None:
         count = len(days) or (1 if out and holds_one_level(out) else DEFAULT_COUNT)
-    source = profile_source(profile, count, seed, settings)
+    source = profile_source(profile, count, flags.seed, flags.settings)
     if days:
         if source.overrides.get("spawns") == "fresh":
             raise click.UsageError("a daily puzzle has fixed spawns; leave out --set spawns=fresh")
         source = source.with_settings({"spawns": "fixed"})
     out = out or Path("levels") / safe_file_name(source.name)
-    check_level_output(out, count)
-    filtering = solvable or win_rate is not None
-    spared = of_other_dates(days)
-    if filtering and not force and holds_other_levels(out, source, spared):
-        raise InputError(printable(f"{out} holds other levels. Use --force to replace them"))
-    result: dict[str, Any] = {"out": str(out), "profile": source.name, "seed": seed}
+    check_room(out, count)
+    filtering, spared = solvable or win_rate is not None, of_other_dates(days)
+    result: dict[str, Any] = {"out": str(out), "profile": source.name, "seed": flags.seed}
 
-    if filtering or days:
-        from kaligen.balance.criteria import reasons
-        from kaligen.balance.filters import daily_levels, filtered_levels
-        from kaligen.workers import open_workers
+    with flags.output() as output:
+        place = open_levels(output, out, spared)
+        if filtering and not flags.force and holds_other_levels(out, source, spared):
+            raise refusal(f"{out} holds other levels. Use --force to replace them")
+        if filtering or days:
+            from kaligen.balance.criteria import reasons
+            from kaligen.balance.filters import daily_levels, filtered_levels
 
-        criteria = _criteria(solvable, win_rate, player)
-        with open_workers(jobs, scheduler) as workers, console.progress() as progress:
-            if days:
-                selection = daily_levels(source, days, criteria, workers, progress)
-            else:
-                selection = filtered_levels(source, criteria, workers, progress)
-        result["levels"] = write_levels(selection.levels, out, force, spared)
-        if filtering:
-            result |= {
-                "candidates": selection.candidates,
-                "rejected": reasons(selection.rejections),
-            }
-        if aim := criteria.win_rate:
-            spawns = selection.levels[0].spawns
-            result |= {"player": aim.player.name, "band": aim.band, "spawns": spawns}
-    else:
-        with console.progress() as progress:
-            progress.start("Generating", count)
-            result["levels"] = write_levels(source.counted(progress), out, force)
-
-    if as_json:
-        console.print_json(result)
-    else:
-        _print(result)
+            criteria = _criteria(solvable, win_rate, player)
+            with flags.working() as (workers, progress):
+                if days:
+                    found = daily_levels(source, days, criteria, workers, progress)
+                else:
+                    found = filtered_levels(source, criteria, workers, progress)
+            result["levels"] = put_levels(place, found.levels)
+            if filtering:
+                result |= {"candidates": found.candidates, "rejected": reasons(found.rejections)}
+            if aim := criteria.win_rate:
+                spawns = found.levels[0].spawns
+                result |= {"player": aim.player.name, "band": aim.band, "spawns": spawns}
+        else:
+            with console.progress() as progress:
+                progress.start("Generating", count)
+                result["levels"] = put_levels(place, source.counted(progress))
+    flags.print(result, lambda: _summary(result))
 
 
 def _criteria(solvable: bool, win_rate: str | None, player: str | None) -> "Criteria":
@@ -134,8 +115,7 @@ def _criteria(solvable: bool, win_rate: str | None, player: str | None) -> "Crit
     )
 
 
-def _print(result: dict[str, Any]) -> None:
-    from kaligen.formats.problems import printable
+def _summary(result: dict[str, Any]) -> list[str]:
     from kaligen.report.wording import counted
 
     lines = [
@@ -154,4 +134,4 @@ def _print(result: dict[str, Any]) -> None:
             + (":" if rejected else ".")
         )
         lines += [f"  {number:>6,}  {reason}" for reason, number in rejected.items()]
-    click.echo("\n".join(map(printable, lines)))
+    return lines

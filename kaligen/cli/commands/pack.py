@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 import click
 
 from kaligen.cli import console, options
+from kaligen.cli.flags import Flags
 from kaligen.engine.level import Level
-from kaligen.engine.seeds import Seed
-from kaligen.errors import InputError
+from kaligen.formats.problems import refusal
 from kaligen.report.wording import counted
 
 if TYPE_CHECKING:
@@ -16,35 +16,18 @@ if TYPE_CHECKING:
 
 @click.command("pack")
 @click.argument("specs", nargs=-1, required=True, metavar="SOURCE...")
-@click.option(
+@options.path(
     "--out",
-    type=options.PATH,
+    "PATH",
+    "A .jsonl pack, a .json or .yaml file for one level, or else a folder.",
     required=True,
-    help="A .jsonl pack, a .json or .yaml file for one level, or else a folder.",
 )
 @click.option("--count", type=int, default=100, show_default=True, help="Levels of each profile.")
-@options.seed
-@options.settings
-@options.level
 @click.option("--remeasure", is_flag=True, help="Renew the figures that levels carry.")
 @click.option("--player", metavar="P", help="With --remeasure: who plays, if not the one stored.")
-@options.jobs
-@options.scheduler
-@options.force
-@options.as_json
+@options.shared("seed set level jobs scheduler force json")
 def command(
-    specs: tuple[str, ...],
-    out: Path,
-    count: int,
-    seed: Seed,
-    settings: tuple[str, ...],
-    picks: tuple[str, ...],
-    remeasure: bool,
-    player: str | None,
-    jobs: int | None,
-    scheduler: str | None,
-    force: bool,
-    as_json: bool,
+    flags: Flags, specs: tuple[str, ...], out: Path, count: int, remeasure: bool, player: str | None
 ) -> None:
     """Gather, extract or convert levels.
 
@@ -54,49 +37,45 @@ def command(
       kaligen pack chapter1.jsonl --level 17 --out level17.yaml
       kaligen pack level17.yaml --remeasure --out level17.yaml --force
     """
-    from kaligen.formats.level import check_level_output, write_levels
     from kaligen.formats.problems import printable
-    from kaligen.generate.sources import load_sources
+    from kaligen.store.levels import check_room, open_levels, put_levels
 
     if player is not None and not remeasure:
         raise click.UsageError("--player applies only with --remeasure")
-    sources = load_sources(specs, count=count, seed=seed, settings=settings, picks=picks)
-    check_level_output(out, max(map(len, sources)))
-    if remeasure:
-        _check_in_place(sources, out, bool(picks))
-    levels: Iterable[Level] = _gathered(sources)
     stale: list[str] = []
-    if remeasure:
-        levels = _remeasured(list(levels), player, jobs, scheduler)
-    written = write_levels(_noting_stale(levels, stale), out, force)
+    with flags.output() as output:
+        place = open_levels(output, out)
+        sources = flags.sources(specs, count, warn=False)
+        check_room(out, max(map(len, sources)))
+        levels: Iterable[Level] = _gathered(sources)
+        if remeasure:
+            _check_in_place(sources, out, bool(flags.picks))
+            levels = _remeasured(list(levels), player, flags)
+        written = put_levels(place, _noting_stale(levels, stale))
     if stale:
         others = f" and {len(stale) - 1:,} more" if len(stale) > 1 else ""
         message = f"the measured figures of {stale[0]}{others} are stale; --remeasure renews them"
         console.warn(printable(message))
-    if as_json:
-        console.print_json({"out": str(out), "levels": written, "stale": stale})
-    else:
-        click.echo(printable(f"Wrote {counted(written, 'level')} to {out}"))
+    data = {"out": str(out), "levels": written, "stale": stale}
+    flags.print(data, lambda: [f"Wrote {counted(written, 'level')} to {out}"])
 
 
 def _check_in_place(sources: list["Source"], out: Path, picked: bool) -> None:
     """Renewing figures where they are must neither drop a level nor leave two with one name."""
     from kaligen.formats.file_names import safe_file_name
-    from kaligen.formats.level import holds_one_level
-    from kaligen.formats.problems import printable, shown
+    from kaligen.formats.problems import shown
+    from kaligen.store.levels import holds_one_level
 
     for source in sources:
         if source.profile or not (source.path and out.exists() and out.samefile(source.path)):
             continue
         if picked and not holds_one_level(out):
             message = f"with --level, the other levels of {out} would be lost. Leave out --level"
-            raise InputError(printable(f"{message}, or choose another --out"))
+            raise refusal(f"{message}, or choose another --out")
         for name in source.names() if out.is_dir() else ():
             if not (out / f"{safe_file_name(name)}.json").is_file():
                 message = f"{out} would hold {shown(name)} twice, as its file has another name"
-                raise InputError(
-                    printable(f"{message}. Remeasure file by file, or choose another --out")
-                )
+                raise refusal(f"{message}. Remeasure file by file, or choose another --out")
 
 
 def _gathered(sources: list["Source"]) -> Iterator[Level]:
@@ -112,16 +91,13 @@ def _gathered(sources: list["Source"]) -> Iterator[Level]:
         yield from (level for level in source if names.is_new(level, place))
 
 
-def _remeasured(
-    levels: list[Level], player: str | None, jobs: int | None, scheduler: str | None
-) -> list[Level]:
+def _remeasured(levels: list[Level], player: str | None, flags: Flags) -> list[Level]:
     from kaligen.balance.measured import remeasure
-    from kaligen.workers import open_workers
 
     if not any(level.measured for level in levels):
         console.warn("no level has measured figures, so there are none to renew")
         return levels
-    with open_workers(jobs, scheduler) as workers, console.progress() as progress:
+    with flags.working() as (workers, progress):
         return remeasure(levels, workers, progress, player)
 
 

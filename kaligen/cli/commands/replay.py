@@ -3,7 +3,9 @@ from pathlib import Path
 import click
 
 from kaligen.cli import console, options
+from kaligen.cli.flags import Flags
 from kaligen.errors import AimNotMetError, InputError
+from kaligen.formats.problems import refusal
 
 
 @click.command("replay")
@@ -15,12 +17,9 @@ from kaligen.errors import AimNotMetError, InputError
     metavar="N|NAME",
     help="Only that replay, counting from 1, or those of the level with that name. Repeatable.",
 )
-@click.option("--out", type=options.PATH, metavar="FILE", help="Write the viewer as an .html page.")
-@options.force
-@options.as_json
-def command(
-    files: tuple[Path, ...], picks: tuple[str, ...], out: Path | None, force: bool, as_json: bool
-) -> None:
+@options.path("--out", "FILE", "Write the viewer as an .html page.")
+@options.shared("force json")
+def command(flags: Flags, files: tuple[Path, ...], out: Path | None) -> None:
     """Play replays through the engine, and show them.
 
     Exits with 1 if a stored result differs from the engine's, and with 2 if an action is illegal.
@@ -29,18 +28,18 @@ def command(
     Example:
       kaligen replay reports/0001/replays.jsonl --level 1 --out game.html
     """
-    from kaligen.formats.output import write_file
     from kaligen.formats.replay import play_replay, result_problems
     from kaligen.play.recordings import load_recordings
     from kaligen.report import replay_views, terminal, wording
+    from kaligen.store.output import write_file
 
-    replays = load_recordings(files, picks)
+    replays = load_recordings(files, flags.picks)
     if out:
         _check_page(out, len(replays), replay_views.MAX_REPLAYS_A_PAGE)
     results = [play_replay(replay).result() for replay in replays]
     if out:
-        write_file(out, replay_views.replay_page(replays), force)
-    if as_json:
+        write_file(out, replay_views.replay_page(replays), flags.force)
+    if flags.as_json:
         for result in results:
             console.print_json(result, indent=None)
     elif out:
@@ -54,14 +53,11 @@ def command(
 
 
 def _check_page(out: Path, replays: int, most: int) -> None:
-    from kaligen.formats.output import check_writable
-    from kaligen.formats.problems import printable
 
     if out.suffix.lower() not in (".html", ".htm"):
-        raise InputError(printable(f"--out {out}: the name must end in .html"))
+        raise refusal(f"--out {out}: the name must end in .html")
     if replays > most:
         raise InputError(
             f"{replays:,} replays are more than the {most:,} that one page holds. "
             "Choose some with --level"
         )
-    check_writable(out)

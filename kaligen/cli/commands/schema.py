@@ -3,18 +3,14 @@ from pathlib import Path
 import click
 
 from kaligen.cli import options
+from kaligen.cli.flags import Flags
 
 
 @click.command("schema")
 @click.argument("kind", required=False)
-@click.option(
-    "--out",
-    type=options.PATH,
-    metavar="PATH",
-    help="A .json file, or a folder for KIND.schema.json.",
-)
-@options.force
-def command(kind: str | None, out: Path | None, force: bool) -> None:
+@options.path("--out", "PATH", "A .json file, or a folder for KIND.schema.json.")
+@options.shared("force")
+def command(flags: Flags, kind: str | None, out: Path | None) -> None:
     """Print a file's JSON Schema, for an editor.
 
     KIND is profile, level, replay, gate or plan, among others. With a folder and no KIND, every
@@ -26,7 +22,6 @@ def command(kind: str | None, out: Path | None, force: bool) -> None:
       kaligen schema --out schemas
     """
     from kaligen.formats.kinds import kinds
-    from kaligen.formats.output import write_file, write_folder
     from kaligen.formats.problems import printable
     from kaligen.formats.schema import schema_text
     from kaligen.formats.values import Choice
@@ -39,8 +34,10 @@ def command(kind: str | None, out: Path | None, force: bool) -> None:
     if out is None:
         click.echo(schema_text(names[0]), nl=False)
         return
-    if to_folder:
-        write_folder(out, {f"{name}.schema.json": schema_text(name) for name in names}, force)
-    else:
-        write_file(out, schema_text(names[0]), force)
+    with flags.output() as output:
+        if to_folder:
+            texts = {f"{name}.schema.json": schema_text(name) for name in names}
+            output.folder(out, "schemas", spares=lambda _: True).write(texts)
+        else:
+            output.file(out).write(schema_text(names[0]))
     click.echo(printable(f"Wrote the schema of {', '.join(names)} to {out}"))

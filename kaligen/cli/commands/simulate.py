@@ -1,12 +1,11 @@
 import os
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from kaligen.cli import console, options
-from kaligen.engine.seeds import Seed
+from kaligen.cli.flags import Flags
 from kaligen.errors import InputError, KaligenError, PlayerError
 
 if TYPE_CHECKING:
@@ -28,15 +27,7 @@ class _Resumable(click.Command):
 @click.option("--players", metavar="A,B", help="Who plays. [default: novice,casual,greedy]")
 @click.option("--games", type=int, metavar="N", help="Games per level and player. [default: 100]")
 @click.option("--count", type=int, metavar="N", help="Levels from each profile. [default: 100]")
-@options.seed
-@options.settings
-@options.level
-@click.option(
-    "--out",
-    type=options.PATH,
-    metavar="DIR",
-    help="The run's folder. [default: a new numbered one under reports/]",
-)
+@options.report_folder()
 @click.option(
     "--table",
     type=click.Choice(["csv", "parquet", "none"], case_sensitive=False),
@@ -56,24 +47,10 @@ class _Resumable(click.Command):
     is_flag=True,
     help="Add win rate against skill, and how much the board, luck and the player matter.",
 )
-@options.quick
-@options.no_plots
 @click.option("--no-solve", is_flag=True, help="Skip the search for each level's verdict.")
 @click.option("--resume", is_flag=True, help="Finish an interrupted run.")
-@options.force
-@options.jobs
-@options.scheduler
-@options.as_json
-def command(
-    out: Path | None,
-    no_plots: bool,
-    resume: bool,
-    force: bool,
-    jobs: int | None,
-    scheduler: str | None,
-    as_json: bool,
-    **asked: Any,
-) -> None:
+@options.shared("seed set level quick no-plots force jobs scheduler json")
+def command(flags: Flags, out: Path | None, resume: bool, **asked: Any) -> None:
     """Play levels with bots, and report how hard they are and how they score.
 
     A SOURCE is a profile, a level file, a pack, or a folder of these.
@@ -85,55 +62,58 @@ def command(
     """
     folder = out
     try:
-        from kaligen.formats.output import next_numbered_folder
-        from kaligen.report.run import print_run, write_run_report
-        from kaligen.simulate.history import REPORTS, changes_since, last_runs, unfinished_run
+        from kaligen.report.run import run_report_files, run_summary
+        from kaligen.simulate.history import changes_since, last_runs, unfinished_run
         from kaligen.simulate.runner import run_plan
         from kaligen.simulate.summary import summary_of
-        from kaligen.workers import open_workers
 
-        plan = _plan(**asked)
-        flags = {"plots": not (no_plots or asked["quick"]), "force": force, "resume": resume}
-        with open_workers(jobs, scheduler) as workers, console.progress() as progress:
-            folder = out or (resume and unfinished_run(plan)) or next_numbered_folder(REPORTS)
+        flags.recover(out)
+        plan = _plan(flags, **asked)
+        with flags.working() as (workers, progress), flags.output() as output:
+            folder = out or (resume and unfinished_run(plan)) or output.numbered()
             earlier = last_runs(plan, folder)
-            run = run_plan(plan, folder, write_run_report, workers, progress, **flags)
+            run = run_plan(
+                plan,
+                output,
+                folder,
+                run_report_files,
+                workers,
+                progress,
+                plots=flags.plots,
+                resume=resume,
+            )
     except (KeyboardInterrupt, OSError, KaligenError) as stop:
-        _after_stop(stop, folder, numbered=not out, resumed=resume)
+        _say_how_to_go_on(stop, folder, numbered=not out, resumed=resume)
         raise
-    if as_json:
-        console.print_json(summary_of(run) | ({} if out else {"folder": str(folder)}))
-    else:
-        print_run(run, folder, changes_since(earlier, summary_of(run)) if earlier else [])
+    summary = summary_of(run)
+    flags.print(
+        summary | ({} if out else {"folder": str(folder)}),
+        lambda: run_summary(run, folder, changes_since(earlier, summary)),
+    )
 
 
 def _plan(
+    flags: Flags,
     sources: tuple[str, ...],
     players: str | None,
     games: int | None,
     count: int | None,
-    seed: Seed,
-    settings: tuple[str, ...],
-    picks: tuple[str, ...],
     table: Any,
     replays: str,
     skill_curve: bool,
-    quick: bool,
     no_solve: bool,
 ) -> "RunRequest":
     from kaligen.formats.settings import parse_settings
-    from kaligen.generate.sources import DEFAULT_COUNT, load_sources
+    from kaligen.generate.sources import DEFAULT_COUNT
     from kaligen.players import load_players
     from kaligen.simulate.quick import games_per_level, quick_games, quick_sample
     from kaligen.simulate.request import DEFAULT_GAMES, DEFAULT_PLAYERS, RunRequest
 
     chosen = load_players(DEFAULT_PLAYERS if players is None else players)
-    sample = quick_games(chosen)
+    sample, quick = quick_games(chosen), flags.quick
     if count is None:
-        count = min(sample, DEFAULT_COUNT) if quick and not picks else DEFAULT_COUNT
-    loaded = load_sources(
-        sources, count=count, seed=seed, settings=settings, picks=picks, warn=console.warn
-    )
+        count = min(sample, DEFAULT_COUNT) if quick and not flags.picks else DEFAULT_COUNT
+    loaded = flags.sources(sources, count)
     if quick:
         loaded = [quick_sample(source, sample, console.warn) for source in loaded]
     if games is None:
@@ -142,24 +122,22 @@ def _plan(
         loaded,
         chosen,
         games,
-        seed,
+        flags.seed,
         table,
         all_replays=replays == "all",
         solve=not (no_solve or quick),
         skill_curve=skill_curve,
-        overrides=parse_settings(settings),
-        picks=picks,
+        overrides=parse_settings(flags.settings),
+        picks=flags.picks,
     )
 
 
-def _after_stop(stop: BaseException, folder: Path | None, *, numbered: bool, resumed: bool) -> None:
-    """Say how to go on, if the same command could; and leave no empty folder behind."""
+def _say_how_to_go_on(
+    stop: BaseException, folder: Path | None, *, numbered: bool, resumed: bool
+) -> None:
+    """Only if the same command could get further."""
     from kaligen.formats.shell import shell_command
 
-    if folder and numbered:
-        with suppress(OSError):  # unless they hold something
-            folder.rmdir()
-            folder.parent.rmdir()
     has_begun = folder is not None and os.path.lexists(folder)
     would_recur = isinstance(stop, InputError | PlayerError)
     if isinstance(stop, KeyboardInterrupt) or (has_begun and not would_recur):

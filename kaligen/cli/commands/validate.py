@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kaligen.cli import console, options
+from kaligen.cli.flags import Flags
 from kaligen.report.wording import counted
 
 if TYPE_CHECKING:
@@ -11,8 +12,8 @@ if TYPE_CHECKING:
 
 @click.command("validate")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@options.as_json
-def command(files: tuple[str, ...], as_json: bool) -> None:
+@options.shared("json")
+def command(flags: Flags, files: tuple[str, ...]) -> None:
     """Check any of kaligen's files, and list every problem.
 
     A folder stands for the files in it. Exits 2 if a file cannot be used, and 1 if all can but a
@@ -29,9 +30,9 @@ def command(files: tuple[str, ...], as_json: bool) -> None:
     for name in files:
         for result in validate(name, CHECKS):
             results.append(result)
-            if not as_json:
+            if not flags.as_json:
                 _print(result)
-    if as_json:
+    if flags.as_json:
         console.print_json({"files": list(map(_as_data, results))})
     if faulty := [result for result in results if result.problems]:
         count = sum(len(result.problems) for result in faulty)

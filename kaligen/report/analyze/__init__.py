@@ -9,7 +9,6 @@ from kaligen.report.analyze import farming, limits, mechanics, variety
 from kaligen.report.document import Block, Finding, Report, Section, Table
 
 LEVELS = "levels.csv"
-EXTRAS = (LEVELS, *farming.EXTRAS)
 
 
 def analysis_report(analysis: Analysis, plots: bool) -> Report:

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 FARMER = "fitted-farmer.yaml"
 REPLAYS = "replays.jsonl"
 VIEWER = "replays.html"
-EXTRAS = (FARMER, REPLAYS, VIEWER)
 
 _TONES: dict[str, Tone] = {"farmable": "bad", "unclear": "warning", "clean": "good"}
 _VERDICTS = {

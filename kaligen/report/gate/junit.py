@@ -9,8 +9,8 @@ from xml.etree.ElementTree import Element, SubElement
 from kaligen.balance.gate.claims import ClaimResult
 from kaligen.balance.gate.result import GateResult
 from kaligen.formats.problems import printable
-from kaligen.report.document import SIGNATURE
 from kaligen.report.gate import sentences
+from kaligen.store.recognition import SIGNATURE
 
 _CHECKS = {
     "drift": "drift",

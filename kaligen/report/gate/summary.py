@@ -10,10 +10,20 @@ from kaligen.balance.gate.result import Accepted, GateResult
 from kaligen.figures import RATES
 from kaligen.measure.intervals import Estimate
 from kaligen.report import colours, plots, wording
-from kaligen.report.document import Bullets, Cell, Code, Finding, Plot, Report, Section, Table, Tone
+from kaligen.report.document import (
+    Block,
+    Bullets,
+    Cell,
+    Code,
+    Finding,
+    Plot,
+    Report,
+    Section,
+    Table,
+    Tone,
+)
 from kaligen.report.gate import sentences
 from kaligen.report.gate.sentences import figure_name, subject
-from kaligen.report.terminal import show
 from kaligen.report.wording import counted
 
 if TYPE_CHECKING:
@@ -50,13 +60,13 @@ def gate_report(result: GateResult) -> Report:
     )
 
 
-def print_gate(result: GateResult) -> None:
+def gate_summary(result: GateResult) -> Iterator[Block]:
     """The verdict comes last, where the reader of a log looks first."""
     for table in _tables(result):
-        show(table, "")
+        yield from (table, "")
     for changes in _changes(result):
-        show("Changed since the baseline:", changes, "")
-    show(*_problems(result), *_notes(result), _headline(result))
+        yield from ("Changed since the baseline:", changes, "")
+    yield from (*_problems(result), *_notes(result), _headline(result))
 
 
 def _spawns(result: GateResult, key: str) -> str:

@@ -5,22 +5,21 @@ from pathlib import Path
 
 from kaligen.report import wording
 from kaligen.report.document import Block, Bullets, Cell, Table
-from kaligen.report.files import MARKDOWN, PAGE
 from kaligen.report.run import findings, tables
-from kaligen.report.terminal import show
 from kaligen.simulate.results import ResultChange, Run, RunChanges
+from kaligen.store.recognition import MARKDOWN, PAGE
 
 MOST_SETTINGS = 12
 _FIGURES = {"win_rate": "win rate", "mean_score": "score", "mean_moves": "moves"}
 
 
-def print_run(run: Run, folder: Path, changes: Sequence[RunChanges] = ()) -> None:
+def run_summary(run: Run, folder: Path, changes: Sequence[RunChanges] = ()) -> Iterator[Block]:
     names = wording.listed([source.name for source in run.sources])
     results = tables.capped(tables.results(run, brief=True))
-    show(f"{names}: {findings.headline(run)}", "", results, "")
+    yield from (f"{names}: {findings.headline(run)}", "", results, "")
     for source in run.sources[: findings.MOST_SOURCES_IN_FULL]:
         if source.skill_curve:
-            show(tables.skill(run, source), "")
+            yield from (tables.skill(run, source), "")
     tellers = (
         findings.level_findings,
         findings.scores_below_zero,
@@ -28,10 +27,11 @@ def print_run(run: Run, folder: Path, changes: Sequence[RunChanges] = ()) -> Non
         findings.doubts,
     )
     if sentences := [sentence for tell in tellers for sentence in tell(run)]:
-        show(*sentences, "")
+        yield from sentences
+        yield ""
     for each in changes:
-        show(*_changes(each), "")
-    show(f"Report: {folder / (PAGE if (folder / PAGE).exists() else MARKDOWN)}")
+        yield from (*_changes(each), "")
+    yield f"Report: {folder / (PAGE if (folder / PAGE).exists() else MARKDOWN)}"
 
 
 def _changes(changes: RunChanges) -> Iterator[Block]:

@@ -1,0 +1,141 @@
+"""New files for one place, and a swap that can always be undone.
+
+A draft has three hidden names with one stem. STEM.lock is held by its writer. STEM.tmp holds the
+new files, and during a swap the old ones. STEM.swap is the journal, which exists from before the
+first file moves until after the last: while it does, readers refuse, and whoever next holds the
+lock moves everything back.
+
+With several places, the first one leads: once its journal is gone, all of them count as swapped.
+"""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from kaligen.formats.swaps import FOLDER_STEM, JOURNAL
+from kaligen.store.manifest import MANIFEST_FORMAT, Manifest, inside, manifest_text, matches
+from kaligen.store.own_json import read_json, reading
+
+_LEFT_BEHIND = re.compile(rf"({re.escape(FOLDER_STEM)}(-[0-9a-f]{{8,12}})?)\.(lock|tmp|swap)")
+
+
+class Leader(NamedTuple):
+    journal: Path
+    file: Path
+    """One that the swap changes. It tells a swap that finished from one that was undone."""
+    checksum: str
+
+
+class Draft:
+    def __init__(self, root: Path, stem: str) -> None:
+        self.root = root
+        self._work = root / f"{stem}.tmp"
+        self._old = self._work / "old"
+        self.new = self._work / "new"
+        """A run, which can be resumed, moves this to a folder that outlives the draft."""
+        self.journal = root / f"{stem}{JOURNAL}"
+        self._lock_file = root / f"{stem}.lock"
+        self._lock = FileLock(self._lock_file)
+
+    def acquire(self, *, wait: bool) -> bool:
+        """The system frees the lock of a process that dies."""
+        try:
+            self._lock.acquire(timeout=-1 if wait else 0)
+        except Timeout:
+            return False
+        return True
+
+    def begin(self, files: Manifest, leader: Leader) -> None:
+        """Write the journal. It lists the whole output, and with no checksum what is to go."""
+        self._old.mkdir(parents=True, exist_ok=True)
+        text = manifest_text(
+            files,
+            draft=self.new.relative_to(self.root).as_posix(),
+            leader=[self._from_root(leader.journal), self._from_root(leader.file), leader.checksum],
+        )
+        (self._work / "journal").write_text(text, encoding="ascii")
+        (self._work / "journal").replace(self.journal)
+
+    def swap(self, changed: Iterable[str], removed: Iterable[str]) -> None:
+        for name in removed:
+            move(name, self.root, self._old)
+        for name in changed:
+            if os.path.lexists(self.root / name):
+                move(name, self.root, self._old)
+            move(name, self.new, self.root)
+        self._remove_emptied(removed)
+
+    def finish(self) -> None:
+        self.journal.unlink(missing_ok=True)
+
+    def clear(self) -> None:
+        """Undo a swap that did not finish, and remove the draft. It can be repeated if stopped."""
+        if os.path.lexists(self.journal):
+            if self._old.is_dir():  # else someone has removed it, and there is no way back
+                self._undo()
+            self.finish()
+        if self._work.is_dir() and not self._work.is_symlink():
+            shutil.rmtree(self._work, ignore_errors=True)
+        else:
+            self._work.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        if not self._lock.is_locked:
+            return
+        try:
+            self.clear()
+        finally:
+            try:
+                # Windows refuses while the file is open, and there the library removes it.
+                with suppress(OSError):
+                    self._lock_file.unlink()
+            finally:
+                self._lock.release()
+
+    def _undo(self) -> None:
+        with reading(self.journal):
+            journal = read_json(self.journal, MANIFEST_FORMAT)
+            new, files = self.root / inside(journal["draft"]), journal["files"]
+            names = list(map(inside, files))
+            first, file, checksum = journal["leader"]
+            if not (self.root / first).exists() and matches(self.root / file, checksum):
+                return
+        for name in names:
+            # A file that has been edited since the swap stopped is the user's, and stays.
+            if not (new / name).exists() and matches(self.root / name, files[name]):
+                move(name, self.root, new)
+            if os.path.lexists(self._old / name) and not os.path.lexists(self.root / name):
+                move(name, self._old, self.root)
+        self._remove_emptied(names)
+
+    def _from_root(self, path: Path) -> str:
+        # On Windows no relative path leads to another drive.
+        return os.path.relpath(path, self.root) if path.drive == self.root.drive else str(path)
+
+    def _remove_emptied(self, names: Iterable[str]) -> None:
+        folders = {parent for name in names for parent in Path(name).parents[:-1]}
+        for folder in sorted(folders, reverse=True):
+            with suppress(OSError):  # it still holds files
+                (self.root / folder).rmdir()
+
+
+def move(name: str, source: Path, destination: Path) -> None:
+    if "/" in name or not destination.is_dir():
+        (destination / name).parent.mkdir(parents=True, exist_ok=True)
+    (source / name).replace(destination / name)
+
+
+def remove_abandoned_drafts(root: Path) -> None:
+    """Those in this folder whose writers have died. One that cannot be removed does no harm."""
+    with suppress(OSError):
+        found = map(_LEFT_BEHIND.fullmatch, os.listdir(root))  # noqa: PTH208 - much quicker
+        for stem in {match[1] for match in found if match}:
+            with suppress(OSError, ValueError):
+                if (draft := Draft(root, stem)).acquire(wait=False):
+                    draft.close()

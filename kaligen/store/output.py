@@ -1,0 +1,167 @@
+"""All that one command writes. It takes the place of the earlier output whole, or not at all."""
+
+import re
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Self
+
+from kaligen.formats.file_names import safe_file_name
+from kaligen.formats.problems import printable, refusal
+from kaligen.formats.swaps import FOLDER_STEM
+from kaligen.store.draft import Leader, move, remove_abandoned_drafts
+from kaligen.store.places import (
+    Content,
+    OutputFile,
+    OutputFolder,
+    Replacement,
+    check_writable,
+    naming,
+)
+
+REPORTS = Path("reports")
+
+Place = OutputFile | OutputFolder
+
+
+class Output:
+    """Open each place before any long work, and before reading from it: that locks it, and undoes
+    what a stopped command left half done. Leaving the `with` block commits, unless by an error.
+    """
+
+    def __init__(self, force: bool = False, warn: Callable[[str], None] = lambda _: None) -> None:
+        self.force, self._warn = force, warn
+        self.is_committed = False
+        self._places: list[Place] = []
+        self._made: list[Path] = []
+
+    def file(self, path: Path, force: bool = False) -> OutputFile:
+        file = OutputFile(path, force or self.force)
+        if not file.is_device:
+            self._open(file, wait=True)
+        return file
+
+    def folder(
+        self, path: Path, kind: str, spares: Callable[[str], bool] | None = None
+    ) -> OutputFolder:
+        folder = OutputFolder(path, kind, self.force, spares)
+        # A run can take days, which is too long to wait for.
+        self._open(folder, wait=kind != "run")
+        return folder
+
+    def numbered(self, label: str = "", parent: Path = REPORTS) -> Path:
+        """Make a folder such as `0007` or `0007-label`. It goes again if nothing is written."""
+        check_writable(parent, folder=True)
+        self._make(parent.resolve())
+        for lock in list(parent.glob(f"[0-9]*/{FOLDER_STEM}.lock")):
+            remove_abandoned_drafts(lock.parent)
+            with suppress(OSError):  # it holds something
+                lock.parent.rmdir()
+        found = (re.match(r"([0-9]{4,9})(-|$)", path.name) for path in parent.iterdir())
+        number = max((int(match[1]) for match in found if match), default=0)
+        ending = f"-{safe_file_name(label)}" if label else ""
+        while True:
+            number += 1
+            with suppress(FileExistsError):  # another command took it
+                (folder := parent / f"{number:04}{ending}").mkdir(parents=True)
+                self._made.append(folder.resolve())
+                return folder
+
+    def commit(self) -> None:
+        if self.is_committed:
+            return
+        swaps: list[tuple[Place, Replacement]] = []
+        for place in self._places:
+            with naming(place.path):
+                if replacement := place.replacement():
+                    swaps.append((place, replacement))
+        _refuse_overlap(swaps)
+        swaps = [(place, each) for place, each in swaps if each.changed or each.removed]
+        if sum(len(each.changed) for _, each in swaps) > 1 or any(
+            each.removed for _, each in swaps
+        ):
+            self._swap(swaps)
+        elif swaps:  # one rename is whole by itself
+            ((place, (_, (name,), _)),) = swaps
+            with naming(place.path):
+                move(name, place.draft.new, place.draft.root)
+        self.is_committed = True
+
+    def _swap(self, swaps: list[tuple[Place, Replacement]]) -> None:
+        first, (files, changed, _) = swaps[0]
+        name = (changed or list(files))[0]
+        leader = Leader(first.draft.journal, first.draft.root / name, files[name])
+        for place, (files, _, removed) in swaps:
+            with naming(place.path):
+                place.draft.begin(files | dict.fromkeys(removed, ""), leader)
+        for place, (_, changed, removed) in swaps:
+            with naming(place.path):
+                place.draft.swap(changed, removed)
+        for place, _ in swaps:
+            with naming(place.path):
+                place.draft.finish()
+            self.is_committed = True
+
+    def _open(self, place: Place, *, wait: bool) -> None:
+        draft = place.draft
+        for other in self._places:
+            if other.draft.journal == draft.journal:
+                raise refusal(f"{place.path} is given for two outputs")
+        self._places.append(place)
+        with naming(place.path):
+            self._make(draft.root)
+            if not draft.acquire(wait=False):
+                busy = f"another run is writing to {place.path}"
+                if not wait:
+                    raise refusal(f"{busy}. Wait for it, or choose another --out")
+                self._warn(printable(f"{busy}; waiting for it"))
+                draft.acquire(wait=True)
+            draft.clear()
+            remove_abandoned_drafts(draft.root)
+
+    def _make(self, folder: Path) -> None:
+        self._made += [place for place in (folder, *folder.parents) if not place.exists()]
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        with ExitStack() as stack:
+            stack.callback(self._remove_empty_folders)
+            for place in self._places:
+                stack.callback(self._close, place)
+            if kind is None:
+                self.commit()
+
+    def _close(self, place: Place) -> None:
+        try:
+            with naming(place.path):
+                place.draft.close()
+        except OSError as error:
+            if place.draft.journal.exists():
+                error.add_note(printable(f"{place.path} is half replaced. Run the command again."))
+            raise
+
+    def _remove_empty_folders(self) -> None:
+        for folder in sorted(self._made, reverse=True):
+            with suppress(OSError):  # it holds something
+                folder.rmdir()
+
+
+def _refuse_overlap(swaps: list[tuple[Place, Replacement]]) -> None:
+    """A file may lie in a folder that is also written, but not in the place of one of its files."""
+    if len(swaps) < 2:
+        return
+    taken: set[Path] = set()
+    for place, (files, _, removed) in swaps:
+        paths = {place.draft.root / name for name in (*files, *removed)}
+        if shared := taken & paths:
+            raise refusal(f"{min(shared)} is given for two outputs")
+        taken |= paths
+
+
+def write_file(path: Path, content: Content, force: bool = False) -> None:
+    """For a command with one file to write. Writing the same content again is not an error."""
+    with Output(force) as output:
+        output.file(path).write(content)

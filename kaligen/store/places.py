@@ -1,0 +1,207 @@
+"""The two places that output can go to, a file and a folder, and what each may replace."""
+
+import filecmp
+import os
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from kaligen.errors import InputError
+from kaligen.formats.problems import refusal
+from kaligen.formats.swaps import FOLDER_STEM, file_stem
+from kaligen.store.draft import Draft
+from kaligen.store.manifest import (
+    Manifest,
+    checksum,
+    inside,
+    manifest_name,
+    manifest_text,
+    matches,
+    read_manifest,
+)
+from kaligen.store.recognition import PLOTS, is_recognised
+
+Content = str | bytes | Iterable[str] | Iterable[bytes]
+"""Text is written as UTF-8 with its newlines as they are. An iterable is streamed."""
+
+
+class NeedsForceError(InputError):
+    """Earlier output differs."""
+
+
+class Replacement(NamedTuple):
+    files: Manifest
+    """The whole output, whether or not it differs from what is there."""
+    changed: list[str]
+    removed: list[str]
+
+
+class OutputFile:
+    def __init__(self, path: Path, force: bool) -> None:
+        check_writable(path)
+        self.path, self.force = path, force
+        # A rename would destroy a device or a pipe, so that is written to directly.
+        self.is_device = path.exists() and not path.is_file()
+        self._target = path.resolve()
+        self.draft = Draft(self._target.parent, file_stem(self._target.name))
+        self._new = self.draft.new / self._target.name
+        self._is_written = False
+
+    def write(self, content: Content) -> None:
+        with naming(self.path):
+            _write(self.path if self.is_device else self._new, content)
+        self._is_written = not self.is_device
+
+    def replacement(self) -> Replacement | None:
+        if not self._is_written:
+            return None
+        name, changed = self._target.name, not _same(self._new, self._target)
+        if changed and self._target.exists():
+            if not self.force:
+                raise needs_force(f"{self.path} already exists and differs")
+            shutil.copymode(self._target, self._new)
+        return Replacement({name: checksum(self._new)}, [name] * changed, [])
+
+
+class OutputFolder:
+    """It replaces earlier output of its `kind`, but for the files that it `spares`.
+
+    Every other file is the user's, and is never replaced or removed.
+    """
+
+    def __init__(
+        self, path: Path, kind: str, force: bool, spares: Callable[[str], bool] | None = None
+    ) -> None:
+        check_writable(path, folder=True)
+        self.path, self.kind, self.force, self.spares = path, kind, force, spares
+        self.draft = Draft(path.resolve(), FOLDER_STEM)
+        self.manifest = path / manifest_name(kind)
+        self.adds_manifest = True
+        self.files: Manifest = {}
+        """Those written so far."""
+
+    def write(self, files: Mapping[str, Content]) -> None:
+        """By their paths in the folder, with `/` for a subfolder."""
+        for name, content in files.items():
+            with naming(self.path):
+                _write(self.draft.new / inside(name), content)
+                self.files[name] = checksum(self.draft.new / name)
+
+    def listed(self) -> Manifest:
+        try:
+            return read_manifest(self.manifest)
+        except InputError:
+            if self.kind == "run":
+                raise
+            return {}  # as a merge conflict leaves it; the files can still be told by their content
+
+    def edited(self, names: Iterable[str]) -> list[str]:
+        listed = self.listed()
+        files = (name for name in names if name in listed and (self.path / name).is_file())
+        return [name for name in files if not matches(self.path / name, listed[name])]
+
+    def refuse_in_the_way(self, names: Iterable[str]) -> None:
+        """Call it before long work, with the names that are known by then."""
+        listed, parents = self.listed(), set()
+        for name in names:
+            if os.path.lexists(self.path / name) and not self._is_ours(name, listed):
+                raise in_the_way(self.path / name)
+            parents.add((self.path / name).parent)
+        for parent in parents:
+            check_writable(parent, folder=True)
+
+    def replacement(self) -> Replacement | None:
+        if not self.files:
+            return None
+        new, listed = self.draft.new, self.listed()
+        drafted = (name for name in self.files if (new / name).exists())
+        changed = [name for name in drafted if not _same(new / name, self.path / name)]
+        self.refuse_in_the_way(changed)
+        # The draft is asked too, so that the file system decides whether letter case matters.
+        others = [
+            name
+            for name in listed or self._unlisted()
+            if name not in self.files and not (new / name).exists() and self._is_ours(name, listed)
+        ]
+        removed = [name for name in others if not (self.spares and self.spares(name))]
+        replaced = [name for name in changed if os.path.lexists(self.path / name)]
+        if (replaced or removed) and not self.force:
+            edited = self.edited([*replaced, *removed])
+            example = f"{edited[0]}, which was edited" if edited else (replaced or removed)[0]
+            raise needs_force(
+                f"{self.path} holds earlier output that differs, such as {example} "
+                f"({len(replaced)} to replace, {len(removed)} to remove)"
+            )
+        if not self.adds_manifest and not self.manifest.exists():
+            return Replacement(self.files, changed, removed)
+        spared = set(others) - set(removed)
+        kept = {name: listed.get(name) or checksum(self.path / name) for name in spared}
+        manifest = new / self.manifest.name
+        _write(manifest, manifest_text(kept | self.files))
+        if self.manifest.is_dir():
+            raise in_the_way(self.manifest)
+        changed += [manifest.name] * (not _same(manifest, self.manifest))
+        return Replacement(self.files | {manifest.name: checksum(manifest)}, changed, removed)
+
+    def _is_ours(self, name: str, listed: Manifest) -> bool:
+        if not (path := self.path / name).is_file():
+            return False
+        # Most of a run's files have no signature, so one that was edited still counts as the run's.
+        if name in listed and (self.kind == "run" or matches(path, listed[name])):
+            return True
+        return is_recognised(self.kind, self.path, name)
+
+    def _unlisted(self) -> list[str]:
+        """Where earlier output could be, in a folder with no manifest."""
+        paths = (*self.path.glob("[!.]*"), *self.path.glob(f"{PLOTS}/*"))
+        return sorted(path.relative_to(self.path).as_posix() for path in paths)
+
+
+def check_writable(path: Path, *, folder: bool = False) -> None:
+    """Refuse a place that cannot take the output."""
+    if path.exists() and path.is_dir() != folder:
+        found, wanted = ("file", "folder") if folder else ("folder", "file")
+        raise refusal(f"{path} is a {found}, but the output is a {wanted}")
+    nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
+    if nearest != path and not nearest.is_dir():
+        raise refusal(f"cannot write {path}: {nearest} is a file, not a folder")
+    if not os.access(nearest, os.W_OK):
+        raise refusal(f"cannot write {path}: permission denied")
+
+
+def needs_force(reason: str) -> NeedsForceError:
+    return NeedsForceError(*refusal(f"{reason}. Use --force to replace it").args)
+
+
+def in_the_way(path: Path) -> InputError:
+    return refusal(
+        f"{path} is in the way, and kaligen did not write it as part of this output. "
+        "Move it, or choose another place"
+    )
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Make an error of the system name the output, not its hidden draft."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and (error.filename is None or FOLDER_STEM in str(error.filename)):
+            error.filename = str(path)
+        raise
+
+
+def _same(first: Path, second: Path) -> bool:
+    # filecmp would answer from its cache for a draft that has the size and time of the last one.
+    filecmp.clear_cache()
+    return second.is_file() and filecmp.cmp(first, second, shallow=False)
+
+
+def _write(path: Path, content: Content) -> None:
+    if not path.parent.is_dir():
+        path.parent.mkdir(parents=True)
+    with path.open("wb") as file:
+        for part in [content] if isinstance(content, str | bytes) else content:
+            file.write(part.encode("utf-8", "backslashreplace") if isinstance(part, str) else part)
