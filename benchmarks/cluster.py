@@ -17,7 +17,7 @@ from kaligen.generate.sources import load_sources
 from kaligen.players import load_players
 from kaligen.progress import Progress
 from kaligen.simulate.request import RunRequest
-from kaligen.simulate.runner import run_plan
+from kaligen.simulate.runner import carry_out
 from kaligen.store.output import Output
 from kaligen.workers import open_workers, usable_cores
 
@@ -80,7 +80,7 @@ def client_cost(name, table, seconds, address, folder):
         for games in (1, many):  # the first run loads the libraries
             plan = RunRequest(sources, [player], games, table=table, solve=False)
             with Output(force=True) as output:
-                run_plan(
+                carry_out(
                     plan, output, folder / "client", lambda *_: {}, workers, clock, plots=False
                 )
     return LEVELS * many / clock.batches, clock.seconds / clock.batches

@@ -7,10 +7,10 @@ import numpy as np
 
 from benchmarks.workloads import CASES, PACKS, profile_like
 from kaligen import load_levels, load_profile
-from kaligen.builtin import PROFILE_NAMES
 from kaligen.engine.records import LevelRecords, encode_levels
 from kaligen.engine.seeds import seed_key
 from kaligen.engine.state import TIMEOUT, WON
+from kaligen.formats.profile import PROFILE_NAMES
 from kaligen.generate import generate_records
 from kaligen.players import Player, load_player
 from kaligen.players.games import GameRows, play_games

@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from kaligen.formats.level import load_levels
+from kaligen.formats.level_reading import load_levels
 from kaligen.formats.profile import Profile
 from kaligen.generate import generate_levels
 from kaligen.store.levels import write_levels

@@ -20,9 +20,9 @@ from benchmarks.yardstick import yardstick
 from kaligen.engine.checks import level_problems
 from kaligen.engine.level import Level, Rules, Target
 from kaligen.engine.notation import square_name
-from kaligen.formats.level import load_levels
+from kaligen.formats.level_reading import load_levels
 from kaligen.generate import generate_levels
-from kaligen.solve import solve_level
+from kaligen.solve.solver import solve_level
 from kaligen.store.levels import write_levels
 
 

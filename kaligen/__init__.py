@@ -19,11 +19,12 @@ from kaligen.version import __version__
 if TYPE_CHECKING:
     from kaligen.engine.game import Game, Step
     from kaligen.engine.level import Level, Rules, Target
-    from kaligen.formats.level import load_levels
+    from kaligen.formats.level_reading import load_levels
     from kaligen.formats.profile import load_profile
     from kaligen.generate import generate_levels
     from kaligen.simulate.frame import simulate_games
-    from kaligen.solve import Solution, solve_level
+    from kaligen.solve.solution import Solution
+    from kaligen.solve.solver import solve_level
     from kaligen.store.levels import write_levels
 
 __all__ = [
@@ -51,12 +52,13 @@ __all__ = [
 _HOMES = {
     "engine.game": ("Game", "Step"),
     "engine.level": ("Level", "Rules", "Target"),
-    "formats.level": ("load_levels",),
-    "store.levels": ("write_levels",),
+    "formats.level_reading": ("load_levels",),
     "formats.profile": ("load_profile",),
     "generate": ("generate_levels",),
     "simulate.frame": ("simulate_games",),
-    "solve": ("Solution", "solve_level"),
+    "solve.solution": ("Solution",),
+    "solve.solver": ("solve_level",),
+    "store.levels": ("write_levels",),
 }
 
 # For `gymnasium.make("kaligen:Kali-v0")`. Importing Gymnasium here would slow every command.

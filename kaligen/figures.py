@@ -7,6 +7,9 @@ format, which `measure` builds on, follow from it too.
 from dataclasses import dataclass
 from typing import Literal
 
+Scope = Literal["population", "these_levels"]
+"""Whether a figure stands for all the levels that a profile can make, or only for those played."""
+
 
 @dataclass(frozen=True)
 class Column:

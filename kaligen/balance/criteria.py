@@ -13,7 +13,7 @@ from kaligen.formats.values import Span
 from kaligen.measure.intervals import normal_quantile
 from kaligen.measure.sampler import Sample
 from kaligen.players import Player
-from kaligen.solve import solve_level
+from kaligen.solve.solver import solve_level
 
 # Less than the solver's own: the next candidate is cheaper than a long search.
 _BUDGET_FOR_A_WIN = 2_000_000

@@ -1,4 +1,4 @@
-"""Generating only levels that meet a wish, and a puzzle for each date."""
+"""Generating only levels that meet criteria, and a puzzle for each date."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -72,7 +72,7 @@ def win_rate_aim(player: Player, asked: Span[float]) -> WinRateAim:
 def filtered_levels(
     source: ProfileSource, criteria: Criteria, workers: Workers, progress: Progress = SILENT
 ) -> Selection:
-    """The first `len(source)` of the profile's levels that meet the wish."""
+    """The first `len(source)` of the profile's levels that meet the criteria."""
     wanted, selection = len(source), Selection()
     progress.start("Picking levels", wanted)
     starts = takewhile(lambda _: not selection.is_over(wanted), count(0, _BATCH))

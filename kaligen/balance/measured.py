@@ -9,14 +9,15 @@ from typing import Any
 
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
-from kaligen.formats.level import content_hash
+from kaligen.formats.level_data import content_hash
 from kaligen.formats.problems import printable, refusal, shown
 from kaligen.formats.values import Number, Whole, tidy
 from kaligen.measure.ranks import DEFAULT_PERCENTILES, rank_thresholds
 from kaligen.measure.trials import Trial
 from kaligen.players import Player, load_player
 from kaligen.progress import SILENT, Progress
-from kaligen.solve import Solution, solve_level
+from kaligen.solve.solution import Solution
+from kaligen.solve.solver import solve_level
 from kaligen.version import ENGINE_VERSION
 from kaligen.workers import Workers
 

@@ -82,6 +82,11 @@ class SweepStep:
     is_small: bool
     is_cliff: bool
 
+    @property
+    def is_sheer(self) -> bool:
+        """Whether it is as large as a cliff, though it may not be shown to be one."""
+        return abs(self.change.value) >= SHEER
+
 
 @dataclass(frozen=True)
 class Sweep:
@@ -122,7 +127,7 @@ class Sweep:
         for point, (player, outcomes) in product(self.points, self.outcomes.items()):
             figures = outcomes.get(point, some).to_data()
             yield {
-                **self._named(point),
+                **self.named(point),
                 "player": player,
                 "valid": point in outcomes,
                 **(figures if point in outcomes else dict.fromkeys(figures)),
@@ -135,8 +140,8 @@ class Sweep:
             {
                 "player": step.player,
                 "setting": step.key,
-                "from": self._named(step.start),
-                "to": self._named(step.end),
+                "from": self.named(step.start),
+                "to": self.named(step.end),
                 **step.change.to_data("win_rate_change"),
             }
             for step in self.cliffs()
@@ -144,7 +149,7 @@ class Sweep:
         request = self.request.to_data()
         return {"format": FORMAT, "request": request, "results": [*self.rows()], "cliffs": cliffs}
 
-    def _named(self, point: Values) -> dict[str, float]:
+    def named(self, point: Values) -> dict[str, float]:
         return dict(zip(self.request.keys, point, strict=True))
 
 

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 import click
 
 from kaligen.cli import commands
-from kaligen.cli.streams import sturdy
+from kaligen.cli.console import sturdy
 from kaligen.errors import KaligenError
 from kaligen.version import __version__
 

@@ -1,10 +1,12 @@
-"""What every command prints besides its result: progress and warnings, on standard error."""
+"""Standard output and error: results as JSON, progress and warnings."""
 
+import errno
+import io
 import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
@@ -12,6 +14,10 @@ from kaligen.progress import Progress
 
 if TYPE_CHECKING:
     import rich.progress
+
+
+# Windows reports a closed pipe as an invalid argument.
+_READER_GONE = (errno.EPIPE, errno.EINVAL)
 
 
 def warn(message: str) -> None:
@@ -60,3 +66,28 @@ def progress() -> Iterator[Progress]:
         redirect_stdout=False,
     ) as bar:
         yield _Bar(bar)
+
+
+class _Pipe(io.FileIO):
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if error.errno not in _READER_GONE:
+                raise
+            return len(data)
+
+
+def sturdy(stream: TextIO) -> TextIO:
+    """The stream, escaping what it cannot encode, and dropping what no one is left to read.
+
+    So `| head` neither leaves a run unfinished nor turns a failure into a pass.
+    """
+    if not isinstance(stream, io.TextIOWrapper):
+        return stream
+    stream.reconfigure(errors="backslashreplace")
+    if stream.isatty() or stream.seekable():
+        return stream
+    pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
+    prompt = stream.line_buffering or stream.write_through
+    return io.TextIOWrapper(pipe, stream.encoding, stream.errors, line_buffering=prompt)

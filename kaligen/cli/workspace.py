@@ -5,10 +5,9 @@ import re
 from importlib.resources import files
 from string import Template
 
-from kaligen.builtin import PROFILE_NAMES, configs_folder
 from kaligen.errors import InputError
 from kaligen.formats.problems import refusal, shown
-from kaligen.formats.profile import load_profile, profile_text
+from kaligen.formats.profile import PROFILE_NAMES, configs_folder, load_profile, profile_text
 from kaligen.store.recognition import SIGNATURE
 
 GATE = "configs/balance.yaml"

@@ -10,7 +10,13 @@ from numpy.typing import NDArray
 from kaligen.engine import stepping
 from kaligen.engine.checks import check_level, check_seed
 from kaligen.engine.level import EMPTY, KNOTS, MAX_SIDE, Level, Target
-from kaligen.engine.notation import SPECIAL_TEXT, Place, parse_action, parse_square, square_name
+from kaligen.engine.notation import (
+    Place,
+    action_name,
+    parse_action,
+    parse_square,
+    square_name,
+)
 from kaligen.engine.records import decode_board
 from kaligen.engine.setup import action_code_of, action_text, place_code, square_text, width_for
 from kaligen.engine.state import STATUSES
@@ -112,7 +118,7 @@ class Game:
     def play(self, action: str) -> Step:
         """Play `c3-e5` or `special`. If that raises, the game is unchanged."""
         move = parse_action(action)
-        text = "-".join(square_name(*place) for place in move) if move else SPECIAL_TEXT
+        text = action_name(move)
         if reason := self._why_illegal(move):
             raise IllegalActionError(f"{text} is illegal: {reason}")
         path = self._path(*move) if move else ()

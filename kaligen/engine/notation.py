@@ -41,5 +41,9 @@ def parse_action(text: str) -> tuple[Place, Place] | None:
     )
 
 
+def action_name(move: tuple[Place, Place] | None) -> str:
+    return "-".join(square_name(*place) for place in move) if move else SPECIAL_TEXT
+
+
 def _place(letter: str, number: str) -> Place:
     return int(number) - 1, ord(letter.lower()) - ord("a")

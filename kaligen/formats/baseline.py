@@ -12,21 +12,17 @@ from kaligen.formats.kinds import FileKind, read_model
 from kaligen.formats.model import Model
 from kaligen.formats.problems import shown
 from kaligen.formats.settings import check_settings, setting_key
-from kaligen.formats.values import Anything, Data, Number, Real, RunSeed, Text, Value, Whole, Words
-
-
-class _Settings(Value):
-    """Read as a profile's are, so that no spelling passes for a change."""
-
-    allowed = "a mapping of settings, such as spawn.rate"
-
-    def read(self, value: Any) -> dict[str, Any]:
-        if not isinstance(value, dict):
-            raise self.refuse(value)
-        return {key: _setting(key, item) for key, item in value.items()}
-
-    def schema(self) -> dict[str, Any]:
-        return {"type": "object"}
+from kaligen.formats.values import (
+    Anything,
+    Data,
+    Keyed,
+    Number,
+    Real,
+    RunSeed,
+    Text,
+    Whole,
+    Words,
+)
 
 
 def _setting(key: str, value: Any) -> Any:
@@ -35,6 +31,12 @@ def _setting(key: str, value: Any) -> Any:
     except InputError:  # another release's
         return Anything().read(value)
     return next(iter(check_settings({key: value}).values()), None)
+
+
+# Read as a profile's are, so that no spelling passes for a change.
+_SETTINGS = Keyed(
+    "settings, such as spawn.rate", lambda found: {key: _setting(key, found[key]) for key in found}
+)
 
 
 class StoredFigure(Model):
@@ -68,7 +70,7 @@ class Results(Model):
 class LevelEntry(Model):
     layout: Text
     """A hash of its board, targets and seed."""
-    settings: Annotated[dict[str, Any], _Settings()] | None = None
+    settings: Annotated[dict[str, Any], _SETTINGS] | None = None
     """Where its rules differ from the source's `settings`."""
     solution: Annotated[str, Words(1 << 24)] | None = None
     """Actions that won on its own seed."""
@@ -79,7 +81,7 @@ class SourceEntry(Model):
     versions: dict[str, Data]
     code: dict[str, Text]
     """A hash of each part of kaligen, which notices a change that came with no new version."""
-    settings: Annotated[dict[str, Any], _Settings()]
+    settings: Annotated[dict[str, Any], _SETTINGS]
     """A profile's, resolved; or the rules that most of a pack's levels have."""
     levels: dict[str, LevelEntry] | None = None
     players: dict[str, Results] = Field(default_factory=dict)

@@ -75,7 +75,7 @@ class _AmountTolerance(Proportion):
 
 
 @dataclass(frozen=True)
-class _Band(Ranged):
+class _ExpectedBand(Ranged):
     may_be_point: bool = False
 
     @property
@@ -111,7 +111,7 @@ def _tolerance_on(figure: Figure) -> Any:
 def _band_of(figure: Figure) -> Any:
     each = Proportion() if figure.kind == "rate" else Number(-(2**53))
     # The solver's share of a pack is exact, so [1, 1] can ask for a win on every level.
-    return Annotated[Span[float], _Band(each, may_be_point=figure.name == SOLVED)]
+    return Annotated[Span[float], _ExpectedBand(each, may_be_point=figure.name == SOLVED)]
 
 
 def _with_figures(

@@ -1,9 +1,10 @@
-"""Between a Level and the plain data of its file."""
+"""From a Level to the data and text of its file, and back."""
 
 import hashlib
 import json
 import re
 import sys
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, get_args
 
@@ -19,6 +20,7 @@ from kaligen.engine.level import (
     Theme,
 )
 from kaligen.formats.documents import Document
+from kaligen.formats.json_text import json_line, json_page
 from kaligen.formats.kinds import model_from
 from kaligen.formats.level_model import (
     LEVEL_FORMATS,
@@ -28,9 +30,11 @@ from kaligen.formats.level_model import (
     Measured,
     RulesFile,
 )
-from kaligen.formats.limits import MAX_NAME_LENGTH
+from kaligen.formats.limits import MAX_NAME_LENGTH, MAX_YAML_BYTES
+from kaligen.formats.problems import FileError, refusal, shown
 from kaligen.formats.rules import rules_to_data
 from kaligen.formats.values import ANYTHING
+from kaligen.formats.yaml_text import parse_yaml, yaml_text
 
 _KEYS = {"format", *LevelFile.model_fields}
 _REQUIRED = {"format", "name", "board", "targets", "rules"}
@@ -143,3 +147,27 @@ _square = lru_cache(maxsize=1024)(SQUARE.read)
 def _rules(text: str) -> Rules:
     """Most levels of a pack share their rules."""
     return RulesFile.model_validate(json.loads(text)).rules()
+
+
+def level_text(level: Level, *, as_yaml: bool = False) -> str:
+    """One level, laid out for people to read and edit."""
+    data = level_to_data(level)
+    if not as_yaml:
+        return json_page(data)
+    parts = []
+    for key, value in json.loads(json_line(data)).items():
+        if key == "board":
+            parts += ["board: |\n", *(f"  {' '.join(row)}\n" for row in value)]
+        else:
+            parts.append(
+                yaml_text({key: value}, flow=None if isinstance(value, dict | list) else False)
+            )
+    return _readable_yaml("".join(parts), level)
+
+
+def _readable_yaml(text: str, level: Level) -> str:
+    """JSON has room for a larger `meta`, and for half of a surrogate pair."""
+    with suppress(FileError):
+        if len(text.encode("utf-8")) <= MAX_YAML_BYTES and parse_yaml(text, ""):
+            return text
+    raise refusal(f"the meta of {shown(level.name)} does not fit YAML; write .json")

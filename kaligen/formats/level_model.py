@@ -24,7 +24,7 @@ from kaligen.formats.rules import (
     rules_in,
     with_rules,
 )
-from kaligen.formats.values import ANYTHING, Count, Data, Name, Real, Share, Text, Value
+from kaligen.formats.values import ANYTHING, Count, Data, Keyed, Name, Real, Share, Text, Value
 from kaligen.formats.yaml_text import Wrapped
 
 LEVEL_FORMATS = {rule.since: f"kali-level/{rule.since}" for rule in engine.RULE_SETTINGS.values()}
@@ -91,18 +91,9 @@ class _Square(Value):
         return {"type": "string", "pattern": "^[a-pA-P](1[0-6]|[1-9])$"}
 
 
-class _Notes(Value):
+def _notes(mapping: dict[str, Any]) -> dict[str, Any]:
     """A mapping that kaligen wrote, whose keys a later release may add to."""
-
-    allowed = "a mapping of keys to values"
-
-    def read(self, value: Any) -> Any:
-        if not isinstance(value, dict):
-            raise self.refuse(value)
-        return {_plain_key(key): ANYTHING.read(item, 2) for key, item in value.items()}
-
-    def schema(self) -> dict[str, Any]:
-        return {"type": "object"}
+    return {_plain_key(key): ANYTHING.read(item, 2) for key, item in mapping.items()}
 
 
 @lru_cache(maxsize=256)
@@ -111,7 +102,7 @@ def _plain_key(key: str) -> str:
 
 
 SQUARE = _Square()
-ORIGIN = _Notes()
+ORIGIN = Keyed("keys to values", _notes)
 BoardRows = Annotated[tuple[str, ...], Drawing(engine.EMPTY + engine.PIECES + engine.KNOTS)]
 
 

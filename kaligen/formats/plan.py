@@ -17,9 +17,10 @@ from kaligen.formats.model import Many, Model
 from kaligen.formats.problems import shown
 from kaligen.formats.profile import Profile, load_profile
 from kaligen.formats.rules import SpawnsChoice
-from kaligen.formats.settings import Overrides, check_settings, parse_settings
+from kaligen.formats.settings import Overrides, check_settings, leaves, parse_settings
 from kaligen.formats.text import is_file, missing_file, name_from
 from kaligen.formats.values import (
+    Keyed,
     Name,
     Number,
     Proportion,
@@ -36,6 +37,8 @@ MAX_SLOTS = 1000
 NARROWEST_TOLERANCE = 0.005
 
 _SLOT = Whole(1, MAX_SLOTS)
+# They are checked later, where a fault can be given the line of its own key.
+_UNCHECKED_SETTINGS = Keyed("a profile's settings, such as spawn.rate")
 
 
 @dataclass(frozen=True)
@@ -78,24 +81,10 @@ class _WinRateCurve(Value):
         return {"anyOf": [rate, listed, _BySlot(Proportion()).schema()]}
 
 
-class _UncheckedSettings(Value):
-    """Checked later, where a fault can be given the line of its own key."""
-
-    allowed = "a mapping of a profile's settings, such as spawn.rate"
-
-    def read(self, value: Any) -> Any:
-        if not isinstance(value, dict):
-            raise self.refuse(value)
-        return value
-
-    def schema(self) -> dict[str, Any]:
-        return {"type": "object"}
-
-
 class StageFile(Model):
     levels: Annotated[Span[int], Ranged(_SLOT)]
     """The first and last slot of the stage."""
-    set: Annotated[dict[str, Any], _UncheckedSettings()]
+    set: Annotated[dict[str, Any], _UNCHECKED_SETTINGS]
     """Settings held fixed in those slots. Where stages overlap, the later one wins."""
 
 
@@ -120,7 +109,7 @@ class PlanFile(Model):
     """Win rates, spread evenly or given by slot, and joined by lines."""
     tolerance: Annotated[float, Proportion(NARROWEST_TOLERANCE)] = 0.05
     """How far a level's 99% interval may reach from the curve."""
-    vary: Annotated[dict[str, Any], _UncheckedSettings()] | None = None
+    vary: Annotated[dict[str, Any], _UNCHECKED_SETTINGS] | None = None
     """Settings that the search may change, each with its [low, high]."""
     stages: Many[StageFile] | None = None
     pin: Annotated[dict[int, str], _BySlot(Words())] | None = None
@@ -252,21 +241,13 @@ def _rate_at(slot: int, points: list[tuple[Fraction, float]]) -> float:
 
 def _vary(document: Document, written: PlanFile, profile: Profile) -> tuple[Vary, ...]:
     varied: dict[str, Vary] = {}
-    for path, ends in _leaves(written.vary or {}):
+    for path, ends in leaves(written.vary or {}):
         with _at(document, "vary", *path):
             vary = make_vary(".".join(path), ends)
             profile.with_settings({vary.key: vary.high})
             if varied.setdefault(vary.key, vary) is not vary:
                 raise InputError(f"duplicate key: {vary.key} is varied twice")
     return tuple(varied[key] for key in sorted(varied))
-
-
-def _leaves(settings: Mapping[str, Any]) -> Iterator[tuple[tuple[str, ...], Any]]:
-    for key, value in settings.items():
-        if isinstance(value, dict):
-            yield from (((str(key), *path), leaf) for path, leaf in _leaves(value))
-        else:
-            yield (str(key),), value
 
 
 def _stages(

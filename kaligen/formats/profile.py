@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from kaligen.builtin import PROFILE_NAMES, configs_folder
 from kaligen.engine.level import Rules
 from kaligen.errors import InputError
 from kaligen.formats.documents import YAML_SUFFIXES, Document, read_document
@@ -27,10 +26,17 @@ from kaligen.formats.settings import (
 from kaligen.formats.text import is_file, missing_file, name_from
 from kaligen.formats.values import Name, Span
 from kaligen.formats.yaml_text import yaml_text
+from kaligen.version import PACKAGE
 
-__all__ = ["Profile", "Span", "find_profile", "load_profile", "parse_settings", "profile_text"]
+PROFILE_NAMES = ("easy", "normal", "hard", "master")
 
 _COMMENT_COLUMN = 32
+
+
+def configs_folder() -> Path:
+    """A wheel carries `configs/` inside the package; a checkout has it alongside."""
+    packaged = PACKAGE / "configs"
+    return packaged if packaged.is_dir() else PACKAGE.parent / "configs"
 
 
 class Profile(Settings):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from kaligen.engine.level import MAX_MOVES, Level
-from kaligen.engine.notation import SPECIAL_TEXT, parse_action, square_name
+from kaligen.engine.notation import SPECIAL_TEXT, action_name, parse_action
 from kaligen.errors import IllegalActionError, InputError
 from kaligen.formats.documents import Document, folder_files
 from kaligen.formats.kinds import FileKind, kind_of, model_from
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from kaligen.engine.game import Game
 
 REPLAY_FORMAT = "kali-replay/1"
+SOLVER = "solver"
+"""The `player` of a win that the solver found."""
 MAX_ACTIONS = MAX_MOVES * 3 // 2  # a special move takes a chain of two to earn
 
 _EXTRAS = ("source", "player", "game", "used_undo", "used_hint", "from_move", "result", "meta")
@@ -71,8 +73,7 @@ class _Actions(Value):
 
 @lru_cache(maxsize=1 << 16)
 def _tidy_action(text: str) -> str:
-    move = parse_action(str(text))
-    return "-".join(square_name(*place) for place in move) if move else SPECIAL_TEXT
+    return action_name(parse_action(str(text)))
 
 
 class Result(Model):

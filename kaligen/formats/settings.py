@@ -19,6 +19,23 @@ EMBELLISHMENT_WEIGHT = f"{WEIGHTS}.E"
 Overrides = Iterable[str] | Mapping[str, Any]
 """Texts such as `spawn.rate=3.5`, or what `parse_settings` makes of them."""
 
+Edits = dict[str, tuple[Any, Any]]
+"""Before and after, by a setting's key."""
+
+
+def leaves(data: Mapping[str, Any]) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Each value of nested mappings, with the keys that lead to it."""
+    for key, value in data.items():
+        if isinstance(value, dict):
+            yield from (((str(key), *path), leaf) for path, leaf in leaves(value))
+        else:
+            yield (str(key),), value
+
+
+def edits_between(then: Mapping[str, Any], now: Mapping[str, Any]) -> Edits:
+    """A setting that only one side has is left out."""
+    return {key: (then[key], value) for key, value in now.items() if then.get(key, value) != value}
+
 
 def flat_values(model: Model, *, given_only: bool = False) -> dict[str, Any]:
     """A model's values as JSON data under dotted keys."""

@@ -8,8 +8,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from kaligen.formats.file_names import name_hash
 from kaligen.formats.problems import FileError, file_error
+from kaligen.formats.quoting import name_hash
 
 FOLDER_STEM = ".kaligen"
 """The start of the names of a folder's lock, draft and journal, which lie inside it."""

@@ -6,6 +6,7 @@ A model uses them as `Annotated[int, Whole(1, 16)]`, or through the aliases at t
 import math
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar
@@ -215,6 +216,26 @@ class Choice(Value):
         return {"enum": list(self._names.values())}
 
 
+@dataclass(frozen=True)
+class Keyed(Value):
+    """A mapping whose keys no model lists. `convert` reads what is in it."""
+
+    holds: str
+    convert: Callable[[dict[str, Any]], Any] = lambda mapping: mapping
+
+    @property
+    def allowed(self) -> str:
+        return f"a mapping of {self.holds}"
+
+    def read(self, value: Any) -> Any:
+        if not isinstance(value, dict):
+            raise self.refuse(value)
+        return self.convert(value)
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "object"}
+
+
 class YesNo(Value):
     allowed = "true or false"
 
@@ -249,7 +270,7 @@ class Words(Value):
         return {"type": ["string", "number"], "minLength": 1, "maxLength": self.longest}
 
 
-class _RunSeed(Words):
+class _SeedText(Words):
     def read(self, value: Any) -> Seed:
         return normal_seed(super().read(value))
 
@@ -299,5 +320,5 @@ Band = Annotated[Span[float], Ranged(Proportion())]
 Flag = Annotated[bool, YesNo()]
 Text = Annotated[str, Words()]
 Name = Annotated[str, Words(MAX_NAME_LENGTH)]
-RunSeed = Annotated[Seed, _RunSeed()]
+RunSeed = Annotated[Seed, _SeedText()]
 Data = Annotated[Any, ANYTHING]

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from kaligen.engine.level import KINDS
 from kaligen.engine.setting_types import RATE_UNIT
-from kaligen.formats.profile import Profile, Span
+from kaligen.formats.profile import Profile
 from kaligen.formats.rules import whole_weights
+from kaligen.formats.values import Span
 from kaligen.generate.shapes import shape_table
 
 SHARE_UNIT = 1_000_000_000

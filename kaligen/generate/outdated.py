@@ -12,13 +12,12 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kaligen.builtin import PROFILE_NAMES, configs_folder
 from kaligen.engine.seeds import normal_seed
 from kaligen.errors import InputError
 from kaligen.formats.documents import YAML_SUFFIXES
 from kaligen.formats.level_reading import LevelNames, read_levels
 from kaligen.formats.problems import printable
-from kaligen.formats.profile import Profile, load_profile
+from kaligen.formats.profile import PROFILE_NAMES, Profile, configs_folder, load_profile
 
 if TYPE_CHECKING:
     from kaligen.generate.sources import ProfileSource, Source

@@ -30,7 +30,7 @@ class TargetRequest(NamedTuple):
     four_square_shapes: int
 
 
-class _Choice(NamedTuple):
+class _Backtrack(NamedTuple):
     """One square that the search has to cover or leave bare."""
 
     free: Bits
@@ -107,7 +107,7 @@ def _search(request: TargetRequest, stream: Stream, attempt: int, targets: Slots
     spare = count(request.squares)
     for target in range(request.target_count):
         spare -= 4 + 2 * (request.sixes >> target & 1)
-    start = _Choice(request.squares, 0, spare, 0, 0)
+    start = _Backtrack(request.squares, 0, spare, 0, 0)
     path = on_stack(start, _DEEPEST)
     path[0] = start
     depth = 0
@@ -123,7 +123,7 @@ def _search(request: TargetRequest, stream: Stream, attempt: int, targets: Slots
             stream, high, low = draw(stream)
             bare_first = scale(high, spare + request.target_count - placed) < spare >> attempt % 8
             first_choice = bare if bare_first else scale(low, bare)
-        path[depth] = _Choice(free, placed, spare, tried + 1, first_choice)
+        path[depth] = _Backtrack(free, placed, spare, tried + 1, first_choice)
         if tried == (0 if first_choice == bare else bare):
             covered, spare = lowest(free), spare - 1
         else:
@@ -134,7 +134,7 @@ def _search(request: TargetRequest, stream: Stream, attempt: int, targets: Slots
             if placed == request.target_count:
                 return True
             depth += 1
-            path[depth] = _Choice(free ^ covered, placed, spare, 0, 0)
+            path[depth] = _Backtrack(free ^ covered, placed, spare, 0, 0)
     return False
 
 

@@ -6,17 +6,21 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, TypeAlias
 
+from kaligen.engine.checks import check_levels
 from kaligen.engine.level import Level
 from kaligen.engine.records import LevelRecords, encode_levels
 from kaligen.engine.seeds import Seed, normal_seed
 from kaligen.errors import InputError
+from kaligen.figures import Scope
 from kaligen.formats.documents import LINES_SUFFIXES, folder_files
 from kaligen.formats.kinds import kind_of
-from kaligen.formats.level import LevelNames, apply_settings, content_hash, load_levels
-from kaligen.formats.level_reading import read_levels
+from kaligen.formats.level_data import content_hash
+from kaligen.formats.level_reading import LevelNames, load_levels, read_levels
+from kaligen.formats.level_settings import apply_settings
 from kaligen.formats.limits import MAX_LEVELS
 from kaligen.formats.problems import FileError, file_error, printable, shown, suggestion
 from kaligen.formats.profile import Profile, find_profile, is_builtin, load_profile
@@ -33,7 +37,7 @@ from kaligen.generate.outdated import outdated_warnings
 from kaligen.progress import SILENT, Progress
 from kaligen.version import GENERATOR_VERSION
 
-Scope = Literal["population", "these_levels"]
+Playable: TypeAlias = str | PathLike[str] | Profile | Level | Iterable[Level]
 
 DEFAULT_COUNT = 100
 
@@ -56,6 +60,10 @@ class Source(ABC):
     @property
     def scope(self) -> Scope:
         return "population" if self.profile else "these_levels"
+
+    @property
+    def spawns(self) -> str:
+        return shared_spawns([self.profile.spawns] if self.profile else (it.spawns for it in self))
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -159,6 +167,33 @@ class ProfileSource(Source):
         """`settings` must be under their proper dotted keys."""
         resolved = self.resolved.with_settings(settings)
         return replace(self, resolved=resolved, overrides={**self.overrides, **settings})
+
+
+def shared_spawns(modes: Iterable[str]) -> str:
+    """`fresh` or `fixed` if all agree, and otherwise `mixed`."""
+    first, *others = set(modes)
+    return "mixed" if others else first
+
+
+def sources_of(
+    given: Playable, count: int, seed: Seed, settings: Mapping[str, Any]
+) -> list[Source]:
+    """From what the Python API takes: a name or a path, a profile, a level, or several levels."""
+    if isinstance(given, str | PathLike):
+        spec = given if isinstance(given, str) else Path(given)
+        return load_sources([spec], count=count, seed=seed, settings=settings)
+    if isinstance(given, Profile):
+        profile = given.with_settings(settings)
+        check_profile(profile)
+        return [ProfileSource(name=profile.name, resolved=profile, count=count, seed=seed)]
+    levels = [given] if isinstance(given, Level) else list(given)
+    if not levels:
+        raise InputError("the source is empty; give one level or more")
+    if not all(isinstance(level, Level) for level in levels):
+        raise InputError("the source must be a name, a path, a profile, or one level or more")
+    check_levels(levels)
+    stored = tuple(apply_settings(level, settings) for level in levels)
+    return [StoredSource(name="levels", stored=stored)]
 
 
 def load_sources(

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kaligen.figures import Scope
 from kaligen.measure.intervals import (
     CONFIDENCE,
     Estimate,
-    Scope,
     binomial_rate,
     estimate_mean,
     normal_quantile,

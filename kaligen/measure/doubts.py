@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from kaligen.measure.intervals import Scope
+from kaligen.figures import Scope
 from kaligen.measure.tally import Tally
 
 FEW_GAMES = 30

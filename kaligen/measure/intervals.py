@@ -3,10 +3,12 @@
 import math
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from kaligen.figures import Scope
 
 CONFIDENCE = 0.95
 
@@ -16,8 +18,6 @@ _RARE_RATE = 0.06
 _RARE_LEVELS = 2.22
 
 Floats = NDArray[np.float64]
-Scope = Literal["population", "these_levels"]
-"""Whether a figure stands for all the levels that a profile can make, or only for those played."""
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
+from kaligen.figures import Scope
 from kaligen.measure.counting import won
 from kaligen.measure.differences import paired_difference
-from kaligen.measure.intervals import Estimate, Scope
+from kaligen.measure.intervals import Estimate
 from kaligen.measure.tally import Tally
 from kaligen.players.games import GameRows
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kaligen.figures import CHAIN_LENGTHS, FIGURES, TRACKED
+from kaligen.figures import CHAIN_LENGTHS, FIGURES, TRACKED, Scope
 from kaligen.measure.counts import (
     Counts,
     merged_counts,
@@ -21,7 +21,6 @@ from kaligen.measure.intervals import (
     CONFIDENCE,
     Estimate,
     Floats,
-    Scope,
     binomial_bounds,
     estimate_mean,
     estimate_rate,

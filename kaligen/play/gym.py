@@ -2,26 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.engine.checks import check_level
 from kaligen.engine.game import Game
 from kaligen.engine.level import MAX_SEED, Level
 from kaligen.engine.notation import SPECIAL_TEXT, parse_action, square_name
 from kaligen.engine.seeds import seed_key
 from kaligen.errors import IllegalActionError, InputError, InvalidActionError
-from kaligen.formats.level import apply_settings
 from kaligen.formats.profile import Profile
 from kaligen.generate import generate_levels
-from kaligen.generate.sources import load_sources
+from kaligen.generate.sources import Playable, sources_of
 from kaligen.play.observation import COUNTER_LIMITS, PLANES, Observation, observe
 from kaligen.play.registration import register_environment
+from kaligen.report.board.layout import single
 from kaligen.report.board.position import position_of
-from kaligen.report.board.sheet import single
 from kaligen.report.board.text import board_text
 
 try:
@@ -60,22 +57,11 @@ def _largest(part: Profile | Level) -> tuple[int, int]:
     return part.board.height.high, part.board.width.high
 
 
-def open_episodes(
-    source: str | Path | Profile | Level | Sequence[Level], settings: Mapping[str, Any]
-) -> Episodes:
-    if isinstance(source, Profile):
-        return Episodes([source.with_settings(settings)])
-    if isinstance(source, str | Path):
-        parts: list[Profile | Level] = []
-        for each in load_sources([source], count=1, seed=0, settings=settings):
-            parts += [each.profile] if each.profile else list(each)
-        return Episodes(parts)
-    levels = [source] if isinstance(source, Level) else list(source)
-    if not levels:
-        raise InputError("source: the list of levels is empty")
-    for level in levels:
-        check_level(level)
-    return Episodes([apply_settings(level, settings) for level in levels] if settings else levels)
+def open_episodes(source: Playable, settings: Mapping[str, Any]) -> Episodes:
+    parts: list[Profile | Level] = []
+    for each in sources_of(source, 1, 0, settings):
+        parts += [each.profile] if each.profile else list(each)
+    return Episodes(parts)
 
 
 class KaliEnv(gymnasium.Env[Observation, np.int64]):
@@ -85,7 +71,7 @@ class KaliEnv(gymnasium.Env[Observation, np.int64]):
 
     def __init__(
         self,
-        source: str | Path | Profile | Level | Sequence[Level] = "normal",
+        source: Playable = "normal",
         settings: Mapping[str, Any] | None = None,
         reward: str = "win",
         render_mode: str | None = None,

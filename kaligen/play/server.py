@@ -3,7 +3,6 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable
-from importlib.resources import files
 from socketserver import BaseServer
 from typing import Any
 
@@ -15,9 +14,9 @@ from kaligen.engine.game import Game
 from kaligen.engine.notation import SPECIAL_TEXT
 from kaligen.errors import InputError, InvalidActionError
 from kaligen.play.session import Session
-from kaligen.report.board import viewer_css, viewer_js
-from kaligen.report.board.frames import play_frames
+from kaligen.report.board.browser import play_frames, viewer_css, viewer_js
 from kaligen.report.board.position import board_data, square_number
+from kaligen.report.document import asset
 
 HOST = "127.0.0.1"
 MAX_REQUEST_BYTES = 512
@@ -66,15 +65,12 @@ def make_app(session: Session) -> Flask:
 
 
 def _add_page(app: Flask) -> None:
-    def asset(name: str) -> str:
-        return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
-
     def add(path: str, text: str, kind: str) -> None:
         app.add_url_rule(path, path, lambda: Response(text, mimetype=f"text/{kind}"))
 
-    add("/", asset("page.html"), "html")
-    add("/kali.css", f"{viewer_css()}\n{asset('play.css')}", "css")
-    add("/kali.js", f"{viewer_js()}\n{asset('play.js')}", "javascript")
+    add("/", asset("page.html", __package__), "html")
+    add("/kali.css", f"{viewer_css()}\n{asset('play.css', __package__)}", "css")
+    add("/kali.js", f"{viewer_js()}\n{asset('play.js', __package__)}", "javascript")
 
 
 def _add_game(app: Flask, session: Session) -> None:
@@ -88,12 +84,12 @@ def _add_game(app: Flask, session: Session) -> None:
     }
 
     @app.get("/api/game")
-    def look() -> dict[str, Any]:
+    def get_game() -> dict[str, Any]:
         with turn:
             return page_state(session)
 
     @app.post(f"/api/<any({', '.join(orders)}):order>")
-    def obey(order: str) -> dict[str, Any]:
+    def post_order(order: str) -> dict[str, Any]:
         body = _body()
         with turn:
             orders[order](body)

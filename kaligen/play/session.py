@@ -8,9 +8,9 @@ from kaligen.engine.game import Game
 from kaligen.engine.level import MAX_SEED, Level
 from kaligen.engine.seeds import Seed, seed_key
 from kaligen.errors import InputError
-from kaligen.formats.file_names import safe_file_name
 from kaligen.formats.json_text import json_page
 from kaligen.formats.limits import MAX_NAME_LENGTH
+from kaligen.formats.quoting import safe_file_name
 from kaligen.formats.replay import Replay, make_replay, replay_to_data
 from kaligen.formats.values import Words
 from kaligen.play.starts import Start

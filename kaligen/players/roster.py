@@ -6,10 +6,10 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
-from kaligen.builtin import configs_folder
 from kaligen.errors import InputError
 from kaligen.formats.player import PlayerModel, read_player
 from kaligen.formats.problems import shown, suggestion
+from kaligen.formats.profile import configs_folder
 from kaligen.formats.values import Proportion
 from kaligen.players.custom import find_function
 from kaligen.players.player import Method, Player

@@ -3,17 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kaligen.balance.calibrate import Calibration
 from kaligen.balance.calibrate.matching import Match, Misfit, PlayRecord
 from kaligen.measure.intervals import Estimate, binomial_rate
 from kaligen.report import colours, plots, wording
-from kaligen.report.document import Cell, Finding, Plot, Report, Section, Table
+from kaligen.report.document import Axes, Cell, Finding, Plot, Report, Section, Table
 from kaligen.version import versions
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 CALIBRATION_FORMAT = "kali-calibration/1"
 
@@ -58,7 +55,7 @@ def _match_data(results: PlayRecord, match: Match) -> dict[str, Any]:
 
 
 def calibration_report(calibration: Calibration) -> Report:
-    figures = [
+    drawn = [
         Plot(
             "skill",
             "Win rate against skill",
@@ -79,7 +76,7 @@ def calibration_report(calibration: Calibration) -> Report:
         f"{_sample(calibration)}; seed {calibration.seed}",
         list(findings(calibration)),
         [
-            Section("", [players_table(calibration), *figures]),
+            Section("", [players_table(calibration), *drawn]),
             Section("Levels", [_levels_table(calibration)]),
         ],
     )
@@ -182,7 +179,7 @@ def _levels_table(calibration: Calibration) -> Table:
     return Table(columns, rows, note=f"The levels with the widest gap come first.{left_out}")
 
 
-def _draw_ladder(calibration: Calibration, axes: "Axes") -> None:
+def _draw_ladder(calibration: Calibration, axes: Axes) -> None:
     results, ladder, match = calibration.evidence.everyone, calibration.ladder, calibration.everyone
     # Levels count as often as people played them, which makes the bots' games worth fewer.
     games = max(1, round(ladder.games * results.games.sum() ** 2 / (results.games**2).sum()))
@@ -198,7 +195,7 @@ def _draw_ladder(calibration: Calibration, axes: "Axes") -> None:
     plots.legend(axes)
 
 
-def _draw_levels(calibration: Calibration, axes: "Axes") -> None:
+def _draw_levels(calibration: Calibration, axes: Axes) -> None:
     match = calibration.everyone
     axes.plot([0, 1], [0, 1], color=colours.FAINT, linestyle="--", linewidth=1)
     plots.points(axes, match.level_rates, _level_rates(calibration.evidence.everyone), _PEOPLE)

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from functools import partial
-from typing import TYPE_CHECKING
 
 from kaligen.balance.campaign.result import Campaign, Slot
 from kaligen.formats.csv_text import csv_text
 from kaligen.report import colours, plots, wording
 from kaligen.report.document import (
+    Axes,
     Cell,
     Finding,
     Gallery,
@@ -17,9 +17,6 @@ from kaligen.report.document import (
     Section,
     Table,
 )
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 def campaign_report(campaign: Campaign) -> Report:
@@ -128,7 +125,7 @@ def _caption(campaign: Campaign, slot: Slot) -> str:
     return f"{wording.percent(slot.win_rate.value)} won, {wanted} wanted, par {slot.figures['par']}"
 
 
-def _draw_curve(campaign: Campaign, axes: "Axes") -> None:
+def _draw_curve(campaign: Campaign, axes: Axes) -> None:
     plan = campaign.plan
     # Half a slot more at each end, so that the first and last lie inside the band.
     ends = [1, *plan.slots, plan.slots[-1]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,11 +12,8 @@ from kaligen.figures import RATES
 from kaligen.measure.histogram import Histogram
 from kaligen.measure.tally import Tally
 from kaligen.report import colours, plots, wording
-from kaligen.report.document import Block, Cell, Plot, Report, Section, Table
+from kaligen.report.document import Axes, Block, Cell, Plot, Report, Section, Table
 from kaligen.report.wording import counted
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 FORMAT = "kali-comparison/1"
 
@@ -28,7 +25,7 @@ _LINES = ("--", "-")
 
 def compare_report(comparisons: Sequence[Comparison]) -> Report:
     sections = [
-        Section(_title(each), [_about(each), *_tables(each), *_figures(each, number)])
+        Section(_title(each), [_about(each), *_tables(each), *_plots(each, number)])
         for number, each in enumerate(comparisons, 1)
     ]
     findings = [text for each in comparisons for text in _findings(each)]
@@ -115,7 +112,7 @@ def _verdict(each: Difference) -> Cell:
     return Cell("yes", "warning") if each.change.is_significant else Cell("no")
 
 
-def _figures(comparison: Comparison, number: int) -> Iterator[Block]:
+def _plots(comparison: Comparison, number: int) -> Iterator[Block]:
     height = plots.rows_height(2 * len(comparison.players))
     for figure in ("win_rate", "mean_score"):
         title = figure.replace("_", " ").capitalize()
@@ -143,7 +140,7 @@ def _sides(comparison: Comparison) -> tuple[Side, Side]:
     return comparison.first, comparison.second
 
 
-def _draw_points(comparison: Comparison, figure: str, label: str, axes: "Axes") -> None:
+def _draw_points(comparison: Comparison, figure: str, label: str, axes: Axes) -> None:
     palette = colours.player_colours(comparison.players)
     chosen = [each for each in comparison.differences if each.figure == figure]
     for row, each in enumerate(chosen):
@@ -156,7 +153,7 @@ def _draw_points(comparison: Comparison, figure: str, label: str, axes: "Axes") 
 
 
 def _draw_shares(
-    comparison: Comparison, numbers: Callable[[Tally], Histogram], x: str, y: str, axes: "Axes"
+    comparison: Comparison, numbers: Callable[[Tally], Histogram], x: str, y: str, axes: Axes
 ) -> None:
     palette = colours.player_colours(comparison.players)
     lines = [

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from importlib.resources import files
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+    import matplotlib.axes
 
     from kaligen.engine.level import Level
     from kaligen.measure.intervals import Estimate
 
+# In quotes, so that a report without plots never imports matplotlib.
+Axes: TypeAlias = "matplotlib.axes.Axes"
 Tone = Literal["plain", "good", "warning", "bad"]
 
 _NUMBER = re.compile(r"[<>]?[-+]?\d[\d,.]*(%|x| |$)|-?$")
@@ -60,7 +63,7 @@ class Plot:
     name: str
     """The stem of its file under plots/."""
     title: str
-    draw: Callable[["Axes"], object]
+    draw: Callable[[Axes], object]
     how_to_read: str
     wide: bool = False
     """Whether it takes the page's whole width, not half."""
@@ -133,3 +136,8 @@ class Report:
 
     def toned_findings(self) -> list[Finding]:
         return [Finding(each) if isinstance(each, str) else each for each in self.findings]
+
+
+def asset(name: str, package: str = "kaligen.report") -> str:
+    """A template, style sheet or script from a package's assets folder."""
+    return (files(package) / "assets" / name).read_text(encoding="utf-8")

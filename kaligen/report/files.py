@@ -1,6 +1,6 @@
 """A report as the files of a folder: report.md, report.html and plots/."""
 
-from kaligen.formats.file_names import safe_file_name
+from kaligen.formats.quoting import safe_file_name
 from kaligen.report.document import Plot, Report
 from kaligen.report.markdown import markdown
 from kaligen.store.recognition import MARKDOWN, PAGE, PLOTS
@@ -13,11 +13,11 @@ def report_files(report: Report, plots: bool = True) -> dict[str, str | bytes]:
     from kaligen.report.images import render
     from kaligen.report.page import page
 
-    figures = [block for block in report.blocks() if isinstance(block, Plot)]
-    paths = {each.name: f"{PLOTS}/{safe_file_name(each.name)}.png" for each in figures}
-    if len(paths) < len(figures):
-        raise ValueError("two figures have one name")
-    images = {figure.name: render(figure) for figure in figures}
+    drawn = [block for block in report.blocks() if isinstance(block, Plot)]
+    paths = {each.name: f"{PLOTS}/{safe_file_name(each.name)}.png" for each in drawn}
+    if len(paths) < len(drawn):
+        raise ValueError("two plots have one name")
+    images = {plot.name: render(plot) for plot in drawn}
     return {
         **{paths[name]: image.png for name, image in images.items()},
         MARKDOWN: markdown(report, paths),

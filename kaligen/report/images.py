@@ -1,4 +1,4 @@
-"""A figure as PNG and SVG bytes, the same on every run."""
+"""A plot as PNG and SVG bytes, the same on every run."""
 
 import io
 import logging
@@ -77,7 +77,7 @@ class Image:
     svg: bytes
 
 
-def render(figure: Plot) -> Image:
+def render(plot: Plot) -> Image:
     # Without a writable home matplotlib manages with a temporary folder, but says so at length.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
     from matplotlib import style
@@ -86,10 +86,10 @@ def render(figure: Plot) -> Image:
 
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        size = (FULL_WIDTH if figure.wide else HALF_WIDTH, figure.height)
+        size = (FULL_WIDTH if plot.wide else HALF_WIDTH, plot.height)
         canvas = Canvas(size, dpi=_DPI, layout="constrained")
         FigureCanvasAgg(canvas)
-        figure.draw(canvas.add_subplot())
+        plot.draw(canvas.add_subplot())
         _rasterize_crowds(canvas)
         _rewrite(canvas, printable)
         _lay_out(canvas)

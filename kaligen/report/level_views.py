@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from kaligen.engine.level import Level
-from kaligen.formats.level import is_stale
+from kaligen.formats.level_data import is_stale
 from kaligen.formats.problems import printable
 from kaligen.report import wording
+from kaligen.report.board.layout import gallery, single
 from kaligen.report.board.position import position_of
-from kaligen.report.board.sheet import gallery, single
 from kaligen.report.board.svg import sheet_svg
 from kaligen.report.board.text import board_text, key_text
 

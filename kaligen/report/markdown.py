@@ -31,7 +31,7 @@ def escape(text: str) -> str:
 
 
 def markdown(report: Report, plots: Mapping[str, str] | None = None) -> str:
-    """`plots` has each figure's path by its name. A figure without one is left out."""
+    """`plots` has each plot's path by its name. A plot without one is left out."""
     findings = [_finding(finding) for finding in report.toned_findings()]
     parts = [f"# {escape(report.title)}", escape(report.subtitle), _bullets(findings)]
     for section in report.sections:

@@ -3,7 +3,6 @@
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from functools import cache
-from importlib.resources import files
 from itertools import groupby
 from typing import Any
 from urllib.parse import quote
@@ -13,14 +12,14 @@ from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from kaligen.formats.problems import printable
-from kaligen.report.document import Block, Gallery, Report, Widget
+from kaligen.report.document import Block, Gallery, Report, Widget, asset
 from kaligen.store.recognition import SIGNATURE
 
 _JSON: dict[str, Any] = {"separators": (",", ":"), "allow_nan": False}
 
 
 def page(report: Report, drawings: Mapping[str, bytes] | None = None) -> str:
-    """`drawings` has each figure's SVG by its name."""
+    """`drawings` has each plot's SVG by its name."""
     widgets = [block for block in report.blocks() if isinstance(block, Widget)]
     styles = [asset("page.css"), *(style for widget in widgets for style in widget.styles)]
     scripts = [script for widget in widgets for script in widget.scripts]
@@ -33,10 +32,6 @@ def page(report: Report, drawings: Mapping[str, bytes] | None = None) -> str:
         scripts=[Markup(script) for script in dict.fromkeys(scripts)],
         signature=SIGNATURE,
     )
-
-
-def asset(name: str) -> str:
-    return (files("kaligen.report") / "assets" / name).read_text(encoding="utf-8")
 
 
 def fill(template: str, **values: Any) -> str:
@@ -66,7 +61,7 @@ def _templates() -> Environment:
 
 
 def _runs(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:
-    """Neighbours of one kind, so that figures can stand side by side."""
+    """Neighbours of one kind, so that plots can stand side by side."""
     return [(kind.__name__, list(run)) for kind, run in groupby(blocks, type)]
 
 
@@ -76,6 +71,6 @@ def _address(svg: bytes) -> str:
 
 
 def _drawn(gallery: Gallery) -> list[Markup]:
-    from kaligen.report.board import board_svg
+    from kaligen.report.board.svg import board_svg
 
     return [Markup(board_svg(board.level)) for board in gallery.boards]

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from kaligen.report import wording
 from kaligen.report.colours import MARKERS
+from kaligen.report.document import Axes
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
-    from matplotlib.axes import Axes
     from numpy.typing import ArrayLike
 
     from kaligen.measure.intervals import Estimate
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Which = Literal["x", "y"]
 
 
-def percent_axis(axes: "Axes", which: Which = "y", *, whole: bool = True) -> None:
+def percent_axis(axes: Axes, which: Which = "y", *, whole: bool = True) -> None:
     """Label rates as percentages. A `whole` axis runs from 0 to 100%."""
     axis = axes.xaxis if which == "x" else axes.yaxis
     axis.set_major_formatter(lambda value, _: f"{round(100 * value, 6):zg}%")
@@ -28,7 +28,7 @@ def percent_axis(axes: "Axes", which: Which = "y", *, whole: bool = True) -> Non
         axis.set_ticks([0, 0.25, 0.5, 0.75, 1])
 
 
-def number_axis(axes: "Axes", which: Which = "y", *, integer: bool = False) -> None:
+def number_axis(axes: Axes, which: Which = "y", *, integer: bool = False) -> None:
     """Label numbers as 12,000. An `integer` axis has no ticks between whole numbers."""
     from matplotlib.ticker import MaxNLocator
 
@@ -44,7 +44,7 @@ def _tick(value: float) -> str:
     return f"{round(value, 9):z,.10g}"
 
 
-def name_rows(axes: "Axes", names: Sequence[str], most: int = 28) -> None:
+def name_rows(axes: Axes, names: Sequence[str], most: int = 28) -> None:
     """Name the rows at y = 0, 1 and so on, from the top down, in at `most` so many letters."""
     axes.set_yticks(range(len(names)), [wording.shortened(name, most) for name in names])
     axes.set_ylim(len(names) - 0.4, -0.6)
@@ -52,12 +52,12 @@ def name_rows(axes: "Axes", names: Sequence[str], most: int = 28) -> None:
 
 
 def rows_height(rows: int) -> float:
-    """The height of a figure with that many named rows."""
+    """The height of a plot with that many named rows."""
     return min(max(1.1 + 0.32 * rows, 1.9), 40)
 
 
 def curve(
-    axes: "Axes",
+    axes: Axes,
     xs: "ArrayLike",
     estimates: Sequence["Estimate"],
     colour: str,
@@ -73,7 +73,7 @@ def curve(
 
 
 def points(
-    axes: "Axes",
+    axes: Axes,
     places: "ArrayLike",
     estimates: Sequence["Estimate"],
     colour: str,
@@ -97,7 +97,7 @@ def _parts(estimates: Sequence["Estimate"]) -> tuple[list[float], list[float], l
     )
 
 
-def legend(axes: "Axes", entries: "Sequence[tuple[Artist, str]] | None" = None) -> None:
+def legend(axes: Axes, entries: "Sequence[tuple[Artist, str]] | None" = None) -> None:
     """A key above the plot, of `entries` or of all that has a label. `_name` is a label too."""
     if entries is None:
         drawn: list[Any] = [*axes.get_children(), *axes.containers]

@@ -8,8 +8,8 @@ from kaligen.engine.game import Game
 from kaligen.formats.problems import printable
 from kaligen.formats.replay import Replay
 from kaligen.report import wording
-from kaligen.report.board import board_text, replay_frames, viewer_css, viewer_js
-from kaligen.report.board.text import key_text
+from kaligen.report.board.browser import replay_frames, viewer_css, viewer_js
+from kaligen.report.board.text import board_text, key_text
 from kaligen.report.document import Report, Section, Widget
 
 MAX_REPLAYS_A_PAGE = 2000
@@ -18,7 +18,8 @@ _ROW = "{:>4}  {:<8} {:>7} {:>5} {:>7} {:>9}"
 
 
 def replay_page(replays: Sequence[Replay]) -> str:
-    from kaligen.report.page import asset, fill, page
+    from kaligen.report.document import asset
+    from kaligen.report.page import fill, page
 
     games = [
         {"title": printable(_title(replay)), "frames": replay_frames(replay)} for replay in replays

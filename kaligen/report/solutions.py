@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from kaligen.formats.shell import shell_command
+from kaligen.formats.quoting import shell_command
 from kaligen.report.document import Block, Bullets, Code, Finding, Table, Tone
 from kaligen.report.wording import MISSING, counted, number
 from kaligen.solve.solution import VERDICTS, Solution

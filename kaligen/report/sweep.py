@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from kaligen.balance.sweep import SHEER, Sweep, SweepStep, Values
+from kaligen.balance.sweep import Sweep, SweepStep
 from kaligen.report import wording
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Block, Cell, Finding, Link, Report, Section, Table
-from kaligen.report.sweep_plots import sweep_figures
+from kaligen.report.sweep_plots import sweep_plots
 
 TABLE = "sweep.csv"
 
@@ -20,7 +20,7 @@ def sweep_report(sweep: Sweep) -> Report:
         _sample(sweep),
         list(_findings(sweep)),
         [
-            Section("Plots", list(sweep_figures(sweep))),
+            Section("Plots", list(sweep_plots(sweep))),
             Section("Cliffs", [_cliffs_table(sweep)] if sweep.cliffs() else []),
             Section("Figures", [_points_table(sweep), Link("The same, as CSV", TABLE)]),
         ],
@@ -48,9 +48,10 @@ def _findings(sweep: Sweep) -> Iterator[Finding]:
         if least == most:
             yield Finding(f"{player} wins {wording.percent(most)} at every point.")
             continue
+        worst, best = (wording.settings(sweep.named(ranked[end])) for end in (0, -1))
         yield Finding(
-            f"{player} wins most at {_place(sweep, ranked[-1])} ({wording.percent(most)}), "
-            f"and least at {_place(sweep, ranked[0])} ({wording.percent(least)})."
+            f"{player} wins most at {best} ({wording.percent(most)}), "
+            f"and least at {worst} ({wording.percent(least)})."
         )
     cliffs, steps = sweep.cliffs(), sweep.steps()
     for cliff in cliffs[:_MOST_CLIFFS]:
@@ -64,25 +65,20 @@ def _findings(sweep: Sweep) -> Iterator[Finding]:
         point, reason = next(iter(sweep.invalid.items()))
         yield Finding(
             f"No valid level at {len(sweep.invalid)} of {len(sweep.points)} points. "
-            f"At {_place(sweep, point)}: {reason}.",
+            f"At {wording.settings(sweep.named(point))}: {reason}.",
             "warning",
         )
 
 
 def _no_cliff(sweep: Sweep, largest: SweepStep) -> Finding:
     step = _step(sweep, largest)
-    if abs(largest.change.value) < SHEER:
+    if not largest.is_sheer:
         return Finding(f"No cliff. The largest step: {step}.")
     if largest.is_small:
         advice = "There are too few games to tell: raise --count"
     else:
         advice = "The step is too wide to tell: raise --steps"
     return Finding(f"Perhaps a cliff: {step}. {advice}.", "warning")
-
-
-def _place(sweep: Sweep, point: Values) -> str:
-    pairs = zip(sweep.request.keys, point, strict=True)
-    return ", ".join(f"{key} {wording.setting(value)}" for key, value in pairs)
 
 
 def _move(sweep: Sweep, step: SweepStep) -> str:

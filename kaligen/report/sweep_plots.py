@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,10 +11,7 @@ from kaligen.balance.sweep import Sweep
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.performance import Performance
 from kaligen.report import colours, plots, wording
-from kaligen.report.document import Plot
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from kaligen.report.document import Axes, Plot
 
 # Beyond this many cells a side, their figures would not fit in them.
 _MOST_LABELLED = 12
@@ -35,27 +32,27 @@ _MEASURES = (
 )
 
 
-def sweep_figures(sweep: Sweep) -> Iterator[Plot]:
+def sweep_plots(sweep: Sweep) -> Iterator[Plot]:
     for measure in _MEASURES:
         is_rate = measure is _WIN_RATE
         basis = "" if is_rate else "Over all games, lost ones too. "
         if len(sweep.request.keys) == 1:
             marks = " A step edged in red is a cliff." * (is_rate and bool(sweep.cliffs()))
-            reading = f"{basis}The band around a line is its 95% interval.{marks}"
+            how = f"{basis}The band around a line is its 95% interval.{marks}"
             draw = partial(_curves, sweep, measure)
-            yield Plot(measure.name, measure.title, draw, reading, wide=is_rate)
+            yield Plot(measure.name, measure.title, draw, how, wide=is_rate)
             continue
         for number, player in enumerate(sweep.outcomes, 1):
             cliffs = is_rate and any(cliff.player == player for cliff in sweep.cliffs())
-            reading = f"{basis}Lighter is higher; the table gives each cell's interval."
-            reading += " A red edge is a cliff." * cliffs
-            reading += " A cross marks settings with no valid level." * bool(sweep.invalid)
+            how = f"{basis}Lighter is higher; the table gives each cell's interval."
+            how += " A red edge is a cliff." * cliffs
+            how += " A cross marks settings with no valid level." * bool(sweep.invalid)
             name = measure.name + f"-{number}" * (len(sweep.outcomes) > 1)
             draw = partial(_heat_map, sweep, measure, player)
-            yield Plot(name, f"{measure.title} of {player}", draw, reading, is_rate, height=4)
+            yield Plot(name, f"{measure.title} of {player}", draw, how, is_rate, height=4)
 
 
-def _curves(sweep: Sweep, measure: _Measure, axes: "Axes") -> None:
+def _curves(sweep: Sweep, measure: _Measure, axes: Axes) -> None:
     (vary,), (values,) = sweep.request.varied, sweep.request.axes
     tints = colours.player_colours(sweep.outcomes)
     for series, (player, outcomes) in enumerate(sweep.outcomes.items()):
@@ -77,7 +74,7 @@ def _curves(sweep: Sweep, measure: _Measure, axes: "Axes") -> None:
     plots.legend(axes)
 
 
-def _mark_cliffs(sweep: Sweep, axes: "Axes") -> None:
+def _mark_cliffs(sweep: Sweep, axes: Axes) -> None:
     for number, cliff in enumerate(sweep.cliffs()):
         ends = (cliff.start, cliff.end)
         rates = [sweep.outcomes[cliff.player][end].win_rate.value for end in ends]
@@ -85,7 +82,7 @@ def _mark_cliffs(sweep: Sweep, axes: "Axes") -> None:
         halo.set(linewidth=8, solid_capstyle="butt", label=None if number else "cliff")
 
 
-def _heat_map(sweep: Sweep, measure: _Measure, player: str, axes: "Axes") -> None:
+def _heat_map(sweep: Sweep, measure: _Measure, player: str, axes: Axes) -> None:
     (across, down), outcomes = sweep.request.axes, sweep.outcomes[player]
     grid = np.full((len(down), len(across)), np.nan)
     for (x, y), outcome in outcomes.items():
@@ -118,7 +115,7 @@ def _heat_map(sweep: Sweep, measure: _Measure, player: str, axes: "Axes") -> Non
     axes.grid(visible=False)
 
 
-def _edge_cliffs(sweep: Sweep, player: str, axes: "Axes") -> None:
+def _edge_cliffs(sweep: Sweep, player: str, axes: Axes) -> None:
     across, down = sweep.request.axes
     for cliff in sweep.cliffs():
         if cliff.player == player:

@@ -1,7 +1,7 @@
 """Numbers in words, the same way in every report."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -97,6 +97,15 @@ def setting(value: object) -> str:
         case list() | tuple():
             return f"[{', '.join(map(setting, value))}]"
     return str(value)
+
+
+def settings(values: Mapping[str, object]) -> str:
+    """spawn.rate 3, max_moves 60."""
+    return ", ".join(f"{key} {setting(value)}" for key, value in values.items())
+
+
+def edit(before: object, after: object) -> str:
+    return f"{setting(before)} -> {setting(after)}"
 
 
 def shortened(name: str, most: int = 28) -> str:

@@ -51,17 +51,21 @@ class PlayedBatch:
     replays: bytes
 
 
-def read_checkpoint(plan: RunRequest, path: Path) -> tuple[list[Tally], dict[str, int], bytes]:
+def read_checkpoint(request: RunRequest, path: Path) -> tuple[list[Tally], dict[str, int], bytes]:
     """A tally per source and player, and where the tables stood. With no file: the start."""
     if not path.exists():
-        return [Tally.empty(len(source)) for source in plan.sources for _ in plan.players], {}, b""
+        return (
+            [Tally.empty(len(source)) for source in request.sources for _ in request.players],
+            {},
+            b"",
+        )
     header, tallies, held = read_archive(path, CHECKPOINT_FORMAT)
     with reading(path):
         return tallies, header["sizes"], held
 
 
-def play_plan(
-    plan: RunRequest,
+def play_remaining(
+    request: RunRequest,
     tallies: list[Tally],
     tables: Tables,
     checkpoint: Path,
@@ -76,13 +80,13 @@ def play_plan(
 
     done = [tally.games for tally in tallies]
     # A game counts by the time that it takes, so that the time left holds from player to player.
-    fastest = max(player.pace for player in plan.players)
-    steps = [round(fastest / player.pace) for _ in plan.sources for player in plan.players]
-    left = [len(t.levels) * plan.games - games for t, games in zip(tallies, done, strict=True)]
+    fastest = max(player.pace for player in request.players)
+    steps = [round(fastest / player.pace) for _ in request.sources for player in request.players]
+    left = [len(t.levels) * request.games - games for t, games in zip(tallies, done, strict=True)]
     progress.start("Playing", sum(n * step for n, step in zip(left, steps, strict=True)))
 
     due = time.monotonic() + CHECKPOINT_SECONDS
-    for played in workers.map(play_batch, _batches(plan, done, workers)):
+    for played in workers.map(play_batch, _batches(request, done, workers)):
         tables.write_rows(played.rows)
         tables.replays.write(played.replays)
         tallies[played.tally].add(played.counts, played.start)
@@ -91,21 +95,25 @@ def play_plan(
             save()
             ended = time.monotonic()
             due = ended + max(CHECKPOINT_SECONDS, (ended - began) / CHECKPOINT_SHARE)
-    if plan.solve or plan.skill_curve or checkpoint.exists():
+    if request.solve or request.skill_curve or checkpoint.exists():
         save()
 
 
-def _batches(plan: RunRequest, done: list[int], workers: Workers) -> Iterator[Batch]:
-    pairs = ((source, player) for source in plan.sources for player in plan.players)
+def _batches(request: RunRequest, done: list[int], workers: Workers) -> Iterator[Batch]:
+    pairs = ((source, player) for source in request.sources for player in request.players)
     for tally, (source, player) in enumerate(pairs):
-        pace = min(player.pace, REPLAY_PACE) if plan.all_replays else player.pace
-        size = batch_size(len(source) * plan.games, pace, workers, keep_rows=plan.table != "none")
-        for block in blocks(len(source), plan.games, size, done[tally]):
+        pace = min(player.pace, REPLAY_PACE) if request.all_replays else player.pace
+        size = batch_size(
+            len(source) * request.games, pace, workers, keep_rows=request.table != "none"
+        )
+        for block in blocks(len(source), request.games, size, done[tally]):
             span = block.start, block.stop
             records, names = source.records(*span), source.names(*span)
-            trial = Trial(records, player, plan.seed, PURPOSE, block.games, block.first_game, names)
-            levels = source.levels(*span) if plan.all_replays else ()
-            yield Batch(tally, block.start, source.name, trial, plan.table, levels)
+            trial = Trial(
+                records, player, request.seed, PURPOSE, block.games, block.first_game, names
+            )
+            levels = source.levels(*span) if request.all_replays else ()
+            yield Batch(tally, block.start, source.name, trial, request.table, levels)
 
 
 def play_batch(batch: Batch) -> PlayedBatch:

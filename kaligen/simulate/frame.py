@@ -1,36 +1,26 @@
 """Simulating from Python, into a pandas DataFrame."""
 
 from collections.abc import Iterable, Mapping
-from os import PathLike
-from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from kaligen.engine.checks import check_level
-from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.figures import COLUMN_NAMES
-from kaligen.formats.level import apply_settings
-from kaligen.formats.profile import Profile
 from kaligen.formats.settings import parse_settings
-from kaligen.generate import check_profile
 from kaligen.generate.sources import (
     DEFAULT_COUNT,
-    ProfileSource,
+    Playable,
     Source,
-    StoredSource,
-    load_sources,
+    sources_of,
 )
 from kaligen.measure.trials import Trial, play_all
 from kaligen.players import Player, load_player, load_players
 from kaligen.players.games import STATUSES, GameRows
 from kaligen.simulate.request import DEFAULT_GAMES, DEFAULT_PLAYERS, PURPOSE, RunRequest
 from kaligen.workers import open_workers
-
-Playable: TypeAlias = str | PathLike[str] | Profile | Level | Iterable[Level]
 
 
 def simulate_games(
@@ -53,10 +43,11 @@ def simulate_games(
         chosen = list(load_players(players))
     else:
         chosen = [load_player(each, None) if isinstance(each, str) else each for each in players]
-    plan = RunRequest(
-        _sources(source, count, seed, parse_settings(settings or {})), chosen, games, seed
-    )
-    pairs = [(each, player) for each in plan.sources for player in plan.players]
+    if type(count) is not int or count < 1:
+        raise InputError(f"count is {count!r}; give a whole number from 1 up")
+    sources = sources_of(source, count, seed, parse_settings(settings or {}))
+    request = RunRequest(sources, chosen, games, seed)
+    pairs = [(each, player) for each in request.sources for player in request.players]
     trials = (
         Trial(each.records(), player, seed, PURPOSE, games, names=each.names())
         for each, player in pairs
@@ -64,25 +55,6 @@ def simulate_games(
     with open_workers(jobs, scheduler) as workers:
         played = zip(pairs, play_all(trials, workers), strict=True)
         return pd.concat([_frame(*pair, rows) for pair, rows in played], ignore_index=True)
-
-
-def _sources(source: Playable, count: int, seed: Seed, settings: Mapping[str, Any]) -> list[Source]:
-    if type(count) is not int or count < 1:
-        raise InputError(f"count is {count!r}; give a whole number from 1 up")
-    if isinstance(source, str | PathLike):
-        spec = source if isinstance(source, str) else Path(source)
-        return load_sources([spec], count=count, seed=seed, settings=settings)
-    if isinstance(source, Profile):
-        profile = source.with_settings(settings)
-        check_profile(profile)
-        return [ProfileSource(name=profile.name, resolved=profile, count=count, seed=seed)]
-    levels = [source] if isinstance(source, Level) else list(source)
-    if not levels or not all(isinstance(level, Level) for level in levels):
-        raise InputError("the source must be a name, a path, a profile, or one level or more")
-    for level in levels:
-        check_level(level)
-    stored = tuple(apply_settings(level, settings) for level in levels)
-    return [StoredSource(name="levels", stored=stored)]
 
 
 def _frame(source: Source, player: Player, rows: GameRows) -> pd.DataFrame:

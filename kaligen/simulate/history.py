@@ -23,17 +23,17 @@ MOST_RUNS_SEARCHED = 200
 Summary = dict[str, Any]
 
 
-def unfinished_run(plan: RunRequest) -> Path | None:
-    """The newest unfinished run of this plan under REPORTS, or failing that the newest of any."""
+def unfinished_run(request: RunRequest) -> Path | None:
+    """The newest unfinished run of this request under REPORTS, or else the newest of any."""
     started = _newest_first(REPORTS.glob(f"*/{UNFINISHED}/{STARTED}"))
     for path in started:
         with suppress(InputError, OSError), reading(path):
-            if not plan.differences(read_json(path, STARTED_FORMAT)):
+            if not request.differences(read_json(path, STARTED_FORMAT)):
                 return path.parent.parent
     return started[0].parent.parent if started else None
 
 
-def last_runs(plan: RunRequest, folder: Path) -> dict[str, tuple[Path, Summary]]:
+def last_runs(request: RunRequest, folder: Path) -> dict[str, tuple[Path, Summary]]:
     """By source, its newest finished run: under REPORTS, or in or beside `folder`."""
     found: dict[str, tuple[Path, Summary]] = {}
     parents = {parent.resolve(): parent for parent in (folder.parent, REPORTS)}.values()
@@ -42,11 +42,11 @@ def last_runs(plan: RunRequest, folder: Path) -> dict[str, tuple[Path, Summary]]
         # A run that cannot be read is no reason to stop this one.
         with suppress(InputError, OSError), reading(run):
             summary = read_json(run / SUMMARY, SUMMARY_FORMAT)
-            for source in plan.sources:
+            for source in request.sources:
                 # A profile shares its name with a folder of its levels, and with a pick of them.
                 if summary["sources"].get(source.name, {}).get("scope") == source.scope:
                     found.setdefault(source.name, (run, summary))
-        if len(found) == len(plan.sources):
+        if len(found) == len(request.sources):
             break
     return found
 

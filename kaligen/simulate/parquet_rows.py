@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from kaligen.figures import COLUMN_NAMES
 from kaligen.players.games import STATUSES
 from kaligen.simulate.csv_rows import GAMES_HEADER
-from kaligen.simulate.spool import Spool
+from kaligen.simulate.tables import Spool
 
 ArrowTable: TypeAlias = Any
 

@@ -8,15 +8,15 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.engine.level import Level
+from kaligen.engine.level import SPAWNS, Level
 from kaligen.engine.seeds import Seed
-from kaligen.measure.intervals import Estimate, Floats, Scope
+from kaligen.figures import Scope
+from kaligen.generate.sources import shared_spawns
+from kaligen.measure.intervals import Estimate, Floats
 from kaligen.measure.skill import SkillCurve
 from kaligen.measure.spikes import Spike, find_spikes
 from kaligen.measure.tally import Tally
 from kaligen.solve.solution import VERDICTS
-
-SOLVER = "solver"
 
 Why = Literal["solution", "best win", "closest loss", "played"]
 
@@ -65,10 +65,8 @@ class SourceRun:
     skill_curve: SkillCurve | None = None
 
     @property
-    def spawns(self) -> Literal["fresh", "fixed", "mixed"]:
-        if self.fixed_spawns.all():
-            return "fixed"
-        return "mixed" if self.fixed_spawns.any() else "fresh"
+    def spawns(self) -> str:
+        return shared_spawns(map(SPAWNS.decode, np.unique(self.fixed_spawns)))
 
     def win_rate(self, player: str) -> Estimate:
         return self.tallies[player].estimate("win_rate", self.scope)

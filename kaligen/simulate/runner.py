@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kaligen.errors import InputError, PlayerError
 from kaligen.progress import SILENT, Progress
-from kaligen.simulate.checkpoints import play_plan, read_checkpoint
+from kaligen.simulate.checkpoints import play_remaining, read_checkpoint
 from kaligen.simulate.folder import LEVELS, RunFolder
 from kaligen.simulate.level_rows import level_rows
 from kaligen.simulate.request import RunRequest
@@ -24,8 +24,8 @@ ReportFiles = Callable[[Run, bool], Mapping[str, Content]]
 """Gives the files of a run's report, with plots or without."""
 
 
-def run_plan(
-    plan: RunRequest,
+def carry_out(
+    request: RunRequest,
     output: Output,
     path: Path,
     report: ReportFiles,
@@ -37,24 +37,24 @@ def run_plan(
 ) -> Run:
     folder = RunFolder(output, path)
     if is_unfinished(path) and (resume or not output.force):
-        folder.refuse_another_run(plan, resuming=resume)
+        folder.refuse_another_run(request, resuming=resume)
         if not resume:
             progress.warn("this run was stopped earlier, and goes on from there")
-        folder.resume(plan)
+        folder.resume(request)
         if folder.is_ready:
             folder.publish()
             return load_run(path)
     elif resume and is_run(path) and not output.force:
-        folder.refuse_another_run(plan, resuming=True)
+        folder.refuse_another_run(request, resuming=True)
         folder.clear()
         progress.warn("that run had already finished")
         return load_run(path)
     else:
-        folder.start(plan, plots=plots)
+        folder.start(request, plots=plots)
         if resume:
             progress.warn("there is no unfinished run to resume, so this one starts afresh")
     try:
-        run = _play(plan, folder, workers, progress)
+        run = _play(request, folder, workers, progress)
     except (InputError, PlayerError):
         if not folder.checkpoint.exists():
             folder.clear()
@@ -67,19 +67,19 @@ def run_plan(
     return run
 
 
-def _play(plan: RunRequest, folder: RunFolder, workers: Workers, progress: Progress) -> Run:
-    tallies, sizes, held = read_checkpoint(plan, folder.checkpoint)
-    with Tables(plan.table, folder.draft, sizes, held) as tables:
-        play_plan(plan, tallies, tables, folder.checkpoint, workers, progress)
+def _play(request: RunRequest, folder: RunFolder, workers: Workers, progress: Progress) -> Run:
+    tallies, sizes, held = read_checkpoint(request, folder.checkpoint)
+    with Tables(request.table, folder.draft, sizes, held) as tables:
+        play_remaining(request, tallies, tables, folder.checkpoint, workers, progress)
         in_order = iter(tallies)
         sources = []
-        for source in plan.sources:
-            by_player = {player.name: next(in_order) for player in plan.players}
+        for source in request.sources:
+            by_player = {player.name: next(in_order) for player in request.players}
             sources.append(
-                finish_source(plan, source, by_player, tables.replays, workers, progress)
+                finish_source(request, source, by_player, tables.replays, workers, progress)
             )
         tables.finish()
-    return Run(**{**plan.settings, "sources": sources})
+    return Run(**{**request.settings, "sources": sources})
 
 
 def _derived_files(run: Run, report: ReportFiles, plots: bool) -> dict[str, Content]:

@@ -15,7 +15,7 @@ from kaligen.progress import Progress
 from kaligen.simulate.replays import Rerun, featured_levels, rerun_all, telling_games
 from kaligen.simulate.request import RunRequest
 from kaligen.simulate.results import KeptGame, LevelVerdict, SourceRun
-from kaligen.simulate.spool import Spool
+from kaligen.simulate.tables import Spool
 from kaligen.simulate.verdicts import UNSEARCHED, search_source, total_budget
 from kaligen.solve.solution import WIN_FOUND
 from kaligen.workers import Workers
@@ -31,7 +31,7 @@ _RERUNS_AT_ONCE = 8
 
 
 def finish_source(
-    plan: RunRequest,
+    request: RunRequest,
     source: Source,
     tallies: dict[str, Tally],
     replays: Spool,
@@ -43,20 +43,22 @@ def finish_source(
         scope=source.scope,
         fixed_spawns=_fixed_spawns(source),
         ordered=_is_ordered(source),
-        description=plan.settings["sources"][source.name],
+        description=request.settings["sources"][source.name],
         level_names=source.names(),
         tallies=tallies,
     )
-    featured = featured_levels(result, max(MOST_BOARDS // len(plan.sources), LEAST_WATCHED_LEVELS))
+    featured = featured_levels(
+        result, max(MOST_BOARDS // len(request.sources), LEAST_WATCHED_LEVELS)
+    )
     result.boards = {index: source.levels(index, index + 1)[0] for index in sorted(featured)}
-    if plan.solve:
-        result.verdicts = _verdicts(plan, source, result, replays, workers, progress)
+    if request.solve:
+        result.verdicts = _verdicts(request, source, result, replays, workers, progress)
         impossible = (n for n, each in enumerate(result.verdicts) if each.verdict == "impossible")
         for index in islice(impossible, len(featured) // 5):
             result.boards[index] = source.levels(index, index + 1)[0]
-    _keep_telling_games(plan, result, featured, replays, workers, progress)
-    if plan.skill_curve:
-        result.skill_curve = skill_curve(source, plan.seed, workers, progress)
+    _keep_telling_games(request, result, featured, replays, workers, progress)
+    if request.skill_curve:
+        result.skill_curve = skill_curve(source, request.seed, workers, progress)
     return result
 
 
@@ -74,7 +76,7 @@ def _is_ordered(source: Source) -> bool:
 
 
 def _verdicts(
-    plan: RunRequest,
+    request: RunRequest,
     source: Source,
     result: SourceRun,
     replays: Spool,
@@ -87,12 +89,12 @@ def _verdicts(
         replays.write(found.replay_line)
         if found.win and found.index in result.boards:
             result.kept[found.index] = [found.win]
-    _credit_players_wins(plan, source, result, verdicts, replays, workers)
+    _credit_players_wins(request, source, result, verdicts, replays, workers)
     return verdicts
 
 
 def _credit_players_wins(
-    plan: RunRequest,
+    request: RunRequest,
     source: Source,
     result: SourceRun,
     verdicts: list[LevelVerdict],
@@ -104,36 +106,38 @@ def _credit_players_wins(
     for index in np.flatnonzero(result.fixed_spawns).tolist():
         if verdicts[index].verdict != "unknown":
             continue
-        for player in plan.players:
+        for player in request.players:
             if (counts := result.tallies[player.name].levels[index])["won"]:
                 (level,), game = source.levels(index, index + 1), int(counts["best_win"])
-                wanted[index] = Rerun(source.name, level, player, plan.seed, game, "solution")
+                wanted[index] = Rerun(source.name, level, player, request.seed, game, "solution")
                 break
     for index, (win, line) in zip(wanted, _rerun(list(wanted.values()), workers), strict=True):
         # A user's player with a randomness of its own may not win the game a second time.
         if play_replay(Replay(wanted[index].level, win.seed, win.moves)).status != "won":
             continue
         verdicts[index] = LevelVerdict("solved", f"{win.player} won game {win.game}", WIN_FOUND)
-        if not plan.all_replays:
+        if not request.all_replays:
             replays.write(line)
         if index in result.boards:
             result.kept[index] = [win]
 
 
 def _keep_telling_games(
-    plan: RunRequest,
+    request: RunRequest,
     result: SourceRun,
     featured: list[int],
     replays: Spool,
     workers: Workers,
     progress: Progress,
 ) -> None:
-    affordable = len(result.level_names) * plan.games // GAMES_PER_WATCHED_LEVEL
-    watched = max(min(MOST_WATCHED_LEVELS // len(plan.sources), affordable), LEAST_WATCHED_LEVELS)
+    affordable = len(result.level_names) * request.games // GAMES_PER_WATCHED_LEVEL
+    watched = max(
+        min(MOST_WATCHED_LEVELS // len(request.sources), affordable), LEAST_WATCHED_LEVELS
+    )
     wanted = [
-        (index, Rerun(result.name, result.boards[index], player, plan.seed, game, why))
+        (index, Rerun(result.name, result.boards[index], player, request.seed, game, why))
         for index in sorted(featured[:watched])
-        for player in plan.players
+        for player in request.players
         for why, game in telling_games(result, index, player.name)
         if not any((k.player, k.game) == (player.name, game) for k in result.kept.get(index, ()))
     ]
@@ -141,7 +145,7 @@ def _keep_telling_games(
     games = _rerun([rerun for _, rerun in wanted], workers)
     for (index, _), (game, line) in zip(wanted, games, strict=True):
         result.kept.setdefault(index, []).append(game)
-        if not plan.all_replays:
+        if not request.all_replays:
             replays.write(line)
         progress.advance()
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from kaligen.errors import InputError
-from kaligen.formats.level import level_from_data, level_to_data
+from kaligen.formats.level_data import level_to_data
+from kaligen.formats.level_reading import level_from_data
 from kaligen.formats.swaps import refuse_half_replaced
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.skill import SkillCurve, SkillPoint

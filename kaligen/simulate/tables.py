@@ -1,16 +1,50 @@
 """The files that a run streams to while it plays."""
 
+import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
+from kaligen.errors import InputError
 from kaligen.players.games import GameRows
 from kaligen.simulate.csv_rows import HEADER, encode_csv
 from kaligen.simulate.request import TableFormat
-from kaligen.simulate.spool import Spool
 
 REPLAYS = "replays.jsonl"
+
+
+class Spool:
+    def __init__(self, path: Path, size: int = 0) -> None:
+        self.path = path
+        self.size = size
+        if size and (not path.is_file() or path.stat().st_size < size):
+            raise InputError(
+                f"cannot resume: {path} has lost rows since the run stopped. "
+                "Start again with --force in place of --resume"
+            )
+        # Unbuffered, so that a full disk fails at the write and never again at the close.
+        self._file = path.open("r+b" if size else "wb", buffering=0)
+        self._file.truncate(size)
+        self._file.seek(size)
+
+    def write(self, data: bytes) -> None:
+        left = memoryview(data)
+        try:
+            while left:
+                left = left[self._file.write(left) :]
+        except OSError as error:
+            error.filename = str(self.path)
+            raise
+        self.size += len(data)
+
+    def sync(self) -> int:
+        """Get all that was written onto the disk, and return its size."""
+        os.fsync(self._file.fileno())
+        return self.size
+
+    def close(self) -> None:
+        self._file.close()
 
 
 def table_name(table: TableFormat) -> str | None:

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from kaligen.engine.level import Level
+from kaligen.formats.replay import SOLVER
 from kaligen.generate.sources import Source
 from kaligen.progress import SILENT, Progress
 from kaligen.simulate.replays import replay_line
-from kaligen.simulate.results import SOLVER, KeptGame, LevelVerdict
-from kaligen.solve import Solution, solve_level
+from kaligen.simulate.results import KeptGame, LevelVerdict
+from kaligen.solve.solution import Solution
+from kaligen.solve.solver import solve_level
 from kaligen.workers import Workers
 
 # Nodes a level. Every level gets a quick look before any gets a long one.

@@ -7,14 +7,13 @@ from typing import Any
 
 from kaligen.engine.level import Level
 from kaligen.formats.json_text import json_line
-from kaligen.formats.replay import make_replay, replay_to_data
+from kaligen.formats.replay import SOLVER, make_replay, replay_to_data
 from kaligen.formats.solution import SOLUTION_FORMAT
 from kaligen.solve.solution import Solution
 from kaligen.store.places import OutputFolder, needs_force
 from kaligen.version import SOLVER_VERSION
 
 SOLUTIONS_FILE = "solutions.jsonl"
-_PLAYER = "solver"
 
 
 def solution_data(
@@ -34,7 +33,7 @@ def solution_data(
     }
     if solution.verdict != "solved":
         return data
-    replay = make_replay(level, solution.seed, solution.moves, player=_PLAYER, from_move=from_move)
+    replay = make_replay(level, solution.seed, solution.moves, player=SOLVER, from_move=from_move)
     return data | {
         "par": solution.par,
         "optimal": solution.optimal,

@@ -1,6 +1,6 @@
 """Levels in, verdicts out. Every win is played through the engine before it is handed over."""
 
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -43,21 +43,6 @@ def solve_level(
     """
     _check_budget(budget)
     return _answer(Question(level, seed), budget, first_win)
-
-
-def solve_levels(
-    levels: Iterable[Level],
-    workers: Workers,
-    progress: Progress = SILENT,
-    *,
-    budget: int = DEFAULT_BUDGET,
-    seed: int | None = None,
-    first_win: bool = False,
-) -> Iterator[Solution]:
-    """`solve_level` for each level, in their order. The budget is for each of them."""
-    progress.start("Solving", len(levels) if isinstance(levels, Sized) else None)
-    questions = (Question(level, seed) for level in levels)
-    return solve_questions(questions, workers, progress, budget=budget, first_win=first_win)
 
 
 def solve_questions(

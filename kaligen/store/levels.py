@@ -8,12 +8,12 @@ from pathlib import Path
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
 from kaligen.formats.documents import LINES_SUFFIXES, SUFFIXES, YAML_SUFFIXES
-from kaligen.formats.file_names import name_hash, safe_file_name
 from kaligen.formats.json_text import json_line
-from kaligen.formats.level import level_text, level_to_data
+from kaligen.formats.level_data import level_text, level_to_data
 from kaligen.formats.limits import MAX_LEVELS
 from kaligen.formats.problems import refusal, shown
-from kaligen.store.output import Output, Place
+from kaligen.formats.quoting import name_hash, safe_file_name
+from kaligen.store.output import Destination, Output
 from kaligen.store.places import OutputFolder
 
 
@@ -27,12 +27,14 @@ def write_levels(levels: Iterable[Level], path: Path | str, force: bool = False)
         return put_levels(place, levels)
 
 
-def open_levels(output: Output, path: Path, spares: Callable[[str], bool] | None = None) -> Place:
+def open_levels(
+    output: Output, path: Path, spares: Callable[[str], bool] | None = None
+) -> Destination:
     is_file = path.suffix.lower() in SUFFIXES
     return output.file(path) if is_file else output.folder(path, "levels", spares)
 
 
-def put_levels(place: Place, levels: Iterable[Level]) -> int:
+def put_levels(place: Destination, levels: Iterable[Level]) -> int:
     suffix = place.path.suffix.lower()
     names: set[str] = set()
     levels = _uniquely_named(levels, names)

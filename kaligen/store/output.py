@@ -6,8 +6,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
-from kaligen.formats.file_names import safe_file_name
 from kaligen.formats.problems import printable, refusal
+from kaligen.formats.quoting import safe_file_name
 from kaligen.formats.swaps import FOLDER_STEM
 from kaligen.store.draft import Leader, move, remove_abandoned_drafts
 from kaligen.store.places import (
@@ -21,7 +21,7 @@ from kaligen.store.places import (
 
 REPORTS = Path("reports")
 
-Place = OutputFile | OutputFolder
+Destination = OutputFile | OutputFolder
 
 
 class Output:
@@ -32,7 +32,7 @@ class Output:
     def __init__(self, force: bool = False, warn: Callable[[str], None] = lambda _: None) -> None:
         self.force, self._warn = force, warn
         self.is_committed = False
-        self._places: list[Place] = []
+        self._places: list[Destination] = []
         self._made: list[Path] = []
 
     def file(self, path: Path, force: bool = False) -> OutputFile:
@@ -70,7 +70,7 @@ class Output:
     def commit(self) -> None:
         if self.is_committed:
             return
-        swaps: list[tuple[Place, Replacement]] = []
+        swaps: list[tuple[Destination, Replacement]] = []
         for place in self._places:
             with naming(place.path):
                 if replacement := place.replacement():
@@ -87,7 +87,7 @@ class Output:
                 move(name, place.draft.new, place.draft.root)
         self.is_committed = True
 
-    def _swap(self, swaps: list[tuple[Place, Replacement]]) -> None:
+    def _swap(self, swaps: list[tuple[Destination, Replacement]]) -> None:
         first, (files, changed, _) = swaps[0]
         name = (changed or list(files))[0]
         leader = Leader(first.draft.journal, first.draft.root / name, files[name])
@@ -102,7 +102,7 @@ class Output:
                 place.draft.finish()
             self.is_committed = True
 
-    def _open(self, place: Place, *, wait: bool) -> None:
+    def _open(self, place: Destination, *, wait: bool) -> None:
         draft = place.draft
         for other in self._places:
             if other.draft.journal == draft.journal:
@@ -134,7 +134,7 @@ class Output:
             if kind is None:
                 self.commit()
 
-    def _close(self, place: Place) -> None:
+    def _close(self, place: Destination) -> None:
         try:
             with naming(place.path):
                 place.draft.close()
@@ -149,7 +149,7 @@ class Output:
                 folder.rmdir()
 
 
-def _refuse_overlap(swaps: list[tuple[Place, Replacement]]) -> None:
+def _refuse_overlap(swaps: list[tuple[Destination, Replacement]]) -> None:
     """A file may lie in a folder that is also written, but not in the place of one of its files."""
     if len(swaps) < 2:
         return

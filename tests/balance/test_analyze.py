@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from kaligen.balance.analyze.features import level_features
 from kaligen.balance.analyze.limits import place_limits
 from kaligen.balance.analyze.variety import study_variety
-from kaligen.builtin import PROFILE_NAMES
 from kaligen.engine.level import Level, Target
 from kaligen.engine.records import encode_levels
 from kaligen.engine.state import STATUSES
+from kaligen.formats.profile import PROFILE_NAMES
 from kaligen.measure.performance import PerformanceChange
 from kaligen.players.games import GAME_ROW
 from kaligen.report.analyze.limits import section as limits_section

@@ -9,7 +9,8 @@ import pytest
 
 from kaligen.balance import criteria
 from kaligen.balance.campaign import builder
-from kaligen.formats.level import is_stale, load_levels
+from kaligen.formats.level_data import is_stale
+from kaligen.formats.level_reading import load_levels
 from kaligen.formats.plan import load_plan
 from kaligen.formats.replay import load_replays, play_replay
 from kaligen.generate.symmetry import canonical_key

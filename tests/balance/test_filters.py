@@ -9,7 +9,8 @@ from kaligen.balance.filters import win_rate_aim
 from kaligen.balance.measured import remeasure
 from kaligen.engine.game import Game
 from kaligen.errors import InputError
-from kaligen.formats.level import is_stale, load_levels
+from kaligen.formats.level_data import is_stale
+from kaligen.formats.level_reading import load_levels
 from kaligen.formats.profile import load_profile
 from kaligen.formats.values import Span
 from kaligen.generate import generate_levels
@@ -17,7 +18,7 @@ from kaligen.measure.ranks import rank_thresholds
 from kaligen.measure.trials import Trial, measure
 from kaligen.players import load_player
 from kaligen.progress import Progress
-from kaligen.solve import solve_level
+from kaligen.solve.solver import solve_level
 from kaligen.workers import LocalWorkers
 
 SMALL = "board: {width: 5, height: 5, pieces: 8}\ntargets: {count: 1, six_square_share: 0}\n"

@@ -4,7 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
-from kaligen.formats.level import load_levels
+from kaligen.formats.level_reading import load_levels
 from tests.support import ROOT
 
 SMALL_FLAGS = {

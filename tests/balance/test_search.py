@@ -6,11 +6,12 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from kaligen.balance.tune import Aim
+from kaligen.balance.tune.aim import Aim
 from kaligen.balance.tune.search import TuneSearch
 from kaligen.balance.tune.space import Space
 from kaligen.formats.flags import parse_vary, parse_win_rate
-from kaligen.formats.profile import Profile, Span
+from kaligen.formats.profile import Profile
+from kaligen.formats.values import Span
 from kaligen.measure.tally import Tally
 
 COUNT = 40_000

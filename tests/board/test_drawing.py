@@ -9,11 +9,13 @@ from matplotlib.image import imread
 
 from kaligen.engine.level import Level, Target
 from kaligen.formats.replay import replay_from_data
-from kaligen.report.board import board_data, board_svg, board_text, replay_frames
-from kaligen.report.board.position import position_of
+from kaligen.report.board.browser import replay_frames
+from kaligen.report.board.layout import single
+from kaligen.report.board.position import board_data, position_of
 from kaligen.report.board.raster import sheet_png
-from kaligen.report.board.sheet import single
 from kaligen.report.board.sprites import GOLD, KIND_COLOURS, RIM, SQUARE
+from kaligen.report.board.svg import board_svg
+from kaligen.report.board.text import board_text
 from kaligen.report.board.themes import CRAFTS
 from tests.play.boards import rule_replay
 from tests.support import read_cases

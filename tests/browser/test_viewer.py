@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from kaligen.formats.replay import make_replay, play_replay, replay_from_data, replay_to_data
-from kaligen.report.board import board_svg
+from kaligen.report.board.svg import board_svg
 from tests.play.boards import AWKWARD_NAME, WINNING_MOVES, two_targets
 from tests.support import read_cases
 

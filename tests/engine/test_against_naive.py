@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kaligen import Game, InputError
-from kaligen.formats.level import level_from_data
+from kaligen.formats.level_reading import level_from_data
 from kaligen.players import load_player
 from kaligen.players.games import choose_action
 from tests.engine.naive import NaiveGame, name

@@ -3,7 +3,7 @@
 import pytest
 
 from kaligen import Game, IllegalActionError
-from kaligen.formats.level import level_from_data
+from kaligen.formats.level_reading import level_from_data
 from tests.engine.naive import NaiveGame
 from tests.support import CASES, read_cases, run_python
 

@@ -7,7 +7,7 @@ import pytest
 
 from kaligen.formats import limits
 from kaligen.formats.attempts import read_table
-from kaligen.formats.level import load_levels
+from kaligen.formats.level_reading import load_levels
 from kaligen.formats.profile import load_profile
 from kaligen.formats.replay import load_replays
 from kaligen.formats.values import Whole, Words

@@ -2,7 +2,7 @@ import re
 
 from kaligen.engine.level import RULE_SETTINGS
 from kaligen.engine.setting_types import WeightsType
-from kaligen.formats.level import load_levels
+from kaligen.formats.level_reading import load_levels
 from kaligen.formats.profile import Profile, load_profile
 from tests.support import ROOT
 

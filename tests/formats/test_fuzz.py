@@ -16,8 +16,10 @@ from kaligen.engine.notation import parse_action, square_name
 from kaligen.errors import InputError
 from kaligen.formats.attempts import read_table
 from kaligen.formats.flags import parse_vary, parse_win_rate
-from kaligen.formats.level import level_from_data, level_to_data, load_levels
-from kaligen.formats.profile import Profile, load_profile, parse_settings
+from kaligen.formats.level_data import level_to_data
+from kaligen.formats.level_reading import level_from_data, load_levels
+from kaligen.formats.profile import Profile, load_profile
+from kaligen.formats.settings import parse_settings
 from kaligen.formats.validation import validate
 from kaligen.formats.values import Whole, Words
 from kaligen.store.levels import write_levels

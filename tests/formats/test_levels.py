@@ -6,15 +6,9 @@ import pytest
 
 from kaligen.engine.level import Rules, Target
 from kaligen.errors import IllegalActionError
-from kaligen.formats.level import (
-    apply_settings,
-    content_hash,
-    is_stale,
-    level_from_data,
-    level_to_data,
-    load_levels,
-)
-from kaligen.formats.profile import parse_settings
+from kaligen.formats.level_data import content_hash, is_stale, level_to_data
+from kaligen.formats.level_reading import level_from_data, load_levels
+from kaligen.formats.level_settings import apply_settings
 from kaligen.formats.replay import (
     load_replays,
     make_replay,
@@ -22,6 +16,7 @@ from kaligen.formats.replay import (
     replay_to_data,
     result_problems,
 )
+from kaligen.formats.settings import parse_settings
 from kaligen.store.levels import write_levels
 from tests.formats.examples import DRAWN, FULL, WON, edited, level_data, lines
 from tests.support import CASES

@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from kaligen.formats.level import load_levels
+from kaligen.formats.level_reading import load_levels
 from tests.formats.examples import DRAWN, FULL, PACK, PROFILE, edited
 
 

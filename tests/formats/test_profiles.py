@@ -3,11 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from kaligen.builtin import PROFILE_NAMES
 from kaligen.engine.level import Rules
 from kaligen.formats.flags import Vary, parse_vary, parse_win_rate
-from kaligen.formats.profile import Profile, Span, load_profile, parse_settings, profile_text
+from kaligen.formats.profile import PROFILE_NAMES, Profile, load_profile, profile_text
 from kaligen.formats.rules import whole_weights
+from kaligen.formats.settings import parse_settings
+from kaligen.formats.values import Span
 from tests.formats.examples import PROFILE
 
 

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from kaligen.engine.level import Level, Rules, Target
-from kaligen.formats.level import content_hash, is_stale, load_levels
+from kaligen.formats.level_data import content_hash, is_stale
+from kaligen.formats.level_reading import load_levels
 from kaligen.formats.profile import load_profile
 from kaligen.formats.replay import load_replays, play_replay
 from tests.formats.examples import SAMPLES

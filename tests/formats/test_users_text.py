@@ -8,8 +8,7 @@ import subprocess
 import pytest
 
 from kaligen.formats.csv_text import csv_text
-from kaligen.formats.file_names import safe_file_name
-from kaligen.formats.shell import shell_command
+from kaligen.formats.quoting import safe_file_name, shell_command
 
 
 def test_only_an_unsafe_name_changes():

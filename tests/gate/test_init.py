@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from kaligen.builtin import PROFILE_NAMES
-from kaligen.formats.profile import load_profile
+from kaligen.formats.profile import PROFILE_NAMES, load_profile
 
 GATE = "my game/configs/balance.yaml"
 WORKFLOW = Path("my game/.github/workflows/balance.yml")

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from kaligen.formats.level import load_levels
+from kaligen.formats.level_reading import load_levels
 
 
 def test_by_default_a_hundred_files_go_to_the_profiles_folder(kaligen):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from kaligen.engine.checks import problems_of_each
 from kaligen.errors import InputError
-from kaligen.formats.level import level_to_data
+from kaligen.formats.level_data import level_to_data
 from kaligen.formats.profile import Profile
 from kaligen.generate import check_profile, generate_levels, generate_records
 from kaligen.generate.feasibility import ImpossibleProfileError

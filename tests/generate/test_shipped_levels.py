@@ -2,15 +2,15 @@
 
 import pytest
 
-from kaligen.builtin import PROFILE_NAMES
-from kaligen.formats.level import is_stale, load_levels
+from kaligen.formats.level_data import is_stale
+from kaligen.formats.level_reading import load_levels
 from kaligen.formats.plan import load_plan
-from kaligen.formats.profile import load_profile
+from kaligen.formats.profile import PROFILE_NAMES, load_profile
 from kaligen.formats.replay import load_replays, play_replay
 from kaligen.generate import generate_levels
 from kaligen.generate.outdated import outdated_warnings
 from kaligen.generate.sources import load_sources
-from kaligen.solve import solve_level
+from kaligen.solve.solver import solve_level
 from tests.support import ROOT
 
 LEVELS = ROOT / "levels"

@@ -6,7 +6,7 @@ import pytest
 
 from kaligen.engine.records import encode_levels
 from kaligen.errors import InputError
-from kaligen.formats.level import load_levels
+from kaligen.formats.level_reading import load_levels
 from kaligen.generate.sources import load_sources
 
 

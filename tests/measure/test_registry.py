@@ -11,7 +11,7 @@ import pytest
 
 from kaligen.engine.records import encode_levels
 from kaligen.figures import SCORE_PARTS
-from kaligen.formats.level import load_levels
+from kaligen.formats.level_reading import load_levels
 from kaligen.players import load_player
 from kaligen.players.games import play_games
 from tests.support import CASES, copy_of_package, insert

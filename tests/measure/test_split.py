@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from kaligen.measure.split import CAUSES, split_outcome
+from kaligen.measure.skill import CAUSES, split_outcome
 
 
 def made_up(rng, levels, board, luck, streams=8):

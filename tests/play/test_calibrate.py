@@ -7,7 +7,7 @@ import pytest
 
 from kaligen.balance.calibrate.matching import Ladder, PlayRecord, match_skill
 from kaligen.engine.records import encode_levels
-from kaligen.formats.level import load_levels
+from kaligen.formats.level_reading import load_levels
 from kaligen.formats.replay import Replay, make_replay, replay_to_data
 from kaligen.players import load_player
 from kaligen.players.games import STATUSES, play_games, record_game

@@ -14,8 +14,8 @@ import pytest
 from benchmarks.local_cluster import wait_until
 from kaligen.measure import batches
 from kaligen.simulate import checkpoints, parquet_rows
-from kaligen.simulate.spool import Spool
 from kaligen.simulate.stored_run import UNFINISHED
+from kaligen.simulate.tables import Spool
 from tests.support import COMMAND, child_environment
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from kaligen.engine.game import Game
-from kaligen.formats.level import load_levels
+from kaligen.formats.level_reading import load_levels
 from kaligen.formats.replay import make_replay, play_replay, replay_from_data, replay_to_data
 from kaligen.formats.solution import load_solutions
 from tests.support import CASES, ROOT, read_cases

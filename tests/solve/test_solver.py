@@ -11,19 +11,12 @@ from kaligen.engine.level import MAX_TARGETS, Level, Rules, Target
 from kaligen.engine.slots import on_stack, size_of
 from kaligen.engine.stepping import resume
 from kaligen.errors import InputError
-from kaligen.formats.level import load_levels
+from kaligen.formats.level_reading import load_levels
 from kaligen.formats.profile import load_profile
 from kaligen.generate import generate_levels
-from kaligen.solve import (
-    Question,
-    exhaustive,
-    search,
-    solution,
-    solve_level,
-    solve_levels,
-    solve_questions,
-)
+from kaligen.solve import exhaustive, search, solution
 from kaligen.solve.nodes import Node, node_bytes, same_future
+from kaligen.solve.solver import Question, solve_level, solve_questions
 from kaligen.workers import open_workers
 from tests.solve.brute_force import shortest_win
 from tests.support import CASES, read_cases
@@ -217,9 +210,10 @@ def test_large_boards(columns, rows, targets):
 def test_workers_change_nothing():
     levels = pack("medium")[:20]
     with open_workers(3) as workers:
-        for options in ({"first_win": True}, {"budget": 20_000, "seed": 2**32 - 1}):
-            alone = [solve_level(level, **options) for level in levels]
-            assert list(solve_levels(levels, workers, **options)) == alone
+        for seed, options in ((None, {"first_win": True}), (2**32 - 1, {"budget": 20_000})):
+            alone = [solve_level(level, seed=seed, **options) for level in levels]
+            questions = (Question(level, seed) for level in levels)
+            assert list(solve_questions(questions, workers, **options)) == alone
 
 
 def test_a_recorded_win_is_never_lost():

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import pytest
 
-from kaligen.balance import tune
 from kaligen.balance.campaign import builder
 from kaligen.balance.gate import update
+from kaligen.balance.tune import tuning
 from kaligen.cli import cli
-from kaligen.formats.level import load_levels
+from kaligen.formats.level_reading import load_levels
 from kaligen.formats.replay import load_replays
 from kaligen.play.session import Session, open_replay_folder
 from kaligen.play.starts import level_start
@@ -124,7 +124,7 @@ def quick(monkeypatch):
 
         monkeypatch.setattr(module, name, remembered)
 
-    once(tune, "tune", lambda request, *_: request.seed)
+    once(tuning, "tune", lambda request, *_: request.seed)
     once(builder, "find_level", lambda search: search.after)
     once(images, "render", lambda plot: plot.name)
     once(update, "_play", lambda setup, *_: setup.seed)

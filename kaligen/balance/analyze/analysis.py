@@ -119,8 +119,7 @@ class Analysis:
 def analyze(request: AnalyzeRequest, workers: Workers, progress: Progress = SILENT) -> Analysis:
     source, parts = request.source, request.parts
     records = source.records()
-    fixed = records["fixed_spawns"]
-    analysis = Analysis(request, "fixed" if fixed.all() else "mixed" if fixed.any() else "fresh")
+    analysis = Analysis(request, source.spawns)
     if set(parts) != {"farming"}:
         names = source.names()
         trial = Trial(records, request.player, request.seed, "analyze", request.games, names=names)

@@ -6,15 +6,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from kaligen.balance.analyze.farmer import Effort, FarmerFitter
-from kaligen.balance.analyze.game_sets import GameSet, GameSupply
+from kaligen.balance.analyze.farmer import Effort, FarmerFitter, GameSet, GameSupply
 from kaligen.engine.level import MAX_POINTS
 from kaligen.engine.records import LevelRecords
 from kaligen.engine.seeds import Seed, seed_key
+from kaligen.figures import Scope
 from kaligen.formats.replay import Replay, make_replay
 from kaligen.generate.sources import Source
 from kaligen.measure.counting import count_games, won
-from kaligen.measure.intervals import Scope
 from kaligen.measure.performance import Performance, PerformanceChange
 from kaligen.measure.trials import play_all
 from kaligen.players import Player, load_player

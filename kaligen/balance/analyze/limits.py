@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from kaligen.figures import Scope
 from kaligen.measure.counting import won
 from kaligen.measure.histogram import Histogram
-from kaligen.measure.intervals import Estimate, Scope, estimate_rate
+from kaligen.measure.intervals import Estimate, estimate_rate
 from kaligen.measure.ranks import rank_thresholds
 from kaligen.players.games import GameRows
 

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from kaligen.balance.analyze.features import is_among
 from kaligen.engine.level import EMPTY, KNOTS
 from kaligen.engine.records import LevelRecords
+from kaligen.figures import Scope
 from kaligen.measure.counting import count_games
-from kaligen.measure.intervals import Estimate, Scope, estimate_rate
+from kaligen.measure.intervals import Estimate, estimate_rate
 from kaligen.measure.performance import Performance, PerformanceChange
 from kaligen.measure.trials import Trial, play_rows
 from kaligen.players import Player

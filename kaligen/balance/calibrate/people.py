@@ -12,14 +12,13 @@ from kaligen.engine.game import Game
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
 from kaligen.formats.attempts import read_attempts
-from kaligen.formats.level import content_hash
+from kaligen.formats.level_data import content_hash
 from kaligen.formats.problems import file_error, shown, suggestion
-from kaligen.formats.replay import Replay, play_replay, result_problems
+from kaligen.formats.replay import SOLVER, Replay, play_replay, result_problems
 from kaligen.formats.values import Whole
 from kaligen.measure.counting import LOG_MOVES, count_games
 from kaligen.measure.tally import Tally
 from kaligen.players.games import GAME_ROW, STATUSES
-from kaligen.simulate.results import SOLVER
 
 UNNAMED = "unnamed"
 

@@ -11,7 +11,7 @@ from kaligen.balance.measured import Measurement, take
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
-from kaligen.formats.level import load_levels
+from kaligen.formats.level_reading import load_levels
 from kaligen.formats.plan import Plan
 from kaligen.formats.problems import refusal
 from kaligen.generate.feasibility import ImpossibleProfileError

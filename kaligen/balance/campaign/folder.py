@@ -6,7 +6,8 @@ from kaligen.balance.campaign.keeping import slot_of
 from kaligen.balance.campaign.result import Campaign
 from kaligen.engine.level import Level
 from kaligen.formats.json_text import json_line
-from kaligen.formats.level import level_to_data, load_levels
+from kaligen.formats.level_data import level_to_data
+from kaligen.formats.level_reading import load_levels
 from kaligen.formats.replay import replay_to_data
 from kaligen.store.places import Content, OutputFolder, in_the_way
 from kaligen.store.recognition import MARKDOWN, PAGE

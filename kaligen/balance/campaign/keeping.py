@@ -11,7 +11,7 @@ from kaligen.balance.criteria import WinRateAim
 from kaligen.balance.measured import Measurement, player_hash, take
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
-from kaligen.formats.level import content_hash
+from kaligen.formats.level_data import content_hash
 
 
 def slot_of(level: Level) -> int | None:

@@ -8,7 +8,7 @@ from kaligen.balance.criteria import Rejections, reasons
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.formats.plan import Plan
-from kaligen.formats.replay import Replay, make_replay
+from kaligen.formats.replay import SOLVER, Replay, make_replay
 from kaligen.measure.intervals import Estimate
 from kaligen.players import Player
 from kaligen.version import versions
@@ -98,4 +98,4 @@ class Campaign:
 def winning_replay(level: Level) -> Replay:
     """The stored solution, played through the engine."""
     moves = str((level.measured or {}).get("solution", "")).split()
-    return make_replay(level, level.seed, moves, player="solver")
+    return make_replay(level, level.seed, moves, player=SOLVER)

@@ -5,15 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kaligen.balance.compare.sides import Pair, Side
-from kaligen.balance.gate.changes import Edits, edits_between
 from kaligen.figures import FIGURES, RATES
 from kaligen.formats.rules import with_omitted
+from kaligen.formats.settings import Edits, edits_between
 from kaligen.measure.differences import independent_difference, paired_difference
-from kaligen.measure.intervals import (
-    CONFIDENCE,
-    Estimate,
-    binomial_rate,
-)
+from kaligen.measure.intervals import CONFIDENCE, Estimate, binomial_rate
 
 _COMPARED = ("win_rate", "timeout_rate", "mean_score", "mean_moves")
 _FEWEST_PAIRED = 30

@@ -8,10 +8,10 @@ from typing import Any
 
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
+from kaligen.figures import Scope
 from kaligen.formats.problems import printable, refusal, shown
 from kaligen.formats.profile import is_builtin
 from kaligen.generate.sources import Source, load_sources
-from kaligen.measure.intervals import Scope
 from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial, measure_all
 from kaligen.players import Player, load_players
@@ -112,9 +112,7 @@ def _stored(label: str, run: Run) -> Iterator[Side]:
 
 
 def _unplayed(label: str, source: Source, seed: Seed) -> Side:
-    dealings = {source.profile.spawns} if source.profile else {level.spawns for level in source}
-    spawns = dealings.pop() if len(dealings) == 1 else "mixed"
-    facts = (source.name, source.scope, spawns, seed, source.describe(), versions())
+    facts = (source.name, source.scope, source.spawns, seed, source.describe(), versions())
     return Side(label, *facts, source.names(), source=source)
 
 

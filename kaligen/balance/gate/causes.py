@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from kaligen.balance.gate.changes import Edits, LevelEdit, SourceChanges
+from kaligen.balance.gate.changes import LevelEdit, SourceChanges
 from kaligen.balance.gate.claims import Claim, ClaimResult, Matchup
 from kaligen.balance.gate.rounds import GameRequest, first_games
 from kaligen.balance.gate.sampler import EngineSampler
 from kaligen.balance.gate.statistics import Observations, Statistic
 from kaligen.errors import InputError
-from kaligen.formats.level import apply_settings
+from kaligen.formats.level_settings import apply_settings
+from kaligen.formats.settings import Edits
 from kaligen.generate import check_profile
 from kaligen.generate.sources import ProfileSource, Source, StoredSource
 
@@ -43,6 +44,15 @@ class Cause:
     """The one that did most in the figure's direction comes first."""
     rest: float | None = None
     """The change that is left with all settings undone, if it is more than noise."""
+
+    def explained(self, checked: ClaimResult) -> float:
+        """The size of the change that the settings account for."""
+        return abs(checked.estimate.value - (self.rest or 0)) if checked.estimate else 0
+
+    def acts_together(self, checked: ClaimResult) -> bool:
+        """Whether undoing the settings one by one restores far less than undoing them all."""
+        alone = abs(sum(share.effect or 0 for share in self.shares))
+        return len(self.shares) > 1 and alone < self.explained(checked) / 2 and self.rest is None
 
 
 def find_causes(

@@ -1,7 +1,7 @@
 """All that a source's figures depend on, and how it differs from what the baseline holds."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,12 +10,10 @@ from kaligen.engine.seeds import Seed
 from kaligen.formats.baseline import LevelEntry, SourceEntry
 from kaligen.formats.level_data import content_hash
 from kaligen.formats.rules import is_stored, rules_to_data, with_omitted
+from kaligen.formats.settings import Edits, edits_between, leaves
 from kaligen.generate.sources import Source
 from kaligen.players import Player
 from kaligen.version import PACKAGE, package_hash, versions
-
-Edits = dict[str, tuple[Any, Any]]
-"""Before and after, by a setting's key."""
 
 _PACKAGES = {"engine": "engine", "generator": "generate", "players": "players", "solver": "solve"}
 
@@ -54,10 +52,7 @@ def describe(source: Source, seed: Seed) -> SourceEntry:
 
 
 def _describe_levels(levels: Sequence[Level]) -> tuple[dict[str, Any], dict[str, LevelEntry]]:
-    own = [
-        with_omitted(dict(_flat({"spawns": level.spawns, **rules_to_data(level.rules)})))
-        for level in levels
-    ]
+    own = list(map(_settings_of, levels))
     usual = {key: Counter(each[key] for each in own).most_common(1)[0][0] for key in own[0]}
     entries = {
         level.name: LevelEntry(
@@ -69,12 +64,9 @@ def _describe_levels(levels: Sequence[Level]) -> tuple[dict[str, Any], dict[str,
     return usual, entries
 
 
-def _flat(data: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in data.items():
-        if isinstance(value, dict):
-            yield from _flat(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
+def _settings_of(level: Level) -> dict[str, Any]:
+    rules = {".".join(path): value for path, value in leaves(rules_to_data(level.rules))}
+    return with_omitted({"spawns": level.spawns, **rules})
 
 
 def changes_between(
@@ -96,11 +88,6 @@ def changes_between(
         if name in players and results.player != players[name].describe()
     ]
     return changes
-
-
-def edits_between(then: Mapping[str, Any], now: Mapping[str, Any]) -> Edits:
-    """A setting that only one release knows is left out."""
-    return {key: (then[key], value) for key, value in now.items() if then.get(key, value) != value}
 
 
 def _compare_levels(then: SourceEntry, now: SourceEntry, changes: SourceChanges) -> None:

@@ -1,13 +1,13 @@
 """Holding a gate's sources to their baseline, their bands and their order."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
-from kaligen.balance.gate.causes import find_causes
+from kaligen.balance.gate.causes import Cause, find_causes
 from kaligen.balance.gate.changes import SourceChanges, changes_between, describe
-from kaligen.balance.gate.claims import Claim
+from kaligen.balance.gate.claims import Claim, ClaimResult, GateVerdict, Matchup
 from kaligen.balance.gate.faults import Inspection, inspect_files, replay_baseline, solve_added
-from kaligen.balance.gate.result import GateResult
-from kaligen.balance.gate.rounds import games_in, settle
+from kaligen.balance.gate.rounds import games_in, settle, verdict_of
 from kaligen.balance.gate.sampler import EngineSampler
 from kaligen.balance.gate.setup import Setup
 from kaligen.balance.gate.stored import drift_claims, entries_for, read_baseline
@@ -15,6 +15,52 @@ from kaligen.errors import InputError
 from kaligen.formats.baseline import Baseline, SourceEntry
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
+
+EXIT_STATUS: dict[GateVerdict, int] = {"pass": 0, "fail": 1, "inconclusive": 3}
+
+
+@dataclass(frozen=True)
+class Accepted:
+    """A figure that an update put into the baseline."""
+
+    matchup: Matchup
+    figure: str
+    before: float | None
+    value: float
+    error: float
+    games: int
+    level: int | None = None
+
+
+@dataclass
+class GateResult:
+    setup: Setup
+    checks: Sequence[ClaimResult]
+    inspections: Sequence[Inspection]
+    games: int
+    """Those that counted against the budget."""
+    changes: Mapping[str, SourceChanges] = field(default_factory=dict)
+    """Since the baseline, by source."""
+    causes: Mapping[Claim, Cause] = field(default_factory=dict)
+    updating: bool = False
+    accepted: Sequence[Accepted] = ()
+    """Empty unless the baseline was written."""
+    dropped: Sequence[str] = ()
+    """Sources that were in the baseline, and that the gate no longer has."""
+
+    @property
+    def verdict(self) -> GateVerdict:
+        return "fail" if any(each.faults for each in self.inspections) else verdict_of(self.checks)
+
+    @property
+    def exit_status(self) -> int:
+        return EXIT_STATUS[self.verdict]
+
+    def source_name(self, key: str) -> str:
+        return self.setup.sources[key].name
+
+    def level_name(self, key: str, level: int | None) -> str | None:
+        return None if level is None else self.setup.sources[key].names(level, level + 1)[0]
 
 
 def check_gate(setup: Setup, workers: Workers, progress: Progress = SILENT) -> GateResult:

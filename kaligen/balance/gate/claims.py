@@ -1,4 +1,4 @@
-"""What a gate asserts of each figure, and one look at whether the games bear it out."""
+"""What a gate asserts of each figure, and the test of whether the games so far bear it out."""
 
 import math
 from collections.abc import Mapping
@@ -12,14 +12,19 @@ from kaligen.formats.values import Span
 from kaligen.measure.differences import independent_difference
 from kaligen.measure.intervals import Estimate
 
-# The gate passes only if every claim does, so a wrong pass takes a wrong pass of the one claim
-# that is false, and its risk need not be shared out. Any claim can fail the gate: that risk is.
+# The gate passes wrongly only if a claim that is false passes. That is one event, so each claim
+# may use the whole of this risk.
 WRONG_PASS = 0.025
+# The gate fails wrongly if any of its claims does, so this risk is divided among them.
 WRONG_FAIL = 0.005
-# Round r, from 0, spends 6 / ((r + 6)(r + 7)) of each risk, and all rounds together spend all.
+# Testing again after each round would add up the risks, so they are spent in parts (alpha
+# spending). Round r, from 0, gets 6 / ((r + 6)(r + 7)) of each, and these parts sum to 1.
 _SPREAD = 6
-# Once the check's own error is this share of the baseline's, more games gain at most 5%.
+# Once the check's own standard error is down to this share of the baseline's, further games
+# could narrow the interval by 5% at most, so the check stops.
 _FUTILE = 1 / 3
+COARSEST = 1 / 6
+"""The largest standard error that a baseline may have, as a share of the tolerance."""
 _FINEST_ORDER = 0.03
 
 ClaimKind = Literal["drift", "expect", "ordered", "curve"]
@@ -61,6 +66,11 @@ class Claim:
         return (self.allowed.high - self.allowed.low) / 2
 
     @property
+    def is_coarse(self) -> bool:
+        """Whether the baseline is less precise than it would be recorded for this tolerance."""
+        return self.baseline is not None and self.baseline.error > 1.01 * COARSEST * self.scale
+
+    @property
     def limits(self) -> Span[float]:
         """`allowed`, less an end that no rate can cross."""
         low, high = self.allowed
@@ -91,7 +101,7 @@ def drift_claim(
 
 
 class Risks(NamedTuple):
-    """The chances of being wrong that one look may take, at each end of an interval."""
+    """The chances of being wrong that one test may take, at each end of an interval."""
 
     passing: float
     failing: float

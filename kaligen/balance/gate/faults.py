@@ -15,10 +15,11 @@ from kaligen.errors import InputError
 from kaligen.formats.baseline import SourceEntry
 from kaligen.formats.documents import folder_files, read_entries
 from kaligen.formats.kinds import kind_of
-from kaligen.formats.level import content_hash, is_stale, load_levels
+from kaligen.formats.level_data import content_hash, is_stale
+from kaligen.formats.level_reading import load_levels
 from kaligen.formats.problems import fold, shown
+from kaligen.formats.quoting import shell_command
 from kaligen.formats.replay import Replay, read_replays, replay_from_data
-from kaligen.formats.shell import shell_command
 from kaligen.generate.sources import Source
 from kaligen.progress import Progress
 from kaligen.workers import Workers

@@ -6,21 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kaligen.balance.gate.claims import Matchup, Samples
+from kaligen.balance.gate.claims import COARSEST, Matchup, Samples
 from kaligen.balance.gate.rounds import GameRequest, Sampler, first_games, games_in
 from kaligen.figures import PERCENTILES
 from kaligen.formats.gate import Tolerance
 
-# Shares of the tolerance, for the standard error. At a sixth, one figure in 200 is recorded so far
-# off that no check can pass it, and a gate has dozens of figures. At a tenth none is.
+# The standard error to record to, as a share of the tolerance. At COARSEST, one figure in 200 is
+# recorded so far off that no check can pass it, and a gate has dozens of figures.
 AIM = 1 / 10
-COARSEST = 1 / 6
 LEAST_LIMIT = 10_000_000
 
 _MOST_GROWTH = 4
 _OVERSHOOT = 1.03
-# With fewer games, neither a percentile, whose error falls in jumps, nor a share of a figure that
-# could be 0 says how many are needed.
+# Below this many games, the number needed cannot be forecast for a percentile, whose error falls in
+# jumps, or for a relative tolerance on a figure near 0. The games are doubled instead.
 _GAMES_TO_FORECAST = 50_000
 
 
@@ -56,7 +55,7 @@ def _requests(wanted: dict[Matchup, int], samples: Samples) -> list[GameRequest]
 
 
 def _next_sizes(aims: Sequence[TrackedFigure], samples: Samples, limit: int) -> dict[Matchup, int]:
-    """Games a level for each cell: towards AIM, or COARSEST if the limit allows no better."""
+    """Games a level for each matchup: towards AIM, or COARSEST if the limit allows no better."""
     for share in (AIM, COARSEST):
         needs = {aim: _need(aim, samples, share) for aim in aims}
         sizes = _largest(needs.items(), samples)

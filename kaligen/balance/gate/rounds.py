@@ -55,7 +55,7 @@ def games_in(samples: Samples) -> int:
 def settle(
     claims: Sequence[Claim], samples: Samples, sampler: Sampler, budget: int
 ) -> list[ClaimResult]:
-    """The last look at each claim. One that has been closed is never looked at again."""
+    """The final result of each claim. One that has been settled gets no further games."""
     checks = {claim: ClaimResult(claim, before=claim.baseline) for claim in claims}
     still_open, failed = list(claims), False
     for number in count():

@@ -18,7 +18,8 @@ from kaligen.measure.intervals import Floats
 from kaligen.measure.sampler import Extension, Sample, extend_samples
 from kaligen.measure.tally import Tally
 from kaligen.progress import Progress
-from kaligen.solve import Question, Solution, solve_questions
+from kaligen.solve.solution import Solution
+from kaligen.solve.solver import Question, solve_questions
 from kaligen.workers import Workers
 
 SOLVER_NODES = 1_000_000

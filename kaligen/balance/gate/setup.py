@@ -15,7 +15,7 @@ from kaligen.formats.gate import Expectation, Gate, Order
 from kaligen.formats.plan import load_plan
 from kaligen.formats.problems import shown, suggestion
 from kaligen.formats.profile import is_builtin
-from kaligen.formats.shell import shell_command
+from kaligen.formats.quoting import shell_command
 from kaligen.formats.values import Span
 from kaligen.generate.sources import Source, load_sources
 from kaligen.players import Player, load_player

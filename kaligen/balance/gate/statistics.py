@@ -13,8 +13,8 @@ from kaligen.measure.intervals import Floats
 from kaligen.measure.tally import Tally
 
 # A sample's spread cannot show rare games that it has not met, such as a timeout among wins of 20
-# moves. So every variance counts this many more games, at the far end of what could happen. That
-# matches the exact Poisson bound at the confidence with which the gate passes a figure.
+# moves. So each variance is raised as if this many more games had the most extreme result possible.
+# That matches the exact Poisson bound at the confidence with which the gate passes a figure.
 UNSEEN_GAMES = 9
 
 

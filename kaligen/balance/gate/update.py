@@ -4,11 +4,10 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from kaligen.balance.gate.changes import SourceChanges, describe
-from kaligen.balance.gate.check import changes_since, judge
+from kaligen.balance.gate.check import Accepted, GateResult, changes_since, judge
 from kaligen.balance.gate.claims import Matchup, Samples
 from kaligen.balance.gate.faults import inspect_files
 from kaligen.balance.gate.recording import LEAST_LIMIT, TooFineError, record
-from kaligen.balance.gate.result import Accepted, GateResult
 from kaligen.balance.gate.sampler import EngineSampler, find_wins
 from kaligen.balance.gate.setup import Setup
 from kaligen.balance.gate.statistics import Observations, Statistic

@@ -24,10 +24,11 @@ _FEWEST_LEVELS = 10
 
 _SURVEY_STEPS = 7
 _MOST_CORNERS = 32
-# Of a goal's tolerance, the shares that the search aims within, accepts, and accepts of the
-# original. The rest is left for luck.
+# Shares of a goal's tolerance: the search aims within the first, and accepts a point within the
+# second, or the original within the third. The rest allows for luck in the confirming games.
 _AIMED, _ACCEPTED, _ACCEPTED_AT_HOME = 0.25, 0.3, 0.5
-# In changes across a whole range: a light pull to the aim's centre, and a wall around it.
+# The cost of a point is its distance from the original, plus these weights on its miss: a light one
+# measured from the aim's centre, and a heavy one for leaving the aim.
 _PULL, _WALL = 0.5, 10
 
 
@@ -75,7 +76,7 @@ class TuneSearch:
         home = self._space.home
         if home not in self.samples:
             return False
-        # Each sample is paid for only if the smaller one before it came within its own luck.
+        # Play a larger sample only if the smaller one before it missed by no more than its noise.
         for luck, share in ((3, _NARROWING[-1]), (0, _SETTLING)):
             if self._miss(home, 1) > luck:
                 return False

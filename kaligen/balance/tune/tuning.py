@@ -1,8 +1,10 @@
 """A search, and the fresh games that judge what it found."""
 
+import hashlib
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from kaligen.balance.request import check_varied, describe_request, invalid_reason
 from kaligen.balance.tune.aim import Aim
@@ -11,6 +13,8 @@ from kaligen.balance.tune.space import Point, Space
 from kaligen.engine.seeds import Seed
 from kaligen.formats.flags import Vary
 from kaligen.formats.profile import Profile
+from kaligen.formats.settings import Edits, edits_between
+from kaligen.measure.differences import independent_difference
 from kaligen.measure.performance import Performance
 from kaligen.measure.sampler import Extension, Sample, extend_samples
 from kaligen.measure.tally import Tally
@@ -23,6 +27,8 @@ FORMAT = "kali-tune/1"
 
 # The original and the ends of the reach are only context, and get this share of the levels.
 _CONTEXT = 1 / 4
+
+Shortfall = Literal["no effect", "out of reach", "luck", "not both", "missed", "between steps"]
 
 
 @dataclass(frozen=True)
@@ -40,13 +46,25 @@ class TuneRequest:
     def __post_init__(self) -> None:
         check_varied(self.varied, self.profile)
 
+    def edits_to(self, profile: Profile) -> Edits:
+        return edits_between((self.written or self.profile).settings(), profile.settings())
+
+    @property
+    def stamp(self) -> str:
+        """A line in the tuned profile, by which a rerun knows its own output before it starts."""
+        data = self.to_data()
+        # Profiles on disk carry this hash, which was defined with these two versions.
+        data["versions"] = {part: data["versions"][part] for part in ("kaligen", "generator")}
+        text = json.dumps(data, sort_keys=True, allow_nan=False)
+        return f"Tuning request {hashlib.sha256(text.encode('ascii')).hexdigest()[:16]}."
+
     def to_data(self) -> dict[str, Any]:
         return describe_request(
             self.seed,
             [self.player],
             profile=self.profile.name,
             settings=self.profile.stored_settings(),
-            overridden=_changes(self.written or self.profile, self.profile),
+            overridden={key: [*both] for key, both in self.edits_to(self.profile).items()},
             vary={vary.key: [vary.low, vary.high] for vary in self.varied},
             aim=self.aim.to_data(),
             levels=self.count,
@@ -88,9 +106,25 @@ class Tuning:
         return self.request.profile.with_settings(self.best.settings)
 
     @property
-    def changes(self) -> dict[str, list[Any]]:
+    def changes(self) -> Edits:
         """All that differs from the original's file, by the search or by `--set`."""
-        return _changes(self.request.written or self.request.profile, self.profile)
+        return self.request.edits_to(self.profile)
+
+    def shortfall(self) -> tuple[Shortfall, str]:
+        """Why the aim is not met, and the figure that is out of reach, if one is."""
+        aim, within_luck = self.request.aim, True
+        for figure, ends in self.reach.items():
+            low, high = getattr(aim, figure).band()
+            lowest, highest = (getattr(end.outcome, figure) for end in ends)
+            if high < lowest.value or low > highest.value:
+                has_effect = independent_difference(lowest, highest).is_significant
+                return "out of reach" if has_effect else "no effect", figure
+            best = getattr(self.best.outcome, figure)
+            within_luck &= (best.low or 0) <= high and low <= (best.high or 0)
+        if within_luck or aim.moves:
+            return "luck" if within_luck else "not both", ""
+        is_fine = any(vary.key == "spawn.rate" for vary in self.request.varied)
+        return "missed" if is_fine else "between steps", ""
 
     def to_data(self) -> dict[str, Any]:
         reach = {
@@ -110,11 +144,6 @@ class Tuning:
             "reach": reach or None,
             "search_games": sum(tried.sample.games for tried in self.tried),
         }
-
-
-def _changes(original: Profile, changed: Profile) -> dict[str, list[Any]]:
-    before, after = original.settings(), changed.settings()
-    return {key: [before[key], after[key]] for key in before if before[key] != after[key]}
 
 
 def tune(request: TuneRequest, workers: Workers, progress: Progress = SILENT) -> Tuning:

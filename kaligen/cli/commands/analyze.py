@@ -60,7 +60,7 @@ def command(
     Example:
       kaligen analyze normal --player casual --percentiles 25,50,90
     """
-    from kaligen.balance.analyze import AnalyzeRequest, analyze
+    from kaligen.balance.analyze.analysis import AnalyzeRequest, analyze
     from kaligen.measure.ranks import DEFAULT_PERCENTILES
     from kaligen.measure.trials import affordable
     from kaligen.players import load_player

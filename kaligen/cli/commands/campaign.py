@@ -39,9 +39,9 @@ def command(
     from kaligen.balance.campaign.builder import CampaignBuilder
     from kaligen.balance.campaign.folder import PACK, TABLE, earlier_levels, write_campaign
     from kaligen.errors import AimNotMetError
-    from kaligen.formats.file_names import safe_file_name
     from kaligen.formats.plan import load_plan
     from kaligen.formats.problems import printable
+    from kaligen.formats.quoting import safe_file_name
     from kaligen.report import campaign as views
     from kaligen.report import wording
     from kaligen.report.files import report_files

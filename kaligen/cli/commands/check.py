@@ -9,7 +9,7 @@ from kaligen.cli.flags import Flags
 from kaligen.engine.seeds import Seed
 
 if TYPE_CHECKING:
-    from kaligen.balance.gate.result import GateResult
+    from kaligen.balance.gate.check import GateResult
     from kaligen.store.output import Output
     from kaligen.store.places import OutputFile
 

@@ -52,8 +52,8 @@ def command(
       kaligen generate hard --solvable --win-rate 0.5:0.7 --out picked.jsonl
       kaligen generate normal --dates 2027-01-01:2027-01-31 --solvable --out daily
     """
-    from kaligen.formats.file_names import safe_file_name
     from kaligen.formats.flags import of_other_dates, parse_dates
+    from kaligen.formats.quoting import safe_file_name
     from kaligen.generate.outdated import holds_other_levels
     from kaligen.generate.sources import DEFAULT_COUNT, profile_source
     from kaligen.store.levels import check_room, holds_one_level, open_levels, put_levels

@@ -22,7 +22,7 @@ def command(flags: Flags, folder: Path, git_url: str | None, revision: str | Non
       kaligen init my-game --git-url https://example.com/team/kaligen.git --revision v0.1.0
     """
     from kaligen.cli.workspace import GATE, workspace_files
-    from kaligen.formats.shell import shell_command
+    from kaligen.formats.quoting import shell_command
     from kaligen.report.document import Bullets, Code
 
     files = workspace_files(git_url, revision)

@@ -62,8 +62,8 @@ def command(
 
 def _check_in_place(sources: list["Source"], out: Path, picked: bool) -> None:
     """Renewing figures where they are must neither drop a level nor leave two with one name."""
-    from kaligen.formats.file_names import safe_file_name
     from kaligen.formats.problems import shown
+    from kaligen.formats.quoting import safe_file_name
     from kaligen.store.levels import holds_one_level
 
     for source in sources:
@@ -80,7 +80,7 @@ def _check_in_place(sources: list["Source"], out: Path, picked: bool) -> None:
 
 def _gathered(sources: list["Source"]) -> Iterator[Level]:
     from kaligen.formats.documents import Document
-    from kaligen.formats.level import LevelNames
+    from kaligen.formats.level_reading import LevelNames
 
     if len(sources) == 1:  # whose names are unique, so none need be held
         yield from sources[0]
@@ -102,7 +102,7 @@ def _remeasured(levels: list[Level], player: str | None, flags: Flags) -> list[L
 
 
 def _noting_stale(levels: Iterable[Level], stale: list[str]) -> Iterator[Level]:
-    from kaligen.formats.level import is_stale
+    from kaligen.formats.level_data import is_stale
 
     for level in levels:
         if is_stale(level):

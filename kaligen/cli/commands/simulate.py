@@ -62,18 +62,19 @@ def command(flags: Flags, out: Path | None, resume: bool, **asked: Any) -> None:
     """
     folder = out
     try:
-        from kaligen.report.run import run_report_files, run_summary
+        from kaligen.report.run.printing import run_summary
+        from kaligen.report.run.sections import run_report_files
         from kaligen.simulate.history import changes_since, last_runs, unfinished_run
-        from kaligen.simulate.runner import run_plan
+        from kaligen.simulate.runner import carry_out
         from kaligen.simulate.summary import summary_of
 
         flags.recover(out)
-        plan = _plan(flags, **asked)
+        request = _request(flags, **asked)
         with flags.working() as (workers, progress), flags.output() as output:
-            folder = out or (resume and unfinished_run(plan)) or output.numbered()
-            earlier = last_runs(plan, folder)
-            run = run_plan(
-                plan,
+            folder = out or (resume and unfinished_run(request)) or output.numbered()
+            earlier = last_runs(request, folder)
+            run = carry_out(
+                request,
                 output,
                 folder,
                 run_report_files,
@@ -92,7 +93,7 @@ def command(flags: Flags, out: Path | None, resume: bool, **asked: Any) -> None:
     )
 
 
-def _plan(
+def _request(
     flags: Flags,
     sources: tuple[str, ...],
     players: str | None,
@@ -106,8 +107,14 @@ def _plan(
     from kaligen.formats.settings import parse_settings
     from kaligen.generate.sources import DEFAULT_COUNT
     from kaligen.players import load_players
-    from kaligen.simulate.quick import games_per_level, quick_games, quick_sample
-    from kaligen.simulate.request import DEFAULT_GAMES, DEFAULT_PLAYERS, RunRequest
+    from kaligen.simulate.request import (
+        DEFAULT_GAMES,
+        DEFAULT_PLAYERS,
+        RunRequest,
+        games_per_level,
+        quick_games,
+        quick_sample,
+    )
 
     chosen = load_players(DEFAULT_PLAYERS if players is None else players)
     sample, quick = quick_games(chosen), flags.quick
@@ -136,7 +143,7 @@ def _say_how_to_go_on(
     stop: BaseException, folder: Path | None, *, numbered: bool, resumed: bool
 ) -> None:
     """Only if the same command could get further."""
-    from kaligen.formats.shell import shell_command
+    from kaligen.formats.quoting import shell_command
 
     has_begun = folder is not None and os.path.lexists(folder)
     would_recur = isinstance(stop, InputError | PlayerError)

@@ -10,7 +10,7 @@ from kaligen.formats.limits import MAX_LEVELS
 from kaligen.formats.problems import refusal
 
 if TYPE_CHECKING:
-    from kaligen.balance.tune import TuneRequest
+    from kaligen.balance.tune.tuning import TuneRequest
 
 _DEFAULT_VARY = "spawn.rate=0.5:10"
 _COUNT, _QUICK_COUNT = 40_000, 2000
@@ -69,7 +69,8 @@ def command(
     wanted = parse_win_rate(win_rate)
     length = None if moves is None else parse_span("--moves", moves, Number(0, MAX_MOVES))
 
-    from kaligen.balance.tune import Aim, TuneRequest, tune
+    from kaligen.balance.tune.aim import Aim
+    from kaligen.balance.tune.tuning import TuneRequest, tune
     from kaligen.measure.trials import affordable
     from kaligen.players import load_player
     from kaligen.report.tune import tune_report, tune_summary, tuned_text
@@ -101,14 +102,13 @@ def command(
 
 def _check_out(out: Path, original: Path, request: "TuneRequest", force: bool) -> None:
     from kaligen.formats.documents import YAML_SUFFIXES
-    from kaligen.report.tune import request_mark
 
     problem = None
     if out.suffix.lower() not in YAML_SUFFIXES:
         problem = "a profile is YAML, so its name must end in .yaml"
     elif out.is_file() and out.samefile(original):
         problem = "that is the original, which tune never changes. Choose another name"
-    elif out.is_file() and not force and request_mark(request).encode() not in out.read_bytes():
+    elif out.is_file() and not force and request.stamp.encode() not in out.read_bytes():
         problem = "it already exists and differs. Use --force to replace it"
     if problem:
         raise refusal(f"--out {out}: {problem}")

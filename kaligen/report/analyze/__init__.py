@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kaligen.balance.analyze import Analysis
+from kaligen.balance.analyze.analysis import Analysis
 from kaligen.formats.csv_text import table_text
 from kaligen.report import wording
 from kaligen.report.analyze import farming, limits, mechanics, variety

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from kaligen.balance.analyze.farmer import DRAWN_OUT
 from kaligen.balance.analyze.farming import QUICK_PLAYER, Contest, Farming
@@ -10,10 +9,7 @@ from kaligen.formats.json_text import json_line
 from kaligen.formats.player import PLAYER_FORMAT, weights_text
 from kaligen.formats.replay import replay_to_data
 from kaligen.report import colours, plots, wording
-from kaligen.report.document import Block, Cell, Finding, Link, Plot, Section, Table, Tone
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from kaligen.report.document import Axes, Block, Cell, Finding, Link, Plot, Section, Table, Tone
 
 FARMER = "fitted-farmer.yaml"
 REPLAYS = "replays.jsonl"
@@ -119,7 +115,7 @@ def _table(farming: Farming) -> Table:
     )
 
 
-def _draw(farming: Farming, axes: "Axes") -> None:
+def _draw(farming: Farming, axes: Axes) -> None:
     contests = farming.contests
     costs = [each.move_cost for each in contests]
     marks = [*costs, *(each.break_even for each in contests if each.is_slow and each.break_even)]

@@ -2,16 +2,12 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kaligen.balance.analyze.limits import Limits
 from kaligen.report import colours, plots, wording
-from kaligen.report.document import Finding, Plot, Section, Table
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from kaligen.report.document import Axes, Finding, Plot, Section, Table
 
 _TITLE = "Where should limits and ranks go?"
 _FEW_WINS = 100
@@ -75,7 +71,7 @@ def section(limits: Limits, player: str) -> Section:
     )
 
 
-def _draw_limits(limits: Limits, colour: str, axes: "Axes") -> None:
+def _draw_limits(limits: Limits, colour: str, axes: Axes) -> None:
     moves = [limit.max_moves for limit in limits.curve]
     plots.curve(axes, moves, [limit.win_rate for limit in limits.curve], colour)
     plots.percent_axis(axes)
@@ -83,7 +79,7 @@ def _draw_limits(limits: Limits, colour: str, axes: "Axes") -> None:
     axes.set(xlabel="max_moves", ylabel="win rate")
 
 
-def _draw_ranks(limits: Limits, colour: str, axes: "Axes") -> None:
+def _draw_ranks(limits: Limits, colour: str, axes: Axes) -> None:
     scores = limits.win_scores
     # A few very slow wins score so low that they would squeeze the ranks into one bar.
     lowest = min(_LOWEST_LEFT_OUT, *(rank.percentile for rank in limits.ranks))

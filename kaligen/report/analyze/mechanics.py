@@ -2,15 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from kaligen.balance.analyze.mechanics import RARE, Mechanic
 from kaligen.measure.performance import PerformanceChange
 from kaligen.report import colours, plots, wording
-from kaligen.report.document import Block, Cell, Finding, Plot, Section, Table
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from kaligen.report.document import Axes, Block, Cell, Finding, Plot, Section, Table
 
 _NAMES = {
     "embellishments": "embellishments",
@@ -45,11 +41,11 @@ def findings(mechanics: Sequence[Mechanic], player: str) -> Iterator[Finding]:
 def section(mechanics: Sequence[Mechanic], player: str) -> Section:
     blocks: list[Block] = [_table(mechanics)]
     changes = _changes(mechanics)
-    reading = "Left of the line, the player does worse without it. Whiskers are 95% intervals."
+    how = "Left of the line, the player does worse without it. Whiskers are 95% intervals."
     for figure, title in (("win_rate", "Win rate"), ("score", "Mean score")) if changes else ():
         draw = partial(_draw, changes, figure, player)
         name, height = f"mechanics-{figure.replace('_', '-')}", plots.rows_height(len(changes))
-        blocks.append(Plot(name, f"{title} without each mechanic", draw, reading, height=height))
+        blocks.append(Plot(name, f"{title} without each mechanic", draw, how, height=height))
     return Section("What is each mechanic worth?", blocks)
 
 
@@ -80,7 +76,7 @@ def _table(mechanics: Sequence[Mechanic]) -> Table:
     )
 
 
-def _draw(changes: dict[str, PerformanceChange], figure: str, player: str, axes: "Axes") -> None:
+def _draw(changes: dict[str, PerformanceChange], figure: str, player: str, axes: Axes) -> None:
     estimates = [getattr(change, figure) for change in changes.values()]
     axes.axvline(0, color=colours.MUTED, linewidth=1)
     plots.points(axes, range(len(changes)), estimates, colours.player_colour(player), along="x")

@@ -2,20 +2,16 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kaligen.balance.analyze import Analysis
+from kaligen.balance.analyze.analysis import Analysis
 from kaligen.balance.analyze.features import FEATURES
 from kaligen.balance.analyze.variety import FEWEST_LEVELS, Feature, Variety
 from kaligen.measure.counting import won
 from kaligen.measure.intervals import Floats, estimate_rate
 from kaligen.report import colours, plots, wording
-from kaligen.report.document import Block, Bullets, Cell, Finding, Plot, Section, Table
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from kaligen.report.document import Axes, Block, Bullets, Cell, Finding, Plot, Section, Table
 
 _MOST_SETS = 20
 _MOST_BINS = 12
@@ -100,7 +96,7 @@ def _table(variety: Variety) -> Table:
     return Table(["feature", "range", "correlation", "effect"], rows, note=note)
 
 
-def _draw_map(across: Feature, up: Feature, win_rates: Floats, axes: "Axes") -> None:
+def _draw_map(across: Feature, up: Feature, win_rates: Floats, axes: Axes) -> None:
     shake = np.random.RandomState(0)
     xs, ys = (
         each.values
@@ -121,7 +117,7 @@ def _is_whole(feature: Feature) -> bool:
     return not np.any(feature.values % 1)
 
 
-def _draw_feature(feature: Feature, wins: Floats, games: int, colour: str, axes: "Axes") -> None:
+def _draw_feature(feature: Feature, wins: Floats, games: int, colour: str, axes: Axes) -> None:
     middles, bins = np.unique(feature.values, return_inverse=True)
     if len(middles) > (3 * _MOST_BINS if _is_whole(feature) else _MOST_BINS):
         edges = np.histogram_bin_edges(feature.values, _MOST_BINS)

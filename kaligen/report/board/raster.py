@@ -14,9 +14,8 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
-from kaligen.report.board import layout
+from kaligen.report.board.layout import CAPTION_COLOUR, CAPTION_SIZE, Sheet, labels, placements, rim
 from kaligen.report.board.shapes import Shape, filled, rounded
-from kaligen.report.board.sheet import CAPTION_COLOUR, CAPTION_SIZE, Sheet
 from kaligen.report.board.sprites import LABEL_COLOUR, LABEL_SIZE, PAPER, sprites
 from kaligen.report.images import drawable, fonts
 
@@ -40,11 +39,11 @@ def sheet_pixels(sheet: Sheet, scale: float, background: str | None = None) -> N
         canvas.shape(filled(rounded(-1, -1, sheet.width + 1, sheet.height + 1, 0), paper), 0, 0)
     for slot in sheet.slots:
         position = slot.position
-        canvas.shape(layout.rim(position), slot.x, slot.y)
-        for name, x, y in layout.placements(position):
+        canvas.shape(rim(position), slot.x, slot.y)
+        for name, x, y in placements(position):
             for shape in sprites(position.theme)[name]:
                 canvas.shape(shape, slot.x + x, slot.y + y)
-        for text, x, y in layout.labels(position):
+        for text, x, y in labels(position):
             canvas.text(text, slot.x + x, slot.y + y, LABEL_SIZE, LABEL_COLOUR)
         if slot.caption.strip():
             canvas.text(slot.caption, *slot.caption_centre, CAPTION_SIZE, CAPTION_COLOUR)

@@ -5,10 +5,18 @@ from html import escape
 
 from kaligen.engine.game import Game
 from kaligen.engine.level import Level
-from kaligen.report.board import layout
+from kaligen.report.board.layout import (
+    CAPTION_COLOUR,
+    CAPTION_SIZE,
+    PlacedBoard,
+    Sheet,
+    labels,
+    placements,
+    rim,
+    single,
+)
 from kaligen.report.board.position import position_of
 from kaligen.report.board.shapes import Shape
-from kaligen.report.board.sheet import CAPTION_COLOUR, CAPTION_SIZE, PlacedBoard, Sheet, single
 from kaligen.report.board.sprites import LABEL_COLOUR, LABEL_SIZE, PAPER, sprites
 
 _PIXELS_A_UNIT = 0.6
@@ -37,7 +45,7 @@ def _definitions(sheet: Sheet) -> Iterator[str]:
     used = {
         (slot.position.theme, placed.name)
         for slot in sheet.slots
-        for placed in layout.placements(slot.position)
+        for placed in placements(slot.position)
     }
     for theme, name in sorted(used):
         yield f'<g id="{theme}-{name}">{"".join(map(_path, sprites(theme)[name]))}</g>'
@@ -48,11 +56,11 @@ def _board(slot: PlacedBoard) -> Iterator[str]:
     if slot.caption:
         yield f'<g fill="{CAPTION_COLOUR}" font-size="{CAPTION_SIZE}">'
         yield _text(slot.caption, *slot.caption_centre) + "</g>"
-    yield f'<g transform="translate({slot.x} {slot.y})">{_path(layout.rim(position))}'
-    for name, x, y in layout.placements(position):
+    yield f'<g transform="translate({slot.x} {slot.y})">{_path(rim(position))}'
+    for name, x, y in placements(position):
         yield f'<use href="#{position.theme}-{name}" x="{x}" y="{y}"/>'
     yield f'<g fill="{LABEL_COLOUR}" font-size="{LABEL_SIZE}">'
-    yield from (_text(*label) for label in layout.labels(position))
+    yield from (_text(*label) for label in labels(position))
     yield "</g></g>"
 
 

@@ -4,9 +4,10 @@ import math
 from typing import Any
 
 from kaligen.balance.gate.causes import Cause
-from kaligen.balance.gate.changes import Edits, SourceChanges
+from kaligen.balance.gate.changes import SourceChanges
+from kaligen.balance.gate.check import Accepted, GateResult
 from kaligen.balance.gate.claims import ClaimResult
-from kaligen.balance.gate.result import Accepted, GateResult
+from kaligen.formats.settings import Edits
 from kaligen.report.gate import sentences
 from kaligen.version import __version__
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+from kaligen.balance.gate.check import GateResult
 from kaligen.balance.gate.claims import ClaimResult
-from kaligen.balance.gate.result import GateResult
+from kaligen.figures import FIGURES
 from kaligen.formats.problems import printable
 from kaligen.report.gate import sentences
 from kaligen.store.recognition import SIGNATURE
@@ -65,7 +66,7 @@ def _cases(result: GateResult, key: str) -> Iterator[_Case]:
     for checked in result.checks:
         claim = checked.claim
         if claim.matchup.source == key:
-            figure = f"{sentences.figure_name(claim.figure)} {_CHECKS[claim.kind]}"
+            figure = f"{FIGURES[claim.figure].title} {_CHECKS[claim.kind]}"
             name = f"{sentences.subject(result, claim.matchup, claim.level)}: {figure}"
             yield _Case(name, _outcome(result, checked), [sentences.sentence(result, checked)])
     for each in result.inspections:

@@ -4,20 +4,16 @@ import math
 from collections.abc import Iterator
 
 from kaligen.balance.gate.causes import Cause, SettingEffect
-from kaligen.balance.gate.changes import Edits, SourceChanges
+from kaligen.balance.gate.changes import SourceChanges
+from kaligen.balance.gate.check import GateResult
 from kaligen.balance.gate.claims import Claim, ClaimResult, Matchup
 from kaligen.balance.gate.faults import Inspection
-from kaligen.balance.gate.recording import COARSEST
-from kaligen.balance.gate.result import GateResult
 from kaligen.figures import FIGURES, RATES
+from kaligen.formats.settings import Edits
 from kaligen.report import wording
 from kaligen.report.wording import counted, listed
 
 _MOST_NAMED = 8
-
-
-def figure_name(figure: str) -> str:
-    return FIGURES[figure].title
 
 
 def subject(result: GateResult, matchup: Matchup, level: int | None = None) -> str:
@@ -89,7 +85,7 @@ def values_text(checked: ClaimResult) -> tuple[str, str]:
 
 def sentence(result: GateResult, checked: ClaimResult) -> str:
     claim = checked.claim
-    start = f"{subject(result, claim.matchup, claim.level)}: {figure_name(claim.figure)}"
+    start = f"{subject(result, claim.matchup, claim.level)}: {FIGURES[claim.figure].title}"
     text = f"{start} {_statement(result, checked)}."
     if checked.verdict == "fail":
         cause = result.causes.get(claim)
@@ -123,22 +119,15 @@ def _remedy(result: GateResult, checked: ClaimResult) -> str:
     claim = checked.claim
     limit = "The baseline's own noise is the limit, and more games cannot settle it"
     command = result.setup.update_command(claim.matchup.source)
-    if is_coarse(claim):
+    if claim.is_coarse:
         return f"{limit}: it was recorded for a wider tolerance. Record it again with: {command}"
     return f"{limit}: the change is about as large as the tolerance. To accept it, run: {command}"
-
-
-def is_coarse(claim: Claim) -> bool:
-    """Whether the baseline is less precise than it would be recorded for this tolerance."""
-    return claim.baseline is not None and claim.baseline.error > 1.01 * COARSEST * claim.scale
 
 
 def cause_text(checked: ClaimResult, cause: Cause) -> str:
     acting = [share for share in cause.shares if share.effect != 0]
     idle = [share.key for share in cause.shares if share.effect == 0]
-    explained = abs(checked.estimate.value - (cause.rest or 0)) if checked.estimate else 0
-    alone = abs(sum(share.effect or 0 for share in acting))
-    together = len(cause.shares) > 1 and alone < explained / 2 and cause.rest is None
+    explained, together = cause.explained(checked), cause.acts_together(checked)
     if together:
         acting, idle = list(cause.shares), []
     sized = len(cause.shares) > 1 or cause.rest is not None
@@ -177,7 +166,7 @@ def _effect(checked: ClaimResult, effect: float) -> str:
 
 
 def _edit_text(key: str, before: object, after: object) -> str:
-    return f"{key} {wording.setting(before)} -> {wording.setting(after)}"
+    return f"{key} {wording.edit(before, after)}"
 
 
 def edits_text(edits: Edits) -> str:

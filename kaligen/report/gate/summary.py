@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
+from kaligen.balance.gate.check import Accepted, GateResult
 from kaligen.balance.gate.claims import ClaimResult, GateVerdict, Matchup
-from kaligen.balance.gate.result import Accepted, GateResult
-from kaligen.figures import RATES
+from kaligen.figures import FIGURES, RATES
 from kaligen.measure.intervals import Estimate
 from kaligen.report import colours, plots, wording
 from kaligen.report.document import (
+    Axes,
     Block,
     Bullets,
     Cell,
@@ -23,11 +23,8 @@ from kaligen.report.document import (
     Tone,
 )
 from kaligen.report.gate import sentences
-from kaligen.report.gate.sentences import figure_name, subject
+from kaligen.report.gate.sentences import subject
 from kaligen.report.wording import counted
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 # A comment on a pull request holds 65,536 characters.
 MOST_FINDINGS = 25
@@ -45,12 +42,13 @@ _COLOURS = {"pass": colours.GOOD, "fail": colours.BAD, "inconclusive": colours.W
 
 def gate_report(result: GateResult) -> Report:
     setup = result.setup
-    spawns = {f"{each.name}: {_spawns(result, key)}" for key, each in setup.sources.items()}
-    kinds = {text.rpartition(": ")[2] for text in spawns}
-    dealing = next(iter(kinds)) if len(kinds) == 1 else wording.listed(sorted(spawns))
+    sources = setup.sources.values()
+    modes = [each.spawns.replace("mixed", "fixed and fresh") for each in sources]
+    named = {f"{each.name}: {mode}" for each, mode in zip(sources, modes, strict=True)}
+    spawns = modes[0] if len(set(modes)) == 1 else wording.listed(sorted(named))
     return Report(
         f"Balance gate: {result.verdict}",
-        f"{setup.gate.path.name}, seed {setup.seed}. Spawns: {dealing}. The players are bots.",
+        f"{setup.gate.path.name}, seed {setup.seed}. Spawns: {spawns}. The players are bots.",
         [_headline(result), *_problems(result)],
         [
             Section("Figures", [*_tables(result), *_plot(result)]),
@@ -69,18 +67,12 @@ def gate_summary(result: GateResult) -> Iterator[Block]:
     yield from (*_problems(result), *_notes(result), _headline(result))
 
 
-def _spawns(result: GateResult, key: str) -> str:
-    source = result.setup.sources[key]
-    kinds = {source.profile.spawns} if source.profile else {level.spawns for level in source}
-    return " and ".join(sorted(kinds))
-
-
 def _headline(result: GateResult) -> Finding:
     return Finding(sentences.headline(result), _TONES[result.verdict])
 
 
-def deciding(result: GateResult) -> list[ClaimResult]:
-    """The looks behind a verdict other than a pass: drift first, then the worst."""
+def _deciding(result: GateResult) -> list[ClaimResult]:
+    """The results behind a verdict other than a pass: drift first, then the worst."""
     checks = [checked for checked in result.checks if checked.verdict == result.verdict != "pass"]
     return sorted(checks, key=lambda checked: (checked.claim.kind != "drift", _rank(checked)))
 
@@ -90,7 +82,7 @@ def _rank(checked: ClaimResult) -> tuple[bool, float]:
 
 
 def _problems(result: GateResult) -> Iterator[Finding]:
-    figures = [sentences.sentence(result, checked) for checked in deciding(result)]
+    figures = [sentences.sentence(result, checked) for checked in _deciding(result)]
     faults = [
         text for each in result.inspections for text in sentences.fault_sentences(result, each)
     ]
@@ -127,7 +119,7 @@ def _row(result: GateResult, checked: ClaimResult) -> list[str | Cell]:
         claim.kind,
         result.source_name(claim.matchup.source),
         claim.matchup.player or "solver",
-        figure_name(claim.figure),
+        FIGURES[claim.figure].title,
         *sentences.values_text(checked),
         sentences.interval_text(checked),
         sentences.allowed_text(claim),
@@ -145,7 +137,12 @@ def _level_rows(result: GateResult) -> Iterator[list[str | Cell]]:
             ] += 1
     for (kind, matchup, figure), verdicts in groups.items():
         counts = [verdicts.total(), *(verdicts[verdict] for verdict in _TONES)]
-        names = [kind, result.source_name(matchup.source), str(matchup.player), figure_name(figure)]
+        names = [
+            kind,
+            result.source_name(matchup.source),
+            str(matchup.player),
+            FIGURES[figure].title,
+        ]
         yield [*names, *map(wording.number, counts)]
 
 
@@ -159,7 +156,7 @@ def _accepted_row(result: GateResult, each: Accepted) -> list[str | Cell]:
     )
     error = f"{100 * each.error:.2f} points" if is_rate else wording.number(each.error)
     name = subject(result, each.matchup, each.level)
-    return [name, figure_name(each.figure), before, now, error, wording.number(each.games)]
+    return [name, FIGURES[each.figure].title, before, now, error, wording.number(each.games)]
 
 
 def _changes(result: GateResult) -> Iterator[Bullets]:
@@ -190,7 +187,7 @@ def _notes(result: GateResult) -> Iterator[str | Code]:
             checked.claim.matchup.source for checked in drifts if checked.verdict == "fail"
         ],
         "The baseline's standard error is over a sixth of a tolerance. Record it again with:": [
-            checked.claim.matchup.source for checked in drifts if sentences.is_coarse(checked.claim)
+            checked.claim.matchup.source for checked in drifts if checked.claim.is_coarse
         ],
         "A new level has no figures of its own to be held to, until they are recorded with:": [
             key for key, changes in result.changes.items() if changes.added
@@ -218,7 +215,7 @@ def _plot(result: GateResult) -> Iterator[Plot]:
         )
 
 
-def _draw_drift(result: GateResult, checks: Sequence[ClaimResult], axes: "Axes") -> None:
+def _draw_drift(result: GateResult, checks: Sequence[ClaimResult], axes: Axes) -> None:
     axes.axvspan(-1, 1, color=colours.GOOD, alpha=0.1, linewidth=0)
     for series, (verdict, colour) in enumerate(_COLOURS.items()):
         rows = [row for row, checked in enumerate(checks) if checked.verdict == verdict]
@@ -228,7 +225,7 @@ def _draw_drift(result: GateResult, checks: Sequence[ClaimResult], axes: "Axes")
     plots.name_rows(axes, [""] * len(checks))
     labels = [
         f"{wording.shortened(subject(result, each.claim.matchup, each.claim.level), 44)}: "
-        f"{figure_name(each.claim.figure)}"
+        f"{FIGURES[each.claim.figure].title}"
         for each in checks
     ]
     axes.set_yticks(range(len(checks)), labels)

@@ -1,20 +1,17 @@
 """Plots of how often games are won."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from kaligen.measure.intervals import Estimate
 from kaligen.report import plots
 from kaligen.report.colours import BAD, FAINT, INK, MARKERS, MUTED, player_colour, player_colours
-from kaligen.report.document import Plot
+from kaligen.report.document import Axes, Plot
 from kaligen.report.run.findings import CAUSES
-from kaligen.report.run.layout import player_rows, row_names, rows_figure, source_figure
+from kaligen.report.run.layout import player_rows, row_names, rows_plot, source_plot
 from kaligen.report.wording import bare_rate, counted, percent
 from kaligen.simulate.results import Run, SourceRun
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MOST_RANKS = 120
 MOST_POINTS = 400
@@ -24,7 +21,7 @@ _SHARE = "#b98a5a"
 
 
 def endings(run: Run) -> Plot:
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         rows, colours = player_rows(run), player_colours(run.players)
         places, tallies = range(len(rows)), [source.tallies[player] for source, player in rows]
         won, stuck, timeout = (
@@ -44,10 +41,10 @@ def endings(run: Run) -> Plot:
         plots.legend(axes)
 
     how = "The first part of each bar is the win rate, and the whisker its 95% interval."
-    return rows_figure(run, "win-rates", "How games ended", draw, how)
+    return rows_plot(run, "win-rates", "How games ended", draw, how)
 
 
-def _whiskers(axes: "Axes", estimates: list[Estimate]) -> None:
+def _whiskers(axes: Axes, estimates: list[Estimate]) -> None:
     from matplotlib.patheffects import withStroke
 
     for row, found in enumerate(estimates):
@@ -57,7 +54,7 @@ def _whiskers(axes: "Axes", estimates: list[Estimate]) -> None:
             axes.plot(ends, [row, row], "|-", color=INK, lw=1.2, ms=7, path_effects=halo)
 
 
-def _label_rows(axes: "Axes", labels: list[str]) -> None:
+def _label_rows(axes: Axes, labels: list[str]) -> None:
     """A column of figures to the right of the rows."""
     for row, label in enumerate(labels):
         place = axes.get_yaxis_transform()
@@ -69,7 +66,7 @@ def level_spread(run: Run, source: SourceRun) -> Plot | None:
     if levels < 2:
         return None
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         ranks = np.unique(np.linspace(0, levels - 1, MOST_RANKS).round().astype(int))
         for series, (player, colour) in enumerate(player_colours(run.players).items()):
             # Both ends of an interval rise with the rate, so each can be sorted alone.
@@ -86,10 +83,10 @@ def level_spread(run: Run, source: SourceRun) -> Plot | None:
         "A flat line means that the levels are alike, and a steep one that they differ. "
         "The band is each level's 95% interval."
     )
-    return source_figure(run, source, "levels", "How much the levels differ", draw, how)
+    return source_plot(run, source, "levels", "How much the levels differ", draw, how)
 
 
-def _fade_bands(axes: "Axes") -> None:
+def _fade_bands(axes: Axes) -> None:
     """The more bands overlap, the paler each must be for the lines to show."""
     for band in axes.collections:
         band.set_alpha(min(0.18, 0.55 / len(axes.collections)))
@@ -99,7 +96,7 @@ def pack_curve(run: Run, source: SourceRun) -> Plot | None:
     if not source.ordered:
         return None
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         places = np.arange(1, len(source.level_names) + 1)
         many = len(places) > MOST_POINTS
         for series, (player, colour) in enumerate(player_colours(run.players).items()):
@@ -123,14 +120,14 @@ def pack_curve(run: Run, source: SourceRun) -> Plot | None:
     how = "Lower is harder. A ring marks a level that is far harder than those on both sides of it."
     if len(source.level_names) <= MOST_POINTS:
         how += " The band is each level's 95% interval."
-    return source_figure(run, source, "curve", "The difficulty curve", draw, how, wide=True)
+    return source_plot(run, source, "curve", "The difficulty curve", draw, how, wide=True)
 
 
 def skill_curve(run: Run, source: SourceRun) -> Plot | None:
     if not (curve := source.skill_curve):
         return None
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         dial = {point.skill: point.win_rate for point in curve.points if point.skill is not None}
         beyond = [point for point in curve.points if point.skill is None]
         places = [1.25 + 0.25 * number for number in range(len(beyond))]
@@ -146,14 +143,14 @@ def skill_curve(run: Run, source: SourceRun) -> Plot | None:
         "The steeper the line, the more these levels reward skill. The band and the whisker are "
         f"95% intervals, from {counted(curve.levels, 'level')}."
     )
-    return source_figure(run, source, "skill", "Win rate against skill", draw, how)
+    return source_plot(run, source, "skill", "Win rate against skill", draw, how)
 
 
 def outcome_split(run: Run, source: SourceRun) -> Plot | None:
     if not source.skill_curve or not (shares := source.skill_curve.shares):
         return None
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         values = [share.value for share in shares.values()]
         axes.barh(range(len(shares)), values, 0.62, color=_SHARE)
         _whiskers(axes, list(shares.values()))
@@ -166,4 +163,4 @@ def outcome_split(run: Run, source: SourceRun) -> Plot | None:
         "Which level was dealt, which spawns came, or who played and how, for players from novice "
         "to greedy. Whiskers are 95% intervals."
     )
-    return source_figure(run, source, "causes", "What decides a game", draw, how)
+    return source_plot(run, source, "causes", "What decides a game", draw, how)

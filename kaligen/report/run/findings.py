@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import get_args
 
+from kaligen.generate.sources import shared_spawns
 from kaligen.measure.doubts import FEW_GAMES, Doubt, doubts_about
 from kaligen.measure.histogram import Histogram
 from kaligen.report.document import Finding, Tone
@@ -12,7 +13,7 @@ from kaligen.simulate.results import Run, SourceRun
 
 MOST_SOURCES_IN_FULL = 6
 
-DEALING = {
+SPAWN_MODES = {
     "fresh": "each attempt is dealt a new stream of spawns",
     "fixed": "each attempt is dealt the level's own stream of spawns",
     "mixed": "some levels deal a new stream for each attempt, and others always their own",
@@ -22,10 +23,10 @@ CAUSES = {"board": "the board", "spawn_luck": "spawn luck", "player": "the playe
 
 def headline(run: Run) -> str:
     levels = sum(len(source.level_names) for source in run.sources)
-    dealt = {source.spawns for source in run.sources}
+    spawns = shared_spawns(source.spawns for source in run.sources)
     return (
         f"{counted(levels, 'level')}, {counted(run.games, 'game')} per level and player, "
-        f"{dealt.pop() if len(dealt) == 1 else 'mixed'} spawns, seed {run.seed}"
+        f"{spawns} spawns, seed {run.seed}"
     )
 
 

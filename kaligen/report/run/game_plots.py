@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 from itertools import chain, cycle
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,14 +10,11 @@ from kaligen.figures import CHAIN_LENGTHS, SCORE_PARTS
 from kaligen.measure.histogram import Histogram, Integers
 from kaligen.report import plots
 from kaligen.report.colours import FAINT, INK, MARKERS, MUTED, SERIES, player_colours
-from kaligen.report.document import Plot
-from kaligen.report.run.layout import player_rows, row_names, rows_figure, source_figure
+from kaligen.report.document import Axes, Plot
+from kaligen.report.run.layout import player_rows, row_names, rows_plot, source_plot
 from kaligen.report.run.tables import part_mean
 from kaligen.report.wording import counted, number
 from kaligen.simulate.results import Run, SourceRun
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MOST_BINS = 45
 MOST_STEPS = 150
@@ -33,7 +29,7 @@ def survival(run: Run, source: SourceRun) -> Plot | None:
     if not _has_losses(source):
         return None
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         curves = {player: tally.survival() for player, tally in source.tallies.items()}
         last = max(1, *(int(moves[-1]) for moves, _ in curves.values()))
         # A few very long games must not squeeze all the others against the edge.
@@ -61,7 +57,7 @@ def survival(run: Run, source: SourceRun) -> Plot | None:
         "A line falls where games are lost. It ends at the win rate, whose 95% interval is the "
         "whisker."
     )
-    return source_figure(run, source, "survival", "When games are lost", draw, how)
+    return source_plot(run, source, "survival", "When games are lost", draw, how)
 
 
 def _has_losses(source: SourceRun) -> bool:
@@ -79,17 +75,17 @@ def squares_left(run: Run, source: SourceRun) -> Plot | None:
     if not _has_losses(source):
         return None
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         left = {player: [tally.squares_left] for player, tally in source.tallies.items()}
         _histograms(axes, left, "no losses", tail=0)
         axes.set(xlabel="Target squares still unfilled", ylabel="Lost games")
 
     how = f"The further left, the nearer the miss. {_RANGE} {_SCALE}"
-    return source_figure(run, source, "near-misses", "How narrowly games are lost", draw, how)
+    return source_plot(run, source, "near-misses", "How narrowly games are lost", draw, how)
 
 
 def scores(run: Run, source: SourceRun) -> Plot:
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         from matplotlib.patches import Patch
 
         tallies = source.tallies.items()
@@ -99,24 +95,24 @@ def scores(run: Run, source: SourceRun) -> Plot:
         plots.legend(axes, key)
 
     how = f"Won games stand above each line, and lost games hang below it. {_TAILS}"
-    return source_figure(run, source, "scores", "Scores, won and lost", draw, how)
+    return source_plot(run, source, "scores", "Scores, won and lost", draw, how)
 
 
 def moves_to_win(run: Run, source: SourceRun) -> Plot | None:
     if not any(tally.wins for tally in source.tallies.values()):
         return None
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         moves = {player: [tally.win_moves] for player, tally in source.tallies.items()}
         _histograms(axes, moves, "no wins")
         axes.set(xlabel="Moves", ylabel="Won games")
 
     how = f"{_RANGE} {_TAILS}"
-    return source_figure(run, source, "moves", "Moves to win", draw, how)
+    return source_plot(run, source, "moves", "Moves to win", draw, how)
 
 
 def _histograms(
-    axes: "Axes", rows: Mapping[str, Sequence[Histogram]], if_empty: str, tail: float = 1
+    axes: Axes, rows: Mapping[str, Sequence[Histogram]], if_empty: str, tail: float = 1
 ) -> None:
     """A row for each player, each to its own scale. A second histogram hangs below the first."""
     wholes = {player: sum(parts, Histogram()) for player, parts in rows.items()}
@@ -137,7 +133,7 @@ def _histograms(
 
 
 def _histogram_row(
-    axes: "Axes", top: int, parts: Sequence[Histogram], edges: Integers, colour: str
+    axes: Axes, top: int, parts: Sequence[Histogram], edges: Integers, colour: str
 ) -> float:
     """Draw downwards from `top`, and give the place of the line that the bars stand on."""
     above, *below = (_binned(part, edges) for part in parts)
@@ -179,7 +175,7 @@ def _binned(numbers: Histogram, edges: Integers) -> Integers:
 
 
 def score_parts(run: Run) -> Plot:
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         rows = player_rows(run)
         places, gained = range(len(rows)), np.zeros(len(rows))
         for part, colour in zip(SCORE_PARTS, chain(_PART_COLOURS, cycle(SERIES)), strict=False):
@@ -202,14 +198,14 @@ def score_parts(run: Run) -> Plot:
         "Gains stack to the right, and the cost of moves lies to the left. The dot is what "
         "remains: the mean score, with its 95% interval."
     )
-    return rows_figure(run, "score-parts", "Where the points come from", draw, how)
+    return rows_plot(run, "score-parts", "Where the points come from", draw, how)
 
 
 def chain_lengths(run: Run, source: SourceRun) -> Plot | None:
     if not any(any(tally.chains) for tally in source.tallies.values()):
         return None
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         lengths = range(1, CHAIN_LENGTHS + 1)
         for series, (player, colour) in enumerate(player_colours(run.players).items()):
             tally, marker = source.tallies[player], MARKERS[series % len(MARKERS)]
@@ -225,4 +221,4 @@ def chain_lengths(run: Run, source: SourceRun) -> Plot | None:
         plots.legend(axes)
 
     how = "Each grid line is ten times the one below. A length that never came up has no dot."
-    return source_figure(run, source, "chains", "Chain lengths", draw, how)
+    return source_plot(run, source, "chains", "Chain lengths", draw, how)

@@ -1,24 +1,20 @@
-"""What the figures of a run have in common: their names, titles and rows."""
+"""What the plots of a run have in common: their names, titles and rows."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-from kaligen.report.document import Plot
+from kaligen.report.document import Axes, Plot
 from kaligen.report.plots import rows_height
 from kaligen.report.run.tables import titled
 from kaligen.report.wording import shortened
 from kaligen.simulate.results import Run, SourceRun
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 MOST_ROWS = 40
 LEAST_HEIGHT = 3.3
 
-Draw = Callable[["Axes"], None]
+Draw = Callable[[Axes], None]
 
 
-def source_figure(
+def source_plot(
     run: Run, source: SourceRun, name: str, title: str, draw: Draw, how: str, *, wide: bool = False
 ) -> Plot:
     # By number, since a source's name may differ from another's only in case.
@@ -27,8 +23,8 @@ def source_figure(
     return Plot(stem, titled(run, source, title), draw, how, wide, height)
 
 
-def rows_figure(run: Run, name: str, title: str, draw: Draw, how: str) -> Plot:
-    """A figure with one row for each of `player_rows`."""
+def rows_plot(run: Run, name: str, title: str, draw: Draw, how: str) -> Plot:
+    """A plot with one row for each of `player_rows`."""
     rows, total = len(player_rows(run)), len(run.sources) * len(run.players)
     if rows < total:
         how += f" These are the first {rows} of {total:,} rows."

@@ -41,10 +41,7 @@ def _changes(changes: RunChanges) -> Iterator[Block]:
         yield f"Nothing has changed {since}."
         return
     yield f"Changed {since}:"
-    lines = [
-        f"{key}: {wording.setting(before)} -> {wording.setting(after)}"
-        for key, (before, after) in changes.settings.items()
-    ]
+    lines = [f"{key}: {wording.edit(*values)}" for key, values in changes.settings.items()]
     if len(lines) > MOST_SETTINGS:
         lines[MOST_SETTINGS - 1 :] = [f"and {len(lines) - MOST_SETTINGS + 1:,} more settings"]
     yield Bullets(lines or ["no setting"])

@@ -3,10 +3,15 @@
 from collections.abc import Callable, Iterator
 
 from kaligen.report.document import Block, Bullets, Report, Section, Table
+from kaligen.report.files import report_files
 from kaligen.report.run import difficulty_plots, game_plots, tables
 from kaligen.report.run.findings import MOST_SOURCES_IN_FULL, findings, headline
 from kaligen.report.wording import listed
 from kaligen.simulate.results import Run, SourceRun
+from kaligen.store.recognition import PAGE
+
+# In characters, nearly all of which take one byte.
+LARGEST_PAGE = 9_500_000
 
 
 def run_report(run: Run, page: bool, room: float = 1) -> Report:
@@ -93,3 +98,12 @@ def _about(run: Run) -> Iterator[Block]:
         )
     yield Bullets(lines)
     yield tables.settings(run)
+
+
+def run_report_files(run: Run, plots: bool) -> dict[str, str | bytes]:
+    # Only the plots of many sources and players are so large that the levels must give way.
+    for room in (1, 0.4, 0.1):
+        files = report_files(run_report(run, plots, room), plots)
+        if len(files.get(PAGE, "")) < LARGEST_PAGE:
+            break
+    return files

@@ -13,7 +13,7 @@ from kaligen.measure.tally import Tally
 from kaligen.report import wording
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Cell, Table
-from kaligen.report.run.findings import DEALING, extremes
+from kaligen.report.run.findings import SPAWN_MODES, extremes
 from kaligen.report.wording import MISSING, number, percent
 from kaligen.simulate.results import Run, SourceRun
 from kaligen.solve.solution import VERDICTS
@@ -241,7 +241,7 @@ def settings(run: Run) -> Table:
 
 
 def about(run: Run) -> Iterator[str]:
-    for spawns, meaning in DEALING.items():
+    for spawns, meaning in SPAWN_MODES.items():
         if names := [source.name for source in run.sources if source.spawns == spawns]:
             yield f"Spawns are {spawns} in {wording.listed(names)}: {meaning}."
     yield f"Versions: {', '.join(f'{name} {version}' for name, version in run.versions.items())}."
