@@ -3,13 +3,21 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 OLDEST := $(VENV)/oldest
 
-.PHONY: demo test test-oldest lint gate bench
+.PHONY: demo test test-bounds test-oldest lint gate bench
 
 demo: $(VENV)/.installed
 	$(BIN)/kaligen simulate easy normal hard master --count 50 --games 40
 
 test: $(VENV)/.installed-test
 	$(BIN)/python -m pytest -n auto --dist loadfile -ra
+
+# The kernels' tests again, with every index checked. The kernels are compiled anew for it.
+KERNEL_TESTS := tests/engine/test_against_naive.py tests/engine/test_cases.py tests/engine/test_game.py \
+	tests/generate/test_generator.py tests/players/test_contract.py tests/measure/test_counting.py \
+	tests/solve/test_solver.py tests/solve/test_against_brute_force.py tests/simulate/test_command.py
+
+test-bounds: $(VENV)/.installed-test
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -n auto --dist loadfile -ra $(KERNEL_TESTS)
 
 # The tests again, with each direct dependency at the lowest version that pyproject.toml allows.
 test-oldest: | $(BIN)/pip

@@ -7,12 +7,12 @@ from pathlib import Path
 
 __version__ = "0.1.0"
 
-# Each rises when...
-ENGINE_VERSION = 1  # the same level, seed and actions give another result
-GENERATOR_VERSION = 1  # the same settings, seed and index give another level
-PLAYERS_VERSION = 1  # a built-in player would choose differently, through its code or its weights
-SOLVER_VERSION = 1  # the same level and budget give another solution
-PROFILES_VERSION = 1  # a built-in profile changes
+# docs/architecture.md says when each must rise.
+ENGINE_VERSION = 1
+GENERATOR_VERSION = 1
+PLAYERS_VERSION = 1
+SOLVER_VERSION = 1
+PROFILES_VERSION = 1
 
 PACKAGE = Path(__file__).resolve().parent
 

@@ -2,6 +2,7 @@ import re
 
 from kaligen.engine.level import RULE_SETTINGS
 from kaligen.engine.setting_types import WeightsType
+from kaligen.figures import COLUMN_NAMES, FIGURES
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.profile import Profile, load_profile
 from tests.support import ROOT
@@ -38,3 +39,9 @@ def test_the_table_of_rules_is_that_of_the_declaration():
 def test_the_examples_load(write):
     assert load_profile(write("p.yaml", first_example(PROFILES))).knots.density == (0.08, 0.08)
     assert load_levels(write("l.yaml", first_example(FORMATS)))[0].name == "first-steps"
+
+
+def test_the_docs_name_every_figure_and_column():
+    for page, names in (("gate.md", FIGURES), ("simulation.md", COLUMN_NAMES)):
+        text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+        assert [name for name in names if f"`{name}`" not in text] == []
