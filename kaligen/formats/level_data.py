@@ -12,7 +12,6 @@ from kaligen.engine.level import (
     MAX_SEED,
     MAX_SIDE,
     MAX_TARGETS,
-    RULE_SETTINGS,
     Level,
     Rules,
     Spawns,
@@ -32,7 +31,7 @@ from kaligen.formats.level_model import (
 )
 from kaligen.formats.limits import MAX_NAME_LENGTH, MAX_YAML_BYTES
 from kaligen.formats.problems import FileError, refusal, shown
-from kaligen.formats.rules import rules_to_data
+from kaligen.formats.rules import LATER_SETTINGS, rules_to_data
 from kaligen.formats.values import ANYTHING
 from kaligen.formats.yaml_text import parse_yaml, yaml_text
 
@@ -66,8 +65,8 @@ def level_to_data(level: Level) -> dict[str, Any]:
 
 
 def _format_for(rules: Rules) -> str:
-    used = (rule for rule in RULE_SETTINGS.values() if rule.is_stored(getattr(rules, rule.name)))
-    return LEVEL_FORMATS[max(rule.since for rule in used)]
+    used = [rule.since for rule in LATER_SETTINGS if rule.is_stored(getattr(rules, rule.name))]
+    return LEVEL_FORMATS[max(used, default=1)]
 
 
 def content_hash(level: Level) -> str:

@@ -14,7 +14,10 @@ from kaligen.formats.model import AnyModel, Model
 from kaligen.formats.values import Choice, Number, Value, Whole
 
 KIND_NAMES = ("cutting", "shaping", "sanding", "polishing")
+LATER_SETTINGS = [rule for rule in RULE_SETTINGS.values() if rule.since > 1]
 
+# Each setting with its section, which may be "", and its name there.
+_PLACES = [(it, it.key.rpartition(".")[0], it.key.split(".")[-1]) for it in RULE_SETTINGS.values()]
 _TOTALS = (100, 1000, 10_000, 100_000, 1_000_000)
 
 
@@ -42,8 +45,7 @@ def with_rules(section: str = "", **types: Any) -> Callable[[type[AnyModel]], ty
 
     def extend(model: type[AnyModel]) -> type[AnyModel]:
         keys: dict[str, Any] = {}
-        for key, rule in RULE_SETTINGS.items():
-            parent, _, name = key.rpartition(".")
+        for rule, parent, name in _PLACES:
             if parent == section and name not in model.model_fields:
                 kind = types.get(name) or Annotated[Any, reader_of(rule.type)]
                 default = None if name in types else rule.default
@@ -78,9 +80,8 @@ def rules_in(model: Model, **replaced: Any) -> Rules:
 def rules_to_data(rules: Rules) -> dict[str, Any]:
     """As a level file has them."""
     data: dict[str, Any] = {}
-    for key, rule in RULE_SETTINGS.items():
+    for rule, section, name in _PLACES:
         if rule.is_stored(value := getattr(rules, rule.name)):
-            section, _, name = key.rpartition(".")
             (data.setdefault(section, {}) if section else data)[name] = rule.type.to_data(value)
     return data
 
@@ -92,8 +93,7 @@ def is_stored(key: str, value: Any) -> bool:
 
 def with_omitted(stored: Mapping[str, Any]) -> dict[str, Any]:
     """Stored settings, and the later ones that were left out because they have their defaults."""
-    later = {key: rule.default for key, rule in RULE_SETTINGS.items() if rule.since > 1}
-    return {**later, **stored}
+    return {**{rule.key: rule.default for rule in LATER_SETTINGS}, **stored}
 
 
 def whole_weights(kinds: Sequence[float], embellishment_chance: float) -> tuple[int, ...]:

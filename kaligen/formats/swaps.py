@@ -1,7 +1,4 @@
-"""Refusing to read output that is half replaced. `kaligen.store` leaves the journals seen here.
-
-Only paths are compared until a journal is found, since a folder can have many files to check.
-"""
+"""Refusing to read output that is half replaced. `kaligen.store` leaves the journals seen here."""
 
 import json
 import os
@@ -36,6 +33,7 @@ def half_replaced(path: Path) -> FileError:
 
 def refuse_half_replaced(file: Path) -> None:
     """Raise if a swap that has not finished involves this file."""
+    # Paths are plain text here, which is far quicker for a folder of many levels.
     real = os.path.realpath(file) if os.path.islink(file) else os.path.abspath(file)  # noqa: PTH100, PTH114
     folder, name = os.path.split(real)
     above, inner = os.path.split(folder)
@@ -45,7 +43,7 @@ def refuse_half_replaced(file: Path) -> None:
         (above, FOLDER_STEM, f"{inner}/{name}"),
     ):
         journal = f"{root}{os.sep}{stem}{JOURNAL}"
-        if os.path.lexists(journal) and _may_list(Path(journal), listed):
+        if os.access(journal, os.F_OK) and _may_list(Path(journal), listed):
             raise half_replaced(file)
 
 

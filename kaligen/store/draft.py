@@ -62,11 +62,11 @@ class Draft:
         (self._work / "journal").write_text(text, encoding="ascii")
         (self._work / "journal").replace(self.journal)
 
-    def swap(self, changed: Iterable[str], removed: Iterable[str]) -> None:
+    def swap(self, changed: Iterable[str], removed: list[str]) -> None:
         for name in removed:
             move(name, self.root, self._old)
         for name in changed:
-            if os.path.lexists(self.root / name):
+            if os.path.lexists(f"{self.root}/{name}"):
                 move(name, self.root, self._old)
             move(name, self.new, self.root)
         self._remove_emptied(removed)
@@ -119,16 +119,20 @@ class Draft:
         return os.path.relpath(path, self.root) if path.drive == self.root.drive else str(path)
 
     def _remove_emptied(self, names: Iterable[str]) -> None:
-        folders = {parent for name in names for parent in Path(name).parents[:-1]}
+        folders = {parent for name in names if "/" in name for parent in Path(name).parents[:-1]}
         for folder in sorted(folders, reverse=True):
             with suppress(OSError):  # it still holds files
                 (self.root / folder).rmdir()
 
 
 def move(name: str, source: Path, destination: Path) -> None:
-    if "/" in name or not destination.is_dir():
+    # Paths are plain text here, which is far quicker for a folder of many levels.
+    ends = f"{source}/{name}", f"{destination}/{name}"
+    try:
+        os.replace(*ends)  # noqa: PTH105
+    except FileNotFoundError:
         (destination / name).parent.mkdir(parents=True, exist_ok=True)
-    (source / name).replace(destination / name)
+        os.replace(*ends)  # noqa: PTH105
 
 
 def remove_abandoned_drafts(root: Path) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Mapping
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 from kaligen.store.own_json import json_text, read_json, reading
@@ -39,7 +39,7 @@ def manifest_text(files: Mapping[str, str], **extras: Any) -> str:
 
 
 def inside(name: str) -> str:
-    if any(part in ("", "..") or PurePath(part).name != part for part in name.split("/")):
+    if any(part in ("", ".", "..") or os.path.split(part)[0] for part in name.split("/")):
         raise ValueError(f"{name!r} is not a path inside the folder")
     return name
 
@@ -49,10 +49,11 @@ def manifest_of(folder: Path) -> Manifest:
     return {path.relative_to(folder).as_posix(): checksum(path) for path in paths}
 
 
-def checksum(path: Path) -> str:
-    if (size := path.stat().st_size) > _LARGEST_HASHED:
+def checksum(file: Path | bytes) -> str:
+    size = len(file) if isinstance(file, bytes) else file.stat().st_size
+    if size > _LARGEST_HASHED:
         return f"{size} bytes"
-    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+    return hashlib.sha256(file if isinstance(file, bytes) else file.read_bytes()).hexdigest()[:16]
 
 
 def matches(path: Path, stored: str | None) -> bool:

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from kaligen.errors import InputError
 from kaligen.formats.problems import refusal
@@ -85,9 +85,10 @@ class OutputFolder:
     def write(self, files: Mapping[str, Content]) -> None:
         """By their paths in the folder, with `/` for a subfolder."""
         for name, content in files.items():
+            path, content = self.draft.new / inside(name), _encoded(content)
             with naming(self.path):
-                _write(self.draft.new / inside(name), content)
-                self.files[name] = checksum(self.draft.new / name)
+                _write(path, content)
+                self.files[name] = checksum(content if isinstance(content, bytes) else path)
 
     def listed(self) -> Manifest:
         try:
@@ -116,9 +117,15 @@ class OutputFolder:
         if not self.files:
             return None
         new, listed = self.draft.new, self.listed()
-        drafted = (name for name in self.files if (new / name).exists())
-        changed = [name for name in drafted if not _same(new / name, self.path / name)]
-        self.refuse_in_the_way(changed)
+        taken = {name for name in self.files if os.path.lexists(f"{self.path}/{name}")}
+        # A run that is resumed may have moved some of its files in already.
+        changed = [
+            name
+            for name in self.files
+            if name not in taken
+            or ((new / name).exists() and not _same(new / name, self.path / name))
+        ]
+        self.refuse_in_the_way(name for name in changed if name in taken or "/" in name)
         # The draft is asked too, so that the file system decides whether letter case matters.
         others = [
             name
@@ -126,7 +133,7 @@ class OutputFolder:
             if name not in self.files and not (new / name).exists() and self._is_ours(name, listed)
         ]
         removed = [name for name in others if not (self.spares and self.spares(name))]
-        replaced = [name for name in changed if os.path.lexists(self.path / name)]
+        replaced = [name for name in changed if name in taken]
         if (replaced or removed) and not self.force:
             edited = self.edited([*replaced, *removed])
             example = f"{edited[0]}, which was edited" if edited else (replaced or removed)[0]
@@ -199,9 +206,16 @@ def _same(first: Path, second: Path) -> bool:
     return second.is_file() and filecmp.cmp(first, second, shallow=False)
 
 
+def _encoded(content: Content) -> Content:
+    return content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
+
+
 def _write(path: Path, content: Content) -> None:
-    if not path.parent.is_dir():
+    try:
+        file = path.open("wb")
+    except FileNotFoundError:
         path.parent.mkdir(parents=True)
-    with path.open("wb") as file:
+        file = path.open("wb")
+    with file:
         for part in [content] if isinstance(content, str | bytes) else content:
-            file.write(part.encode("utf-8", "backslashreplace") if isinstance(part, str) else part)
+            file.write(cast(bytes, _encoded(part)))
