@@ -1,7 +1,8 @@
 """The records in which a tally counts games, one for each level.
 
 All are whole numbers, so parts merge to the same sums in any order. A sum that could leave 64 bits
-is kept as several digits of DIGIT_BITS bits, lowest first, which add without carrying.
+is kept in base 2**32: as several *digits*, lowest first, each in a 64-bit field of its own. The
+spare bits let them be added without carrying.
 """
 
 from typing import Any

@@ -19,7 +19,7 @@ def doubts_about(tally: Tally, scope: Scope) -> set[Doubt]:
         found.add("few games")
     if scope == "population" and len(tally.levels) < FEW_LEVELS:
         found.add("one level" if len(tally.levels) == 1 else "few levels")
-    # A wide interval is news only if the counts above gave no warning.
+    # Few games or levels already imply a wide interval, so it is not reported twice.
     if not found and tally.estimate("win_rate", scope).width > WIDE_INTERVAL:
         found.add("wide interval")
     if tally.value("timeout_rate") >= MANY_TIMEOUTS:

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from kaligen.engine.level import Level
+from kaligen.errors import InputError
+from kaligen.figures import COLUMN_NAMES
 from kaligen.measure.batches import batch_size, blocks
 from kaligen.measure.counting import count_games
 from kaligen.measure.tally import Tally
@@ -29,6 +31,8 @@ CHECKPOINT_SECONDS = 1.0
 CHECKPOINT_SHARE = 0.02
 # Games a second, roughly, when each is also written as a replay.
 REPLAY_PACE = 500
+# Those of a checkpoint that does not name its columns.
+_FIRST_COLUMNS = COLUMN_NAMES[: COLUMN_NAMES.index("unlocks") + 1]
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,11 @@ def read_checkpoint(request: RunRequest, path: Path) -> tuple[list[Tally], dict[
         )
     header, tallies, held = read_archive(path, CHECKPOINT_FORMAT)
     with reading(path):
+        if tuple(header.get("columns", _FIRST_COLUMNS)) != COLUMN_NAMES:
+            raise InputError(
+                "cannot resume: the run was started by a kaligen that counts other columns. "
+                "Finish it with that one, or start again with --force in place of --resume"
+            )
         return tallies, header["sizes"], held
 
 
@@ -76,7 +85,8 @@ def play_remaining(
 
     def save() -> None:
         sizes, held = tables.sync()
-        write_archive(checkpoint, {"format": CHECKPOINT_FORMAT, "sizes": sizes}, tallies, held)
+        header = {"format": CHECKPOINT_FORMAT, "sizes": sizes, "columns": COLUMN_NAMES}
+        write_archive(checkpoint, header, tallies, held)
 
     done = [tally.games for tally in tallies]
     # A game counts by the time that it takes, so that the time left holds from player to player.

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from kaligen.errors import InputError
 from kaligen.simulate.request import RunRequest
-from kaligen.simulate.stored_run import COUNTS, STARTED, UNFINISHED, is_unfinished
+from kaligen.simulate.stored_run import COUNTS, STARTED, is_unfinished
 from kaligen.simulate.summary import SUMMARY, SUMMARY_FORMAT
 from kaligen.simulate.tables import REPLAYS, table_name
 from kaligen.store.manifest import manifest_of, manifest_text, read_manifest
-from kaligen.store.output import Output, write_file
+from kaligen.store.output import UNFINISHED, Output, write_file
 from kaligen.store.own_json import json_text, read_json, reading
 from kaligen.store.places import NeedsForceError, needs_force
 from kaligen.store.recognition import MARKDOWN, PAGE
@@ -25,9 +25,9 @@ LEVELS = "levels.csv"
 
 class RunFolder:
     def __init__(self, output: Output, path: Path) -> None:
-        self.path, self._output = path, output
         self.place = output.folder(path, "run")
-        self._work = path / UNFINISHED
+        self.path, self._output = self.place.path, output
+        self._work = self.path / UNFINISHED
         self._ready = self._work / "ready.json"
         self.draft = self._work / "draft"
         self.place.draft.new = self.place.draft.root / UNFINISHED / self.draft.name

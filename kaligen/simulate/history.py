@@ -13,9 +13,9 @@ from kaligen.measure.performance import HEADLINE_FIGURES
 from kaligen.simulate.folder import STARTED_FORMAT
 from kaligen.simulate.request import RunRequest, differences
 from kaligen.simulate.results import ResultChange, RunChanges
-from kaligen.simulate.stored_run import COUNTS, STARTED, UNFINISHED
+from kaligen.simulate.stored_run import COUNTS, STARTED
 from kaligen.simulate.summary import SUMMARY, SUMMARY_FORMAT
-from kaligen.store.output import REPORTS
+from kaligen.store.output import REPORTS, UNFINISHED
 from kaligen.store.own_json import read_json, reading
 
 MOST_RUNS_SEARCHED = 200

@@ -36,6 +36,7 @@ def carry_out(
     resume: bool = False,
 ) -> Run:
     folder = RunFolder(output, path)
+    path = folder.path
     if is_unfinished(path) and (resume or not output.force):
         folder.refuse_another_run(request, resuming=resume)
         if not resume:

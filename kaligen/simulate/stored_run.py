@@ -16,11 +16,11 @@ from kaligen.measure.tally import Tally
 from kaligen.simulate.archive import read_archive, write_archive
 from kaligen.simulate.results import KeptGame, LevelVerdict, Run, SourceRun
 from kaligen.simulate.summary import SUMMARY
+from kaligen.store.output import UNFINISHED
 from kaligen.store.own_json import reading
 
 COUNTS = "counts.zip"
 COUNTS_FORMAT = "kali-counts/1"
-UNFINISHED = "unfinished.kaligen"
 STARTED = "settings.json"
 
 

@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
+from kaligen.formats.problems import refusal
 from kaligen.formats.swaps import FOLDER_STEM, JOURNAL
 from kaligen.store.manifest import MANIFEST_FORMAT, Manifest, inside, manifest_text, matches
 from kaligen.store.own_json import read_json, reading
@@ -43,10 +44,10 @@ class Draft:
         self._lock_file = root / f"{stem}.lock"
         self._lock = FileLock(self._lock_file)
 
-    def acquire(self, *, wait: bool) -> bool:
+    def acquire(self, seconds: float = 0) -> bool:
         """The system frees the lock of a process that dies."""
         try:
-            self._lock.acquire(timeout=-1 if wait else 0)
+            self._lock.acquire(timeout=seconds)
         except Timeout:
             return False
         return True
@@ -77,8 +78,7 @@ class Draft:
     def clear(self) -> None:
         """Undo a swap that did not finish, and remove the draft. It can be repeated if stopped."""
         if os.path.lexists(self.journal):
-            if self._old.is_dir():  # else someone has removed it, and there is no way back
-                self._undo()
+            self._undo()
             self.finish()
         if self._work.is_dir() and not self._work.is_symlink():
             shutil.rmtree(self._work, ignore_errors=True)
@@ -104,8 +104,21 @@ class Draft:
             new, files = self.root / inside(journal["draft"]), journal["files"]
             names = list(map(inside, files))
             first, file, checksum = journal["leader"]
-            if not (self.root / first).exists() and matches(self.root / file, checksum):
-                return
+            has_led = not (self.root / first).exists() and matches(self.root / file, checksum)
+        is_swapped = all(
+            matches(self.root / name, files[name])
+            if files[name]
+            else not (self.root / name).exists()
+            for name in names
+        )
+        is_lost = not (self._old.is_dir() or new.is_dir())
+        if is_swapped and (has_led or is_lost):
+            return
+        if is_lost:
+            raise refusal(
+                f"{self.root} is half replaced, and cannot be restored, because {self._work.name} "
+                f"was deleted. Delete {self.journal} too, and run the command again with --force"
+            )
         for name in names:
             # A file that has been edited since the swap stopped is the user's, and stays.
             if not (new / name).exists() and matches(self.root / name, files[name]):
@@ -141,5 +154,5 @@ def remove_abandoned_drafts(root: Path) -> None:
         found = map(_LEFT_BEHIND.fullmatch, os.listdir(root))  # noqa: PTH208 - much quicker
         for stem in {match[1] for match in found if match}:
             with suppress(OSError, ValueError):
-                if (draft := Draft(root, stem)).acquire(wait=False):
+                if (draft := Draft(root, stem)).acquire():
                     draft.close()

@@ -20,6 +20,11 @@ from kaligen.store.places import (
 )
 
 REPORTS = Path("reports")
+UNFINISHED = "unfinished.kaligen"
+"""The folder in which a run keeps its work until it ends."""
+
+_POLL_SECONDS = 0.5
+_WAIT = "Wait for it, or choose another --out"
 
 Destination = OutputFile | OutputFolder
 
@@ -38,15 +43,14 @@ class Output:
     def file(self, path: Path, force: bool = False) -> OutputFile:
         file = OutputFile(path, force or self.force)
         if not file.is_device:
-            self._open(file, wait=True)
+            self._open(file)
         return file
 
     def folder(
         self, path: Path, kind: str, spares: Callable[[str], bool] | None = None
     ) -> OutputFolder:
-        folder = OutputFolder(path, kind, self.force, spares)
-        # A run can take days, which is too long to wait for.
-        self._open(folder, wait=kind != "run")
+        folder = OutputFolder(path, kind, self.force, spares, self._warn)
+        self._open(folder, is_run=kind == "run")
         return folder
 
     def numbered(self, label: str = "", parent: Path = REPORTS) -> Path:
@@ -102,20 +106,26 @@ class Output:
                 place.draft.finish()
             self.is_committed = True
 
-    def _open(self, place: Destination, *, wait: bool) -> None:
+    def _open(self, place: Destination, *, is_run: bool = False) -> None:
         draft = place.draft
         for other in self._places:
-            if other.draft.journal == draft.journal:
-                raise refusal(f"{place.path} is given for two outputs")
+            for one, two in ((place, other), (other, place)):
+                is_above = two.draft.root.is_relative_to(one.path.resolve())
+                if other.draft.journal == draft.journal or (
+                    isinstance(one, OutputFile) and is_above
+                ):
+                    raise refusal(f"{one.path} is given for two outputs")
         self._places.append(place)
         with naming(place.path):
             self._make(draft.root)
-            if not draft.acquire(wait=False):
-                busy = f"another run is writing to {place.path}"
-                if not wait:
-                    raise refusal(f"{busy}. Wait for it, or choose another --out")
-                self._warn(printable(f"{busy}; waiting for it"))
-                draft.acquire(wait=True)
+            busy, waited = f"another command is writing to {place.path}", False
+            while not draft.acquire(_POLL_SECONDS * waited):
+                # Another run can take days, and would leave a folder that this one must replace.
+                if is_run and (draft.root / UNFINISHED).exists():
+                    raise refusal(f"another run is writing to {place.path}. {_WAIT}")
+                if not waited:
+                    self._warn(printable(f"{busy}; waiting for it"))
+                waited = True
             draft.clear()
             remove_abandoned_drafts(draft.root)
 
@@ -138,7 +148,7 @@ class Output:
         try:
             with naming(place.path):
                 place.draft.close()
-        except OSError as error:
+        except (OSError, KeyboardInterrupt) as error:
             if place.draft.journal.exists():
                 error.add_note(printable(f"{place.path} is half replaced. Run the command again."))
             raise

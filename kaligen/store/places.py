@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 from kaligen.errors import InputError
-from kaligen.formats.problems import refusal
+from kaligen.formats.problems import printable, refusal
 from kaligen.formats.swaps import FOLDER_STEM, file_stem
 from kaligen.store.draft import Draft
 from kaligen.store.manifest import (
@@ -21,7 +21,7 @@ from kaligen.store.manifest import (
     matches,
     read_manifest,
 )
-from kaligen.store.recognition import PLOTS, is_recognised
+from kaligen.store.recognition import PLOTS, is_recognised, is_same_result, stored_result
 
 Content = str | bytes | Iterable[str] | Iterable[bytes]
 """Text is written as UTF-8 with its newlines as they are. An iterable is streamed."""
@@ -72,13 +72,20 @@ class OutputFolder:
     """
 
     def __init__(
-        self, path: Path, kind: str, force: bool, spares: Callable[[str], bool] | None = None
+        self,
+        path: Path,
+        kind: str,
+        force: bool,
+        spares: Callable[[str], bool] | None,
+        warn: Callable[[str], None],
     ) -> None:
+        if any(above.name == ".." and not above.exists() for above in (path, *path.parents)):
+            path = path.resolve()  # in `missing/../out`, the system would find nothing to protect
         check_writable(path, folder=True)
         self.path, self.kind, self.force, self.spares = path, kind, force, spares
         self.draft = Draft(path.resolve(), FOLDER_STEM)
         self.manifest = path / manifest_name(kind)
-        self.adds_manifest = True
+        self.adds_manifest, self._warn = True, warn
         self.files: Manifest = {}
         """Those written so far."""
 
@@ -126,14 +133,11 @@ class OutputFolder:
             or ((new / name).exists() and not _same(new / name, self.path / name))
         ]
         self.refuse_in_the_way(name for name in changed if name in taken or "/" in name)
-        # The draft is asked too, so that the file system decides whether letter case matters.
-        others = [
-            name
-            for name in listed or self._unlisted()
-            if name not in self.files and not (new / name).exists() and self._is_ours(name, listed)
-        ]
+        others = self._earlier_files(listed)
         removed = [name for name in others if not (self.spares and self.spares(name))]
-        replaced = [name for name in changed if name in taken]
+        replaced = [
+            name for name in changed if name in taken and not self._only_gains_versions(name)
+        ]
         if (replaced or removed) and not self.force:
             edited = self.edited([*replaced, *removed])
             example = f"{edited[0]}, which was edited" if edited else (replaced or removed)[0]
@@ -160,10 +164,32 @@ class OutputFolder:
             return True
         return is_recognised(self.kind, self.path, name)
 
-    def _unlisted(self) -> list[str]:
-        """Where earlier output could be, in a folder with no manifest."""
+    def _earlier_files(self, listed: Manifest) -> list[str]:
+        """Those of this kind of output that are not being written again."""
         paths = (*self.path.glob("[!.]*"), *self.path.glob(f"{PLOTS}/*"))
-        return sorted(path.relative_to(self.path).as_posix() for path in paths)
+        names = {*listed, *(path.relative_to(self.path).as_posix() for path in paths)}
+        # The draft is asked too, so that the file system decides whether letter case matters.
+        others = (
+            name for name in sorted(names - set(self.files)) if not (self.draft.new / name).exists()
+        )
+        ours = [name for name in others if self._is_ours(name, listed)]
+        # A manifest that fits no file is out of date, as when a checkout brought other output.
+        if not any(matches(self.path / name, stored) for name, stored in listed.items()):
+            return ours
+        added = [
+            name for name in ours if name not in listed and not (self.spares and self.spares(name))
+        ]
+        if added:
+            more = f" and {len(added) - 1:,} more" * (len(added) > 1)
+            self._warn(
+                printable(f"{self.path} also holds {added[0]}{more}, from elsewhere; left alone")
+            )
+        return [name for name in ours if name in listed]
+
+    def _only_gains_versions(self, name: str) -> bool:
+        if name != f"{self.kind}.json" or not (earlier := stored_result(self.path, self.kind)):
+            return False
+        return is_same_result(earlier, stored_result(self.draft.new, self.kind))
 
 
 def check_writable(path: Path, *, folder: bool = False) -> None:

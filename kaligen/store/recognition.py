@@ -46,6 +46,18 @@ def stored_result(folder: Path, kind: str) -> dict[str, Any] | None:
     return result if stated and stated[0] == kind else None
 
 
+def is_same_result(earlier: Any, now: Any, key: str = "") -> bool:
+    """Whether JSON data is equal, but for versions that the earlier did not record."""
+    if isinstance(earlier, dict) and isinstance(now, dict):
+        has_keys = (
+            earlier.keys() <= now.keys() if key == "versions" else earlier.keys() == now.keys()
+        )
+        return has_keys and all(is_same_result(earlier[each], now[each], each) for each in earlier)
+    if isinstance(earlier, list) and isinstance(now, list):
+        return len(earlier) == len(now) and all(map(is_same_result, earlier, now))
+    return bool(earlier == now)
+
+
 def is_recognised(kind: str, folder: Path, name: str) -> bool:
     return _TESTS.get(kind, _is_of_report)(folder, name)
 

@@ -9,7 +9,7 @@ from kaligen.formats.problems import refusal
 from kaligen.formats.validation import REPORTS
 from kaligen.store.output import Output
 from kaligen.store.places import OutputFolder, needs_force
-from kaligen.store.recognition import MARKDOWN, PAGE, RESULT_EXTRAS, stored_result
+from kaligen.store.recognition import MARKDOWN, PAGE, RESULT_EXTRAS, is_same_result, stored_result
 
 
 def result_folder(
@@ -22,6 +22,6 @@ def result_folder(
         found = f"{path} holds a result from a newer kaligen ({earlier['format']})"
         raise refusal(f"{found}. Choose another folder")
     folder.refuse_in_the_way((f"{kind}.json", *RESULT_EXTRAS.get(kind, ()), MARKDOWN, PAGE))
-    if earlier and earlier.get("request") != request and not folder.force:
+    if earlier and not is_same_result(earlier.get("request"), request) and not folder.force:
         raise needs_force(f"{path} holds an earlier {kind} that differs")
     return folder

@@ -304,7 +304,7 @@ def test_the_same_command_again_gives_the_same_folder(folder):
     before = snapshot()
     result = run(command_for(folder))
     if result.exit_code == 2:
-        # One more key among the versions, or another matplotlib, makes it output that differs.
+        # A schema with more keys, a note that the code differs, or another matplotlib.
         assert "--force" in result.stderr
         assert snapshot() == before
         result = run(command_for(folder, "--force"))

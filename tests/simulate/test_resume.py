@@ -14,8 +14,8 @@ import pytest
 from benchmarks.local_cluster import wait_until
 from kaligen.measure import batches
 from kaligen.simulate import checkpoints, parquet_rows
-from kaligen.simulate.stored_run import UNFINISHED
 from kaligen.simulate.tables import Spool
+from kaligen.store.output import UNFINISHED
 from tests.support import COMMAND, child_environment
 
 
@@ -136,3 +136,12 @@ def test_resume_finds_its_folder_and_notices_lost_rows(simulate, disk_fills):
     assert "lost rows" in simulate("mine.yaml", "--resume", "--out", "cut", status=2).stderr
     simulate("mine.yaml", "--resume")
     assert [path.parent.name for path in Path("reports").glob("*/summary.json")] == ["0001"]
+
+
+def test_a_run_is_not_resumed_with_other_columns(simulate, contents, disk_fills, monkeypatch):
+    disk_fills(5)
+    simulate("mine.yaml", "--out", "run", status=2)
+    stopped = contents("run")
+    monkeypatch.setattr(checkpoints, "COLUMN_NAMES", (*checkpoints.COLUMN_NAMES, "actions"))
+    assert "other columns" in simulate("mine.yaml", "--out", "run", "--resume", status=2).stderr
+    assert contents("run") == stopped

@@ -94,7 +94,7 @@ def test_a_copied_in_level_survives_force_and_an_edited_one_is_named(kaligen):
     edited.write_bytes(edited.read_bytes().replace(b"500", b"499"))
     again = ("generate", "easy", "--count", 1, "--seed", 1, "--out", "lv")
     assert "easy-0002.json, which was edited" in kaligen(*again, status=2).stderr
-    kaligen(*again, "--force")
+    assert "also holds hard-0001.json" in kaligen(*again, "--force").stderr
     assert set(contents("lv")) == {"easy-0001.json", "hard-0001.json"}
 
 
@@ -122,6 +122,9 @@ def test_two_outputs_cannot_have_one_name(tmp_path):
     with pytest.raises(InputError, match="two outputs"), Output() as output:
         output.file(tmp_path / "a").write("1")
         output.folder(tmp_path, "trial").write({"a": "2"})
+    with pytest.raises(InputError, match="two outputs"), Output() as output:
+        output.file(tmp_path / "a")
+        output.folder(tmp_path / "a" / "b", "trial")
     assert not list(tmp_path.iterdir())
 
 
@@ -130,7 +133,7 @@ def test_a_second_writer_waits_and_a_live_draft_is_left_alone(tmp_path):
 
     def second():
         with Output(warn=lambda _: waiting.set()) as output:
-            output.folder(tmp_path, "other").write({"b": "2"})
+            output.folder(tmp_path, "run").write({"b": "2"})
 
     with Output() as output:
         output.folder(tmp_path, "one").write({"a": "1"})
@@ -138,7 +141,7 @@ def test_a_second_writer_waits_and_a_live_draft_is_left_alone(tmp_path):
         (thread := threading.Thread(target=second)).start()
         assert waiting.wait(60) and not (tmp_path / "b").exists()
     thread.join()
-    assert contents(tmp_path) == {"a": "1", "b": "2", "c": "3"}
+    assert contents(tmp_path).keys() == {"a", "b", "c", "manifest.json"}
 
 
 def test_drafts_of_the_first_release_are_removed(tmp_path):
@@ -176,3 +179,38 @@ def test_numbered_folders_go_on_from_the_highest(tmp_path):
     assert numbered(tmp_path / "reports").name == "0001"
     (tmp_path / "reports" / "0041-old").mkdir()
     assert numbered(tmp_path / "reports", "easy").name == "0042-easy"
+
+
+def test_a_manifest_that_fits_no_file_does_not_hide_earlier_levels(kaligen):
+    kaligen("generate", "easy", "--count", 2, "--out", "lv")
+    stale = Path("lv/.kaligen-levels.manifest").read_bytes()
+    kaligen("generate", "easy", "--count", 4, "--seed", 1, "--out", "lv", "--force")
+    Path("lv/.kaligen-levels.manifest").write_bytes(stale)
+    kaligen("generate", "easy", "--count", 1, "--seed", 2, "--out", "lv", "--force")
+    assert set(contents("lv")) == {"easy-0001.json"}
+
+
+def test_a_path_through_a_missing_folder_protects_its_files_too(write, refusal):
+    write("out/a", "mine")
+    assert "did not write" in refusal(write_folder, Path("missing/../out"), {"a": "1"})
+    assert contents(".") == {"out/a": "mine"}
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("sweep easy --vary spawn.rate=1:2 --steps 2", "sweep"),
+        ("compare easy hard --players random", "comparison"),
+    ],
+)
+def test_a_result_that_recorded_fewer_versions_needs_no_force(kaligen, command, name):
+    arguments = [*command.split(), "--count", 2, "--no-plots", "--out", "out"]
+    kaligen(*arguments)
+    Path(f"out/.kaligen-{name}.manifest").unlink()
+    result = Path(f"out/{name}.json")
+    whole = result.read_bytes()
+    result.write_bytes(whole.replace(b'"engine": 1', b'"engine": 0'))
+    assert "--force" in kaligen(*arguments, status=2).stderr
+    result.write_bytes(whole.replace(b'"engine": 1,', b""))
+    kaligen(*arguments)
+    assert result.read_bytes() == whole

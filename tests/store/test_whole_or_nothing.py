@@ -331,3 +331,28 @@ def test_a_process_that_is_really_killed_leaves_no_lock(folder):
     assert "half replaced" in run_in_process("validate", "out", status=2).output
     run_in_process(*command)
     assert [level.name for level in load_levels("out")] == [f"hard-000{n}" for n in (1, 2, 3)]
+
+
+def test_writing_one_of_two_outputs_again_does_not_finish_the_other(folder):
+    earlier, command, _ = CASES["tune"]
+    run_in_process(*earlier.split())
+    states = states_after_a_kill(folder, command)
+    new = visible(state(folder))
+    for files in (each for each in states if "out/.kaligen.swap" in each):
+        restore(folder, files)
+        run_in_process(*command.replace("--report out", "--report elsewhere").split())
+        shutil.rmtree("elsewhere")
+        run_in_process(*command.split())
+        assert visible(state(folder)) == new
+
+
+def test_a_mixture_stays_refused_if_its_draft_is_deleted(folder):
+    _, mixed, new = half_swapped(folder)
+    restore(folder, mixed[2])
+    shutil.rmtree("out/.kaligen.tmp")
+    command = CASES["generate"].command.split()
+    assert "cannot be restored" in run_in_process(*command, status=2).stderr
+    assert "half replaced" in run_in_process("validate", "out", status=2).output
+    Path("out/.kaligen.swap").unlink()
+    run_in_process(*command)
+    assert state(folder) == new

@@ -180,7 +180,7 @@ def _apportioned(
     for share in cause.shares:
         without = statistics.get((share.key,))
         shares.append(replace(share, effect=now.value - without.value if without else None))
-    # What cannot be undone alone may well be the cause, so it goes before what did nothing.
+    # A setting whose effect is unknown sorts just ahead of those measured to have none.
     shares.sort(key=lambda s: -direction * s.effect if s.effect is not None else -1e-12)
     rest = None
     if reverted:

@@ -96,7 +96,8 @@ def _solution_files(setup: Setup, packs: Mapping[str, Source]) -> Iterator[Inspe
         for path in {path.resolve(): path for path in (*_beside(source), *named)}.values():
             for replay in wins[path] if path in named else _wins_in(path):
                 level = levels.get(replay.level.name)
-                # A file that merely lies there may be about another pack's level of this name.
+                # A file that the gate does not name may belong to another pack with the same level
+                # names, so its replays count only where the seed matches too.
                 if level and (path in named or level.seed == replay.level.seed):
                     unused.discard(path)
                     inspection.checked += 1

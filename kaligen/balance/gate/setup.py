@@ -21,7 +21,7 @@ from kaligen.generate.sources import Source, load_sources
 from kaligen.players import Player, load_player
 from kaligen.progress import SILENT, Progress
 
-# More would not fit a baseline that can be read again.
+# A baseline lists every stored level. With more, it would be too large for our JSON reader.
 MAX_STORED_LEVELS = 20_000
 
 

@@ -61,7 +61,8 @@ def command(
                     f"{out} holds a campaign with {wording.counted(len(lost), 'level')} that the "
                     f"plan has no place for: {wording.listed(lost)}. {advice}"
                 )
-            if builder.has_slots_to_fill and (out / PACK).is_file() and not (flags.force or again):
+            adds_levels = builder.has_slots_to_fill and (folder.path / PACK).is_file()
+            if adds_levels and not (flags.force or again):
                 raise refusal(f"{out} holds a campaign that the plan adds levels to. {advice}")
             campaign = builder.fill(workers, progress)
         folder.force |= bool(again)
