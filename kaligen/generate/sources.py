@@ -22,7 +22,7 @@ from kaligen.formats.level_data import content_hash
 from kaligen.formats.level_reading import LevelNames, load_levels, read_levels
 from kaligen.formats.level_settings import apply_settings
 from kaligen.formats.limits import MAX_LEVELS
-from kaligen.formats.problems import FileError, file_error, printable, shown, suggestion
+from kaligen.formats.problems import FileError, file_error, printable, refusal, shown, suggestion
 from kaligen.formats.profile import Profile, find_profile, is_builtin, load_profile
 from kaligen.formats.settings import Overrides, parse_settings
 from kaligen.formats.text import name_from
@@ -327,7 +327,7 @@ def pick_levels(sources: Sequence[Source], picks: Sequence[str]) -> list[Source]
     found = [{pick: _find(source, str(pick)) for pick in picks} for source in sources]
     for pick in picks:
         if not any(levels[pick] for levels in found):
-            raise InputError(_not_found(sources, str(pick)))
+            raise refusal(_not_found(sources, str(pick)))
     picked: list[Source] = []
     for source, levels in zip(sources, found, strict=True):
         if stored := tuple({level.name: level for level in levels.values() if level}.values()):
@@ -364,6 +364,4 @@ def _not_found(sources: Sequence[Source], pick: str) -> str:
     sizes = ", ".join(f"{source.name} has {len(source)}" for source in sources)
     names = [name for source in sources for name in source.names(0, _NAMES_TO_SUGGEST_FROM)]
     hint = "" if pick.isdigit() else suggestion(pick, names)
-    return printable(
-        f"--level: no level {shown(pick)}. Give a name, or a number from 1 ({sizes}){hint}"
-    )
+    return f"--level: no level {shown(pick)}. Give a name, or a number from 1 ({sizes}){hint}"

@@ -58,7 +58,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Plot:
-    """A plot. `draw` fills the axes it is given, and is called only if plots are wanted."""
+    """`draw` fills the axes it is given, and is called only if plots are wanted."""
 
     name: str
     """The stem of its file under plots/."""
@@ -80,7 +80,7 @@ class GalleryBoard:
 
 @dataclass(frozen=True)
 class Gallery:
-    """A gallery. It is on the page only."""
+    """Drawn boards. They are on the page only."""
 
     boards: Sequence[GalleryBoard]
 

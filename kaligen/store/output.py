@@ -81,12 +81,11 @@ class Output:
                     swaps.append((place, replacement))
         _refuse_overlap(swaps)
         swaps = [(place, each) for place, each in swaps if each.changed or each.removed]
-        if sum(len(each.changed) for _, each in swaps) > 1 or any(
-            each.removed for _, each in swaps
-        ):
+        renames = [(place, name) for place, each in swaps for name in each.changed]
+        if len(renames) > 1 or any(each.removed for _, each in swaps):
             self._swap(swaps)
-        elif swaps:  # one rename is whole by itself
-            ((place, (_, (name,), _)),) = swaps
+        elif renames:  # one rename is whole by itself
+            place, name = renames[0]
             with naming(place.path):
                 move(name, place.draft.new, place.draft.root)
         self.is_committed = True
@@ -109,22 +108,19 @@ class Output:
     def _open(self, place: Destination, *, is_run: bool = False) -> None:
         draft = place.draft
         for other in self._places:
-            for one, two in ((place, other), (other, place)):
-                is_above = two.draft.root.is_relative_to(one.path.resolve())
-                if other.draft.journal == draft.journal or (
-                    isinstance(one, OutputFile) and is_above
-                ):
-                    raise refusal(f"{one.path} is given for two outputs")
+            _refuse_clash(place, other)
+            _refuse_clash(other, place)
         self._places.append(place)
         with naming(place.path):
             self._make(draft.root)
-            busy, waited = f"another command is writing to {place.path}", False
+            waited = False
             while not draft.acquire(_POLL_SECONDS * waited):
                 # Another run can take days, and would leave a folder that this one must replace.
                 if is_run and (draft.root / UNFINISHED).exists():
                     raise refusal(f"another run is writing to {place.path}. {_WAIT}")
                 if not waited:
-                    self._warn(printable(f"{busy}; waiting for it"))
+                    busy = f"another command is writing to {place.path}; waiting for it"
+                    self._warn(printable(busy))
                 waited = True
             draft.clear()
             remove_abandoned_drafts(draft.root)
@@ -157,6 +153,13 @@ class Output:
         for folder in sorted(self._made, reverse=True):
             with suppress(OSError):  # it holds something
                 folder.rmdir()
+
+
+def _refuse_clash(one: Destination, other: Destination) -> None:
+    """One place cannot be named twice, and a file cannot hold the other place."""
+    holds_it = isinstance(one, OutputFile) and other.draft.root.is_relative_to(one.path.resolve())
+    if holds_it or one.draft.journal == other.draft.journal:
+        raise refusal(f"{one.path} is given for two outputs")
 
 
 def _refuse_overlap(swaps: list[tuple[Destination, Replacement]]) -> None:

@@ -205,7 +205,7 @@ def check_writable(path: Path, *, folder: bool = False) -> None:
 
 
 def needs_force(reason: str) -> NeedsForceError:
-    return NeedsForceError(*refusal(f"{reason}. Use --force to replace it").args)
+    return NeedsForceError(printable(f"{reason}. Use --force to replace it"))
 
 
 def in_the_way(path: Path) -> InputError:

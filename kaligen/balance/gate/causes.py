@@ -59,9 +59,7 @@ def find_causes(
     failures: Iterable[ClaimResult], changes: Mapping[str, SourceChanges], sampler: EngineSampler
 ) -> dict[Claim, Cause]:
     groups: dict[tuple[Matchup, int | None], list[ClaimResult]] = defaultdict(list)
-    for checked in sorted(
-        failures, key=lambda checked: -checked.excess / (checked.claim.scale or 1)
-    ):
+    for checked in sorted(failures, key=lambda checked: -checked.severity):
         if checked.claim.kind == "drift":
             groups[checked.claim.matchup, checked.claim.level].append(checked)
     causes: dict[Claim, Cause] = {}

@@ -159,6 +159,11 @@ class ClaimResult:
         return max(low - self.estimate.value, self.estimate.value - high)
 
     @property
+    def severity(self) -> float:
+        """`excess` in units of the claim's scale, by which different figures can be ranked."""
+        return self.excess / (self.claim.scale or 1)
+
+    @property
     def games_to_settle(self) -> int | None:
         """About how many more, if the figure stays put. None if no number would do."""
         if self.now is None:

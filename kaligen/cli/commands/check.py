@@ -64,9 +64,10 @@ def command(
                 result = update_baseline(setup, baseline, workers, progress, only, flags.force)
             else:
                 result = check_gate(setup, workers, progress)
+        data = gate_data(result)
         try:
             if folder:
-                flags.write_report(folder, gate_data(result), gate_report(result))
+                flags.write_report(folder, data, gate_report(result))
             if xml:
                 xml.write(junit_xml(result))
             output.commit()
@@ -74,7 +75,7 @@ def command(
             # A verdict holds without its files, but an update would claim what did not happen.
             if output.is_committed or not result.accepted:
                 _add_to_job_summary(result)
-                flags.print(gate_data(result), lambda: gate_summary(result))
+                flags.print(data, lambda: gate_summary(result))
     click.get_current_context().exit(result.exit_status)
 
 

@@ -78,7 +78,7 @@ def _deciding(result: GateResult) -> list[ClaimResult]:
 
 
 def _rank(checked: ClaimResult) -> tuple[bool, float]:
-    return checked.claim.figure != "win_rate", -checked.excess / (checked.claim.scale or 1)
+    return checked.claim.figure != "win_rate", -checked.severity
 
 
 def _problems(result: GateResult) -> Iterator[Finding]:
@@ -131,10 +131,9 @@ def _row(result: GateResult, checked: ClaimResult) -> list[str | Cell]:
 def _level_rows(result: GateResult) -> Iterator[list[str | Cell]]:
     groups: dict[tuple[str, Matchup, str], Counter[str]] = defaultdict(Counter)
     for checked in result.checks:
-        if checked.claim.level is not None:
-            groups[checked.claim.kind, checked.claim.matchup, checked.claim.figure][
-                checked.verdict
-            ] += 1
+        claim = checked.claim
+        if claim.level is not None:
+            groups[claim.kind, claim.matchup, claim.figure][checked.verdict] += 1
     for (kind, matchup, figure), verdicts in groups.items():
         counts = [verdicts.total(), *(verdicts[verdict] for verdict in _TONES)]
         names = [
@@ -202,7 +201,7 @@ def _plot(result: GateResult) -> Iterator[Plot]:
     drifts = [each for each in result.checks if each.claim.kind == "drift" and each.claim.scale]
     shown = [each for each in drifts if each.claim.level is None or each.verdict != "pass"]
     shown = [each for each in shown if sentences.interval_text(each) != "unknown"]
-    worst = sorted(shown, key=lambda each: -each.excess / each.claim.scale)[:_MOST_PLOTTED]
+    worst = sorted(shown, key=lambda each: -each.severity)[:_MOST_PLOTTED]
     if checks := [each for each in shown if any(each is other for other in worst)]:
         yield Plot(
             "drift",
