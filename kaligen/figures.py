@@ -48,6 +48,7 @@ COLUMNS = (
     Column("embellishments_used", "embellishments cleared in a target or group", listed=False),
     Column("knots_cleared", "knots cleared", listed=False),
     Column("unlocks", "moves of a locked piece", listed=False),
+    Column("win_bonus", "points for winning and for the moves left", sign=1),
 )
 COLUMN_NAMES = tuple(column.name for column in COLUMNS)
 SCORE_PARTS = tuple(column for column in COLUMNS if column.sign)

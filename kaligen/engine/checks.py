@@ -2,14 +2,16 @@
 
 import reprlib
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from kaligen.engine import level as limits
 from kaligen.engine.level import (
+    BOARD_LETTERS,
     EMPTY,
+    GAP,
     KINDS,
-    KNOTS,
-    PIECES,
+    MECHANICS,
     RULE_SETTINGS,
     SEED,
     SPAWNS,
@@ -24,7 +26,6 @@ from kaligen.errors import InputError
 
 KeyPath = tuple[str | int, ...]
 
-_LETTERS = EMPTY + PIECES + KNOTS
 _LEVELS_AT_ONCE = 4096
 
 
@@ -98,8 +99,22 @@ def _form_problems(level: Level) -> Iterator[Problem]:
     shape_problems = list(_shape_problems(level.board))
     yield from shape_problems
     if _are_rows(level.board):
-        yield from _letter_problems(level.board, _LETTERS, ("board",))
+        yield from _letter_problems(level.board, BOARD_LETTERS, ("board",))
     yield from _targets_problems(level, on_board=not shape_problems)
+    if level.ranks != () and not _are_ranks(level.ranks):
+        allowed = f"up to {limits.MAX_RANKS} whole scores, each above the one before"
+        yield _found(("ranks",), level.ranks, allowed)
+    if not isinstance(level.needs, tuple | list) or any(n not in MECHANICS for n in level.needs):
+        yield _found(("needs",), level.needs, f"a list of some of {', '.join(MECHANICS)}")
+
+
+def _are_ranks(ranks: Any) -> bool:
+    return (
+        isinstance(ranks, tuple | list)
+        and len(ranks) <= limits.MAX_RANKS
+        and all(map(limits.SCORE.accepts, ranks))
+        and all(low < high for low, high in pairwise(ranks))
+    )
 
 
 def _rules_problems(rules: Rules) -> Iterator[Problem]:
@@ -184,6 +199,9 @@ def _targets_problems(level: Level, *, on_board: bool) -> Iterator[Problem]:
         if any(row >= height or column >= width for row, column in places):
             last = square_name(height - 1, width - 1)
             message = f"the target at {target.at} leaves the board, which runs from a1 to {last}"
+            yield Problem((*path, "at"), message)
+        elif gaps := [place for place in places if level.board[place[0]][place[1]] == GAP]:
+            message = f"the target at {target.at} covers the gap on {square_name(*gaps[0])}"
             yield Problem((*path, "at"), message)
         elif shared := [place for place in places if place in owners]:
             other = targets[owners[shared[0]]]

@@ -1,7 +1,7 @@
 """A checked game, for people and their scripts."""
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kaligen.engine import stepping
 from kaligen.engine.checks import check_level, check_seed
-from kaligen.engine.level import EMPTY, KNOTS, MAX_SIDE, Level, Target
+from kaligen.engine.level import EMPTY, GAP, KNOTS, MAX_SIDE, Level, Target
 from kaligen.engine.notation import (
     Place,
     action_name,
@@ -39,9 +39,12 @@ class Step:
     spawn_cleared: tuple[str, ...]
     """Emptied because of what spawned."""
     points: int
-    """Of the move, before the chain multiplies them."""
+    """Of the move, before the chain adds to them."""
     link: int
     """The move's place in its chain, or 0 if it was not free."""
+    scored: dict[str, int] = field(default_factory=dict, compare=False)
+    """The change of score by its causes: `target`, `group`, `chain`, `spawn` (a target that new
+    pieces finished), `win`, `spare_moves` and `move`, which is negative. Zeros are left out."""
 
 
 class Game:
@@ -161,7 +164,8 @@ class Game:
         columns = " ".join(square_name(0, column)[0] for column in range(self._level.width))
         lines = [f"   {columns}   {columns}"]
         for number, (row, asked) in enumerate(zip(self.board, wanted, strict=True), 1):
-            lines.append(f"{number:2} {' '.join(row)}   {' '.join(asked.replace(chr(0), EMPTY))}")
+            marks = [GAP if on == GAP else ask for on, ask in zip(row, asked, strict=True)]
+            lines.append(f"{number:2} {' '.join(row)}   {' '.join(marks).replace(chr(0), EMPTY)}")
         lines.append(
             f"{self.status}: score {self.score}, moves {self.moves}, "
             f"targets left {self.targets_left}, specials {self.specials}"
@@ -212,7 +216,8 @@ class Game:
     def _why_off_board(self, place: Place) -> str | None:
         width, height = self._level.width, self._level.height
         if place[0] < height and place[1] < width:
-            return None
+            is_gap = self._level.board[place[0]][place[1]] == GAP
+            return f"{square_name(*place)} is a gap, where there is no square" if is_gap else None
         last = square_name(height - 1, width - 1)
         return f"{square_name(*place)} is off the board, which runs from a1 to {last}"
 
@@ -260,6 +265,7 @@ def _describe(action: str, path: tuple[str, ...], step: np.void) -> Step:
         removed=() if path else emptied,
         spawned=dict(zip(_names(spawned), map(chr, spawned[spawned > 0].tolist()), strict=True)),
         spawn_cleared=_names(step["spawn_cleared"]),
-        points=int(step["points"]),
+        points=int(step["target"] + step["group"]),
         link=int(step["link"]),
+        scored={name: int(step[name]) for name in stepping.SCORED if step[name]},
     )

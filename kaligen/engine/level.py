@@ -11,11 +11,14 @@ KINDS = "CHSP"
 PIECES = "CHSPE"
 KNOTS = "chspx"
 EMPTY = "."
+GAP = "_"
+BOARD_LETTERS = EMPTY + PIECES + KNOTS + GAP
 
 MIN_SIDE = 4
 MAX_SIDE = 16
 MAX_TARGETS = 16
 TARGET_SIZES = (4, 6)
+MAX_RANKS = 20
 MAX_SEED = 2**32 - 1
 
 # Within these limits no sum or product in a kernel leaves 64 bits, and no score leaves the 53
@@ -28,11 +31,16 @@ MAX_MOVES = 1_000_000
 
 Spawns = Literal["fresh", "fixed"]
 Theme = Literal["furnishing", "tailoring"]
+Mechanic = Literal["group", "knot", "embellishment", "unlock", "chain", "special"]
+
+MECHANICS: tuple[Mechanic, ...] = get_args(Mechanic)
 
 SEED = WholeType(0, MAX_SEED)
 SPAWNS = ChoiceType(get_args(Spawns))
 THEME = ChoiceType(get_args(Theme))
+CHAIN = ChoiceType(("multiply", "flat"))
 POINTS = WholeType(0, MAX_POINTS)
+SCORE = WholeType(-(2**53), 2**53)
 WEIGHT = WholeType(0, MAX_WEIGHT)
 
 
@@ -90,6 +98,20 @@ class Rules:
     max_moves: int = _rule(
         "max_moves", WholeType(1, MAX_MOVES), 500, "The move count at which a game times out."
     )
+    win: int = _rule("score.win", POINTS, 0, "Points for winning.", since=2)
+    spare_move: int = _rule(
+        "score.spare_move", POINTS, 0, "Points for each move that is left at a win.", since=2
+    )
+    chain: str = _rule(
+        "score.chain",
+        CHAIN,
+        "multiply",
+        "Whether link k of a chain scores k times its points, or once.",
+        since=2,
+    )
+    link: int = _rule(
+        "score.link", POINTS, 0, "Points for each link of a chain from the second on.", since=2
+    )
 
 
 RULE_SETTINGS = {
@@ -129,6 +151,10 @@ class Level:
     origin: Mapping[str, Any] | None = field(default=None, hash=False)
     measured: Mapping[str, Any] | None = field(default=None, hash=False)
     meta: Any = field(default=None, hash=False)
+    ranks: tuple[int, ...] = ()
+    """The designer's own score thresholds, which take the place of measured ones."""
+    needs: tuple[Mechanic, ...] = ()
+    """The mechanics without which it cannot be won on its own seed."""
 
     @property
     def width(self) -> int:
@@ -137,3 +163,8 @@ class Level:
     @property
     def height(self) -> int:
         return len(self.board)
+
+    @property
+    def square_count(self) -> int:
+        """The squares that exist, which leaves out the gaps."""
+        return sum(len(row) - row.count(GAP) for row in self.board)

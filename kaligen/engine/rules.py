@@ -6,6 +6,7 @@ from kaligen.engine.geometry import around, flood, full_windows, leads_to, nth_d
 from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.engine.state import (
     ANY_KIND,
+    FLAT_CHAIN,
     PLAYING,
     STUCK,
     TIMEOUT,
@@ -144,6 +145,19 @@ def group_points(rules: KernelRules, windows: int) -> int:
 
 
 @kernel
+def chain_bonus(rules: KernelRules, link: int, points: int) -> int:
+    """What a free move that is worth `points` gains from its place in the chain."""
+    if link < 2:
+        return 0
+    return rules.link + (0 if rules.chain == FLAT_CHAIN else (link - 1) * points)
+
+
+@kernel
+def win_bonus(rules: KernelRules, moves: int) -> int:
+    return rules.win + rules.spare_move * (rules.max_moves - moves)
+
+
+@kernel
 def count_move(rules: KernelRules, counters: Counters, clearing: Clearing) -> tuple[Counters, int]:
     """The counters after a move that completed `clearing`, and how many pieces spawn."""
     score, moves = counters.score - rules.move_cost, counters.moves + 1
@@ -153,7 +167,8 @@ def count_move(rules: KernelRules, counters: Counters, clearing: Clearing) -> tu
             score, moves, counters.specials, credit % RATE_UNIT, 0, 0
         ), credit // RATE_UNIT
     link = counters.chain + 1
-    gain = link * (clearing.target_points + group_points(rules, clearing.windows))
+    points = clearing.target_points + group_points(rules, clearing.windows)
+    gain = points + chain_bonus(rules, link, points)
     total = counters.chain_total + gain
     earned_before = _earns_special(rules, counters.chain, counters.chain_total)
     specials = counters.specials + (_earns_special(rules, link, total) and not earned_before)
@@ -235,6 +250,8 @@ def play(
         pieces, link, specials = 0, 0, counters.specials - 1
     board, stream, landed, spawn_cleared, spawn_points = spawn(setup, board, pieces, stream)
     score = counters.score + spawn_points
+    if is_won(board):
+        score += win_bonus(setup.rules, counters.moves)
     counters = Counters(
         score, counters.moves, specials, counters.credit, counters.chain, counters.chain_total
     )

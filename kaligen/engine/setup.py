@@ -22,7 +22,7 @@ from kaligen.engine.bits import (
     stride,
 )
 from kaligen.engine.compiler import kernel, routine
-from kaligen.engine.level import EMPTY, KNOTS, MAX_SIDE, PIECES, Rules
+from kaligen.engine.level import EMPTY, GAP, KNOTS, MAX_SIDE, PIECES, Rules
 from kaligen.engine.notation import SPECIAL_TEXT, Place, parse_action, square_name
 from kaligen.engine.records import NARROW_SIDE, Record, encode_rules
 from kaligen.engine.slots import Slots
@@ -49,6 +49,7 @@ for _piece, _knot, _kinds in zip(PIECES, KNOTS, _LETTER_KINDS, strict=True):
 _KNOT_LETTER = _PIECE_LETTER.copy()
 _KNOT_LETTER[list(_LETTER_KINDS)] = list(KNOTS.encode())
 _FIRST_KNOT_LETTER = ord("a")
+_GAP_LETTER = ord(GAP)
 
 
 def width_for(columns: int, rows: int) -> Width:
@@ -135,9 +136,11 @@ def set_up(level: Record, targets: Slots[Bits]) -> tuple[LevelSetup, Position]:
         targets[index] = none
     for row in range(level.height):
         for column in range(level.width):
+            letter = level.letters[row, column]
+            if letter == _GAP_LETTER:
+                continue
             square = square_at(none, row, column)
             squares |= square
-            letter = level.letters[row, column]
             if _KINDS_OF_LETTER[letter]:
                 fits |= in_layers(square, _KINDS_OF_LETTER[letter])
                 if letter >= _FIRST_KNOT_LETTER:

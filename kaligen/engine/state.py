@@ -4,11 +4,14 @@ from collections import namedtuple
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kaligen.engine.bits import Bits, Layers
+from kaligen.engine.level import CHAIN
 from kaligen.engine.records import RULES_RECORD
 from kaligen.engine.slots import Slots
 
 # A set of kinds is a number with bit 1 << k for kind k, in the order C, H, S, P.
 ANY_KIND = 0b1111
+
+FLAT_CHAIN = CHAIN.encode("flat")
 
 STATUSES = ("playing", "won", "stuck", "timeout")
 PLAYING, WON, STUCK, TIMEOUT = range(len(STATUSES))
@@ -29,7 +32,7 @@ else:
 class LevelSetup(NamedTuple):
     """What stays the same throughout a level."""
 
-    squares: Bits
+    squares: Bits  # those that exist: a gap is not among them
     asks: Layers  # the squares of all targets, finished or not, by the kind that they ask for
     targets: Slots[Bits]
     target_count: int
@@ -81,7 +84,7 @@ class Outcome(NamedTuple):
     cleared: Bits  # by the move itself, or by the special move
     link: int  # 0 unless the move was free
     windows: int
-    target_points: int  # of the move, before the chain multiplies them
+    target_points: int  # of the move, before the chain adds to them
     group_points: int
     spawned: Layers
     spawn_cleared: Bits

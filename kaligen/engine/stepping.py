@@ -39,10 +39,13 @@ GAME_RECORD = np.dtype(
     ],
     align=True,
 )
+SCORED = ("target", "group", "chain", "spawn", "win", "spare_moves", "move")
+"""Where the points of an action can come from."""
+
 STEP_RECORD = np.dtype(
     [
         ("link", "i8"),
-        ("points", "i8"),
+        *((name, "i8") for name in SCORED),
         ("cleared", "u1", _GRID),
         ("spawned", "u1", _GRID),  # letters
         ("spawn_cleared", "u1", _GRID),
@@ -84,7 +87,14 @@ def advance(width: Width, games: Any, code: int, steps: Any) -> None:
         action = coded_action(setup.squares, code)
         position, game.stream, outcome = rules.play(setup, position, action, game.stream)
         step.link = outcome.link
-        step.points = outcome.target_points + outcome.group_points
+        step.target, step.group = outcome.target_points, outcome.group_points
+        step.chain = rules.chain_bonus(setup.rules, outcome.link, step.target + step.group)
+        step.spawn = outcome.spawn_points
+        if rules.is_won(position.board):
+            step.win = setup.rules.win
+            step.spare_moves = rules.win_bonus(setup.rules, position.counters.moves) - step.win
+        if action.source:
+            step.move = -setup.rules.move_cost
         write_value(step.cleared, outcome.cleared, 1)
         write_value(step.spawn_cleared, outcome.spawn_cleared, 1)
         write_letters(step.spawned, any_layer(outcome.spawned), outcome.spawned, nothing(width))

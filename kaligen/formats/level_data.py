@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any, get_args
 
 from kaligen.engine.level import (
+    GAP,
     MAX_SEED,
     MAX_SIDE,
     MAX_TARGETS,
@@ -35,18 +36,18 @@ from kaligen.formats.rules import LATER_SETTINGS, rules_to_data
 from kaligen.formats.values import ANYTHING
 from kaligen.formats.yaml_text import parse_yaml, yaml_text
 
-_KEYS = {"format", *LevelFile.model_fields}
+_KEYS = {"format", *LevelFile.model_fields} - {"ranks", "needs"}
 _REQUIRED = {"format", "name", "board", "targets", "rules"}
 _SPAWNS = {name: name for name in get_args(Spawns)}
 _THEMES = {name: name for name in get_args(Theme)}
-_CLEAN_LETTERS = re.compile(f"[A-Za-z.]{{0,{MAX_SIDE**2}}}")
+_CLEAN_LETTERS = re.compile(f"[A-Za-z._]{{0,{MAX_SIDE**2}}}")
 _json = json.JSONEncoder().encode
 
 
 def level_to_data(level: Level) -> dict[str, Any]:
     """As JSON holds it."""
     data = {
-        "format": _format_for(level.rules),
+        "format": format_for(level),
         "name": level.name,
         "seed": level.seed,
         "spawns": level.spawns,
@@ -55,6 +56,10 @@ def level_to_data(level: Level) -> dict[str, Any]:
         "targets": [{"at": target.at, "pattern": list(target.pattern)} for target in level.targets],
         "rules": rules_to_data(level.rules),
     }
+    if level.ranks:
+        data["ranks"] = [int(score) for score in level.ranks]
+    if level.needs:
+        data["needs"] = list(level.needs)
     if level.origin is not None:
         data["origin"] = dict(level.origin)
     if level.measured is not None:
@@ -64,9 +69,16 @@ def level_to_data(level: Level) -> dict[str, Any]:
     return data
 
 
-def _format_for(rules: Rules) -> str:
-    used = [rule.since for rule in LATER_SETTINGS if rule.is_stored(getattr(rules, rule.name))]
-    return LEVEL_FORMATS[max(used, default=1)]
+def later_features(level: Level) -> dict[str, int]:
+    """What it uses that the first format lacks, each with the version that brought it."""
+    rules = level.rules
+    used = {it.key: it.since for it in LATER_SETTINGS if it.is_stored(getattr(rules, it.name))}
+    others = {"gaps": GAP in "".join(level.board), "ranks": level.ranks, "needs": level.needs}
+    return used | {name: 2 for name, is_used in others.items() if is_used}
+
+
+def format_for(level: Level) -> str:
+    return LEVEL_FORMATS[max(later_features(level).values(), default=1)]
 
 
 def content_hash(level: Level) -> str:

@@ -24,11 +24,22 @@ from kaligen.formats.rules import (
     rules_in,
     with_rules,
 )
-from kaligen.formats.values import ANYTHING, Count, Data, Keyed, Name, Real, Share, Text, Value
+from kaligen.formats.values import (
+    ANYTHING,
+    Choice,
+    Count,
+    Data,
+    Keyed,
+    Name,
+    Real,
+    Share,
+    Text,
+    Value,
+)
 from kaligen.formats.yaml_text import Wrapped
 
 LEVEL_FORMATS = {rule.since: f"kali-level/{rule.since}" for rule in engine.RULE_SETTINGS.values()}
-"""By version. A level is written in the earliest that has all the settings that it uses."""
+"""By version. A level is written in the earliest that has all that it uses."""
 
 _LONGEST_DRAWING = 65_536
 _MOST_ITEMS = 1000  # rows or targets; of fewer, the engine says more exactly what is wrong
@@ -103,7 +114,7 @@ def _plain_key(key: str) -> str:
 
 SQUARE = _Square()
 ORIGIN = Keyed("keys to values", _notes)
-BoardRows = Annotated[tuple[str, ...], Drawing(engine.EMPTY + engine.PIECES + engine.KNOTS)]
+BoardRows = Annotated[tuple[str, ...], Drawing(engine.BOARD_LETTERS)]
 
 
 class TargetFile(Model):
@@ -197,9 +208,14 @@ class LevelFile(Model):
     """fresh deals anew for each attempt; fixed always uses the level's seed."""
     theme: ThemeChoice = "furnishing"
     board: BoardRows
-    """Top row first. C H S P are pieces, E an embellishment, c h s p x knots, and . is empty."""
+    """Top row first. C H S P are pieces, E an embellishment, c h s p x knots, . is empty and _
+    a gap."""
     targets: Many[TargetFile]
     rules: RulesFile = RulesFile()
+    ranks: Many[Annotated[int, reader_of(engine.SCORE)]] = ()
+    """Your own score thresholds, rising. Nothing overwrites them."""
+    needs: Many[Annotated[engine.Mechanic, Choice(*engine.MECHANICS)]] = ()
+    """The mechanics without which it cannot be won. `validate` and the gate prove it."""
     origin: Annotated[dict[str, Any], ORIGIN] | None = None
     """Where a generated level came from."""
     measured: Measured | None = None
@@ -225,4 +241,6 @@ class LevelFile(Model):
             origin=self.origin,
             measured=None if self.measured is None else self.measured.figures(),
             meta=self.meta,
+            ranks=self.ranks,
+            needs=self.needs,
         )

@@ -33,6 +33,7 @@ GAME_ROW = np.dtype(
         *((name, "i8") for name in COLUMN_NAMES),
         ("seed", "u4"),
         ("status", "u1"),
+        ("idle", "i4"),  # moves since it first came as near to a win as it ever did
         ("chains", "i4", (CHAIN_LENGTHS,)),  # by length, from 1
         ("unfilled", "u2", (MAX_SIDE,)),  # target squares not locked: bit c of row r
     ],
@@ -77,7 +78,9 @@ def _seeds(level: Record, key: int, game: int) -> tuple[int, Stream]:
 
 
 @kernel
-def _count_clearing(row: Record, before: Board, action: Action, outcome: Outcome) -> None:
+def _count_clearing(
+    row: Record, setup: LevelSetup, before: Board, action: Action, outcome: Outcome
+) -> None:
     moved = rules.shift(before, action)
     wild = rules.embellishments(moved.fits, moved.pieces)
     wild_later = (wild & ~outcome.cleared) | rules.embellishments(
@@ -92,7 +95,8 @@ def _count_clearing(row: Record, before: Board, action: Action, outcome: Outcome
         row.embellishments_used += count(wild & outcome.cleared)
         row.groups += outcome.windows > 0
         row.group_points += outcome.group_points
-        row.chain_bonus += (link - 1) * (outcome.target_points + outcome.group_points)
+        points = outcome.target_points + outcome.group_points
+        row.chain_bonus += rules.chain_bonus(setup.rules, link, points)
         row.longest_chain = max(row.longest_chain, link)
         chains = row.chains
         if link <= len(chains):
@@ -102,10 +106,17 @@ def _count_clearing(row: Record, before: Board, action: Action, outcome: Outcome
 
 
 @kernel
+def _unfilled(setup: LevelSetup, board: Board) -> Bits:
+    return board.wanted & ~rules.locked(setup, board)
+
+
+@kernel
 def _count_ending(row: Record, setup: LevelSetup, start: Position, end: Position) -> None:
-    unfilled: Bits = end.board.wanted & ~rules.locked(setup, end.board)
+    unfilled = _unfilled(setup, end.board)
     row.score, row.moves = end.counters.score, end.counters.moves
     row.move_cost = end.counters.moves * setup.rules.move_cost
+    if rules.is_won(end.board):
+        row.win_bonus = rules.win_bonus(setup.rules, end.counters.moves)
     row.specials_earned = row.specials_used + end.counters.specials
     row.knots_cleared = count(start.board.knots) - count(end.board.knots)
     row.targets_left = rules.targets_left(setup, end.board)
@@ -129,6 +140,7 @@ def run_games(
             spawns, own = _seeds(levels[index], key, first_game + game)
             row.seed = spawns
             position, turn, unlocks = start, 0, 0
+            fewest, nearest_at = count(_unfilled(setup, start.board)), 0
             while rules.status(setup, position) == PLAYING:
                 action, own = _choose(setup, position, policy, turn, own)
                 if len(log):
@@ -138,7 +150,11 @@ def run_games(
                 unlocks += bool(action.source & rules.locked(setup, before))
                 position, spawns, outcome = rules.play(setup, position, action, spawns)
                 if outcome.cleared | outcome.spawn_cleared:
-                    _count_clearing(row, before, action, outcome)
+                    _count_clearing(row, setup, before, action, outcome)
+                left = count(_unfilled(setup, position.board))
+                if left < fewest:
+                    fewest, nearest_at = left, position.counters.moves
+            row.idle = position.counters.moves - nearest_at
             row.status, row.unlocks = rules.status(setup, position), unlocks
             _count_ending(row, setup, start, position)
 

@@ -4,6 +4,7 @@ from fractions import Fraction
 
 DEFAULT_WEIGHTS = {"C": 24, "H": 24, "S": 24, "P": 24, "E": 4}
 DEFAULT_SCORE = {"target4": 1000, "target6": 2000, "group4": 100, "group6": 250, "move": 70}
+DEFAULT_SCORE |= {"win": 0, "spare_move": 0, "chain": "multiply", "link": 0}
 
 
 def name(square):
@@ -85,6 +86,7 @@ class NaiveGame:
                 letters = [self.board[square] for square in window]
                 if (
                     "." not in letters
+                    and "_" not in letters
                     and len({letter.upper() for letter in letters} - {"E", "X"}) <= 1
                     and any(letter.isupper() for letter in letters)
                     and not any(map(self.is_locked, window))
@@ -125,6 +127,9 @@ class NaiveGame:
             self.move(*map(place, action.split("-")))
         while self.targets and not self.pieces() and self.rate > 0:
             self.spawn(1)
+        if not self.targets:
+            self.score += self.points["win"]
+            self.score += self.points["spare_move"] * (self.max_moves - self.moves)
 
     def move(self, source, destination):
         self.board[destination], self.board[source] = self.board[source], "."
@@ -134,8 +139,12 @@ class NaiveGame:
         if is_free:
             points += [0, self.points["group4"], self.points["group6"]][windows]
             self.link += 1
-            self.score += self.link * points
-            self.total += self.link * points
+            if self.points["chain"] == "multiply":
+                points *= self.link
+            if self.link >= 2:
+                points += self.points["link"]
+            self.score += points
+            self.total += points
             if self.link >= 2 and self.total >= self.special["threshold"] and not self.rewarded:
                 self.rewarded = True
                 self.specials += self.special["clears"] > 0

@@ -48,16 +48,23 @@ def made_up_level(width, height, rng):
             taken |= squares
             pattern = ["".join(rng.choice(kinds) if m == "#" else m for m in row) for row in shape]
             targets.append({"at": name((top, left)), "pattern": pattern})
+    gaps = rng.choice([0, 0, 0.1, 0.3])
+    board = [
+        "".join(
+            "_" if (r, c) not in taken and rng.random() < gaps else letter
+            for c, letter in enumerate(row)
+        )
+        for r, row in enumerate(board)
+    ]
+    points = ("target4", "target6", "group4", "group6", "move", "win", "spare_move", "link")
     rules = {
         "spawn": {
             "rate": rng.choice([0, 0.333, 1, 2.5, 4, 40]),
             "weights": {kind: rng.choice([1, 24, 10**8]) for kind in kinds}
             | {"E": rng.randint(0, 9)},
         },
-        "score": {
-            key: rng.choice([0, 7, 250, 10**9])
-            for key in ("target4", "target6", "group4", "group6", "move")
-        },
+        "score": {key: rng.choice([0, 7, 250, 10**9]) for key in points}
+        | {"chain": rng.choice(["multiply", "flat"])},
         "special": {"threshold": rng.choice([0, 0, 600]), "clears": rng.choice([0, 1, 8, 300])},
         "max_moves": rng.choice([3, 15, 15]),
     }
@@ -94,7 +101,8 @@ def test_every_step_equals_the_naive_twin():
                 break
             # Random moves alone would hardly ever complete anything.
             action = rng.choice(actions) if rng.random() < 0.3 else choose_action(greedy, game)
-            step = game.play(action)
+            before, step = game.score, game.play(action)
+            assert sum(step.scored.values()) == game.score - before
             twin.play(action)
             seen.update(
                 special=bool(step.removed), chain=step.link > 1, by_spawn=bool(step.spawn_cleared)

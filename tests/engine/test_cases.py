@@ -41,13 +41,14 @@ def test_a_named_rule(case):
     assert played(case, case["moves"]).result() == case["result"]
 
 
-def test_the_longer_replays():
-    for case in read_cases("replays"):
+@pytest.mark.parametrize("cases", ["replays", "scores", "gaps"])
+def test_the_longer_replays(cases):
+    for case in read_cases(cases):
         assert played(case, case["moves"]).result() == case["result"], name_of(case)
 
 
 def test_the_naive_twin_is_itself_right():
-    for case in NAMED:
+    for case in NAMED + read_cases("scores") + read_cases("gaps"):
         twin = NaiveGame(case["level"], case.get("seed", case["level"].get("seed", 0)))
         for action in case["moves"]:
             twin.play(action)
@@ -62,6 +63,19 @@ def test_an_illegal_action_is_refused_and_changes_nothing(case):
         game.play(case["moves"][-1])
     assert game.result() == before
     assert game.history == tuple(case["moves"][:-1])
+
+
+@pytest.mark.parametrize("action", ["a1-b1", "b1-a2"])
+def test_a_gap_is_no_square(action):
+    board = ["C_..", "....", "....", "...."]
+    game = Game(level_from_data({"board": board, "targets": [{"at": "a3", "pattern": "CC CC"}]}))
+    with pytest.raises(IllegalActionError, match="b1 is a gap"):
+        game.play(action)
+
+
+def test_no_target_covers_a_gap(refusal):
+    level = {"board": ["C_..", *["...."] * 3], "targets": [{"at": "a1", "pattern": "CC CC"}]}
+    assert "covers the gap on b1" in refusal(level_from_data, level)
 
 
 def test_a_cpu_without_special_instructions_plays_alike():

@@ -8,7 +8,7 @@ import pytest
 from tests.release.transcript import WORKSPACE
 from tests.support import copy_of_package, insert, run_python
 
-DECLARATION = '    tip: int = _rule("score.tip", POINTS, 0, "Paid for each move.", since=2)\n'
+DECLARATION = '    tip: int = _rule("score.tip", POINTS, 0, "Paid for each move.", since=3)\n'
 GATE = "{sources: [mine.yaml, mine.jsonl], players: [random], tolerance: {mean_score: 300}}"
 
 
@@ -46,7 +46,7 @@ def test_at_its_default_it_changes_no_file_and_no_hash(kaligen, changed, tmp_pat
 def test_files_flags_schemas_and_the_engine_all_follow(kaligen, changed, tmp_path):
     changed("generate normal --set score.tip=70 --out one.json")
     level = json.loads((tmp_path / "one.json").read_bytes())
-    assert (level["format"], level["rules"]["score"]["tip"]) == ("kali-level/2", 70)
+    assert (level["format"], level["rules"]["score"]["tip"]) == ("kali-level/3", 70)
     assert "Upgrade kaligen" in kaligen("show", "one.json", status=2).stderr
     changed("pack one.json --set score.tip=-1 --out other.json", status=2)
     for kind in ("level", "profile"):
