@@ -7,12 +7,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from kaligen.engine.level import Level
+from kaligen.engine.level import MAX_POINTS, Level
 from kaligen.errors import InputError
 from kaligen.formats.level_data import content_hash
 from kaligen.formats.problems import printable, refusal, shown
 from kaligen.formats.values import Number, Whole, tidy
-from kaligen.measure.ranks import DEFAULT_PERCENTILES, rank_thresholds
+from kaligen.measure.ranks import DEFAULT_PERCENTILES, least_winning_score, rank_thresholds
+from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial
 from kaligen.players import Player, load_player
 from kaligen.progress import SILENT, Progress
@@ -30,6 +31,7 @@ _USUAL_GAMES = 4000
 _MOST_GAMES = 1_000_000
 _SOLUTION_KEYS = ("par", "optimal", "solution")
 _GAME_KEYS = ("win_rate", "win_rate_low", "win_rate_high", "games", "ranks", "rank_percentiles")
+_METHOD_KEYS = ("player", "player_hash", "rank_step", "confirmed", "content")
 
 
 def solution_figures(solution: Solution) -> Figures:
@@ -38,25 +40,52 @@ def solution_figures(solution: Solution) -> Figures:
     return {"par": solution.par, "optimal": solution.optimal, "solution": " ".join(solution.moves)}
 
 
-def game_figures(
-    level: Level, player: Player, games: int, percentiles: Sequence[float] | None = None
-) -> Figures:
-    """From games that no search plays. They follow from the level's seed, and so repeat."""
-    tally = Trial([level], player, 0, "measured", games).count()
+def confirming_games(level: Level, player: Player, games: int) -> Tally:
+    """The games that accept or reject a candidate. They follow from its seed, and so repeat."""
+    return Trial([level], player, 0, "measured", games).count()
+
+
+def win_rate_bounds(tally: Tally) -> tuple[float, float]:
+    """The interval of one level's win rate, rounded outwards as it is stored."""
     rate = tally.estimate("win_rate", "these_levels", CONFIDENCE)
     assert rate.low is not None and rate.high is not None
+    low, high = math.floor(rate.low * _PLACES), math.ceil(rate.high * _PLACES)
+    return tidy(low / _PLACES), tidy(high / _PLACES)
+
+
+def game_figures(
+    level: Level,
+    player: Player,
+    games: int,
+    percentiles: Sequence[float] | None = None,
+    step: int = 1,
+    confirmed: tuple[float, float] | None = None,
+) -> Figures:
+    """A level's win rate and, with `percentiles`, its ranks in multiples of `step`.
+
+    For a level that `confirming_games` accepted, give their bounds as `confirmed`. Those games
+    flatter it, so its figures then come from a further sample.
+    """
+    if confirmed:
+        tally = Trial([level], player, 0, "further", games).count()
+    else:
+        tally = confirming_games(level, player, games)
+    low, high = win_rate_bounds(tally)
     figures = {
-        "win_rate": tidy(round(rate.value * _PLACES) / _PLACES),
-        "win_rate_low": tidy(math.floor(rate.low * _PLACES) / _PLACES),
-        "win_rate_high": tidy(math.ceil(rate.high * _PLACES) / _PLACES),
+        "win_rate": tidy(round(tally.value("win_rate") * _PLACES) / _PLACES),
+        "win_rate_low": low,
+        "win_rate_high": high,
         "games": games,
         "player": player.name,
         "player_hash": player_hash(player),
     }
     if percentiles:
-        figures["ranks"] = rank_thresholds(tally.win_scores.numbers(), percentiles)
+        scores, least = tally.win_scores.numbers(), least_winning_score(level)
+        figures["ranks"] = rank_thresholds(scores, percentiles, step, least)
         figures["rank_percentiles"] = list(map(tidy, percentiles))
-    return figures
+        if step != 1:
+            figures["rank_step"] = step
+    return figures | ({"confirmed": list(confirmed)} if confirmed else {})
 
 
 def player_hash(player: Player) -> str:
@@ -67,7 +96,7 @@ def player_hash(player: Player) -> str:
 
 def with_figures(level: Level, figures: Mapping[str, Any]) -> Level:
     """The level with these figures in place of ours. Keys that a user added are kept."""
-    ours = (*_SOLUTION_KEYS, *_GAME_KEYS, "player", "player_hash", "content")
+    ours = (*_SOLUTION_KEYS, *_GAME_KEYS, *_METHOD_KEYS)
     others = {key: value for key, value in (level.measured or {}).items() if key not in ours}
     return replace(level, measured={**figures, **others, "content": content_hash(level)})
 
@@ -81,6 +110,9 @@ class Measurement:
     player: Player | None = None
     games: int = _USUAL_GAMES
     percentiles: Sequence[float] | None = None
+    step: int = 1
+    confirm: bool = False
+    """Whether to play the games that accept or reject it too, as for a level that was picked."""
 
 
 def take(measurement: Measurement) -> tuple[Level, Solution | None]:
@@ -88,7 +120,10 @@ def take(measurement: Measurement) -> tuple[Level, Solution | None]:
     solution = solve_level(level) if measurement.solve else None
     figures = solution_figures(solution) if solution else {}
     if player:
-        figures |= game_figures(level, player, measurement.games, measurement.percentiles)
+        games, ranks = measurement.games, (measurement.percentiles, measurement.step)
+        confirming = measurement.confirm and confirming_games(level, player, games)
+        confirmed = win_rate_bounds(confirming) if confirming else None
+        figures |= game_figures(level, player, games, *ranks, confirmed)
     return with_figures(level, figures), solution
 
 
@@ -121,7 +156,9 @@ def _due(level: Level, player: Player | None) -> Measurement:
         return Measurement(level, solve)
     try:
         games = Whole(1, _MOST_GAMES).read(had.get("games", _USUAL_GAMES))
-        return Measurement(level, solve, player or _named_player(had), games, _percentiles(had))
+        step = Whole(1, MAX_POINTS).read(had.get("rank_step", 1))
+        player = player or _named_player(had)
+        return Measurement(level, solve, player, games, _percentiles(had), step, "confirmed" in had)
     except ValueError as error:
         raise refusal(f"level {shown(level.name)}: measured: {error}") from None
 
