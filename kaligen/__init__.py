@@ -7,6 +7,7 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from kaligen.engine import display as _display
 from kaligen.errors import (
     IllegalActionError,
     InputError,
@@ -64,6 +65,14 @@ _HOMES = {
 # For `gymnasium.make("kaligen:Kali-v0")`. Importing Gymnasium here would slow every command.
 if sys.modules.get("gymnasium"):
     import_module(f"{__name__}.play.registration").register_environment()
+
+
+def _draw(subject: Any) -> Any:
+    """Imported on first use, since only a notebook asks."""
+    return import_module(f"{__name__}.report.board.notebook").notebook_svg(subject)
+
+
+_display.draw = _draw
 
 
 def __getattr__(name: str) -> Any:

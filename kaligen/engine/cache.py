@@ -1,14 +1,15 @@
 """Compiled kernels on disk, filed under a hash of their sources.
 
 It replaces numba's own cache, which misses an edit to a called function in another file, raises
-when no folder is writable, and keeps an index that two processes can write at once.
+when no folder is writable, and keeps an index that two processes can write at once. It leans on
+numba's private parts, so wherever one of them fails, the kernel is compiled without a cache.
 """
 
 import hashlib
 import os
 import pickle
 import sys
-import tempfile
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -18,9 +19,6 @@ from typing import Any
 import llvmlite
 import numba
 import numpy as np
-from numba.core.compiler import CompileResult
-from numba.core.runtime import rtsys
-from numba.core.serialize import dumps
 
 from kaligen.version import PACKAGE, package_hash
 
@@ -31,14 +29,31 @@ _DIGEST_BYTES = hashlib.sha256().digest_size
 class KernelCache:
     """What a numba dispatcher asks of its cache. One file holds one build of one kernel."""
 
-    cache_path = None
-
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], fallback: Any) -> None:
+        self._fallback = fallback
         self._name = function.__qualname__
         own_package = Path(function.__code__.co_filename).resolve().parent
         self._identity = (function.__module__, package_hash(_ENGINE), package_hash(own_package))
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
+    def load_overload(self, *arguments: Any, **keywords: Any) -> Any:
+        with suppress(Exception):
+            if (result := self._load(*arguments, **keywords)) is not None:
+                return result
+        _announce_compiling()
+        return None
+
+    def save_overload(self, *arguments: Any, **keywords: Any) -> None:
+        with suppress(Exception):
+            self._save(*arguments, **keywords)
+
+    def __getattr__(self, name: str) -> Any:
+        """Whatever else numba asks, it gets the answer of its own empty cache."""
+        return getattr(self._fallback, name)
+
+    def _load(self, signature: Any, context: Any) -> Any:
+        from numba.core.compiler import CompileResult
+        from numba.core.runtime import rtsys
+
         # All that loading needs of `context.refresh()`, which would add half a second to each run.
         rtsys.initialize(context)
         name = self._file_name(signature, context.codegen())
@@ -48,10 +63,11 @@ class KernelCache:
                 digest, payload = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
                 if hashlib.sha256(payload).digest() == digest:
                     return CompileResult._rebuild(context, *pickle.loads(payload))
-        _announce_compiling()
         return None
 
-    def save_overload(self, signature: Any, result: Any) -> None:
+    def _save(self, signature: Any, result: Any) -> None:
+        from numba.core.serialize import dumps
+
         if result.library.has_dynamic_globals:
             return
         name = self._file_name(signature, result.codegen)
@@ -60,9 +76,6 @@ class KernelCache:
             with suppress(OSError):
                 _write_whole(folder / name, hashlib.sha256(payload).digest() + payload)
                 return
-
-    def flush(self) -> None:
-        """Nothing on disk can go stale."""
 
     def _file_name(self, signature: Any, codegen: Any) -> str:
         build = (
@@ -90,10 +103,13 @@ def cache_folders() -> Iterator[Path]:
 
 def _write_whole(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        draft = Path(scratch) / path.name
+    # Not `tempfile`, which on Windows retries for hours in a folder that an ACL denies.
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
         draft.write_bytes(content)
         draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 @cache

@@ -30,5 +30,6 @@ def routine(function: Function) -> Function:
 def entry(function: Function) -> Function:
     """A kernel for Python to call. It is cached on disk, and runs without the GIL."""
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
-    dispatcher._cache = KernelCache(function)
+    if hasattr(dispatcher, "_cache"):
+        dispatcher._cache = KernelCache(function, dispatcher._cache)
     return cast(Function, dispatcher)

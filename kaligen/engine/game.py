@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from kaligen.engine import stepping
 from kaligen.engine.checks import check_level, check_seed
+from kaligen.engine.display import Displayed
 from kaligen.engine.level import EMPTY, GAP, KNOTS, MAX_SIDE, Level, Target
 from kaligen.engine.notation import (
     Place,
@@ -47,7 +48,7 @@ class Step:
     pieces finished), `win`, `spare_moves` and `move`, which is negative. Zeros are left out."""
 
 
-class Game:
+class Game(Displayed):
     """One game of a level. `seed` starts the stream of spawns, and defaults to the level's."""
 
     def __init__(self, level: Level, seed: int | None = None) -> None:

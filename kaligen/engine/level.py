@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple, get_args
 
+from kaligen.engine.display import Displayed
 from kaligen.engine.notation import parse_square
 from kaligen.engine.setting_types import ChoiceType, RateType, SettingType, WeightsType, WholeType
 
@@ -138,7 +139,7 @@ class Target:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Level:
+class Level(Displayed):
     """A starting board with its targets and rules. It is checked when it is read or played."""
 
     board: tuple[str, ...]

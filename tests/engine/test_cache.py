@@ -29,8 +29,8 @@ def probe(tmp_path):
     )
     (tmp_path / "kaligen" / "players" / "probe.py").write_text(PROBE, encoding="utf-8")
 
-    def run(cache=tmp_path / "cache"):
-        script = "from kaligen.players.probe import halfway; print(halfway(10))"
+    def run(cache=tmp_path / "cache", first="pass"):
+        script = f"{first}; from kaligen.players.probe import halfway; print(halfway(10))"
         done = run_python("-Bc", script, cwd=tmp_path, KALIGEN_CACHE_DIR=str(cache))
         return int(done.stdout), "Compiling" in done.stderr
 
@@ -54,6 +54,12 @@ def test_a_damaged_cache_is_compiled_anew(probe, tmp_path):
 def test_it_runs_where_no_cache_can_be_written(probe, tmp_path):
     (tmp_path / "a file").touch()
     assert probe(tmp_path / "a file" / "cache") == (5, True)
+
+
+def test_it_runs_uncached_where_numba_s_private_parts_have_changed(probe):
+    probe()
+    gone = "from numba.core.compiler import CompileResult as C; del C._rebuild, C._reduce"
+    assert probe(first=gone) == (5, True)
 
 
 def test_kernels_call_only_kernels_whose_sources_the_cache_watches():
