@@ -3,6 +3,8 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -23,12 +25,15 @@ from kaligen.formats.settings import (
     flat_values,
     parse_settings,
 )
-from kaligen.formats.text import is_file, missing_file, name_from
+from kaligen.formats.text import is_file, is_folder, missing_file, name_from
 from kaligen.formats.values import Name, Span
 from kaligen.formats.yaml_text import yaml_text
 from kaligen.version import PACKAGE
 
 PROFILE_NAMES = ("easy", "normal", "hard", "master")
+"""The four difficulties."""
+RELEASED_NAMES = tuple(f"{name}@1" for name in PROFILE_NAMES)
+BUILTIN_PROFILES = (*PROFILE_NAMES, "lesson", *RELEASED_NAMES)
 
 _COMMENT_COLUMN = 32
 
@@ -86,30 +91,73 @@ def load_profile(
     name_or_path: str | Path, settings: Overrides = (), *, base: Path | None = None
 ) -> Profile:
     """A built-in profile or a file, with overrides. A relative path starts from `base`."""
-    profile = _read_profile(find_profile(name_or_path, base))
+    path = find_profile(name_or_path, base)
+    if is_folder(path) and (name := _builtin_name(name_or_path)):
+        path = _builtin_path(name)  # a folder of lessons is no profile
+    profile = _read_profile(path)
     overrides = parse_settings(settings)
     return profile.with_settings(overrides) if overrides else profile
 
 
-def is_builtin(name_or_path: str | Path) -> bool:
-    """Only a bare name as text is: `./normal` and Path("normal") are files."""
-    return isinstance(name_or_path, str) and name_or_path.strip().lower() in PROFILE_NAMES
+@cache
+def builtin_profile(name: str) -> Profile:
+    """One of BUILTIN_PROFILES, whatever the working folder holds."""
+    return _read_profile(_builtin_path(name))
+
+
+def released_as(settings_hash: object, overrides: object = None) -> str | None:
+    """Such as `normal@1`, if the hash is that profile's, with or without these overrides."""
+    names = (it for it in RELEASED_NAMES if has_hash(builtin_profile(it), settings_hash, overrides))
+    return next(names, None)
+
+
+def has_hash(profile: Profile, settings_hash: object, overrides: object = None) -> bool:
+    """Whether a stored hash is the profile's, with or without the overrides stored beside it."""
+    with suppress(InputError):
+        changed = profile.with_settings(overrides) if isinstance(overrides, Mapping) else profile
+        return settings_hash in (changed.settings_hash, profile.settings_hash)
+    return False
+
+
+def is_builtin(name_or_path: str | Path, base: Path | None = None) -> bool:
+    """Only a bare name as text is: `./normal` and Path("normal") are files.
+
+    A name that the first release lacked gives way to the user's own file or folder in `base`.
+    """
+    name = _builtin_name(name_or_path)
+    if name is None or name in PROFILE_NAMES:
+        return name is not None
+    return _existing(str(name_or_path), base or Path()) is None
 
 
 def find_profile(name_or_path: str | Path, base: Path | None = None) -> Path:
     """The file that a name means. A bare name that could mean two profiles is refused."""
     folder = base or Path()
-    if not is_builtin(name_or_path):
-        return _local_profile(str(name_or_path), folder)
-    builtin = _builtin_path(str(name_or_path))
-    for local in _namesakes(builtin.stem, folder):
-        if _differs(local, builtin):
-            raise InputError(_ambiguity(builtin.stem, local))
-    return builtin
+    if is_builtin(name_or_path, folder):
+        return _builtin_beside(str(_builtin_name(name_or_path)), folder)
+    return _local_profile(str(name_or_path), folder)
+
+
+def _builtin_name(name_or_path: str | Path) -> str | None:
+    name = name_or_path.strip().lower() if isinstance(name_or_path, str) else None
+    return name if name in BUILTIN_PROFILES else None
 
 
 def _builtin_path(name: str) -> Path:
-    return configs_folder() / f"{name.strip().lower()}.yaml"
+    return configs_folder() / ("released" if name in RELEASED_NAMES else "") / f"{name}.yaml"
+
+
+def _builtin_beside(name: str, folder: Path, chain: tuple[Path, ...] = ()) -> Path:
+    builtin, visited = _builtin_path(name), [path.resolve() for path in chain]
+    for local in _namesakes(name, folder) if name in PROFILE_NAMES else ():
+        # normal.yaml may extend the built-in normal: it cannot mean itself.
+        if local.resolve() in visited or not _differs(local, builtin, chain):
+            continue
+        # Beside a copy of the first release's profile, the name goes on meaning what it did.
+        builtin = _builtin_path(f"{name}@1")
+        if _differs(local, builtin, chain):
+            raise InputError(_ambiguity(name, local))
+    return builtin
 
 
 def _namesakes(name: str, folder: Path) -> list[Path]:
@@ -137,7 +185,7 @@ def _ambiguity(name: str, local: Path) -> str:
     )
 
 
-def _local_profile(name: str, folder: Path) -> Path:
+def _existing(name: str, folder: Path) -> Path | None:
     # A file written on Windows may name its neighbours with backslashes.
     for candidate in (name, name.replace("\\", "/"), *(name + end for end in YAML_SUFFIXES)):
         try:
@@ -145,10 +193,17 @@ def _local_profile(name: str, folder: Path) -> Path:
                 return folder / candidate
         except (OSError, ValueError):
             break
+    return None
+
+
+def _local_profile(name: str, folder: Path) -> Path:
+    if found := _existing(name, folder):
+        return found
     if Path(name).suffix or Path(name).name != name:
         return folder / name
-    known = f"no such file or built-in profile ({', '.join(PROFILE_NAMES)})"
-    raise file_error(name, None, known + suggestion(name, PROFILE_NAMES))
+    names = RELEASED_NAMES if "@" in name else [it for it in BUILTIN_PROFILES if "@" not in it]
+    known = f"no such file or built-in profile ({', '.join(names)})"
+    raise file_error(name, None, known + suggestion(name, names))
 
 
 def _read_profile(path: Path, children: tuple[Path, ...] = ()) -> Profile:
@@ -183,13 +238,13 @@ def _parent(name: str, document: Document, chain: tuple[Path, ...]) -> Path:
     folder, visited = chain[-1].parent, [path.resolve() for path in chain]
     if len(chain) > MAX_EXTENDS:
         raise document.error(("extends",), f"a chain longer than the limit of {MAX_EXTENDS}")
-    if is_builtin(name):
-        parent = _builtin_path(name)
-        # normal.yaml may extend the built-in normal: it cannot mean itself.
-        for local in _namesakes(parent.stem, folder):
-            if local.resolve() not in visited and _differs(local, parent, chain):
-                raise document.error(("extends",), _ambiguity(parent.stem, local))
-        return parent
+    if builtin := _builtin_name(name):
+        own = None if builtin in PROFILE_NAMES else _existing(name, folder)
+        if not own or not is_file(own) or own.resolve() in visited:
+            try:
+                return _builtin_beside(builtin, folder, chain)
+            except InputError as error:
+                raise document.error(("extends",), str(error)) from None
     try:
         parent = _local_profile(name, folder)
         if not is_file(parent):

@@ -10,14 +10,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from kaligen.engine.seeds import normal_seed
 from kaligen.errors import InputError
 from kaligen.formats.documents import YAML_SUFFIXES
 from kaligen.formats.level_reading import LevelNames, read_levels
 from kaligen.formats.problems import printable
-from kaligen.formats.profile import PROFILE_NAMES, Profile, configs_folder, load_profile
+from kaligen.formats.profile import (
+    BUILTIN_PROFILES,
+    Profile,
+    builtin_profile,
+    has_hash,
+    load_profile,
+    released_as,
+)
 
 if TYPE_CHECKING:
     from kaligen.generate.sources import ProfileSource, Source
@@ -44,10 +51,20 @@ def outdated_warnings(sources: Sequence["Source"], base: Path) -> Iterator[str]:
             profiles = own | builtin
             if profiles and (outdated := _not_made_by(profiles, origins)):
                 yield printable(
-                    f"{source.spec}: {outdated} of {len(source)} levels are older than the "
+                    f"{source.spec}: {outdated.total()} of {len(source)} levels are older than the "
                     f"settings of their profile, {next(iter(profiles))}, which has changed since. "
-                    "Generate them again, or give the profile itself as the source"
+                    + _advice(outdated)
                 )
+
+
+def _advice(outdated: Counter[str]) -> str:
+    released = {released_as(*json.loads(origin)) for origin in outdated}
+    if len(released) == 1 and (name := released.pop()):
+        return (
+            f"They play as they always did, and {name} still makes them. "
+            "For the present settings, generate them again"
+        )
+    return "Generate them again, or give the profile itself as the source"
 
 
 def holds_other_levels(out: Path, source: "ProfileSource", spared: Callable[[str], bool]) -> bool:
@@ -77,19 +94,14 @@ def _origins(source: "Source") -> dict[str, Counter[str]]:
     return origins
 
 
-def _not_made_by(profiles: Mapping[str, Profile], origins: Counter[str]) -> int:
-    return sum(
-        levels
-        for origin, levels in origins.items()
-        if not any(_made_by(profile, *json.loads(origin)) for profile in profiles.values())
+def _not_made_by(profiles: Mapping[str, Profile], origins: Counter[str]) -> Counter[str]:
+    return Counter(
+        {
+            origin: levels
+            for origin, levels in origins.items()
+            if not any(has_hash(profile, *json.loads(origin)) for profile in profiles.values())
+        }
     )
-
-
-def _made_by(profile: Profile, settings_hash: str, overrides: Any) -> bool:
-    with suppress(InputError):
-        changed = profile.with_settings(overrides) if isinstance(overrides, Mapping) else profile
-        return settings_hash in (changed.settings_hash, profile.settings_hash)
-    return False
 
 
 def _nearby_files(source: Path, base: Path) -> Iterator[Path]:
@@ -122,9 +134,7 @@ def _profiles_named(name: str, files: Sequence[Path]) -> Iterator[tuple[str, Pro
 
 
 def _builtin_named(name: str) -> dict[str, Profile]:
-    if name not in PROFILE_NAMES:
-        return {}
-    return {f"the built-in {name}": load_profile(configs_folder() / f"{name}.yaml")}
+    return {f"the built-in {name}": builtin_profile(name)} if name in BUILTIN_PROFILES else {}
 
 
 def _may_be_named(name: str, file: Path) -> bool:

@@ -5,11 +5,25 @@ import pytest
 
 from kaligen.engine.level import Rules
 from kaligen.formats.flags import Vary, parse_vary, parse_win_rate
-from kaligen.formats.profile import PROFILE_NAMES, Profile, load_profile, profile_text
+from kaligen.formats.profile import (
+    PROFILE_NAMES,
+    Profile,
+    is_builtin,
+    load_profile,
+    profile_text,
+    released_as,
+)
 from kaligen.formats.rules import whole_weights
 from kaligen.formats.settings import parse_settings
 from kaligen.formats.values import Span
 from tests.formats.examples import PROFILE
+
+RELEASED_HASHES = {
+    "easy": "f11af664ca9733b1",
+    "normal": "40f894dc324bcc44",
+    "hard": "cf37a16232461923",
+    "master": "f596fe2925750ebd",
+}
 
 
 def test_the_defaults_are_fixed(write):
@@ -149,3 +163,28 @@ def test_aims(refusal):
     assert "two different ends" in refusal(parse_vary, ["spawn.rate=2"])
     assert "twice" in refusal(parse_vary, ["spawn.rate=1:2", "SPAWN.RATE=2:3"])
     assert "whole number" in refusal(parse_vary, ["targets.count=1:2.5"])
+
+
+@pytest.mark.parametrize(("name", "released"), RELEASED_HASHES.items())
+def test_a_released_profile_stays_as_it_was(write, name, released):
+    profile = load_profile(f"{name.title()}@1")
+    assert (profile.name, profile.settings_hash) == (name, released)
+    assert load_profile(write("child.yaml", f"extends: {name}@1")).settings_hash == released
+    assert released_as(released) == f"{name}@1"
+    changed = profile.with_settings({"max_moves": 9}).settings_hash
+    assert (released_as(changed), released_as(changed, {"max_moves": 9})) == (None, f"{name}@1")
+
+
+def test_a_bare_name_beside_a_copy_of_the_released_profile_keeps_its_meaning(write):
+    write("normal.yaml", profile_text(load_profile("normal@1")))
+    child = write("child.yaml", "extends: normal")
+    hashes = {load_profile(spec).settings_hash for spec in ("normal", child)}
+    assert hashes == {RELEASED_HASHES["normal"]}
+
+
+def test_a_newer_builtin_name_gives_way_to_the_users_own_file(write):
+    assert is_builtin("lesson")
+    write("lesson.yaml", "max_moves: 77")
+    assert not is_builtin("lesson")
+    assert load_profile("lesson").max_moves == 77
+    assert load_profile(write("child.yaml", "extends: lesson")).max_moves == 77

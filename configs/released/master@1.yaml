@@ -1,0 +1,34 @@
+# The built-in master as it was first released. Stored levels depend on it, so it never changes.
+format: kali-profile/1
+name: master
+theme: furnishing               # furnishing or tailoring: only names and symbols differ.
+spawns: fresh                   # fresh deals anew for each attempt; fixed repeats the level's.
+board:
+  width: 8                      # Columns.
+  height: 8                     # Rows.
+  pieces: 12                    # Pieces on the board at the start.
+targets:
+  count: [4, 5]                 # Targets to complete.
+  six_square_share: 0.33        # The chance that a target has six squares, not four.
+  shape: rectangle              # rectangle, or free for any connected shape.
+  kinds: 4                      # The most kinds in one target.
+spawn:
+  rate: 3.5                     # New pieces after each move that clears nothing.
+  embellishment_chance: 0.04    # The chance that a piece is an embellishment.
+  # How often each kind appears, against the others.
+  weights: {cutting: 1, shaping: 1, sanding: 1, polishing: 1}
+knots:
+  density: 0.11                 # The share of all squares, rounded to whole knots.
+  plain_share: 0                # The chance that a knot is plain, not patterned.
+  on_targets: false             # Whether a knot may start on a target square.
+score:
+  target4: 1000                 # Points for a target of four squares.
+  target6: 2000                 # Points for a target of six squares.
+  group4: 100                   # Points for a group of four.
+  group6: 250                   # Points for a group of six.
+  # Set so high that drawing a game out for chains does not pay. A win can score below zero.
+  move: 150                     # What each move costs.
+special:
+  threshold: 600                # The points with which a chain earns a special move.
+  clears: 8                     # Loose pieces that it removes; 0 turns it off.
+max_moves: 500                  # The move count at which a game times out.
