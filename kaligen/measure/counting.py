@@ -14,6 +14,7 @@ from kaligen.engine.state import STUCK, WON
 from kaligen.figures import COLUMN_NAMES, TOTALLED, TRACKED
 from kaligen.measure.counts import DIGIT_BITS, NO_GAME, Counts, no_counts, no_moments
 from kaligen.measure.histogram import Histogram
+from kaligen.measure.stalls import stalled
 from kaligen.measure.tally import CHAINS, HISTOGRAMS, Tally
 from kaligen.players.games import GameRows, column_numbers
 
@@ -54,6 +55,8 @@ def count_games(
     numbers = np.empty((len(HISTOGRAMS), rows.size), np.int64)
     sizes = np.zeros(len(HISTOGRAMS), np.int64)
     squares = _count(rows, records, first_game, counts, unfilled, numbers, sizes)
+    if counts["timeout"].any():
+        counts["stalled"] = stalled(rows).sum(axis=1)
     return Tally(
         counts,
         {column: _moments(rows, column) for column in dict.fromkeys((*TRACKED, *tracked))},

@@ -23,8 +23,11 @@ _SUMS = np.dtype(
         ("win_score", "i8", (2,)),
         ("win_moves", "i8"),
         ("squares_left", "i8"),
+        ("stalled", "i8"),
     ]
 )
+LATER_COUNTS = ("stalled",)
+"""The sums that a run stored by an earlier kaligen may lack."""
 # The games worth watching, by their numbers. Of equals, the earliest is kept.
 _WATCHED = ("best_win", "best_win_score", "closest_loss", "closest_loss_squares")
 LEVEL_COUNTS = np.dtype([*_SUMS.descr, *((name, "i8") for name in _WATCHED)])

@@ -1,27 +1,231 @@
-"""The reasons to distrust a win rate."""
+"""The reasons to distrust a win rate, for every command. `report.doubts` puts them in words."""
 
-from typing import Literal
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import permutations
+from typing import Any, Literal, get_args
+
+import numpy as np
 
 from kaligen.figures import Scope
+from kaligen.measure.differences import independent_difference
+from kaligen.measure.intervals import CONFIDENCE, Estimate, binomial_rate, normal_quantile
+from kaligen.measure.performance import Performance
+from kaligen.measure.sampler import Sample
 from kaligen.measure.tally import Tally
+from kaligen.players import Player
+from kaligen.players.roster import SKILLS
 
 FEW_GAMES = 30
 FEW_LEVELS = 30
 MANY_TIMEOUTS = 0.05
 WIDE_INTERVAL = 0.2
+FALSE_REVERSALS = 0.01
+"""The greatest chance that luck alone shows any weaker player above a stronger one."""
+LEAST_LEVEL_REVERSAL = 0.15
+LEAST_LEVEL_STALLS = 0.15
 
-Doubt = Literal["few games", "one level", "few levels", "wide interval", "many timeouts"]
+Doubt = Literal[
+    "few games",
+    "one level",
+    "few levels",
+    "wide interval",
+    "many timeouts",
+    "no progress",
+    "no progress on levels",
+    "weaker player wins",
+    "weaker player wins on levels",
+]
+Counted = Tally | Sample | Performance
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One player's games, whose win rate a command reports or acts on."""
+
+    games: Counted
+    player: str | Player
+    where: str = ""
+    """A source, a level or a cell of a sweep. Players are compared where this is the same."""
+    scope: Scope = "these_levels"
+    """Of a tally. Samples and performances need none."""
+    level_names: Sequence[str] = ()
+    """Given if single levels' figures are reported, which are then looked at too."""
+
+
+@dataclass(frozen=True)
+class Caveat:
+    """One doubt about one reading."""
+
+    kind: Doubt
+    player: str
+    where: str
+    value: float
+    """By kind: the games a level, the levels, the interval's width, the share of all games that
+    timed out or stalled, or the weaker player's lead. On levels, it is that of the worst."""
+    win_rate: Estimate
+    stronger: str = ""
+    """The player that should have won more often."""
+    levels: tuple[str, ...] = ()
+    """The worst first."""
+
+    def to_data(self) -> dict[str, Any]:
+        data = {"kind": self.kind, "player": self.player, "where": self.where, "value": self.value}
+        more = {"stronger": self.stronger, "levels": list(self.levels)}
+        return data | {key: value for key, value in more.items() if value}
+
+
+def caveats(readings: Iterable[Reading]) -> list[Caveat]:
+    """Every reason to distrust these win rates, by kind."""
+    readings = list(map(_plain, readings))
+    found = [caveat for reading in readings for caveat in _about(reading)]
+    return sorted([*found, *_reversals(readings)], key=lambda it: get_args(Doubt).index(it.kind))
 
 
 def doubts_about(tally: Tally, scope: Scope) -> set[Doubt]:
-    found: set[Doubt] = set()
-    if tally.games_per_level < FEW_GAMES:
-        found.add("few games")
-    if scope == "population" and len(tally.levels) < FEW_LEVELS:
-        found.add("one level" if len(tally.levels) == 1 else "few levels")
+    """The kinds of doubt about one tally whose levels are reported."""
+    names = [""] * len(tally.levels)
+    return {caveat.kind for caveat in caveats([Reading(tally, "", "", scope, names)])}
+
+
+def is_dithering(games: Counted) -> bool:
+    """Whether the difficulty is the bot's own: many games stalled, and half the losses or more."""
+    games = games.tally if isinstance(games, Sample) else games
+    wins = games.win_rate.value if isinstance(games, Performance) else games.mean_rate("won")
+    return bool(_mostly_stalls(games.stall_rate or 0, wins, MANY_TIMEOUTS))
+
+
+def _mostly_stalls(stalls: Any, wins: Any, least: float) -> Any:
+    return (stalls >= least) & (2 * stalls >= 1 - wins - 1e-12)
+
+
+def _plain(reading: Reading) -> Reading:
+    """With a name for its player, and a sample's tally for the sample."""
+    if isinstance(reading.player, Player):
+        reading = replace(reading, player=reading.player.name)
+    if isinstance(reading.games, Sample):
+        # A profile's sample has a fresh level for each game, so its games are independent.
+        reading = replace(reading, games=reading.games.tally, scope="these_levels")
+    return reading
+
+
+def _win_rate(games: Counted, scope: Scope) -> Estimate:
+    if isinstance(games, Performance):
+        return games.win_rate
+    assert isinstance(games, Tally)
+    played = games.levels["games"]
+    if not played.any():
+        return Estimate(0)
+    if played.min() == played.max():
+        return games.estimate("win_rate", scope)
+    tries = round(np.count_nonzero(played) ** 2 / (1 / played[played > 0]).sum())
+    return binomial_rate(round(games.mean_rate("won") * tries), tries)
+
+
+def _about(reading: Reading) -> Iterator[Caveat]:
+    games, names = reading.games, reading.level_names
+    assert not isinstance(games, Sample)
+    if not games.games:
+        return
+    rate = _win_rate(games, reading.scope)
+
+    def caveat(kind: Doubt, value: float, levels: tuple[str, ...] = ()) -> Caveat:
+        return Caveat(kind, str(reading.player), reading.where, value, rate, levels=levels)
+
+    if isinstance(games, Performance):
+        sampled, timeouts = games.sampled_levels, games.timeout_rate
+    else:
+        sampled = len(games.levels) if reading.scope == "population" else None
+        timeouts = games.mean_rate("timeout")
+    small = []
+    if names and isinstance(games, Tally) and (most := games.levels["games"].max()) < FEW_GAMES:
+        small.append(caveat("few games", int(most)))
+    if sampled is not None and sampled < FEW_LEVELS:
+        small.append(caveat("one level" if sampled == 1 else "few levels", sampled))
     # Few games or levels already imply a wide interval, so it is not reported twice.
-    if not found and tally.estimate("win_rate", scope).width > WIDE_INTERVAL:
-        found.add("wide interval")
-    if tally.value("timeout_rate") >= MANY_TIMEOUTS:
-        found.add("many timeouts")
-    return found
+    if not small and rate.width > WIDE_INTERVAL:
+        small.append(caveat("wide interval", rate.width))
+    yield from small
+
+    if (stalls := games.stall_rate) is None:
+        if timeouts >= MANY_TIMEOUTS:
+            yield caveat("many timeouts", timeouts)
+        return
+    if stalls >= MANY_TIMEOUTS:
+        yield caveat("no progress", stalls)
+    if isinstance(games, Tally) and len(names) == len(games.levels) > 1:
+        played = games.levels["games"]
+        shares, wins = (games.levels[name] / played.clip(1) for name in ("stalled", "won"))
+        stalling = _mostly_stalls(shares, wins, LEAST_LEVEL_STALLS) & (played >= FEW_GAMES)
+        if stalling.any():
+            worst = _worst_first(names, shares, stalling)
+            yield caveat("no progress on levels", float(shares[stalling].max()), worst)
+
+
+def _worst_first(names: Sequence[str], sizes: Any, chosen: Any) -> tuple[str, ...]:
+    order = np.argsort(-sizes, kind="stable")
+    return tuple(names[index] for index in order[chosen[order]].tolist())
+
+
+def _skill(name: str) -> float | None:
+    """A built-in player's place on the dial. An edited copy of one never bears its name."""
+    key, _, value = name.partition("=")
+    if key == "skill" and value.replace(".", "", 1).isdecimal():
+        return float(value)
+    return {"random": -1, **SKILLS, "greedy": 1, "expert": 2}.get(name)
+
+
+def is_weaker(player: str, other: str) -> bool:
+    """Whether both are built in, and the first is meant to win less often."""
+    ours, theirs = _skill(player), _skill(other)
+    if ours is None:
+        return False
+    # The planner is above greedy, but has no place on the dial beyond it.
+    return ours <= 1 if other == "planner" else theirs is not None and ours < theirs
+
+
+def _reversals(readings: list[Reading]) -> Iterator[Caveat]:
+    places = defaultdict(list)
+    for reading in readings:
+        if not isinstance(reading.games, Sample) and reading.games.games:
+            places[reading.where].append(reading)
+    pairs = [
+        (weak, strong)
+        for together in places.values()
+        for weak, strong in permutations(together, 2)
+        if is_weaker(str(weak.player), str(strong.player))
+    ]
+    for weak, strong in pairs:
+        # Half of the false alarms are allowed for whole sources, and half for single levels.
+        chance = FALSE_REVERSALS / 2 / len(pairs)
+        # The players met the same levels, so which levels were drawn cannot explain a lead.
+        ours, theirs = (_win_rate(each.games, "these_levels") for each in (weak, strong))
+        lead = independent_difference(theirs, ours)
+        who = str(weak.player), weak.where
+        stretch = normal_quantile(1 - 2 * chance) / normal_quantile(CONFIDENCE)
+        if lead.low is not None and lead.value > stretch * (lead.value - lead.low):
+            yield Caveat("weaker player wins", *who, lead.value, ours, str(strong.player))
+        elif found := _level_reversals(weak, strong, chance):
+            size, levels = found
+            kind: Doubt = "weaker player wins on levels"
+            yield Caveat(kind, *who, size, ours, str(strong.player), levels)
+
+
+def _level_reversals(
+    weak: Reading, strong: Reading, chance: float
+) -> tuple[float, tuple[str, ...]] | None:
+    ours, theirs, names = weak.games, strong.games, weak.level_names
+    if not isinstance(ours, Tally) or not isinstance(theirs, Tally):
+        return None
+    if not len(names) == len(ours.levels) == len(theirs.levels) > 1:
+        return None
+    if not (ours.levels["games"].all() and theirs.levels["games"].all()):
+        return None
+    confidence = 1 - 2 * chance / len(names)
+    (rates, lows, _), (others, _, highs) = (it.level_win_rates(confidence) for it in (ours, theirs))
+    leads = rates - others
+    beyond = (leads >= LEAST_LEVEL_REVERSAL) & (leads > np.hypot(rates - lows, highs - others))
+    if not beyond.any():
+        return None
+    return float(leads[beyond].max()), _worst_first(names, leads, beyond)

@@ -22,11 +22,17 @@ class Performance:
     score: Estimate
     moves: Estimate
     timeout_rate: float
+    stall_rate: float | None = None
+    """The share of games that timed out with no progress, if that was counted."""
+    sampled_levels: int | None = None
+    """How many levels stand for a profile, if the figures are a profile's."""
 
     @classmethod
     def of(cls, tally: Tally, scope: Scope = "population") -> Self:
         win_rate, score, moves = (tally.estimate(name, scope) for name in HEADLINE_FIGURES)
-        return cls(tally.games, win_rate, score, moves, tally.value("timeout_rate"))
+        timeouts, sampled = tally.value("timeout_rate"), len(tally.levels)
+        levels = sampled if scope == "population" else None
+        return cls(tally.games, win_rate, score, moves, timeouts, tally.stall_rate, levels)
 
     def to_data(self) -> dict[str, Any]:
         return {

@@ -58,6 +58,8 @@ class Tally:
     squares_left: Histogram = field(default_factory=Histogram)
     """Target squares not locked at the end, of lost games."""
     specials_used: Histogram = field(default_factory=Histogram)
+    lacks: frozenset[str] = frozenset()
+    """Those of LATER_COUNTS that were not counted, and so are all zero."""
 
     @classmethod
     def empty(cls, levels: int) -> Self:
@@ -84,13 +86,14 @@ class Tally:
             self.unfilled = np.pad(self.unfilled, [(0, 0), (0, squares - self.unfilled.shape[1])])
         self.unfilled[place, :squares] += later.unfilled
         self.totals.update(later.totals)
+        self.lacks |= later.lacks
         for name in HISTOGRAMS:
             setattr(self, name, getattr(self, name) + getattr(later, name))
 
     def part(self, place: slice) -> "Tally":
         """Some of the levels. It has no totals or histograms, which are not kept by level."""
         moments = {column: each[place] for column, each in self.moments.items()}
-        return Tally(self.levels[place], moments, self.unfilled[place])
+        return Tally(self.levels[place], moments, self.unfilled[place], lacks=self.lacks)
 
     @property
     def games(self) -> int:
@@ -112,6 +115,18 @@ class Tally:
     def chains(self) -> list[int]:
         """The number of chains of length 1, 2 and so on. The last counts all longer ones too."""
         return [self.totals[name] for name in CHAINS]
+
+    @property
+    def stall_rate(self) -> float | None:
+        """The share of games that timed out with no progress. None if that was not counted."""
+        return None if "stalled" in self.lacks else self.mean_rate("stalled")
+
+    def mean_rate(self, ending: str) -> float:
+        """The share of games that ended so, with all played levels weighing the same."""
+        played = self.levels["games"]
+        if played.min() == played.max():
+            return self.count(ending) / max(self.games, 1)
+        return float((self.levels[ending][played > 0] / played[played > 0]).mean())
 
     def count(self, ending: str) -> int:
         return int(self.levels[ending].sum())

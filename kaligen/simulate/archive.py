@@ -5,12 +5,14 @@ import os
 import zipfile
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kaligen.measure.counts import LATER_COUNTS
 from kaligen.measure.histogram import Histogram
 from kaligen.measure.tally import HISTOGRAMS, Tally
 from kaligen.store.own_json import check_stored_format, reading
@@ -49,6 +51,10 @@ def _arrays(tallies: Sequence[Tally]) -> Iterator[tuple[str, NDArray[Any]]]:
     for number, tally in enumerate(tallies):
         yield f"{number}.levels", _stored_levels(tally)
         yield f"{number}.unfilled", tally.unfilled
+        # Each has a member of its own, so that the format stays as earlier releases read it.
+        for name in LATER_COUNTS:
+            if name not in tally.lacks:
+                yield f"{number}.{name}", tally.levels[name]
         for name in HISTOGRAMS:
             histogram = getattr(tally, name)
             yield f"{number}.{name}", np.stack([histogram.values, histogram.counts])
@@ -77,9 +83,13 @@ def _read_tally(archive: zipfile.ZipFile, number: int, sums: dict[str, Any]) -> 
         ours[:] = stored[name]
     for moments in tally.moments.values():
         moments["count"] = stored["games"]
-    return Tally(
-        tally.levels, tally.moments, array("unfilled"), Counter(sums["totals"]), *histograms
-    )
+    members = set(archive.namelist())
+    lacks = frozenset(name for name in LATER_COUNTS if f"{number}.{name}.npy" not in members)
+    for name in set(LATER_COUNTS) - lacks:
+        tally.levels[name] = array(name)
+    totals = Counter(sums["totals"])
+    whole = Tally(tally.levels, tally.moments, array("unfilled"), totals, *histograms)
+    return replace(whole, lacks=lacks)
 
 
 def _stored_levels(tally: Tally) -> NDArray[np.void]:
@@ -91,7 +101,8 @@ def _stored_levels(tally: Tally) -> NDArray[np.void]:
 
 def _stored_fields(tally: Tally) -> dict[str, NDArray[Any]]:
     """Views of what the file keeps of each level, in its order. Extremes are not kept."""
-    counts = [(name, tally.levels[name]) for name in tally.levels.dtype.names or ()]
+    names = [name for name in tally.levels.dtype.names or () if name not in LATER_COUNTS]
+    counts = [(name, tally.levels[name]) for name in names]
     score, moves = tally.moments["score"], tally.moments["moves"]
     # A number of moves is small, so its higher digits are always zero.
     sums = {

@@ -12,6 +12,7 @@ from kaligen.engine.level import SPAWNS, Level
 from kaligen.engine.seeds import Seed
 from kaligen.figures import Scope
 from kaligen.generate.sources import shared_spawns
+from kaligen.measure.doubts import Caveat, Reading, caveats
 from kaligen.measure.intervals import Estimate, Floats
 from kaligen.measure.skill import SkillCurve
 from kaligen.measure.spikes import Spike, find_spikes
@@ -115,6 +116,14 @@ class Run:
     versions: dict[str, Any]
     options: dict[str, Any]
     """The rest of what was asked for: `table`, `replays`, `solve`, `skill_curve`."""
+
+    @cached_property
+    def caveats(self) -> list[Caveat]:
+        return caveats(
+            Reading(tally, player, source.name, source.scope, source.level_names)
+            for source in self.sources
+            for player, tally in source.tallies.items()
+        )
 
 
 @dataclass(frozen=True)

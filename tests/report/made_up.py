@@ -34,6 +34,8 @@ def tally_of(wins, games, ending="stuck"):
     tally, losses = Tally.empty(len(wins)), games - wins
     won, lost = int(wins.sum()), int(losses.sum())
     tally.levels["games"], tally.levels["won"], tally.levels[ending] = games, wins, losses
+    if ending == "stalled":
+        ending, tally.levels["timeout"] = "timeout", losses
     for name, in_a_win, in_a_loss in (("score", 1300, -1400), ("moves", 10, 20)):
         moments = tally.moments[name]
         moments["count"], moments["sum"][:, 0] = games, in_a_win * wins + in_a_loss * losses

@@ -85,7 +85,7 @@ def test_levels_that_were_won_equally_often_are_not_ranked():
         (source_of([50] * 5, scope="population"), "Only 5 levels stand for pack"),
         (source_of([50], scope="population"), "no interval for pack"),
         (source_of([20], 40), "could be anywhere in 35-65%"),
-        (source_of([80] * 50, ending="timeout"), "hit the move limit: 20% for casual"),
+        (source_of([90] * 50, ending="stalled"), "with no progress: 10% for casual"),
     ],
 )
 def test_each_reason_for_distrust_is_given_alone(source, doubt):

@@ -1,14 +1,14 @@
 """What a run found, in plain sentences."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
-from typing import get_args
 
 from kaligen.generate.sources import shared_spawns
-from kaligen.measure.doubts import FEW_GAMES, Doubt, doubts_about
+from kaligen.measure.doubts import FEW_GAMES
 from kaligen.measure.histogram import Histogram
 from kaligen.report.document import Finding, Tone
-from kaligen.report.wording import counted, listed, number, percent, rate, rate_range
+from kaligen.report.doubts import doubt_findings
+from kaligen.report.wording import counted, listed, number, percent, rate
 from kaligen.simulate.results import Run, SourceRun
 
 MOST_SOURCES_IN_FULL = 6
@@ -210,51 +210,4 @@ def splits(run: Run) -> Iterator[Finding]:
 
 def doubts(run: Run) -> list[Finding]:
     """Every reason to distrust the figures."""
-    found: dict[Doubt, list[tuple[SourceRun, str]]] = defaultdict(list)
-    for source in run.sources:
-        for player, tally in source.tallies.items():
-            for doubt in doubts_about(tally, source.scope):
-                found[doubt].append((source, player))
-    return [
-        Finding(_doubt_text(run, doubt, found[doubt]), "warning")
-        for doubt in get_args(Doubt)
-        if doubt in found
-    ]
-
-
-def _doubt_text(run: Run, doubt: Doubt, cases: list[tuple[SourceRun, str]]) -> str:
-    names = listed(list(dict.fromkeys(source.name for source, _ in cases)))
-    match doubt:
-        case "few games":
-            return (
-                f"With only {counted(run.games, 'game')} per level and player, a single level's "
-                "figures are rough, and so is the order of the levels. Raise --games."
-            )
-        case "one level":
-            return f"One level says little of a profile, so there is no interval for {names}."
-        case "few levels":
-            most = number(max(len(source.level_names) for source, _ in cases))
-            return (
-                f"Only {most} levels stand for {names}, so the intervals are rough. Raise --count."
-            )
-        case "wide interval":
-            rates = {(source.name, player): source.win_rate(player) for source, player in cases}
-            name, player = widest = max(rates, key=lambda case: (rates[case].width, case))
-            span = rate_range(rates[widest].low or 0, rates[widest].high or 0)
-            return (
-                f"The sample is small: the win rate of {player} on {name} "
-                f"could be anywhere in {span}."
-            )
-        case "many timeouts":
-            shares = [
-                (
-                    source.tallies[player].value("timeout_rate"),
-                    player + f" on {source.name}" * (len(run.sources) > 1),
-                )
-                for source, player in cases
-            ]
-            worst = [f"{percent(share)} for {who}" for share, who in sorted(shares, reverse=True)]
-            return (
-                f"Many games hit the move limit: {listed(worst, 3)}. Unless that limit is meant, "
-                "these may be a bot's dead ends and not a level's difficulty."
-            )
+    return doubt_findings(run.caveats, name_places=len(run.sources) > 1)

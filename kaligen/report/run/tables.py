@@ -61,11 +61,12 @@ def results(run: Run, *, brief: bool = False) -> Table:
 
     def rows(source: SourceRun, player: str, tally: Tally) -> list[TableRow]:
         wins, timeouts = source.win_rate(player), tally.value("timeout_rate")
+        suspect = timeouts if tally.stall_rate is None else tally.stall_rate
         row: TableRow = [
             Cell(wording.rate(wins), colour=colours[player], bar=wins),
             number(tally.games / tally.wins) if tally.wins else MISSING,
             percent(tally.value("stuck_rate")),
-            Cell(percent(timeouts), "warning" if timeouts >= MANY_TIMEOUTS else "plain"),
+            Cell(percent(timeouts), "warning" if suspect >= MANY_TIMEOUTS else "plain"),
             number(tally.estimate("mean_score", source.scope).value, 0),
             number(tally.estimate("mean_moves", source.scope).value, 1),
         ]
