@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from kaligen.balance.campaign.keeping import is_on_curve, obeys_settings, refreshed, slot_of
 from kaligen.balance.campaign.result import Campaign, Slot, State
-from kaligen.balance.campaign.search import Found, SlotSearch, find_level
-from kaligen.balance.criteria import Rejection, WinRateAim, reasons_text
+from kaligen.balance.criteria import Criteria, Rejection, WinRateAim, reasons_text
+from kaligen.balance.level_search import Found, LevelSearch, find_level
 from kaligen.balance.measured import Measurement, take
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
@@ -44,7 +44,7 @@ class CampaignBuilder:
             try:
                 search.check()
             except ImpossibleProfileError as refusal:
-                raise InputError(f"slot {search.slot}: {refusal}") from None
+                raise InputError(f"slot {search.place}: {refusal}") from None
 
     def keep(
         self,
@@ -85,7 +85,7 @@ class CampaignBuilder:
         while searches := self._open_searches():
             for search, found in zip(searches, workers.map(find_level, searches), strict=True):
                 self._settle(search, found)
-                progress.advance(search.slot in self._slots)
+                progress.advance(search.place in self._slots)
         slots = [self._slots[slot] for slot in self._plan.slots]
         return Campaign(self._plan, self._player, self._seed, slots)
 
@@ -93,11 +93,12 @@ class CampaignBuilder:
         band = self._plan.band(min(slot or 1, len(self._plan.slots)))
         return WinRateAim(self._player, band, self._plan.rank_percentiles or DEFAULT_PERCENTILES)
 
-    def _search(self, slot: int) -> SlotSearch:
-        return SlotSearch(
-            slot=slot,
+    def _search(self, slot: int) -> LevelSearch:
+        return LevelSearch(
+            place=slot,
+            purpose=f"campaign-{slot}",
             wanted=self._plan.wanted(slot),
-            aim=self._aim(slot),
+            criteria=Criteria(solvable=True, win_rate=self._aim(slot)),
             profile=self._plan.profile,
             held=self._plan.settings_for(slot),
             vary=self._plan.vary_for(slot),
@@ -110,14 +111,14 @@ class CampaignBuilder:
         name = level_name(stem or self._plan.name, number, digits)
         return Slot(number, state, replace(level, name=name))
 
-    def _offer(self, level: Level, search: SlotSearch) -> None:
+    def _offer(self, level: Level, search: LevelSearch) -> None:
         if (
-            search.slot not in self._slots
-            and is_on_curve(level, search.aim)
+            search.place not in self._slots
+            and is_on_curve(level, search.criteria.win_rate)
             and canonical_key(level) not in self._taken
             and obeys_settings(level, search)
         ):
-            self._slots[search.slot] = self._slot(search.slot, "kept", level)
+            self._slots[search.place] = self._slot(search.place, "kept", level)
 
     def _pass_over(self, earlier: Sequence[Level]) -> None:
         """Search on from the level that a slot had, so that a second redo does not go back."""
@@ -126,7 +127,7 @@ class CampaignBuilder:
             origin = level.origin or {}
             search, index = searches.get(str(origin.get("purpose"))), origin.get("index")
             if search and isinstance(index, int) and 0 < index < 2**32:
-                self._searches[search.slot] = replace(search, after=index)
+                self._searches[search.place] = replace(search, after=index)
 
     def _pinned_slots(self, workers: Workers) -> Iterator[Slot]:
         aims = {slot: self._aim(slot) for slot in self._pins}
@@ -144,24 +145,24 @@ class CampaignBuilder:
             else:
                 yield self._slot(slot, "pinned", level, level.name.removesuffix(f"-{slot:02}"))
 
-    def _open_searches(self) -> list[SlotSearch]:
+    def _open_searches(self) -> list[LevelSearch]:
         taken = frozenset(self._taken)
         searches = self._searches.values()
-        return [replace(each, taken=taken) for each in searches if each.slot not in self._slots]
+        return [replace(each, taken=taken) for each in searches if each.place not in self._slots]
 
-    def _settle(self, search: SlotSearch, found: Found) -> None:
+    def _settle(self, search: LevelSearch, found: Found) -> None:
         if not found.level:
             problem = _why_unfilled(search, found)
-            self._slots[search.slot] = Slot(
-                search.slot, "unfilled", None, found.rejections, problem
+            self._slots[search.place] = Slot(
+                search.place, "unfilled", None, found.rejections, problem
             )
         elif canonical_key(found.level) not in self._taken:
-            slot = self._slot(search.slot, "new", found.level)
-            self._slots[search.slot] = replace(slot, rejections=found.rejections)
+            slot = self._slot(search.place, "new", found.level)
+            self._slots[search.place] = replace(slot, rejections=found.rejections)
 
 
-def _why_unfilled(search: SlotSearch, found: Found) -> str:
-    low, high = (round(100 * end, 1) for end in search.aim.band)
+def _why_unfilled(search: LevelSearch, found: Found) -> str:
+    low, high = (round(100 * end, 1) for end in search.criteria.win_rate.band)
     advice = _ADVICE.get(found.rejections.most_common(1)[0][0], "Widen the tolerance or vary")
     return (
         f"none of {found.rejections.total():,} candidates was solvable with a confirmed win rate "

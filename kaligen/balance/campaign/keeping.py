@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from kaligen.balance.campaign.result import winning_replay
-from kaligen.balance.campaign.search import SlotSearch
 from kaligen.balance.criteria import WinRateAim
+from kaligen.balance.level_search import LevelSearch
 from kaligen.balance.measured import Measurement, player_hash, take
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
@@ -19,7 +19,7 @@ def slot_of(level: Level) -> int | None:
     return int(match[1]) if match else None
 
 
-def obeys_settings(level: Level, search: SlotSearch) -> bool:
+def obeys_settings(level: Level, search: LevelSearch) -> bool:
     """Whether the slot's search could draw the settings that the level was made with."""
     origin = level.origin or {}
     overrides = origin.get("set", {})
