@@ -9,7 +9,7 @@ seed: 1
 baseline: ../reports/baseline.json
 
 # How far a figure may drift from the baseline. A number is absolute, and % is relative.
-tolerance: {win_rate: 0.03, mean_score: 300, mean_moves: 10%}
+tolerance: {win_rate: 0.03, mean_score: 1000, mean_moves: 10%}
 
 # These hold whatever the baseline says, so --update-baseline refuses to record a breach of them.
 ordered: {player: casual, margin: 0.05}

@@ -24,11 +24,16 @@ knots:
 score:
   target4: 1000                 # Points for a target of four squares.
   target6: 2000                 # Points for a target of six squares.
-  group4: 100                   # Points for a group of four.
-  group6: 250                   # Points for a group of six.
-  # Set so high that drawing a game out for chains does not pay. A win can score below zero.
-  move: 270                     # What each move costs.
+  group4: 50                    # Points for a group of four.
+  group6: 100                   # Points for a group of six.
+  move: 0                       # What each move costs.
+  win: 2000                     # Points for winning.
+  spare_move: 100               # Points for each move that is left at a win.
+  chain: flat                   # Whether link k of a chain scores k times its points, or once.
+  # More than a spare move, so that a chain is worth looking for.
+  link: 120                     # Points for each link of a chain from the second on.
 special:
-  threshold: 600                # The points with which a chain earns a special move.
+  # Three groups in a row, or a target and one more link.
+  threshold: 350                # The points with which a chain earns a special move.
   clears: 8                     # Loose pieces that it removes; 0 turns it off.
-max_moves: 500                  # The move count at which a game times out.
+max_moves: 200                  # The move count at which a game times out.
