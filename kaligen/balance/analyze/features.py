@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.engine.level import EMPTY, KINDS, KNOTS, MAX_SIDE
+from kaligen.engine.level import EMPTY, GAP, KINDS, KNOTS, MAX_SIDE
 from kaligen.engine.records import LevelRecords
 from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.measure.intervals import Floats
@@ -37,6 +37,7 @@ def is_among(letters: NDArray[np.uint8], wanted: str) -> Grids:
 def _features(records: LevelRecords) -> dict[str, NDArray[np.number]]:
     letters, asks = records["letters"], records["asks"]
     empty, knots, wild = (is_among(letters, wanted) for wanted in (EMPTY, KNOTS, "E"))
+    squares = (letters > 0) & ~is_among(letters, GAP)
     targets = asks > 0
     locked = targets & ((letters == asks) | wild)
     unfilled = targets & ~locked
@@ -48,12 +49,12 @@ def _features(records: LevelRecords) -> dict[str, NDArray[np.number]]:
         distances += asked * np.minimum(_distances(own | (wild & ~locked)), farthest)
         short += np.maximum(_count(asked) - _count(own), 0)
     return {
-        "open_space": _count(empty) / _count(letters > 0),
+        "open_space": _count(empty) / _count(squares),
         "target_squares": _count(targets),
         "blocked_squares": _count(unfilled & ~empty),
         "fitting_distance": distances.sum(axis=(1, 2)) / _count(unfilled),
         "missing_pieces": np.maximum(short - _count(wild & ~locked), 0),
-        "closed_sides": _closed_sides(targets, knots | (letters == 0)),
+        "closed_sides": _closed_sides(targets, knots | ~squares),
         "knots": _count(knots),
         "spawn_rate": records["rules"]["spawn_rate"] / RATE_UNIT,
     }

@@ -93,7 +93,8 @@ def study_variety(
         name: (each - each.mean()) / each.std() for name, each in values.items() if np.ptp(each)
     }
     effects, explained = _regress(_independent(scaled), win_rates)
-    correlations = {name: float(np.corrcoef(scaled[name], win_rates)[0, 1]) for name in scaled}
+    scaled_rates = (win_rates - win_rates.mean()) / win_rates.std()
+    correlations = {name: float((each * scaled_rates).mean()) for name, each in scaled.items()}
     features = [
         Feature(name, each, correlations.get(name), effects.get(name))
         for name, each in values.items()
@@ -102,30 +103,50 @@ def study_variety(
     return Variety(features, explained, duplicates)
 
 
+# The regression is written out in plain sums, because the last digits of NumPy's linear algebra
+# differ between CPUs.
+
+
+def _unexplained(values: Floats, basis: Iterable[Floats]) -> Floats:
+    """What is left of `values` after a least-squares fit to an orthonormal basis."""
+    for each in basis:
+        values = values - (values * each).sum() * each
+    return values
+
+
+def _basis(columns: Iterable[Floats], levels: int) -> list[Floats]:
+    """An orthonormal basis of a constant and the columns, by Gram and Schmidt's method."""
+    basis: list[Floats] = []
+    for values in (np.ones(levels), *columns):
+        rest = _unexplained(values, basis)
+        basis.append(rest / math.sqrt((rest * rest).sum()))
+    return basis
+
+
 def _independent(scaled: Mapping[str, Floats]) -> dict[str, Floats]:
     kept: dict[str, Floats] = {}
     for name, values in scaled.items():
-        others = np.column_stack([np.ones(len(values)), *kept.values()])
-        rest = values - others @ np.linalg.lstsq(others, values)[0]
-        if rest.var() > _OWN_SHARE:
+        if _unexplained(values, _basis(kept.values(), len(values))).var() > _OWN_SHARE:
             kept[name] = values
     return kept
 
 
 def _regress(scaled: Mapping[str, Floats], rates: Floats) -> tuple[dict[str, Estimate], float]:
     """Least squares, with errors that allow for rates near 0 or 1 being less noisy (HC3)."""
-    design = np.column_stack([np.ones(len(rates)), *scaled.values()])
-    solver = np.linalg.pinv(design)
-    slopes = solver @ rates
-    residuals = rates - design @ slopes
-    degrees_of_freedom = len(rates) - design.shape[1]
-    leverage = np.einsum("ij,ji->i", design, solver)
+    basis = _basis(scaled.values(), len(rates))
+    residuals = _unexplained(rates, basis)
+    degrees_of_freedom = len(rates) - len(basis)
+    leverage = np.square(basis).sum(axis=0)
     # A level that alone has some feature is fitted exactly, so its residual says nothing.
     noise = np.where(leverage < 0.99, residuals / np.maximum(1 - leverage, 0.01), 0.5)
     margin = student_quantile(CONFIDENCE, degrees_of_freedom)
     effects = {}
-    for name, slope, row in zip(scaled, slopes[1:].tolist(), solver[1:], strict=True):
-        error = math.sqrt(((row * noise) ** 2).sum())
+    for name, values in scaled.items():
+        # A feature's slope is that on the part of it which the others do not explain.
+        others = (each for other, each in scaled.items() if other != name)
+        own = _unexplained(values, _basis(others, len(rates)))
+        shares = own / (own * own).sum()
+        slope, error = float((shares * rates).sum()), math.sqrt(((shares * noise) ** 2).sum())
         effects[name] = Estimate(slope, slope - margin * error, slope + margin * error, error)
     unexplained = (residuals**2).sum() / degrees_of_freedom / rates.var(ddof=1)
     return effects, max(1 - float(unexplained), 0)

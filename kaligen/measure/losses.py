@@ -1,0 +1,64 @@
+"""Why games were lost. Each loss has one cause, told from its row."""
+
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kaligen.engine.state import TIMEOUT, WON
+from kaligen.measure.stalls import stalled
+from kaligen.players.games import GameRows
+
+LossCause = Literal["flooded", "walled_in", "never_came", "spent", "out_of_moves", "no_progress"]
+
+CAUSES: tuple[LossCause, ...] = get_args(LossCause)
+"""Stored runs keep their counts in this order, so a new one goes last."""
+CAUSE_WORDS: dict[str, str] = {
+    "flooded": "the board flooded",
+    "walled_in": "a target square was walled in",
+    "never_came": "a needed kind never came",
+    "spent": "a needed kind was spent in groups",
+    "out_of_moves": "moves ran out",
+    "no_progress": "the player made no progress",
+}
+NO_CAUSE = -1
+
+_FLOODED, _WALLED_IN, _NEVER_CAME, _SPENT, _OUT_OF_MOVES, _NO_PROGRESS = range(len(CAUSES))
+
+
+def loss_causes(rows: GameRows) -> NDArray[np.int8]:
+    """For each game, its cause's place in CAUSES, or NO_CAUSE for a win."""
+    status, stalls = rows["status"], stalled(rows)
+    hurried = (status == TIMEOUT) & ~stalls
+    causes = np.full(rows.shape, _FLOODED, np.int8)
+    causes[hurried], causes[stalls], causes[status == WON] = _OUT_OF_MOVES, _NO_PROGRESS, NO_CAUSE
+    # Few games meet an obstacle, so only those are looked at further.
+    hindered = np.nonzero(rows["shut_in"] | rows["missing"])
+    causes[hindered] = _obstacles(rows[hindered], hurried[hindered], causes[hindered])
+    return causes
+
+
+def _obstacles(
+    rows: GameRows, hurried: NDArray[np.bool_], otherwise: NDArray[np.int8]
+) -> NDArray[np.int8]:
+    def holds_most(name: str) -> NDArray[np.bool_]:
+        return 2 * rows[name].astype(np.int64) >= np.maximum(rows["squares_left"], 1)
+
+    def decides(name: str) -> NDArray[np.bool_]:
+        # A player who was still making progress elsewhere ran out of moves first.
+        return holds_most(name) | ((rows[name] > 0) & ~hurried)
+
+    spent = (rows["missing_kinds"] & rows["spent_kinds"]) > 0
+    # Locked pieces can be moved, so walls of them count only when little else is left to do.
+    return np.select(
+        [decides("walled"), decides("missing") & spent, decides("missing"), holds_most("shut_in")],
+        [_WALLED_IN, _SPENT, _NEVER_CAME, _WALLED_IN],
+        otherwise,
+    )
+
+
+def count_causes(rows: GameRows) -> NDArray[np.int64]:
+    """From rows by [level, game], the lost games by [level, cause]."""
+    slots = len(CAUSES) + 1
+    places = np.arange(len(rows))[:, None] * slots + loss_causes(rows) - NO_CAUSE
+    return np.bincount(places.ravel(), minlength=len(rows) * slots).reshape(-1, slots)[:, 1:]
