@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -20,7 +20,7 @@ from kaligen.formats.model import Model
 from kaligen.formats.problems import FileError, FileProblem, ItemError, file_error, note, shown
 from kaligen.formats.rules import GameSeed
 from kaligen.formats.text import is_folder
-from kaligen.formats.values import Choice, Count, Data, Flag, Text, Value, Whole
+from kaligen.formats.values import Choice, Count, Data, Flag, Share, Text, Value, Whole
 
 if TYPE_CHECKING:
     from kaligen.engine.game import Game
@@ -31,6 +31,19 @@ SOLVER = "solver"
 MAX_ACTIONS = MAX_MOVES * 3 // 2  # a special move takes a chain of two to earn
 
 _EXTRAS = ("source", "player", "game", "used_undo", "used_hint", "from_move", "result", "meta")
+
+
+@dataclass(frozen=True, slots=True)
+class TurningPoint:
+    """The action after which the chance of winning fell most, and what would have been better."""
+
+    action: int
+    """Counting from 1."""
+    before: float
+    after: float
+    better: str | None = None
+    better_chance: float | None = None
+    adviser: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +63,7 @@ class Replay:
     meta: Any = field(default=None, hash=False)
     written: Document = field(default_factory=lambda: Document(None), compare=False, repr=False)
     """Where it was read, for messages."""
+    turning_point: TurningPoint | None = None
 
 
 class _Actions(Value):
@@ -74,6 +88,36 @@ class _Actions(Value):
 @lru_cache(maxsize=1 << 16)
 def _tidy_action(text: str) -> str:
     return action_name(parse_action(str(text)))
+
+
+class _Action(Value):
+    allowed = f"an action, such as c3-e5 or {SPECIAL_TEXT}"
+
+    def read(self, value: Any) -> str:
+        try:
+            return _tidy_action(value if isinstance(value, str) else shown(value))
+        except InputError:
+            raise self.refuse(value) from None
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "string"}
+
+
+class TurningPointFile(Model):
+    """The action after which the chance of winning fell most."""
+
+    action: Annotated[int, Whole(1, MAX_ACTIONS)]
+    """Its place among the replay's actions, from 1."""
+    before: Share
+    """The chance of winning before it."""
+    after: Share
+    """The chance of winning after it."""
+    better: Annotated[str, _Action()] | None = None
+    """What a stronger player would have played in its place."""
+    better_chance: Share | None = None
+    """The chance of winning after that."""
+    adviser: Text | None = None
+    """The stronger player."""
 
 
 class Result(Model):
@@ -107,6 +151,7 @@ class ReplayFile(Model):
     used_hint: Flag = False
     from_move: Count | None = None
     """How many of the actions were taken over from another recording."""
+    turning_point: TurningPointFile | None = None
     meta: Data = None
     """Your own data."""
 
@@ -169,6 +214,11 @@ def _unchecked_replay(document: Document, level_name: str) -> Replay:
     if given.result is not None:
         stated = {key: value for key, value in given.result if value is not None}
         extras["result"] = {k: list(v) if k == "board" else v for k, v in stated.items()}
+    if point := given.turning_point:
+        if point.action > len(given.moves):
+            message = f"there is no action {point.action}; the replay has {len(given.moves)}"
+            raise FileError([document.problem(("turning_point", "action"), message)])
+        extras["turning_point"] = TurningPoint(**dict(point))
     if document.text is not None and "\n" not in document.text:
         document = Document(None, document.file, document.line)  # the line is all there is to say
     seed = level.seed if given.seed is None else given.seed
@@ -177,6 +227,8 @@ def _unchecked_replay(document: Document, level_name: str) -> Replay:
 
 def replay_to_data(replay: Replay) -> dict[str, Any]:
     extras = {key: getattr(replay, key) for key in _EXTRAS}
+    if point := replay.turning_point:
+        extras["turning_point"] = {k: v for k, v in asdict(point).items() if v is not None}
     return {
         "format": REPLAY_FORMAT,
         "level": level_to_data(replay.level),
@@ -194,7 +246,14 @@ def play_replay(replay: Replay, upto: int | None = None) -> "Game":
         message = f"there is no move {upto}; the replay has {len(replay.moves)} actions"
         raise InputError(str(replay.written.problem((), message)))
     game = Game(replay.level, replay.seed)
+    point = replay.turning_point
     for index, action in enumerate(replay.moves[:upto]):
+        if point and point.better and index + 1 == point.action:
+            try:
+                game.copy().play(point.better)
+            except IllegalActionError as error:
+                problem = replay.written.problem(("turning_point", "better"), str(error))
+                raise IllegalReplayError([problem]) from None
         try:
             game.play(action)
         except IllegalActionError as error:

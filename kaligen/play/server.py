@@ -14,8 +14,8 @@ from kaligen.engine.game import Game
 from kaligen.engine.notation import SPECIAL_TEXT
 from kaligen.errors import InputError, InvalidActionError
 from kaligen.play.session import Session
-from kaligen.report.board.browser import play_frames, viewer_css, viewer_js
-from kaligen.report.board.position import board_data, square_number
+from kaligen.report.board.browser import board_data, play_frames, viewer_css, viewer_js
+from kaligen.report.board.position import square_number
 from kaligen.report.document import asset
 
 HOST = "127.0.0.1"
@@ -185,5 +185,5 @@ def _last_step(before: Game, action: str) -> dict[str, Any]:
     return {
         "board": board_data(before),
         "specials": before.specials,
-        "step": next(play_frames(before.copy(), [action])),
+        "step": next(play_frames(before.copy(), [action]))[0],
     }

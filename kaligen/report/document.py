@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     import matplotlib.axes
 
     from kaligen.engine.level import Level
+    from kaligen.formats.replay import Replay
     from kaligen.measure.intervals import Estimate
 
 # In quotes, so that a report without plots never imports matplotlib.
@@ -20,11 +21,38 @@ _NUMBER = re.compile(r"[<>]?[-+]?\d[\d,.]*(%|x| |$)|-?$")
 
 
 @dataclass(frozen=True)
+class Mention:
+    """A level's name within a text. On a page with the table of levels, it opens that level."""
+
+    text: str
+    source: int
+    """The source's place in the run, from 0."""
+    index: int
+
+
+@dataclass(frozen=True)
 class Finding:
     """A sentence that a reader should not miss."""
 
     text: str
     tone: Tone = "plain"
+    mentions: Sequence[Mention] = field(default=(), compare=False)
+
+    def parts(self) -> list[str | Mention]:
+        """The text, cut where it mentions a level. Each mention takes one place, in turn."""
+        waiting: dict[str, list[Mention]] = {}
+        for mention in self.mentions:
+            waiting.setdefault(mention.text, []).append(mention)
+        names = "|".join(map(re.escape, sorted(filter(None, waiting), key=len, reverse=True)))
+        if not names:
+            return [self.text]
+        # A level that is called 1 is not the 1 of 1,200 or of 1%, nor a count that opens the text.
+        whole = rf"(?:(?<=[ (])|^(?!\d))({names})(?=(?:'s)?[,.;:)]*(?: |$))"
+        pieces = re.split(whole, self.text)
+        return [
+            waiting[piece].pop(0) if index % 2 and waiting[piece] else piece
+            for index, piece in enumerate(pieces)
+        ]
 
 
 @dataclass(frozen=True)
@@ -35,6 +63,8 @@ class Cell:
     tone: Tone = "plain"
     colour: str | None = None
     bar: "Estimate | None" = None
+    mention: Mention | None = field(default=None, compare=False)
+    """The level that the whole cell names."""
 
 
 @dataclass(frozen=True)
@@ -72,10 +102,23 @@ class Plot:
 
 
 @dataclass(frozen=True)
+class SquareMark:
+    """A ring round some squares of a drawn board."""
+
+    squares: Sequence[str]
+    label: str = ""
+    """Up to five characters fit a square."""
+    tone: Tone = "plain"
+    strength: float = 0
+    """From 0 to 1: how deeply the squares are tinted."""
+
+
+@dataclass(frozen=True)
 class GalleryBoard:
     level: "Level"
     title: str
     caption: str = ""
+    marks: Sequence[SquareMark] = ()
 
 
 @dataclass(frozen=True)
@@ -83,6 +126,21 @@ class Gallery:
     """Drawn boards. They are on the page only."""
 
     boards: Sequence[GalleryBoard]
+    large: bool = False
+    """Whether they are to be studied square by square, not leafed through."""
+
+
+@dataclass(frozen=True)
+class ShownReplay:
+    replay: "Replay"
+    title: str
+
+
+@dataclass(frozen=True)
+class Replays:
+    """The viewer, with a choice among these games. It is on the page only."""
+
+    games: Sequence[ShownReplay]
 
 
 @dataclass(frozen=True)
@@ -114,7 +172,7 @@ class Widget:
     scripts: Sequence[str] = ()
 
 
-Block = str | Finding | Table | Plot | Gallery | Bullets | Code | Link | Widget
+Block = str | Finding | Table | Plot | Gallery | Replays | Bullets | Code | Link | Widget
 
 
 @dataclass(frozen=True)

@@ -12,14 +12,14 @@ from kaligen.report import wording
 from kaligen.report.board.layout import gallery, single
 from kaligen.report.board.position import position_of
 from kaligen.report.board.svg import sheet_svg
-from kaligen.report.board.text import board_text, key_text
+from kaligen.report.board.text import board_text, key_texts
 
 PICTURE_SUFFIXES = (".png", ".svg")
 MAX_BOARDS_A_PICTURE = 100
 
 
 def picture(levels: Sequence[Level], suffix: str) -> str | bytes:
-    """One level fills the picture; several are laid out in a grid, under their names."""
+    """One level fills the picture; several are laid out in a grid, over their names."""
     boards = [(level.name, position_of(level)) for level in levels]
     sheet = single(boards[0][1]) if len(boards) == 1 else gallery(boards)
     if suffix.lower() == ".svg":
@@ -36,7 +36,7 @@ def level_texts(levels: Sequence[Level]) -> Iterator[Text]:
         yield Text(printable(level.name), "bold")
         yield Text(f"{_facts(level)}\n{_targets(level)}\n")
         yield board_text(level) + "\n"
-    yield from map(key_text, dict.fromkeys(level.theme for level in levels))
+    yield from key_texts(levels)
 
 
 def _facts(level: Level) -> str:
@@ -46,11 +46,13 @@ def _facts(level: Level) -> str:
         f"{level.spawns} spawns",
         f"seed {level.seed}",
     ]
+    if level.needs:
+        facts.append(f"needs {wording.listed(level.needs, len(level.needs))}")
     return printable(", ".join([*facts, *_measured(level)]))
 
 
 def _targets(level: Level) -> str:
-    """The drawing cannot part targets that touch."""
+    """Without its colours, the drawing cannot part targets that touch."""
     patterns = (f"{'/'.join(target.pattern)} at {target.at}" for target in level.targets)
     return f"{wording.counted(len(level.targets), 'target')}: {', '.join(patterns)}"
 

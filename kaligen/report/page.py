@@ -1,7 +1,7 @@
 """A report as one HTML file that needs nothing else."""
 
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import groupby
 from typing import Any
@@ -12,7 +12,7 @@ from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from kaligen.formats.problems import printable
-from kaligen.report.document import Block, Gallery, Report, Widget, asset
+from kaligen.report.document import Block, Gallery, Replays, Report, Widget, asset
 from kaligen.store.recognition import SIGNATURE
 
 _JSON: dict[str, Any] = {"separators": (",", ":"), "allow_nan": False}
@@ -20,13 +20,14 @@ _JSON: dict[str, Any] = {"separators": (",", ":"), "allow_nan": False}
 
 def page(report: Report, drawings: Mapping[str, bytes] | None = None) -> str:
     """`drawings` has each plot's SVG by its name."""
-    widgets = [block for block in report.blocks() if isinstance(block, Widget)]
+    sections = [(each.title, list(_on_a_page(each.blocks))) for each in report.sections]
+    widgets = [block for _, blocks in sections for block in blocks if isinstance(block, Widget)]
     styles = [asset("page.css"), *(style for widget in widgets for style in widget.styles)]
     scripts = [script for widget in widgets for script in widget.scripts]
     return fill(
         "page.html",
         report=report,
-        sections=[(each.title, _runs(each.blocks)) for each in report.sections if each.blocks],
+        sections=[(title, _runs(blocks)) for title, blocks in sections if blocks],
         images={name: _address(svg) for name, svg in (drawings or {}).items()},
         styles=[Markup(style) for style in dict.fromkeys(styles)],
         scripts=[Markup(script) for script in dict.fromkeys(scripts)],
@@ -60,6 +61,28 @@ def _templates() -> Environment:
     return templates
 
 
+def _on_a_page(blocks: Sequence[Block]) -> Iterator[Block]:
+    for block in blocks:
+        if not isinstance(block, Replays):
+            yield block
+        elif block.games:
+            yield _viewer(block)
+
+
+def _viewer(replays: Replays) -> Widget:
+    from kaligen.report.board.browser import replay_frames, viewer_css, viewer_js
+
+    games = [
+        {"title": printable(game.title), "frames": replay_frames(game.replay)}
+        for game in replays.games
+    ]
+    return Widget(
+        fill("replays.html", games=games),
+        styles=[viewer_css(), asset("replays.css")],
+        scripts=[viewer_js(), asset("replays.js")],
+    )
+
+
 def _runs(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:
     """Neighbours of one kind, so that plots can stand side by side."""
     return [(kind.__name__, list(run)) for kind, run in groupby(blocks, type)]
@@ -73,4 +96,4 @@ def _address(svg: bytes) -> str:
 def _drawn(gallery: Gallery) -> list[Markup]:
     from kaligen.report.board.svg import board_svg
 
-    return [Markup(board_svg(board.level)) for board in gallery.boards]
+    return [Markup(board_svg(board.level, board.marks)) for board in gallery.boards]

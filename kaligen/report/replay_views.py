@@ -1,35 +1,27 @@
 """Replays as `kaligen replay` shows them: in a terminal, or on a page with the viewer."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from kaligen.engine.game import Game
+from kaligen.engine.game import Game, Step
 from kaligen.formats.problems import printable
-from kaligen.formats.replay import Replay
+from kaligen.formats.replay import Replay, play_replay
 from kaligen.report import wording
-from kaligen.report.board.browser import replay_frames, viewer_css, viewer_js
-from kaligen.report.board.text import board_text, key_text
-from kaligen.report.document import Report, Section, Widget
+from kaligen.report.board.text import board_text, key_texts, turning_text
+from kaligen.report.document import Replays, Report, Section, ShownReplay
 
 MAX_REPLAYS_A_PAGE = 2000
 
 _ROW = "{:>4}  {:<8} {:>7} {:>5} {:>7} {:>9}"
+_BONUSES = {"win": "the win", "spare_moves": "spare moves"}
 
 
 def replay_page(replays: Sequence[Replay]) -> str:
-    from kaligen.report.document import asset
-    from kaligen.report.page import fill, page
+    from kaligen.report.page import page
 
-    games = [
-        {"title": printable(_title(replay)), "frames": replay_frames(replay)} for replay in replays
-    ]
-    viewer = Widget(
-        fill("replays.html", games=games),
-        styles=[viewer_css(), asset("replays.css")],
-        scripts=[viewer_js(), asset("replays.js")],
-    )
-    sections = [Section("", [viewer])]
+    sections = [Section("", [Replays([ShownReplay(each, _title(each)) for each in replays])])]
     if len(replays) > 1:
         return page(Report(wording.counted(len(replays), "replay"), sections=sections))
     return page(Report(replays[0].level.name, _facts(replays[0]), sections=sections))
@@ -41,20 +33,34 @@ def replay_texts(replays: Sequence[Replay]) -> Iterator[Text]:
         game = Game(replay.level, replay.seed)
         yield Text(printable(_title(replay)), "bold")
         yield board_text(game) + "\n"
-        if replay.moves:
+        totals: Counter[str] = Counter()
+        rows = []
+        for number, action in enumerate(replay.moves, 1):
+            step = game.play(action)
+            totals.update(step.scored)
+            rows.append(_row(number, step, game.score))
+        if point := replay.turning_point:
+            rows[point.action - 1] += "  <- turning point"
+        if rows:
             yield Text(_ROW.format("", "action", "cleared", "chain", "spawned", "score"), "dim")
-            rows = [_row(game, number, action) for number, action in enumerate(replay.moves, 1)]
             yield Text("\n".join(rows) + "\n")
             yield board_text(game) + "\n"
+        if point:
+            yield Text(turning_text(replay, point))
+            yield board_text(play_replay(replay, point.action - 1)) + "\n"
+        # The last row leaps by a bonus, which its columns do not explain.
+        if bonuses := [
+            f"{totals[key]:,} for {why}" for key, why in _BONUSES.items() if totals[key]
+        ]:
+            yield Text(f"The last action's points include {wording.listed(bonuses)}.")
         yield Text(_outcome(game) + "\n", "bold")
-    yield from map(key_text, dict.fromkeys(replay.level.theme for replay in replays))
+    yield from key_texts([replay.level for replay in replays])
 
 
-def _row(game: Game, number: int, action: str) -> str:
-    step = game.play(action)
+def _row(number: int, step: Step, score: int) -> str:
     cleared = len(step.cleared) + len(step.removed) + len(step.spawn_cleared)
     counts = (count or "" for count in (cleared, step.link, len(step.spawned)))
-    return _ROW.format(number, step.action, *counts, wording.number(game.score))
+    return _ROW.format(number, step.action, *counts, wording.number(score))
 
 
 def _outcome(game: Game) -> str:

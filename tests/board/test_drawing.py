@@ -7,17 +7,19 @@ import numpy as np
 import pytest
 from matplotlib.image import imread
 
+from kaligen.engine.game import Game
 from kaligen.engine.level import Level, Target
 from kaligen.formats.replay import replay_from_data
-from kaligen.report.board.browser import replay_frames
-from kaligen.report.board.layout import single
-from kaligen.report.board.position import board_data, position_of
-from kaligen.report.board.raster import sheet_png
-from kaligen.report.board.sprites import GOLD, KIND_COLOURS, RIM, SQUARE
+from kaligen.report.board.browser import board_data, replay_frames
+from kaligen.report.board.layout import gallery, single
+from kaligen.report.board.position import position_of
+from kaligen.report.board.raster import sheet_pixels, sheet_png
+from kaligen.report.board.sprites import GOLD, KIND_COLOURS, RIM, SQUARE, TARGET_PAPERS
 from kaligen.report.board.svg import board_svg
 from kaligen.report.board.text import board_text
 from kaligen.report.board.themes import CRAFTS
-from tests.play.boards import rule_replay
+from kaligen.report.document import SquareMark
+from tests.play.boards import SHAPED, WINNING_MOVES, rule_replay, two_targets
 from tests.support import read_cases
 
 EVERYTHING = Level(
@@ -47,9 +49,9 @@ def test_the_terminal_board_reads_without_colour():
 def test_each_square_gets_its_sprites():
     drawn = sprites_by_square(board_svg(EVERYTHING))
     assert drawn["c2"] == ["table-1", "on-x"]
-    assert drawn["a3"] == ["ask-C", "edge-top", "edge-left", "on-1"]
-    assert drawn["b3"] == ["ask-H", "edge-top", "on-S", "badge-H"]
-    assert drawn["c4"] == ["ask-H", "edge-right", "edge-bottom", "on-p", "badge-H"]
+    assert drawn["a3"] == ["table-0", "ask-C", "on-1"]
+    assert drawn["b3"] == ["table-1", "ask-H", "on-S", "badge-H"]
+    assert drawn["c4"] == ["table-1", "ask-H", "on-p", "badge-H"]
 
 
 @pytest.mark.parametrize("theme", CRAFTS)
@@ -92,4 +94,66 @@ def test_boards_and_frames_are_small_enough_for_a_page_of_thousands():
     replays = [replay_from_data(case) for case in read_cases("replays")[:30]]
     steps = [step for replay in replays for step in replay_frames(replay)["steps"]]
     assert size(steps) / len(steps) < 100
-    assert size(board_data(replace(EVERYTHING, board=(*EVERYTHING.board, *["....."] * 9)))) < 200
+    assert size(board_data(replace(EVERYTHING, board=(*EVERYTHING.board, *["....."] * 9)))) < 500
+
+
+def test_a_gap_is_blank_in_text_and_has_no_sprite():
+    assert board_text(SHAPED).plain.splitlines()[1].rstrip() == " 1      C   .   ."
+    assert sprites_by_square(board_svg(SHAPED)).keys() == {
+        f"{'abcde'[column]}{row + 1}"
+        for row, line in enumerate(SHAPED.board)
+        for column, letter in enumerate(line)
+        if letter != "_"
+    }
+
+
+def test_one_sees_through_every_gap_and_through_no_square():
+    for case in read_cases("gaps"):
+        level = replay_from_data(case).level
+        if max(level.width, level.height) <= 8:
+            alpha = sheet_pixels(single(position_of(level)), 0.5)[..., 3]
+            first, step = (RIM + SQUARE // 2) // 2, SQUARE // 2
+            clear = alpha[first::step, first::step][: level.height, : level.width] == 0
+            assert clear.tolist() == [[letter == "_" for letter in row] for row in level.board]
+
+
+def test_targets_that_touch_have_wood_between_them_and_papers_of_their_own():
+    pixels = sheet_pixels(single(position_of(SHAPED)), 1)
+
+    def colour(x, y):
+        return "#" + pixels[RIM + y, RIM + x, :3].tobytes().hex()
+
+    assert (colour(100, 400), colour(300, 400)) == TARGET_PAPERS[:2]
+    assert colour(200, 400) not in TARGET_PAPERS and pixels[RIM + 400, RIM + 202, 0] > 150
+
+
+def test_a_target_keeps_its_paper_when_its_neighbour_is_finished():
+    game = Game(two_targets())
+    before = position_of(game).papers
+    for move in WINNING_MOVES:
+        game.play(move)
+    assert (before, position_of(game).papers) == ((0, 1), (1,))
+
+
+@pytest.mark.parametrize(("boards", "columns"), [(2, 2), (4, 2), (7, 4), (60, 10)])
+def test_a_sheet_fills_its_rows_and_no_boards_overlap(boards, columns):
+    sheet = gallery([("level", position_of(SHAPED))] * boards)
+    across, down = (sorted({getattr(slot, axis) for slot in sheet.slots}) for axis in "xy")
+    side = 5 * SQUARE + 2 * RIM
+    assert len(across) == columns
+    assert min(*np.diff([*across, sheet.width]), *np.diff([*down, sheet.height])) > side
+
+
+def test_a_marks_label_stays_text():
+    marks = [SquareMark(["b1"], "<&>", "bad", 1), SquareMark(["a4", "b4"])]
+    assert "<&>" in [text.text for text in ET.fromstring(board_svg(SHAPED, marks)).iter()]
+
+
+def test_levels_and_games_draw_themselves_in_a_notebook():
+    game = Game(replace(SHAPED, name="<b>&"))
+    game.play("b1-c1")
+    for subject, caption in [(game.level, "<b>&"), (game, "playing: score -70, 1 move")]:
+        drawn = subject._repr_svg_()
+        assert sprites_by_square(drawn) == sprites_by_square(board_svg(subject))
+        assert caption in [text.text for text in ET.fromstring(drawn).iter()]
+    assert replace(SHAPED, board=("?",))._repr_svg_() is None

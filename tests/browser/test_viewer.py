@@ -102,4 +102,4 @@ def test_it_fits_a_phone_with_names_as_text_and_its_themes_key(watch, eventful, 
     assert page.locator(".kali-board").bounding_box()["width"] > 340
     assert page.locator("h1").inner_text() == AWKWARD_NAME
     assert "<i>me" in page.locator(".subtitle").inner_text()
-    assert "Hemming" in page.locator("#replay-key").inner_text()
+    assert "Hemming" in page.locator(".replay-key").inner_text()

@@ -2,10 +2,18 @@
 
 from dataclasses import replace
 
+from kaligen.engine.level import Level, Target
 from kaligen.formats.replay import replay_from_data
 from tests.support import read_cases
 
 AWKWARD_NAME = "</script><b>$5_$ =1+1 a|b [red] 木工 ../x"
+
+SHAPED = Level(
+    name="shaped",
+    board=("_C.._", ".H_S.", ".....", "....x", "....."),
+    targets=(Target("a4", ("CH", "HC")), Target("c4", ("SP", "PS"))),
+)
+"""It has corners cut off, a hole, and two targets that touch."""
 
 
 def rule_replay(name):

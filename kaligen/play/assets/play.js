@@ -87,7 +87,7 @@ function about() {
 function caption() {
   if (game.hint === "special") return "Hint: use the special move.";
   if (game.hint) return `Hint: ${game.hint}.`;
-  if (game.last) return Kali.describe(Kali.readStep(game.last.step), board.width, game.last.specials);
+  if (game.last) return Kali.describe(Kali.readStep(game.last.step), {}, board.width, game.last.specials);
   return game.status === "playing" ? "Click a piece to see where it can go, then click a square." : "";
 }
 

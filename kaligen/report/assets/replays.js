@@ -1,13 +1,24 @@
-// The page of `kaligen replay --out`: a choice of game, and the viewer.
-{
-  const games = JSON.parse(document.getElementById("replay-games").textContent);
-  const choice = document.getElementById("replay-choice");
-  const open = () => {
-    const { frames } = games[choice.selectedIndex];
-    Kali.legend(document.getElementById("replay-key"), frames.board);
-    return Kali.replayViewer(document.getElementById("replay-viewer"), frames);
-  };
+// A choice of game, and the viewer. A page may have several.
+document.querySelectorAll(".replays").forEach((card, number) => {
+  const games = JSON.parse(card.querySelector("script").textContent);
+  const choice = card.querySelector("select");
+  const kept = Kali.kept(`replay-${number}`);
+  let viewer;
+
+  function open(game) {
+    const { frames } = games[game];
+    choice.selectedIndex = game;
+    Kali.legend(card.querySelector(".replay-key"), frames.board);
+    kept.set(game);
+    viewer = Kali.replayViewer(card.querySelector(".replay-viewer"), frames);
+  }
+
   choice.append(...games.map(({ title, frames }) => new Option(`${title} \u2014 ${Kali.ending(frames.status)}`)));
-  choice.addEventListener("change", open);
-  open().node.focus({ preventScroll: true, focusVisible: false });
-}
+  choice.addEventListener("change", () => open(choice.selectedIndex));
+  // Up and down stay with the list. The other keys of the viewer would change the game too.
+  choice.addEventListener("keydown", (event) => event.key === " " || viewer.onKey(event));
+  open(kept.get() in games ? kept.get() : 0);
+  if (document.querySelector("main .card, main .findings") === card) {
+    viewer.node.focus({ preventScroll: true, focusVisible: false });
+  }
+});

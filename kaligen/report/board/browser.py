@@ -3,26 +3,30 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kaligen.engine.game import Game, Step
+from kaligen.engine.level import GAP, Level
+from kaligen.formats.replay import Replay, TurningPoint, play_replay
+from kaligen.measure.ranks import level_ranks, rank_earned
 from kaligen.report.board import sprites
+from kaligen.report.board.layout import target_outlines, top_outline
 from kaligen.report.board.position import (
     LOCKED_CODES,
     BoardView,
-    board_data,
     code_names,
     position_of,
     square_number,
 )
+from kaligen.report.board.text import turning_text
 from kaligen.report.board.themes import CRAFTS
 from kaligen.report.document import asset
 
-if TYPE_CHECKING:
-    from kaligen.formats.replay import Replay
-
-_SCRIPTS = ("board.js", "steps.js", "viewer.js")
-_EXPORTS = "drawBoard, legend, replayViewer, svg, figures, readStep, describe, ending"
+_SCRIPTS = ("board.js", "steps.js", "points.js", "viewer.js")
+_EXPORTS = (
+    "drawBoard, legend, icon, replayViewer, svg, element, figures, readStep, describe, ending, "
+    "ledger, rankLadder, stars, number, counted, kept, knotName"
+)
 
 
 def viewer_css() -> str:
@@ -47,9 +51,16 @@ def viewer_js() -> str:
 def _look() -> dict[str, Any]:
     return {
         "square": sprites.SQUARE,
-        "rim": {"width": sprites.RIM, "radius": sprites.RIM_RADIUS, "colour": sprites.RIM_COLOUR},
-        "label": {"size": sprites.LABEL_SIZE, "colour": sprites.LABEL_COLOUR},
-        "sides": sprites.SIDES,
+        "rim": sprites.RIM,
+        "label": {
+            "size": sprites.LABEL_SIZE,
+            "place": sprites.LABEL_PLACE,
+            "colour": sprites.LABEL_COLOUR,
+        },
+        "under": [coat.attributes() for coat in sprites.UNDER_SQUARES],
+        "over": [coat.attributes() for coat in sprites.OVER_SQUARES],
+        "papers": [coat.attributes() for coat in sprites.TARGET_COATS],
+        "gap": GAP,
         "locked": LOCKED_CODES,
         "themes": {
             theme: {
@@ -65,21 +76,60 @@ def _look() -> dict[str, Any]:
     }
 
 
-def replay_frames(replay: "Replay") -> dict[str, Any]:
+def board_data(subject: Level | Game) -> dict[str, Any]:
+    """What `Kali.drawBoard` takes in a browser. A target's paper is found by its first square."""
+    position = position_of(subject)
+    papers = zip(position.targets, target_outlines(position), strict=True)
+    return {
+        "theme": position.theme,
+        "width": position.width,
+        "codes": position.codes,
+        "targets": [["".join(target.values()), *target] for target in position.targets],
+        "top": top_outline(position),
+        "papers": {str(min(target)): list(paper) for target, paper in papers},
+    }
+
+
+def replay_frames(replay: Replay) -> dict[str, Any]:
     """What `Kali.replayViewer` takes in a browser."""
     game = Game(replay.level, replay.seed)
     start = board_data(game)
-    steps = list(play_frames(game, replay.moves))
-    return {"board": start, "steps": steps, "status": game.status}
+    played = list(play_frames(game, replay.moves))
+    frames = {
+        "board": start,
+        "steps": [frame for frame, _ in played],
+        "scored": [step.scored for _, step in played],
+        "status": game.status,
+        **rank_data(game),
+    }
+    if point := replay.turning_point:
+        frames["turning"] = _turning_data(replay, point)
+    return frames
 
 
-def play_frames(game: Game, actions: Iterable[str]) -> Iterator[list[Any]]:
+def rank_data(game: Game) -> dict[str, Any]:
+    """The level's thresholds, and the rank earned, which is None unless the game is won."""
+    ranks = level_ranks(game.level)
+    is_ranked = ranks and game.status == "won"
+    return {"ranks": list(ranks), "rank": rank_earned(ranks, game.score) if is_ranked else None}
+
+
+def _turning_data(replay: Replay, point: TurningPoint) -> dict[str, Any]:
+    path = play_replay(replay, point.action - 1).play(point.better).path if point.better else ()
+    return {
+        "action": point.action,
+        "better": _corners([square_number(square, replay.level.width) for square in path]),
+        "text": turning_text(replay, point),
+    }
+
+
+def play_frames(game: Game, actions: Iterable[str]) -> Iterator[tuple[list[Any], Step]]:
     """Play the actions, and tell what each did."""
     after = position_of(game)
     for action in actions:
         step = game.play(action)
         before, after = after, position_of(game)
-        yield _frame(game, step, before, after)
+        yield _frame(game, step, before, after), step
 
 
 def _frame(game: Game, step: Step, before: BoardView, after: BoardView) -> list[Any]:

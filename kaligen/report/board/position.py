@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any
 
 from kaligen.engine.game import Game
-from kaligen.engine.level import PIECES, Level, Target, Theme
+from kaligen.engine.level import GAP, PIECES, Level, Target, Theme
 from kaligen.engine.notation import parse_square
 from kaligen.report.board.themes import CRAFTS
 
@@ -26,6 +25,8 @@ class BoardView:
     codes: str
     targets: tuple[Mapping[int, str], ...]
     """For each target that is left, the kind that each of its squares asks for."""
+    papers: tuple[int, ...]
+    """For each of those, the shade of its paper. Targets that touch have different ones."""
 
     @property
     def height(self) -> int:
@@ -35,6 +36,11 @@ class BoardView:
     def asks(self) -> dict[int, str]:
         return {square: kind for target in self.targets for square, kind in target.items()}
 
+    @property
+    def squares(self) -> list[int]:
+        """Those that exist, which leaves out the gaps."""
+        return [square for square, code in enumerate(self.codes) if code != GAP]
+
 
 def position_of(subject: Level | Game) -> BoardView:
     game = subject if isinstance(subject, Game) else Game(subject)
@@ -43,8 +49,28 @@ def position_of(subject: Level | Game) -> BoardView:
     for name in game.locked():
         square = square_number(name, width)
         codes[square] = codes[square].translate(_LOCK)
-    targets = tuple(_asks(target, width) for target in game.targets)
-    return BoardView(game.level.theme, width, "".join(codes), targets)
+    left, papers = game.targets, _papers(tuple(game.level.targets))
+    targets = tuple(_asks(target, width) for target in left)
+    shades = tuple(papers[target] for target in left)
+    return BoardView(game.level.theme, width, "".join(codes), targets, shades)
+
+
+@lru_cache(maxsize=256)
+def _papers(targets: tuple[Target, ...]) -> Mapping[Target, int]:
+    """Chosen among all of a level's targets, so that a shade lasts when a neighbour is finished."""
+    papers: dict[Target, int] = {}
+    for target in targets:
+        taken = {paper for other, paper in papers.items() if _touch(target, other)}
+        papers[target] = min(set(range(len(targets))) - taken)
+    return papers
+
+
+def _touch(one: Target, other: Target) -> bool:
+    return any(
+        abs(row - other_row) + abs(column - other_column) == 1
+        for row, column, _ in one.squares()
+        for other_row, other_column, _ in other.squares()
+    )
 
 
 @lru_cache(maxsize=256)
@@ -71,14 +97,3 @@ def code_names(theme: Theme) -> dict[str, str]:
         if kind != "E":
             names[kind.lower()] = f"{name} {craft.knot}"
     return names
-
-
-def board_data(subject: Level | Game) -> dict[str, Any]:
-    """What `Kali.drawBoard` takes in a browser."""
-    position = position_of(subject)
-    return {
-        "theme": position.theme,
-        "width": position.width,
-        "codes": position.codes,
-        "targets": [["".join(target.values()), *target] for target in position.targets],
-    }

@@ -1,7 +1,7 @@
 """Boards as pixels, drawn by matplotlib's renderer from the same shapes as the SVG."""
 
 import io
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,9 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
-from kaligen.report.board.layout import CAPTION_COLOUR, CAPTION_SIZE, Sheet, labels, placements, rim
+from kaligen.report.board.layout import CAPTION_COLOUR, Sheet, layers
 from kaligen.report.board.shapes import Shape, filled, rounded
-from kaligen.report.board.sprites import LABEL_COLOUR, LABEL_SIZE, PAPER, sprites
+from kaligen.report.board.sprites import FLOOR, LABEL_COLOUR, LABEL_SIZE, sprites
 from kaligen.report.images import drawable, fonts
 
 MAX_PIXELS_A_SIDE = 5000
@@ -35,18 +35,20 @@ def sheet_png(sheet: Sheet) -> bytes:
 def sheet_pixels(sheet: Sheet, scale: float, background: str | None = None) -> NDArray[np.uint8]:
     """Rows of red, green, blue and alpha."""
     canvas = _Canvas(sheet, scale)
-    if paper := background or (PAPER if sheet.has_captions else None):
-        canvas.shape(filled(rounded(-1, -1, sheet.width + 1, sheet.height + 1, 0), paper), 0, 0)
+    if floor := background or (FLOOR if sheet.has_captions else None):
+        canvas.shape(filled(rounded(-1, -1, sheet.width + 1, sheet.height + 1, 0), floor), 0, 0)
     for slot in sheet.slots:
         position = slot.position
-        canvas.shape(rim(position), slot.x, slot.y)
-        for name, x, y in placements(position):
-            for shape in sprites(position.theme)[name]:
-                canvas.shape(shape, slot.x + x, slot.y + y)
-        for text, x, y in labels(position):
+        for layer in layers(position):
+            if isinstance(layer, Shape):
+                canvas.shape(layer, slot.x, slot.y)
+            else:
+                for shape in sprites(position.theme)[layer.name]:
+                    canvas.shape(shape, slot.x + layer.x, slot.y + layer.y)
+        for text, x, y in sheet.labels(position):
             canvas.text(text, slot.x + x, slot.y + y, LABEL_SIZE, LABEL_COLOUR)
         if slot.caption.strip():
-            canvas.text(slot.caption, *slot.caption_centre, CAPTION_SIZE, CAPTION_COLOUR)
+            canvas.text(slot.caption, *slot.caption_centre, sheet.caption_size, CAPTION_COLOUR)
     return np.array(canvas.renderer.buffer_rgba())
 
 
@@ -81,7 +83,7 @@ class _Canvas:
         self.renderer.draw_path(pen, outline, place + self._to_pixels, face)
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _outline(shape: Shape) -> Path:
     vertices, codes = [], []
     for command, points in shape.segments:

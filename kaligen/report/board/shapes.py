@@ -40,6 +40,21 @@ class Shape:
 Sprite = tuple[Shape, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class Coat:
+    """A way to paint any outline: the colours of `style`, so far below where the outline lies."""
+
+    style: Shape
+    drop: int = 0
+
+    def on(self, outline: str) -> Shape:
+        return placed([replace(self.style, segments=tuple(_parse(outline)))], y=self.drop)[0]
+
+    def attributes(self) -> dict[str, str]:
+        """As an SVG `path` element has them, with `d` left empty."""
+        return self.style.attributes() | {"transform": f"translate(0 {self.drop})"}
+
+
 def filled(outline: str, colour: str, opacity: float = 1) -> Shape:
     return Shape(tuple(_parse(outline)), fill=colour, opacity=opacity)
 

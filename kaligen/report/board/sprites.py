@@ -7,27 +7,51 @@ from collections.abc import Mapping
 from functools import cache
 
 from kaligen.engine.level import KINDS, PIECES, Theme
+from kaligen.report.board.outline import Rounding
 from kaligen.report.board.position import LOCKED_CODES
-from kaligen.report.board.shapes import Sprite, blend, circle, filled, placed, rounded, stroked
+from kaligen.report.board.shapes import (
+    Coat,
+    Shape,
+    Sprite,
+    blend,
+    circle,
+    filled,
+    placed,
+    rounded,
+    stroked,
+)
 from kaligen.report.board.themes import CRAFTS, Symbol
 
 SQUARE = 100
 RIM = 42
-RIM_RADIUS = 20
-LABEL_SIZE = 24
+"""The room round the squares, for the table's edge and the names of rows and columns."""
+LABEL_SIZE = 23
+LABEL_PLACE = 12
 
 # None is near gold, which is kept for locked pieces.
 KIND_COLOURS = {"C": "#c8402c", "H": "#1f6cb4", "S": "#17825d", "P": "#8a45a8", "E": "#27303f"}
 GOLD = "#ffcb30"
 PAPER = "#fffaf0"
+FLOOR = "#d9ded6"  # Under a sheet of boards. Unlike paper, so that a hole is no target.
 RIM_COLOUR = "#55341c"
-LABEL_COLOUR = "#ecd3ab"
+LABEL_COLOUR = "#87694a"  # It reads on a light page and on a dark one.
 _WOODS = ("#d3a56e", "#c9985f")
 _BARK = "#3a2212"
 _BLACK = "#000000"
 
-SIDES = {"top": (-1, 0), "right": (0, 1), "bottom": (1, 0), "left": (0, -1)}
-"""Clockwise, each with the step in rows and columns that crosses it."""
+TOP_ROUNDING = Rounding(margin=0.08, outer=0.3, inner=0.62)
+UNDER_SQUARES = (
+    Coat(Shape((), fill=_BLACK, opacity=0.14), drop=33),
+    Coat(Shape((), fill="#2e1b0e", stroke="#2e1b0e", width=17), drop=13),
+    Coat(Shape((), fill="#6b4224")),
+)
+OVER_SQUARES = (Coat(Shape((), stroke="#6b4224", width=17)),)
+"""A table top is its shadow, thickness and face, then the squares, then the edge over them."""
+
+# A target lies within its squares, so that wood shows between two that touch.
+TARGET_ROUNDING = Rounding(margin=-0.055, outer=0.18, inner=0.08)
+TARGET_PAPERS = (PAPER, "#cfe2f0", "#f7d9cf", "#f5efb8")
+TARGET_COATS = tuple(Coat(Shape((), paper, _BARK, 4)) for paper in TARGET_PAPERS)
 
 _WHOLE_SQUARE = "M-50 -50 L50 -50 50 50 -50 50Z"
 _TILE = rounded(-40, -42, 40, 37, 16)
@@ -48,12 +72,7 @@ def _table(wood: str, turn: int) -> Sprite:
 
 
 def _target_square(symbol: Symbol, colour: str) -> Sprite:
-    paper = blend(PAPER, colour, 0.08)
-    return (
-        filled(_WHOLE_SQUARE, paper),
-        stroked(_WHOLE_SQUARE, blend(PAPER, _BARK, 0.25), 1.5),
-        *placed(symbol(blend(paper, colour, 0.62), paper), scale=0.9),
-    )
+    return placed(symbol(blend(PAPER, colour, 0.72), PAPER), scale=0.92)
 
 
 def _badge(symbol: Symbol, colour: str) -> Sprite:
@@ -98,8 +117,6 @@ def sprites(theme: Theme) -> Mapping[str, Sprite]:
     """Every sprite of a theme, under the names that `layout` uses."""
     symbols = CRAFTS[theme].symbols
     found = {f"table-{index}": _table(wood, 90 * index) for index, wood in enumerate(_WOODS)}
-    for index, side in enumerate(SIDES):
-        found[f"edge-{side}"] = placed([stroked("M-50 -50 L50 -50", _BARK, 6)], turn=90 * index)
     for kind, locked in zip(PIECES, LOCKED_CODES, strict=True):
         symbol, colour = symbols[kind], KIND_COLOURS[kind]
         found[f"on-{locked}"] = _locked_piece(symbol, colour)

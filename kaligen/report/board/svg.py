@@ -1,32 +1,47 @@
 """Boards as SVG, for a file or inside a page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from html import escape
 
 from kaligen.engine.game import Game
 from kaligen.engine.level import Level
+from kaligen.formats.problems import printable
 from kaligen.report.board.layout import (
     CAPTION_COLOUR,
-    CAPTION_SIZE,
+    Placed,
     PlacedBoard,
     Sheet,
-    labels,
-    placements,
-    rim,
+    centre,
+    layers,
+    outline_round,
     single,
 )
-from kaligen.report.board.position import position_of
-from kaligen.report.board.shapes import Shape
-from kaligen.report.board.sprites import LABEL_COLOUR, LABEL_SIZE, PAPER, sprites
+from kaligen.report.board.outline import Rounding
+from kaligen.report.board.position import position_of, square_number
+from kaligen.report.board.shapes import Shape, filled, rounded, stroked
+from kaligen.report.board.sprites import FLOOR, LABEL_COLOUR, LABEL_SIZE, PAPER, sprites
+from kaligen.report.document import SquareMark, Tone
 
 _PIXELS_A_UNIT = 0.6
+_MARK_COLOURS: dict[Tone, str] = {
+    "plain": "#0a58ff",
+    "good": "#0b7a3b",
+    "warning": "#b45f00",
+    "bad": "#c4161c",
+}
+_MARK_ROUNDING = Rounding(margin=-0.04, outer=0.18, inner=0.08)
+_TAG_SIZE = 30
 
 
-def board_svg(subject: Level | Game) -> str:
-    return sheet_svg(single(position_of(subject)))
+def board_svg(subject: Level | Game, marks: Sequence[SquareMark] = ()) -> str:
+    position = position_of(subject)
+    # All the tags come last, so that no outline crosses one.
+    over = [part for draw in (_ring, _tag) for mark in marks for part in draw(mark, position.width)]
+    return sheet_svg(single(position), over)
 
 
-def sheet_svg(sheet: Sheet) -> str:
+def sheet_svg(sheet: Sheet, over: Sequence[str] = ()) -> str:
+    """`over` is markup to draw last."""
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {sheet.width} {sheet.height}"'
         f' width="{sheet.width * _PIXELS_A_UNIT:.0f}" height="{sheet.height * _PIXELS_A_UNIT:.0f}"'
@@ -35,33 +50,56 @@ def sheet_svg(sheet: Sheet) -> str:
         f"<defs>{''.join(_definitions(sheet))}</defs>",
     ]
     if sheet.has_captions:
-        parts.append(f'<rect width="100%" height="100%" fill="{PAPER}"/>')
+        parts.append(f'<rect width="100%" height="100%" fill="{FLOOR}"/>')
     for slot in sheet.slots:
-        parts.append("".join(_board(slot)))
-    return "\n".join([*parts, "</svg>\n"])
+        parts.append("".join(_board(sheet, slot)))
+    return "\n".join([*parts, *over, "</svg>\n"])
 
 
 def _definitions(sheet: Sheet) -> Iterator[str]:
     used = {
-        (slot.position.theme, placed.name)
+        (slot.position.theme, layer.name)
         for slot in sheet.slots
-        for placed in placements(slot.position)
+        for layer in layers(slot.position)
+        if isinstance(layer, Placed)
     }
     for theme, name in sorted(used):
         yield f'<g id="{theme}-{name}">{"".join(map(_path, sprites(theme)[name]))}</g>'
 
 
-def _board(slot: PlacedBoard) -> Iterator[str]:
+def _board(sheet: Sheet, slot: PlacedBoard) -> Iterator[str]:
     position = slot.position
     if slot.caption:
-        yield f'<g fill="{CAPTION_COLOUR}" font-size="{CAPTION_SIZE}">'
+        yield f'<g fill="{CAPTION_COLOUR}" font-size="{sheet.caption_size}">'
         yield _text(slot.caption, *slot.caption_centre) + "</g>"
-    yield f'<g transform="translate({slot.x} {slot.y})">{_path(rim(position))}'
-    for name, x, y in placements(position):
-        yield f'<use href="#{position.theme}-{name}" x="{x}" y="{y}"/>'
+    yield f'<g transform="translate({slot.x} {slot.y})">'
+    for layer in layers(position):
+        if isinstance(layer, Shape):
+            yield _path(layer)
+        else:
+            yield f'<use href="#{position.theme}-{layer.name}" x="{layer.x}" y="{layer.y}"/>'
     yield f'<g fill="{LABEL_COLOUR}" font-size="{LABEL_SIZE}">'
-    yield from (_text(*label) for label in labels(position))
+    yield from (_text(*label) for label in sheet.labels(position))
     yield "</g></g>"
+
+
+def _ring(mark: SquareMark, width: int) -> Iterator[str]:
+    squares = tuple(square_number(name, width) for name in mark.squares)
+    path, colour = outline_round(squares, width, _MARK_ROUNDING), _MARK_COLOURS[mark.tone]
+    tint = filled(path, colour, 0.45 * min(max(mark.strength, 0), 1))
+    yield "".join(map(_path, (tint, stroked(path, PAPER, 12), stroked(path, colour, 7))))
+
+
+def _tag(mark: SquareMark, width: int) -> Iterator[str]:
+    if not mark.label or not mark.squares:
+        return
+    label = printable(mark.label)
+    x, y = centre(min(square_number(name, width) for name in mark.squares), width)
+    left, length = x - 50, 16 + round(0.64 * _TAG_SIZE * len(label))
+    box = rounded(left, y - 52, left + length, y - 16, 10)
+    yield _path(stroked(box, PAPER, 5)) + _path(filled(box, _MARK_COLOURS[mark.tone]))
+    text = _text(label, left + length // 2, y - 34)
+    yield f'<g fill="#ffffff" font-size="{_TAG_SIZE}" font-weight="700">{text}</g>'
 
 
 def _path(shape: Shape) -> str:

@@ -1,25 +1,33 @@
 """Boards for a terminal. They are plain ASCII, and read the same without their colours."""
 
+from collections.abc import Iterator, Sequence
+
 from rich.text import Text
 
 from kaligen.engine.game import Game
-from kaligen.engine.level import EMPTY, KNOTS, Level, Theme
+from kaligen.engine.level import EMPTY, GAP, KNOTS, Level, Theme
+from kaligen.engine.notation import SPECIAL_TEXT
+from kaligen.formats.problems import printable
+from kaligen.formats.replay import Replay, TurningPoint
 from kaligen.report.board.layout import labels
 from kaligen.report.board.position import LOCKED_CODES, letter_of, position_of
 from kaligen.report.board.shapes import blend
-from kaligen.report.board.sprites import GOLD, KIND_COLOURS, PAPER, RIM_COLOUR
+from kaligen.report.board.sprites import GOLD, KIND_COLOURS, PAPER, RIM_COLOUR, TARGET_PAPERS
 from kaligen.report.board.themes import CRAFTS
+from kaligen.report.wording import percent
 
 
 def board_text(subject: Level | Game) -> Text:
     position = position_of(subject)
-    asks = position.asks
+    cells = [_cell(code, None) for code in position.codes]
+    for target, paper in zip(position.targets, position.papers, strict=True):
+        for square, kind in target.items():
+            cells[square] = _cell(position.codes[square], kind, paper)
     names = [label.name for label in labels(position)]
     lines = [Text("    " + "   ".join(names[: position.width]), "dim")]
     for row, name in enumerate(names[position.width :]):
-        squares = range(row * position.width, (row + 1) * position.width)
-        cells = [_cell(position.codes[square], asks.get(square)) for square in squares]
-        lines.append(Text(" ").join([Text(f"{name:>2}", "dim"), *cells]))
+        own = cells[row * position.width : (row + 1) * position.width]
+        lines.append(Text(" ").join([Text(f"{name:>2}", "dim"), *own]))
     return Text("\n", no_wrap=True, overflow="ignore").join(lines)
 
 
@@ -42,12 +50,36 @@ def key_text(theme: Theme) -> Text:
     )
 
 
-def _cell(code: str, asked: str | None) -> Text:
+def key_texts(levels: Sequence[Level]) -> Iterator[Text]:
+    """The key to the boards of these levels."""
+    yield from map(key_text, dict.fromkeys(level.theme for level in levels))
+    if any(GAP in row for level in levels for row in level.board):
+        yield Text(f"A blank is a gap, where there is no square. A level's file has {GAP} for it.")
+
+
+def turning_text(replay: Replay, point: TurningPoint) -> str:
+    def named(action: str) -> str:
+        return "the special move" if action == SPECIAL_TEXT else action
+
+    text = (
+        f"Turning point: action {point.action:,}, {named(replay.moves[point.action - 1])}, took "
+        f"the chance of winning from {percent(point.before)} to {percent(point.after)}."
+    )
+    if not point.better:
+        return text
+    adviser = printable(point.adviser or "A stronger player")
+    chance = "" if point.better_chance is None else f", for {percent(point.better_chance)}"
+    return f"{text} {adviser} would have played {named(point.better)}{chance}."
+
+
+def _cell(code: str, asked: str | None, shade: int = 0) -> Text:
+    if code == GAP:
+        return Text("   ")
     if code in LOCKED_CODES:
         return Text(f"[{letter_of(code)}]", f"bold {RIM_COLOUR} on {GOLD}")
     if asked is None:
         return Text(f" {code} ", _style(code))
-    paper = f"{KIND_COLOURS[asked]} on {PAPER}"
+    paper = f"{KIND_COLOURS[asked]} on {TARGET_PAPERS[shade % len(TARGET_PAPERS)]}"
     if code == EMPTY:
         return Text(f"({asked})", paper)
     return Text.assemble((code, _style(code)), (f"/{asked}", paper))

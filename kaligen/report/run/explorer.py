@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from kaligen.formats.problems import printable
 from kaligen.formats.replay import Replay
-from kaligen.report.board.browser import replay_frames, viewer_css, viewer_js
-from kaligen.report.board.position import board_data
+from kaligen.report.board.browser import board_data, replay_frames, viewer_css, viewer_js
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Widget, asset
 from kaligen.report.page import fill, script_json

@@ -12,6 +12,28 @@ const element = (tag, attributes = {}, ...children) =>
 const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+// What a reader has chosen in a page. It is kept with the page's place in the browser's history,
+// so that Back brings it back.
+const choices = { ...history.state };
+
+function keepChoices() {
+  try {
+    history.replaceState(choices, "");
+  } catch {
+    // A sandboxed frame has no history, and Safari limits how often it is written.
+  }
+}
+addEventListener("hashchange", keepChoices);
+
+const kept = (name) => ({
+  get: () => choices[name],
+  set(value) {
+    choices[name] = value;
+    keepChoices();
+  },
+});
+
+const knotName = (theme) => LOOK.themes[theme].knot;
 const spriteId = (theme, name) => `kali-${theme}-${name}`;
 
 function defineSprites(theme) {
@@ -34,28 +56,28 @@ function asksOf({ targets }) {
   return new Map(targets.flatMap(([kinds, ...squares]) => squares.map((at, i) => [at, kinds[i]])));
 }
 
-// Each sprite's name and square, from the bottom up, as `placements` in layout.py gives them.
+// From the bottom up, as `layers` in layout.py gives them: the attributes of a path, or else a
+// sprite's name and square.
 function* layers(data) {
-  const { width, codes, targets } = data;
+  const { width, codes, targets, top, papers } = data;
   const asks = asksOf(data);
-  for (let square = 0; square < codes.length; square++) {
+  const squares = [...codes].flatMap((code, square) => (code === LOOK.gap ? [] : [square]));
+  for (const coat of LOOK.under) yield { path: { ...coat, d: top } };
+  for (const square of squares) {
     const [row, column] = placeOf(square, width);
-    yield [asks.has(square) ? `ask-${asks.get(square)}` : `table-${(row + column) % 2}`, square];
+    yield { name: `table-${(row + column) % 2}`, square };
   }
-  for (const [, ...squares] of targets) {
-    const places = squares.map((square) => placeOf(square, width));
-    for (const [index, [row, column]] of places.entries()) {
-      for (const [side, [down, across]] of Object.entries(LOOK.sides)) {
-        if (!places.some(([r, c]) => r === row + down && c === column + across)) {
-          yield [`edge-${side}`, squares[index]];
-        }
-      }
-    }
+  for (const coat of LOOK.over) yield { path: { ...coat, d: top } };
+  for (const [, first] of targets) {
+    const [coat, d] = papers[first];
+    yield { path: { ...LOOK.papers[coat], d } };
   }
-  for (const [square, code] of [...codes].entries()) {
+  for (const square of squares) {
+    const [code, asked] = [codes[square], asks.get(square)];
+    if (asked) yield { name: `ask-${asked}`, square };
     if (code === ".") continue;
-    yield [`on-${code}`, square];
-    if (asks.has(square) && !LOOK.locked.includes(code)) yield [`badge-${asks.get(square)}`, square];
+    yield { name: `on-${code}`, square };
+    if (asked && !LOOK.locked.includes(code)) yield { name: `badge-${asked}`, square };
   }
 }
 
@@ -68,12 +90,11 @@ class Board {
     this.sprites = svg("g", { class: "kali-layers" });
     this.marks = svg("g", { class: "kali-marks" });
     const [width, height] = [this.width, this.height].map(
-      (squares) => squares * LOOK.square + 2 * LOOK.rim.width,
+      (squares) => squares * LOOK.square + 2 * LOOK.rim,
     );
     this.node = svg(
       "svg",
       { class: "kali-board", viewBox: `0 0 ${width} ${height}`, role: "img" },
-      svg("rect", { width, height, rx: LOOK.rim.radius, fill: LOOK.rim.colour }),
       this.labels(),
       this.sprites,
       this.marks,
@@ -82,7 +103,7 @@ class Board {
   }
 
   centre(square) {
-    const [y, x] = placeOf(square, this.width).map((i) => LOOK.rim.width + (i + 0.5) * LOOK.square);
+    const [y, x] = placeOf(square, this.width).map((i) => LOOK.rim + (i + 0.5) * LOOK.square);
     return { x, y };
   }
 
@@ -90,9 +111,13 @@ class Board {
     return squareName(square, this.width);
   }
 
+  isGap(square) {
+    return this.data.codes[square] === LOOK.gap;
+  }
+
   labels() {
     const label = (text, place) => svg("text", { ...place, dy: ".35em" }, text);
-    const middle = LOOK.rim.width / 2;
+    const middle = LOOK.label.place;
     const group = svg("g", { fill: LOOK.label.colour, "font-size": LOOK.label.size });
     for (let column = 0; column < this.width; column++) {
       group.append(label(this.name(column)[0], { ...this.centre(column), y: middle }));
@@ -110,7 +135,8 @@ class Board {
   show(data) {
     this.data = data;
     this.tops = new Map();
-    const uses = [...layers(data)].map(([name, square]) => {
+    const uses = [...layers(data)].map(({ path, name, square }) => {
+      if (path) return svg("path", path);
       const use = this.sprite(name, this.centre(square));
       if (/^(on|badge)-/.test(name)) this.tops.set(square, [...this.onSquare(square), use]);
       return use;
@@ -129,6 +155,7 @@ class Board {
   // A square in words, as "c3: Cutting, on a target square for Sanding".
   tell(square) {
     const { names } = LOOK.themes[this.theme];
+    if (this.isGap(square)) return `${this.name(square)}: a gap, where there is no square`;
     const asked = asksOf(this.data).get(square);
     const content = names[this.data.codes[square]] ?? "empty";
     const target = asked ? `, on a target square for ${names[asked]}` : "";
@@ -169,11 +196,17 @@ function keyItem(text, ...shapes) {
   return element("li", {}, icon, text);
 }
 
-function legend(container, { theme }) {
+// A small picture of sprites, one over another. A target square has its paper.
+function icon(theme, ...sprites) {
   defineSprites(theme);
+  const paper = svg("path", { ...LOOK.papers[0], d: "M-50 -50H50V50H-50Z" });
+  const uses = sprites.map((name) => svg("use", { href: `#${spriteId(theme, name)}` }));
+  return sprites[0].startsWith("ask-") ? [paper, ...uses] : uses;
+}
+
+function legend(container, { theme }) {
   const { names, knot } = LOOK.themes[theme];
-  const item = (text, ...sprites) =>
-    keyItem(text, ...sprites.map((name) => svg("use", { href: `#${spriteId(theme, name)}` })));
+  const item = (text, ...sprites) => keyItem(text, ...icon(theme, ...sprites));
   container.replaceChildren(
     element(
       "ul",

@@ -2,7 +2,7 @@
 
 const GLIDE_MS = 260;
 
-// Names the items of a list from `play_frames` in frames.py.
+// Names the items of a list from `play_frames` in browser.py.
 function readStep([
   score = 0, path = [], changed = [], codes = "", spawned = [], specials = 0,
   cleared = [], link = 0, points = 0, completed = [], spawnCleared = [], removed = [],
@@ -33,22 +33,22 @@ const MARKS = {
 };
 
 // A line through the points that stops short of the last, so as not to hide the piece there.
-function arrow(points) {
+function arrow(points, kind = "kali-path") {
   const [from, to] = points.slice(-2);
   const angle = Math.atan2(to.y - from.y, to.x - from.x);
   const short = (by) => ({ x: to.x - by * Math.cos(angle), y: to.y - by * Math.sin(angle) });
   const line = [...points.slice(0, -1), short(52)].map(({ x, y }) => `${x},${y}`).join(" ");
   const tip = short(28);
   const transform = `translate(${tip.x} ${tip.y}) rotate(${(angle * 180) / Math.PI})`;
-  const strokes = (kind) =>
+  const strokes = (layer) =>
     svg(
       "g",
-      { class: kind },
+      { class: layer },
       svg("polyline", { points: line }),
       svg("circle", { cx: points[0].x, cy: points[0].y, r: 8 }),
       svg("path", { d: "M0 0L-20 -12V12Z", transform }),
     );
-  return svg("g", { class: "kali-path" }, strokes("kali-halo"), strokes("kali-ink"));
+  return svg("g", { class: kind }, strokes("kali-halo"), strokes("kali-ink"));
 }
 
 // Marks a step on a board that shows the position after it. `before` is the position before.
@@ -101,17 +101,20 @@ const number = (value) => value.toLocaleString("en-US");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 // A step in plain sentences. `specialsBefore` is how many special moves were in hand before it.
-function describe(step, width, specialsBefore) {
+function describe(step, scored, width, specialsBefore) {
   const { path, cleared, completed, spawnCleared, link } = step;
   const ends = [path[0], path.at(-1)].map((square) => squareName(square, width));
+  const worth = (points) => (points ? ` for ${counted(points, "point")}` : "");
   const sentences = [
     path.length ? `${ends.join("-")}.` : `Special move: ${counted(step.removed.length, "piece")} removed.`,
-    cleared.length && `Cleared ${counted(cleared.length, "square")} for ${number(step.points)} points.`,
-    link > 1 && `Link ${link} of a chain, so the points count \u00d7${link}.`,
+    cleared.length && `Cleared ${counted(cleared.length, "square")}${worth(step.points)}.`,
+    link > 1 && `Link ${link} of a chain${scored.chain ? ` adds ${number(scored.chain)}` : ""}.`,
     step.spawned.length && `${counted(step.spawned.length, "piece")} spawned.`,
-    spawnCleared.length && `The spawn cleared ${counted(spawnCleared.length, "square")}.`,
+    spawnCleared.length && `The spawn cleared ${counted(spawnCleared.length, "square")}${worth(scored.spawn)}.`,
     completed.length && `${counted(completed.length, "target")} completed.`,
     step.specials > specialsBefore && "A special move is earned.",
+    scored.win && `The win adds ${number(scored.win)}.`,
+    scored.spare_moves && `Spare moves add ${number(scored.spare_moves)}.`,
   ];
   return sentences.filter(Boolean).join(" ");
 }

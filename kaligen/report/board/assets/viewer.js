@@ -18,9 +18,9 @@ function setIcon(button, name) {
 }
 
 // The start, and the position and figures after each action.
-function unfold({ board, steps }) {
-  const frames = [{ data: board, score: 0, moves: 0, chain: 0, specials: 0 }];
-  for (const step of steps.map(readStep)) {
+function unfold({ board, steps, scored }) {
+  const frames = [{ data: board, score: 0, moves: 0, chain: 0, specials: 0, scored: {}, totals: {} }];
+  for (const [index, step] of steps.map(readStep).entries()) {
     const last = frames.at(-1);
     const isMove = step.path.length > 0;
     frames.push({
@@ -30,6 +30,8 @@ function unfold({ board, steps }) {
       moves: last.moves + Number(isMove),
       chain: isMove ? step.link : last.chain,
       specials: step.specials,
+      scored: scored[index],
+      totals: added(last.totals, scored[index]),
     });
   }
   return frames;
@@ -39,7 +41,9 @@ class Viewer {
   constructor(replay) {
     this.frames = unfold(replay);
     this.last = this.frames.length - 1;
-    this.status = replay.status;
+    this.replay = replay;
+    this.sources = Object.fromEntries(replay.scored.flatMap(Object.keys).map((source) => [source, ""]));
+    this.points = element("div", { class: "kali-points" });
     this.board = new Board(replay.board);
     this.figures = figures();
     this.counter = element("strong");
@@ -49,9 +53,11 @@ class Viewer {
       "div",
       { class: "kali-panel" },
       ...this.controls(),
+      ...(replay.turning ? [this.turningPoint()] : []),
       this.figures.node,
       element("p", { class: "kali-counter" }, this.counter, this.result),
       this.caption,
+      this.points,
       marksKey(),
       element("p", { class: "kali-help" }, "Keys: \u2190 \u2192 step, Home and End jump, Space plays."),
     );
@@ -79,7 +85,31 @@ class Viewer {
       button("Forward", () => this.go(this.index + 1, { animate: true })),
       button("Last", () => this.go(this.last)),
     );
-    return [buttons, this.slider];
+    this.track = element("div", { class: "kali-track" }, this.slider);
+    return [buttons, this.track];
+  }
+
+  // It is shown on the position before its action, where both moves can be drawn.
+  turningPoint() {
+    const { action, better, text } = this.replay.turning;
+    const pin = element("i", { title: "Turning point" });
+    pin.style.setProperty("--at", (action - 1) / this.last);
+    this.track.append(pin);
+    const jump = element("button", { type: "button" }, "Go to the turning point");
+    jump.addEventListener("click", () => this.go(action - 1));
+    const sample = (label, kind) => keyItem(label, arrow([{ x: -34, y: 0 }, { x: 68, y: 0 }], kind));
+    const key = element("ul", { class: "kali-key" });
+    if (this.frames[action].step.path.length) key.append(sample("Played", "kali-played"));
+    if (better.length) key.append(sample("Stronger", "kali-better"));
+    const row = element("div", { class: "kali-buttons" }, jump, key);
+    return element("div", { class: "kali-turning" }, element("p", {}, text), row);
+  }
+
+  markTurningPoint() {
+    const paths = { played: this.frames[this.index + 1].step.path, better: this.replay.turning.better };
+    for (const [kind, path] of Object.entries(paths)) {
+      if (path.length) this.board.marks.append(arrow(path.map((at) => this.board.centre(at)), `kali-${kind}`));
+    }
   }
 
   onKey(event) {
@@ -126,12 +156,17 @@ class Viewer {
     const [before, frame] = [this.frames[index - 1], this.frames[index]];
     this.index = this.slider.value = index;
     this.board.show(frame.data);
-    if (before) this.board.markStep(frame.step, before.data, options);
+    const isTurning = index + 1 === this.replay.turning?.action;
+    if (isTurning) this.markTurningPoint();
+    else if (before) this.board.markStep(frame.step, before.data, options);
+    this.node.classList.toggle("kali-at-turning", isTurning);
+    const rank = index === this.last ? this.replay.rank : null;
+    this.points.replaceChildren(ledger(this.sources, frame.scored, frame.totals), rankLadder(this.replay.ranks, rank));
     this.figures.set({ ...frame, targets: frame.data.targets.length });
     this.counter.textContent = before ? `Action ${index} of ${this.last}` : "The start";
-    this.result.textContent = index === this.last ? ending(this.status) : "";
+    this.result.textContent = index === this.last ? ending(this.replay.status) : "";
     this.caption.textContent = before
-      ? describe(frame.step, this.board.width, before.specials)
+      ? describe(frame.step, frame.scored, this.board.width, before.specials)
       : `This game has ${counted(this.last, "action")}.`;
   }
 }
