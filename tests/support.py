@@ -13,6 +13,7 @@ from kaligen.cli import cli
 
 ROOT = Path(__file__).resolve().parent.parent
 CASES = ROOT / "tests" / "cases"
+CRASH = "this is a fault in kaligen"
 COMMAND = [sys.executable, "-m", "kaligen"]
 
 
@@ -25,7 +26,7 @@ def run_in_process(*arguments, status=0):
     result = CliRunner().invoke(
         cli, [str(argument) for argument in arguments], prog_name="kaligen", catch_exceptions=False
     )
-    assert result.exit_code == status, result.output
+    assert result.exit_code == status and CRASH not in result.stderr, result.output
     return result
 
 
@@ -43,7 +44,7 @@ def run_python(*arguments, cwd=None, status=0, **variables):
         encoding="utf-8",
         timeout=600,
     )
-    assert done.returncode == status, done.stdout + done.stderr
+    assert done.returncode == status and CRASH not in done.stderr, done.stdout + done.stderr
     return done
 
 

@@ -1,11 +1,13 @@
 """A reader that stops early, such as `head`, changes nothing but what is shown."""
 
+import io
 import os
 import subprocess
 import sys
 
 import pytest
 
+from kaligen.cli.console import sturdy
 from tests.support import child_environment
 
 
@@ -34,3 +36,16 @@ def test_a_run_goes_on_after_a_warning_that_no_one_reads(tmp_path):
     command = "simulate normal --quick --count 2 --games 2 --resume --out run"
     assert into_closed_pipe(command, tmp_path, errors_too=True).returncode == 0
     assert (tmp_path / "run" / "summary.json").is_file()
+
+
+def test_a_pipe_that_claims_to_be_seekable_as_on_windows_is_guarded_too():
+    class WindowsPipe(io.TextIOWrapper):
+        def seekable(self):
+            return True
+
+    reading, writing = os.pipe()
+    os.close(reading)
+    with WindowsPipe(os.fdopen(writing, "wb"), encoding="utf-8") as pipe:
+        guarded = sturdy(pipe)
+        print("to no one", file=guarded, flush=True)
+        assert guarded is not pipe

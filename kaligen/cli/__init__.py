@@ -4,6 +4,7 @@ import gc
 import os
 import pkgutil
 import sys
+import traceback
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -16,6 +17,15 @@ from kaligen.version import __version__
 
 EXIT_BAD_INPUT = 2
 EXIT_INTERRUPTED = 130
+
+JOBS = {
+    "Make levels": ("init", "generate", "campaign"),
+    "Look and play": ("show", "play", "replay"),
+    "Measure": ("simulate", "report", "solve", "analyze", "compare"),
+    "Balance": ("sweep", "tune", "funnel", "calibrate"),
+    "Guard and ship": ("validate", "check", "pack", "conformance", "schema"),
+}
+"""The commands as `--help` groups them."""
 
 
 class _Commands(click.Group):
@@ -30,6 +40,27 @@ class _Commands(click.Group):
         command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.list_commands(ctx)))
+        for job, names in JOBS.items():
+            found = ((name, self.get_command(ctx, name)) for name in names)
+            rows = [
+                (name.ljust(width), each.get_short_help_str(999)) for name, each in found if each
+            ]
+            with formatter.section(job):
+                formatter.write_dl(rows)
+
+    def main(self, *arguments: Any, **keywords: Any) -> Any:
+        try:
+            return super().main(*arguments, **keywords)
+        except (click.ClickException, click.Abort):  # for a caller that asked to handle them
+            raise
+        except Exception:
+            # Python would exit with 1, which a CI job reads as a failed check.
+            traceback.print_exc()
+            click.echo("Error: this is a fault in kaligen. Please report the above.", err=True)
+            sys.exit(EXIT_BAD_INPUT)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -38,6 +69,8 @@ class _Commands(click.Group):
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             _stop(ctx, _with_notes(f"{place}{error.strerror or error}", error), EXIT_BAD_INPUT)
+        except EOFError as error:  # which click would take for the user's wish to stop
+            raise RuntimeError("a file or stream ended too soon") from error
         except KeyboardInterrupt as interrupt:
             click.echo(_with_notes("\nInterrupted.", interrupt), err=True)
             ctx.exit(EXIT_INTERRUPTED)

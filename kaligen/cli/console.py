@@ -3,6 +3,8 @@
 import errno
 import io
 import json
+import os
+import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -86,8 +88,17 @@ def sturdy(stream: TextIO) -> TextIO:
     if not isinstance(stream, io.TextIOWrapper):
         return stream
     stream.reconfigure(errors="backslashreplace")
-    if stream.isatty() or stream.seekable():
+    if not _is_pipe(stream):
         return stream
     pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
     prompt = stream.line_buffering or stream.write_through
     return io.TextIOWrapper(pipe, stream.encoding, stream.errors, line_buffering=prompt)
+
+
+def _is_pipe(stream: TextIO) -> bool:
+    """Asked of the system, because on Windows a pipe says that it is seekable."""
+    try:
+        mode = os.fstat(stream.fileno()).st_mode
+    except (OSError, ValueError):
+        return False
+    return stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)

@@ -83,7 +83,7 @@ _SHARED = {
         "picks",
         multiple=True,
         metavar="N|NAME",
-        help="Only that level of the source, counting from 1. Repeatable.",
+        help="Only that level of the source, counting from 1, or a range such as 6:25. Repeatable.",
     ),
     "jobs": number(
         "--jobs", 1, MAX_JOBS, "Cores to use. It never changes a result. [default: all]"

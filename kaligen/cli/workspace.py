@@ -1,4 +1,4 @@
-"""The files with which a team starts: profiles, a gate, and a workflow that runs it."""
+"""The files with which a team starts: profiles, a gate, a workflow that runs it, and schemas."""
 
 import json
 import re
@@ -8,12 +8,18 @@ from string import Template
 from kaligen.errors import InputError
 from kaligen.formats.problems import refusal, shown
 from kaligen.formats.profile import PROFILE_NAMES, configs_folder, load_profile, profile_text
+from kaligen.formats.schema import schema_text
 from kaligen.store.recognition import SIGNATURE
 
 GATE = "configs/balance.yaml"
 WORKFLOW = ".github/workflows/balance.yml"
+ATTRIBUTES = ".gitattributes"
+LINE_ENDS = "".join(
+    f"/{name}/** text=auto eol=lf\n" for name in ("configs", "levels", "reports", "schemas")
+)
 
 _HEADER = f"# {SIGNATURE} init. It is yours to edit.\n"
+_TYPED_BY_HAND = ("profile", "level", "gate", "plan", "player")
 _URL = re.compile(r"(https?|ssh|git|file)://[\w.~:/@%+=-]+", re.ASCII)
 _SCP_STYLE = re.compile(r"([\w.-]+@[\w.-]+):/?([\w.~/%+-]+)", re.ASCII)
 _REVISION = re.compile(r"\w[\w./+-]*", re.ASCII)
@@ -26,17 +32,27 @@ class _Workflow(Template):
 def workspace_files(git_url: str | None, revision: str | None) -> dict[str, str]:
     """Without a URL or a revision, the workflow takes it from a variable of the repository."""
     texts = {
-        f"configs/{name}.yaml": profile_text(load_profile(configs_folder() / f"{name}.yaml"))
+        f"configs/{name}.yaml": _schema_line("profile")
+        + profile_text(load_profile(configs_folder() / f"{name}.yaml"))
         for name in PROFILE_NAMES
     }
-    texts[GATE] = (configs_folder() / "balance.yaml").read_text(encoding="utf-8")
+    texts[GATE] = _schema_line("gate") + (configs_folder() / "balance.yaml").read_text(
+        encoding="utf-8"
+    )
     template = (files("kaligen.cli") / "workflow.yml").read_text(encoding="utf-8")
     texts[WORKFLOW] = _Workflow(template).substitute(
         url="${{ vars.KALIGEN_URL }}" if git_url is None else json.dumps(_url(git_url)),
         revision="${{ vars.KALIGEN_REVISION }}" if revision is None else _revision(revision),
         gate=GATE,
     )
-    return {name: _HEADER + text for name, text in texts.items()}
+    texts[ATTRIBUTES] = LINE_ENDS
+    schemas = {f"schemas/{kind}.schema.json": schema_text(kind) for kind in _TYPED_BY_HAND}
+    return {name: _HEADER + text for name, text in texts.items()} | schemas
+
+
+def _schema_line(kind: str) -> str:
+    """An editor takes the path from the file's own folder."""
+    return f"# yaml-language-server: $schema=../schemas/{kind}.schema.json\n"
 
 
 def _url(given: str) -> str:

@@ -15,6 +15,7 @@ MISSING = "this key is required, and is missing"
 TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING}"
 
 _LONGEST_QUOTE = 60
+_LOCAL_DATE = re.compile(r"([0-9]{1,4})[-./] ?([0-9]{1,2})[-./] ?([0-9]{1,4})(?:[ T][0-9:. APM]+)?")
 _SEPARATORS = re.compile(r"[-_\s]+")
 
 
@@ -123,5 +124,21 @@ def nearest(
 
 def suggestion(word: str, known: Iterable[str], likeness: float = 0.6) -> str:
     """A sentence to end a message with, or nothing when no known word is near."""
+    known = list(known)
+    if dated := _names_of_date(word, known):
+        return (
+            f". Did you mean {' or '.join(dated[:2])}? A spreadsheet rewrites a name that looks "
+            "like a date, unless its column is text"
+        )
     match = nearest(word, known, likeness)
     return f". Did you mean {match}?" if match else ""
+
+
+def _names_of_date(word: str, known: Sequence[str]) -> list[str]:
+    """The daily puzzles that a date such as 1/31/2027 could stand for, in any country's order."""
+    if not (match := _LOCAL_DATE.fullmatch(word.strip().strip('"'))):
+        return []
+    a, b, c = map(int, match.groups())
+    orders = ((c, a, b), (c, b, a), (a, b, c))
+    dates = tuple(f"{2000 + y % 100}-{month:02}-{day:02}" for y, month, day in orders)
+    return [name for name in known if name.endswith(dates)]

@@ -110,6 +110,8 @@ class Number(Value):
         text = (str(value) if text is None else text).strip().translate(_TYPED_OTHERWISE)
         if _THOUSAND_OR_NOT.fullmatch(text):
             whole, fraction = text.replace(",", ""), tidy(float(text.replace(",", ".")))
+            if self.places == 0 and not isinstance(fraction, int):
+                return Decimal(whole)  # only one of the two readings is a whole number
             raise ValueError(
                 f"found {text}, which is ambiguous: the comma could mark thousands or decimals. "
                 f"Write {whole} or {fraction}"

@@ -8,12 +8,11 @@ import yaml
 
 from kaligen.formats.limits import MAX_DOCUMENT_BYTES, MAX_NESTING, MAX_YAML_VALUES, MEGABYTE
 from kaligen.formats.problems import TOO_DEEP, FileError, file_error, fold, shown
+from kaligen.formats.yaml_spaces import LINE_END, TextSpan, with_plain_spaces, with_texts_restored
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TAG = "tag:yaml.org,2002:"
 _HARMLESS_TAGS = {f"{_TAG}{name}" for name in ("str", "int", "float", "bool", "null", "map", "seq")}
-_TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]+$", re.MULTILINE)
-_LINE_START = re.compile(r"^[- \u00a0]*+(?:[\w.-]++:[ \u00a0]*+)?", re.MULTILINE)
 _ANCHOR_AND_TAG = re.compile(r"\A(?:[&!]\S*+\s++)*+")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -72,24 +71,21 @@ def parse_yaml(text: str, file: str) -> list[tuple[Any, int]]:
     if control := _CONTROL.search(text):
         line = text.count("\n", 0, control.start()) + 1
         raise file_error(file, line, f"found the control character {control[0]}; expected text")
-    plain = _with_plain_spaces(text)
-    builder = _Builder(file, plain)
-    try:
-        for event in yaml.parse(plain, _LOADER):
-            builder.take(event)
-    except yaml.MarkedYAMLError as error:
-        raise _syntax_error(error, text, file) from None
+    plain = with_plain_spaces(text)
+    builder = _build(plain, text, file)
+    if plain != text and builder.long_texts:
+        builder = _build(with_texts_restored(plain, text, builder.long_texts), text, file)
     return builder.documents
 
 
-def _with_plain_spaces(text: str) -> str:
-    """Pasting leaves no-break spaces. YAML refuses a tab on a blank line or before a comment."""
-    if "\u00a0" in text:
-        text = _LINE_START.sub(lambda start: start[0].replace("\u00a0", " "), text)
-    if "\t" not in text:
-        return text
-    text = _TRAILING_SPACE.sub(lambda space: "" if "\t" in space[0] else space[0], text)
-    return re.sub(r"(?m)^ *\t[ \t]*(?=#)", "", text)
+def _build(text: str, original: str, file: str) -> "_Builder":
+    builder = _Builder(file, text, has_marks=LINE_END not in original)
+    try:
+        for event in yaml.parse(text, _LOADER):
+            builder.take(event)
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_error(error, original, file) from None
+    return builder
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str, file: str) -> FileError:
@@ -108,8 +104,10 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, file: str) -> FileErro
 class _Builder:
     """Builds from events, not nodes, so that it can stop as soon as a limit is passed."""
 
-    def __init__(self, file: str, text: str) -> None:
+    def __init__(self, file: str, text: str, has_marks: bool) -> None:
         self.documents: list[tuple[Any, int]] = []
+        self.long_texts: list[TextSpan] = []
+        self._mark = LINE_END if has_marks else ""
         self._file = file
         self._text = text
         self._open: list[_Open] = []
@@ -138,7 +136,10 @@ class _Builder:
             self._close(self._open.pop())
 
     def _take_scalar(self, event: Any, line: int) -> None:
-        value = event.value
+        value = event.value = event.value.replace(self._mark, "")
+        if event.style and event.start_mark.line != event.end_mark.line:
+            span = TextSpan(event.style, event.start_mark.index, event.end_mark.index)
+            self.long_texts.append(span)
         if value and event.style != "|" and event.start_mark.line != event.end_mark.line:
             value = self._wrapped(event)
         elif not event.style and event.tag != f"{_TAG}str":
@@ -150,6 +151,7 @@ class _Builder:
 
     def _wrapped(self, event: Any) -> str:
         written = _ANCHOR_AND_TAG.sub("", self._text[event.start_mark.index : event.end_mark.index])
+        written = written.replace(self._mark, "")
         rows = written.split("\n")[1:] if event.style == ">" else written.strip("\"'").split("\n")
         if " ".join(rows).split() != event.value.split():  # an escape or a comment is in it
             return Word(event.value) if not event.style else str(event.value)

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -17,6 +18,7 @@ from kaligen.engine.seeds import Seed, normal_seed
 from kaligen.errors import InputError
 from kaligen.figures import Scope
 from kaligen.formats.documents import LINES_SUFFIXES, folder_files
+from kaligen.formats.flags import parse_span
 from kaligen.formats.kinds import kind_of
 from kaligen.formats.level_data import content_hash
 from kaligen.formats.level_reading import LevelNames, load_levels, read_levels
@@ -26,6 +28,7 @@ from kaligen.formats.problems import FileError, file_error, printable, refusal, 
 from kaligen.formats.profile import Profile, find_profile, is_builtin, load_profile
 from kaligen.formats.settings import Overrides, parse_settings
 from kaligen.formats.text import name_from
+from kaligen.formats.values import Whole
 from kaligen.generate.generator import (
     LEVELS_PURPOSE,
     check_profile,
@@ -42,6 +45,7 @@ Playable: TypeAlias = str | PathLike[str] | Profile | Level | Iterable[Level]
 DEFAULT_COUNT = 100
 
 _BATCH = 1024
+_SEVERAL = re.compile(r"[0-9 ]+([:,][0-9 ]+)*")
 _NAMES_TO_SUGGEST_FROM = 2000
 
 
@@ -259,7 +263,7 @@ def _contents(
     if not str(spec).strip():
         raise InputError("a source is empty text; give a profile, a level, a pack or a folder")
     path = find_profile(spec, base)
-    if is_builtin(spec):
+    if is_builtin(spec, base):
         yield spec, None
     elif path.is_dir():
         profiles, levels = _folder_contents(path)
@@ -324,6 +328,7 @@ def _uniquely_named(sources: list[Source]) -> list[Source]:
 
 def pick_levels(sources: Sequence[Source], picks: Sequence[str]) -> list[Source]:
     """Each source's picked levels, in the order of the picks. Every pick must be in some source."""
+    picks = [each for pick in picks for each in _expanded(sources, str(pick))]
     found = [{pick: _find(source, str(pick)) for pick in picks} for source in sources]
     for pick in picks:
         if not any(levels[pick] for levels in found):
@@ -337,14 +342,25 @@ def pick_levels(sources: Sequence[Source], picks: Sequence[str]) -> list[Source]
     return picked
 
 
+def _expanded(sources: Sequence[Source], pick: str) -> list[str]:
+    """`6:25` and `3,8` stand for several numbers, unless a level has that very name."""
+    if not _SEVERAL.fullmatch(pick) or not re.search("[:,]", pick):
+        return [pick]
+    if any(not source.profile and pick in source.names() for source in sources):
+        return [pick]
+    most = max(MAX_LEVELS if source.profile else len(source) for source in sources)
+    spans = (parse_span("--level", part, Whole(1, most)) for part in pick.split(","))
+    return [str(number) for low, high in spans for number in range(int(low), int(high) + 1)]
+
+
 def _find(source: Source, pick: str) -> Level | None:
     """`10` means the tenth level before a level of that name; for `010` the name comes first."""
     number = int(pick) if re.fullmatch(r"\s*[0-9]{1,9}\s*", pick) else 0
     if isinstance(source, ProfileSource):
         return _generated(source, number or _number_in_name(source, pick))
     numbered = source.levels(number - 1, number) if number else []
-    named = [level for level in source if level.name == pick]
-    return next(iter(numbered + named if pick == str(number) else named + numbered), None)
+    named = (level for level in source if level.name == pick)
+    return next(chain(numbered, named) if pick == str(number) else chain(named, numbered), None)
 
 
 def _generated(source: ProfileSource, number: int) -> Level | None:

@@ -1,8 +1,11 @@
 """A manifest: the files that a command wrote in a folder, each with a checksum."""
 
+import filecmp
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import starmap, zip_longest
+from operator import eq
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +15,7 @@ MANIFEST_FORMAT = "kali-manifest/1"
 RUN_MANIFEST = "manifest.json"
 # A table can be too large to read once more just for its hash.
 _LARGEST_HASHED = 1 << 25
+_LOOKED_AT = 8000  # bytes in which git looks for a zero, to tell binary from text
 
 Manifest = dict[str, str]
 """Each file's checksum, by its path in the folder."""
@@ -57,4 +61,33 @@ def checksum(file: Path | bytes) -> str:
 
 
 def matches(path: Path, stored: str | None) -> bool:
-    return path.is_file() and checksum(path) == stored
+    """With either line ending, since git may change them in a checkout."""
+    if not path.is_file() or stored is None:
+        return False
+    if checksum(path) == stored:
+        return True
+    if stored.endswith(" bytes"):
+        return f"{sum(map(len, _plain_lines(path)))} bytes" == stored
+    return path.stat().st_size <= 2 * _LARGEST_HASHED and (
+        checksum(b"".join(_plain_lines(path))) == stored
+    )
+
+
+def same_content(first: Path, second: Path) -> bool:
+    """With either line ending. `second` need not exist."""
+    if not second.is_file():
+        return False
+    if first.stat().st_size == second.stat().st_size:
+        # filecmp would answer from its cache for a draft with the size and time of the last one.
+        filecmp.clear_cache()
+        return filecmp.cmp(first, second, shallow=False)
+    return all(starmap(eq, zip_longest(_plain_lines(first), _plain_lines(second))))
+
+
+def _plain_lines(path: Path) -> Iterator[bytes]:
+    """Each ending in a bare newline. A binary file's are as they are."""
+    with path.open("rb") as file:
+        is_text = b"\0" not in file.read(_LOOKED_AT)
+        file.seek(0)
+        for line in file:
+            yield line.replace(b"\r\n", b"\n") if is_text else line

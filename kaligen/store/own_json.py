@@ -45,8 +45,7 @@ def reading(path: Path) -> Iterator[None]:
         AttributeError,
         EOFError,
         LookupError,
-        NotImplementedError,
-        RecursionError,
+        RuntimeError,  # from a zip file that claims to be encrypted, and from deep nesting
         TypeError,
         ValueError,
         zipfile.BadZipFile,

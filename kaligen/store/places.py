@@ -1,6 +1,5 @@
 """The two places that output can go to, a file and a folder, and what each may replace."""
 
-import filecmp
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -20,6 +19,7 @@ from kaligen.store.manifest import (
     manifest_text,
     matches,
     read_manifest,
+    same_content,
 )
 from kaligen.store.recognition import PLOTS, is_recognised, is_same_result, stored_result
 
@@ -57,7 +57,7 @@ class OutputFile:
     def replacement(self) -> Replacement | None:
         if not self._is_written:
             return None
-        name, changed = self._target.name, not _same(self._new, self._target)
+        name, changed = self._target.name, not same_content(self._new, self._target)
         if changed and self._target.exists():
             if not self.force:
                 raise needs_force(f"{self.path} already exists and differs")
@@ -130,7 +130,7 @@ class OutputFolder:
             name
             for name in self.files
             if name not in taken
-            or ((new / name).exists() and not _same(new / name, self.path / name))
+            or ((new / name).exists() and not same_content(new / name, self.path / name))
         ]
         self.refuse_in_the_way(name for name in changed if name in taken or "/" in name)
         others = self._earlier_files(listed)
@@ -153,7 +153,7 @@ class OutputFolder:
         _write(manifest, manifest_text(kept | self.files))
         if self.manifest.is_dir():
             raise in_the_way(self.manifest)
-        changed += [manifest.name] * (not _same(manifest, self.manifest))
+        changed += [manifest.name] * (not same_content(manifest, self.manifest))
         return Replacement(self.files | {manifest.name: checksum(manifest)}, changed, removed)
 
     def _is_ours(self, name: str, listed: Manifest) -> bool:
@@ -224,12 +224,6 @@ def naming(path: Path) -> Iterator[None]:
         if error.errno and (error.filename is None or FOLDER_STEM in str(error.filename)):
             error.filename = str(path)
         raise
-
-
-def _same(first: Path, second: Path) -> bool:
-    # filecmp would answer from its cache for a draft that has the size and time of the last one.
-    filecmp.clear_cache()
-    return second.is_file() and filecmp.cmp(first, second, shallow=False)
 
 
 def _encoded(content: Content) -> Content:

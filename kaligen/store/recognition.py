@@ -106,8 +106,14 @@ def _is_level(folder: Path, name: str) -> bool:
         return False
 
 
+def _is_schema(_folder: Path, name: str) -> bool:
+    return name.endswith(".schema.json")
+
+
 def _is_of_workspace(folder: Path, name: str) -> bool:
-    return name.startswith(("configs/", ".github/")) and (
+    if name.startswith("schemas/"):
+        return _is_schema(folder, name)
+    return name.startswith(("configs/", ".github/", ".gitattributes")) and (
         f"# {SIGNATURE} init.".encode() in (folder / name).read_bytes()
     )
 
@@ -118,7 +124,7 @@ _TESTS: dict[str, Callable[[Path, str], bool]] = {
     "campaign": _is_of_campaign,
     "levels": _is_level,
     "workspace": _is_of_workspace,
-    "schemas": lambda _, name: name.endswith(".schema.json"),
+    "schemas": _is_schema,
     "solutions": lambda _, name: name == "solutions.jsonl",
     "run": lambda _, __: False,  # every run has had a manifest
 }

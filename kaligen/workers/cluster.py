@@ -18,7 +18,7 @@ import distributed
 
 from kaligen.errors import KaligenError
 from kaligen.workers.local import TASKS_PER_CORE, Reply, Task, Workers
-from kaligen.workers.remote import fingerprint
+from kaligen.workers.remote import fingerprint, packed_call
 
 CONNECT_SECONDS = 5
 FIRST_WORKER_SECONDS = 10
@@ -26,23 +26,11 @@ LOST_WORKERS_SECONDS = 30
 ANSWER_SECONDS = 30
 POLL_SECONDS = 0.5
 
+_NO_KALIGEN = "no kaligen, or an older one"
+
 
 class ClusterError(KaligenError):
     """The cluster cannot do the work."""
-
-
-def _guarded_runner() -> Callable[[str, bytes | None], tuple[str, bytes | None]]:
-    # A nested function travels by value. So the scheduler needs no kaligen, and a worker with
-    # none, or another, can say so. Every task checks, because workers may join at any time.
-    def run(wanted: str, call: bytes | None) -> tuple[str, bytes | None]:
-        try:
-            from kaligen.workers import remote
-        except ImportError:
-            return "no kaligen", None
-        found = remote.fingerprint()
-        return found, remote.run_pickled(call) if call and found == wanted else None
-
-    return run
 
 
 class ClusterWorkers(Workers):
@@ -51,12 +39,15 @@ class ClusterWorkers(Workers):
     def __init__(self, address: str, jobs: int | None = None) -> None:
         self._address = address
         self._jobs = jobs
-        self._run = _guarded_runner()
         self._client = _connect(address)
         try:
             self._wait_for_workers(FIRST_WORKER_SECONDS, "has no workers")
-            for worker, (found, _) in self._ask(self._survey).items():
-                self._refuse_other(found, f"the worker {worker}")
+            self._refuse_other_dask()
+            for worker, answer in self._ask(self._survey).items():
+                if _lacks_kaligen(answer):
+                    self._refuse_other(_NO_KALIGEN, f"the worker {worker}")
+                elif not isinstance(answer, BaseException):  # one that dies is no reason to stop
+                    self._refuse_other(answer[0], f"the worker {worker}")
         except BaseException:
             self.close()
             raise
@@ -64,7 +55,7 @@ class ClusterWorkers(Workers):
     def map(self, function: Callable[[Task], Reply], tasks: Iterable[Task]) -> Iterator[Reply]:
         pending: deque[Any] = deque()
         for task in tasks:
-            pending.append(self._submit(pickle.dumps((function, task), pickle.HIGHEST_PROTOCOL)))
+            pending.append(self._submit(packed_call((function, task))))
             while len(pending) >= (self._jobs or TASKS_PER_CORE * self.cores):
                 yield self._result(pending.popleft())
         while pending:
@@ -79,7 +70,7 @@ class ClusterWorkers(Workers):
         key = f"kaligen-{uuid.uuid4().hex}"
         if self._client.status != "running":
             raise self._lost()
-        return self._client.submit(self._run, fingerprint(), call, key=key)
+        return self._client.submit(pickle.loads, call, key=key)
 
     def _result(self, future: Any) -> Any:
         while True:
@@ -102,6 +93,10 @@ class ClusterWorkers(Workers):
                 ) from None
             except (CancelledError, distributed.comm.CommClosedError):
                 raise self._lost() from None
+            except (ImportError, AttributeError) as error:
+                if _lacks_kaligen(error):
+                    self._refuse_other(_NO_KALIGEN, "a worker that joined")
+                raise
             else:
                 self._refuse_other(found, "a worker that joined")
                 return pickle.loads(result)
@@ -118,8 +113,22 @@ class ClusterWorkers(Workers):
         self.cores = min(cores, self._jobs or cores)
 
     def _survey(self, **options: Any) -> Any:
-        # A worker that dies meanwhile is no reason to stop.
-        return self._client.run(self._run, fingerprint(), None, on_error="ignore", **options)
+        return self._client.run(pickle.loads, packed_call(None), on_error="return", **options)
+
+    def _refuse_other_dask(self) -> None:
+        """Dask's own messages change from one release to the next."""
+        versions = self._ask(self._versions)
+        workers = {f"the worker {name}": each for name, each in versions["workers"].items()}
+        for who, each in {"the scheduler": versions["scheduler"], **workers}.items():
+            ours = versions["client"]["packages"]["distributed"]
+            if (theirs := each.get("packages", {}).get("distributed", ours)) != ours:
+                raise ClusterError(
+                    f"{who} has Dask {theirs}, and this machine has {ours}. Install the same "
+                    "dask[distributed] everywhere, and restart them"
+                )
+
+    def _versions(self, asynchronous: bool) -> Any:
+        return self._client.get_versions()
 
     def _ask(self, question: Callable[..., Any]) -> Any:
         if self._client.status != "running":
@@ -148,6 +157,13 @@ class ClusterWorkers(Workers):
         return ClusterError(f"the Dask scheduler at {self._address} has stopped answering")
 
 
+def _lacks_kaligen(error: object) -> bool:
+    """Whether a worker could not even find the function that checks its kaligen."""
+    missing = ("No module named 'kaligen", "'_answer'")
+    is_lookup = isinstance(error, ImportError | AttributeError)
+    return is_lookup and any(text in str(error) for text in missing)
+
+
 def _connect(address: str) -> Any:
     if not address.strip():
         # Dask would take this as a wish for a new cluster on this machine.
@@ -155,6 +171,7 @@ def _connect(address: str) -> Any:
     # Its retries and tracebacks would bury our one message.
     logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
     warnings.filterwarnings("ignore", "Sending large graph", UserWarning)
+    warnings.filterwarnings("ignore", category=distributed.versions.VersionMismatchWarning)
     options = {"timeout": CONNECT_SECONDS, "set_as_default": False}
     try:
         # Dask's own timeout misses a port that accepts the call and then says nothing.

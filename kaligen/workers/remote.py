@@ -1,6 +1,10 @@
-"""The worker's side of a cluster."""
+"""The worker's side of a cluster, and how a call travels there."""
 
+import io
 import pickle
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from kaligen.version import PACKAGE, __version__, package_hash
 
@@ -10,6 +14,43 @@ def fingerprint() -> str:
     return f"kaligen {__version__} (source {package_hash(PACKAGE, '**/*.py')[:10]})"
 
 
-def run_pickled(call: bytes) -> bytes:
+def packed_call(call: object | None) -> bytes:
+    """Bytes that `pickle.loads` turns into the worker's fingerprint and its packed reply.
+
+    `call` is a function and its task, or None to ask only for the fingerprint. Nothing travels as
+    bytecode, which would crash another version of Python, and the scheduler needs no kaligen.
+    """
+    return _packed(_Call(fingerprint(), None if call is None else _packed(call)))
+
+
+@dataclass(frozen=True)
+class _Call:
+    wanted: str
+    call: bytes | None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _answer, (self.wanted, self.call)
+
+
+def _answer(wanted: str, call: bytes | None) -> tuple[str, bytes | None]:
+    # Every task checks, because workers may join at any time.
+    if call is None or fingerprint() != wanted:
+        return fingerprint(), None
     function, task = pickle.loads(call)
-    return pickle.dumps(function(task), pickle.HIGHEST_PROTOCOL)
+    return wanted, _packed(function(task))
+
+
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """A path's own pickle names a class that another Python or system may lack."""
+        return (_path, (value.as_posix(),)) if isinstance(value, Path) else NotImplemented
+
+
+def _path(text: str) -> Path:
+    return Path(text)
+
+
+def _packed(value: object) -> bytes:
+    stream = io.BytesIO()
+    _Pickler(stream, protocol=5).dump(value)
+    return stream.getvalue()

@@ -1,7 +1,10 @@
+import json
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
+import jsonschema
 import pytest
 import yaml
 
@@ -33,7 +36,7 @@ def test_the_profiles_spell_out_every_setting(kaligen):
         path = Path(f"my game/configs/{name}.yaml")
         written = yaml.safe_load(path.read_text(encoding="utf-8"))
         assert load_profile(path) == load_profile(name) and "extends" not in written
-        for key in load_profile(name).settings():
+        for key in load_profile(name).stored_settings():
             section = written
             for part in key.split("."):
                 section = section[part]
@@ -43,8 +46,23 @@ def test_the_workflow_installs_what_it_is_given_and_caches_the_engine(kaligen):
     assert not kaligen("init", "my game", *SOURCE).stderr
     variables, steps = job()["env"], job()["steps"]
     assert (variables["KALIGEN_URL"], variables["KALIGEN_REVISION"]) == SOURCE[1::2]
-    (cache,) = (step for step in steps if step.get("uses", "").startswith("actions/cache"))
-    assert variables["KALIGEN_CACHE_DIR"].endswith(f"/{cache['with']['path']}")
+    restore, save = (step for step in steps if step.get("uses", "").startswith("actions/cache"))
+    assert variables["KALIGEN_CACHE_DIR"].endswith(f"/{restore['with']['path']}")
+    assert save["with"]["path"] == restore["with"]["path"] and "!cancelled()" in save["if"]
+
+
+def test_each_file_names_a_schema_that_is_there_and_fits_it(kaligen):
+    kaligen("init")
+    for path in Path("configs").iterdir():
+        text = path.read_text(encoding="utf-8")
+        schema = path.parent / re.search(r"yaml-language-server: \$schema=(.*)", text)[1]
+        jsonschema.validate(yaml.safe_load(text), json.loads(schema.read_bytes()))
+
+
+def test_the_user_s_own_gitattributes_stays(kaligen):
+    Path(".gitattributes").write_text("*.psd binary\n", encoding="utf-8")
+    assert "eol=lf" in kaligen("init", "--force").stderr
+    assert Path(".gitattributes").read_text(encoding="utf-8") == "*.psd binary\n"
 
 
 def test_without_a_source_the_workflow_reads_repository_variables(kaligen):

@@ -1,4 +1,6 @@
 import operator
+import pickle
+import pickletools
 import shutil
 import socket
 from pathlib import Path
@@ -11,6 +13,7 @@ from kaligen.measure import batches
 from kaligen.simulate.tables import Tables
 from kaligen.workers import cluster as cluster_workers
 from kaligen.workers import open_workers
+from kaligen.workers.remote import packed_call
 from tests.support import CASES, ROOT
 
 pytestmark = pytest.mark.cluster
@@ -73,6 +76,20 @@ def test_a_users_player_that_the_workers_lack_is_refused(kaligen, cluster, tmp_p
     message = kaligen(*run, status=2).stderr
     assert "only_here was not found" in message and "on a worker of the cluster" in message
     assert not Path("reports").exists()
+
+
+def test_nothing_travels_that_another_python_could_not_load():
+    sent = packed_call((operator.methodcaller("with_suffix", ".json"), Path("a/b.yaml")))
+    assert pickle.loads(pickle.loads(sent)[1]) == Path("a/b.json")
+    assert not any(word in sent for word in (b"pathlib", b"cloudpickle", b"CodeType"))
+    names = [text for _, text, _ in pickletools.genops(sent) if isinstance(text, str)]
+    assert names[:2] == ["kaligen.workers.remote", "_answer"]
+
+
+def test_another_dask_is_refused_before_any_work(kaligen, cluster, monkeypatch):
+    monkeypatch.setattr(cluster_workers.distributed, "__version__", "2001.1.0")
+    message = kaligen(*RUN, "--scheduler", cluster.address, status=2).stderr
+    assert "the scheduler has Dask" in message and "this machine has 2001.1.0" in message
 
 
 def test_no_workers_another_kaligen_and_a_lost_scheduler(kaligen, tmp_path, monkeypatch):

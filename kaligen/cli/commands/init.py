@@ -12,7 +12,7 @@ from kaligen.cli.flags import Flags
 @click.option("--revision", metavar="REV", help="The commit or tag of kaligen that it installs.")
 @options.shared("force json")
 def command(flags: Flags, folder: Path, git_url: str | None, revision: str | None) -> None:
-    """Start a workspace: profiles, a gate and a CI workflow.
+    """Start a workspace: profiles, a gate, a CI workflow and schemas.
 
     Without --git-url and --revision, the workflow reads the repository's variables KALIGEN_URL and
     KALIGEN_REVISION.
@@ -21,11 +21,18 @@ def command(flags: Flags, folder: Path, git_url: str | None, revision: str | Non
     Example:
       kaligen init my-game --git-url https://example.com/team/kaligen.git --revision v0.1.0
     """
-    from kaligen.cli.workspace import GATE, workspace_files
+    from kaligen.cli.workspace import ATTRIBUTES, GATE, LINE_ENDS, workspace_files
     from kaligen.formats.quoting import shell_command
     from kaligen.report.document import Bullets, Code
+    from kaligen.store.recognition import is_signed
 
     files = workspace_files(git_url, revision)
+    if (folder / ATTRIBUTES).exists() and not is_signed(folder / ATTRIBUTES, at_start=True):
+        del files[ATTRIBUTES]
+        console.warn(
+            f"{folder / ATTRIBUTES} is yours, and was left alone. To keep line ends the same on "
+            f"every machine, add:\n{LINE_ENDS.rstrip()}"
+        )
     with flags.output() as output:
         output.folder(folder, "workspace", spares=lambda _: True).write(files)
     paths = [folder / name for name in files]
