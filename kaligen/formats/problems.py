@@ -103,6 +103,8 @@ def shown(value: object) -> str:
 
 
 def _short(text: str) -> str:
+    # Half of a surrogate pair cannot be encoded, and pydantic encodes every message.
+    text = text[: 2 * _LONGEST_QUOTE].encode("utf-8", "backslashreplace").decode("utf-8")
     return text if len(text) <= _LONGEST_QUOTE else f"{text[: _LONGEST_QUOTE - 3]}..."
 
 

@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 from kaligen.engine.checks import check_levels
 from kaligen.engine.level import Level
 from kaligen.engine.records import LevelRecords, encode_levels
-from kaligen.engine.seeds import Seed, normal_seed
+from kaligen.engine.seeds import Seed, normal_seed, seed_key
 from kaligen.errors import InputError
 from kaligen.figures import Scope
 from kaligen.formats.documents import LINES_SUFFIXES, folder_files
@@ -98,12 +98,29 @@ class Source(ABC):
 @dataclass(frozen=True, kw_only=True)
 class StoredSource(Source):
     stored: tuple[Level, ...] = field(repr=False)
+    salts: tuple[int, ...] = field(default=(), repr=False)
+    """For each level's record. Unless given, they follow from the levels."""
+
+    def __post_init__(self) -> None:
+        if len(self.salts) != len(self.stored):
+            object.__setattr__(self, "salts", tuple(_salts(self.stored)))
 
     def __len__(self) -> int:
         return len(self.stored)
 
     def levels(self, start: int = 0, stop: int | None = None) -> list[Level]:
         return list(self.stored[start:stop])
+
+    def records(self, start: int = 0, stop: int | None = None) -> LevelRecords:
+        records = super().records(start, stop)
+        records["salt"] = self.salts[start:stop]
+        return records
+
+    def only(self, levels: Iterable[Level]) -> "StoredSource":
+        """Some of its own levels, each with the luck that it has among them all."""
+        salts = dict(zip(map(id, self.stored), self.salts, strict=True))
+        kept = tuple(levels)
+        return replace(self, stored=kept, salts=tuple(salts[id(level)] for level in kept))
 
     def describe(self) -> dict[str, Any]:
         digest = hashlib.sha256()
@@ -171,6 +188,22 @@ class ProfileSource(Source):
         """`settings` must be under their proper dotted keys."""
         resolved = self.resolved.with_settings(settings)
         return replace(self, resolved=resolved, overrides={**self.overrides, **settings})
+
+
+def _salts(levels: Iterable[Level]) -> Iterator[int]:
+    """Intervals take levels as independent, so only the first with a seed keeps that seed's luck.
+
+    The others go by their names, so that their games stay the same when a level is added.
+    """
+    seeds: set[int] = set()
+    uses = Counter[tuple[int, str]]()
+    for level in levels:
+        if level.seed in seeds:
+            uses[level.seed, level.name] += 1
+            yield 1 + seed_key(uses[level.seed, level.name], "salt", level.name) % (2**31 - 1)
+        else:
+            seeds.add(level.seed)
+            yield 0
 
 
 def shared_spawns(modes: Iterable[str]) -> str:
@@ -337,7 +370,11 @@ def pick_levels(sources: Sequence[Source], picks: Sequence[str]) -> list[Source]
     for source, levels in zip(sources, found, strict=True):
         if stored := tuple({level.name: level for level in levels.values() if level}.values()):
             picked.append(
-                StoredSource(name=source.name, spec=source.spec, path=source.path, stored=stored)
+                source.only(stored)
+                if isinstance(source, StoredSource)
+                else StoredSource(
+                    name=source.name, spec=source.spec, path=source.path, stored=stored
+                )
             )
     return picked
 

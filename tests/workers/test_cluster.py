@@ -87,7 +87,8 @@ def test_nothing_travels_that_another_python_could_not_load():
 
 
 def test_another_dask_is_refused_before_any_work(kaligen, cluster, monkeypatch):
-    monkeypatch.setattr(cluster_workers.distributed, "__version__", "2001.1.0")
+    packages = {"distributed": "2001.1.0"}
+    monkeypatch.setattr("distributed.versions.get_package_info", lambda _: packages)
     message = kaligen(*RUN, "--scheduler", cluster.address, status=2).stderr
     assert "the scheduler has Dask" in message and "this machine has 2001.1.0" in message
 

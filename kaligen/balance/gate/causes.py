@@ -88,11 +88,12 @@ def _narrowed(
     )
     if level is None:
         return source, changes
+    assert isinstance(source, StoredSource)
     (only,) = source.levels(level, level + 1)
     edited = {only.name: changes.edited[only.name]} if only.name in changes.edited else {}
     added = [name for name in changes.added if name == only.name]
     return (
-        StoredSource(name=source.name, stored=(only,)),
+        source.only([only]),
         replace(changes, added=added, removed=[], edited=edited),
     )
 
@@ -138,7 +139,8 @@ def _undo(source: Source, changes: SourceChanges, keys: Sequence[str]) -> Source
             return undone
         edits = (changes.edited.get(name, LevelEdit(False, {})) for name in source.names())
         levels = map(apply_settings, source, (earlier(edit.settings) for edit in edits))
-        return StoredSource(name=source.name, stored=tuple(levels))
+        assert isinstance(source, StoredSource)
+        return replace(source, stored=tuple(levels))
     except InputError:
         return None
 
