@@ -25,7 +25,7 @@ from kaligen.players.policies import Weights
 # Fewer empty squares than this count as crowding.
 _ROOMY = 24
 # From this spawn rate on, tidiness counts in full.
-_BRISK_RATE = 2 * RATE_UNIT
+BRISK_RATE = 2 * RATE_UNIT
 # The value of a target that is ready to complete grows with the spawn rate, but only up to this
 # rate. Otherwise the player would keep the target ready for ever instead of completing it.
 _FLOOD_RATE = 5 * RATE_UNIT
@@ -76,29 +76,47 @@ def find_windows(setup: LevelSetup, board: Board, vacant: Bits, locked: Bits) ->
 
 
 @kernel
+def largest_region(squares: Bits) -> Bits:
+    largest, unseen = nothing(squares), squares
+    while count(unseen) > count(largest):
+        region = flood(lowest(unseen), squares)
+        unseen ^= region
+        if count(region) > count(largest):
+            largest = region
+    return largest
+
+
+@kernel
 def _cut_off_ground(setup: LevelSetup, board: Board, locked: Bits) -> Bits:
     """The squares that locked pieces and knots fence off from the body of the board."""
     ground = setup.squares & ~(locked | board.knots)
-    body = window_squares(full_windows(ground & ~board.wanted))
-    if body:
-        return ground & ~flood(body, ground)
-    unseen = ground
-    while count(unseen) > count(body):
-        region = flood(lowest(unseen), ground)
-        unseen ^= region
-        if count(region) > count(body):
-            body = region
+    body = flood(window_squares(full_windows(ground & ~board.wanted)), ground)
+    # Gaps can part a board into islands, and each has a body of its own.
+    unseen = ground & ~body & board.wanted
+    while unseen:
+        island = flood(lowest(unseen), setup.squares)
+        unseen &= ~island
+        if not island & body:
+            body |= largest_region(ground & island)
     return ground & ~body
 
 
 @kernel
-def find_structure(setup: LevelSetup, board: Board, locked: Bits, w: Weights) -> Structure:
+def find_obstacles(setup: LevelSetup, board: Board, locked: Bits) -> tuple[Bits, Bits]:
+    """The unfilled squares that are walled in, and the knots that are in a target's way."""
     cut_off_ground = _cut_off_ground(setup, board, locked)
     unfilled = board.wanted & ~locked
     walled_in = cut_off_ground & unfilled
     in_the_way = board.knots & unfilled
     if walled_in:
         in_the_way |= board.knots & around(flood(walled_in, cut_off_ground))
+    return walled_in, in_the_way
+
+
+@kernel
+def find_structure(setup: LevelSetup, board: Board, locked: Bits, w: Weights) -> Structure:
+    walled_in, in_the_way = find_obstacles(setup, board, locked)
+    unfilled = board.wanted & ~locked
     last_squares = nothing(locked)
     value = 0
     for index in range(setup.target_count):
@@ -112,13 +130,13 @@ def find_structure(setup: LevelSetup, board: Board, locked: Bits, w: Weights) ->
 
 
 @kernel
-def _pressure(setup: LevelSetup) -> int:
-    """From 0 to _BRISK_RATE. With few spawns a group is less needed, and costs more."""
-    return min(setup.rules.spawn_rate, _BRISK_RATE)
+def pressure(setup: LevelSetup) -> int:
+    """From 0 to BRISK_RATE. With few spawns a group is less needed, and costs more."""
+    return min(setup.rules.spawn_rate, BRISK_RATE)
 
 
 @kernel
-def _shortage(setup: LevelSetup, board: Board) -> int:
+def shortage(setup: LevelSetup, board: Board) -> int:
     """How many more pieces the targets need than the board has."""
     wild = rules.embellishments(board.fits, board.pieces)
     asked, supply = setup.asks & board.wanted, board.fits & (board.pieces & ~wild)
@@ -165,7 +183,7 @@ def evaluate_with(setup: LevelSetup, board: Board, structure: Structure, w: Weig
     tidiness += w.pair * count(pairs) + w.triple * count(any_layer(windows.triples))
     tidiness += w.blocked_triple * count(any_layer(windows.blocked_triples))
     tidiness += w.ready_group * min(count(any_layer(reach & in_triples)), 2)
-    value += tidiness * _pressure(setup) // _BRISK_RATE
+    value += tidiness * pressure(setup) // BRISK_RATE
     if structure.in_the_way:
         # Each step towards a group that takes such a knot along earns more than the last.
         value += w.knot_work * (
@@ -192,6 +210,16 @@ def evaluate(setup: LevelSetup, board: Board, w: Weights) -> int:
 
 
 @kernel
+def points_value(points: int, w: Weights) -> int:
+    return w.points * max(min(points, _MOST_POINTS), -_MOST_POINTS) // 10
+
+
+@kernel
+def win_value(setup: LevelSetup, w: Weights) -> int:
+    return w.win + points_value(setup.rules.win, w)
+
+
+@kernel
 def try_move(
     setup: LevelSetup, position: Position, move: Action, w: Weights
 ) -> tuple[Position, int, int]:
@@ -199,8 +227,8 @@ def try_move(
     board = rules.shift(position.board, move)
     clearing = rules.complete(setup, board)
     counters, spawning = rules.count_move(setup.rules, position.counters, clearing)
-    gain = max(min(counters.score - position.counters.score, _MOST_POINTS), -_MOST_POINTS)
-    value = w.points * gain // 10
+    # A move that is made is no longer spare at the win.
+    value = points_value(counters.score - position.counters.score - setup.rules.spare_move, w)
     if move.source & rules.locked(setup, position.board):
         value += w.unlock
     if not clearing.squares:
@@ -209,11 +237,11 @@ def try_move(
     board = rules.clear(setup, board, clearing)
     value += w.free_move + w.group * clearing.windows + w.chain * position.counters.chain
     value += w.special * (counters.specials - position.counters.specials)
-    if _pressure(setup) < _BRISK_RATE:
-        lost = _shortage(setup, board) - _shortage(setup, position.board)
-        value += w.shortage * lost * (_BRISK_RATE - _pressure(setup)) // _BRISK_RATE
+    if pressure(setup) < BRISK_RATE:
+        lost = shortage(setup, board) - shortage(setup, position.board)
+        value += w.shortage * lost * (BRISK_RATE - pressure(setup)) // BRISK_RATE
     if rules.is_won(board):
-        value += w.win
+        value += win_value(setup, w)
         if counters.moves + _LAST_CALL < setup.rules.max_moves:
             value -= w.linger * 100 * count(rules.empty(setup, board)) // count(setup.squares)
     return Position(board, counters), spawning, value

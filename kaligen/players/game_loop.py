@@ -16,6 +16,7 @@ from kaligen.engine.state import PLAYING, Action, Board, LevelSetup, Outcome, Po
 from kaligen.engine.stepping import resume
 from kaligen.engine.stream import Stream, as_seed, mix
 from kaligen.figures import CHAIN_LENGTHS, COLUMN_NAMES
+from kaligen.players.ending import LOSS_FIELDS, count_loss, count_spent
 from kaligen.players.greedy import choose_with_faults
 from kaligen.players.planner import choose_by_planning
 from kaligen.players.policies import (
@@ -33,6 +34,7 @@ GAME_ROW = np.dtype(
         *((name, "i8") for name in COLUMN_NAMES),
         ("seed", "u4"),
         ("status", "u1"),
+        *LOSS_FIELDS,
         ("idle", "i4"),  # moves since it first came as near to a win as it ever did
         ("chains", "i4", (CHAIN_LENGTHS,)),  # by length, from 1
         ("unfilled", "u2", (MAX_SIDE,)),  # target squares not locked: bit c of row r
@@ -117,6 +119,8 @@ def _count_ending(row: Record, setup: LevelSetup, start: Position, end: Position
     row.move_cost = end.counters.moves * setup.rules.move_cost
     if rules.is_won(end.board):
         row.win_bonus = rules.win_bonus(setup.rules, end.counters.moves)
+    else:
+        count_loss(row, setup, end.board)
     row.specials_earned = row.specials_used + end.counters.specials
     row.knots_cleared = count(start.board.knots) - count(end.board.knots)
     row.targets_left = rules.targets_left(setup, end.board)
@@ -151,6 +155,7 @@ def run_games(
                 position, spawns, outcome = rules.play(setup, position, action, spawns)
                 if outcome.cleared | outcome.spawn_cleared:
                     _count_clearing(row, setup, before, action, outcome)
+                    count_spent(row, before, action, position.board, outcome)
                 left = count(_unfilled(setup, position.board))
                 if left < fewest:
                     fewest, nearest_at = left, position.counters.moves

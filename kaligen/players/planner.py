@@ -13,7 +13,14 @@ from kaligen.engine.compiler import kernel, routine
 from kaligen.engine.slots import Slots, on_stack
 from kaligen.engine.state import PLAYING, WON, Action, LevelSetup, Position
 from kaligen.engine.stream import Stream, draw, mix
-from kaligen.players.evaluation import Structure, evaluate, evaluate_with, find_structure, try_move
+from kaligen.players.evaluation import (
+    Structure,
+    evaluate,
+    evaluate_with,
+    find_structure,
+    try_move,
+    win_value,
+)
 from kaligen.players.greedy import choose_greedily
 from kaligen.players.policies import NO_FAULTS, PlannerPolicy, Weights
 
@@ -129,7 +136,7 @@ def _rollout(setup: LevelSetup, turn: Turn, policy: PlannerPolicy, key: int) -> 
             # A new stream for each turn keeps the spawns alike across the rollouts being compared.
             board = rules.spawn(setup, position.board, spawning, mix(key, turns_ended))[0]
             if rules.is_won(board) and not rules.is_won(position.board):
-                earned += weights.win
+                earned += win_value(setup, weights)
             position = Position(board, position.counters)
         else:
             position, own, _ = rules.play(setup, position, action, own)
