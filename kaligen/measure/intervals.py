@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import NormalDist
 from typing import Any
 
@@ -16,6 +17,9 @@ CONFIDENCE = 0.95
 # benchmarks/coverage.py shows what these choices give.
 _RARE_RATE = 0.06
 _RARE_LEVELS = 2.22
+_NEAR_AN_END = 0.15
+# With more games a level than this, misses are forgiven several at a time.
+_STEPS_A_LEVEL = 128
 
 Floats = NDArray[np.float64]
 
@@ -47,6 +51,7 @@ class Estimate:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
 
+@lru_cache(maxsize=64)
 def normal_quantile(confidence: float) -> float:
     """The half-width of a two-sided interval, in standard errors."""
     return NormalDist().inv_cdf((1 + confidence) / 2)
@@ -74,7 +79,7 @@ def binomial_bounds(
     return _lower_bound(hits, tries, confidence), 1 - _lower_bound(tries - hits, tries, confidence)
 
 
-def _lower_bound(hits: Floats, tries: Floats, confidence: float) -> Floats:
+def _lower_bound(hits: Floats, tries: Floats | int, confidence: float) -> Floats:
     z = normal_quantile(confidence)
     wilson = (hits + z * z / 2 - z * np.sqrt(hits * (1 - hits / tries) + z * z / 4)) / (
         tries + z * z
@@ -84,7 +89,8 @@ def _lower_bound(hits: Floats, tries: Floats, confidence: float) -> Floats:
     few = np.maximum(hits, 1e-9)
     root = 1 - 1 / (9 * few) - NormalDist().inv_cdf(confidence) / (3 * np.sqrt(few))
     poisson = hits * np.maximum(root, 0) ** 3 / tries
-    return np.maximum(np.where(hits <= 3, np.minimum(wilson, poisson), wilson), 0.0)
+    # An effective number of hits need not be whole, and the bound must not jump at three.
+    return np.maximum(wilson - np.clip(4 - hits, 0, 1) * np.maximum(wilson - poisson, 0), 0.0)
 
 
 def binomial_rate(hits: int, tries: int, confidence: float = CONFIDENCE) -> Estimate:
@@ -103,39 +109,94 @@ def estimate_rate(
     """The rate over levels that were played `games` times each, with `hits` on each."""
     levels = len(hits)
     rate = int(hits.sum()) / (levels * games)
-    if scope == "these_levels":
-        return _rate_of(rate, _tries_on_these_levels(hits / games, games, rate), confidence)
-    if levels < 2:
+    if scope == "population" and levels < 2:
         return Estimate(rate)
-    return _population_rate(hits / games, games, rate, confidence)
+    if games == 1 or levels == 1 or rate in (0, 1):
+        return _rate_of(rate, levels if scope == "population" else levels * games, confidence)
+    variance = (hits / games).var(ddof=1)
+    tries = _tries(rate, variance, levels, games, scope, confidence)
+    low = _steady_lower_bound(games - hits, games, scope, confidence)
+    high = 1 - _steady_lower_bound(hits, games, scope, confidence)
+    return Estimate(rate, min(low, rate), max(high, rate), math.sqrt(rate * (1 - rate) / tries))
 
 
-def _tries_on_these_levels(rates: Floats, games: int, rate: float) -> float:
+def rate_lower_bound(
+    rate: ArrayLike,
+    variance: ArrayLike,
+    levels: int,
+    games: int,
+    scope: Scope,
+    confidence: float = CONFIDENCE,
+) -> Floats:
+    """For levels whose rates have this mean and sample variance. Takes arrays."""
+    rate = np.clip(rate, 0, 1)
+    tries = _tries(rate, variance, levels, games, scope, confidence)
+    low = _lower_bound(rate * tries, tries, confidence)
+    if scope == "population":
+        low = rate - np.hypot(rate - low, _unseen(1 - rate, levels, confidence))
+        # More games on a level cannot say less than one does.
+        low = np.maximum(low, _lower_bound(rate * levels, levels, confidence))
+    return low
+
+
+def _steady_lower_bound(misses: NDArray[Any], games: int, scope: Scope, confidence: float) -> float:
+    """The least bound that these levels would get if some of their misses had been hits.
+
+    So a further miss cannot raise it, though it may make the sample look more precise. Only rates
+    near 0 or 1 are tried: in the middle that would only widen the intervals of levels that agree.
+    """
+    levels, missed = len(misses), np.sort(misses[misses > 0]).astype(np.float64)
+    forgive = _from_the_best if scope == "population" else _from_the_worst
+    fewer, fewer_squares = forgive(missed, games, confidence)
+    sums = (missed.sum() - fewer) / games
+    variances = (((missed**2).sum() - fewer_squares) / games**2 - sums**2 / levels) / (levels - 1)
+    rates = 1 - sums / levels
+    wanted = (np.minimum(rates, 1 - rates) <= max(_NEAR_AN_END, _RARE_LEVELS / levels)) | (
+        fewer == 0
+    )
+    bounds = rate_lower_bound(rates[wanted], variances[wanted], levels, games, scope, confidence)
+    return float(bounds.min())
+
+
+def _from_the_best(missed: Floats, games: int, confidence: float) -> tuple[Floats, Floats]:
+    """Rising numbers of misses to forgive, and what each takes off the sum of their squares.
+
+    A profile's interval is widest where its levels differ most, so the best levels go first.
+    """
+    most = min(missed.sum(), 2 * normal_quantile(confidence) ** 2 * games)
+    fewer = np.append(np.arange(0, most, -(-games // _STEPS_A_LEVEL)), math.floor(most))
+    sums, squares = (np.concatenate([[0], each.cumsum()]) for each in (missed, missed**2))
+    level = np.minimum(np.searchsorted(sums, fewer, side="right"), len(missed)) - 1
+    part = fewer - sums[level]
+    return fewer, squares[level] + part * (2 * missed[level] - part)
+
+
+def _from_the_worst(missed: Floats, _games: int, confidence: float) -> tuple[Floats, Floats]:
+    """The same for given levels, whose interval is widest where they are most alike."""
+    most = math.ceil(4 * normal_quantile(confidence) ** 2)
+    counts = (missed[-most:, np.newaxis] - np.arange(most)).ravel()
+    counts = np.sort(counts[counts > 0])[::-1][:most]
+    return np.arange(len(counts) + 1.0), np.concatenate([[0], (2 * counts - 1).cumsum()])
+
+
+def _tries(
+    rate: Any, variance: Any, levels: int, games: int, scope: Scope, confidence: float
+) -> Any:
     """How many independent tries at one rate would be as precise."""
-    total = len(rates) * games
-    if games == 1 or len(rates) == 1 or rate in (0, 1):
-        return total
-    within = float((rates * (1 - rates)).mean()) * games / (games - 1)
-    return total / min(1.0, (within + 2 / total) / (rate * (1 - rate)))
-
-
-def _population_rate(rates: Floats, games: int, rate: float, confidence: float) -> Estimate:
-    levels = len(rates)
-    if games == 1 or rate in (0, 1):
-        return _rate_of(rate, levels, confidence)
+    spread, total = np.maximum(rate * (1 - rate), 1e-300), levels * games
+    if games == 1 or levels == 1:
+        return levels if scope == "population" else total
+    if scope == "these_levels":
+        within = np.maximum(spread - variance * (levels - 1) / levels, 0) * games / (games - 1)
+        return total / np.minimum((within + 2 / total) / spread, 1)
     # Korn and Graubard's method: a level is worth 1 / share independent games. A few levels can
     # agree by chance, so their variance is taken as at least half of what luck alone gives.
-    share = max(float(rates.var(ddof=1)) / (rate * (1 - rate)), 0.5 / games)
+    share = np.maximum(np.where((rate > 0) & (rate < 1), variance / spread, 1), 0.5 / games)
     share *= (student_quantile(confidence, levels - 1) / normal_quantile(confidence)) ** 2
-    share = min(share, 1.0)
-    low, high = binomial_bounds(rate * levels / share, levels / share, confidence)
-    below = math.hypot(rate - low, (1 - share) * _unseen(1 - rate, levels, confidence))
-    above = math.hypot(high - rate, (1 - share) * _unseen(rate, levels, confidence))
-    error = math.sqrt(rate * (1 - rate) * share / levels)
-    return Estimate(rate, max(rate - below, 0.0), min(rate + above, 1.0), error)
+    return levels / np.minimum(share, 1)
 
 
-def _unseen(rate: float, levels: int, confidence: float) -> float:
+def _unseen(rate: Any, levels: int, confidence: float) -> Any:
     """How far a small rate could be raised by rare levels, unlike any in the sample.
 
     The sample's spread cannot show them. At a rate of 0 this is Wilson's bound for that many
@@ -143,7 +204,7 @@ def _unseen(rate: float, levels: int, confidence: float) -> float:
     """
     z = normal_quantile(confidence)
     fade = 1 - rate / max(_RARE_RATE, _RARE_LEVELS / levels)
-    return max(fade, 0.0) * (1 - rate) * z * z / (levels + z * z)
+    return np.maximum(fade, 0.0) * (1 - rate) * z * z / (levels + z * z)
 
 
 def estimate_mean(

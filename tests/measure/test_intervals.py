@@ -18,8 +18,8 @@ from kaligen.measure.intervals import (
     ("spread", "levels", "games", "rate"),
     [
         ("all alike", 30, 100, 0.5),
-        ("moderate", 30, 20, 0.9),
-        ("U-shaped", 30, 200, 0.1),
+        ("moderate", 30, 20, 0.8),
+        ("U-shaped", 30, 200, 0.2),
         ("very skewed", 50, 50, 0.8),
         ("wide", 100, 1, 0.3),
     ],
@@ -27,6 +27,29 @@ from kaligen.measure.intervals import (
 def test_a_profiles_interval_covers_93_to_97_percent(spread, levels, games, rate):
     rng = np.random.default_rng(0)
     assert 0.93 <= coverage("population", spread, levels, games, rate, 3000, rng) <= 0.97
+
+
+@pytest.mark.parametrize(
+    ("spread", "games", "rate"), [("moderate", 20, 0.9), ("U-shaped", 200, 0.1)]
+)
+def test_where_few_levels_cannot_rule_a_rate_out_only_one_bound_can_miss(spread, games, rate):
+    """Even with every game won, 30 levels leave the lower bound under 90%."""
+    rng = np.random.default_rng(0)
+    assert 0.96 <= coverage("population", spread, 30, games, rate, 1000, rng) <= 0.99
+
+
+@pytest.mark.parametrize("scope", ["population", "these_levels"])
+@pytest.mark.parametrize(("levels", "games"), [(50, 40), (30, 5), (50, 2), (10, 20)])
+@pytest.mark.parametrize("evenness", [100, 0.05])
+def test_near_the_ends_no_bound_rises_as_wins_fall(scope, levels, games, evenness):
+    rng, wins = np.random.default_rng(0), np.full(levels, games)
+    weights, found = rng.gamma(evenness, size=levels) + 1e-9, []
+    while wins.mean() >= 0.88 * games:
+        near_all, near_none = (estimate_rate(it, games, scope) for it in (wins, games - wins))
+        found.append([near_all.low, near_all.high, -near_none.low, -near_none.high])
+        chances = weights * (wins > 0)
+        wins[rng.choice(levels, p=chances / chances.sum())] -= 1
+    assert np.diff(found, axis=0).max() <= 1e-12
 
 
 @pytest.mark.parametrize(
