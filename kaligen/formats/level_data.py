@@ -31,7 +31,8 @@ from kaligen.formats.level_model import (
     RulesFile,
 )
 from kaligen.formats.limits import MAX_NAME_LENGTH, MAX_YAML_BYTES
-from kaligen.formats.problems import FileError, refusal, shown
+from kaligen.formats.model import split_format
+from kaligen.formats.problems import FileError, FileProblem, fold, refusal, shown
 from kaligen.formats.rules import LATER_SETTINGS, rules_to_data
 from kaligen.formats.values import ANYTHING
 from kaligen.formats.yaml_text import parse_yaml, yaml_text
@@ -79,6 +80,17 @@ def later_features(level: Level) -> dict[str, int]:
 
 def format_for(level: Level) -> str:
     return LEVEL_FORMATS[max(later_features(level).values(), default=1)]
+
+
+def understated_format(level: Level, document: Document) -> FileProblem | None:
+    """kaligen reads such a level as it is meant, but a game's older loader would misread it."""
+    if not (used := later_features(level)) or not isinstance(document.data, dict):
+        return None
+    key, stated = next((it for it in document.data.items() if fold(it[0]) == "format"), ("", None))
+    if (found := split_format(stated)) is None or found[1] >= max(used.values()):
+        return None
+    message = f"found {stated}, which has no {', '.join(used)}. Write {format_for(level)}"
+    return document.problem((key,), message, failed_check=True)
 
 
 def content_hash(level: Level) -> str:

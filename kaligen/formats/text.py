@@ -5,8 +5,9 @@ import io
 import os
 import stat
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 
@@ -30,6 +31,17 @@ _MARKS = (
 )
 _END_OF_FILE_MARK = "\x1a"
 _FENCE = "```"  # comes along with text that is copied from Markdown
+_LISTENER: ContextVar[Callable[[Path], object] | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def on_reading(tell: Callable[[Path], object]) -> Iterator[None]:
+    """Within this, `tell` hears of each file just before it is read."""
+    token = _LISTENER.set(tell)
+    try:
+        yield
+    finally:
+        _LISTENER.reset(token)
 
 
 def read_text(path: Path, limit: int = MAX_DOCUMENT_BYTES) -> str:
@@ -73,6 +85,12 @@ def is_folder(path: Path) -> bool:
     return os.path.isdir(path)  # noqa: PTH112
 
 
+def tidy_path(path: Path) -> Path:
+    """`configs/../levels` as `levels`, unless a link on the way makes that another place."""
+    tidier = Path(os.path.normpath(path))
+    return tidier if os.path.realpath(tidier) == os.path.realpath(path) else path
+
+
 def too_large(file: object, limit: int, line: int | None = None) -> FileError:
     what = "line" if line else "file"
     return file_error(file, line, f"the {what} is larger than the limit of {limit // MEGABYTE} MB")
@@ -89,6 +107,8 @@ def missing_file(path: Path) -> FileError:
 
 @contextmanager
 def _opened(path: Path, limit: int) -> Iterator[io.TextIOWrapper]:
+    if tell := _LISTENER.get():
+        tell(path)
     refuse_half_replaced(path)
     try:
         status = path.stat()
