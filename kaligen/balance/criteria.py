@@ -2,21 +2,35 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum
 
-from kaligen.balance.measured import CONFIDENCE, game_figures, solution_figures, with_figures
-from kaligen.engine.level import Level
+from kaligen.balance.measured import (
+    CONFIDENCE,
+    confirming_games,
+    game_figures,
+    solution_figures,
+    win_rate_bounds,
+    with_figures,
+)
+from kaligen.engine.level import Level, Mechanic
 from kaligen.engine.records import encode_levels
+from kaligen.formats.problems import refusal
+from kaligen.formats.profile import Profile
 from kaligen.formats.values import Span
+from kaligen.measure.doubts import is_dithering
 from kaligen.measure.intervals import normal_quantile
 from kaligen.measure.sampler import Sample
+from kaligen.measure.tally import Tally
 from kaligen.players import Player
+from kaligen.solve.needs import objections
+from kaligen.solve.solution import Solution
 from kaligen.solve.solver import solve_level
 
 # Less than the solver's own: the next candidate is cheaper than a long search.
 _BUDGET_FOR_A_WIN = 2_000_000
+_BUDGET_FOR_A_PROOF = 2_000_000
 _FEWEST_GAMES = 400
 _FIRST_SAMPLE = 12
 _SCREENING_CONFIDENCE = 0.9
@@ -34,8 +48,15 @@ class Rejection(Enum):
     UNKNOWN = "no win found", 60
     DUPLICATE = "a duplicate", 10
     UNBUILDABLE = "settings that give no level", 1
+    # Small puzzles are quick to decide, and only one in hundreds may need a mechanic.
+    UNWINNABLE = "cannot be won", 0.25
+    NOT_NEEDED = "can be won without the mechanic", 0.5
+    UNPROVED = "not proved to need the mechanic", 20
+    DITHERING = "hard only because the bot makes no progress", 30
+    PAR_TOO_LOW = "par too low", 3
+    PAR_TOO_HIGH = "par too high", 3
 
-    def __init__(self, reason: str, effort: int) -> None:
+    def __init__(self, reason: str, effort: float) -> None:
         self.reason, self.effort = reason, effort
 
 
@@ -64,6 +85,11 @@ class WinRateAim:
     band: Span[float]
     percentiles: Sequence[float] | None = None
     """Of winning scores, if rank thresholds are wanted."""
+    rank_step: int = 1
+    further_sample: bool = True
+    """Whether the stored figures come from games that played no part in accepting the level."""
+    must_be_won: bool = True
+    """Whether a level that the player never wins, and that so has no ranks, is too hard."""
 
     @property
     def games(self) -> int:
@@ -87,27 +113,84 @@ class WinRateAim:
 class Criteria:
     solvable: bool = False
     win_rate: WinRateAim | None = None
+    needs: tuple[Mechanic, ...] = ()
+    """The level gets these as its own, and fixed spawns."""
+    par: Span[int] | None = None
+
+    @property
+    def stores_par(self) -> bool:
+        return bool(self.solvable or self.needs or self.par)
+
+    def check(self, profile: Profile, varied: Collection[str] = ()) -> None:
+        """Refuse at once what no level of the profile can meet, unless `varied` settings help."""
+        for key, problem in self._clashes(profile):
+            if key not in varied:
+                raise refusal(f"profile {profile.name} {problem}")
+
+    def _clashes(self, profile: Profile) -> Iterator[tuple[str, str]]:
+        if self.par and self.par.low > (limit := profile.rules().max_moves):
+            yield "max_moves", f"has max_moves = {limit}, so no par can reach {self.par.low}"
+        if "special" in self.needs and not profile.rules().special_clears:
+            yield "special.clears", "has special.clears = 0, so no level can need the special move"
 
 
 def judge(level: Level, criteria: Criteria) -> Level | Rejection:
-    """The level with its figures, or why it will not do."""
-    figures = {}
-    if aim := criteria.win_rate:
+    """The level with its figures, or why it will not do. The cheaper tests come first."""
+    aim, figures = criteria.win_rate, {}
+    if criteria.needs:
+        level = replace(level, spawns="fixed", needs=criteria.needs)
+        if rejection := _unless_needed(level):
+            return rejection
+    if aim:
         if rejection := _screen(level, aim):
             return rejection
-        figures = game_figures(level, aim.player, aim.games, aim.percentiles)
-        if not aim.holds(figures["win_rate_low"], figures["win_rate_high"]):
-            return Rejection.UNCONFIRMED
-        if figures.get("ranks") == []:
-            return Rejection.TOO_HARD
-    if criteria.solvable:
-        solution = solve_level(level, budget=_BUDGET_FOR_A_WIN, first_win=True)
-        if solution.verdict == "solved":
-            solution = solve_level(level)  # for the par that `kaligen solve` gives
-        if solution.verdict != "solved":
-            return Rejection.IMPOSSIBLE if solution.verdict == "impossible" else Rejection.UNKNOWN
-        figures = solution_figures(solution) | figures
+        tally = confirming_games(level, aim.player, aim.games)
+        if rejection := _unless_confirmed(tally, aim):
+            return rejection
+    if criteria.stores_par:
+        solution = _solution(level, criteria)
+        if isinstance(solution, Rejection):
+            return solution
+        figures = solution_figures(solution)
+    if aim:
+        confirmed = win_rate_bounds(tally) if aim.further_sample else None
+        figures |= game_figures(
+            level, aim.player, aim.games, aim.percentiles, aim.rank_step, confirmed
+        )
     return with_figures(level, figures) if figures else level
+
+
+def _unless_confirmed(tally: Tally, aim: WinRateAim) -> Rejection | None:
+    if is_dithering(tally):
+        return Rejection.DITHERING
+    if not aim.holds(*win_rate_bounds(tally)):
+        return Rejection.UNCONFIRMED
+    return Rejection.TOO_HARD if aim.must_be_won and not tally.wins else None
+
+
+def _unless_needed(level: Level) -> Rejection | None:
+    found = next(objections(level, level.needs, _BUDGET_FOR_A_PROOF), None)
+    if found is None:
+        return None
+    if found.verdict == "unknown":
+        return Rejection.UNPROVED
+    return Rejection.NOT_NEEDED if found.verdict == "solved" else Rejection.UNWINNABLE
+
+
+def _solution(level: Level, criteria: Criteria) -> Solution | Rejection:
+    """With the par that `kaligen solve` gives, for a level that a short search can win."""
+    if not criteria.needs:  # whose proof began with a win
+        verdict = solve_level(level, budget=_BUDGET_FOR_A_WIN, first_win=True).verdict
+        if verdict != "solved":
+            return Rejection.IMPOSSIBLE if verdict == "impossible" else Rejection.UNKNOWN
+    solution = solve_level(level)
+    if solution.par is None:
+        return Rejection.UNKNOWN
+    if criteria.par and solution.par < criteria.par.low:
+        return Rejection.PAR_TOO_LOW
+    if criteria.par and solution.par > criteria.par.high:
+        return Rejection.PAR_TOO_HIGH
+    return solution
 
 
 def _screen(level: Level, aim: WinRateAim) -> Rejection | None:

@@ -1,11 +1,10 @@
-"""Generating only levels that meet criteria, and a puzzle for each date."""
+"""Generating only levels that meet criteria."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
 from functools import partial
-from itertools import count, takewhile
+from itertools import count, islice, takewhile
 
 from kaligen.balance.criteria import (
     Criteria,
@@ -21,7 +20,12 @@ from kaligen.errors import AimNotMetError, InputError
 from kaligen.formats.plan import NARROWEST_TOLERANCE
 from kaligen.formats.problems import printable
 from kaligen.formats.values import Span
+from kaligen.generate.repeats import Repeats
 from kaligen.generate.sources import ProfileSource
+from kaligen.generate.symmetry import canonical_key
+from kaligen.measure.doubts import Caveat, Reading, caveats
+from kaligen.measure.ranks import DEFAULT_PERCENTILES
+from kaligen.measure.trials import Trial, measure
 from kaligen.players import Player
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
@@ -29,11 +33,22 @@ from kaligen.workers import Workers
 POINT_TOLERANCE = 0.05
 
 _BATCH = 4
+_PUZZLES_PER_BATCH = 16
+_LEVELS_PER_BATCH = 256
+_MOST_REPEATS_IN_A_ROW = 5000
+_GAMES_FOR_CAVEATS = 200
 _ENDLESS = 2**53
+_SMALL_PUZZLES = "Start from the profile lesson, whose boards are small, full and short of moves"
 _ADVICE = {
     Rejection.TOO_EASY: "Make the profile harder, as `kaligen tune` does, or raise the band",
     Rejection.TOO_HARD: "Make the profile easier, as `kaligen tune` does, or lower the band",
     Rejection.UNCONFIRMED: "Widen the band",
+    Rejection.DITHERING: "Raise spawn.rate, or lower max_moves to a limit that players should feel",
+    Rejection.DUPLICATE: "Ask for fewer levels, or allow more pieces, kinds or squares",
+    Rejection.NOT_NEEDED: _SMALL_PUZZLES,
+    Rejection.UNPROVED: _SMALL_PUZZLES,
+    Rejection.PAR_TOO_LOW: "Ask for more targets or a fuller board, or lower --par",
+    Rejection.PAR_TOO_HIGH: "Ask for fewer targets or an emptier board, or raise --par",
 }
 
 
@@ -41,16 +56,24 @@ _ADVICE = {
 class Selection:
     levels: list[Level] = field(default_factory=list)
     rejections: Rejections = field(default_factory=Counter)
+    keys: set[str] | None = None
+    """The canonical keys of the levels, if repeats are to be rejected."""
 
     @property
     def candidates(self) -> int:
         return len(self.levels) + self.rejections.total()
 
-    def add(self, outcome: Level | Rejection) -> None:
+    def add(self, outcome: Level | Rejection) -> bool:
+        """Whether that gave one more level."""
+        if isinstance(outcome, Level) and self.keys is not None:
+            key = canonical_key(outcome)
+            outcome = Rejection.DUPLICATE if key in self.keys else outcome
+            self.keys.add(key)
         if isinstance(outcome, Rejection):
             self.rejections[outcome] += 1
-        else:
-            self.levels.append(outcome)
+            return False
+        self.levels.append(outcome)
+        return True
 
     def is_over(self, wanted: int) -> bool:
         return len(self.levels) == wanted or is_hopeless(self.rejections, len(self.levels))
@@ -66,78 +89,92 @@ def win_rate_aim(player: Player, asked: Span[float]) -> WinRateAim:
             f"--win-rate: the band {low:g}:{high:g} is too narrow to confirm; "
             f"allowed: a width of {2 * NARROWEST_TOLERANCE:g} or more"
         )
-    return WinRateAim(player, Span(round(low, 9), round(high, 9)))
+    # A filter promises that the interval that a level stores lies within the band.
+    band = Span(round(low, 9), round(high, 9))
+    return WinRateAim(player, band, DEFAULT_PERCENTILES, further_sample=False, must_be_won=False)
 
 
 def filtered_levels(
-    source: ProfileSource, criteria: Criteria, workers: Workers, progress: Progress = SILENT
-) -> Selection:
-    """The first `len(source)` of the profile's levels that meet the criteria."""
-    wanted, selection = len(source), Selection()
-    progress.start("Picking levels", wanted)
-    starts = takewhile(lambda _: not selection.is_over(wanted), count(0, _BATCH))
-    # Batches still in flight at the end are waited for, but play no part in the result.
-    for outcomes in workers.map(partial(_judge_batch, source, criteria), starts):
-        for outcome in outcomes:
-            if not selection.is_over(wanted):
-                selection.add(outcome)
-                progress.advance(isinstance(outcome, Level))
-    if len(selection.levels) < wanted:
-        raise _cannot_deliver(source, selection, f"{len(selection.levels):,} of {wanted:,} levels")
-    return selection
-
-
-def daily_levels(
     source: ProfileSource,
-    days: Sequence[date],
     criteria: Criteria,
     workers: Workers,
     progress: Progress = SILENT,
+    *,
+    distinct: bool = False,
 ) -> Selection:
-    """Each date has candidates of its own, so its puzzle does not depend on the other dates.
-
-    The source's spawns must be fixed, so that everyone plays the same game that day.
-    """
-    selection, failure = Selection(), None
-    progress.start("Picking levels", len(days))
-    ahead = takewhile(lambda _: failure is None, days)
-    for day, found in workers.map(partial(_puzzle_of, source, criteria), ahead):
-        if not found.levels and failure is None:
-            failure = _cannot_deliver(source, found, f"no level for {day}")
-        selection.levels += found.levels
-        selection.rejections += found.rejections
-        progress.advance()
-    if failure:
-        raise failure
+    """The first `len(source)` of the profile's levels that meet the criteria."""
+    wanted, selection = len(source), Selection(keys=set() if distinct else None)
+    progress.start("Picking levels", wanted)
+    size = _PUZZLES_PER_BATCH if criteria.needs else _BATCH
+    starts = takewhile(lambda _: not selection.is_over(wanted), count(0, size))
+    # Batches still in flight at the end are waited for, but play no part in the result.
+    for outcomes in workers.map(partial(_judge_batch, source, criteria, size), starts):
+        for outcome in outcomes:
+            if not selection.is_over(wanted):
+                progress.advance(selection.add(outcome))
+    if len(selection.levels) < wanted:
+        raise cannot_deliver(source, selection, f"{len(selection.levels):,} of {wanted:,} levels")
     return selection
 
 
-def _outcomes(source: ProfileSource, criteria: Criteria, start: int) -> Iterator[Level | Rejection]:
+def distinct_levels(
+    source: ProfileSource, rejections: Rejections, progress: Progress = SILENT
+) -> Iterator[Level]:
+    """The first `len(source)` different levels, as they come. Repeats are added to `rejections`."""
+    repeats = Repeats(lambda index: next(candidates(source, index)))
+    found = in_a_row = 0
+    progress.start("Generating", len(source))
+    for level in candidates(source, 0, _LEVELS_PER_BATCH):
+        if repeats.add(level):
+            rejections[Rejection.DUPLICATE] += 1
+            in_a_row += 1
+        else:
+            yield level
+            progress.advance()
+            found, in_a_row = found + 1, 0
+        if found == len(source):
+            return
+        if in_a_row == _MOST_REPEATS_IN_A_ROW:
+            break
+    text = f"{found:,} of {len(source):,} levels"
+    raise cannot_deliver(source, Selection(rejections=rejections), text, found)
+
+
+def candidates(source: ProfileSource, start: int = 0, batch: int = 1) -> Iterator[Level]:
+    """The profile's levels from `start` on, without end."""
     endless = replace(source, count=_ENDLESS)
-    for index in count(start):
-        yield judge(endless.levels(index, index + 1)[0], criteria)
+    for index in count(start, batch):
+        yield from endless.levels(index, index + batch)
 
 
-def _judge_batch(source: ProfileSource, criteria: Criteria, start: int) -> list[Level | Rejection]:
-    outcomes = _outcomes(source, criteria, start)
-    return [next(outcomes) for _ in range(_BATCH)]
+def caveats_of(
+    levels: Sequence[Level], player: Player, workers: Workers, progress: Progress = SILENT
+) -> list[Caveat]:
+    """The reasons to distrust the win rates of these levels, as `simulate` would give them."""
+    trial = Trial(levels, player, 0, "caveats", _GAMES_FOR_CAVEATS)
+    progress.start("Checking the win rates", trial.size)
+    names = [level.name for level in levels]
+    return caveats([Reading(measure(trial, workers, progress), player, level_names=names)])
 
 
-def _puzzle_of(source: ProfileSource, criteria: Criteria, day: date) -> tuple[date, Selection]:
-    found, outcomes = Selection(), _outcomes(replace(source, purpose=f"daily-{day}"), criteria, 0)
-    while not found.is_over(1):
-        found.add(next(outcomes))
-    found.levels = [replace(level, name=day.isoformat()) for level in found.levels]
-    return day, found
-
-
-def _cannot_deliver(source: ProfileSource, selection: Selection, found: str) -> AimNotMetError:
-    commonest = selection.rejections.most_common(1)[0][0]
+def cannot_deliver(
+    source: ProfileSource, selection: Selection, found: str, written: int = 0
+) -> AimNotMetError:
+    """`written` counts the levels that passed and were not kept in the selection."""
+    rejections = selection.rejections
+    # Most candidates of a small puzzle cannot be won, whatever else keeps the rest from passing.
+    commonest = max(rejections, key=lambda it: (it is not Rejection.UNWINNABLE, rejections[it]))
     advice = _ADVICE.get(commonest, "`kaligen solve` on the profile gives the reasons")
     return AimNotMetError(
         printable(
             f"profile {source.name} cannot deliver: gave up with {found} found among "
-            f"{selection.candidates:,} candidates ({reasons_text(selection.rejections)}). "
+            f"{selection.candidates + written:,} candidates ({reasons_text(rejections)}). "
             f"Nothing was written. {advice}"
         )
     )
+
+
+def _judge_batch(
+    source: ProfileSource, criteria: Criteria, size: int, start: int
+) -> list[Level | Rejection]:
+    return [judge(level, criteria) for level in islice(candidates(source, start, size), size)]

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
+from kaligen.engine.level import MECHANICS, Mechanic
 from kaligen.errors import InputError
 from kaligen.formats.documents import Document, read_entries
 from kaligen.formats.kinds import FileKind, model_from
-from kaligen.formats.model import Model
+from kaligen.formats.model import Many, Model
 from kaligen.formats.problems import FileError, FileProblem, note
 from kaligen.formats.replay import ReplayFile, play_replay, replay_from_data, result_problems
 from kaligen.formats.rules import GameSeed
@@ -28,6 +29,8 @@ class SolutionFile(Model):
     """Starts the stream of spawns that was searched."""
     from_move: Count | None = None
     """How many actions of a recorded game were played before the search began."""
+    without: Many[Annotated[Mechanic, Choice(*MECHANICS)]] = ()
+    """The mechanics that the search was barred from using."""
     verdict: Annotated[str, Choice("solved", "impossible", "unknown")]
     reason: Text
     """The proof of `impossible`, or how far the search got."""

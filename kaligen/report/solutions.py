@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from kaligen.engine.level import Mechanic
 from kaligen.formats.quoting import shell_command
 from kaligen.report.document import Block, Bullets, Code, Finding, Table, Tone
 from kaligen.report.wording import MISSING, counted, number
+from kaligen.solve.mechanics import without_text
 from kaligen.solve.solution import VERDICTS, Solution
 
 _MOST_LISTED = 12
@@ -20,6 +22,7 @@ class SolvingSummary:
     """Counts by source, and as many solutions as a terminal should show."""
 
     from_move: int | None = None
+    without: tuple[Mechanic, ...] = ()
     counts: dict[str, Counter[str]] = field(default_factory=dict)
     first: list[Solution] = field(default_factory=list)
     unsolved: list[Solution] = field(default_factory=list)
@@ -61,6 +64,10 @@ class SolvingSummary:
             blocks = [block for solution in self.first for block in self._in_full(solution)]
         else:
             blocks = [self._table(), *self._unsolved()]
+        if self.without:
+            blocks.insert(0, f"Searched {without_text(self.without)}.")
+        if self.without and self.total("impossible"):
+            blocks.append("Such a level needs what was barred only if it can be won with it.")
         if self.total("unknown"):
             blocks.append("Unknown does not mean impossible: a larger --budget may settle it.")
         if not self.first_win:

@@ -16,6 +16,7 @@ from kaligen.engine.stream import mix
 from kaligen.solve.bounds import is_starved
 from kaligen.solve.candidates import MOST_CANDIDATES, Breadth, list_candidates
 from kaligen.solve.estimate import Costs, further_cost, rough_cost
+from kaligen.solve.mechanics import uses_any
 from kaligen.solve.nodes import (
     NO_LINK,
     Node,
@@ -43,6 +44,7 @@ class Beam(NamedTuple):
     most_moves: int  # of a win worth finding, counted from the start of the level
     patience: int  # moves without a new best, after which the pass gives up
     nodes: int
+    barred: int = 0  # mechanics
 
 
 class _Memory(NamedTuple):
@@ -111,7 +113,9 @@ def _search(
                     return NO_LINK, nodes
                 nodes += 1
                 action = actions[choice]
-                after, stream, _ = rules.play(setup, position, action, parent.stream)
+                after, stream, outcome = rules.play(setup, position, action, parent.stream)
+                if uses_any(setup, parent.board, action, outcome, beam.barred):
+                    continue
                 child = Node(
                     after.board, after.counters, stream, link_to(links - 1, action_code(action))
                 )

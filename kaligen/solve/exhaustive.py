@@ -14,9 +14,10 @@ from kaligen.engine.compiler import entry, kernel, routine
 from kaligen.engine.level import MAX_TARGETS
 from kaligen.engine.setup import coded_action
 from kaligen.engine.slots import Slots, in_buffer, new_buffer, on_stack
-from kaligen.engine.state import KernelRules, Position
+from kaligen.engine.state import Position
 from kaligen.engine.stepping import MOST_ACTIONS, resume, write_actions
 from kaligen.solve.bounds import NEVER, fewest_moves
+from kaligen.solve.mechanics import CHAIN, uses_any
 from kaligen.solve.nodes import (
     NO_LINK,
     Node,
@@ -51,9 +52,12 @@ class ExhaustiveResult(NamedTuple):
 
 
 def exhaustive_search(
-    width: Width, games: Any, most_moves: int, nodes: int, first_win: bool = False
+    width: Width, games: Any, most_moves: int, nodes: int, first_win: bool = False, barred: int = 0
 ) -> ExhaustiveResult:
-    """Look for the shortest win from `games[0]` that ends by move `most_moves`."""
+    """Look for the shortest win from `games[0]` that ends by move `most_moves`.
+
+    No action may use one of the mechanics in `barred`.
+    """
     room = min(nodes + 1, MOST_BYTES // node_bytes(width))
     trail = np.empty(room, np.int64)
     link, finished, spent, positions, met_limit = _search(
@@ -62,6 +66,7 @@ def exhaustive_search(
         most_moves,
         nodes,
         first_win,
+        barred,
         new_buffer(node_bytes(width), room),
         trail,
         np.empty(room, np.int64),
@@ -79,6 +84,7 @@ def _search(
     most_moves: int,
     most_nodes: int,
     first_win: bool,
+    barred: int,
     buffer: Any,
     trail: Any,
     queue: Any,
@@ -93,6 +99,8 @@ def _search(
     index_size = _FIRST_INDEX_SIZE
     _build_index(store, stored, index, index_size)
     win, nodes, met_limit = NO_LINK, 0, False
+    # Apart from the score, a chain matters only if it can earn a special move, or is barred.
+    chains_matter = setup.rules.special_clears > 0 or barred & CHAIN != 0
     while queued > 0:
         soonest, moves, place = _read_priority(queue[0])
         if soonest > most_moves:
@@ -108,7 +116,9 @@ def _search(
                 return win, False, nodes, stored, met_limit
             nodes += 1
             action = coded_action(setup.squares, codes[choice])
-            after, stream, _ = rules.play(setup, position, action, parent.stream)
+            after, stream, outcome = rules.play(setup, position, action, parent.stream)
+            if uses_any(setup, parent.board, action, outcome, barred):
+                continue
             child = Node(after.board, after.counters, stream, link_to(place, codes[choice]))
             won = rules.is_won(child.board)
             bound = 0 if won else fewest_moves(setup, child.board, child.counters.credit)
@@ -123,7 +133,7 @@ def _search(
             if 2 * stored >= index_size:
                 index_size *= 2
                 _build_index(store, stored, index, index_size)
-            slot = _slot_of(setup.rules, store, index, index_size, child)
+            slot = _slot_of(chains_matter, store, index, index_size, child)
             if index[slot] == _FREE:
                 index[slot] = stored
                 stored += 1
@@ -148,10 +158,10 @@ def _read_priority(priority: int) -> tuple[int, int, int]:
 
 
 @kernel
-def _slot_of(settings: KernelRules, store: Slots[Node], index: Any, size: int, node: Node) -> int:
+def _slot_of(chains_matter: bool, store: Slots[Node], index: Any, size: int, node: Node) -> int:
     """Where the index holds this position, or else the free slot for it."""
     slot = hash_of(node) & (size - 1)
-    while index[slot] != _FREE and not same_future(settings, store[index[slot]], node):
+    while index[slot] != _FREE and not same_future(chains_matter, store[index[slot]], node):
         slot = (slot + 1) & (size - 1)
     return slot
 

@@ -6,7 +6,7 @@ from kaligen.engine.bits import LAYERS, Width, in_layers, nothing, stride, word
 from kaligen.engine.compiler import entry, kernel
 from kaligen.engine.setup import SPECIAL_CODE, action_text
 from kaligen.engine.slots import size_of
-from kaligen.engine.state import START_COUNTERS, Board, Counters, KernelRules
+from kaligen.engine.state import START_COUNTERS, Board, Counters
 from kaligen.engine.stream import Stream, mix
 
 # A search keeps a *trail*: an array of links, from which a winning line is read backwards. A link
@@ -56,7 +56,7 @@ def hash_of(node: Node) -> int:
 
 
 @kernel
-def same_future(settings: KernelRules, one: Node, other: Node) -> bool:
+def same_future(chains_matter: bool, one: Node, other: Node) -> bool:
     """Whether the same actions win from both. The move counts may differ."""
     a, b = one.board, other.board
     if a.fits != b.fits or a.pieces != b.pieces or a.knots != b.knots or a.wanted != b.wanted:
@@ -64,8 +64,7 @@ def same_future(settings: KernelRules, one: Node, other: Node) -> bool:
     s, t = one.counters, other.counters
     if one.stream != other.stream or s.credit != t.credit or s.specials != t.specials:
         return False
-    # Apart from the score, a chain matters only for the special move that it may earn.
-    return settings.special_clears == 0 or (s.chain == t.chain and s.chain_total == t.chain_total)
+    return not chains_matter or (s.chain == t.chain and s.chain_total == t.chain_total)
 
 
 # A binary heap of numbers in the first `size` places of an array, with the least on top.

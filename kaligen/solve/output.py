@@ -25,6 +25,7 @@ def solution_data(
         "source": source,
         "seed": solution.seed,
         **({} if from_move is None else {"from_move": from_move}),
+        **({"without": list(solution.without)} if solution.without else {}),
         "verdict": solution.verdict,
         "reason": solution.reason,
         "nodes": solution.nodes,

@@ -1,12 +1,12 @@
 """Proofs that no play can win, which need no search and hold for every stream of spawns."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import product
 from typing import NamedTuple
 
 from kaligen.engine.game import Game
-from kaligen.engine.level import KINDS, KNOTS, PIECES
+from kaligen.engine.level import GAP, KINDS, KNOTS, PIECES, Mechanic
 from kaligen.engine.notation import Place, square_name
 from kaligen.solve.solution import LASTING_KNOT, MISSING_KIND, WALLED_OFF
 
@@ -21,9 +21,9 @@ class Proof(NamedTuple):
     reason: str
 
 
-def find_proof(game: Game) -> Proof | None:
+def find_proof(game: Game, without: Collection[Mechanic] = ()) -> Proof | None:
     """Why a game that is being played can never be won, if the board alone shows it."""
-    survey = _Survey(game)
+    survey = _Survey(game, without)
     if lack := survey.lack(survey.letters):
         return Proof(MISSING_KIND, f"the targets ask for {lack}")
     walls = survey.lasting_knots()
@@ -37,19 +37,21 @@ def find_proof(game: Game) -> Proof | None:
         if lack := survey.lack(region):
             return Proof(
                 WALLED_OFF,
-                f"knots that can never be cleared wall in {_names(region & survey.asks.keys())}, "
+                f"{_barriers(survey, walls)} wall in {_names(region & survey.asks.keys())}, "
                 f"where the targets ask for {lack}",
             )
     return None
 
 
 class _Survey:
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, without: Collection[Mechanic]) -> None:
         self.letters = {
             (row, column): letter
             for row, line in enumerate(game.board)
             for column, letter in enumerate(line)
+            if letter != GAP
         }
+        self.has_gaps = len(self.letters) < game.level.width * game.level.height
         self.targets = [
             {(row, column): kind for row, column, kind in target.squares()}
             for target in game.targets
@@ -59,7 +61,13 @@ class _Survey:
         weighted = zip(PIECES, rules.weights, strict=True)
         self.spawning = {piece for piece, weight in weighted if weight and rules.spawn_rate}
         corners = product(range(game.level.height - 1), range(game.level.width - 1))
-        self.windows = [[*product((top, top + 1), (left, left + 1))] for top, left in corners]
+        windows = ([*product((top, top + 1), (left, left + 1))] for top, left in corners)
+        self.windows = [window for window in windows if all(map(self.letters.get, window))]
+        # A spawn may clear what a move is barred from clearing, so these hold only without spawns.
+        barred = set() if rules.spawn_rate else set(without)
+        if barred & {"group", "knot"}:
+            self.windows = []
+        self.wild_pieces = () if "embellishment" in barred else (_WILD_PIECE,)
 
     def lack(self, places: Iterable[Place]) -> str | None:
         """What the target squares among `places` ask for that can never be had there."""
@@ -68,10 +76,11 @@ class _Survey:
         asked = Counter(self.asks.get(place) for place in places)
         stock = Counter(self.letters[place] for place in places)
         short = [kind for kind in KINDS if kind not in self.spawning and asked[kind] > stock[kind]]
-        if sum(asked[kind] - stock[kind] for kind in short) <= stock[_WILD_PIECE]:
+        wild = sum(stock[piece] for piece in self.wild_pieces)
+        if sum(asked[kind] - stock[kind] for kind in short) <= wild:
             return None
         wanted = _listed([f"{asked[kind]} {kind}" for kind in short])
-        held = _listed([f"{stock[kind] or 'no'} {kind}" for kind in (*short, _WILD_PIECE)])
+        held = _listed([f"{stock[kind] or 'no'} {kind}" for kind in (*short, *self.wild_pieces)])
         return f"{wanted}, but have {held} to draw on, and no more can ever spawn"
 
     def regions(self, walls: set[Place]) -> list[Region]:
@@ -135,9 +144,14 @@ class _Survey:
                 return False  # Whatever fits the group would be locked there.
             needs[region_of[place]] += 1
         return not self.spawning.isdisjoint((kind, _WILD_PIECE)) or all(
-            stocks[region][kind] + stocks[region][_WILD_PIECE] >= pieces
+            sum(stocks[region][piece] for piece in (kind, *self.wild_pieces)) >= pieces
             for region, pieces in needs.items()
         )
+
+
+def _barriers(survey: _Survey, walls: set[Place]) -> str:
+    found = {"gaps": survey.has_gaps, "knots that can never be cleared": bool(walls)}
+    return _listed([name for name, is_found in found.items() if is_found])
 
 
 def _names(places: Iterable[Place]) -> str:

@@ -1,8 +1,10 @@
 """How the budget for one position is shared between the beam, the proofs and the full search."""
 
 import math
+from collections.abc import Collection
 
 from kaligen.engine.game import Game, full_state
+from kaligen.engine.level import Mechanic
 from kaligen.engine.notation import SPECIAL_TEXT
 from kaligen.engine.setup import width_for
 from kaligen.solve.beam import MOST_KEPT, Beam, beam_search
@@ -10,10 +12,12 @@ from kaligen.solve.bounds import lower_bound
 from kaligen.solve.candidates import Breadth
 from kaligen.solve.estimate import Costs
 from kaligen.solve.exhaustive import exhaustive_search
+from kaligen.solve.mechanics import mechanic_bits
 from kaligen.solve.proofs import Proof, find_proof
 from kaligen.solve.solution import DEFAULT_BUDGET, EXHAUSTED, GAME_OVER, TOO_FEW_MOVES
 
 _FIRST_KEPT = 4
+_QUICK_KEPT = 64
 _GROWTH = 4
 _PATIENCE = 24
 # A full search is near to affordable if log(its tree's size) <= _NEAR * log(the nodes left).
@@ -27,12 +31,13 @@ _LONG_SHOT = 10_000
 class WinSearch:
     """The search from one position. It ends with a `win`, a `proof` of none, or neither."""
 
-    def __init__(self, game: Game, budget: int) -> None:
+    def __init__(self, game: Game, budget: int, without: Collection[Mechanic] = ()) -> None:
         self.win: tuple[str, ...] | None = None
         self.proof: Proof | None = None
         self.optimal = False
         self.nodes = 0
         self._game, self._budget = game, budget
+        self._without, self._barred = without, mechanic_bits(without)
         self._rules = game.level.rules
         self._width = width_for(game.level.width, game.level.height)
         self._state = full_state(game)
@@ -49,8 +54,11 @@ class WinSearch:
     def _settled(self) -> bool:
         return self.win is not None or self.proof is not None
 
-    def find_win(self) -> None:
-        """Stop at the first win, or at a proof that there is none."""
+    def find_win(self, expect_proof: bool = False) -> None:
+        """Stop at the first win, or at a proof that there is none.
+
+        With `expect_proof`, the full search comes before the wide beams, which prove nothing.
+        """
         if self._game.status == "won":
             self.win, self.optimal = (), True
             return
@@ -60,6 +68,12 @@ class WinSearch:
             self.proof = self._proof_without_search()
         if not self._settled:
             self._run_exhaustive(self._share(_LONG_SHOT), first_win=True)
+        if expect_proof:
+            self._widen_beam(reserve=self._left * 7 // 8, widest=_QUICK_KEPT)
+            if not self._settled:
+                self._run_exhaustive(self._left * 3 // 4, first_win=True)
+            self._widen_beam(reserve=0)
+            return
         # With spawns the beam is the better bet; without, the full search usually ends.
         self._widen_beam(
             reserve=self._left // 8 if self._rules.spawn_rate else self._left * 31 // 32
@@ -104,8 +118,8 @@ class WinSearch:
         """The `usual` nodes, scaled up with a larger budget, but at most half of those left."""
         return min(max(usual, usual * self._budget // DEFAULT_BUDGET), self._left // 2)
 
-    def _widen_beam(self, reserve: int) -> None:
-        while not self._settled and self._left > reserve and self._kept < MOST_KEPT:
+    def _widen_beam(self, reserve: int, widest: int = MOST_KEPT) -> None:
+        while not self._settled and self._left > reserve and self._kept < widest:
             self._kept *= _GROWTH
             self._run_beam(self._left - reserve)
 
@@ -113,7 +127,7 @@ class WinSearch:
         rate = self._rules.spawn_rate
         # Slow spawns make for long waits, and each wider pass should outlast the one before.
         patience = (_PATIENCE + self._kept) * (math.ceil(1 / rate) if rate else 1)
-        beam = Beam(self._kept, self._most_moves, patience, nodes)
+        beam = Beam(self._kept, self._most_moves, patience, nodes, self._barred)
         win, spent = beam_search(self._width, self._state, beam, Breadth(), Costs())
         self.nodes += spent
         self._nodes_per_kept = spent // self._kept
@@ -121,7 +135,9 @@ class WinSearch:
             self.offer(win)
 
     def _run_exhaustive(self, nodes: int, first_win: bool = False) -> None:
-        result = exhaustive_search(self._width, self._state, self._most_moves, nodes, first_win)
+        result = exhaustive_search(
+            self._width, self._state, self._most_moves, nodes, first_win, self._barred
+        )
         self.nodes += result.nodes
         if result.actions is not None:
             self.offer(result.actions)
@@ -143,7 +159,7 @@ class WinSearch:
             return Proof(GAME_OVER, "the game is stuck: no move and no special move is legal")
         if self._game.status == "timeout":
             return Proof(GAME_OVER, f"the game has reached its limit of {limit}")
-        if proof := find_proof(self._game):
+        if proof := find_proof(self._game, self._without):
             return proof
         if self._fewest_moves > self._rules.max_moves:
             return Proof(

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from kaligen.engine.level import Mechanic
+
 DEFAULT_BUDGET = 30_000_000
 MAX_BUDGET = 10**15
 
@@ -38,3 +40,5 @@ class Solution:
     """Actions tried, which is never more than the budget."""
     cause: str = ""
     """The reason without its particulars."""
+    without: tuple[Mechanic, ...] = ()
+    """The mechanics that the search was barred from using."""

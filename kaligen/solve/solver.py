@@ -6,9 +6,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from kaligen.engine.game import Game
-from kaligen.engine.level import Level
+from kaligen.engine.level import Level, Mechanic
 from kaligen.errors import IllegalActionError, InputError
 from kaligen.progress import SILENT, Progress
+from kaligen.solve.mechanics import checked_mechanics, mechanics_used
 from kaligen.solve.search import WinSearch, moves_text
 from kaligen.solve.solution import (
     DEFAULT_BUDGET,
@@ -32,17 +33,30 @@ class Question(NamedTuple):
     played: tuple[str, ...] = ()
     sequel: tuple[str, ...] = ()
     """How the game did go on. If that wins, it is the win to beat."""
+    without: tuple[Mechanic, ...] = ()
+    """The mechanics that no further action may use."""
 
 
 def solve_level(
-    level: Level, *, budget: int = DEFAULT_BUDGET, seed: int | None = None, first_win: bool = False
+    level: Level,
+    *,
+    budget: int = DEFAULT_BUDGET,
+    seed: int | None = None,
+    first_win: bool = False,
+    without: str | Iterable[str] = (),
 ) -> Solution:
     """Search with foresight on the level's own stream of spawns, or on that of `seed`.
 
     At most `budget` actions are tried. With `first_win`, none is spent on shortening a win.
+    `without` names a mechanic, or several, that the win may not use.
     """
     _check_budget(budget)
-    return _answer(Question(level, seed), budget, first_win)
+    return _answer(Question(level, seed, without=checked_mechanics(without)), budget, first_win)
+
+
+def decide(level: Level, without: tuple[Mechanic, ...], budget: int) -> Solution:
+    """The verdict alone, for a puzzle so small that every line of play can be searched."""
+    return _answer(Question(level, without=without), budget, first_win=True, expect_proof=True)
 
 
 def solve_questions(
@@ -73,21 +87,29 @@ def _answer_all(budget: int, first_win: bool, questions: list[Question]) -> list
     return [_answer(question, budget, first_win) for question in questions]
 
 
-def _answer(question: Question, budget: int, first_win: bool) -> Solution:
-    level = question.level
+def _answer(
+    question: Question, budget: int, first_win: bool, expect_proof: bool = False
+) -> Solution:
+    level, without = question.level, question.without
     seed = level.seed if question.seed is None else question.seed
     game = _after(Game(level, seed), question.played)
-    search = WinSearch(game, budget)
-    if question.sequel and _after(game, question.sequel).status == "won":
+    search = WinSearch(game, budget, without)
+    if (
+        question.sequel
+        and _after(game, question.sequel).status == "won"
+        and not _is_barred(game, question.sequel, without)
+    ):
         search.offer(question.sequel)
-    search.find_win()
+    search.find_win(expect_proof or bool(without))
     if not first_win:
         search.shorten()
     if search.win is None:
         cause, reason = search.proof or (OUT_OF_BUDGET, _NEITHER.format(search.nodes))
         verdict: Verdict = "impossible" if search.proof else "unknown"
-        return Solution(level.name, verdict, reason, None, False, (), seed, search.nodes, cause)
-    won = _verified(game, search.win)
+        return Solution(
+            level.name, verdict, reason, None, False, (), seed, search.nodes, cause, without
+        )
+    won = _verified(game, search.win, without)
     return Solution(
         name=level.name,
         verdict="solved",
@@ -98,6 +120,7 @@ def _answer(question: Question, budget: int, first_win: bool) -> Solution:
         seed=seed,
         nodes=search.nodes,
         cause=WIN_FOUND,
+        without=without,
     )
 
 
@@ -118,11 +141,17 @@ def _after(game: Game, actions: Iterable[str]) -> Game:
     return game
 
 
-def _verified(game: Game, win: tuple[str, ...]) -> Game:
+def _is_barred(game: Game, actions: tuple[str, ...], without: tuple[Mechanic, ...]) -> bool:
+    return bool(without) and not mechanics_used(game, actions).isdisjoint(without)
+
+
+def _verified(game: Game, win: tuple[str, ...], without: tuple[Mechanic, ...]) -> Game:
     try:
         won = _after(game, win)
     except IllegalActionError as error:
         raise AssertionError(f"the solver's line for {game.level.name!r} is illegal") from error
     if won.status != "won":
         raise AssertionError(f"the solver's line for {game.level.name!r} does not win")
+    if _is_barred(game, win, without):
+        raise AssertionError(f"the solver's line for {game.level.name!r} uses a barred mechanic")
     return won

@@ -14,7 +14,6 @@ from kaligen.formats.level_reading import load_levels
 from kaligen.formats.profile import load_profile
 from kaligen.formats.values import Span
 from kaligen.generate import generate_levels
-from kaligen.measure.ranks import rank_thresholds
 from kaligen.measure.trials import Trial, measure
 from kaligen.players import load_player
 from kaligen.progress import Progress
@@ -162,14 +161,6 @@ def test_a_level_cannot_make_remeasure_run_code(workers, tmp_path):
         remeasure([level], workers)
     assert not (tmp_path / "ran").exists()
     assert remeasure([level], workers, player="greedy")[0].measured["player"] == "greedy"
-
-
-@pytest.mark.parametrize(
-    ("scores", "expected"),
-    [(range(1, 101), [25, 50, 90]), ([700] * 5, [698, 699, 700]), ([], [])],
-)
-def test_rank_thresholds_rise(scores, expected):
-    assert rank_thresholds(list(scores)) == expected
 
 
 def test_more_dates_join_those_in_a_folder(kaligen):

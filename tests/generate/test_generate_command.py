@@ -51,7 +51,7 @@ def test_a_name_is_never_a_path(kaligen, tmp_path):
     [
         ("--count 0", "count"),
         ("--count 99999999999", "1,000,000"),
-        ("--count 2 --out one.json", "only one level"),
+        ("--count 2 --out one.yaml", "only one level"),
         ("--set targets.count=16", "targets.count = 16"),
         ("--player greedy", "--win-rate"),
         ("--win-rate 0.7:0.5", "swapped"),

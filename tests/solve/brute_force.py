@@ -27,20 +27,40 @@ _SHAPES = [
 
 @entry
 def _expand(width, games, codes, children, steps):
+    """`steps` must be zeroed."""
     found = stepping.list_actions(width, games, codes)
     for index in range(found):
         children[index] = games[0]
-        stepping.advance(width, children[index:], codes[index], steps)
+        stepping.advance(width, children[index:], codes[index], steps[index:])
     return found
 
 
-def shortest_win(game, most_positions):
+def _uses(mechanic, state, codes, steps):
+    """Which of these actions use the mechanic, by the table in docs/solver.md."""
+    if mechanic == "special":
+        return codes < 0
+    sources, destinations = np.divmod(codes.clip(0), 256)
+    letters = np.tile(state["level"]["letters"].ravel(), (len(codes), 1))
+    each = np.arange(len(codes))
+    letters[each, destinations] = letters[each, sources]
+    cleared = steps["cleared"].reshape(-1, 256) > 0
+    found = {
+        "group": steps["group"] > 0,
+        "knot": (cleared & (letters >= ord("a"))).any(axis=1),
+        "embellishment": (cleared & (letters == ord("E"))).any(axis=1),
+        "unlock": state["locked"].ravel()[sources] > 0,
+        "chain": steps["link"] >= 2,
+    }
+    return found[mechanic] & (codes >= 0)
+
+
+def shortest_win(game, most_positions, without=()):
     """The move count of the shortest win, None if there is no win, or TOO_LARGE."""
     level = game.level
     width = width_for(level.width, level.height)
     codes = np.empty(stepping.MOST_ACTIONS, np.int32)
     children = np.zeros((level.width * level.height) ** 2 // 4 + 1, stepping.GAME_RECORD)
-    steps = np.zeros(1, stepping.STEP_RECORD)
+    steps = np.zeros(len(children), stepping.STEP_RECORD)
     seen = set()
     moves, layer, next_layer = game.moves, [game._state], {}
     if game.status != "playing":
@@ -49,6 +69,11 @@ def shortest_win(game, most_positions):
         won = False
         for state in layer:  # which grows by what special moves lead to
             after = children[: _expand(width, state, codes, children, steps)]
+            taken = steps[: len(after)]
+            if without:
+                barred = [_uses(each, state, codes[: len(after)], taken) for each in without]
+                after = after[~np.any(barred, axis=0)]
+                taken.view(np.uint8)[:] = 0
             won |= bool((after["status"] == WON).any())
             after = after[after["status"] == PLAYING]
             for index, (key, count) in enumerate(
@@ -90,6 +115,26 @@ def small_level(number):
     return level
 
 
+def tight_level(number):
+    """A small level of two kinds with few moves, on which a group or a chain often decides."""
+    chance = random.Random(f"tight {number}")
+    while True:
+        rows = [[*chance.choices("CHEchx_.", [9, 9, 1, 1, 1, 1, 1, 4], k=4)] for _ in range(4)]
+        rules = Rules(
+            spawn_rate=chance.choice([0, 0, 1, 2]),
+            weights=(4, 4, 0, 0, 1),
+            special_threshold=chance.choice([0, 250, 350]),
+            special_clears=chance.choice([0, 2, 3]),
+            max_moves=chance.choice([2, 3, 3, 4]),
+            chain=chance.choice(["multiply", "flat"]),
+            link=chance.choice([0, 150]),
+        )
+        target = _target(chance, 4, 4, "CH")
+        level = Level(board=tuple(map("".join, rows)), targets=(target,), rules=rules, seed=number)
+        if not level_problems(level):
+            return level
+
+
 def small_game(number):
     """A small level in mid-game: perhaps with special moves in hand, a chain or spawn credit."""
     chance = random.Random(-number)
@@ -113,6 +158,7 @@ def _draft(chance):
     asks = {(row, column): kind for target in targets for row, column, kind in target.squares()}
     knot_letters = chance.choice(["chspx", "chsp", "".join(kinds).lower() + "x"])
     knotted, vacant = chance.uniform(0.1, 0.6), chance.sample(squares, chance.randint(1, 5))
+    gaps = chance.choice([0, 0, 0.3, 0.7])
     letters = {}
     for square in squares:
         if square in vacant:
@@ -120,7 +166,8 @@ def _draft(chance):
         elif square in asks and chance.random() < 0.45:
             letters[square] = asks[square]
         elif chance.random() < (0.06 if square in asks else knotted + 0.3 * (columns > 8)):
-            letters[square] = chance.choice(knot_letters)
+            is_gap = square not in asks and chance.random() < gaps
+            letters[square] = "_" if is_gap else chance.choice(knot_letters)
         else:
             letters[square] = "E" if chance.random() < 0.08 else chance.choice(kinds)
     weights = tuple(
@@ -132,6 +179,8 @@ def _draft(chance):
         special_threshold=chance.choice([0, 0, 350, 600]),
         special_clears=chance.choice([0, 1, 2, 8, 8]),
         max_moves=chance.choice([1, 2, 3, 4, 5, 6, 8, 500, 500]),
+        chain=chance.choice(["multiply", "flat"]),
+        link=chance.choice([0, 0, 150, 400]),
     )
     board = tuple("".join(letters[row, column] for column in range(columns)) for row in range(rows))
     return Level(board=board, targets=tuple(targets), rules=rules, seed=chance.randrange(2**32))

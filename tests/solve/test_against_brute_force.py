@@ -7,13 +7,15 @@ from dataclasses import replace
 import pytest
 
 from kaligen.engine.game import Game
+from kaligen.engine.level import MECHANICS
 from kaligen.engine.setup import width_for
 from kaligen.solve import solution
 from kaligen.solve.bounds import lower_bound
 from kaligen.solve.exhaustive import exhaustive_search
+from kaligen.solve.mechanics import mechanics_used
 from kaligen.solve.proofs import find_proof
 from kaligen.solve.search import WinSearch
-from tests.solve.brute_force import TOO_LARGE, shortest_win, small_game
+from tests.solve.brute_force import TOO_LARGE, shortest_win, small_game, tight_level
 
 BOARDS = int(os.environ.get("KALIGEN_SOLVER_BOARDS", "700"))
 
@@ -29,9 +31,9 @@ def par_of(game, actions):
     return game.moves
 
 
-def searched(game, budget):
-    search = WinSearch(game, budget)
-    search.find_win()
+def searched(game, budget, without=()):
+    search = WinSearch(game, budget, without)
+    search.find_win(expect_proof=bool(without))
     search.shorten()
     assert search.nodes <= budget
     return search
@@ -72,10 +74,41 @@ def test_every_sort_of_claim_is_put_to_the_test(known):
         seen[claim, game.level.rules.spawn_rate > 0] += 1
         seen["special"] += "special" in (search.win or ())
         seen["wide"] += game.level.width > 8
+        seen[claim, "gaps"] += "_" in "".join(game.board)
     proofs = ["MISSING_KIND", "LASTING_KNOT", "WALLED_OFF", "TOO_FEW_MOVES", "EXHAUSTED"]
     for claim in (True, *(getattr(solution, name) for name in proofs)):
-        assert seen[claim, False] and seen[claim, True], claim
+        assert seen[claim, False] and seen[claim, True] and seen[claim, "gaps"], claim
     assert seen["special"] >= 10 and seen["wide"] >= 10
+
+
+@pytest.fixture(scope="module")
+def wins(known):
+    """Games that can be won, each with its par and the mechanics that a shortest win uses."""
+    tight = (Game(tight_level(number)) for number in range(2 * BOARDS))
+    games = [*(game for game, par in known if par), *tight]
+    searches = ((game, searched(game, 20_000)) for game in games if game.status == "playing")
+    found = [(game, search.win) for game, search in searches if search.win and search.optimal]
+    return [(game, par_of(game, win), mechanics_used(game, win)) for game, win in found]
+
+
+@pytest.mark.parametrize("without", [*zip(MECHANICS), ("unlock", "chain")], ids="+".join)
+def test_with_mechanics_barred(wins, without):
+    seen = Counter()
+    for game, par, used in wins:
+        if used.isdisjoint(without):
+            barred = par
+        elif seen["searched"] < BOARDS // 18:
+            barred = shortest_win(game, 400, without)
+            seen["searched"] += 1
+        else:
+            continue
+        if barred != TOO_LARGE:
+            search = searched(game, 1_000_000, without)
+            assert search.proof or search.optimal, game.level
+            assert par_of(game, search.win) == barred, game.level
+            assert mechanics_used(game, search.win or ()).isdisjoint(without), game.level
+            seen["impossible" if barred is None else "longer" if barred > par else "as short"] += 1
+    assert seen["impossible"] >= 3 and seen["as short"] >= 100, seen
 
 
 def test_the_exhaustive_search_alone_finds_the_par(known):

@@ -228,10 +228,10 @@ def test_a_recorded_win_is_never_lost():
 
 @entry
 def _compare(width, games):
-    setup, one = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
+    _, one = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
     _, other = resume(games[1], on_stack(nothing(width), MAX_TARGETS))
     node = Node(one.board, one.counters, games[0].stream, 0)
-    same = same_future(setup.rules, node, Node(other.board, other.counters, games[1].stream, 1))
+    same = same_future(True, node, Node(other.board, other.counters, games[1].stream, 1))
     return same, size_of(node)
 
 

@@ -7,6 +7,7 @@ import click
 
 from kaligen.cli import console, options
 from kaligen.cli.flags import Flags
+from kaligen.engine.level import MECHANICS
 from kaligen.errors import IllegalActionError
 from kaligen.solve.solution import DEFAULT_BUDGET, MAX_BUDGET
 
@@ -31,6 +32,14 @@ Asked = tuple[Iterator[tuple[str, "Question"]], int]
 @options.number(
     "--from-move", 0, None, "SOURCE is a replay: could it still be won after N of its actions?"
 )
+@click.option(
+    "--without",
+    "barred",
+    multiple=True,
+    type=click.Choice(MECHANICS, case_sensitive=False),
+    metavar="MECHANIC",
+    help=f"Bar the actions that use one of {', '.join(MECHANICS)}. Repeatable.",
+)
 @options.game_seed
 @options.count(100)
 @options.shared("level seed set jobs scheduler force json")
@@ -40,6 +49,7 @@ def command(
     out: Path | None,
     budget: int,
     from_move: int | None,
+    barred: tuple[str, ...],
     game_seed: int | None,
     count: int,
 ) -> None:
@@ -52,9 +62,11 @@ def command(
     Example:
       kaligen solve levels/normal --out reports/solved
       kaligen solve complaint.json --from-move 12
+      kaligen solve tutorial.yaml --without group
     """
     from kaligen.play.starts import are_replays
     from kaligen.report.solutions import SolvingSummary
+    from kaligen.solve.mechanics import checked_mechanics
     from kaligen.solve.output import SOLUTIONS_FILE, solution_data, write_solutions
     from kaligen.solve.solver import Question, solve_questions
 
@@ -66,12 +78,14 @@ def command(
         sources = flags.sources(specs, count)
         asked = ((each.name, Question(level, game_seed)) for each in sources for level in each)
         total = sum(map(len, sources))
-    summary = SolvingSummary(from_move)
+    without = checked_mechanics(barred)
+    summary = SolvingSummary(from_move, without)
     kept: list[dict[str, Any]] = []
 
     def lines() -> Iterator[dict[str, Any]]:
         ahead, behind = tee(asked)
-        solutions = solve_questions((each for _, each in ahead), workers, progress, budget=budget)
+        questions = (each._replace(without=without) for _, each in ahead)
+        solutions = solve_questions(questions, workers, progress, budget=budget)
         for solution, (source, question) in zip(solutions, behind, strict=True):
             summary.add(source, solution)
             line = solution_data(
