@@ -10,8 +10,10 @@ from typing import Any
 
 from kaligen.engine.level import Rules
 from kaligen.errors import InputError
+from kaligen.formats.configs import configs_folder as configs_folder
 from kaligen.formats.documents import YAML_SUFFIXES, Document, read_document
 from kaligen.formats.kinds import FileKind, model_from
+from kaligen.formats.layout import BoardLayout, BoardLayouts, layouts_beside
 from kaligen.formats.limits import MAX_EXTENDS
 from kaligen.formats.model import Model, check_model
 from kaligen.formats.problems import FileError, FileProblem, file_error, fold, printable, suggestion
@@ -19,16 +21,17 @@ from kaligen.formats.profile_model import KindWeights, ProfileFile, Settings
 from kaligen.formats.rules import is_stored, rules_in, whole_weights
 from kaligen.formats.settings import (
     EMBELLISHMENT_WEIGHT,
+    LAYOUT,
     WEIGHTS,
     Overrides,
+    as_data,
     check_settings,
     flat_values,
     parse_settings,
 )
 from kaligen.formats.text import is_file, is_folder, missing_file, name_from
-from kaligen.formats.values import Name, Span
+from kaligen.formats.values import Name
 from kaligen.formats.yaml_text import yaml_text
-from kaligen.version import PACKAGE
 
 PROFILE_NAMES = ("easy", "normal", "hard", "master")
 """The four difficulties."""
@@ -36,12 +39,6 @@ RELEASED_NAMES = tuple(f"{name}@1" for name in PROFILE_NAMES)
 BUILTIN_PROFILES = (*PROFILE_NAMES, "lesson", *RELEASED_NAMES)
 
 _COMMENT_COLUMN = 32
-
-
-def configs_folder() -> Path:
-    """A wheel carries `configs/` inside the package; a checkout has it alongside."""
-    packaged = PACKAGE / "configs"
-    return packaged if packaged.is_dir() else PACKAGE.parent / "configs"
 
 
 class Profile(Settings):
@@ -61,7 +58,10 @@ class Profile(Settings):
 
     @property
     def settings_hash(self) -> str:
-        text = json.dumps(self.stored_settings(), sort_keys=True, allow_nan=False)
+        stored = self.stored_settings()
+        if self.board.layout:  # by what is drawn, wherever it is kept and whatever its name
+            stored[LAYOUT] = [layout.rows for layout in self.board.layout]
+        text = json.dumps(stored, sort_keys=True, allow_nan=False)
         return hashlib.sha256(text.encode("ascii")).hexdigest()[:16]
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Profile":
@@ -84,6 +84,13 @@ def _resolve(settings: dict[str, Any], written: Document) -> Profile:
     if not any(profile.rules().weights[:-1]) and profile.spawn.embellishment_chance < 1:
         path = tuple(WEIGHTS.split("."))
         raise written.error(path, "found all four at 0; at least one must be above 0")
+    if layouts := profile.board.layout:
+        widths, heights = [it.width for it in layouts], [it.height for it in layouts]
+        size = {
+            "board.width": [min(widths), max(widths)],
+            "board.height": [min(heights), max(heights)],
+        }
+        return check_model(Document(settings | size), Profile)
     return profile
 
 
@@ -109,6 +116,18 @@ def released_as(settings_hash: object, overrides: object = None) -> str | None:
     """Such as `normal@1`, if the hash is that profile's, with or without these overrides."""
     names = (it for it in RELEASED_NAMES if has_hash(builtin_profile(it), settings_hash, overrides))
     return next(names, None)
+
+
+def builtin_base(name_or_path: str | Path, base: Path | None = None) -> str | None:
+    """The one of PROFILE_NAMES that a sound profile is, or extends through any chain."""
+    builtins = {_builtin_path(name).resolve(): name for name in PROFILE_NAMES}
+    chain = (find_profile(name_or_path, base),)
+    while chain[-1].resolve() not in builtins and is_file(chain[-1]):
+        document = read_document(chain[-1])
+        if not (parent := _extended(document)):
+            return None
+        chain = (*chain, _parent(parent, document, chain))
+    return builtins.get(chain[-1].resolve())
 
 
 def has_hash(profile: Profile, settings_hash: object, overrides: object = None) -> bool:
@@ -209,7 +228,8 @@ def _local_profile(name: str, folder: Path) -> Path:
 def _read_profile(path: Path, children: tuple[Path, ...] = ()) -> Profile:
     document = read_document(path)
     try:
-        written = model_from(document, ProfileFile)
+        with layouts_beside(path.parent):
+            written = model_from(document, ProfileFile)
     except FileError as error:
         inherited = _inherited_problems(document, (*children, path))
         raise FileError([*error.problems, *inherited]) from None
@@ -224,14 +244,18 @@ def _read_profile(path: Path, children: tuple[Path, ...] = ()) -> Profile:
 
 def _inherited_problems(document: Document, chain: tuple[Path, ...]) -> list[FileProblem]:
     """What is wrong with `extends` in a profile that has faults of its own."""
-    keys = document.data if isinstance(document.data, dict) else {}
-    names = [value for key, value in keys.items() if fold(key) == "extends"]
     try:
-        if names and isinstance(names[0], str) and names[0].strip():
-            _read_profile(_parent(names[0], document, chain), chain)
+        if parent := _extended(document):
+            _read_profile(_parent(parent, document, chain), chain)
     except FileError as error:
         return error.problems
     return []
+
+
+def _extended(document: Document) -> str | None:
+    keys = document.data if isinstance(document.data, dict) else {}
+    name = next((value for key, value in keys.items() if fold(key) == "extends"), None)
+    return name if isinstance(name, str) and name.strip() else None
 
 
 def _parent(name: str, document: Document, chain: tuple[Path, ...]) -> Path:
@@ -270,14 +294,33 @@ def _section_lines(section: Model, prefix: str) -> Iterator[str]:
         if isinstance(value, Model) and not isinstance(value, KindWeights):
             yield f"{name}:"
             yield from _section_lines(value, f"{name}.")
-        elif name != "name" and is_stored(prefix + name, value):
+        elif isinstance(value, BoardLayouts) and not all(it.is_shipped() for it in value):
+            yield f"{indent}# {field.description}"
+            yield from _layout_lines(value)
+        elif name != "name" and is_stored(prefix + name, as_data(value)):
             data = dict(value) if isinstance(value, Model) else value
-            text = yaml_text(data.as_data() if isinstance(data, Span) else data).strip()
+            text = yaml_text(as_data(data)).strip()
             line, about = f"{indent}{name}: {text}", f"# {field.description}"
             if len(line) < _COMMENT_COLUMN:
                 yield line.ljust(_COMMENT_COLUMN) + about
             else:
                 yield from (indent + about, line)
+
+
+def _layout_lines(layouts: BoardLayouts) -> Iterator[str]:
+    if len(layouts) == 1:
+        yield from _block_lines("  layout:", "    ", layouts[0])
+    else:
+        yield "  layout:"
+        for layout in layouts:
+            yield from _block_lines("    -", "      ", layout)
+
+
+def _block_lines(head: str, indent: str, layout: BoardLayout) -> list[str]:
+    if layout.is_shipped():
+        return [f"{head} {layout.name}"]
+    title = [f"{layout.name}:"] if layout.name else []
+    return [f"{head} |", *(indent + line for line in (*title, *map(" ".join, layout.rows)))]
 
 
 KIND = FileKind("profile", ProfileFile, load_profile)

@@ -4,11 +4,12 @@ The defaults are part of the format. Changing one changes the levels of every us
 """
 
 from collections.abc import Mapping
-from typing import Annotated, ClassVar, Literal, cast
+from typing import Annotated, ClassVar, Literal, cast, get_args
 
 from pydantic import Field
 
 from kaligen.engine import level as engine
+from kaligen.formats.layout import LAYOUTS, BoardLayouts
 from kaligen.formats.model import Model
 from kaligen.formats.rules import (
     KIND_NAMES,
@@ -32,6 +33,11 @@ from kaligen.formats.values import (
     Whole,
 )
 
+Symmetry = Literal["none", "mirror", "turn", "both"]
+
+MAX_SPACING = 12
+
+PieceCount = Annotated[Span[int], Ranged(Whole(0, engine.MAX_SIDE**2))]
 BoardSide = Annotated[Span[int], Ranged(Whole(engine.MIN_SIDE, engine.MAX_SIDE))]
 KindWeight = Annotated[float, Number(0, engine.MAX_WEIGHT)]
 
@@ -41,8 +47,14 @@ class BoardSection(Model):
     """Columns."""
     height: BoardSide = Span(8, 8)
     """Rows."""
-    pieces: Annotated[Span[int], Ranged(Whole(0, engine.MAX_SIDE**2))] = Span(12, 12)
+    pieces: PieceCount = Span(12, 12)
     """Pieces on the board at the start."""
+    layout: Annotated[BoardLayouts, LAYOUTS] = BoardLayouts()
+    """A drawing, a shipped name, a file or a list. It gives the board its size."""
+    symmetry: Annotated[Symmetry, Choice(*get_args(Symmetry))] = "none"
+    """Where targets and knots lie: none, mirror, turn or both."""
+    embellishments: PieceCount = Span(0, 0)
+    """How many of the pieces at the start are embellishments."""
 
 
 class TargetsSection(Model):
@@ -54,6 +66,8 @@ class TargetsSection(Model):
     """rectangle, or free for any connected shape."""
     kinds: Annotated[Span[int], Ranged(Whole(1, len(engine.KINDS)))] = Span(4, 4)
     """The most kinds in one target."""
+    spacing: Annotated[int, Whole(0, MAX_SPACING)] = 0
+    """The squares kept between targets, corners included."""
 
 
 class KindWeights(Model):

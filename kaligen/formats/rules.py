@@ -15,6 +15,14 @@ from kaligen.formats.values import Choice, Number, Value, Whole
 
 KIND_NAMES = ("cutting", "shaping", "sanding", "polishing")
 LATER_SETTINGS = [rule for rule in RULE_SETTINGS.values() if rule.since > 1]
+LATER_DEFAULTS: Mapping[str, Any] = {
+    **{rule.key: rule.default for rule in LATER_SETTINGS},
+    "board.layout": "none",
+    "board.symmetry": "none",
+    "board.embellishments": 0,
+    "targets.spacing": 0,
+}
+"""The settings that the first release lacked. At these values, files and hashes leave them out."""
 
 # Each setting with its section, which may be "", and its name there.
 _PLACES = [(it, it.key.rpartition(".")[0], it.key.split(".")[-1]) for it in RULE_SETTINGS.values()]
@@ -88,12 +96,12 @@ def rules_to_data(rules: Rules) -> dict[str, Any]:
 
 def is_stored(key: str, value: Any) -> bool:
     """Whether files and hashes include a setting, by its dotted key, when it has this value."""
-    return key not in RULE_SETTINGS or RULE_SETTINGS[key].is_stored(value)
+    return key not in LATER_DEFAULTS or bool(value != LATER_DEFAULTS[key])
 
 
 def with_omitted(stored: Mapping[str, Any]) -> dict[str, Any]:
     """Stored settings, and the later ones that were left out because they have their defaults."""
-    return {**{rule.key: rule.default for rule in LATER_SETTINGS}, **stored}
+    return {**LATER_DEFAULTS, **stored}
 
 
 def whole_weights(kinds: Sequence[float], embellishment_chance: float) -> tuple[int, ...]:

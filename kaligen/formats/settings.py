@@ -6,12 +6,14 @@ from typing import Any
 
 from kaligen.engine.level import MAX_WEIGHT
 from kaligen.errors import InputError
+from kaligen.formats.layout import BoardLayouts
 from kaligen.formats.model import Model, dotted_keys, match_key, nearest_key, sections
 from kaligen.formats.problems import FileError, fold, printable, refusal, shown
 from kaligen.formats.profile_model import ProfileFile
 from kaligen.formats.values import Name, Span, Value, Whole
 from kaligen.formats.yaml_text import Word, parse_yaml
 
+LAYOUT = "board.layout"
 WEIGHTS = "spawn.weights"
 EMBELLISHMENT_WEIGHT = f"{WEIGHTS}.E"
 """The one setting that a level has and a profile lacks."""
@@ -47,8 +49,13 @@ def flat_values(model: Model, *, given_only: bool = False) -> dict[str, Any]:
             inner = flat_values(value, given_only=given_only)
             flat |= {f"{name}.{key}": item for key, item in inner.items()}
         else:
-            flat[name] = value.as_data() if isinstance(value, Span) else value
+            flat[name] = as_data(value)
     return flat
+
+
+def as_data(value: Any) -> Any:
+    """A setting's value as JSON holds it."""
+    return value.as_data() if isinstance(value, Span | BoardLayouts) else value
 
 
 def setting_key(text: str) -> str:
@@ -108,7 +115,7 @@ def _checked(settings: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, An
                 read = allows.read(value)
             except ValueError as error:
                 raise refusal(f"{key}: {error}") from None
-            yield key, read.as_data() if isinstance(read, Span) else read
+            yield key, as_data(read)
         elif isinstance(value, Mapping):
             yield from _checked(value, f"{key}.")
         else:

@@ -11,7 +11,7 @@ from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.formats.profile import Profile
 from kaligen.formats.rules import whole_weights
 from kaligen.formats.values import Span
-from kaligen.generate.shapes import shape_table
+from kaligen.generate.shapes import FLIPS, shape_table
 
 SHARE_UNIT = 1_000_000_000
 
@@ -25,6 +25,7 @@ _RANGES = (
     "knot_density",
     "plain_share",
     "spawn_rate",
+    "embellishments",
 )
 BLUEPRINT_RECORD = np.dtype(
     [
@@ -33,6 +34,11 @@ BLUEPRINT_RECORD = np.dtype(
         ("kinds", "i8"),  # the set of kinds in play
         ("four_square_shapes", "i8"),
         ("knots_on_targets", "?"),
+        ("has_templates", "?"),
+        ("has_layouts", "?"),
+        ("either_size", "?"),  # whether targets of four and of six squares are both allowed
+        ("flips", "i8"),
+        ("spacing", "i8"),
     ],
     align=True,
 )
@@ -54,12 +60,29 @@ def make_blueprint(profile: Profile) -> Blueprint:
         _in_units(knots.density, SHARE_UNIT),
         _in_units(knots.plain_share, SHARE_UNIT),
         _in_units(profile.spawn.rate, RATE_UNIT),
+        board.embellishments,
         weights,
         sum(1 << kind for kind, weight in enumerate(weights) if weight),
         shape_table(targets.shape == "free")[1],
         knots.on_targets,
+        has_templates(profile),
+        bool(board.layout),
+        len(target_sizes(profile)) > 1,
+        sum(1 << flip for flip in FLIPS[board.symmetry]),
+        targets.spacing,
     )
     return np.array([record], BLUEPRINT_RECORD)
+
+
+def has_templates(profile: Profile) -> bool:
+    """Whether anything but chance decides where things lie."""
+    return bool(profile.board.layout or FLIPS[profile.board.symmetry] or profile.targets.spacing)
+
+
+def target_sizes(profile: Profile) -> tuple[int, ...]:
+    """The sizes that its targets may have, smallest first."""
+    share = profile.targets.six_square_share
+    return tuple(size for size, allowed in ((4, share.low < 1), (6, share.high > 0)) if allowed)
 
 
 def kind_weights(profile: Profile) -> tuple[int, ...]:

@@ -1,18 +1,22 @@
 """From a blueprint and a key to level records. Kernels, in whole numbers only."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from kaligen.engine.bits import WIDE, Bits, Layers, in_layers, lowest, nothing
+from kaligen.engine import rules
+from kaligen.engine.bits import WIDE, Bits, Layers, count, in_layers, lowest, nothing
 from kaligen.engine.compiler import entry, routine
-from kaligen.engine.level import MAX_TARGETS
+from kaligen.engine.level import GAP, MAX_TARGETS
 from kaligen.engine.records import Record
-from kaligen.engine.setup import square_at, write_letters, write_value
-from kaligen.engine.slots import on_stack
+from kaligen.engine.setup import set_up, square_at, write_letters, write_value
+from kaligen.engine.slots import Slots, on_stack
 from kaligen.engine.state import Board, LevelSetup
 from kaligen.engine.stream import Stream, as_seed, below, draw, mix
 from kaligen.generate.blueprint import SHARE_UNIT
-from kaligen.generate.place_pieces import KIND_COUNT, Stock, any_kind, fill
+from kaligen.generate.orbits import Mirrors, squares_marked, symmetric_squares
+from kaligen.generate.place_orbits import OrbitRequest, lay_orbits
+from kaligen.generate.place_pieces import KIND_COUNT, Stock, any_kind, fill, with_knots
 from kaligen.generate.place_targets import TargetRequest, lay_targets
+from kaligen.generate.template import FOR_A_KNOT, FOR_TARGETS, PINNED
 
 # Each part of a level has a stream of its own. New parts go at the end.
 (
@@ -27,20 +31,49 @@ from kaligen.generate.place_targets import TargetRequest, lay_targets
     _KNOT_DENSITY,
     _PLAIN_SHARE,
     _SIZES,
-    _LAYOUT,
+    _TARGET_PLACES,
     _PATTERNS,
     _KNOTS,
     _PIECES,
-) = range(15)
+    _LAYOUT,
+    _EMBELLISHMENTS,
+) = range(17)
+
+_GAP_LETTER = ord(GAP)
+
+
+class _Outline(NamedTuple):
+    """What every attempt at one level starts from."""
+
+    mirrors: Mirrors
+    squares: Bits
+    drawn: Board
+    drawn_targets: int
+    any_knots: Bits  # squares drawn as a knot of any kind
+    pinned: Bits
 
 
 @entry
 def build_levels(
-    blueprints: Any, shapes: Any, key: int, start: int, attempts: int, levels: Any
+    blueprints: Any,
+    templates: Any,
+    shapes: Any,
+    key: int,
+    start: int,
+    attempts: int,
+    levels: Any,
+    chosen: Any,
 ) -> int:
-    """Fill zeroed `levels`, from number `start` on. Gives how many were built before one failed."""
+    """Fill zeroed `levels`, from number `start` on. Gives how many were built before one failed.
+
+    `chosen` receives the index of each level's template.
+    """
     for index in range(len(levels)):
-        if not _build(blueprints[0], shapes, mix(key, start + index), attempts, levels[index]):
+        own = mix(key, start + index)
+        chosen[index] = _template_index(blueprints[0], len(templates), own)
+        if not _build(
+            blueprints[0], templates[chosen[index]], shapes, own, attempts, levels[index]
+        ):
             return index
     return len(levels)
 
@@ -53,67 +86,135 @@ def _drawn(span: Any, key: int) -> int:
 
 
 @routine
-def _build(blueprint: Record, shapes: Any, key: int, attempts: int, level: Record) -> bool:
-    """Each attempt draws a new layout, but keeps the board size and the numbers of everything."""
-    request = _target_request(blueprint, shapes, key)
+def _template_index(blueprint: Record, templates: int, key: int) -> int:
+    """There is a template for each layout, or else for each size, by width and then by height."""
+    if blueprint.has_layouts or templates == 1:
+        return below(mix(key, _LAYOUT), templates)[1]
+    heights: int = blueprint.height[1] - blueprint.height[0] + 1
+    across = below(mix(key, _WIDTH), templates // heights)[1]
+    return across * heights + below(mix(key, _HEIGHT), heights)[1]
+
+
+@routine
+def _build(
+    blueprint: Record, template: Record, shapes: Any, key: int, attempts: int, level: Record
+) -> bool:
+    """Each attempt places the targets anew, but keeps the board and the numbers of everything."""
+    none = nothing(WIDE)
+    targets = on_stack(none, MAX_TARGETS)
+    outline = _outline(blueprint, template, key, targets)
+    width, height = outline.mirrors.width, outline.mirrors.height
+    asked = target_count = _drawn(blueprint.target_count, mix(key, _TARGET_COUNT))
+    room = outline.squares
+    if blueprint.has_templates:
+        target_count = template.target_counts[asked]
+        room = squares_marked(template.marks, FOR_TARGETS, width, height)
+    request = _target_request(blueprint, outline, room, target_count, shapes, key)
+    orbits = OrbitRequest(request, outline.mirrors, blueprint.spacing, blueprint.either_size)
     most_kinds = _drawn(blueprint.most_kinds, mix(key, _MOST_KINDS))
-    targets = on_stack(request.squares, MAX_TARGETS)
-    none = nothing(request.squares)
     for attempt in range(attempts):
-        if not lay_targets(request, mix(mix(key, _LAYOUT), attempt), targets):
+        places = mix(mix(key, _TARGET_PLACES), attempt)
+        if blueprint.has_templates:
+            lay_orbits(orbits, places, template.packings[asked], targets, outline.drawn_targets)
+        elif not lay_targets(request, places, targets):
             continue
         wanted, asks = none, in_layers(none, 0)
         patterns = mix(mix(key, _PATTERNS), attempt)
-        for target in range(request.target_count):
+        for target in range(target_count):
             wanted |= targets[target]
             asks |= _pattern(targets[target], blueprint.kinds, most_kinds, mix(patterns, target))
+        knot_key = mix(mix(key, _KNOTS), attempt)
+        stock, knotted = _stock(blueprint, outline, wanted, key, knot_key)
+        bare = Board(outline.drawn.fits, outline.drawn.pieces, outline.drawn.knots, wanted)
         board, sound = fill(
-            LevelSetup(request.squares, asks, targets, request.target_count, level.rules),
-            Board(in_layers(none, 0), none, none, wanted),
-            _stock(blueprint, request, wanted, key),
-            mix(mix(key, _KNOTS), attempt),
+            LevelSetup(outline.squares, asks, targets, target_count, level.rules),
+            with_knots(bare, knotted, stock, knot_key),
+            stock,
+            knot_key,
             mix(mix(key, _PIECES), attempt),
         )
         if sound:
             level.seed = as_seed(mix(key, _SEED))
             level.rules.spawn_rate = _drawn(blueprint.spawn_rate, mix(key, _SPAWN_RATE))
-            level.width, level.height = request.width, request.height
-            level.target_count = request.target_count
-            write_letters(level.letters, request.squares, board.fits, board.knots)
+            level.width, level.height = width, height
+            level.target_count = target_count
+            write_letters(level.letters, outline.squares, board.fits, board.knots)
+            write_value(level.letters, _every(1, width, height) ^ outline.squares, _GAP_LETTER)
             write_letters(level.asks, wanted, asks, none)
-            for target in range(request.target_count):
+            for target in range(target_count):
                 write_value(level.target, targets[target], target + 1)
             return True
     return False
 
 
 @routine
-def _target_request(blueprint: Record, shapes: Any, key: int) -> TargetRequest:
-    width = _drawn(blueprint.width, mix(key, _WIDTH))
-    height = _drawn(blueprint.height, mix(key, _HEIGHT))
-    target_count = _drawn(blueprint.target_count, mix(key, _TARGET_COUNT))
-    share = _drawn(blueprint.six_square_share, mix(key, _SIX_SQUARE_SHARE))
-    sixes = 0
-    for target in range(target_count):
-        sixes |= (below(mix(mix(key, _SIZES), target), SHARE_UNIT)[1] < share) << target
-    squares = _every(1, width, height)
-    return TargetRequest(
-        width, height, squares, target_count, sixes, shapes, blueprint.four_square_shapes
+def _outline(blueprint: Record, template: Record, key: int, targets: Slots[Bits]) -> _Outline:
+    """It also puts the drawn targets first in `targets`."""
+    setup, position = set_up(template.level, targets)
+    if not blueprint.has_templates:
+        width = _drawn(blueprint.width, mix(key, _WIDTH))
+        height = _drawn(blueprint.height, mix(key, _HEIGHT))
+        none, squares = nothing(WIDE), _every(1, width, height)
+        return _Outline(
+            Mirrors(width, height, blueprint.flips), squares, position.board, 0, none, none
+        )
+    width, height = template.width, template.height
+    return _Outline(
+        Mirrors(width, height, blueprint.flips),
+        setup.squares,
+        position.board,
+        setup.target_count,
+        squares_marked(template.marks, FOR_A_KNOT, width, height),
+        squares_marked(template.marks, PINNED, width, height),
     )
 
 
 @routine
-def _stock(blueprint: Record, request: TargetRequest, wanted: Bits, key: int) -> Stock:
+def _target_request(
+    blueprint: Record, outline: _Outline, room: Bits, target_count: int, shapes: Any, key: int
+) -> TargetRequest:
+    """For the targets that are not drawn."""
+    share = _drawn(blueprint.six_square_share, mix(key, _SIX_SQUARE_SHARE))
+    added, sixes = target_count - outline.drawn_targets, 0
+    for target in range(added):
+        sixes |= (below(mix(mix(key, _SIZES), target), SHARE_UNIT)[1] < share) << target
+    width, height = outline.mirrors.width, outline.mirrors.height
+    return TargetRequest(width, height, room, added, sixes, shapes, blueprint.four_square_shapes)
+
+
+@routine
+def _stock(
+    blueprint: Record, outline: _Outline, wanted: Bits, key: int, knot_key: int
+) -> tuple[Stock, Bits]:
+    """Also the squares on which the layout or the symmetry puts a knot of any kind."""
+    drawn, knotted = outline.drawn, outline.any_knots
     density = _drawn(blueprint.knot_density, mix(key, _KNOT_DENSITY))
-    return Stock(
-        (density * request.width * request.height + SHARE_UNIT // 2) // SHARE_UNIT,
+    drawn_knots = count(drawn.knots | knotted)
+    knots = max(drawn_knots, (density * count(outline.squares) + SHARE_UNIT // 2) // SHARE_UNIT)
+    room = outline.squares & ~outline.pinned
+    if not blueprint.knots_on_targets:
+        room &= ~wanted
+    if outline.mirrors.flips:
+        added, fits = symmetric_squares(outline.mirrors, room, knots, drawn_knots, knot_key)
+        knotted |= added
+        knots = drawn_knots + count(added) if fits else knots
+        room = nothing(room)  # so `fill` moves no knot, and fails if some are missing
+    drawn_embellishments = count(rules.embellishments(drawn.fits, drawn.pieces))
+    asked = _drawn(blueprint.embellishments, mix(key, _EMBELLISHMENTS))
+    embellishments = max(asked, drawn_embellishments)
+    fewest_pieces = count(drawn.pieces) - drawn_embellishments + embellishments
+    stock = Stock(
+        knots,
         _drawn(blueprint.plain_share, mix(key, _PLAIN_SHARE)),
-        request.squares if blueprint.knots_on_targets else request.squares & ~wanted,
-        _drawn(blueprint.pieces, mix(key, _PIECE_COUNT)),
+        room,
+        max(_drawn(blueprint.pieces, mix(key, _PIECE_COUNT)), fewest_pieces),
+        embellishments,
         blueprint.kinds,
         blueprint.weights,
-        _every(2, request.width, request.height),
+        _every(2, outline.mirrors.width, outline.mirrors.height),
+        outline.pinned | knotted,
     )
+    return stock, knotted
 
 
 @routine

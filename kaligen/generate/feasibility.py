@@ -1,12 +1,13 @@
 """Whether a profile's fullest level fits its board, as far as arithmetic can tell."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
 from kaligen.errors import InputError
 from kaligen.formats.problems import printable
 from kaligen.formats.profile import Profile
+from kaligen.formats.settings import LAYOUT
 from kaligen.generate.blueprint import kind_weights, most_knots
 
 _BOARD = ("board.width", "board.height")
@@ -23,7 +24,11 @@ class ImpossibleProfileError(InputError):
 
 def impossible(profile: Profile, reason: str, *keys: str) -> ImpossibleProfileError:
     values = profile.settings() | {_WEIGHTS: list(dict(profile.spawn.weights).values())}
-    clash = ", ".join(f"{key} = {str(values[key]).lower()}" for key in keys)
+    texts = {key: str(values[key]).lower() for key in keys}
+    if LAYOUT in keys:
+        names = ", ".join(profile.board.layout.names())
+        texts[LAYOUT] = f"[{names}]" if len(profile.board.layout) > 1 else names
+    clash = ", ".join(f"{key} = {text}" for key, text in texts.items())
     full_reason = f"{reason}. The settings that clash: {clash}"
     error = ImpossibleProfileError(
         printable(f"profile {profile.name} is impossible: {full_reason}")
@@ -68,23 +73,13 @@ class FullestBoard:
         self._check_stock()
 
     def is_roomy(self) -> bool:
-        """Whether the pieces and knots fit outside the targets, with a gap in every window."""
-        gaps = (self.width // 2) * (self.height // 2)
-        return self.knots + self.pieces <= self.area - self.target_squares - gaps
+        """Whether the pieces and knots fit outside the targets, with room in every window."""
+        spacers = (self.width // 2) * (self.height // 2)
+        return self.knots + self.pieces <= self.area - self.target_squares - spacers
 
     def crowding(self) -> ImpossibleProfileError:
         """For a board on which the squares suffice, but no sound start was found."""
-        keys = [*_BOARD, "board.pieces", "targets.count"]
-        if self.knots:
-            keys += ["knots.density", "knots.plain_share"]
-        if not all(kind_weights(self.profile)):
-            keys += [_WEIGHTS, "targets.kinds"]
-        return impossible(
-            self.profile,
-            f"no dependable way was found to put {self._stock()} on {self} so that nothing is "
-            "complete, no piece is locked and one can move",
-            *keys,
-        )
+        return crowding(self.profile, self.pieces, self.knots, str(self), _BOARD)
 
     def _check_targets(self) -> None:
         targets = self.profile.targets
@@ -105,8 +100,7 @@ class FullestBoard:
 
     def _check_stock(self) -> None:
         profile, beside = self.profile, self.area - self.target_squares
-        if not profile.board.pieces.low:
-            raise impossible(profile, "a level needs a piece to have a legal move", "board.pieces")
+        check_pieces(profile, 0, 0)
         density = ["knots.density"] if self.knots else []
         if self.knots + self.pieces >= self.area:
             reason = f"{self._stock()} leave no empty square to move to on {self}"
@@ -115,7 +109,14 @@ class FullestBoard:
         room = f"{self} may have only {beside} squares outside its targets"
         if knots_beside > beside:
             keys = (*_BOARD, *_TARGETS, *density, "knots.on_targets")
-            raise impossible(profile, f"{room}, too few for {_some(self.knots, 'knot')}", *keys)
+            raise impossible(profile, f"{room}, too few for {some(self.knots, 'knot')}", *keys)
+        if (embellishments := profile.board.embellishments.high) + knots_beside > beside:
+            reason = (
+                f"an embellishment on a target would be locked, and {room}, too few for "
+                f"{some(embellishments, 'embellishment')}"
+                + (f" and {some(knots_beside, 'knot')}" if knots_beside else "")
+            )
+            raise impossible(profile, reason, *_BOARD, "board.embellishments", *_TARGETS, *density)
         if sum(map(bool, kind_weights(profile))) == 1 and self.pieces + knots_beside > beside:
             reason = (
                 f"with one kind, a piece on a target would be locked, and {room}, "
@@ -126,8 +127,41 @@ class FullestBoard:
             )
 
     def _stock(self) -> str:
-        pieces = _some(self.pieces, "piece")
-        return f"{pieces} and {_some(self.knots, 'knot')}" if self.knots else pieces
+        return stock_text(self.pieces, self.knots)
+
+
+def check_pieces(profile: Profile, drawn_pieces: int, drawn_embellishments: int) -> None:
+    pieces, embellishments = profile.board.pieces.low, profile.board.embellishments.high
+    if embellishments > max(pieces, drawn_embellishments):
+        reason = (
+            f"embellishments count among the pieces, and a level may have {embellishments} "
+            f"of them but only {some(pieces, 'piece')}"
+        )
+        raise impossible(profile, reason, "board.embellishments", "board.pieces")
+    if not pieces and not drawn_pieces:
+        raise impossible(profile, "a level needs a piece to have a legal move", "board.pieces")
+
+
+def crowding(
+    profile: Profile, pieces: int, knots: int, board: str, board_keys: Sequence[str]
+) -> ImpossibleProfileError:
+    keys = [*board_keys, "board.pieces", "targets.count"]
+    if profile.board.embellishments.high:
+        keys += ["board.embellishments"]
+    if knots:
+        keys += ["knots.density", "knots.plain_share"]
+    if not all(kind_weights(profile)):
+        keys += [_WEIGHTS, "targets.kinds"]
+    return impossible(
+        profile,
+        f"no dependable way was found to put {stock_text(pieces, knots)} on {board} so that "
+        "nothing is complete, no piece is locked and one can move",
+        *keys,
+    )
+
+
+def stock_text(pieces: int, knots: int) -> str:
+    return some(pieces, "piece") + (f" and {some(knots, 'knot')}" if knots else "")
 
 
 def fullest_boards(profile: Profile) -> Iterator[FullestBoard]:
@@ -138,5 +172,5 @@ def fullest_boards(profile: Profile) -> Iterator[FullestBoard]:
     return (FullestBoard(profile, width, height) for width, height in product(*sides))
 
 
-def _some(number: int, noun: str) -> str:
+def some(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

@@ -1,9 +1,11 @@
 """The checked way into the generator's kernels."""
 
 from functools import lru_cache
+from itertools import product
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kaligen.engine.level import SPAWNS, Level
 from kaligen.engine.records import LEVEL_RECORD, LevelRecords, decode_level, encode_rules
@@ -12,9 +14,10 @@ from kaligen.errors import InputError
 from kaligen.formats.limits import MAX_LEVELS, MAX_NAME_LENGTH
 from kaligen.formats.problems import shown
 from kaligen.formats.profile import Profile
-from kaligen.generate.blueprint import SHARE_UNIT, Blueprint, make_blueprint
-from kaligen.generate.feasibility import FullestBoard, fullest_boards
+from kaligen.generate.blueprint import SHARE_UNIT, Blueprint, has_templates, make_blueprint
+from kaligen.generate.feasibility import fullest_boards
 from kaligen.generate.shapes import shape_table
+from kaligen.generate.template import template_records, templates_of
 from kaligen.version import GENERATOR_VERSION
 
 LEVELS_PURPOSE = "levels"
@@ -36,13 +39,7 @@ def generate_records(
     profile: Profile, seed: Seed, start: int, count: int, purpose: str = LEVELS_PURPOSE
 ) -> LevelRecords:
     """Levels `start` to `start + count - 1`, counting from 0. Purposes never share levels."""
-    blueprint = _checked_blueprint(profile)
-    records = np.zeros(count, LEVEL_RECORD)
-    records["rules"] = encode_rules(profile.rules())
-    records["fixed_spawns"] = SPAWNS.encode(profile.spawns)
-    if not _build(profile, blueprint, seed_key(seed, "generate", purpose), start, records):
-        raise next(fullest_boards(profile)).crowding()
-    return records
+    return _generate(profile, seed, start, count, purpose)[0]
 
 
 def generate_levels(
@@ -68,15 +65,18 @@ def generate_levels(
     }
     if purpose != LEVELS_PURPOSE:
         origin["purpose"] = purpose
-    records = generate_records(profile, seed, int(start), count, purpose)
+    records, chosen = _generate(profile, seed, int(start), count, purpose)
+    layouts = [{"layout": name} for name in profile.board.layout.names()]
     return [
         decode_level(
             record,
             name=level_name(profile.name, number),
             theme=profile.theme,
-            origin=origin | {"index": number},
+            origin=origin | {"index": number} | (layouts[template] if layouts else {}),
         )
-        for number, record in enumerate(records, int(start) + 1)
+        for number, (record, template) in enumerate(
+            zip(records, chosen, strict=True), int(start) + 1
+        )
     ]
 
 
@@ -85,38 +85,72 @@ def level_name(stem: str, number: int, digits: int = 4) -> str:
     return stem[: MAX_NAME_LENGTH - len(ending)] + ending
 
 
+def _generate(
+    profile: Profile, seed: Seed, start: int, count: int, purpose: str
+) -> tuple[LevelRecords, NDArray[np.int64]]:
+    """The records, and the index of each one's template."""
+    blueprint, templates = _checked_blueprint(profile)
+    records, chosen = np.zeros(count, LEVEL_RECORD), np.zeros(count, np.int64)
+    records["rules"] = encode_rules(profile.rules())
+    records["fixed_spawns"] = SPAWNS.encode(profile.spawns)
+    key = seed_key(seed, "generate", purpose)
+    built = _build(profile, blueprint, templates, key, start, records, chosen)
+    if built < count:
+        if has_templates(profile):
+            raise templates_of(profile)[chosen[built]].crowding()
+        raise next(fullest_boards(profile)).crowding()
+    return records, chosen
+
+
 @lru_cache(maxsize=1024)
-def _checked_blueprint(profile: Profile) -> Blueprint:
-    boards = list(fullest_boards(profile))
+def _checked_blueprint(profile: Profile) -> tuple[Blueprint, NDArray[np.void]]:
+    """With the records of its templates. All arithmetic comes first, and then the trials."""
+    blueprint = make_blueprint(profile)
+    if has_templates(profile):
+        templates = templates_of(profile)
+        records = template_records(templates)
+        # The fewest pieces get a trial too: those drawn may all be walled in.
+        for template, pieces in product(templates, {*profile.board.pieces}):
+            if not _passes_trial(profile, blueprint, template.record, pieces):
+                raise template.crowding()
+        return blueprint, records
+    boards, blank = list(fullest_boards(profile)), template_records([])
     for board in boards:
         board.check()
-    blueprint = make_blueprint(profile)
     for board in boards:
-        if not board.is_roomy() and not _passes_trial(board, blueprint.copy()):
+        sized = blueprint.copy()
+        sized["width"], sized["height"] = board.width, board.height
+        if not board.is_roomy() and not _passes_trial(profile, sized, blank, board.pieces):
             raise board.crowding()
-    return blueprint
+    return blueprint, blank
 
 
-def _passes_trial(board: FullestBoard, blueprint: Blueprint) -> bool:
-    for name in ("pieces", "target_count", "knot_density", "plain_share"):
-        blueprint[name] = blueprint[name].max()
-    blueprint["width"], blueprint["height"] = board.width, board.height
-    blueprint["most_kinds"] = blueprint["most_kinds"].min()
-    blueprint["six_square_share"] = SHARE_UNIT if board.target_size == 6 else 0
-    records = np.zeros(_TRIAL_LEVELS, LEVEL_RECORD)
-    return _build(board.profile, blueprint, 0, 0, records, _TRIAL_ATTEMPTS)
+def _passes_trial(
+    profile: Profile, blueprint: Blueprint, template: NDArray[np.void], pieces: int
+) -> bool:
+    fullest = blueprint.copy()
+    for name in ("embellishments", "target_count", "knot_density", "plain_share"):
+        fullest[name] = fullest[name].max()
+    fullest["pieces"] = pieces
+    fullest["most_kinds"] = fullest["most_kinds"].min()
+    fullest["six_square_share"] = SHARE_UNIT if profile.targets.six_square_share.high else 0
+    records, chosen = np.zeros(_TRIAL_LEVELS, LEVEL_RECORD), np.zeros(_TRIAL_LEVELS, np.int64)
+    built = _build(profile, fullest, template, 0, 0, records, chosen, _TRIAL_ATTEMPTS)
+    return built == _TRIAL_LEVELS
 
 
 def _build(
     profile: Profile,
     blueprint: Blueprint,
+    templates: NDArray[np.void],
     key: int,
     start: int,
     records: LevelRecords,
+    chosen: NDArray[np.int64],
     attempts: int = _ATTEMPTS,
-) -> bool:
+) -> int:
     # Imported late, so that a profile refused by arithmetic does not wait for numba.
     from kaligen.generate.building import build_levels
 
     shapes, _ = shape_table(profile.targets.shape == "free")
-    return build_levels(blueprint, shapes, key, start, attempts, records) == len(records)
+    return build_levels(blueprint, templates, shapes, key, start, attempts, records, chosen)

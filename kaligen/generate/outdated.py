@@ -45,9 +45,9 @@ def outdated_warnings(sources: Sequence["Source"], base: Path) -> Iterator[str]:
             continue
         for name, origins in islice(_origins(source).items(), _MOST_PROFILES):
             builtin = _builtin_named(name)
-            own = dict(_profiles_named(name, [*beside, *_nearby_files(source.path, base)]))
+            own = dict(_profiles_named(name, [*beside, *nearby_files(source.path, base)]))
             if not own and _not_made_by(builtin, origins):
-                own = dict(_profiles_named(name, list(islice(_files_under(base), _MOST_FILES))))
+                own = dict(_profiles_named(name, list(islice(files_under(base), _MOST_FILES))))
             profiles = own | builtin
             if profiles and (outdated := _not_made_by(profiles, origins)):
                 yield printable(
@@ -104,7 +104,7 @@ def _not_made_by(profiles: Mapping[str, Profile], origins: Counter[str]) -> Coun
     )
 
 
-def _nearby_files(source: Path, base: Path) -> Iterator[Path]:
+def nearby_files(source: Path, base: Path) -> Iterator[Path]:
     for home in (base, *source.absolute().parents[:_FOLDERS_UP]):
         for folder in _PROFILE_FOLDERS:
             with suppress(OSError):
@@ -112,7 +112,7 @@ def _nearby_files(source: Path, base: Path) -> Iterator[Path]:
                 yield from sorted(files)[:_MOST_FILES]
 
 
-def _files_under(base: Path) -> Iterator[Path]:
+def files_under(base: Path) -> Iterator[Path]:
     """The YAML files in the folders under `base`, nearest first, as far as a short search goes."""
     folders, left = deque([base]), _MOST_ENTRIES
     while folders and left > 0:

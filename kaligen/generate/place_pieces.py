@@ -3,10 +3,11 @@
 from typing import Any, NamedTuple
 
 from kaligen.engine import rules
-from kaligen.engine.bits import Bits, count, in_layers, kinds_in, nothing
+from kaligen.engine.bits import Bits, count, in_layers, kinds_in, lowest, nothing
 from kaligen.engine.compiler import routine
 from kaligen.engine.geometry import around, nth_drawn
 from kaligen.engine.level import KINDS
+from kaligen.engine.setup import square_code
 from kaligen.engine.state import ANY_KIND, Board, LevelSetup
 from kaligen.engine.stream import Stream, below, draw, mix, scale
 from kaligen.generate.blueprint import SHARE_UNIT
@@ -14,21 +15,24 @@ from kaligen.generate.blueprint import SHARE_UNIT
 KIND_COUNT = len(KINDS)
 
 _DEALS = 4
+_EMBELLISHMENTS = -1
 _REPAIRS_PER_SQUARE = 300
 _STIRS_PER_SQUARE = 20
 _ONE_SETBACK_IN = 200
 
 
 class Stock(NamedTuple):
-    """The knots and pieces that a board needs."""
+    """The knots and pieces that a board needs, with those that are already on it."""
 
     knots: int
     plain_share: int
     knot_room: Bits
-    pieces: int
+    pieces: int  # embellishments included
+    embellishments: int
     kinds: int  # the set of kinds in play
     weights: Any
-    gaps: Bits  # every window holds one of these squares
+    spacers: Bits  # every window holds one of these squares
+    pinned: Bits  # squares that stay as they are
 
 
 @routine
@@ -36,13 +40,37 @@ def fill(
     setup: LevelSetup, bare: Board, stock: Stock, knot_key: int, piece_key: int
 ) -> tuple[Board, bool]:
     """A board with all of the stock on it, and whether that board is a sound start."""
+    knots = stock.knots - count(bare.knots)
+    room = count(rules.empty(setup, bare) & ~stock.pinned) - knots
+    if knots > count(stock.knot_room) or stock.pieces - count(bare.pieces) > room:
+        return bare, False
+    if _faults(setup, bare)[1]:
+        return bare, False
     knotted = _add_knots(setup, bare, stock, knot_key)
     for deal in range(_DEALS):
-        board = _add_pieces(setup, knotted, stock, mix(piece_key, deal))
+        key = mix(piece_key, deal)
+        board = _add_embellishments(setup, knotted, stock, mix(key, _EMBELLISHMENTS))
+        if _embellishments(board) < stock.embellishments or _faults(setup, board)[1]:
+            continue
+        board = _add_pieces(setup, board, stock, key)
         if count(board.pieces) == stock.pieces and rules.movable(setup, board):
             return board, True
     board = _crammed(setup, bare, stock, knot_key)
     return _settled(setup, board, stock, mix(piece_key, _DEALS))
+
+
+@routine
+def with_knots(board: Board, squares: Bits, stock: Stock, key: int) -> Board:
+    """The board with a knot of a random kind on each of these squares."""
+    while squares:
+        board = _with_knot(board, lowest(squares), stock, mix(key, square_code(squares)))
+        squares ^= lowest(squares)
+    return board
+
+
+@routine
+def _embellishments(board: Board) -> int:
+    return count(rules.embellishments(board.fits, board.pieces))
 
 
 @routine
@@ -84,7 +112,7 @@ def _with_knot(board: Board, square: Bits, stock: Stock, key: int) -> Board:
     return Board(fits, board.pieces, board.knots | square, board.wanted)
 
 
-# The next two draw squares from the whole board and skip those that are taken, instead of drawing
+# The next three draw squares from the whole board and skip those that are taken, instead of drawing
 # from the free ones. A profile with one more knot or target then leaves the rest where they were.
 
 
@@ -99,12 +127,26 @@ def _add_knots(setup: LevelSetup, board: Board, stock: Stock, stream: Stream) ->
 
 
 @routine
+def _add_embellishments(setup: LevelSetup, board: Board, stock: Stock, stream: Stream) -> Board:
+    untried = rules.empty(setup, board) & ~stock.pinned
+    while bool(untried) and _embellishments(board) < stock.embellishments:
+        stream, high, _ = draw(stream)
+        square = nth_drawn(setup.squares, high)
+        if square & untried:
+            untried ^= square
+            trial = rules.put(board, square, ANY_KIND)
+            if not _faults(setup, trial)[1]:
+                board = trial
+    return board
+
+
+@routine
 def _add_pieces(setup: LevelSetup, board: Board, stock: Stock, stream: Stream) -> Board:
     """A piece that would lock or complete something gets another kind, not another square.
 
     Moving it instead would leave the targets emptier than the rest of the board.
     """
-    untried = rules.empty(setup, board)
+    untried = rules.empty(setup, board) & ~stock.pinned
     while bool(untried) and count(board.pieces) < stock.pieces:
         stream, high, low = draw(stream)
         square = nth_drawn(setup.squares, high)
@@ -123,19 +165,22 @@ def _add_pieces(setup: LevelSetup, board: Board, stock: Stock, stream: Stream) -
 
 @routine
 def _crammed(setup: LevelSetup, board: Board, stock: Stock, stream: Stream) -> Board:
-    """All of the stock, sound or not, kept off the targets and gaps for as long as possible."""
-    for item in range(stock.knots + stock.pieces):
-        room = rules.empty(setup, board)
-        if item < stock.knots:
+    """All of the stock, sound or not, kept off the targets and spacers where it can be."""
+    knots = stock.knots - count(board.knots)
+    for item in range(knots + stock.pieces - count(board.pieces)):
+        room = rules.empty(setup, board) & ~stock.pinned
+        if item < knots:
             room &= stock.knot_room
         if room & ~board.wanted:
             room &= ~board.wanted
-        if room & ~stock.gaps:
-            room &= ~stock.gaps
+        if room & ~stock.spacers:
+            room &= ~stock.spacers
         stream, high, low = draw(stream)
         square = nth_drawn(room, high)
-        if item < stock.knots:
+        if item < knots:
             board = _with_knot(board, square, stock, low)
+        elif _embellishments(board) < stock.embellishments:
+            board = rules.put(board, square, ANY_KIND)
         else:
             board = rules.put(board, square, _weighted_kind(stock, stock.kinds, low))
     return board
@@ -166,7 +211,8 @@ def _changed(setup: LevelSetup, board: Board, stock: Stock, faulty: Bits, stream
     stream, high, low = draw(stream)
     stream, way = below(stream, 4)
     square = nth_drawn(faulty if bool(faulty) and way != 3 else setup.squares, high)
-    if way == 0 and bool(square & board.pieces):
+    kept = stock.pinned | rules.embellishments(board.fits, board.pieces)
+    if way == 0 and bool(square & board.pieces & ~kept):
         # A rare kind may be the only one that mends a fault.
         kind = any_kind(stock.kinds, low) if faulty else _weighted_kind(stock, stock.kinds, low)
         return rules.put(rules.take(board, square), square, kind)
@@ -178,7 +224,7 @@ def _changed(setup: LevelSetup, board: Board, stock: Stock, faulty: Bits, stream
         | in_layers(other, kinds_in(board.fits & square))
     )
     knots = _swapped(board.knots, square, other)
-    if knots & ~stock.knot_room:
+    if (both & stock.pinned) | (knots & ~stock.knot_room & ~stock.pinned):
         return board
     return Board(fits, _swapped(board.pieces, square, other), knots, board.wanted)
 

@@ -6,9 +6,10 @@ from kaligen.engine.bits import Bits, count, lowest, nothing
 from kaligen.engine.compiler import routine
 from kaligen.engine.geometry import nth_drawn
 from kaligen.engine.level import MAX_SIDE
-from kaligen.engine.setup import SQUARE_CODES, coded_square, square_at, square_code
+from kaligen.engine.setup import SQUARE_CODES, coded_square, square_code
 from kaligen.engine.slots import Slots, on_stack
 from kaligen.engine.stream import Stream, below, draw, mix, scale
+from kaligen.generate.orbits import image_of
 
 _THROWS = 200
 _SEARCHES = 200
@@ -55,14 +56,19 @@ def lay_targets(request: TargetRequest, key: int, targets: Slots[Bits]) -> bool:
 
 @routine
 def _shapes_for(request: TargetRequest, target: int) -> tuple[int, int]:
-    """The first shape of this target's size, and how many there are."""
-    if request.sixes >> target & 1:
+    return shapes_sized(request, request.sixes >> target & 1)
+
+
+@routine
+def shapes_sized(request: TargetRequest, six: int) -> tuple[int, int]:
+    """The first shape of six squares or of four, and how many there are."""
+    if six:
         return request.four_square_shapes, len(request.shapes) - request.four_square_shapes
     return 0, request.four_square_shapes
 
 
 @routine
-def _fitted(shape: Any, first: Bits, free: Bits) -> Bits:
+def fitted(shape: Any, first: Bits, free: Bits) -> Bits:
     """The shape's squares if it starts on `first` and lies wholly on free ones. Else none."""
     code = square_code(first)
     row, column = code // MAX_SIDE, code % MAX_SIDE
@@ -78,7 +84,7 @@ def _throw(request: TargetRequest, target: int, among: Bits, free: Bits, key: in
     """A random shape at a random place, if it fits there."""
     _, high, low = draw(key)
     first_shape, choices = _shapes_for(request, target)
-    return _fitted(request.shapes[first_shape + scale(low, choices)], nth_drawn(among, high), free)
+    return fitted(request.shapes[first_shape + scale(low, choices)], nth_drawn(among, high), free)
 
 
 @routine
@@ -128,7 +134,7 @@ def _search(request: TargetRequest, stream: Stream, attempt: int, targets: Slots
             covered, spare = lowest(free), spare - 1
         else:
             shape = request.shapes[first_shape + (first_choice + tried) % bare]
-            covered = targets[placed] = _fitted(shape, lowest(free), free)
+            covered = targets[placed] = fitted(shape, lowest(free), free)
             placed += 1
         if covered and spare >= 0:
             if placed == request.target_count:
@@ -144,7 +150,7 @@ def _shake(request: TargetRequest, stream: Stream, targets: Slots[Bits]) -> None
     stream, mirror = below(stream, 4)
     free = request.squares
     for target in range(request.target_count):
-        targets[target] = _mirrored(request, targets[target], mirror)
+        targets[target] = image_of(targets[target], mirror, request.width, request.height)
         free ^= targets[target]
     for shake in range(_SHAKES_PER_TARGET * request.target_count):
         target = shake % request.target_count
@@ -153,15 +159,3 @@ def _shake(request: TargetRequest, stream: Stream, targets: Slots[Bits]) -> None
         if moved:
             targets[target] = moved
             free = room ^ moved
-
-
-@routine
-def _mirrored(request: TargetRequest, squares: Bits, mirror: int) -> Bits:
-    image = nothing(squares)
-    while squares:
-        row, column = divmod(square_code(squares), MAX_SIDE)
-        squares ^= lowest(squares)
-        row = request.height - 1 - row if mirror & 1 else row
-        column = request.width - 1 - column if mirror & 2 else column
-        image |= square_at(image, row, column)
-    return image

@@ -23,12 +23,37 @@ SHAPE_RECORD = np.dtype(
 _RECTANGLES = {4: [(2, 2)], 6: [(2, 3), (3, 2)]}
 
 
+# A flip lays the board down another way. A symmetry is the flips that must change nothing.
+FLIP_ROWS, FLIP_COLUMNS, HALF_TURN = 1, 2, 3
+FLIPS: dict[str, tuple[int, ...]] = {
+    "none": (),
+    "mirror": (FLIP_COLUMNS,),
+    "turn": (HALF_TURN,),
+    "both": (FLIP_ROWS, FLIP_COLUMNS, HALF_TURN),
+}
+
+
+def flipped(squares: TargetShape, flip: int, width: int, height: int) -> TargetShape:
+    return frozenset(
+        (
+            height - 1 - row if flip & FLIP_ROWS else row,
+            width - 1 - column if flip & FLIP_COLUMNS else column,
+        )
+        for row, column in squares
+    )
+
+
+@cache
+def shapes_of(size: int, free: bool) -> tuple[TargetShape, ...]:
+    """Every shape of a size in every orientation, each in the top left corner."""
+    return tuple(sorted(_connected(size) if free else _rectangles(size), key=sorted))
+
+
 @cache
 def shape_table(free: bool) -> tuple[NDArray[np.void], int]:
     """Every shape in every orientation, and how many come first as those of four squares."""
-    fours, sixes = (_connected(size) if free else _rectangles(size) for size in TARGET_SIZES)
-    ordered = [*sorted(fours, key=sorted), *sorted(sixes, key=sorted)]
-    return np.array([_encode(shape) for shape in ordered], SHAPE_RECORD), len(fours)
+    fours, sixes = (shapes_of(size, free) for size in TARGET_SIZES)
+    return np.array([_encode(shape) for shape in fours + sixes], SHAPE_RECORD), len(fours)
 
 
 def _rectangles(size: int) -> set[TargetShape]:
