@@ -117,6 +117,12 @@ def paired_change(before: Wins, after: Wins) -> Estimate:
     return paired_difference(before[None], after[None], "these_levels", is_rate=True)
 
 
+def negated(change: Estimate) -> Estimate:
+    """The same difference, taken the other way round."""
+    low, high = (None if end is None else 0 - end for end in (change.high, change.low))
+    return Estimate(0 - change.value, low, high, change.error)
+
+
 def paired_effects(
     trial: Trial, variants: Iterable[Level], workers: Workers, progress: Progress = SILENT
 ) -> tuple[Wins, list[Effect]]:

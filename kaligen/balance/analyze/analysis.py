@@ -1,23 +1,33 @@
 """One set of games on a source, and the parts of the analysis that build on it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from kaligen.balance.analyze.farmer import Effort
-from kaligen.balance.analyze.farming import Farming, study_farming
+from kaligen.balance.analyze.farming import QUICK_PLAYER, Farming, study_farming
 from kaligen.balance.analyze.features import level_features
 from kaligen.balance.analyze.limits import Limits, place_limits
+from kaligen.balance.analyze.losses import Losses, explain_losses
 from kaligen.balance.analyze.mechanics import Mechanic, weigh_mechanics
+from kaligen.balance.analyze.rescoring import SPARE_MOVE, values_of
+from kaligen.balance.analyze.scoring import Scoring, judge_scoring
+from kaligen.balance.analyze.squares import SquareMap, map_squares
 from kaligen.balance.analyze.variety import Variety, find_duplicates, study_variety
 from kaligen.balance.request import describe_request
+from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.generate.sources import Source
 from kaligen.measure.counting import count_games, won
+from kaligen.measure.doubts import Caveat, Reading, caveats
 from kaligen.measure.intervals import binomial_bounds
+from kaligen.measure.losses import CAUSES
 from kaligen.measure.performance import Performance
-from kaligen.measure.ranks import DEFAULT_PERCENTILES, rank_thresholds
+from kaligen.measure.ranks import DEFAULT_PERCENTILES, least_winning_score, rank_thresholds
+from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial, play_rows
 from kaligen.players import Player
 from kaligen.players.games import GameRows
@@ -31,6 +41,8 @@ QUICK_EFFORT = Effort(generations=3, moves=1500, judged_games=400)
 
 # A level gets ranks of its own only from at least this many wins.
 _FEWEST_WINS = 30
+# Games played on from a position, for a turning point.
+_PLAYOUTS, _QUICK_PLAYOUTS = 2000, 250
 
 
 @dataclass(frozen=True)
@@ -40,13 +52,18 @@ class AnalyzeRequest:
     games: int
     """On each level."""
     parts: Sequence[str]
-    """Some of mechanics, farming, variety and limits."""
+    """Some of mechanics, scoring, farming, variety, limits, losses and squares."""
     percentiles: Sequence[float] = DEFAULT_PERCENTILES
     quick: bool = False
     """Whether the farmer gets only a rough fit."""
     seed: Seed = 0
+    square_games: int = 4000
+    """Without each knot, piece and target."""
+    mapped_levels: int = 3
+    """How many levels get a map of squares: those with the lowest win rates."""
 
     def to_data(self) -> dict[str, Any]:
+        squares = {"square_games": self.square_games, "mapped_levels": self.mapped_levels}
         return describe_request(
             self.seed,
             [self.player],
@@ -55,6 +72,7 @@ class AnalyzeRequest:
             parts=list(self.parts),
             percentiles=list(self.percentiles),
             quick=self.quick,
+            **(squares if "squares" in self.parts else {}),
         )
 
 
@@ -66,22 +84,47 @@ class Analysis:
     spawns: str
     """fresh, fixed or mixed."""
     rows: GameRows | None = None
-    """The player's games on the levels as they are. Farming alone needs none."""
+    """The player's games on the levels as they are. Scoring and farming play their own."""
     mechanics: list[Mechanic] | None = None
     farming: Farming | None = None
     variety: Variety | None = None
     limits: Limits | None = None
+    scoring: Scoring | None = None
+    losses: Losses | None = None
+    squares: list[SquareMap] | None = None
+    pays_spare_moves: bool = False
+
+    @cached_property
+    def tally(self) -> Tally | None:
+        return None if self.rows is None else count_games(self.rows)
 
     @cached_property
     def outcome(self) -> Performance | None:
-        return (
-            None
-            if self.rows is None
-            else Performance.of(count_games(self.rows), self.request.source.scope)
+        return None if self.tally is None else Performance.of(self.tally, self.request.source.scope)
+
+    @cached_property
+    def warnings(self) -> list[Caveat]:
+        """The reasons to distrust its win rates."""
+        source, player = self.request.source, self.request.player
+        readings = []
+        if self.tally is not None:
+            # A profile's levels are only a sample, so nobody acts on the figures of one.
+            names = () if source.profile else source.names()
+            readings.append(Reading(self.tally, player, source.name, source.scope, names))
+        elif self.farming:
+            readings.append(Reading(self.farming.contests[0].quick, QUICK_PLAYER, source.name))
+        found = caveats(readings)
+        # A variant has the same sample, so only its stalls can be news.
+        variants = caveats(
+            Reading(each.without.outcome, player, f"{source.name} without {each.name}")
+            for each in self.mechanics or ()
+            if each.without
         )
+        stalls = any(each.kind == "no progress" for each in found)
+        return found + [each for each in variants if each.kind == "no progress" and not stalls]
 
     def level_rows(self) -> Iterator[dict[str, Any]]:
-        """Each level's win rate, and its features and ranks if those parts were asked for."""
+        """Each level's win rate, and its features, ranks and losses if they were asked for."""
         if self.rows is None:
             return
         wins, games = won(self.rows), self.request.games
@@ -90,7 +133,15 @@ class Analysis:
         percentiles = self.request.percentiles if self.limits else ()
         for index, name in enumerate(self.request.source.names()):
             scores = self.rows["score"][index][wins[index]]
-            ranks = rank_thresholds(scores, percentiles) if len(scores) >= _FEWEST_WINS else []
+            ranks = []
+            if percentiles and len(scores) >= _FEWEST_WINS:
+                least = _least_win(self.request, self.request.source.levels(index, index + 1))
+                ranks = rank_thresholds(scores, percentiles, least=least)
+            lost = (
+                zip(CAUSES, self.losses.by_level[index].tolist(), strict=True)
+                if self.losses
+                else ()
+            )
             yield {
                 "level": name,
                 "games": games,
@@ -99,6 +150,7 @@ class Analysis:
                 "win_rate_high": round(float(highs[index]), 6),
                 **{each.name: round(float(each.values[index]), 6) for each in features},
                 **{f"rank_{n + 1}": ranks[n] if ranks else None for n in range(len(percentiles))},
+                **{f"lost_{cause}": games for cause, games in lost},
             }
 
     def to_data(self) -> dict[str, Any]:
@@ -113,14 +165,20 @@ class Analysis:
             "farming": self.farming and self.farming.to_data(),
             "variety": self.variety and self.variety.to_data(),
             "limits": self.limits and self.limits.to_data(),
+            "scoring": self.scoring and self.scoring.to_data(),
+            "losses": self.losses and self.losses.to_data(),
+            "squares": self.squares and [each.to_data() for each in self.squares],
+            "warnings": [each.to_data() for each in self.warnings],
         }
 
 
 def analyze(request: AnalyzeRequest, workers: Workers, progress: Progress = SILENT) -> Analysis:
     source, parts = request.source, request.parts
     records = source.records()
-    analysis = Analysis(request, source.spawns)
-    if set(parts) != {"farming"}:
+    analysis = Analysis(
+        request, source.spawns, pays_spare_moves=bool(values_of(records, SPARE_MOVE).any())
+    )
+    if set(parts) - {"farming", "scoring"}:
         names = source.names()
         trial = Trial(records, request.player, request.seed, "analyze", request.games, names=names)
         progress.start("Playing", trial.size)
@@ -135,10 +193,36 @@ def analyze(request: AnalyzeRequest, workers: Workers, progress: Progress = SILE
             variety = study_variety(features, win_rates, find_duplicates(source))
             analysis = replace(analysis, variety=variety)
         if "limits" in parts:
-            limits = place_limits(rows, source.scope, request.percentiles)
+            limits = place_limits(
+                rows, source.scope, request.percentiles, _least_win(request, source)
+            )
             analysis = replace(analysis, limits=limits)
+        if "losses" in parts:
+            playouts = _QUICK_PLAYOUTS if request.quick else _PLAYOUTS
+            losses = explain_losses(source, trial, records, rows, playouts, workers, progress)
+            analysis = replace(analysis, losses=losses)
+        if "squares" in parts:
+            analysis = replace(analysis, squares=[*_maps(request, rows, workers, progress)])
     if "farming" in parts:
         effort = QUICK_EFFORT if request.quick else FULL_EFFORT
         farming = study_farming(source, records, effort, request.seed, workers, progress)
         analysis = replace(analysis, farming=farming)
+    if "scoring" in parts:
+        least_cost = analysis.farming.least_cost if analysis.farming else 0
+        budget = request.games * len(source)
+        scoring = judge_scoring(records, budget, request.seed, workers, progress, least_cost)
+        analysis = replace(analysis, scoring=scoring)
     return analysis
+
+
+def _least_win(request: AnalyzeRequest, levels: Iterable[Level]) -> int | None:
+    return min(map(least_winning_score, levels)) if 0 in request.percentiles else None
+
+
+def _maps(
+    request: AnalyzeRequest, rows: GameRows, workers: Workers, progress: Progress
+) -> Iterator[SquareMap]:
+    hardest = np.argsort(won(rows).sum(axis=1), kind="stable")[: request.mapped_levels]
+    trial = Trial((), request.player, request.seed, "squares", request.square_games)
+    for index in sorted(hardest.tolist()):
+        yield map_squares(request.source.levels(index, index + 1)[0], trial, workers, progress)

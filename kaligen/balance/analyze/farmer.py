@@ -1,11 +1,13 @@
 """Fitting a player that scores all it can in a drawn-out game, on games that are never reused."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 
 import numpy as np
 
+from kaligen.balance.analyze.rescoring import WIN, ScoreSettings, values_of, with_settings
 from kaligen.engine.level import Level
 from kaligen.engine.records import LevelRecords, decode_level
 from kaligen.engine.seeds import Seed
@@ -54,6 +56,7 @@ _CHAIN_SAVER = {
     "free_move": -150,
     "spawn": -120,
 }
+_POINTS_UNIT = 10  # the weight `points` is for this many points
 _FIRST_GUESS = 150  # moves a game
 
 
@@ -66,8 +69,18 @@ class GameSet:
     seed: Seed
     purpose: str
 
+    @cached_property
+    def shortened(self) -> LevelRecords:
+        """With games cut to LONGEST_GAME. A win is still paid for the moves that were cut."""
+        records = self.records.copy()
+        rules = records["rules"]
+        cut = np.maximum(rules["max_moves"] - LONGEST_GAME, 0)
+        rules["max_moves"] -= cut
+        rules["win"] += cut * rules["spare_move"]
+        return records
+
     def trial(self, player: Player) -> Trial:
-        return Trial(self.records, player, self.seed, self.purpose, self.games)
+        return Trial(self.shortened, player, self.seed, self.purpose, self.games)
 
 
 class GameSupply:
@@ -82,10 +95,14 @@ class GameSupply:
         """The most that a target or a group is worth, on average over the levels."""
         rules = self._records["rules"]
         points = [rules[name] for name in ("target4", "target6", "group4", "group6")]
-        return float(np.max(points, axis=0).mean())
+        return float((np.max(points, axis=0) + rules["link"]).mean())
 
-    def draw(self, games: int, move_cost: int | None) -> GameSet:
-        """About that many games, at the levels' own `score.move` unless one is given."""
+    @property
+    def win(self) -> float:
+        return float(values_of(self._records, WIN).mean())
+
+    def draw(self, games: int, settings: ScoreSettings) -> GameSet:
+        """About that many games, with these settings in place of the levels' own."""
         self._drawn += 1
         purpose = f"farming {self._drawn}"
         indexes: Sequence[int] = range(games)
@@ -96,20 +113,16 @@ class GameSupply:
             count = min(games, stored)
             indexes = [(n * stored // count + self._drawn) % stored for n in range(count)]
             records = self._records[indexes]
-        rules = records["rules"]
-        rules["max_moves"] = np.minimum(rules["max_moves"], LONGEST_GAME)
-        if move_cost is not None:
-            rules["move_cost"] = move_cost
+        records = with_settings(records, settings)
         return GameSet(records, indexes, games // len(records), self._seed, purpose)
 
     def level(self, game_set: GameSet, place: int) -> Level:
-        """A level of a set, with the source's own rules."""
+        """A level of a set that was drawn with no settings."""
         index = game_set.indexes[place]
         if not (profile := self._source.profile):
             return self._source.levels(index, index + 1)[0]
         name = level_name(f"{profile.name}-farming", index + 1)
-        level = decode_level(game_set.records[place], name=name, theme=profile.theme)
-        return replace(level, rules=replace(level.rules, max_moves=profile.rules().max_moves))
+        return decode_level(game_set.records[place], name=name, theme=profile.theme)
 
 
 @dataclass(frozen=True)
@@ -132,14 +145,14 @@ class FarmerFitter:
     game_length: float = _FIRST_GUESS
     """The mean moves of the latest candidates."""
 
-    def fit(self, move_cost: int | None) -> Player:
-        """The best farmer that can be found, at the levels' own `score.move` or at another."""
+    def fit(self, settings: ScoreSettings) -> Player:
+        """The best farmer that can be found, with these settings in place of the levels' own."""
         farmer = load_player("farmer")
 
         def merits(candidates: Sequence[Weights], scale: int = 1) -> list[float]:
             players = [farmer.with_weights(weights) for weights in candidates]
             games = max(round(scale * self.effort.moves / self.game_length), _FEWEST_GAMES)
-            game_set = self.supply.draw(games, move_cost)
+            game_set = self.supply.draw(games, settings)
             quick, *played = play_all(map(game_set.trial, [self.quick, *players]), self.workers)
             self.game_length = max(float(np.mean([rows["moves"] for rows in played])), 1)
             self.progress.advance()
@@ -148,12 +161,12 @@ class FarmerFitter:
         def best(candidates: Sequence[Weights], scale: int) -> Weights:
             return candidates[int(np.argmax(merits(candidates, scale)))]
 
-        cost = "" if move_cost is None else f" at score.move {move_cost}"
+        cost = "".join(f", {key} {value}" for key, value in settings.items())
         # A later fit starts from the earlier ones, and has less far to go.
         generations = self.effort.generations * (1 if self.found else 2)
         self.progress.start(f"Fitting a farmer{cost}", generations + 2)
         self.game_length = max(self.game_length, _FIRST_GUESS)
-        start = best([*self.found, *_starts(farmer, self.supply.prize)], 2)
+        start = best([*self.found, *_starts(farmer, self.supply.prize, self.supply.win)], 2)
         fitted = fit_weights(
             start,
             lambda candidates, _: merits(candidates),
@@ -167,7 +180,7 @@ class FarmerFitter:
         return farmer.with_weights(self.found[-1])
 
 
-def _starts(farmer: Player, prize: float) -> Iterator[Weights]:
+def _starts(farmer: Player, prize: float, win_bonus: float) -> Iterator[Weights]:
     """Ways to farm lie far apart, from saving up one big chain to playing until the limit.
 
     `prize` is the points for the best thing that a move can complete.
@@ -177,9 +190,11 @@ def _starts(farmer: Player, prize: float) -> Iterator[Weights]:
     styles = (farmer.weights, farmer.weights._replace(**_CHAIN_SAVER))
     for weights, keenness in product(styles, _KEENNESS):
         points = min(max(round(keenness / max(prize, 1)), 1), MAX_PLAYER_WEIGHT)
+        # The bonus for a win can be had later too, so it is no reason to finish now.
+        win = -min(round(points * win_bonus / _POINTS_UNIT), MAX_PLAYER_WEIGHT)
         for patience in _PATIENCE:
             linger = min(round(_LEAST_LINGER + patience * points * prize), MAX_PLAYER_WEIGHT)
-            yield weights._replace(points=points, win=0, linger=linger, slack=0)
+            yield weights._replace(points=points, win=win, linger=linger, slack=0)
 
 
 def _merit(rows: GameRows, quick: GameRows) -> float:

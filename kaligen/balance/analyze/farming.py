@@ -1,12 +1,15 @@
-"""Whether a drawn-out game outscores a quick win, and the `score.move` that would end that."""
+"""Whether a drawn-out game outscores a quick win, and the cost of a move that would end that."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from kaligen.balance.analyze.farmer import Effort, FarmerFitter, GameSet, GameSupply
+from kaligen.balance.analyze.proof import FarmingProof, prove_farming_loses
+from kaligen.balance.analyze.rescoring import MOVE, SPARE_MOVE, ScoreSettings, rescored, values_of
 from kaligen.engine.level import MAX_POINTS
 from kaligen.engine.records import LevelRecords
 from kaligen.engine.seeds import Seed, seed_key
@@ -30,6 +33,7 @@ _MOST_REFITS = 4
 _HEADROOM = 1.15
 # Games that judge a farmer stop at about this many moves for each that was asked for.
 _JUDGED_MOVES = 100
+_FEWEST_WON_PAIRS = 20
 
 FarmingVerdict = Literal["farmable", "unclear", "clean"]
 
@@ -38,54 +42,109 @@ FarmingVerdict = Literal["farmable", "unclear", "clean"]
 class Contest:
     """A fitted farmer against the quick player, on the same games, which neither has seen."""
 
-    move_cost: float
-    """The mean, if the levels differ."""
+    costs: dict[str, float]
+    """`score.move` and `score.spare_move`: their means, if the levels differ."""
+    lever: str
+    """Which of the two is raised to end farming."""
     player: Player
     farmer: Performance
     quick: Performance
     lead: PerformanceChange
     """Of the farmer."""
-    break_even: float | None
-    """The `score.move` at which this farmer's lead is gone; None if it takes no more moves."""
+    slopes: tuple[float, float]
+    """What a point more on the lever adds to the farmer's mean score, and to the quick player's."""
+    wins: "Contest | None" = None
+    """Of the games that both won, if winning pays a bonus. A person plays a lost level again, so
+    bonuses that the farmer forfeits must not hide that its wins score more."""
+
+    @property
+    def cost(self) -> float:
+        return self.costs[self.lever]
+
+    @property
+    def break_even(self) -> float | None:
+        """The lever's value at which this farmer's lead is gone; None if no value ends it."""
+        closing = self.slopes[1] - self.slopes[0]
+        return self.cost + self.lead.score.value / closing if closing > 0 else None
 
     @property
     def is_slow(self) -> bool:
         return self.farmer.moves.value >= SLOW * self.quick.moves.value > 0
 
     @property
-    def verdict(self) -> FarmingVerdict:
+    def own_verdict(self) -> FarmingVerdict:
         low, high = self.lead.score.low, self.lead.score.high
         if not self.is_slow or (high is not None and high <= 0):
             return "clean"
         return "farmable" if low is not None and low > 0 else "unclear"
 
+    @property
+    def deciding(self) -> "Contest":
+        """This contest, or that of its wins if the farmer does better there."""
+        both = filter(None, (self, self.wins))
+        return min(both, key=lambda it: get_args(FarmingVerdict).index(it.own_verdict))
+
+    @property
+    def verdict(self) -> FarmingVerdict:
+        return self.deciding.own_verdict
+
     def to_data(self) -> dict[str, Any]:
         return {
-            "score_move": self.move_cost,
+            "score_move": self.costs[MOVE],
             "verdict": self.verdict,
             "farmer": self.farmer.to_data(),
             "quick": self.quick.to_data(),
             **self.lead.score.to_data("lead"),
             "break_even": self.break_even,
+            "score_spare_move": self.costs[SPARE_MOVE],
+            "lever": self.lever,
+            "both_won": self.wins and self.wins.to_data(),
         }
 
 
 @dataclass(frozen=True)
 class Farming:
     contests: list[Contest]
-    """At the source's own `score.move`, then at each higher one that was tried."""
+    """At the source's own settings, then at each higher value of the lever that was tried."""
     evidence: list[Replay]
     """If the score can be farmed: the farmer's game and the quick one, on one level and seed."""
+    repriced: list[Contest]
+    """If the cure by `score.move` takes scores below zero: the same by `score.spare_move`."""
+    proof: FarmingProof
 
     @property
     def verdict(self) -> FarmingVerdict:
         return self.contests[0].verdict
 
     @property
-    def suggestion(self) -> int | None:
-        """A `score.move` at which a farmer was fitted again and lost."""
+    def cure(self) -> Contest | None:
+        """The contest in which a farmer that was fitted again lost, if the first did not."""
         last = self.contests[-1]
-        return round(last.move_cost) if self.verdict != "clean" == last.verdict else None
+        return last if self.verdict != "clean" == last.verdict else None
+
+    @property
+    def repriced_cure(self) -> Contest | None:
+        return next((each for each in self.repriced if each.verdict == "clean"), None)
+
+    @property
+    def suggestion(self) -> int | None:
+        """A `score.move` that ends farming."""
+        return round(self.cure.cost) if self.cure and self.cure.lever == MOVE else None
+
+    @property
+    def settings(self) -> ScoreSettings | None:
+        """The best way that is known to end farming, if there is any to end."""
+        if cure := self.repriced_cure:
+            return {MOVE: 0, SPARE_MOVE: round(cure.cost)}
+        if cure := self.cure:
+            return {cure.lever: round(cure.cost)}
+        return None if self.verdict == "clean" else self.proof.settings or None
+
+    @property
+    def least_cost(self) -> int:
+        """Of a move, in both settings together, if it takes a dearer move to end farming."""
+        cure = self.repriced_cure or self.cure
+        return math.ceil(sum(cure.costs.values())) if cure else 0
 
     def to_data(self) -> dict[str, Any]:
         return {
@@ -94,6 +153,9 @@ class Farming:
             "quick_player": QUICK_PLAYER,
             "suggested_score_move": self.suggestion,
             "contests": [contest.to_data() for contest in self.contests],
+            "suggested_settings": self.settings and dict(self.settings),
+            "repriced_contests": [contest.to_data() for contest in self.repriced],
+            "proof": self.proof.to_data(),
         }
 
 
@@ -107,46 +169,75 @@ def study_farming(
 ) -> Farming:
     supply, quick = GameSupply(source, records, seed), load_player(QUICK_PLAYER)
     fitter = FarmerFitter(supply, quick, effort, seed, workers, progress)
-    contests: list[Contest] = []
     evidence: list[Replay] = []
-    move_cost = None
-    for _ in range(1 + _MOST_REFITS):
-        farmer = replace(fitter.fit(move_cost), name="fitted-farmer")
-        games = round(effort.judged_games * min(_JUDGED_MOVES / fitter.game_length, 1))
-        game_set = supply.draw(games, move_cost)
-        trials = [game_set.trial(farmer), game_set.trial(quick)]
-        progress.start("Judging the farmer", 2 * trials[0].size)
-        farmed, hurried = play_all(trials, workers, progress)
-        contest = _contest(farmer, game_set, farmed, hurried, source.scope)
-        if not contests and contest.verdict == "farmable":
-            evidence = _evidence(supply, game_set, {farmer: farmed, quick: hurried})
-        contests.append(contest)
-        if contest.verdict == "clean" or move_cost == MAX_POINTS:
-            break
-        move_cost = _next_cost(contest)
-    return Farming(contests, evidence)
+
+    def contests_from(settings: ScoreSettings, lever: str) -> Iterator[Contest]:
+        for _ in range(1 + _MOST_REFITS):
+            farmer = replace(fitter.fit(settings), name="fitted-farmer")
+            games = round(effort.judged_games * min(_JUDGED_MOVES / fitter.game_length, 1))
+            game_set = supply.draw(games, settings)
+            trials = [game_set.trial(farmer), game_set.trial(quick)]
+            progress.start("Judging the farmer", 2 * trials[0].size)
+            farmed, hurried = play_all(trials, workers, progress)
+            contest = _contest(farmer, game_set.records, lever, farmed, hurried, source.scope)
+            if not settings and contest.verdict == "farmable":
+                evidence.extend(_evidence(supply, game_set, {farmer: farmed, quick: hurried}))
+            yield contest
+            if (cost := _next_cost(contest)) is None:
+                return
+            settings = {**settings, lever: cost}
+
+    lever = SPARE_MOVE if values_of(records, SPARE_MOVE).any() else MOVE
+    farming = Farming([*contests_from({}, lever)], evidence, [], prove_farming_loses(records))
+    if farming.suggestion is not None and farming.contests[-1].quick.score.value < 0:
+        repriced = contests_from({MOVE: 0, SPARE_MOVE: farming.suggestion}, SPARE_MOVE)
+        return replace(farming, repriced=[*repriced])
+    return farming
 
 
 def _contest(
-    farmer: Player, game_set: GameSet, farmed: GameRows, hurried: GameRows, scope: Scope
+    farmer: Player,
+    records: LevelRecords,
+    lever: str,
+    farmed: GameRows,
+    hurried: GameRows,
+    scope: Scope,
 ) -> Contest:
-    lead = PerformanceChange.between(hurried, farmed, scope)
-    points = lead.score.value + float((farmed["move_cost"] - hurried["move_cost"]).mean())
-    return Contest(
-        float(game_set.records["rules"]["move_cost"].mean()),
-        farmer,
-        Performance.of(count_games(farmed), scope),
-        Performance.of(count_games(hurried), scope),
-        lead,
-        points / lead.moves.value if lead.moves.value > 0 else None,
-    )
+    costs = {key: float(values_of(records, key).mean()) for key in (MOVE, SPARE_MOVE)}
+    dearer = records.copy()
+    values_of(dearer, lever)[:] += 1
+    gains = [rescored(rows, dearer) - rows["score"] for rows in (farmed, hurried)]
+
+    def among(games: Any, scope: Scope) -> Contest:
+        ours, theirs = (rows[games].reshape(len(rows[games]), -1) for rows in (farmed, hurried))
+        return Contest(
+            costs,
+            lever,
+            farmer,
+            Performance.of(count_games(ours), scope),
+            Performance.of(count_games(theirs), scope),
+            PerformanceChange.between(theirs, ours, scope),
+            (float(gains[0][games].mean()), float(gains[1][games].mean())),
+        )
+
+    contest, both_won = among(slice(None), scope), won(farmed) & won(hurried)
+    if farmed["win_bonus"].any() and both_won.sum() >= _FEWEST_WON_PAIRS:
+        # Levels have unequal numbers of such games, so each game stands alone.
+        return replace(contest, wins=among(both_won, "population"))
+    return contest
 
 
-def _next_cost(contest: Contest) -> int:
-    """A round figure: two significant digits, and a multiple of 5."""
-    doubt = 2 * (contest.lead.score.error or 0) / contest.lead.moves.value
-    cost = max(max((contest.break_even or 0) + doubt, contest.move_cost) * _HEADROOM, 1)
-    step = max(10 ** (math.floor(math.log10(cost)) - 1), 5 if cost > 10 else 1)
+def _next_cost(contest: Contest) -> int | None:
+    """A round figure: two significant digits, and a multiple of 5. None if there is none to try."""
+    costs = []
+    for each in filter(None, (contest, contest.wins)):
+        if each.own_verdict != "clean" and each.break_even is not None:
+            doubt = 2 * (each.lead.score.error or 0) / (each.slopes[1] - each.slopes[0])
+            costs.append(each.break_even + doubt)
+    if not costs or contest.cost >= MAX_POINTS:
+        return None
+    cost = max(max(*costs, contest.cost) * _HEADROOM, 1)
+    step = max(10 ** (len(str(int(cost))) - 2), 5 if cost > 10 else 1)
     return min(int(math.ceil(cost / step) * step), MAX_POINTS)
 
 
@@ -168,7 +259,7 @@ def _evidence(
     level, key = supply.level(game_set, place), seed_key(game_set.seed, game_set.purpose)
     return [
         make_replay(
-            level, *record_game(game_set.records[place], player, key, game), player=player.name
+            level, *record_game(game_set.shortened[place], player, key, game), player=player.name
         )
         for player in played
     ]

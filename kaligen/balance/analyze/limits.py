@@ -52,8 +52,13 @@ class Limits:
         }
 
 
-def place_limits(rows: GameRows, scope: Scope, percentiles: Sequence[float]) -> Limits:
-    """A game won in n moves is won under any limit of n or more, so none is played again."""
+def place_limits(
+    rows: GameRows, scope: Scope, percentiles: Sequence[float], least: int | None = None
+) -> Limits:
+    """A game won in n moves is won under any limit of n or more, so none is played again.
+
+    `least` is the least that any win can score, which a rank at percentile 0 asks for.
+    """
     wins = won(rows)
     moves, scores = rows["moves"][wins], rows["score"][wins]
     if not moves.size:
@@ -71,7 +76,7 @@ def place_limits(rows: GameRows, scope: Scope, percentiles: Sequence[float]) -> 
     ranks = [
         Rank(percentile, score, float(np.mean(scores >= score)))
         for percentile, score in zip(
-            sorted(percentiles), rank_thresholds(scores, percentiles), strict=True
+            sorted(percentiles), rank_thresholds(scores, percentiles, least=least), strict=True
         )
     ]
     landmarks = [limit(max(most, 1)) for most in limits_at(KEPT_PERCENTS)]

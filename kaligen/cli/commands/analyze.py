@@ -4,17 +4,20 @@ import click
 
 from kaligen.cli import options
 from kaligen.cli.flags import Flags
+from kaligen.engine.level import MAX_RANKS
 from kaligen.errors import InputError
 from kaligen.formats.limits import MAX_LEVELS
 from kaligen.formats.problems import refusal
 
-_PARTS = ("mechanics", "farming", "variety", "limits")
+_PARTS = ("mechanics", "scoring", "farming", "variety", "limits", "losses", "squares")
 _GAMES, _QUICK_GAMES = 20_000, 1000
 _GAMES_A_LEVEL = 10
 _FEWEST_LEVELS = 50
 # Every game's row is kept in memory, twice over.
 _MOST_GAMES = 2_000_000
-_MOST_RANKS = 20
+_SQUARE_GAMES, _QUICK_SQUARE_GAMES = 4000, 300
+# A map takes seconds, so few levels get one unless maps are asked for.
+_MAPPED_LEVELS, _MOST_MAPPED_LEVELS = 3, 100
 
 
 @click.command("analyze")
@@ -52,12 +55,14 @@ def command(
     games: int | None,
     out: Path | None,
 ) -> None:
-    """Weigh each mechanic, and look for scoring exploits.
+    """Judge the scoring, weigh each mechanic, and say why games are lost.
 
-    Also shows how varied the levels are, and where move limits and ranks could go.
+    Also shows how varied the levels are, where move limits and ranks could go, and what each
+    knot, piece and target of a level is worth.
 
     \b
-    Example:
+    Examples:
+      kaligen analyze boss.yaml --only losses --only squares
       kaligen analyze normal --player casual --percentiles 25,50,90
     """
     from kaligen.balance.analyze.analysis import AnalyzeRequest, analyze
@@ -77,6 +82,14 @@ def command(
     if others:
         names = wording.listed([each.name for each in (levels, *others)])
         raise refusal(f"{source} holds several sources ({names}); name one of them")
+    if levels.profile and "squares" in only:
+        raise refusal(
+            f"--only squares maps a level, and {source} is a profile; "
+            "pick one of its levels, as with --level 1"
+        )
+    square_games = games or affordable(
+        _QUICK_SQUARE_GAMES if flags.quick else _SQUARE_GAMES, bot, 3
+    )
     games = games or max(budget // len(levels), 1)
     if games * len(levels) > _MOST_GAMES:
         raise InputError(
@@ -84,7 +97,12 @@ def command(
             "that an analysis takes; lower --games or --count"
         )
     parts = [part for part in _PARTS if part in only or not only]
-    request = AnalyzeRequest(levels, bot, games, parts, ranks, flags.quick, flags.seed)
+    if levels.profile and not only:
+        parts.remove("squares")
+    mapped = _MOST_MAPPED_LEVELS if only else _MAPPED_LEVELS
+    request = AnalyzeRequest(
+        levels, bot, games, parts, ranks, flags.quick, flags.seed, square_games, mapped
+    )
     with flags.output() as output:
         folder = result_folder(output, out, "analysis", levels.name, request.to_data())
         with flags.working() as (workers, progress):
@@ -101,8 +119,8 @@ def _read_percentiles(text: str) -> list[float]:
 
     try:
         found = sorted({Number(0, 100).read(part.strip(" %")) for part in text.split(",")})
-        if len(found) > _MOST_RANKS:
-            raise ValueError(f"found {len(found)} of them; allowed: at most {_MOST_RANKS}")
+        if len(found) > MAX_RANKS:
+            raise ValueError(f"found {len(found)} of them; allowed: at most {MAX_RANKS}")
         if found[0] > 0 and found[-1] < 1:
             raise ValueError(f"percentiles run to 100. Did you mean {100 * found[-1]:g}?")
     except ValueError as error:

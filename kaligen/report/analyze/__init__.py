@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from kaligen.balance.analyze.analysis import Analysis
 from kaligen.formats.csv_text import table_text
 from kaligen.report import wording
-from kaligen.report.analyze import farming, limits, mechanics, variety
-from kaligen.report.document import Block, Finding, Report, Section, Table
+from kaligen.report.analyze import farming, limits, losses, mechanics, scoring, squares, variety
+from kaligen.report.document import Block, Bullets, Finding, Report, Section, Table
+from kaligen.report.doubts import doubt_findings
 
 LEVELS = "levels.csv"
 
@@ -26,27 +27,46 @@ def analysis_summary(analysis: Analysis) -> Iterator[Block]:
     yield from _overview(analysis)
     for findings, section in _parts(analysis, plots=False):
         yield from ("", section.title)
-        for table in (block for block in section.blocks if isinstance(block, Table)):
-            yield Table(table.columns, table.rows)
+        for block in section.blocks:
+            if isinstance(block, Table):
+                yield Table(block.columns, block.rows)
+            elif isinstance(block, Bullets) and section.title == losses.TITLE:
+                yield block
         yield from findings
 
 
 def analysis_extras(analysis: Analysis, plots: bool) -> dict[str, str]:
     rows = list(analysis.level_rows())
-    levels = {LEVELS: table_text(rows)} if rows else {}
-    return levels | (farming.extras(analysis.farming, plots) if analysis.farming else {})
+    files = {LEVELS: table_text(rows)} if rows else {}
+    files |= losses.extras(analysis.losses) if analysis.losses else {}
+    return files | (farming.extras(analysis.farming, plots) if analysis.farming else {})
 
 
 def _parts(analysis: Analysis, plots: bool) -> Iterator[tuple[list[Finding], Section]]:
     player = analysis.request.player.name
     if weighed := analysis.mechanics:
         yield [*mechanics.findings(weighed, player)], mechanics.section(weighed, player)
-    if farmed := analysis.farming:
-        yield [*farming.findings(farmed, analysis.request.quick)], farming.section(farmed, plots)
+    judged, farmed = analysis.scoring, analysis.farming
+    if judged:
+        # The proof belongs with farming, but needs no farmer.
+        proof = (
+            iter(()) if farmed else scoring.proof_findings(judged.proof, advise=not judged.advice)
+        )
+        yield [*scoring.findings(judged), *proof], scoring.section(judged)
+    if farmed:
+        is_advised = bool((judged and judged.advice) or farmed.settings)
+        proof = scoring.proof_findings(farmed.proof, advise=not is_advised)
+        found = [*farming.findings(farmed, analysis.request.quick), *proof]
+        yield found, farming.section(farmed, plots)
     if varied := analysis.variety:
         yield [*variety.findings(varied)], variety.section(varied, analysis)
     if placed := analysis.limits:
-        yield [*limits.findings(placed, player)], limits.section(placed, player)
+        found = [*limits.findings(placed, player, analysis.pays_spare_moves)]
+        yield found, limits.section(placed, player)
+    if lost := analysis.losses:
+        yield [*losses.findings(lost, player)], losses.section(lost, analysis)
+    if maps := analysis.squares:
+        yield [*squares.findings(maps, analysis)], squares.section(maps)
 
 
 def _sample(analysis: Analysis) -> str:
@@ -65,3 +85,5 @@ def _overview(analysis: Analysis) -> Iterator[Finding]:
             f"score of {wording.number(outcome.score.value)} in "
             f"{wording.number(outcome.moves.value)} moves."
         )
+    is_about_variants = any(it.where != analysis.request.source.name for it in analysis.warnings)
+    yield from doubt_findings(analysis.warnings, name_places=is_about_variants)

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from kaligen.balance.analyze.limits import Limits
+from kaligen.measure.ranks import tells_ranks_apart
 from kaligen.report import colours, plots, wording
 from kaligen.report.document import Axes, Finding, Plot, Section, Table
 
@@ -15,7 +16,7 @@ _BINS = 40
 _LOWEST_LEFT_OUT = 5.0  # percent
 
 
-def findings(limits: Limits, player: str) -> Iterator[Finding]:
+def findings(limits: Limits, player: str, pays_spare_moves: bool = False) -> Iterator[Finding]:
     wins = limits.win_scores.total
     if not wins:
         yield Finding(f"{player} won no game, so no limit or rank can be placed.", "warning")
@@ -27,7 +28,14 @@ def findings(limits: Limits, player: str) -> Iterator[Finding]:
     )
     scores = wording.listed([wording.number(rank.score) for rank in limits.ranks], 20)
     percentiles = wording.listed([f"{rank.percentile:g}" for rank in limits.ranks], 20)
-    yield Finding(f"Ranks at percentiles {percentiles} of its wins start at {scores}.")
+    text = f"Ranks, such as stars, at percentiles {percentiles} of its wins start at {scores}."
+    if pays_spare_moves:
+        text += " A win is paid for its spare moves, so place them again if you change max_moves."
+    yield Finding(text)
+    if not tells_ranks_apart([rank.score for rank in limits.ranks]):
+        yield Finding(
+            "The wins have too few different scores to tell these ranks apart.", "warning"
+        )
     if wins < _FEW_WINS:
         yield Finding(f"Limits and ranks rest on only {wording.counted(wins, 'win')}.", "warning")
 
@@ -57,7 +65,8 @@ def section(limits: Limits, player: str) -> Section:
                 "ranks",
                 "Scores of wins",
                 partial(_draw_ranks, limits, colour),
-                "Each numbered line is the score at which a rank starts. "
+                "Each numbered line is the score at which a rank starts, or the plot's edge if "
+                "that is lower. "
                 f"Up to {_LOWEST_LEFT_OUT:g}% of the wins lie to the left of the plot.",
             ),
             Table(["max_moves", "win rate", "wins kept"], landmarks, "Move limits"),
@@ -65,7 +74,8 @@ def section(limits: Limits, player: str) -> Section:
                 ["rank", "percentile", "score", "wins that reach it"],
                 ranks,
                 "Ranks",
-                "Over all levels. levels.csv has each level's own, where it was won often enough.",
+                "A win earns the highest rank whose score it reaches. These are over all levels; "
+                "levels.csv has each level's own, where it was won often enough.",
             ),
         ],
     )
@@ -90,9 +100,12 @@ def _draw_ranks(limits: Limits, colour: str, axes: Axes) -> None:
     edges = np.arange(ends[0] - step / 2, ends[1] + width, width)
     shares, _ = np.histogram(scores.values, edges, weights=scores.counts / scores.total)
     axes.stairs(shares, edges, fill=True, color=colour, alpha=0.75)
-    for number, rank in enumerate(limits.ranks, 1):
-        axes.axvline(rank.score, color=colours.INK, linewidth=1)
-        axes.text(rank.score, 1.01, str(number), ha="center", transform=axes.get_xaxis_transform())
+    # A rank that any win earns can lie far below every win.
+    starts = [max(rank.score, edges[0]) for rank in limits.ranks]
+    for score in dict.fromkeys(starts):
+        numbers = ", ".join(str(n) for n, start in enumerate(starts, 1) if start == score)
+        axes.axvline(score, color=colours.INK, linewidth=1)
+        axes.text(score, 1.01, numbers, ha="center", transform=axes.get_xaxis_transform())
     plots.percent_axis(axes, whole=False)
     plots.number_axis(axes, "x", integer=True)
     axes.set(xlabel="score", ylabel="share of wins")

@@ -4,6 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from kaligen.balance.analyze.mechanics import RARE, Mechanic
+from kaligen.balance.edits import negated
+from kaligen.measure.differences import independent_difference
+from kaligen.measure.intervals import Estimate
 from kaligen.measure.performance import PerformanceChange
 from kaligen.report import colours, plots, wording
 from kaligen.report.document import Axes, Block, Cell, Finding, Plot, Section, Table
@@ -21,21 +24,35 @@ def findings(mechanics: Sequence[Mechanic], player: str) -> Iterator[Finding]:
     changes = _changes(mechanics)
     clear = [name for name in changes if changes[name].win_rate.is_significant]
     if clear:
-        most = max(clear, key=lambda name: abs(changes[name].win_rate.value))
-        change = wording.rate_change(changes[most].win_rate)
-        yield Finding(f"What matters most: without {most}, the win rate changes by {change}.")
+        yield Finding(_what_matters_most({name: changes[name].win_rate for name in clear}))
     elif changes:
         yield Finding("No mechanic is shown to change the win rate.")
     for each in mechanics:
         if each.is_rare and not each.is_absent:
             share = f"{wording.percent(each.in_play.value)} of {player}'s games"
-            yield Finding(f"Almost never in play: {_NAMES[each.name]}, in {share}.", "warning")
+            yield Finding(f"Almost never used: {_NAMES[each.name]}, in {share}.", "warning")
     if absent := [_NAMES[each.name] for each in mechanics if each.is_absent]:
-        yield Finding(f"Never in play, as these levels lack it: {'; '.join(absent)}.", "warning")
+        yield Finding(f"Never used, as these levels lack it: {'; '.join(absent)}.", "warning")
     if unbarred := [_NAMES[m.name] for m in mechanics if not m.without and not m.is_absent]:
         yield Finding(
             f"{player} has no weights, so it cannot be barred from {' or '.join(unbarred)}."
         )
+
+
+def _what_matters_most(changes: dict[str, Estimate]) -> str:
+    """All whose size cannot be told from the largest."""
+    first, *others = sorted(changes, key=lambda name: -abs(changes[name].value))
+    text = f"without {first}, the win rate changes by {wording.rate_change(changes[first])}"
+    tied = [
+        f"without {name}, by {wording.rate_change(changes[name])}"
+        for name in others
+        if not independent_difference(_size(changes[first]), _size(changes[name])).is_significant
+    ]
+    return f"What matters most{', too close to order' if tied else ''}: {'; '.join([text, *tied])}."
+
+
+def _size(change: Estimate) -> Estimate:
+    return change if change.value >= 0 else negated(change)
 
 
 def section(mechanics: Sequence[Mechanic], player: str) -> Section:
@@ -55,7 +72,10 @@ def _changes(mechanics: Sequence[Mechanic]) -> dict[str, PerformanceChange]:
 
 def _table(mechanics: Sequence[Mechanic]) -> Table:
     rows: list[list[str | Cell]] = []
-    note = "Each row plays the same levels and seeds again, and compares the games in pairs."
+    note = (
+        "Each row plays the same levels and seeds again, and compares the games in pairs. "
+        "Used in: the share of the usual games in which it was used; for knots, that had any."
+    )
     for each in mechanics:
         in_play = Cell(wording.percent(each.in_play.value), "warning" if each.is_rare else "plain")
         figures = [wording.MISSING] * 3
@@ -72,7 +92,7 @@ def _table(mechanics: Sequence[Mechanic]) -> Table:
                 )
         rows.append([_NAMES[each.name], in_play, *figures])
     return Table(
-        ["without", "in play", "win rate", "change, points", "change in score"], rows, note=note
+        ["without", "used in", "win rate", "change, points", "change in score"], rows, note=note
     )
 
 

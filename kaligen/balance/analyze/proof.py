@@ -1,0 +1,128 @@
+"""Arithmetic that bounds what farming can earn when chains are flat.
+
+A group uses up pieces, and only moves bring new ones. Give a piece the price at which no group
+makes a profit: farming then earns at most that price for each piece that a move spawns.
+docs/analyze.md has the whole argument.
+"""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from kaligen.balance.analyze.features import is_among
+from kaligen.balance.analyze.rescoring import CHAIN, SPARE_MOVE, ScoreSettings, round_points
+from kaligen.engine.level import KNOTS, PIECES, Rules
+from kaligen.engine.records import LevelRecords, decode_rules
+from kaligen.engine.setting_types import RATE_UNIT
+
+
+@dataclass(frozen=True)
+class FarmingBound:
+    """In any game of n moves, groups and links earn at most `head_start + n * income`."""
+
+    income: Fraction
+    head_start: int
+    cost: int
+    """Of a move: `score.move`, and the spare move that it uses up."""
+
+    @property
+    def loss(self) -> Fraction:
+        return self.cost - self.income
+
+
+@dataclass(frozen=True)
+class FarmingProof:
+    bounds: list[FarmingBound]
+    """For each level whose chains are flat."""
+    levels: int
+    least_cost: int
+    """Of a move, for the proof to hold on every level if its chains were flat."""
+    settings: ScoreSettings | None
+    """That would make it hold. Empty if it does, and None if no allowed value would."""
+
+    @property
+    def proved(self) -> int:
+        """On how many levels endless farming must lose points."""
+        return sum(bound.loss > 0 for bound in self.bounds)
+
+    @property
+    def holds(self) -> bool:
+        return self.proved == self.levels
+
+    @property
+    def closest(self) -> FarmingBound | None:
+        """The bound of the level on which farming does best."""
+        return min(self.bounds, key=lambda it: (it.loss, -it.head_start), default=None)
+
+    def to_data(self) -> dict[str, Any]:
+        closest = self.closest
+        return {
+            "holds": self.holds,
+            "levels": self.levels,
+            "flat_levels": len(self.bounds),
+            "proved_levels": self.proved,
+            "income": closest and float(closest.income),
+            "cost": closest and closest.cost,
+            "head_start": closest and closest.head_start,
+            "proving_settings": self.settings and dict(self.settings),
+        }
+
+
+def prove_farming_loses(records: LevelRecords) -> FarmingProof:
+    pieces, knots = (
+        is_among(records["letters"], wanted).sum(axis=(1, 2)).tolist() for wanted in (PIECES, KNOTS)
+    )
+    all_rules, bounds = _rules_of(records), []
+    for index, rules in enumerate(all_rules):
+        if rules.chain != "flat":
+            continue
+        # A knot can stand in for a piece, and three of them let a refilled piece make a group and
+        # be refilled again. The first chain needs no move before it, so it gets one refill more.
+        stock = pieces[index] + knots[index] + knots[index] // 3 + 1
+        target_links = int(records["target_count"][index]) * rules.link
+        head_start = math.ceil(stock * _piece_price(rules)) + target_links
+        bounds.append(FarmingBound(_income(rules), head_start, rules.move_cost + rules.spare_move))
+    least_cost = max(math.floor(_income(rules)) + 1 for rules in set(all_rules))
+    return FarmingProof(bounds, len(records), least_cost, _proving_settings(set(all_rules)))
+
+
+def _proving_settings(all_rules: set[Rules]) -> ScoreSettings | None:
+    settings: dict[str, int | str] = {}
+    if any(rules.chain != "flat" for rules in all_rules):
+        settings[CHAIN] = "flat"
+    lacking = {rules: math.floor(_income(rules)) + 1 - rules.move_cost for rules in all_rules}
+    if any(rules.spare_move < least for rules, least in lacking.items()):
+        if (spare_move := round_points(max(lacking.values()))) is None:
+            return None
+        settings[SPARE_MOVE] = spare_move
+    return settings
+
+
+def _rules_of(records: LevelRecords) -> list[Rules]:
+    distinct, places = np.unique(records["rules"], return_inverse=True)
+    rules = [decode_rules(each) for each in distinct]
+    return [rules[place] for place in places.tolist()]
+
+
+def _rate(rules: Rules) -> Fraction:
+    return Fraction(round(rules.spawn_rate * RATE_UNIT), RATE_UNIT)
+
+
+@lru_cache
+def _income(rules: Rules) -> Fraction:
+    return _rate(rules) * _piece_price(rules)
+
+
+@lru_cache
+def _piece_price(rules: Rules) -> Fraction:
+    """A group costs its pieces, and the `rate` pieces that its move could have spawned."""
+    prices = []
+    for size, points in ((4, rules.group4), (6, rules.group6)):
+        prices.append((points + rules.link) / (size + _rate(rules)))
+        # A chain's first link earns no `link`, but the chain may empty the board and be refilled.
+        prices.append(points / (size - 1 + _rate(rules)))
+    return max(prices)
