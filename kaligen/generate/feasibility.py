@@ -26,8 +26,8 @@ def impossible(profile: Profile, reason: str, *keys: str) -> ImpossibleProfileEr
     values = profile.settings() | {_WEIGHTS: list(dict(profile.spawn.weights).values())}
     texts = {key: str(values[key]).lower() for key in keys}
     if LAYOUT in keys:
-        names = ", ".join(profile.board.layout.names())
-        texts[LAYOUT] = f"[{names}]" if len(profile.board.layout) > 1 else names
+        names = profile.board.layout.names()
+        texts[LAYOUT] = names[0] if len(names) == 1 else f"a list of {len(names)}"
     clash = ", ".join(f"{key} = {text}" for key, text in texts.items())
     full_reason = f"{reason}. The settings that clash: {clash}"
     error = ImpossibleProfileError(
