@@ -1,6 +1,7 @@
 import csv
 import json
 import pickle
+import shlex
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,10 @@ from pathlib import Path
 import pytest
 
 from kaligen.balance import criteria
-from kaligen.balance.campaign import builder
+from kaligen.balance.campaign import builder, survey, upkeep
+from kaligen.balance.campaign.variety import layouts_in_turn
+from kaligen.balance.level_search import find_level
+from kaligen.balance.measured import confirming_games, remeasure, win_rate_bounds
 from kaligen.formats.level_data import is_stale
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.plan import load_plan
@@ -48,8 +52,22 @@ def boards(pack="out/levels.jsonl"):
     return [level.board for level in load_levels(pack)]
 
 
+def edit_pack(index, **changes):
+    levels = load_levels("out/levels.jsonl")
+    levels[index] = replace(levels[index], **changes)
+    write_levels(levels, "out/levels.jsonl", force=True)
+    return levels[index]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def short_survey():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(survey, "_MOST_GAMES", 60)
+        yield
+
+
 @pytest.fixture(scope="module")
-def first_run(tmp_path_factory):
+def first_run(tmp_path_factory, short_survey):
     folder = tmp_path_factory.mktemp("campaign")
     (folder / "small.yaml").write_text(PROFILE, encoding="utf-8")
     (folder / "boss.yaml").write_text(BOSS, encoding="utf-8")
@@ -86,9 +104,10 @@ def test_the_pack_follows_the_plan(first_run):
         tally = measure(Trial(levels, load_player("greedy"), 1, "test", 2000), workers)
     for slot, level, wins in zip(plan.slots, levels, tally.levels["won"], strict=True):
         (low, high), figures = plan.band(slot), level.measured
-        assert low <= figures["win_rate_low"] and figures["win_rate_high"] <= high
+        assert low <= figures["confirmed"][0] < figures["confirmed"][1] <= high
+        assert figures["wanted"] == plan.wanted(slot)
         assert low <= wins / 2000 <= high
-        assert figures["ranks"] == sorted(set(figures["ranks"])) and len(figures["ranks"]) == 3
+        assert figures["ranks"] == sorted(figures["ranks"]) and len(figures["ranks"]) == 3
         assert level.spawns == "fixed" and not is_stale(level)
         assert 0.5 <= level.rules.spawn_rate <= 7
         assert slot > 2 or not set("".join(level.board)) & set("chspx")
@@ -162,7 +181,7 @@ def test_an_edited_profile_or_level_is_noticed(campaign):
     assert states(campaign("--force")) == "new kept kept kept"
     edited = load_levels("out/levels.jsonl")[1]
     assert edited.meta == "mine" and not is_stale(edited)
-    Path("small.yaml").write_text(PROFILE + "max_moves: 400\n", encoding="utf-8")
+    Path("small.yaml").write_text(PROFILE.replace("pieces: 8", "pieces: 9"), encoding="utf-8")
     assert states(campaign("--force")) == "new new new new"
 
 
@@ -201,7 +220,10 @@ def test_an_unfilled_slot_keeps_the_rest_under_another_name(campaign, monkeypatc
 
 
 def test_two_slots_never_get_the_same_level(campaign, monkeypatch):
-    monkeypatch.setattr(builder.SlotSearch, "purpose", "shared")
+    def with_shared_candidates(search):
+        return find_level(replace(search, purpose="shared", place=0))
+
+    monkeypatch.setattr(builder, "find_level", with_shared_candidates)
     campaign(out="new", curve=0.6, stages=[])
     assert len(set(boards("new/levels.jsonl"))) == 4
 
@@ -240,3 +262,167 @@ def test_the_page_plots_the_curve_and_shows_each_board(campaign, kaligen):
     assert Path("out/plots/curve.png").read_bytes().startswith(b"\x89PNG")
     kaligen("campaign", "plan.yaml", "--out", "out", "--force", "--no-plots")
     assert not Path("out/plots/curve.png").exists()
+
+
+def test_stored_figures_come_from_games_that_did_not_pick_the_level(first_run):
+    levels = load_levels(first_run / "out/levels.jsonl")
+    stored = [[it.measured["win_rate_low"], it.measured["win_rate_high"]] for it in levels]
+    picking = [
+        list(win_rate_bounds(confirming_games(it, load_player("greedy"), it.measured["games"])))
+        for it in levels
+    ]
+    assert picking == [level.measured["confirmed"] for level in levels] != stored
+    with LocalWorkers(1) as workers:
+        assert remeasure(levels[:1], workers) == levels[:1]
+
+
+def test_a_level_is_kept_whatever_its_further_sample_shows(campaign):
+    figures = load_levels("out/levels.jsonl")[3].measured
+    edit_pack(3, measured={**figures, "win_rate_high": 0.43})
+    assert states(campaign("--force")) == "kept kept kept kept"
+
+
+def test_round_ranks_and_one_for_any_win(campaign):
+    before = boards()
+    slots = campaign("--force", ranks=[0, 50, 90], rank_step=100)
+    assert boards() == before
+    for slot in slots:
+        assert slot["ranks"][0] == 1000 - 70 * 500 and not any(n % 100 for n in slot["ranks"])
+        assert abs(slot["rank_shares"]["greedy"][0] - slot["win_rate"]) < 0.2
+        assert list(slot["rank_shares"]) == ["novice", "casual", "greedy"]
+    assert "| Player | Rank 1 | Rank 2 | Rank 3 |" in Path("out/report.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("own", ["ranks: [5, 900]", "measured: {ranks: [5, 900]}"])
+def test_a_designers_ranks_are_never_overwritten(campaign, own):
+    Path("boss.yaml").write_text(BOSS + own, encoding="utf-8")
+    edit_pack(0, ranks=(1, 2, 3, 4))
+    slots = campaign("--force", "--set", "score.move=71", pin={4: "boss.yaml"})
+    assert (slots[0]["ranks"], slots[3]["ranks"]) == ([1, 2, 3, 4], [5, 900])
+    assert load_levels("out/levels.jsonl")[3].ranks == (5, 900)
+    with Path("out/slots.csv").open(encoding="utf-8") as table:
+        row = list(csv.DictReader(table))[3]
+    assert [row[f"rank_{n}"] for n in (1, 2, 3, 4)] == ["5", "900", "", ""]
+
+
+def as_the_release_wrote_it():
+    for index, level in enumerate(load_levels("out/levels.jsonl")):
+        edit_pack(index, origin={key: it for key, it in level.origin.items() if key != "rules"})
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_approved_boards_survive_a_change_of_rules(campaign, released):
+    campaign("--redo", 3)
+    if released:
+        as_the_release_wrote_it()
+    first = load_levels("out/levels.jsonl")[0]
+    edit_pack(0, rules=replace(first.rules, max_moves=499))
+    before = contents("out"), boards()
+    Path("small.yaml").write_text(PROFILE + "score: {move: 80}\n", encoding="utf-8")
+    for flags in ([], ["--redo", 1]):
+        assert "score.move 70 -> 80" in campaign(*flags, status=2)
+    assert contents("out") == before[0]
+    assert states(campaign("--force")) == "kept kept kept kept"
+    levels = load_levels("out/levels.jsonl")
+    assert boards() == before[1] and not any(map(is_stale, levels))
+    assert {level.rules.move_cost for level in levels} == {80}
+    assert released or levels[0].rules.max_moves == 499
+    after = contents("out")
+    assert states(campaign()) == "kept kept kept kept" and contents("out") == after
+
+
+def test_only_a_level_that_no_longer_fits_under_new_rules_is_replaced(campaign):
+    before = load_levels("out/levels.jsonl")
+    weights = "spawn: {weights: {cutting: 1.001}}\n"
+    Path("small.yaml").write_text(PROFILE + weights, encoding="utf-8")
+    too_few = {"levels": 4, "set": {"max_moves": before[3].measured["par"] - 1}}
+    assert states(campaign("--force", stages=[*PLAN["stages"], too_few])) == "kept kept kept new"
+    after = load_levels("out/levels.jsonl")
+    assert after[0].board == before[0].board and after[0].rules.weights != before[0].rules.weights
+
+
+def test_a_campaign_on_a_released_profile_is_told_its_name(campaign):
+    def build(base, *flags, **changes):
+        Path("small.yaml").write_text(f"extends: {base}\n{PROFILE}", encoding="utf-8")
+        return campaign(*flags, out="old", levels=1, stages=[], **changes)
+
+    build("normal@1")
+    before = boards("old/levels.jsonl")
+    assert "write normal@1 in its place" in build("normal", status=2)
+    assert "normal@1" not in build("normal@1", "--set", "score.move=0", status=2)
+    assert states(build("normal", "--force")) == "kept" and boards("old/levels.jsonl") == before
+
+
+def test_one_command_brings_an_edited_campaign_up_to_date(campaign, kaligen):
+    (boss,) = load_levels("boss.yaml")
+    edited = edit_pack(3, board=boss.board, targets=boss.targets)
+    typed_over = load_levels("out/levels.jsonl")[0].measured
+    edit_pack(0, measured={**typed_over, "win_rate": 0.1})
+    folder = upkeep.campaign_folder(Path("out/levels.jsonl"))
+    command = upkeep.remeasure_command(upkeep.find_plan(folder), folder)
+    assert "slot 4 is off the curve" in kaligen(*shlex.split(command)[1:]).stdout
+    levels = load_levels("out/levels.jsonl")
+    assert (levels[0].measured, levels[3].board) == (typed_over, edited.board)
+    assert [replay.level for replay in load_replays("out/replays.jsonl")] == levels
+    assert Path("out/slots.csv").read_text("utf-8").splitlines()[4].split(",")[4] == "1"
+
+    edit_pack(1, rules=replace(levels[1].rules, max_moves=1))
+    before = contents("out")
+    assert "tour-02 is not proved solvable" in kaligen(*shlex.split(command)[1:], status=1).stderr
+    assert "slot 5" in campaign("--remeasure", levels=5, status=2)
+    assert "no campaign" in campaign("--remeasure", out="elsewhere", status=2)
+    assert contents("out") == before
+
+
+@pytest.mark.parametrize("place", ["file", "pack"])
+def test_an_edited_pin_is_seen_and_its_advice_keeps_the_edit(campaign, kaligen, place):
+    pin, paths = {4: "boss.yaml"}, (Path("plan.yaml"), Path("out"))
+    campaign("--force", pin=pin)
+    assert not list(upkeep.pin_faults(*paths))
+    if place == "file":
+        Path("boss.yaml").write_text(BOSS.replace("by: me", "by: you"), encoding="utf-8")
+    else:
+        edit_pack(3, meta={"by": "you"})
+        assert "kaligen pack" in campaign("--remeasure", pin=pin, status=2)
+    ((name, sentence),) = upkeep.pin_faults(*paths)
+    for command in sentence.partition("Run: ")[2].split(" && "):
+        kaligen(*shlex.split(command)[1:])
+    boss = load_levels("out/levels.jsonl")[3]
+    assert (boss.name, boss.meta) == (name, {"by": "you"})
+    assert not list(upkeep.pin_faults(*paths))
+
+
+def test_chapters_have_their_layouts_and_lessons(campaign):
+    layouts = ["_..._ ..... ..... ..... _..._", "..... ..... .._.. ..... ....."]
+    stages = [
+        {"levels": 1, "profile": "lesson", "needs": "group", "par": [3, 5], "off_curve": True},
+        {"levels": [2, 4], "name": "=<Tops>", "layout": layouts},
+    ]
+    plan = {"out": "new", "stages": stages, "curve": 0.6, "spawns": "fresh"}
+    slots = campaign(**plan)
+    lesson, *others = load_levels("new/levels.jsonl")
+    assert (lesson.needs, lesson.spawns, lesson.measured["wanted"]) == (("group",), "fixed", None)
+    assert 3 <= lesson.measured["par"] <= 5 and slots[0]["wanted"] is None
+    assert ["".join(level.board).count("_") for level in others] == [4, 1, 4]
+    assert [slot["layout"] for slot in slots] == [None, "drawn-1", "drawn-2", "drawn-1"]
+    report = Path("new/report.md").read_text(encoding="utf-8")
+    assert "3 of 3 slots on the curve" in report and "0 in layout" in report
+    assert ",=<Tops>" not in Path("new/slots.csv").read_text(encoding="utf-8")
+    assert states(campaign(**plan)) == "kept kept kept kept"
+    stages[0]["par"], stages[1]["layout"] = lesson.measured["par"] + 1, layouts[:1]
+    assert states(campaign("--force", **plan)) == "new kept new kept"
+
+
+def test_layouts_are_taken_in_turn_and_differ_from_levels_in_hand():
+    turns = layouts_in_turn(dict.fromkeys((1, 2, 3, 4, 6), "abc"), {5: "a", 7: "b"})
+    assert "".join(order[0] for order in turns.values()) == "abcbc"
+    assert turns[2][-1] == "a"
+
+
+def test_a_win_rate_is_reached_in_different_ways(campaign):
+    Path("small.yaml").write_text("board: {width: 7, height: 7}\n", encoding="utf-8")
+    vary = {"spawn.rate": [1.5, 7], "targets.count": [1, 4]}
+    plan = {"levels": 6, "curve": 0.6, "tolerance": 0.2, "vary": vary, "stages": []}
+    settings = [slot["settings"] for slot in campaign(out="new", **plan)]
+    ways = sorted((each["targets.count"], each["spawn.rate"]) for each in settings)
+    assert len(dict(ways)) >= 3 and ways[0][1] > ways[-1][1]

@@ -68,9 +68,61 @@ def test_later_stages_and_then_overrides_win(plan):
         ("pin: {6: boss.yaml}", "slot 6"),
         ("pin: {2: boss.yaml}", "boss.yaml"),
         ("ranks: [50, 20]", "rising"),
+        ("rank_step: 0", "from 1 to"),
+        ("attempts_tolerance: 20", "20%"),
+        ("attempts_tolerance: 1%\ncurve: 0.1", "slot 1.*too narrow"),
+        ("stages: [{levels: 1}]", "asks for nothing"),
+        ("stages: [{levels: 1, needs: knots}]", "Did you mean knot"),
+        ("stages: [{levels: 1, layout: round-tabel}]", "round-table"),
+        ("stages: [{levels: 1, layout: frame, set: {board.layout: frame}}]", "duplicate"),
+        ("stages: [{levels: 1, symmetry: left}]", "mirror"),
+        ("stages: [{levels: 1, par: [5, 2]}]", "swapped"),
+        ("stages: [{levels: 1, profile: leson}]", "lesson"),
+        ("stages: [{levels: 1, set: {max_moves: 3}, vary: {max_moves: [1, 5]}}]", "set and varied"),
         ("format: kali-plan/2", "newer"),
     ],
 )
 def test_a_fault_is_refused_with_its_line(plan, line, message):
     with pytest.raises(InputError, match=f"plan.yaml, line 2.*{message}"):
-        plan(f"levels: 5\n{line}\n" + ("" if line.startswith("curve") else "curve: 0.5"))
+        plan(f"levels: 5\n{line}\n" + ("" if "curve" in line else "curve: 0.5"))
+
+
+def test_a_tolerance_in_attempts_narrows_with_the_win_rate(plan):
+    curve = "levels: 3\ncurve: [1, 0.6, 0.08]\nattempts_tolerance: 20%\n"
+    relative, both = plan(curve), plan(curve + "tolerance: 0.05")
+    assert [1 / end for end in relative.band(3)] == pytest.approx([15, 10])
+    assert (relative.band(2), relative.band(1).high) == ((0.5, 0.75), 1)
+    assert (both.band(1), both.band(2), both.band(3)) == ((0.95, 1), (0.55, 0.65), relative.band(3))
+    # In the first release a percentage meant points, and so it still does.
+    assert plan("curve: 0.5\ntolerance: 20%").band(1) == (0.3, 0.7)
+
+
+def test_the_sample_with_chapters_opens():
+    plan = load_plan(ROOT / "tests" / "samples" / "plan" / "chapters.yaml")
+    assert (plan.rank_percentiles, plan.rank_step) == ((0, 50, 90), 100)
+    assert [plan.wanted(slot) for slot in plan.slots] == [None, None, 0.9, 0.7, 0.5, 0.3]
+    assert (plan.band(1), plan.curve_slots) == ((0, 1), [3, 4, 5, 6])
+    assert [plan.chapter(slot) for slot in (1, 2, 3)] == ["Lessons", "Lessons", "Tables"]
+    assert (plan.profile_for(2).name, plan.profile_for(3).name) == ("lesson", "normal")
+    assert [plan.needs_for(slot) for slot in (1, 2, 3)] == [("group",), ("group", "knot"), ()]
+    assert (plan.par_for(1), plan.par_for(3)) == ((2, 4), None)
+    assert (plan.settings_for(1), plan.vary_for(1)) == ({"spawns": "fixed"}, ())
+    assert plan.settings_for(3) == {
+        "board.layout": ["round-table", "frame"],
+        "board.symmetry": "mirror",
+    }
+    ranges = [{it.key: it.high for it in plan.vary_for(slot)} for slot in (3, 6)]
+    assert ranges == [{"spawn.rate": 5, "targets.count": 2}, {"spawn.rate": 5, "targets.count": 4}]
+
+
+def test_a_later_stage_may_vary_what_an_earlier_one_holds(plan):
+    stages = "[{levels: [1, 2], set: {spawn.rate: 1}}, {levels: 2, vary: {spawn.rate: [2, 3]}}]"
+    read = plan(f"levels: 2\ncurve: 0.5\nstages: {stages}")
+    assert (read.vary_for(1), read.settings_for(2), read.vary_for(2)[0].low) == ((), {}, 2)
+
+
+def test_a_stages_layout_file_lies_beside_the_plan(plan, tmp_path):
+    (tmp_path / "bowl.txt").write_text("....\n....\n....\n_.._\n", encoding="utf-8")
+    for stage in ("layout: bowl.txt", "set: {board.layout: bowl.txt}"):
+        read = plan(f"curve: 0.5\nstages: [{{levels: 1, {stage}}}]")
+        assert read.profile.with_settings(read.settings_for(1)).board.layout[0].rows[3] == "_.._"

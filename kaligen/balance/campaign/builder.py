@@ -1,20 +1,31 @@
 """Filling a plan's slots: pinned levels first, then those of an earlier run, then new ones."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from kaligen.balance.campaign.keeping import is_on_curve, obeys_settings, refreshed, slot_of
+from kaligen.balance.campaign.keeping import (
+    Checked,
+    measured_anew,
+    measurement_of,
+    meets,
+    refreshed,
+    slot_of,
+    with_wanted,
+)
+from kaligen.balance.campaign.pins import load_pins
 from kaligen.balance.campaign.result import Campaign, Slot, State
+from kaligen.balance.campaign.settings import Adapted, adapted, with_rules_noted
+from kaligen.balance.campaign.survey import survey
+from kaligen.balance.campaign.variety import layouts_in_turn
 from kaligen.balance.criteria import Criteria, Rejection, WinRateAim, reasons_text
-from kaligen.balance.level_search import Found, LevelSearch, find_level
-from kaligen.balance.measured import Measurement, take
+from kaligen.balance.level_search import LAYOUT, Found, LevelSearch, find_level
+from kaligen.balance.measured import game_figures, with_figures
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
-from kaligen.errors import InputError
-from kaligen.formats.level_reading import load_levels
+from kaligen.errors import AimNotMetError, InputError
 from kaligen.formats.plan import Plan
-from kaligen.formats.problems import refusal
-from kaligen.generate.feasibility import ImpossibleProfileError
+from kaligen.formats.problems import printable, refusal
+from kaligen.formats.settings import Edits
 from kaligen.generate.generator import level_name
 from kaligen.generate.symmetry import canonical_key
 from kaligen.measure.ranks import DEFAULT_PERCENTILES
@@ -22,59 +33,95 @@ from kaligen.players import load_player
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 
+_FOR_A_LESSON = "Give the stage `profile: lesson`, or another small, crowded board with few moves"
 _ADVICE = {
     Rejection.TOO_EASY: "Allow harder settings under vary or stages, or raise the curve there",
     Rejection.TOO_HARD: "Allow easier settings under vary or stages, or lower the curve there",
     Rejection.UNBUILDABLE: "Narrow the ranges under vary to settings that fit the board",
+    Rejection.DITHERING: "Allow more spawns, or set a max_moves that is meant to bind",
+    Rejection.UNWINNABLE: "Allow more moves, or fewer targets",
+    Rejection.NOT_NEEDED: _FOR_A_LESSON,
+    Rejection.UNPROVED: _FOR_A_LESSON,
+    Rejection.PAR_TOO_LOW: "Lower the stage's par, or allow more targets",
+    Rejection.PAR_TOO_HIGH: "Raise the stage's par, or allow fewer targets",
 }
 
 
 class CampaignBuilder:
     """Making one checks the plan against the player, the pinned files and the generator."""
 
-    def __init__(self, plan: Plan, seed: Seed | None = None) -> None:
-        self._plan = plan
+    def __init__(self, plan: Plan, seed: Seed | None = None, earlier: Sequence[Level] = ()) -> None:
+        self._plan, self._earlier = plan, {slot_of(level): level for level in earlier}
         self._seed = plan.seed if seed is None else seed
         self._player = load_player(plan.player, plan.folder)
-        self._pins = _load_pins(plan)
+        self._pins = load_pins(plan)
         self._searches = {slot: self._search(slot) for slot in plan.slots if slot not in self._pins}
         self._slots: dict[int, Slot] = {}
         self._taken = {canonical_key(level) for level in self._pins.values()}
-        for search in {repr(s.held): s for s in reversed(self._searches.values())}.values():
-            try:
-                search.check()
-            except ImpossibleProfileError as refusal:
-                raise InputError(f"slot {search.place}: {refusal}") from None
+        self._adapted = {
+            slot: found
+            for slot, search in self._searches.items()
+            if slot in self._earlier and (found := adapted(self._earlier[slot], search))
+        }
+        _check_searches(self._searches.values())
+
+    def rule_edits(self, redo: Collection[int] = ()) -> dict[int, Edits]:
+        """By slot, what `keep` would change in the rules of the levels in hand."""
+        return {
+            slot: it.edits for slot, it in self._adapted.items() if it.edits and slot not in redo
+        }
 
     def keep(
-        self,
-        earlier: Sequence[Level],
-        redo: Collection[int],
-        workers: Workers,
-        progress: Progress = SILENT,
+        self, redo: Collection[int], workers: Workers, progress: Progress = SILENT
     ) -> list[Level]:
         """Take over the earlier levels that still fit. Gives those lost besides the `redo` ones."""
-        spare = [level for level in earlier if slot_of(level) not in redo]
-        open_slots = {slot: s for slot, s in self._searches.items() if slot not in redo}
-        progress.start("Checking the earlier levels", len(spare))
-        tasks = [(level, self._aim(slot_of(level))) for level in spare]
-        current = []
-        for level in workers.map(refreshed, tasks):
-            current.append(level)
-            progress.advance()
+        spare = {
+            slot: level
+            for slot, level in self._earlier.items()
+            if slot not in redo and canonical_key(level) not in self._taken
+        }
+        versions = [
+            self._adapted.get(slot or 0, Adapted(it, {})).level for slot, it in spare.items()
+        ]
+        checked = self._checked(versions, workers, progress)
+        for level in checked:
+            if (slot := slot_of(level)) in self._adapted and self._offer(level, slot):
+                del spare[slot]
         # When slots are added or the curve shifts, a level may fit a slot other than its own.
-        for own_slot_only in (True, False):
-            for level in current:
-                for slot, search in open_slots.items():
-                    if not own_slot_only or slot == slot_of(level):
-                        self._offer(level, search)
-        lost = [level for level in spare if canonical_key(level) not in self._taken]
-        self._pass_over(earlier)
-        return lost
+        before_edits = [spare[slot] for slot in self.rule_edits() if slot in spare]
+        for level in (*checked, *self._checked(before_edits, workers, progress)):
+            others = (slot for slot in self._searches if slot not in redo)
+            if slot_of(level) in spare and any(self._offer(level, slot) for slot in others):
+                del spare[slot_of(level)]
+        self._pass_over(self._earlier.values())
+        return list(spare.values())
+
+    def keep_all(self, workers: Workers, progress: Progress = SILENT) -> None:
+        """Take over every earlier level as it is, whether or not it fits, and measure it anew."""
+        if odd := self._earlier.keys() - self._plan.slots or self._searches.keys() - self._earlier:
+            slot = min(each or 0 for each in odd)
+            lacks = "plan has no" if slot in self._earlier else "pack has no level for"
+            raise refusal(
+                f"--remeasure keeps each level in its slot, but the {lacks} slot {slot}. "
+                "Use --force in its place to revise the campaign"
+            )
+        progress.start("Measuring", len(self._searches))
+        tasks = [
+            measurement_of(self._earlier[slot], self._aim(slot), self._plan.is_on_curve(slot))
+            for slot in self._searches
+        ]
+        for slot, found in zip(self._searches, workers.map(measured_anew, tasks), strict=True):
+            twin = (
+                canonical_key(found.level) in self._taken and f"{found.level.name} is a duplicate"
+            )
+            if problem := found.problem or twin:
+                raise AimNotMetError(printable(f"{problem}. Nothing was written"))
+            self._slots[slot] = self._slot(slot, "kept", found.level, _stem(found.level, slot))
+            progress.advance()
 
     @property
     def has_slots_to_fill(self) -> bool:
-        return bool(self._open_searches())
+        return bool(self._searches.keys() - self._slots.keys())
 
     def fill(self, workers: Workers, progress: Progress = SILENT) -> Campaign:
         progress.start("Filling slots", len(self._plan.slots) - len(self._slots))
@@ -83,44 +130,71 @@ class CampaignBuilder:
             progress.advance()
         # Slots are searched side by side, so two may find the same level. The later looks again.
         while searches := self._open_searches():
-            for search, found in zip(searches, workers.map(find_level, searches), strict=True):
+            tasks = [(search, self._aim(search.place)) for search in searches]
+            for search, found in zip(searches, workers.map(_level_for_slot, tasks), strict=True):
                 self._settle(search, found)
                 progress.advance(search.place in self._slots)
         slots = [self._slots[slot] for slot in self._plan.slots]
-        return Campaign(self._plan, self._player, self._seed, slots)
+        played = survey([it.level for it in slots if it.level], self._player, workers, progress)
+        return Campaign(self._plan, self._player, self._seed, slots, played)
 
     def _aim(self, slot: int | None) -> WinRateAim:
-        band = self._plan.band(min(slot or 1, len(self._plan.slots)))
-        return WinRateAim(self._player, band, self._plan.rank_percentiles or DEFAULT_PERCENTILES)
+        plan = self._plan
+        band = plan.band(min(slot or 1, len(plan.slots)))
+        percentiles = plan.rank_percentiles or DEFAULT_PERCENTILES
+        return WinRateAim(self._player, band, percentiles, plan.rank_step)
 
     def _search(self, slot: int) -> LevelSearch:
+        plan = self._plan
+        profile, held = plan.profile_for(slot), plan.settings_for(slot)
         return LevelSearch(
-            place=slot,
-            purpose=f"campaign-{slot}",
-            wanted=self._plan.wanted(slot),
-            criteria=Criteria(solvable=True, win_rate=self._aim(slot)),
-            profile=self._plan.profile,
-            held=self._plan.settings_for(slot),
-            vary=self._plan.vary_for(slot),
+            profile=profile,
+            criteria=Criteria(
+                solvable=True,
+                win_rate=self._aim(slot) if plan.is_on_curve(slot) else None,
+                needs=plan.needs_for(slot),
+                par=plan.par_for(slot),
+            ),
             seed=self._seed,
+            purpose=f"campaign-{slot}",
+            wanted=plan.wanted(slot),
+            held=held,
+            vary=plan.vary_for(slot),
+            place=slot,
+            layouts=tuple(each.as_data() for each in profile.with_settings(held).board.layout),
         )
 
     def _slot(self, number: int, state: State, level: Level, stem: str = "") -> Slot:
         self._taken.add(canonical_key(level))
         digits = max(len(str(len(self._plan.slots))), 2)
-        name = level_name(stem or self._plan.name, number, digits)
-        return Slot(number, state, replace(level, name=name))
+        level = replace(level, name=level_name(stem or self._plan.name, number, digits))
+        # A level of the first release is not rewritten only to gain this note.
+        if level != self._earlier.get(number) or "wanted" in (level.measured or ()):
+            level = with_wanted(level, self._plan.wanted(number))
+        return Slot(number, state, level)
 
-    def _offer(self, level: Level, search: LevelSearch) -> None:
-        if (
-            search.place not in self._slots
-            and is_on_curve(level, search.criteria.win_rate)
-            and canonical_key(level) not in self._taken
-            and obeys_settings(level, search)
-        ):
-            self._slots[search.place] = self._slot(search.place, "kept", level)
+    def _checked(self, levels: list[Level], workers: Workers, progress: Progress) -> list[Level]:
+        """Those that are sound, with current figures."""
+        slots = [min(slot_of(level) or 1, len(self._plan.slots)) for level in levels]
+        tasks = zip(levels, map(self._aim, slots), map(self._plan.is_on_curve, slots), strict=True)
+        sound = []
+        if levels:
+            progress.start("Checking the earlier levels", len(levels))
+        for checked in workers.map(refreshed, list(tasks)):
+            sound += [] if checked.problem else [checked.level]
+            progress.advance()
+        return sound
 
-    def _pass_over(self, earlier: Sequence[Level]) -> None:
+    def _offer(self, level: Level, slot: int) -> bool:
+        search = self._searches[slot]
+        if slot in self._slots or not meets(level, search.criteria):
+            return False
+        if adapted(level, search) != Adapted(level, {}) or canonical_key(level) in self._taken:
+            return False
+        self._slots[slot] = self._slot(slot, "kept", level)
+        return True
+
+    def _pass_over(self, earlier: Iterable[Level]) -> None:
         """Search on from the level that a slot had, so that a second redo does not go back."""
         searches = {search.purpose: search for search in self._searches.values()}
         for level in earlier:
@@ -130,58 +204,78 @@ class CampaignBuilder:
                 self._searches[search.place] = replace(search, after=index)
 
     def _pinned_slots(self, workers: Workers) -> Iterator[Slot]:
-        aims = {slot: self._aim(slot) for slot in self._pins}
         tasks = [
-            Measurement(self._pins[slot], True, aim.player, aim.games, aim.percentiles)
-            for slot, aim in aims.items()
+            measurement_of(level, self._aim(slot), "confirmed" in (level.measured or ()))
+            for slot, level in self._pins.items()
         ]
-        for slot, (level, solution) in zip(aims, workers.map(take, tasks), strict=True):
-            if solution and solution.verdict != "solved":
-                problem = (
-                    f"the pinned level {level.name} is not proved solvable. "
-                    f"Its verdict is {solution.verdict}: {solution.reason}"
-                )
-                yield Slot(slot, "unfilled", problem=problem)
+        checked: Checked
+        for slot, checked in zip(self._pins, workers.map(measured_anew, tasks), strict=True):
+            if checked.problem:
+                yield Slot(slot, "unfilled", problem=f"the pinned level {checked.problem}")
             else:
-                yield self._slot(slot, "pinned", level, level.name.removesuffix(f"-{slot:02}"))
+                yield self._slot(slot, "pinned", checked.level, _stem(checked.level, slot))
 
     def _open_searches(self) -> list[LevelSearch]:
+        searches = {slot: it for slot, it in self._searches.items() if slot not in self._slots}
+        layouts = {number: slot.settings.get(LAYOUT) for number, slot in self._slots.items()}
+        settled = {slot: layout for slot, layout in layouts.items() if isinstance(layout, str)}
+        turns = layouts_in_turn({slot: it.layouts for slot, it in searches.items()}, settled)
         taken = frozenset(self._taken)
-        searches = self._searches.values()
-        return [replace(each, taken=taken) for each in searches if each.place not in self._slots]
+        return [replace(it, taken=taken, layouts=turns.get(n, ())) for n, it in searches.items()]
 
     def _settle(self, search: LevelSearch, found: Found) -> None:
+        slot = search.place
         if not found.level:
-            problem = _why_unfilled(search, found)
-            self._slots[search.place] = Slot(
-                search.place, "unfilled", None, found.rejections, problem
-            )
+            problem = _why_unfilled(search.criteria, found)
+            self._slots[slot] = Slot(slot, "unfilled", None, found.rejections, problem)
         elif canonical_key(found.level) not in self._taken:
-            slot = self._slot(search.place, "new", found.level)
-            self._slots[search.place] = replace(slot, rejections=found.rejections)
+            filled = self._slot(slot, "new", found.level)
+            self._slots[slot] = replace(filled, rejections=found.rejections)
 
 
-def _why_unfilled(search: LevelSearch, found: Found) -> str:
-    low, high = (round(100 * end, 1) for end in search.criteria.win_rate.band)
+def _check_searches(searches: Iterable[LevelSearch]) -> None:
+    """The first slot of each stage stands for the rest."""
+    seen = set()
+    for search in searches:
+        criteria, varied = search.criteria, [vary.key for vary in search.vary]
+        asked = search.profile, repr(search.held), search.vary, criteria.needs, criteria.par
+        if asked not in seen:
+            seen.add(asked)
+            try:
+                criteria.check(search.profile.with_settings(search.held), varied)
+                search.check()
+            except InputError as error:
+                raise InputError(f"slot {search.place}: {error}") from None
+
+
+def _stem(level: Level, slot: int) -> str:
+    return level.name.rpartition("-")[0] if slot_of(level) == slot else level.name
+
+
+def _level_for_slot(task: tuple[LevelSearch, WinRateAim]) -> Found:
+    """A level off the curve is picked without games, and is played afterwards for its ranks."""
+    search, aim = task
+    found = find_level(search)
+    if not (level := found.level):
+        return found
+    if not search.criteria.win_rate:
+        played = game_figures(level, aim.player, aim.games, aim.percentiles, aim.rank_step)
+        solved = {key: it for key, it in (level.measured or {}).items() if key != "content"}
+        level = with_figures(level, solved | played)
+    return replace(found, level=with_rules_noted(level, search.profile))
+
+
+def _why_unfilled(criteria: Criteria, found: Found) -> str:
+    asked = []
+    if aim := criteria.win_rate:
+        low, high = (round(100 * end, 1) for end in aim.band)
+        asked.append(f" with a confirmed win rate of {low:g}-{high:g}%")
+    if criteria.par:
+        asked.append(f" at a par of {criteria.par.low}-{criteria.par.high}")
+    if criteria.needs:
+        asked.append(f" only by using {' and '.join(criteria.needs)}")
     advice = _ADVICE.get(found.rejections.most_common(1)[0][0], "Widen the tolerance or vary")
     return (
-        f"none of {found.rejections.total():,} candidates was solvable with a confirmed win rate "
-        f"of {low:g}-{high:g}% ({reasons_text(found.rejections)}). {advice}"
+        f"none of {found.rejections.total():,} candidates was solvable{','.join(asked)} "
+        f"({reasons_text(found.rejections)}). {advice}"
     )
-
-
-def _load_pins(plan: Plan) -> dict[int, Level]:
-    pins: dict[int, Level] = {}
-    slots_by_key: dict[str, int] = {}
-    for slot, path in plan.pins.items():
-        level, *others = load_levels(path)
-        if others:
-            message = f"pin {slot}: {path} holds {1 + len(others)} levels; a slot takes one"
-            raise refusal(message)
-        if (first := slots_by_key.setdefault(canonical_key(level), slot)) != slot:
-            raise InputError(
-                f"pin: slots {first} and {slot} hold the same level, "
-                "up to rotation, reflection and renaming of kinds"
-            )
-        pins[slot] = level
-    return pins

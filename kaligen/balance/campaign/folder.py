@@ -1,5 +1,6 @@
 """The folder that a campaign is written to, and revised in."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 from kaligen.balance.campaign.keeping import slot_of
@@ -8,6 +9,7 @@ from kaligen.engine.level import Level
 from kaligen.formats.json_text import json_line
 from kaligen.formats.level_data import level_to_data
 from kaligen.formats.level_reading import load_levels
+from kaligen.formats.problems import refusal, shown
 from kaligen.formats.replay import replay_to_data
 from kaligen.store.places import Content, OutputFolder, in_the_way
 from kaligen.store.recognition import MARKDOWN, PAGE
@@ -27,6 +29,23 @@ def earlier_levels(folder: OutputFolder) -> list[Level]:
             by_slot[slot_of(level)] = level
     folder.refuse_in_the_way((REPLAYS, PARTIAL_REPLAYS, TABLE, MARKDOWN, PAGE))
     return list(by_slot.values())
+
+
+def edited_levels(folder: OutputFolder) -> list[Level]:
+    """Those of the pack that a designer edits, which may have lost their figures on the way."""
+    packs = [path for path in (folder.path / PACK, folder.path / PARTIAL_PACK) if path.is_file()]
+    if not packs or not (folder.path / TABLE).is_file():
+        raise refusal(f"--remeasure: {folder.path} holds no campaign. Give its folder as --out")
+    folder.refuse_in_the_way((REPLAYS, PARTIAL_REPLAYS, TABLE, MARKDOWN, PAGE))
+    levels = load_levels(packs[0])
+    slots = Counter(map(slot_of, levels))
+    for level in levels:
+        if slot_of(level) is None or slots[slot_of(level)] > 1:
+            raise refusal(
+                f"{packs[0]}: the name {shown(level.name)} does not end in a slot's number of its "
+                "own, as in campaign-17"
+            )
+    return levels
 
 
 def write_campaign(

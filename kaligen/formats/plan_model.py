@@ -1,0 +1,130 @@
+"""The keys of a plan's file."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+from kaligen.engine.level import MAX_MOVES, MAX_POINTS, MECHANICS, Mechanic
+from kaligen.formats.layout import LAYOUTS
+from kaligen.formats.model import Many, Model
+from kaligen.formats.rules import SpawnsChoice
+from kaligen.formats.settings import setting_type
+from kaligen.formats.values import (
+    Choice,
+    Flag,
+    Keyed,
+    Name,
+    Number,
+    Proportion,
+    Ranged,
+    RunSeed,
+    Span,
+    Text,
+    Value,
+    Whole,
+    Words,
+)
+
+MAX_SLOTS = 1000
+NARROWEST_TOLERANCE = 0.005
+
+_SLOT = Whole(1, MAX_SLOTS)
+# They are checked later, where a fault can be given the line of its own key.
+_UNCHECKED_SETTINGS = Keyed("a profile's settings, such as spawn.rate")
+_SYMMETRY = setting_type("board.symmetry")
+
+
+@dataclass(frozen=True)
+class _BySlot(Value):
+    each: Value
+
+    @property
+    def allowed(self) -> str:
+        return f"a mapping from slot numbers to {self.each.allowed}"
+
+    def read(self, value: Any) -> Any:
+        if not isinstance(value, dict):
+            raise self.refuse(value)
+        slots = {_SLOT.read(slot): self.each.read(item) for slot, item in value.items()}
+        if len(slots) < len(value):
+            raise ValueError("duplicate key: a slot is given twice")
+        return dict(sorted(slots.items()))
+
+    def schema(self) -> dict[str, Any]:
+        return {
+            "type": "object",
+            "propertyNames": {"pattern": "^[0-9]+$"},
+            "additionalProperties": self.each.schema(),
+        }
+
+
+class _WinRateCurve(Value):
+    allowed = "win rates from 0 to 1, as a list or by slot, such as {1: 0.95, 30: 0.25}"
+
+    def read(self, value: Any) -> Any:
+        if not value and value != 0:
+            raise self.refuse(value)
+        if isinstance(value, dict):
+            return _BySlot(Proportion()).read(value)
+        return [Proportion().read(rate) for rate in (value if isinstance(value, list) else [value])]
+
+    def schema(self) -> dict[str, Any]:
+        rate = Proportion().schema()
+        listed = {"type": "array", "items": rate, "minItems": 1}
+        return {"anyOf": [rate, listed, _BySlot(Proportion()).schema()]}
+
+
+class StageFile(Model):
+    levels: Annotated[Span[int], Ranged(_SLOT)]
+    """The first and last slot of the stage."""
+    name: Name | None = None
+    """Makes it a chapter, with this title in the report."""
+    profile: Text | None = None
+    """In place of the plan's profile."""
+    set: Annotated[dict[str, Any], _UNCHECKED_SETTINGS] | None = None
+    """Settings held fixed in those slots. Where stages overlap, the later one wins."""
+    vary: Annotated[dict[str, Any], _UNCHECKED_SETTINGS] | None = None
+    """Ranges for those slots, which join the plan's or take their place."""
+    layout: Annotated[Any, LAYOUTS] | None = None
+    """A drawing, a shipped layout's name, a file, or a list of these to take in turn."""
+    symmetry: Annotated[str, _SYMMETRY] | None = None
+    """Of where the targets and knots lie."""
+    needs: Many[Annotated[Mechanic, Choice(*MECHANICS)]] | None = None
+    """Mechanics without which each level is proved unwinnable. It then has fixed spawns."""
+    par: Annotated[Span[int], Ranged(Whole(1, MAX_MOVES))] | None = None
+    """The par that each level must have."""
+    off_curve: Flag | None = None
+    """Whether the levels may have any win rate."""
+
+
+class PlanFile(Model):
+    """An ordered set of levels that follows a difficulty curve."""
+
+    FORMAT: ClassVar[str] = "kali-plan/1"
+
+    name: Name | None = None
+    """The start of each level's name. The default is the file's name."""
+    profile: Text = "normal"
+    """A built-in profile, or a path relative to this file."""
+    levels: Annotated[int, _SLOT] = 30
+    """How many slots there are."""
+    player: Text = "casual"
+    """Whose win rate the curve gives."""
+    spawns: SpawnsChoice | None = None
+    """The default is the profile's."""
+    seed: RunSeed = 0
+    """--seed overrides it."""
+    curve: Annotated[list[float] | dict[int, float], _WinRateCurve()]
+    """Win rates, spread evenly or given by slot, and joined by lines."""
+    tolerance: Annotated[float, Proportion(NARROWEST_TOLERANCE)] = 0.05
+    """How far a level's 99% interval may reach from the curve."""
+    attempts_tolerance: Annotated[float, Proportion(0.01, 0.9)] | None = None
+    """The same, as a share of the attempts per win. If both are given, both hold."""
+    vary: Annotated[dict[str, Any], _UNCHECKED_SETTINGS] | None = None
+    """Settings that the search may change, each with its [low, high]."""
+    stages: Many[StageFile] | None = None
+    pin: Annotated[dict[int, str], _BySlot(Words())] | None = None
+    """Your own level files by slot: measured, never replaced."""
+    ranks: Many[Annotated[float, Number(0, 100)]] | None = None
+    """The percentiles of the player's winning scores at which the rank thresholds lie."""
+    rank_step: Annotated[int, Whole(1, MAX_POINTS)] = 1
+    """Rank thresholds are rounded down to a multiple of this."""
