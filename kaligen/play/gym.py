@@ -1,6 +1,7 @@
 """Kali as a Gymnasium environment: `gymnasium.make("kaligen:Kali-v0")`."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,9 +13,10 @@ from kaligen.engine.level import MAX_SEED, Level
 from kaligen.engine.notation import SPECIAL_TEXT, parse_action, square_name
 from kaligen.engine.seeds import seed_key
 from kaligen.errors import IllegalActionError, InputError, InvalidActionError
+from kaligen.formats.problems import shown, suggestion
 from kaligen.formats.profile import Profile
 from kaligen.generate import generate_levels
-from kaligen.generate.sources import Playable, sources_of
+from kaligen.generate.sources import Playable, Source, pick_levels, sources_of
 from kaligen.play.observation import COUNTER_LIMITS, PLANES, Observation, observe
 from kaligen.play.registration import register_environment
 from kaligen.report.board.layout import single
@@ -30,6 +32,8 @@ except ModuleNotFoundError as error:
 REWARDS = ("win", "score")
 _RENDER_SCALE = 0.5
 _PURPOSE = "gym"
+_UNKNOWN_SEED = -1  # Gymnasium's, once `np_random` has been assigned
+_LEVEL_NUMBERS = 9999
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Episodes:
     """Each episode takes one of the parts at random: a level, or a new level of a profile."""
 
     parts: Sequence[Profile | Level]
+    sources: Sequence[Source] = ()
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -50,6 +55,18 @@ class Episodes:
             return part
         return generate_levels(part, 1, seed, start=episode, purpose=_PURPOSE)[0]
 
+    def picked(self, pick: object) -> Level:
+        """By name, or by number from 1, as `--level` picks."""
+        if isinstance(pick, str | int | np.integer) and not isinstance(pick, bool):
+            with suppress(InputError):
+                found = pick_levels(self.sources, [str(pick)])
+                if len(found) == 1 and len(found[0]) == 1:
+                    return found[0].levels()[0]
+        names = [name for source in self.sources for name in source.names()]
+        allowed = f"the name of one level, such as {shown(names[0])}, or its number from 1"
+        hint = suggestion(pick, names) if isinstance(pick, str) else ""
+        raise InputError(f"options: level: found {pick!r}; allowed: {allowed}{hint}")
+
 
 def _largest(part: Profile | Level) -> tuple[int, int]:
     if isinstance(part, Level):
@@ -59,9 +76,10 @@ def _largest(part: Profile | Level) -> tuple[int, int]:
 
 def open_episodes(source: Playable, settings: Mapping[str, Any]) -> Episodes:
     parts: list[Profile | Level] = []
-    for each in sources_of(source, 1, 0, settings):
+    sources = sources_of(source, 1, 0, settings)
+    for each in sources:
         parts += [each.profile] if each.profile else list(each)
-    return Episodes(parts)
+    return Episodes(parts, sources)
 
 
 class KaliEnv(gymnasium.Env[Observation, np.int64]):
@@ -97,11 +115,20 @@ class KaliEnv(gymnasium.Env[Observation, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
+        """The one option is `level`: a name, or a number from 1."""
+        if unknown := [key for key in options or {} if key != "level"]:
+            raise InputError(f"options: found the key {unknown[0]!r}; allowed: level")
+        pick = (options or {}).get("level")
+        picked = None if pick is None else self._episodes.picked(pick)
         super().reset(seed=seed)
         self._episode = 0 if seed is not None or self._game is None else self._episode + 1
-        # NumPy's generator may change between releases, so only its seed is used.
-        level = self._episodes.level(self.np_random_seed, self._episode)
-        fresh_seed = seed_key(self.np_random_seed, "gym spawns", self._episode) & MAX_SEED
+        # NumPy's generator may change between releases, so only its seed is used, if it has one.
+        seed, episode = self.np_random_seed, self._episode
+        if seed == _UNKNOWN_SEED:
+            seed = int(self.np_random.bit_generator.random_raw())
+            episode = seed % _LEVEL_NUMBERS
+        level = picked or self._episodes.level(seed, episode)
+        fresh_seed = seed_key(seed, "gym spawns", episode) & MAX_SEED
         self._game = Game(level, None if level.spawns == "fixed" else fresh_seed)
         self._illegal_actions = 0
         return self._observe()

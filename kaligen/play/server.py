@@ -1,7 +1,7 @@
 """Serves one session to a browser on this machine, and nothing else to anyone."""
 
+import secrets
 import threading
-from collections import defaultdict
 from collections.abc import Callable
 from socketserver import BaseServer
 from typing import Any
@@ -10,12 +10,10 @@ from flask import Flask, Response, jsonify, request
 from werkzeug.exceptions import BadRequest, Forbidden, HTTPException, UnsupportedMediaType
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
-from kaligen.engine.game import Game
-from kaligen.engine.notation import SPECIAL_TEXT
 from kaligen.errors import InputError, InvalidActionError
+from kaligen.play.page_state import level_states, page_state
 from kaligen.play.session import Session
-from kaligen.report.board.browser import board_data, play_frames, viewer_css, viewer_js
-from kaligen.report.board.position import square_number
+from kaligen.report.board.browser import viewer_css, viewer_js
 from kaligen.report.document import asset
 
 HOST = "127.0.0.1"
@@ -70,30 +68,43 @@ def _add_page(app: Flask) -> None:
 
     add("/", asset("page.html", __package__), "html")
     add("/kali.css", f"{viewer_css()}\n{asset('play.css', __package__)}", "css")
-    add("/kali.js", f"{viewer_js()}\n{asset('play.js', __package__)}", "javascript")
+    scripts = [viewer_js(), *(asset(name, __package__) for name in ("rules.js", "play.js"))]
+    add("/kali.js", "\n".join(scripts), "javascript")
 
 
 def _add_game(app: Flask, session: Session) -> None:
     turn = threading.Lock()
+    # It changes with the game. An order that names another comes from a page that is behind.
+    revision = secrets.token_hex(8)
     orders: dict[str, Callable[[dict[str, Any]], None]] = {
         "move": lambda body: session.play(_action(body)),
         "undo": lambda _: session.undo(),
         "hint": lambda _: session.ask_for_hint(),
         "restart": lambda _: session.restart(),
         "next": lambda _: session.next_level(),
+        "level": lambda body: session.open_level(_level_number(body) - 1),
     }
 
     @app.get("/api/game")
     def get_game() -> dict[str, Any]:
         with turn:
-            return page_state(session)
+            return page_state(session) | {"revision": revision}
+
+    @app.get("/api/levels")
+    def get_levels() -> dict[str, Any]:
+        with turn:
+            return {"levels": level_states(session)}
 
     @app.post(f"/api/<any({', '.join(orders)}):order>")
     def post_order(order: str) -> dict[str, Any]:
+        nonlocal revision
         body = _body()
         with turn:
+            if body.get("revision", revision) != revision:
+                raise InputError("That was not done, because the game had gone on in another tab.")
             orders[order](body)
-            return page_state(session)
+            revision = secrets.token_hex(8)
+            return page_state(session) | {"revision": revision}
 
 
 def _refuse_strangers() -> None:
@@ -122,6 +133,13 @@ def _action(body: dict[str, Any]) -> str:
     return action
 
 
+def _level_number(body: dict[str, Any]) -> int:
+    number = body.get("level")
+    if type(number) is not int:
+        raise BadRequest('choosing a level needs "level", as a number from 1: {"level": 3}')
+    return number
+
+
 def _add_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
     return response
@@ -134,56 +152,3 @@ def _http_error(error: HTTPException) -> tuple[Response, int]:
 def _refusal(error: InputError) -> tuple[Response, int]:
     """400 for what could never be done, and 409 for what cannot be done now."""
     return jsonify(error=str(error)), 400 if isinstance(error, InvalidActionError) else 409
-
-
-def page_state(session: Session) -> dict[str, Any]:
-    game = session.game
-    actions = game.legal_actions()
-    return {
-        "name": game.level.name,
-        "level": session.index + 1,
-        "levels": len(session.starts),
-        "player": session.replays.player,
-        "seed": session.seed,
-        "fresh": session.start.seed is None,
-        "max_moves": game.level.rules.max_moves,
-        "board": board_data(game),
-        "status": game.status,
-        "score": game.score,
-        "moves": game.moves,
-        "chain": game.chain,
-        "specials": game.specials,
-        "destinations": _destinations(actions, game.level.width),
-        "can_special": SPECIAL_TEXT in actions,
-        "last": session.previous and _last_step(session.previous, game.history[-1]),
-        "hint": session.hint,
-        "marks": _marks(session),
-        "saved": session.path and str(session.path),
-        "problem": session.save_problem,
-    }
-
-
-def _marks(session: Session) -> list[str]:
-    marks = {
-        "taken over": session.from_move is not None,
-        "undo used": session.used_undo,
-        "hint used": session.used_hint,
-    }
-    return [mark for mark, applies in marks.items() if applies]
-
-
-def _destinations(actions: list[str], width: int) -> dict[int, list[int]]:
-    reach = defaultdict(list)
-    for action in actions:
-        if action != SPECIAL_TEXT:
-            source, destination = (square_number(name, width) for name in action.split("-"))
-            reach[source].append(destination)
-    return reach
-
-
-def _last_step(before: Game, action: str) -> dict[str, Any]:
-    return {
-        "board": board_data(before),
-        "specials": before.specials,
-        "step": next(play_frames(before.copy(), [action]))[0],
-    }

@@ -1,52 +1,24 @@
-"""One person's sitting: the levels, the game in hand, and its saved replay."""
+"""One person's sitting: the levels, and the game in hand on each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kaligen.engine.game import Game
-from kaligen.engine.level import MAX_SEED, Level
+from kaligen.engine.level import MAX_SEED
 from kaligen.engine.seeds import Seed, seed_key
 from kaligen.errors import InputError
-from kaligen.formats.json_text import json_page
+from kaligen.formats.level_data import content_hash
 from kaligen.formats.limits import MAX_NAME_LENGTH
-from kaligen.formats.quoting import safe_file_name
-from kaligen.formats.replay import Replay, make_replay, replay_to_data
+from kaligen.formats.replay import Replay
 from kaligen.formats.values import Words
+from kaligen.play.attempt import Attempt
+from kaligen.play.replay_folder import Listing, ReplayFolder, SavedGame
 from kaligen.play.starts import Start
 from kaligen.players import load_player
 from kaligen.players.games import choose_action
-from kaligen.store.output import Output
 from kaligen.store.places import check_writable
 
-
-@dataclass(frozen=True, slots=True)
-class ReplayFolder:
-    parent: Path
-    player: str
-
-    @property
-    def folder(self) -> Path:
-        return self.parent / safe_file_name(self.player)
-
-    def free_number(self, level: Level, after: int) -> int:
-        number = after + 1
-        while self._path(level, number).exists():
-            number += 1
-        return number
-
-    def save(self, replay: Replay, *, is_new: bool) -> Path | None:
-        """None for a new game whose number another sitting has taken meanwhile."""
-        path = self._path(replay.level, replay.game or 0)
-        with Output(force=True) as output:
-            file = output.file(path)
-            if is_new and path.exists():
-                return None
-            file.write(json_page(replay_to_data(replay)))
-        return path
-
-    def _path(self, level: Level, number: int) -> Path:
-        return self.folder / f"{safe_file_name(level.name)}-game-{number:03}.json"
+HINT_PLAYER = "planner"
 
 
 def open_replay_folder(parent: Path, player: str) -> ReplayFolder:
@@ -59,106 +31,153 @@ def open_replay_folder(parent: Path, player: str) -> ReplayFolder:
     return replays
 
 
-HINT_PLAYER = "planner"
-
-
 class Session:
-    previous: Game | None
-    """The game before its last action."""
-    hint: str | None
+    """Levels are known by their index in `starts`."""
 
     def __init__(self, starts: Sequence[Start], replays: ReplayFolder, seed: Seed = 0) -> None:
         self.starts = starts
         self.replays = replays
         self.index = 0
+        self.save_problem: str | None = None
         self._run_seed = seed
-        self._attempt = 0
-        self.restart()
+        self._attempts: dict[int, Attempt] = {}
+        self._restarted: set[int] = set()
+        self._unsaved: list[Attempt] = []
+        self._begin()
 
     @property
     def start(self) -> Start:
         return self.starts[self.index]
 
+    @property
+    def attempt(self) -> Attempt:
+        return self._attempts[self.index]
+
+    @property
+    def game(self) -> Game:
+        return self.attempt.game
+
     def restart(self) -> None:
-        level = self.start.level
-        # Counting on from the saved games keeps a later sitting from meeting the same spawns.
-        self._attempt = self.replays.free_number(level, after=self._attempt)
-        self.seed = self._game_seed()
-        taken_over = self.start.taken_over
-        self._set_up(taken_over or ())
-        self.used_undo = self.used_hint = False
-        self.from_move = None if taken_over is None else len(taken_over)
-        self.path: Path | None = None
-        self.save_problem: str | None = None
+        self._restarted.add(self.index)
+        self._begin()
 
     def next_level(self) -> None:
         if self.index + 1 == len(self.starts):
             raise InputError("this is the last level")
-        self.index += 1
-        self._attempt = 0
-        self.restart()
+        self.open_level(self.index + 1, resume=False)
+
+    def open_level(self, index: int, *, resume: bool = True) -> None:
+        """Go to the level's game in hand, which with `resume` may be an earlier sitting's."""
+        if not 0 <= index < len(self.starts):
+            raise InputError(f"there is no level {index + 1}; there are {len(self.starts)}")
+        if resume and (found := self._resumed(index, self.replays.listing())):
+            self._attempts[index] = found
+        self.index = index
+        if index not in self._attempts or self.attempt.is_over:
+            self._begin()
 
     def play(self, action: str) -> None:
-        self._advance(action)
+        self.attempt.play(action)
         self._save()
 
     def undo(self) -> None:
-        if self.previous is None:
+        attempt = self.attempt
+        if attempt.previous is None:
             raise InputError("there is nothing to undo")
-        self._set_up(self.game.history[:-1])
-        self.used_undo = True
-        if self.from_move:
-            self.from_move = min(self.from_move, len(self.game.history))
+        if attempt.is_over and attempt.is_begun:
+            # A result is a fact that `calibrate` counts, so its file stays as it is.
+            self._attempts[self.index] = attempt.branch(self._next_number())
+        self.attempt.undo()
         self._save()
 
     def ask_for_hint(self) -> None:
-        if self.game.status != "playing":
+        attempt = self.attempt
+        if attempt.is_over:
             raise InputError("the game is over, so there is no hint")
         seed = seed_key(self._run_seed, "hint", len(self.game.history))
-        self.hint = choose_action(load_player(HINT_PLAYER), self.game, seed)
-        self.used_hint = True
-        if self.path:
+        attempt.hint = choose_action(load_player(HINT_PLAYER), self.game, seed)
+        attempt.used_hint = True
+        # Where the spawns come again, later games must know of a hint that no move followed.
+        if attempt.is_begun or self.start.seed is not None:
             self._save()
 
-    def _game_seed(self) -> int:
-        if self.start.seed is not None:
-            return self.start.seed
-        level = self.start.level
-        purpose = ("play", self.replays.player, level.name, level.seed, self._attempt)
-        return seed_key(self._run_seed, *purpose) & MAX_SEED
+    def level_to_resume(self) -> int | None:
+        """For a sitting that has not begun: where an earlier one left a game unfinished."""
+        if self._restarted or len(self._attempts) > 1 or self.attempt.is_begun:
+            return None
+        listing = self.replays.listing()
+        times = [listing.last_played(start.level) for start in self.starts]
+        latest = times.index(max(times))
+        return next(
+            (index for index in (latest, self.index) if self._resumed(index, listing)), None
+        )
 
-    def _set_up(self, actions: Sequence[str]) -> None:
-        self.game = Game(self.start.level, self.seed)
-        self.previous = self.hint = None
-        for action in actions[:-1]:
-            self.game.play(action)
-        if actions:
-            self._advance(actions[-1])
+    def moves_in_hand(self, index: int, listing: Listing) -> int | None:
+        """How far the level's unfinished game has come, if it has one."""
+        attempt = self._resumed(index, listing) or self._attempts.get(index)
+        return attempt.game.moves if attempt and attempt.is_begun and not attempt.is_over else None
 
-    def _advance(self, action: str) -> None:
-        before = self.game.copy()
-        self.game.play(action)
-        self.previous = before
-        self.hint = None
+    def saved_games(self, index: int, listing: Listing) -> list[SavedGame]:
+        """The games of this person that began as the level's next would."""
+        start = self.starts[index]
+        return [
+            saved
+            for saved in listing.games(start.level)
+            if saved.replay.player == self.replays.player
+            and content_hash(saved.replay.level) == content_hash(start.level)
+            and start.begins(saved.replay)
+        ]
+
+    def _resumed(self, index: int, listing: Listing) -> Attempt | None:
+        """The level's last saved game if it is unfinished, and this sitting has no other."""
+        own = self._attempts.get(index)
+        if index in self._restarted or (own and own.is_begun):
+            return None
+        games = self.saved_games(index, listing)
+        if not games or games[-1].status != "playing":
+            return None
+        try:
+            attempt = Attempt.resumed(self.starts[index].level, games[-1])
+        except InputError:
+            return None
+        return None if attempt.is_over else attempt
+
+    def _begin(self) -> None:
+        start, number = self.start, self._next_number()
+        level, seed, taken_over = start.level, start.seed, start.taken_over
+        if seed is None:
+            purpose = ("play", self.replays.player, level.name, level.seed, number)
+            seed = seed_key(self._run_seed, *purpose) & MAX_SEED
+        from_move = None if taken_over is None else len(taken_over)
+        self._attempts[self.index] = Attempt(level, seed, number, taken_over or (), from_move)
+        self._inherit_hints()
+
+    def _next_number(self) -> int:
+        # Counting on from the saved games keeps a later sitting from meeting the same spawns.
+        level, last = self.start.level, self._attempts.get(self.index)
+        saved = self.replays.listing().last_number(level)
+        return self.replays.free_number(level, after=max(saved, last.number if last else 0))
+
+    def _inherit_hints(self) -> None:
+        """A hint is as good in every later game that has the same board and the same spawns."""
+        attempt = self.attempt
+        level = attempt.level
+        earlier: list[Replay | Attempt] = [*self._unsaved]
+        earlier += [each.replay for each in self.replays.listing().games(level)]
+        attempt.used_hint = attempt.used_hint or any(
+            (each.seed, each.level.board, each.level.targets)
+            == (attempt.seed, level.board, level.targets)
+            for each in earlier
+            if each.used_hint
+        )
 
     def _save(self) -> None:
-        """A full disk must not end the game: the next action saves all of it again."""
-        level = self.game.level
-        try:
-            replay = make_replay(
-                level,
-                self.seed,
-                self.game.history,
-                player=self.replays.player,
-                game=self._attempt,
-                used_undo=self.used_undo,
-                used_hint=self.used_hint,
-                from_move=self.from_move,
-            )
-            while not (path := self.replays.save(replay, is_new=self.path is None)):
-                self._attempt += 1
-                replay = replace(replay, game=self._attempt)
-            self.path = path
-            self.save_problem = None
-        except (OSError, InputError) as error:
-            self.save_problem = f"The game could not be saved: {error}"
+        """A full disk must not end the game: the next action saves all that is owed."""
+        self._inherit_hints()
+        owed, self._unsaved, self.save_problem = [*self._unsaved, self.attempt], [], None
+        for attempt in dict.fromkeys(owed):
+            try:
+                attempt.save(self.replays)
+            except (OSError, InputError) as error:
+                self._unsaved.append(attempt)
+                self.save_problem = f"The game could not be saved: {error}"

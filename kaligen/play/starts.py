@@ -9,7 +9,7 @@ from kaligen.errors import InputError
 from kaligen.formats.documents import folder_files
 from kaligen.formats.kinds import kind_of
 from kaligen.formats.profile import is_builtin
-from kaligen.formats.replay import play_replay
+from kaligen.formats.replay import Replay, play_replay
 from kaligen.formats.text import missing_file
 from kaligen.generate.sources import Source
 from kaligen.play.recordings import load_recordings
@@ -23,6 +23,16 @@ class Start:
     seed: int | None
     taken_over: tuple[str, ...] | None = None
     """The actions that a recorded game has already played."""
+
+    def begins(self, replay: Replay) -> bool:
+        """Whether a game on this level could have come from this start."""
+        if self.seed not in (None, replay.seed):
+            return False
+        if self.taken_over is None or replay.from_move is None:
+            return self.taken_over is None and replay.from_move is None
+        # An undo can reach back into the recording.
+        kept = replay.from_move if replay.used_undo else None
+        return replay.moves[: replay.from_move] == self.taken_over[:kept]
 
 
 def level_start(level: Level, game_seed: int | None = None) -> Start:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
+from itertools import dropwhile, takewhile
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 if TYPE_CHECKING:
@@ -84,6 +85,15 @@ class Table:
             all(_NUMBER.match(row[column].text) for row in cells)
             for column in range(len(self.columns))
         ]
+
+    def name_column(self) -> int | None:
+        """The column of words that best tells the rows apart, of those before the figures."""
+        numeric, cells = self.numeric(), self.cells()
+        after_numbering = dropwhile(numeric.__getitem__, range(len(numeric)))
+        words = list(takewhile(lambda column: not numeric[column], after_numbering))
+        if not words or words[-1] == len(numeric) - 1:
+            return None
+        return max(words, key=lambda column: len({row[column].text for row in cells}))
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from kaligen.formats.replay import TurningPoint, make_replay, replay_from_data, replay_to_data
+from tests.play.boards import WINNING_MOVES, rescored
 from tests.support import CASES, read_cases
 
 
@@ -60,3 +62,30 @@ def test_a_page_needs_an_html_name_and_force_to_replace(kaligen):
     assert "must end in .html" in kaligen("replay", file, "--out", "a.png", status=2).stderr
     kaligen("replay", file, "--out", "a.html")
     assert "--force" in kaligen("replay", file, "--level", 1, "--out", "a.html", status=2).stderr
+
+
+TURNING = {"action": 2, "before": 0.8, "after": 0.25, "better": "b1-c1", "adviser": "planner"}
+
+
+def test_a_turning_point_is_stored_and_marked(kaligen):
+    replay = make_replay(rescored(), 7, WINNING_MOVES, turning_point=TurningPoint(**TURNING))
+    assert replay_from_data(replay_to_data(replay)) == replay
+    shown = kaligen("replay", write("r.jsonl", replay_to_data(replay))).stdout
+    assert "4,020  <- turning point" in shown
+    assert "action 2, b1-e5, took the chance of winning from 80% to 25%. planner would" in shown
+    assert "include 2,000 for the win and 800 for spare moves" in shown
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"action": 3}, "turning_point.action: there is no action 3"),
+        ({"action": 0}, "turning_point.action"),
+        ({"better": "up"}, "turning_point.better"),
+        ({"better": "special"}, "turning_point.better: special is illegal"),
+        ({"after": 7}, "turning_point.after"),
+    ],
+)
+def test_a_turning_point_that_cannot_be_is_refused(kaligen, change, message):
+    file = write("r.jsonl", read_cases("rules")[0] | {"turning_point": TURNING | change})
+    assert message in kaligen("replay", file, "--out", "a.html", status=2).stderr

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from kaligen.formats.problems import printable
-from kaligen.report.document import Report, Section
+from kaligen.report.document import Finding, Mention, Report, Section
 from kaligen.report.page import page as page_text
 from kaligen.report.run.explorer import explorer
 from kaligen.report.wording import percent
@@ -118,3 +118,46 @@ def test_the_table_rounds_as_the_rest_of_the_page_does(tmp_path, visit):
     (tmp_path / "report.html").write_text(page_text(report), encoding="utf-8")
     cells = visit(tmp_path / "report.html").locator("#level-table td:nth-child(3)")
     assert cells.all_text_contents() == [percent(won / 40) for won in wins]
+
+
+def test_back_returns_to_the_filter_the_order_and_the_replay(run, visit):
+    page = visit(run / "report.html")
+    page.get_by_label("Show").select_option("replays")
+    page.locator("#level-table th").get_by_role("button", name="greedy").click()
+    open_level(page, "plain")
+    page.get_by_role("button", name="Solution").click()
+    shown, name = names_shown(page), page.inner_text("#level-name")
+    page.goto("about:blank")
+    page.go_back()
+    assert page.input_value("#level-search") == "plain"
+    assert page.input_value("#level-kind") == "replays"
+    assert (names_shown(page), page.inner_text("#level-name")) == (shown, name)
+    assert page.inner_text("#level-views [aria-pressed=true]") == "Solution"
+
+
+def test_on_a_phone_names_stay_in_sight_and_a_replay_opens_below_the_heading(run, visit):
+    page = visit(run / "report.html", width=400, height=700)
+    page.locator("#levels .scrolls").evaluate("(it) => it.scrollTo(1000, 0)")
+    assert page.locator("#level-table tbody button").first.bounding_box()["x"] > 0
+    open_level(page, NAMES[0])
+    page.get_by_role("button", name="Solution").click()
+    head, board = (page.locator(it).bounding_box() for it in (".level-head", "#level .kali-board"))
+    assert head["y"] + head["height"] <= board["y"] < 700 - board["height"]
+
+
+def test_the_sort_parts_ties_as_the_findings_do_and_their_names_open_levels(tmp_path, visit):
+    source = source_of([10, 10, 30, 10, 30], 40)
+    for tally in source.tallies.values():
+        tally.levels["squares_left"] = [50, 70, 20, 60, 20]
+    mentions = [Mention("level-2", 0, 1), Mention("<gone>", 0, 9)]
+    finding = Finding("The hardest is level-2, not level-22 or <gone>.", mentions=mentions)
+    report = Report("", "", [finding], [Section("", [explorer(run_of(source))])])
+    (tmp_path / "report.html").write_text(page_text(report), encoding="utf-8")
+    page = visit(tmp_path / "report.html")
+    order = [source.level_names[index] for index in source.hardest_first()]
+    for expected in (order, order[::-1]):
+        page.locator("#level-table th:nth-child(3) button").click()
+        assert names_shown(page) == expected
+    assert page.inner_text(".findings li") == finding.text
+    page.get_by_role("link").click()
+    assert page.inner_text("#level-name") == order[0] == "level-2"

@@ -1,16 +1,25 @@
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from kaligen.formats.replay import make_replay, play_replay, replay_from_data, replay_to_data
+from kaligen.formats.replay import (
+    TurningPoint,
+    make_replay,
+    play_replay,
+    replay_from_data,
+    replay_to_data,
+)
 from kaligen.report.board.svg import board_svg
-from tests.play.boards import AWKWARD_NAME, WINNING_MOVES, two_targets
+from tests.play.boards import AWKWARD_NAME, WINNING_MOVES, rescored, two_targets
 from tests.support import read_cases
 
 DRAWN = """[...document.querySelectorAll(".kali-viewer .kali-layers use")].map(
     (use) => ["href", "x", "y"].map((name) => use.getAttribute(name).replace("#kali-", "#")))"""
+OUTLINES = """[...new Set([...document.querySelectorAll(".kali-viewer .kali-layers > path")].map(
+    (path) => path.getAttribute("d")))]"""
 
 
 @pytest.fixture
@@ -39,7 +48,9 @@ def press(page, name):
 
 
 def test_replays_end_on_their_stored_result_drawn_as_the_svg_draws_it(watch):
-    replays = [replay_from_data(case) for case in read_cases("edges") + read_cases("replays")[::12]]
+    cases = read_cases("edges") + read_cases("replays")[::24]
+    cases += read_cases("gaps")[1::10] + read_cases("scores")[::10]
+    replays = list(map(replay_from_data, cases))
     page = watch(*replays)
     for index, replay in enumerate(replays):
         page.select_option("select", index=index)
@@ -50,6 +61,10 @@ def test_replays_end_on_their_stored_result_drawn_as_the_svg_draws_it(watch):
         assert shown == [f"{value:,}" for value in (*wanted, stored["specials"])]
         in_svg = re.findall(r'<use href="(.+?)" x="(\d+)" y="(\d+)"', board_svg(game))
         assert page.evaluate(DRAWN) == list(map(list, in_svg))
+        top, *papers = page.evaluate(OUTLINES)
+        assert f'd="{top}"' in board_svg(game) and all(d in board_svg(game) for d in papers)
+        assert len(papers) == stored["targets_left"]
+        assert page.inner_text("[data-points=score] td:last-child") == f"{stored['score']:,}"
 
 
 def test_each_step_shows_what_it_did(watch, eventful):
@@ -103,3 +118,35 @@ def test_it_fits_a_phone_with_names_as_text_and_its_themes_key(watch, eventful, 
     assert page.locator("h1").inner_text() == AWKWARD_NAME
     assert "<i>me" in page.locator(".subtitle").inner_text()
     assert "Hemming" in page.locator(".replay-key").inner_text()
+
+
+def test_a_win_shows_its_bonuses_and_rank_only_at_its_end(watch):
+    page = watch(make_replay(rescored(), 7, WINNING_MOVES))
+    assert page.locator(".kali-earned").count() == 0
+    page.keyboard.press("End")
+    caption = page.inner_text(".kali-caption")
+    assert "Link 2 of a chain adds 120." in caption and "Spare moves add 800." in caption
+    assert page.locator(".kali-earned").all_inner_texts() == ["★ 2,000", "★★ 4,000"]
+
+
+def test_the_turning_point_shows_both_moves_on_the_position_before_it(watch, eventful):
+    point = TurningPoint(2, 0.8, 0.25, "b1-c1", 0.9, "<b>planner")
+    page = watch(replace(eventful, turning_point=point))
+    arrows = page.locator(".kali-marks :is(.kali-played, .kali-better)")
+    assert arrows.count() == 0
+    press(page, "Go to the turning point")
+    assert (arrows.count(), figure(page, "moves")) == (2, "1")
+    assert "<b>planner would have played b1-c1, for 90%." in page.inner_text(".kali-turning")
+
+
+def test_the_arrows_work_the_replay_that_was_picked_and_back_returns_to_it(watch, eventful):
+    page = watch(eventful, make_replay(rescored(), 7, WINNING_MOVES), eventful)
+    page.focus("select")
+    for key in ("ArrowDown", "ArrowRight"):
+        page.keyboard.press(key)
+    picked = page.locator("select").evaluate
+    assert (picked("(list) => list.selectedIndex"), figure(page, "score")) == (1, "100")
+    page.goto("about:blank")
+    page.go_back()
+    assert picked("(list) => list.selectedIndex") == 1
+    assert page.inner_text(".kali-caption") == "This game has 2 actions."

@@ -31,3 +31,10 @@ def two_targets(**changes):
 
 
 WINNING_MOVES = ("f2-d2", "b1-e5")
+
+
+def rescored(**changes):
+    """WINNING_MOVES score 100 and 1,000, 120 for the link, 2,000 for the win and 800 for moves."""
+    level = quick_win(**{"ranks": (2000, 4000, 5000), **changes})
+    rules = {"move_cost": 0, "win": 2000, "spare_move": 100, "chain": "flat", "link": 120}
+    return replace(level, rules=replace(level.rules, max_moves=10, **rules))

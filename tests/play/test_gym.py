@@ -8,9 +8,11 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from kaligen.engine.game import Game
 from kaligen.errors import InputError
-from kaligen.play.observation import PLANES
+from kaligen.formats.profile import load_profile
+from kaligen.generate import generate_levels
+from kaligen.play.observation import PLANES, observe
 from kaligen.play.registration import register_environment
-from tests.play.boards import WINNING_MOVES, quick_win, two_targets
+from tests.play.boards import SHAPED, WINNING_MOVES, quick_win, rescored, two_targets
 from tests.support import CASES, ROOT, run_python
 
 SIZES = {"board.width": [6, 9], "board.height": [6, 7], "targets.count": 1}
@@ -103,3 +105,47 @@ def test_the_example_in_the_docs_runs(tmp_path):
 def test_the_id_is_found_when_kaligen_was_imported_first():
     code = "import kaligen, gymnasium, kaligen.play.gym; gymnasium.make('kaligen:Kali-v0')"
     run_python("-W", "error::UserWarning", "-c", code)
+
+
+def test_the_score_reward_has_the_bonuses_of_a_win():
+    env = make(source=rescored(), reward="score")
+    env.reset(seed=0)
+    assert [env.step(env.unwrapped.action_number(move))[1] for move in WINNING_MOVES] == [100, 3920]
+
+
+def test_a_gap_is_off_the_table():
+    env = make(source=SHAPED, render_mode="rgb_array").unwrapped
+    observation, info = env.reset(seed=0)
+    assert np.argwhere(observation["board"].sum(0) == 0).tolist() == [[0, 0], [0, 4], [1, 2]]
+    assert not info["action_mask"][env.action_number("b2-c2")]
+    assert env.step(env.action_number("b2-c2"))[4]["illegal"]
+    assert env.render()[96, 146].tolist() == [255] * 3
+
+
+@pytest.mark.parametrize("pick", ["normal-0003", 3, np.int64(3)])
+def test_an_option_picks_the_level_that_generate_writes(pick):
+    level = generate_levels(load_profile("normal"), 3)[2]
+    for source in ("normal", [quick_win(), SHAPED, level]):
+        observation, info = make(source=source).reset(seed=8, options={"level": pick})
+        assert info["level"] == "normal-0003"
+        assert data_equivalence(observation, observe(Game(level), observation["board"].shape[1:]))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"levle": 1}, "levle"), ({"level": "shapd"}, "shaped"), ({"level": 2}, "found 2")],
+)
+def test_an_unknown_option_or_level_is_an_error(options, message):
+    with pytest.raises(InputError, match=message):
+        make(source=SHAPED).reset(options=options)
+
+
+def test_an_assigned_generator_decides_the_episodes():
+    env = make()
+
+    def episodes(seed):
+        env.np_random = np.random.default_rng(seed)
+        return [env.reset()[0]["board"].tobytes() for _ in range(2)]
+
+    assert episodes(1) == episodes(1)
+    assert len({*episodes(1), *episodes(2)}) == 4

@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
 from kaligen.formats.replay import load_replays, play_replay
 from kaligen.play.server import make_app
 from kaligen.play.session import Session, open_replay_folder
 from kaligen.play.starts import Start, level_start
-from tests.play.boards import AWKWARD_NAME, WINNING_MOVES, quick_win, two_targets
+from tests.play.boards import AWKWARD_NAME, WINNING_MOVES, quick_win, rescored, two_targets
 
 ADDRESS = "http://127.0.0.1:5000"
 
@@ -169,3 +171,130 @@ def test_orders_need_a_post_of_json(table):
     assert table.open("/api/restart").status_code == 405
     assert table.open("/api/restart", method="POST", data="{}").status_code == 415
     assert "nothing to undo" in table.post("undo", status=409)["error"]
+
+
+def endings(table):
+    return [(replay.result["status"], replay.used_undo) for replay in table.saved()]
+
+
+def test_the_points_are_told_by_cause_and_the_rank_at_a_win(tmp_path):
+    table = Table(tmp_path, level_start(rescored()))
+    assert table.play(WINNING_MOVES[0])["rank"] is None
+    state = table.play(WINNING_MOVES[1])
+    last = {"target": 1000, "chain": 120, "win": 2000, "spare_moves": 800}
+    assert (state["last"]["scored"], state["scored"]) == (last, last | {"group": 100})
+    assert (state["score"], state["rank"]) == (4020, 2)
+    assert table.post("undo")["scored"] == {"group": 100}
+
+
+@pytest.mark.parametrize(("limit", "status"), [(1, "timeout"), (2, "won")])
+def test_undo_after_the_end_leaves_the_result_and_starts_a_marked_file(tmp_path, limit, status):
+    level = quick_win()
+    table = Table(
+        tmp_path, level_start(replace(level, rules=replace(level.rules, max_moves=limit)))
+    )
+    table.play(*WINNING_MOVES[:limit])
+    (first,) = table.replays.folder.iterdir()
+    finished = first.read_bytes()
+    table.post("undo")
+    assert endings(table) == [(status, False), ("playing", True)]
+    table.play(WINNING_MOVES[limit - 1])
+    table.post("undo")
+    assert endings(table) == [(status, False), (status, True), ("playing", True)]
+    assert first.read_bytes() == finished
+
+
+def test_a_result_that_could_not_be_saved_is_saved_with_the_next_game(table):
+    table.replays.folder.write_text("in the way", encoding="utf-8")
+    table.play(*WINNING_MOVES)
+    table.post("next")
+    table.replays.folder.unlink()
+    table.play("f2-f1")
+    assert sorted(endings(table)) == [("playing", False), ("won", False)]
+
+
+@pytest.mark.parametrize("order", ["move", "undo", "hint", "restart", "next", "level"])
+def test_an_order_from_a_page_that_is_behind_is_refused(table, order):
+    behind = table.state()["revision"]
+    now = table.post("move", action="f2-d2", revision=behind)
+    refusal = table.post(order, status=409, action="b1-e5", level=2, revision=behind)
+    assert "another tab" in refusal["error"] and table.state() == now
+
+
+def test_a_game_in_hand_waits_while_another_level_is_played(table):
+    left = table.play("f2-f1")
+    table.post("next")
+    table.play(*WINNING_MOVES)
+    assert [each["in_hand"] for each in table.open("/api/levels").json["levels"]] == [1, 2]
+    back = table.post("level", level=1)
+    assert back | {"revision": ""} == left | {"revision": ""}
+
+
+@pytest.mark.parametrize(("level", "status"), [(0, 409), (3, 409), ("1", 400), (True, 400)])
+def test_a_level_that_is_not_there_is_refused(table, level, status):
+    assert "level" in table.post("level", status=status, level=level)["error"]
+
+
+def test_a_later_sitting_resumes_the_game_in_its_own_file(tmp_path):
+    starts = level_start(two_targets()), level_start(rescored())
+    first = Table(tmp_path, *starts)
+    first.post("next")
+    left = first.play(WINNING_MOVES[0])
+    second = Table(tmp_path, *starts)
+    assert second.state()["resume"] == 2
+    assert second.post("level", level=2) | {"revision": ""} == left | {"revision": ""}
+    second.play(WINNING_MOVES[1])
+    assert endings(second) == [("won", False)]
+    third = Table(tmp_path, *starts)
+    assert third.state()["resume"] is None
+    won = third.open("/api/levels").json["levels"][1]
+    assert (won["best"], won["rank"], won["in_hand"]) == (4020, 2, None)
+
+
+def test_only_a_sound_game_of_the_same_level_and_stream_is_resumed(tmp_path):
+    level = quick_win()
+    table = Table(tmp_path, level_start(level, 5))
+    saved = table.play("f2-f1")["saved"]
+
+    def resumes(start):
+        return Table(tmp_path, start).state()["resume"] == 1
+
+    assert resumes(level_start(level, 5))
+    assert not resumes(level_start(level, 6))
+    assert not resumes(level_start(rescored(), 5))
+    assert not resumes(Start(level, 5, ("f2-f1",)))
+    file = tmp_path / saved
+    for broken in (file.read_text("utf-8").replace("f2-f1", "a1-a1"), "{", ""):
+        file.write_text(broken, encoding="utf-8")
+        assert not resumes(level_start(level, 5))
+
+
+def test_a_game_that_was_given_up_is_not_resumed(table):
+    table.play("f2-f1")
+    assert table.post("restart")["resume"] is None
+    assert table.post("level", level=1)["moves"] == 0
+
+
+def test_two_sittings_that_resume_one_game_cannot_undo_its_result(tmp_path):
+    first = Table(tmp_path, level_start(quick_win()))
+    first.play(WINNING_MOVES[0])
+    second = Table(tmp_path, level_start(quick_win()))
+    second.post("level", level=1)
+    first.play(WINNING_MOVES[1])
+    second.play("b1-c1")
+    assert endings(first) == [("won", False), ("playing", True)]
+
+
+@pytest.mark.parametrize(("spawns", "game_seed"), [("fixed", None), ("fresh", 3)])
+@pytest.mark.parametrize("new_sitting", [False, True])
+def test_a_hint_marks_every_later_game_on_the_same_spawns(tmp_path, spawns, game_seed, new_sitting):
+    start = level_start(quick_win(spawns=spawns), game_seed)
+    table = Table(tmp_path, start)
+    table.post("hint")
+    if new_sitting:
+        table = Table(tmp_path, start)
+    else:
+        table.post("restart")
+    table.play(*WINNING_MOVES)
+    assert (table.saved()[-1].result["status"], table.saved()[-1].used_hint) == ("won", True)
+    assert Table(tmp_path, level_start(start.level, 4)).state()["marks"] == []

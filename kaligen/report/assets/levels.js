@@ -10,14 +10,19 @@
   const data = JSON.parse(byId("level-data").textContent);
   const players = data.players.map(([name, colour]) => ({ name, colour }));
   const levels = data.rows.map(readLevel);
+  const byPlace = new Map(levels.map((level) => [level.place, level]));
+  const kept = Kali.kept("levels");
+  // What the reader has chosen: the filters by their ids, `sort`, `first`, `level` and `view`.
+  const chosen = { ...kept.get() };
+  const choose = (changes) => kept.set(Object.assign(chosen, changes));
 
-  function readLevel([source, index, name, verdict, reason, numbers]) {
+  function readLevel([source, index, name, verdict, reason, numbers, left]) {
     const figures = players.map((_, player) =>
       Object.fromEntries(FIGURES.map((key, at) => [key, numbers[player * FIGURES.length + at]])),
     );
     const rate = total(figures.map((each) => each.won)) / (data.games * players.length);
-    const detail = data.details[`${source}:${index}`];
-    return { source, index, name, verdict, reason, figures, rate, detail };
+    const place = `${source}:${index}`;
+    return { place, source, index, name, verdict, reason, figures, rate, left, detail: data.details[place] };
   }
 
   function total(numbers) {
@@ -65,6 +70,7 @@
       isText: true,
       key: (level) => level.name,
       show: (level) => [button(null, level.name)],
+      tone: () => "level-name",
     },
     data.sources.length > 1 && {
       title: ["Source"],
@@ -75,11 +81,13 @@
     ...players.map(({ name, colour }, player) => ({
       title: [dot(colour), name],
       key: (level) => level.figures[player].won,
+      isPooled: players.length === 1,
       show: ({ figures }) => [percent(figures[player].won / data.games), bar(figures[player], colour)],
     })),
     players.length > 1 && {
       title: ["All players"],
       key: (level) => level.rate,
+      isPooled: true,
       show: (level) => [percent(level.rate)],
     },
     { title: ["Mean score"], key: meanScore, show: (level) => [number(Math.round(meanScore(level)) || 0)] },
@@ -105,16 +113,20 @@
   };
 
   const table = byId("level-table");
+  const FILTERS = ["level-search", "level-source", "level-kind"];
   let sorted = levels;
-  let first = 0;
 
-  function sortBy(column, heading) {
-    const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-    for (const other of heading.parentNode.children) other.removeAttribute("aria-sort");
-    heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+  function sortBy(at, sign) {
+    const column = columns[at];
+    [...table.tHead.rows[0].cells].forEach((cell, index) => {
+      if (index === at) cell.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+      else cell.removeAttribute("aria-sort");
+    });
     const compare = (a, b) => (typeof a === "string" ? alphabet.compare(a, b) : a - b);
-    sorted = [...levels].sort((a, b) => sign * compare(column.key(a), column.key(b)));
-    showRows(0);
+    // Equal win rates fall as they do in the findings and in the table of the hardest levels.
+    const tie = (a, b) => (column.isPooled ? b.left - a.left || a.source - b.source || a.index - b.index : 0);
+    sorted = [...levels].sort((a, b) => sign * (compare(column.key(a), column.key(b)) || tie(a, b)));
+    choose({ sort: [at, sign] });
   }
 
   function showRows(start) {
@@ -127,7 +139,8 @@
         (source === "" || level.source === Number(source)) &&
         isOfKind(level),
     );
-    first = start;
+    const first = start < shown.length ? start : 0;
+    choose({ first, ...Object.fromEntries(FILTERS.map((id) => [id, byId(id).value])) });
     const end = Math.min(first + PAGE_SIZE, shown.length);
     table.tBodies[0].replaceChildren(...shown.slice(first, end).map(levelRow));
     byId("level-count").textContent = shown.length
@@ -144,9 +157,13 @@
     return make("tr", { onclick: () => openLevel(level) }, ...cells);
   }
 
-  function heading(column) {
+  function heading(column, at) {
     const node = make("th", { className: column.isText ? "" : "number", scope: "col" });
-    node.append(button(() => sortBy(column, node), ...column.title));
+    const sort = () => {
+      sortBy(at, node.getAttribute("aria-sort") === "ascending" ? -1 : 1);
+      showRows(0);
+    };
+    node.append(button(sort, ...column.title));
     return node;
   }
 
@@ -154,7 +171,10 @@
 
   const dialog = byId("level");
 
-  function openLevel(level) {
+  let viewer = null;
+
+  function openLevel(level, view = 0) {
+    choose({ level: level.place });
     const verdict = level.verdict && [level.verdict, level.reason].filter(Boolean).join(": ");
     byId("level-name").textContent = level.name;
     byId("level-facts").textContent = [
@@ -163,10 +183,11 @@
       verdict,
     ].filter(Boolean).join(" \u00b7 ");
     showFigures(level);
+    showCauses(level);
     byId("level-views").replaceChildren(...(level.detail ? viewGroups(level) : []));
     dialog.showModal();
     dialog.scrollTop = 0;
-    if (level.detail) byId("level-views").querySelector("button").click();
+    if (level.detail) (viewButtons()[view] ?? viewButtons()[0]).click();
     else clearView("This level's board and replays were left out, to keep the page small.");
   }
 
@@ -183,11 +204,27 @@
         number(each.moves / 10, 1),
       ];
       const rate = cell("number", `${percent(each.won / data.games)} (${range(each)})`, bar(each, colour));
-      return make("tr", {}, cell("", dot(colour), name), rate, ...texts.map((text) => cell("number", text)));
+      return make("tr", {}, cell("row-name", dot(colour), name), rate, ...texts.map((text) => cell("number", text)));
     });
     const figures = byId("level-figures");
-    figures.tHead.replaceChildren(make("tr", {}, make("th", {}, "Player"), ...headings));
+    figures.tHead.replaceChildren(make("tr", {}, make("th", { className: "row-name" }, "Player"), ...headings));
     figures.tBodies[0].replaceChildren(...rows);
+  }
+
+  // Only the causes that some game of this level had.
+  function showCauses(level) {
+    const counts = level.detail?.causes ?? [];
+    const shown = data.causes.map((_, cause) => cause).filter((cause) => counts.some((own) => own[cause]));
+    const losers = players.map((player, at) => [player, counts[at] ?? []]).filter(([, own]) => total(own));
+    const headings = losers.map(([{ name, colour }]) => make("th", { className: "number" }, dot(colour), name));
+    const row = (title, text) => make("tr", {}, cell("long", title), ...losers.map(([, own]) => cell("number", text(own))));
+    const causes = byId("level-causes");
+    causes.parentNode.hidden = !shown.length;
+    causes.tHead.replaceChildren(make("tr", {}, make("th", {}, "Why games were lost"), ...headings));
+    causes.tBodies[0].replaceChildren(
+      ...shown.map((cause) => row(data.causes[cause], (own) => percent(own[cause] / total(own)))),
+      row("Lost games", (own) => number(total(own))),
+    );
   }
 
   function viewGroups(level) {
@@ -202,7 +239,7 @@
     const games = replays.map((replay) => {
       const colour = replay.game !== null && players.find(({ name }) => name === replay.player)?.colour;
       const label = colour ? [dot(colour), `${replay.player}: ${replay.why}`] : ["Solution"];
-      return choice(() => showReplay(replay), ...label);
+      return choice(() => showReplay(replay, board), ...label);
     });
     return [
       make("span", {}, make("b", {}, "Board"), ...stills),
@@ -210,17 +247,19 @@
     ];
   }
 
+  const viewButtons = () => [...byId("level-views").querySelectorAll("button")];
+
   function choice(show, ...label) {
     const node = button(() => {
-      for (const each of byId("level-views").querySelectorAll("button")) {
-        each.setAttribute("aria-pressed", each === node);
-      }
+      for (const each of viewButtons()) each.setAttribute("aria-pressed", each === node);
+      choose({ view: viewButtons().indexOf(node) });
       show();
     }, ...label);
     return node;
   }
 
   function clearView(caption) {
+    viewer = null;
     byId("level-caption").textContent = caption;
     for (const id of ["level-board", "level-key", "level-replay"]) byId(id).replaceChildren();
   }
@@ -237,18 +276,47 @@
     showBoard(board, `Of the ${games} that ${player} lost, the share that left each target square unfilled.`, heat);
   }
 
-  function showReplay({ player, game, seed, frames }) {
+  function showReplay({ player, game, seed, frames }, board) {
     const who = game === null ? "The solver, which sees the spawns to come" : `Game ${game} of ${player}`;
     clearView(`${who}, on seed ${seed}.`);
-    Kali.replayViewer(byId("level-replay"), frames);
-    byId("level-replay").querySelector(".kali-viewer").focus();
+    viewer = Kali.replayViewer(byId("level-replay"), { ...frames, board });
+    viewer.node.focus({ preventScroll: true });
+    // The heading stays put, and its height depends on the name.
+    dialog.style.scrollPaddingTop = `${dialog.querySelector(".level-head").offsetHeight + 8}px`;
+    const fits = viewer.node.offsetHeight < dialog.clientHeight - parseFloat(dialog.style.scrollPaddingTop);
+    viewer.node.scrollIntoView({ block: fits ? "nearest" : "start" });
+  }
+
+  // A level that the table left out stays plain text.
+  for (const link of document.querySelectorAll("a[data-level]")) {
+    const level = byPlace.get(link.dataset.level);
+    if (!level) continue;
+    link.href = "#levels";
+    link.onclick = (event) => {
+      event.preventDefault();
+      openLevel(level);
+    };
   }
 
   table.tHead.append(make("tr", {}, ...columns.map(heading)));
-  for (const id of ["level-search", "level-source", "level-kind"]) byId(id).oninput = () => showRows(0);
-  byId("level-previous").onclick = () => showRows(first - PAGE_SIZE);
-  byId("level-next").onclick = () => showRows(first + PAGE_SIZE);
-  dialog.onclose = () => clearView("");
+  for (const id of FILTERS) {
+    const control = byId(id);
+    control.value = chosen[id] ?? control.value;
+    // The page may have been written anew since the choice was made.
+    if (control.selectedIndex === -1) control.selectedIndex = 0;
+    control.oninput = () => showRows(0);
+  }
+  byId("level-previous").onclick = () => showRows(chosen.first - PAGE_SIZE);
+  byId("level-next").onclick = () => showRows(chosen.first + PAGE_SIZE);
+  dialog.onclose = () => {
+    if (dialog.open) return;
+    clearView("");
+    choose({ level: null });
+  };
   dialog.onclick = (event) => event.target === dialog && dialog.close();
-  showRows(0);
+  // Wherever the focus is in the dialog, the viewer's keys work the replay.
+  dialog.onkeydown = (event) => event.defaultPrevented || viewer?.onKey(event);
+  if (columns[chosen.sort?.[0]]) sortBy(...chosen.sort);
+  showRows(chosen.first ?? 0);
+  if (byPlace.has(chosen.level)) openLevel(byPlace.get(chosen.level), chosen.view);
 })();

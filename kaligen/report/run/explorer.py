@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from kaligen.formats.problems import printable
 from kaligen.formats.replay import Replay
+from kaligen.measure.losses import CAUSE_WORDS, CAUSES
 from kaligen.report.board.browser import board_data, replay_frames, viewer_css, viewer_js
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Widget, asset
@@ -49,6 +50,7 @@ def explorer(run: Run, share: float = 1) -> Widget:
         "games": run.games,
         "players": [[printable(name), it] for name, it in player_colours(run.players).items()],
         "sources": [printable(source.name) for source in run.sources],
+        "causes": [CAUSE_WORDS[cause].capitalize() for cause in CAUSES],
         "rows": [rows[place] for place in sorted(rows)],
         "details": {f"{source}:{index}": it for (source, index), it in details.items()},
     }
@@ -94,6 +96,11 @@ def _level_figures(source: SourceRun) -> NDArray[np.int64]:
 
 def _rows(run: Run, room: _Room) -> dict[LevelKey, list[Any]]:
     figures = [_level_figures(source) for source in run.sources]
+    # The target squares left unfilled, by which `hardest_first` parts equal win rates.
+    left = [
+        np.sum([tally.levels["squares_left"] for tally in source.tallies.values()], 0)
+        for source in run.sources
+    ]
     rows = {}
     for number, index in _most_telling_first(run):
         source = run.sources[number]
@@ -102,7 +109,8 @@ def _rows(run: Run, room: _Room) -> dict[LevelKey, list[Any]]:
         # A solved level's reason tells little, so it comes only with a board.
         is_told = found and (found.verdict != "solved" or index in source.boards)
         verdict, reason = found.verdict if found else "", found.reason if found and is_told else ""
-        row = [number, index, name, verdict, printable(reason), figures[number][index].tolist()]
+        numbers = [figures[number][index].tolist(), int(left[number][index])]
+        row = [number, index, name, verdict, printable(reason), *numbers]
         if not room.take(row):
             break
         rows[number, index] = row
@@ -133,6 +141,7 @@ def _add_replays(run: Run, details: dict[LevelKey, dict[str, Any]], room: _Room)
             # Checked first, so that a game too long to fit is not played for nothing.
             if (len(kept.moves) + 20) * _LEAST_ACTION_SIZE < room.left:
                 frames = replay_frames(Replay(source.boards[index], kept.seed, kept.moves))
+                del frames["board"]  # The level has it already.
                 if room.take(replay := {**_caption(kept), "frames": frames}):
                     detail["replays"].append(replay)
 

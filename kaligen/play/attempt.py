@@ -1,0 +1,93 @@
+"""One game that a person plays, and the file that it is saved in."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Self
+
+from kaligen.engine.game import Game
+from kaligen.engine.level import Level
+from kaligen.formats.replay import Replay
+from kaligen.play.replay_folder import ReplayFolder, SavedGame
+
+
+class Attempt:
+    previous: Game | None
+    """The game before its last action."""
+    hint: str | None
+    totals: Counter[str]
+    """The points so far, by the causes of `Step.scored`."""
+
+    def __init__(
+        self, level: Level, seed: int, number: int, actions: Sequence[str], from_move: int | None
+    ) -> None:
+        self.level = level
+        self.seed = seed
+        self.number = number
+        self.from_move = from_move
+        self.used_undo = self.used_hint = False
+        self.saved: SavedGame | None = None
+        self._set_up(actions)
+
+    @classmethod
+    def resumed(cls, level: Level, saved: SavedGame) -> Self:
+        replay = saved.replay
+        attempt = cls(level, replay.seed, saved.number, replay.moves, replay.from_move)
+        attempt.used_undo, attempt.used_hint = replay.used_undo, replay.used_hint
+        attempt.saved = saved
+        return attempt
+
+    @property
+    def is_over(self) -> bool:
+        return self.game.status != "playing"
+
+    @property
+    def is_begun(self) -> bool:
+        return self.saved is not None or len(self.game.history) > (self.from_move or 0)
+
+    def play(self, action: str) -> None:
+        before = self.game.copy()
+        self.totals.update(self.game.play(action).scored)
+        self.previous = before
+        self.hint = None
+
+    def undo(self) -> None:
+        self._set_up(self.game.history[:-1])
+        self.used_undo = True
+        if self.from_move:
+            self.from_move = min(self.from_move, len(self.game.history))
+
+    def branch(self, number: int) -> Self:
+        """The same game so far, for another file."""
+        twin = type(self)(self.level, self.seed, number, self.game.history, self.from_move)
+        twin.used_undo, twin.used_hint = self.used_undo, self.used_hint
+        return twin
+
+    def save(self, folder: ReplayFolder) -> None:
+        while not (saved := folder.save(self._replay(folder.player), self.saved)):
+            # If another sitting went on with this game, this line is a second try at its spawns.
+            self.used_undo |= self.saved is not None
+            self.number, self.saved = folder.free_number(self.level, self.number), None
+        self.saved = saved
+
+    def _replay(self, player: str) -> Replay:
+        # What the user added to a resumed game's file, such as `meta`, is kept.
+        earlier = self.saved.replay if self.saved else Replay(self.level, self.seed, ())
+        return replace(
+            earlier,
+            moves=self.game.history,
+            result=self.game.result(),
+            player=player,
+            game=self.number,
+            used_undo=self.used_undo,
+            used_hint=self.used_hint,
+            from_move=self.from_move,
+            turning_point=None,
+        )
+
+    def _set_up(self, actions: Sequence[str]) -> None:
+        self.game = Game(self.level, self.seed)
+        self.previous = self.hint = None
+        self.totals = Counter()
+        for action in actions:
+            self.play(action)

@@ -1,0 +1,93 @@
+"""What the game's page is told: of the game in hand, and of the levels to choose from."""
+
+from collections import defaultdict
+from typing import Any
+
+from kaligen.engine.game import Game
+from kaligen.engine.level import RULE_SETTINGS
+from kaligen.engine.notation import SPECIAL_TEXT
+from kaligen.formats.problems import printable
+from kaligen.measure.ranks import level_ranks, rank_earned
+from kaligen.play.attempt import Attempt
+from kaligen.play.session import Session
+from kaligen.report.board.browser import board_data, play_frames, rank_data
+from kaligen.report.board.position import square_number
+
+
+def page_state(session: Session) -> dict[str, Any]:
+    attempt, game, level = session.attempt, session.game, session.start.level
+    actions = game.legal_actions()
+    resume = session.level_to_resume()
+    return {
+        "name": level.name,
+        "level": session.index + 1,
+        "levels": len(session.starts),
+        "player": session.replays.player,
+        "seed": attempt.seed,
+        "fresh": session.start.seed is None,
+        "max_moves": level.rules.max_moves,
+        "board": board_data(game),
+        "status": game.status,
+        "score": game.score,
+        "moves": game.moves,
+        "chain": game.chain,
+        "specials": game.specials,
+        "destinations": _destinations(actions, level.width),
+        "can_special": SPECIAL_TEXT in actions,
+        "last": attempt.previous and _last_step(attempt.previous, game.history[-1]),
+        "hint": attempt.hint,
+        "marks": _marks(attempt),
+        "saved": attempt.saved and str(attempt.saved.path),
+        "problem": session.save_problem,
+        "rules": {key: getattr(level.rules, each.name) for key, each in RULE_SETTINGS.items()},
+        "needs": level.needs,
+        "scored": dict(attempt.totals),
+        **rank_data(game),
+        "resume": None if resume is None else resume + 1,
+    }
+
+
+def level_states(session: Session) -> list[dict[str, Any]]:
+    """For each level: its best win, and the moves of its game in hand."""
+    listing = session.replays.listing()
+    states = []
+    for index, start in enumerate(session.starts):
+        wins = (game for game in session.saved_games(index, listing) if game.status == "won")
+        best = max(((win.replay.result or {}).get("score", 0) for win in wins), default=None)
+        states.append(
+            {
+                "name": printable(start.level.name),
+                "best": best,
+                "rank": None if best is None else rank_earned(level_ranks(start.level), best),
+                "in_hand": session.moves_in_hand(index, listing),
+            }
+        )
+    return states
+
+
+def _marks(attempt: Attempt) -> list[str]:
+    marks = {
+        "taken over": attempt.from_move is not None,
+        "undo used": attempt.used_undo,
+        "hint used": attempt.used_hint,
+    }
+    return [mark for mark, applies in marks.items() if applies]
+
+
+def _destinations(actions: list[str], width: int) -> dict[int, list[int]]:
+    reach = defaultdict(list)
+    for action in actions:
+        if action != SPECIAL_TEXT:
+            source, destination = (square_number(name, width) for name in action.split("-"))
+            reach[source].append(destination)
+    return reach
+
+
+def _last_step(before: Game, action: str) -> dict[str, Any]:
+    frame, step = next(play_frames(before.copy(), [action]))
+    return {
+        "board": board_data(before),
+        "specials": before.specials,
+        "step": frame,
+        "scored": step.scored,
+    }
