@@ -16,7 +16,7 @@ from kaligen.formats.kinds import FileKind, kind_of, model_from
 from kaligen.formats.level_data import level_to_data
 from kaligen.formats.level_model import BoardRows, LevelFile
 from kaligen.formats.level_reading import BATCH, drawing_problems, named_entries, unsound
-from kaligen.formats.model import Model
+from kaligen.formats.model import Many, Model
 from kaligen.formats.problems import FileError, FileProblem, ItemError, file_error, note, shown
 from kaligen.formats.rules import GameSeed
 from kaligen.formats.text import is_folder
@@ -64,6 +64,7 @@ class Replay:
     written: Document = field(default_factory=lambda: Document(None), compare=False, repr=False)
     """Where it was read, for messages."""
     turning_point: TurningPoint | None = None
+    trace: tuple[Mapping[str, Any], ...] | None = field(default=None, hash=False)
 
 
 class _Actions(Value):
@@ -151,6 +152,8 @@ class ReplayFile(Model):
     used_hint: Flag = False
     from_move: Count | None = None
     """How many of the actions were taken over from another recording."""
+    trace: Many[Result] | None = None
+    """The position after each action, as `kaligen conformance` writes and checks it."""
     turning_point: TurningPointFile | None = None
     meta: Data = None
     """Your own data."""
@@ -212,8 +215,9 @@ def _unchecked_replay(document: Document, level_name: str) -> Replay:
     level = given.level.level(level_name)
     extras = {key: getattr(given, key) for key in _EXTRAS}
     if given.result is not None:
-        stated = {key: value for key, value in given.result if value is not None}
-        extras["result"] = {k: list(v) if k == "board" else v for k, v in stated.items()}
+        extras["result"] = _stated(given.result)
+    if given.trace is not None:
+        extras["trace"] = tuple(map(_stated, given.trace))
     if point := given.turning_point:
         if point.action > len(given.moves):
             message = f"there is no action {point.action}; the replay has {len(given.moves)}"
@@ -225,8 +229,15 @@ def _unchecked_replay(document: Document, level_name: str) -> Replay:
     return Replay(level, seed, given.moves, written=document, **extras)
 
 
+def _stated(result: Result) -> dict[str, Any]:
+    stated = {key: value for key, value in result if value is not None}
+    return {key: list(value) if key == "board" else value for key, value in stated.items()}
+
+
 def replay_to_data(replay: Replay) -> dict[str, Any]:
     extras = {key: getattr(replay, key) for key in _EXTRAS}
+    if replay.trace is not None:
+        extras["trace"] = list(replay.trace)
     if point := replay.turning_point:
         extras["turning_point"] = {k: v for k, v in asdict(point).items() if v is not None}
     return {

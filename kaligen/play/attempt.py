@@ -83,6 +83,7 @@ class Attempt:
             used_hint=self.used_hint,
             from_move=self.from_move,
             turning_point=None,
+            trace=None,
         )
 
     def _set_up(self, actions: Sequence[str]) -> None:

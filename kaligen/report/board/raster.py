@@ -34,7 +34,7 @@ def sheet_png(sheet: Sheet) -> bytes:
 
 def sheet_pixels(sheet: Sheet, scale: float, background: str | None = None) -> NDArray[np.uint8]:
     """Rows of red, green, blue and alpha."""
-    canvas = _Canvas(sheet, scale)
+    canvas = Painter(sheet, scale)
     if floor := background or (FLOOR if sheet.has_captions else None):
         canvas.shape(filled(rounded(-1, -1, sheet.width + 1, sheet.height + 1, 0), floor), 0, 0)
     for slot in sheet.slots:
@@ -52,7 +52,7 @@ def sheet_pixels(sheet: Sheet, scale: float, background: str | None = None) -> N
     return np.array(canvas.renderer.buffer_rgba())
 
 
-class _Canvas:
+class Painter:
     def __init__(self, sheet: Sheet, scale: float) -> None:
         width, height = round(sheet.width * scale), round(sheet.height * scale)
         # At 72 dots an inch, a line's width in points is its width in pixels.
