@@ -14,6 +14,8 @@ from kaligen.engine.state import STUCK, WON
 from kaligen.figures import COLUMN_NAMES, TOTALLED, TRACKED
 from kaligen.measure.counts import DIGIT_BITS, NO_GAME, Counts, no_counts, no_moments
 from kaligen.measure.histogram import Histogram
+from kaligen.measure.losses import count_causes
+from kaligen.measure.ranks import count_ranks
 from kaligen.measure.stalls import stalled
 from kaligen.measure.tally import CHAINS, HISTOGRAMS, Tally
 from kaligen.players.games import GameRows, column_numbers
@@ -42,11 +44,12 @@ def count_games(
     records: LevelRecords | None = None,
     first_game: int = 0,
     tracked: Sequence[str] = (),
+    ranks: Sequence[Sequence[int]] = (),
 ) -> Tally:
     """The tally of rows by [level, game], whose games are numbered from `first_game`.
 
     With the levels' `records` it also counts unfilled squares. `tracked` names further columns to
-    count level by level.
+    count level by level, and `ranks` gives each level's thresholds.
     """
     rows = np.ascontiguousarray(rows)
     records = np.zeros(0, LEVEL_RECORD) if records is None else records
@@ -57,13 +60,17 @@ def count_games(
     squares = _count(rows, records, first_game, counts, unfilled, numbers, sizes)
     if counts["timeout"].any():
         counts["stalled"] = stalled(rows).sum(axis=1)
-    return Tally(
+    counts["causes"] = count_causes(rows)
+    tally = Tally(
         counts,
         {column: _moments(rows, column) for column in dict.fromkeys((*TRACKED, *tracked))},
         unfilled[:, :squares].reshape(len(rows), squares).copy(),
         _totals(rows),
         *(Histogram.of(row[:size]) for row, size in zip(numbers, sizes, strict=True)),
     )
+    if any(ranks):
+        tally.ranks = count_ranks(rows, ranks)
+    return tally
 
 
 def _moments(rows: GameRows, column: str) -> Counts:

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kaligen.measure.losses import CAUSES
+
 DIGIT_BITS = 32
 # A game adds less than 2**33 to a digit, so this many games on a level cannot overflow one.
 MAX_GAMES = 1_000_000_000
@@ -24,9 +26,10 @@ _SUMS = np.dtype(
         ("win_moves", "i8"),
         ("squares_left", "i8"),
         ("stalled", "i8"),
+        ("causes", "i8", (len(CAUSES),)),
     ]
 )
-LATER_COUNTS = ("stalled",)
+LATER_COUNTS = ("stalled", "causes")
 """The sums that a run stored by an earlier kaligen may lack."""
 # The games worth watching, by their numbers. Of equals, the earliest is kept.
 _WATCHED = ("best_win", "best_win_score", "closest_loss", "closest_loss_squares")

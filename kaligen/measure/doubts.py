@@ -185,6 +185,15 @@ def is_weaker(player: str, other: str) -> bool:
     return ours <= 1 if other == "planner" else theirs is not None and ours < theirs
 
 
+def ladder_order(players: Iterable[str]) -> list[str]:
+    """Those of the players whose strength has a known order, the weakest first."""
+    players = list(players)
+    skills = {name: skill for name in players if (skill := _skill(name)) is not None}
+    ladder = sorted(skills, key=skills.__getitem__)
+    on_top = "planner" in players and all(is_weaker(name, "planner") for name in ladder)
+    return ladder + ["planner"] * on_top
+
+
 def _reversals(readings: list[Reading]) -> Iterator[Caveat]:
     places = defaultdict(list)
     for reading in readings:

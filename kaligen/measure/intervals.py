@@ -38,6 +38,13 @@ class Estimate:
         return 0 if self.low is None or self.high is None else self.high - self.low
 
     @property
+    def reach(self) -> float:
+        """How far the further end of the interval lies from the value."""
+        if self.low is None or self.high is None:
+            return math.inf
+        return max(self.value - self.low, self.high - self.value)
+
+    @property
     def least_size(self) -> float:
         """Of a difference: how far from zero it is shown to be, in either direction."""
         return 0 if self.low is None or self.high is None else max(self.low, -self.high, 0)
@@ -131,7 +138,7 @@ def rate_lower_bound(
     """For levels whose rates have this mean and sample variance. Takes arrays."""
     rate = np.clip(rate, 0, 1)
     tries = _tries(rate, variance, levels, games, scope, confidence)
-    low = _lower_bound(rate * tries, tries, confidence)
+    low: Floats = _lower_bound(rate * tries, tries, confidence)
     if scope == "population":
         low = rate - np.hypot(rate - low, _unseen(1 - rate, levels, confidence))
         # More games on a level cannot say less than one does.

@@ -1,7 +1,8 @@
 """Win rate against skill, and what decides a game, on a small sample of a source's levels."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from kaligen.figures import Scope
 from kaligen.generate.sources import Source
 from kaligen.measure.counting import won
 from kaligen.measure.intervals import CONFIDENCE, Estimate, Floats, student_quantile
-from kaligen.measure.trials import Trial, measure, measure_all, play_all
+from kaligen.measure.trials import Trial, affordable, measure, play_all
 from kaligen.players import Player, load_player, load_players
 from kaligen.progress import Progress
 from kaligen.workers import Workers
@@ -28,8 +29,13 @@ DIAL_GAMES = 2000
 PLANNER_GAMES = 100
 SPLIT_STREAMS = 1600
 ATTEMPTS = 2
+# A slow player gets the games that it can play in about this long.
+DIAL_SECONDS = 1
+SPLIT_SECONDS = 4
 
 CAUSES = ("board", "spawn_luck", "player")
+
+Shares = dict[str, Estimate]
 
 
 @dataclass(frozen=True)
@@ -48,61 +54,74 @@ class SkillCurve:
 
     levels: int
     games: int
-    """Per level and point of the dial. `planner` is slower, and plays fewer."""
+    """Per level and point of the dial. The slower players get fewer."""
     points: tuple[SkillPoint, ...]
-    shares: dict[str, Estimate]
+    shares: Shares
     """The shares of the outcome's variance due to "board", "spawn_luck" and "player". They sum to
     1. It is empty if all games ended alike, and lacks "board" if there is only one level."""
+    player_shares: dict[str, Shares] = field(default_factory=dict)
+    """The same for each player alone, where "player" is only its own chance choices."""
 
 
-def skill_curve(source: Source, seed: Seed, workers: Workers, progress: Progress) -> SkillCurve:
+def luck_share(shares: Shares) -> Estimate:
+    """Of one player's shares, all that the level does not decide."""
+    if (board := shares.get("board")) is None:
+        return Estimate(1)
+    low, high = (None if bound is None else 1 - bound for bound in (board.high, board.low))
+    return Estimate(1 - board.value, low, high, board.error)
+
+
+def skill_curve(
+    source: Source,
+    seed: Seed,
+    workers: Workers,
+    progress: Progress,
+    players: Sequence[Player] = (),
+) -> SkillCurve:
+    """The outcome is split for SPLIT_PLAYERS, and for any further `players`."""
     levels = min(len(source), MOST_LEVELS)
     picks = (n * len(source) // levels for n in range(levels))
     records = np.concatenate([source.records(index, index + 1) for index in picks])
     scope: Scope = source.scope if levels == len(source) else "population"
-    dial = [load_player(f"skill={skill}", None) for skill in SKILLS]
-    players = load_players(SPLIT_PLAYERS)
-    games, streams = DIAL_GAMES // levels, SPLIT_STREAMS // levels
+    points = []
+    for skill in (*SKILLS, None):
+        player = load_player("planner" if skill is None else f"skill={skill}")
+        games = PLANNER_GAMES if skill is None else affordable(DIAL_GAMES, player, DIAL_SECONDS)
+        trial = Trial(records, player, seed, PURPOSE, max(games // levels, 1))
+        progress.start(f"Skill curve: {player.name}", trial.size)
+        rate = measure(trial, workers, progress).estimate("win_rate", scope)
+        points.append(SkillPoint(player.name, skill, rate, trial.size))
 
-    progress.start("Skill curve", levels * (len(dial) * games + len(players) * streams * ATTEMPTS))
-    trials = [Trial(records, player, seed, PURPOSE, games) for player in dial]
-    tallies = list(measure_all(trials, workers, progress))
-    shares = _split(records, players, streams, seed, workers, progress)
-
-    planner = Trial(records, load_player("planner", None), seed, PURPOSE, PLANNER_GAMES // levels)
-    progress.start("Skill curve: planner", planner.size)
-    tallies.append(measure(planner, workers, progress))
-    points = tuple(
-        SkillPoint(trial.player.name, skill, tally.estimate("win_rate", scope), trial.size)
-        for trial, skill, tally in zip([*trials, planner], [*SKILLS, None], tallies, strict=True)
-    )
-    return SkillCurve(levels, games, points, shares)
+    ladder, fixed = load_players(SPLIT_PLAYERS), records["fixed_spawns"]
+    wins = {
+        name: _attempts(records, player, seed, workers, progress)
+        for name, player in {each.name: each for each in (*ladder, *players)}.items()
+    }
+    streams = min(wins[player.name].shape[1] for player in ladder)
+    together = np.stack([wins[player.name][:, :streams] for player in ladder], axis=-1)
+    own = {name: split_outcome(each[..., np.newaxis], fixed) for name, each in wins.items()}
+    shares = split_outcome(together, fixed)
+    return SkillCurve(levels, DIAL_GAMES // levels, tuple(points), shares, own)
 
 
-def _split(
-    records: LevelRecords,
-    players: list[Player],
-    streams: int,
-    seed: Seed,
-    workers: Workers,
-    progress: Progress,
-) -> dict[str, Estimate]:
-    """Every player tries each level twice on each of several streams of spawns."""
-    fixed = records["fixed_spawns"]
+def _attempts(
+    records: LevelRecords, player: Player, seed: Seed, workers: Workers, progress: Progress
+) -> NDArray[np.bool_]:
+    """Wins by [level, stream, attempt]: each level is tried twice on several streams of spawns."""
+    games = affordable(SPLIT_STREAMS * ATTEMPTS, player, SPLIT_SECONDS)
+    streams = max(games // ATTEMPTS // len(records), 2)
     dealt = np.repeat(records[:, np.newaxis], streams, axis=1)
     dealt["fixed_spawns"] = True
-    for level in np.flatnonzero(~fixed).tolist():
+    for level in np.flatnonzero(~records["fixed_spawns"]).tolist():
         keys = (seed_key(seed, PURPOSE, level, stream) for stream in range(streams))
         dealt["seed"][level] = [key % 2**32 for key in keys]
     # A level with fixed spawns has one stream. Other game numbers give it other attempts.
     trials = (
         Trial(dealt[:, stream], player, seed, f"{PURPOSE} split", ATTEMPTS, stream * ATTEMPTS)
         for stream in range(streams)
-        for player in players
     )
-    wins = np.array([won(rows) for rows in play_all(trials, workers, progress)])
-    wins = wins.reshape(streams, len(players), len(records), ATTEMPTS)
-    return split_outcome(wins.transpose(2, 0, 3, 1), fixed)
+    progress.start(f"Luck: {player.name}", dealt.size * ATTEMPTS)
+    return np.stack([won(rows) for rows in play_all(trials, workers, progress)], axis=1)
 
 
 def split_outcome(won: NDArray[Any], fixed_spawns: NDArray[np.bool_]) -> dict[str, Estimate]:

@@ -1,9 +1,10 @@
 """Levels of an ordered pack that are much harder than those around them."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from kaligen.engine.level import Level
 from kaligen.measure.differences import independent_difference
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.tally import Tally
@@ -11,6 +12,10 @@ from kaligen.measure.tally import Tally
 LEAST_DROP = 0.15
 FALSE_ALARMS = 0.05
 """The greatest chance that luck alone flags any level of a pack, for any player."""
+LEAST_PLANNED_DROP = 0.05
+
+Flanks = tuple[int, int]
+"""The places of the two levels that a spike is far below."""
 
 
 @dataclass(frozen=True)
@@ -20,22 +25,75 @@ class Spike:
     win_rate: float
     around: float
     """The lower of the win rates that it was compared with."""
+    planned: bool = False
+    """Whether its campaign's plan asked for it."""
 
 
-def find_spikes(tallies: Mapping[str, Tally]) -> list[Spike]:
+@dataclass(frozen=True)
+class PlannedCurve:
+    """The win rates that a campaign's plan wanted of its levels."""
+
+    player: str
+    wanted: Mapping[int, float | None]
+    """By index. None is for a level left off the curve, such as a lesson."""
+
+
+def planned_curve(levels: Iterable[Level]) -> PlannedCurve | None:
+    """None unless a campaign made these levels."""
+    wanted: dict[int, float | None] = {}
+    player, is_campaign = "", False
+    for index, level in enumerate(levels):
+        figures, purpose = level.measured or {}, (level.origin or {}).get("purpose")
+        is_campaign |= "wanted" in figures or str(purpose).startswith("campaign-")
+        # The first release did not store the plan's rate, but picked a level to be near it.
+        rate = figures.get("wanted", figures.get("win_rate"))
+        if isinstance(rate, int | float):
+            wanted[index], player = float(rate), str(figures.get("player", player))
+        elif "wanted" in figures:
+            wanted[index] = None
+    return PlannedCurve(player, wanted) if is_campaign else None
+
+
+def find_spikes(tallies: Mapping[str, Tally], plan: PlannedCurve | None = None) -> list[Spike]:
     """The spikes in the pack's order, from each player's tally."""
+    wanted = plan.wanted if plan else {}
     levels = len(next(iter(tallies.values())).levels)
-    if levels < 3:
+    on_curve = [index for index in range(levels) if wanted.get(index, 0) is not None]
+    if len(on_curve) < 3:
         return []
     # Each level is tested alone and as one of a pair, on one side of a two-sided interval.
-    confidence = 1 - 2 * FALSE_ALARMS / (2 * levels * len(tallies))
+    confidence = 1 - 2 * FALSE_ALARMS / (2 * len(on_curve) * len(tallies))
+    curves = {
+        player: [
+            *map(Estimate, *(it[on_curve].tolist() for it in tally.level_win_rates(confidence)))
+        ]
+        for player, tally in tallies.items()
+    }
+    aims = [wanted.get(index) for index in on_curve]
+    aimed = curves.get(plan.player) if plan else None
     spikes = []
-    for player, tally in tallies.items():
-        columns = (column.tolist() for column in tally.level_win_rates(confidence))
-        rates = list(map(Estimate, *columns))
+    for player, rates in curves.items():
         found = _between_easier(rates, 2) | _between_easier(rates, 1) | _at_the_ends(rates)
-        spikes += [Spike(i, player, rates[i].value, around) for i, around in found.items()]
+        for place, flanks in found.items():
+            around = min(rates[flank].value for flank in flanks)
+            planned = _is_planned(place, flanks, aims, aimed)
+            spikes.append(Spike(on_curve[place], player, rates[place].value, around, planned))
     return sorted(spikes, key=lambda spike: spike.index)
+
+
+def _is_planned(
+    place: int, flanks: Flanks, aims: Sequence[float | None], rates: Sequence[Estimate] | None
+) -> bool:
+    """Whether the plan dips here, and its own player, if it played, fell no spike further."""
+    aim, around = aims[place], [each for flank in flanks if (each := aims[flank]) is not None]
+    if aim is None or not around or (drop := min(around) - aim) < LEAST_PLANNED_DROP - 1e-9:
+        return False
+    if rates is None:
+        return True
+    rate = rates[place]
+    assert rate.low is not None and rate.high is not None
+    unplanned = Estimate(rate.value + drop, rate.low + drop, rate.high + drop)
+    return not _is_below(unplanned, [rates[flank] for flank in flanks])
 
 
 def _is_below(rate: Estimate, others: Sequence[Estimate]) -> bool:
@@ -47,23 +105,24 @@ def _is_below(rate: Estimate, others: Sequence[Estimate]) -> bool:
     )
 
 
-def _between_easier(rates: Sequence[Estimate], length: int) -> dict[int, float]:
+def _between_easier(rates: Sequence[Estimate], length: int) -> dict[int, Flanks]:
     """Runs of `length` levels, each below both of the levels that flank the run."""
-    found: dict[int, float] = {}
+    found: dict[int, Flanks] = {}
     for first in range(1, len(rates) - length):
-        flanks, run = (rates[first - 1], rates[first + length]), range(first, first + length)
-        if all(_is_below(rates[index], flanks) for index in run):
-            found |= dict.fromkeys(run, min(flank.value for flank in flanks))
+        flanks, run = (first - 1, first + length), range(first, first + length)
+        if all(_is_below(rates[index], [rates[flank] for flank in flanks]) for index in run):
+            found |= dict.fromkeys(run, flanks)
     return found
 
 
-def _at_the_ends(rates: Sequence[Estimate]) -> dict[int, float]:
+def _at_the_ends(rates: Sequence[Estimate]) -> dict[int, Flanks]:
     """The first or last level has one side, so it must also fall short of that side's trend."""
-    found = {}
-    for index, (end, near, far) in ((0, rates[:3]), (len(rates) - 1, rates[:-4:-1])):
+    found, last = {}, len(rates) - 1
+    for index, flanks in ((0, (1, 2)), (last, (last - 1, last - 2))):
+        end, near, far = (rates[place] for place in (index, *flanks))
         assert end.high is not None and near.low is not None and far.high is not None
         trend = 2 * near.value - far.value
         noise = math.hypot(end.high - end.value, 2 * (near.value - near.low), far.high - far.value)
         if _is_below(end, (near, far)) and trend - end.value >= max(LEAST_DROP, noise):
-            found[index] = min(near.value, far.value)
+            found[index] = flanks
     return found

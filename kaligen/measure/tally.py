@@ -1,7 +1,7 @@
 """The one accumulator: all that is counted of one player's games on a list of levels."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -25,6 +25,7 @@ from kaligen.measure.intervals import (
     estimate_mean,
     estimate_rate,
 )
+from kaligen.measure.losses import CAUSES, LossCause
 
 HISTOGRAMS = (
     "win_scores",
@@ -58,8 +59,11 @@ class Tally:
     squares_left: Histogram = field(default_factory=Histogram)
     """Target squares not locked at the end, of lost games."""
     specials_used: Histogram = field(default_factory=Histogram)
+    _: KW_ONLY
     lacks: frozenset[str] = frozenset()
     """Those of LATER_COUNTS that were not counted, and so are all zero."""
+    ranks: Integers | None = None
+    """[level, rank - 1]: the games that earned that rank or a higher one, if they were counted."""
 
     @classmethod
     def empty(cls, levels: int) -> Self:
@@ -81,10 +85,10 @@ class Tally:
             if column not in self.moments:
                 self.moments[column] = no_moments(len(self.levels))
             self.moments[column][place] = merged_moments(self.moments[column][place], moments)
-        squares = later.unfilled.shape[1]
-        if squares > self.unfilled.shape[1]:
-            self.unfilled = np.pad(self.unfilled, [(0, 0), (0, squares - self.unfilled.shape[1])])
-        self.unfilled[place, :squares] += later.unfilled
+        self.unfilled = _added(self.unfilled, place, later.unfilled)
+        if later.ranks is not None:
+            ours = np.zeros((len(self.levels), 0), np.int64) if self.ranks is None else self.ranks
+            self.ranks = _added(ours, place, later.ranks)
         self.totals.update(later.totals)
         self.lacks |= later.lacks
         for name in HISTOGRAMS:
@@ -93,7 +97,9 @@ class Tally:
     def part(self, place: slice) -> "Tally":
         """Some of the levels. It has no totals or histograms, which are not kept by level."""
         moments = {column: each[place] for column, each in self.moments.items()}
-        return Tally(self.levels[place], moments, self.unfilled[place], lacks=self.lacks)
+        ranks = None if self.ranks is None else self.ranks[place]
+        levels, unfilled = self.levels[place], self.unfilled[place]
+        return Tally(levels, moments, unfilled, lacks=self.lacks, ranks=ranks)
 
     @property
     def games(self) -> int:
@@ -120,6 +126,14 @@ class Tally:
     def stall_rate(self) -> float | None:
         """The share of games that timed out with no progress. None if that was not counted."""
         return None if "stalled" in self.lacks else self.mean_rate("stalled")
+
+    def loss_causes(self, index: int | None = None) -> dict[LossCause, int]:
+        """The lost games of one level, or of all. It is empty if causes were not counted."""
+        if "causes" in self.lacks:
+            return {}
+        counts = self.levels["causes"]
+        games = counts.sum(axis=0) if index is None else counts[index]
+        return dict(zip(CAUSES, games.tolist(), strict=True))
 
     def mean_rate(self, ending: str) -> float:
         """The share of games that ended so, with all played levels weighing the same."""
@@ -176,3 +190,12 @@ class Tally:
         losses = self.stuck_moves + self.timeout_moves
         moves = np.union1d([0], np.concatenate([losses.values, self.win_moves.values[-1:]]))
         return moves, 1 - losses.at_most(moves) / self.games
+
+
+def _added(table: NDArray[Any], place: Any, later: NDArray[Any]) -> NDArray[Any]:
+    """With `later` added to those rows, and widened to take it."""
+    width = later.shape[1]
+    if width > table.shape[1]:
+        table = np.pad(table, [(0, 0), (0, width - table.shape[1])])
+    table[place, :width] += later
+    return table

@@ -52,6 +52,8 @@ class Trial:
     """Further columns to count level by level."""
     pooled: bool = False
     """Whether all levels are counted as one."""
+    ranks: Sequence[Sequence[int]] = ()
+    """Each level's thresholds, if the ranks earned are to be counted."""
 
     @property
     def size(self) -> int:
@@ -65,8 +67,10 @@ class Trial:
             )
         else:
             levels = levels[block.start : block.stop]
-        first_game = self.first_game + block.first_game
-        return replace(self, levels=levels, names=names, games=block.games, first_game=first_game)
+        first_game, ranks = self.first_game + block.first_game, self.ranks[block.start : block.stop]
+        return replace(
+            self, levels=levels, names=names, games=block.games, first_game=first_game, ranks=ranks
+        )
 
     def play(self) -> tuple[GameRows, LevelRecords]:
         """Play it all, here and now."""
@@ -90,7 +94,7 @@ class Trial:
         rows, records = self.play()
         if self.pooled:
             return count_games(rows.reshape(1, -1), tracked=self.tracked)
-        return count_games(rows, records, self.first_game, self.tracked)
+        return count_games(rows, records, self.first_game, self.tracked, self.ranks)
 
     def merged(self, parts: Iterable[tuple[GameRange, Tally]]) -> Tally:
         tally = Tally.empty(1 if self.pooled else len(self.levels))

@@ -1,11 +1,11 @@
 """Tallies and a JSON header in one NumPy archive: the form of stored counts and checkpoints."""
 
+import io
 import json
 import os
 import zipfile
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,11 @@ def write_archive(
 ) -> None:
     """Replace the file whole, once the new one is on the disk."""
     sums = [
-        {"totals": tally.totals, "bits": [getattr(tally, name).bits for name in HISTOGRAMS]}
+        {
+            "totals": tally.totals,
+            "bits": [getattr(tally, name).bits for name in HISTOGRAMS],
+            "later": list(_later_counts(tally)),
+        }
         for tally in tallies
     ]
     text = json.dumps({**header, "tallies": sums}, allow_nan=False)
@@ -51,27 +55,40 @@ def _arrays(tallies: Sequence[Tally]) -> Iterator[tuple[str, NDArray[Any]]]:
     for number, tally in enumerate(tallies):
         yield f"{number}.levels", _stored_levels(tally)
         yield f"{number}.unfilled", tally.unfilled
-        # Each has a member of its own, so that the format stays as earlier releases read it.
-        for name in LATER_COUNTS:
-            if name not in tally.lacks:
-                yield f"{number}.{name}", tally.levels[name]
+        for name, counts in _later_counts(tally).items():
+            yield f"{number}.{name}", counts
         for name in HISTOGRAMS:
             histogram = getattr(tally, name)
             yield f"{number}.{name}", np.stack([histogram.values, histogram.counts])
 
 
+def _later_counts(tally: Tally) -> dict[str, NDArray[Any]]:
+    """Each has a member of its own, so that the rest stays as the first release reads it."""
+    counts = {name: tally.levels[name] for name in LATER_COUNTS if name not in tally.lacks}
+    return counts if tally.ranks is None else counts | {"ranks": tally.ranks}
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    """All of it, so that its checksum is tested before anything is made of its bytes."""
+    try:
+        return archive.read(name)
+    except Exception as error:
+        # A damaged header can name any decompressor, and each has errors of its own.
+        raise zipfile.BadZipFile(f"{name}: {error}") from None
+
+
 def read_archive(path: Path, format_name: str) -> tuple[dict[str, Any], list[Tally], bytes]:
     with reading(path), zipfile.ZipFile(path) as archive:
-        header = json.loads(archive.read("header.json"))
+        header = json.loads(_member(archive, "header.json"))
         check_stored_format(path, header, format_name)
         tallies = [_read_tally(archive, n, sums) for n, sums in enumerate(header.pop("tallies"))]
-        return header, tallies, archive.read("blob")
+        return header, tallies, _member(archive, "blob")
 
 
 def _read_tally(archive: zipfile.ZipFile, number: int, sums: dict[str, Any]) -> Tally:
     def array(name: str) -> NDArray[Any]:
-        with archive.open(f"{number}.{name}.npy") as member:
-            return np.lib.format.read_array(member, allow_pickle=False)
+        member = io.BytesIO(_member(archive, f"{number}.{name}.npy"))
+        return np.lib.format.read_array(member, allow_pickle=False)
 
     histograms = (
         Histogram(values, counts, bits)
@@ -83,13 +100,13 @@ def _read_tally(archive: zipfile.ZipFile, number: int, sums: dict[str, Any]) -> 
         ours[:] = stored[name]
     for moments in tally.moments.values():
         moments["count"] = stored["games"]
-    members = set(archive.namelist())
-    lacks = frozenset(name for name in LATER_COUNTS if f"{number}.{name}.npy" not in members)
+    later = sums.get("later", ())
+    lacks = frozenset(LATER_COUNTS).difference(later)
     for name in set(LATER_COUNTS) - lacks:
         tally.levels[name] = array(name)
-    totals = Counter(sums["totals"])
-    whole = Tally(tally.levels, tally.moments, array("unfilled"), totals, *histograms)
-    return replace(whole, lacks=lacks)
+    counts = tally.levels, tally.moments, array("unfilled"), Counter(sums["totals"])
+    ranks = array("ranks") if "ranks" in later else None
+    return Tally(*counts, *histograms, lacks=lacks, ranks=ranks)
 
 
 def _stored_levels(tally: Tally) -> NDArray[np.void]:

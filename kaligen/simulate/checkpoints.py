@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from kaligen.engine.level import Level
+from kaligen.engine.records import Record
 from kaligen.errors import InputError
 from kaligen.figures import COLUMN_NAMES
 from kaligen.measure.batches import batch_size, blocks
@@ -43,7 +44,7 @@ class Batch:
     source: str
     trial: Trial
     table: TableFormat
-    replay_levels: Sequence[Level] = ()
+    replay_levels: Sequence[tuple[Level, Record]] = ()
 
 
 @dataclass(frozen=True)
@@ -119,10 +120,12 @@ def _batches(request: RunRequest, done: list[int], workers: Workers) -> Iterator
         for block in blocks(len(source), request.games, size, done[tally]):
             span = block.start, block.stop
             records, names = source.records(*span), source.names(*span)
-            trial = Trial(
-                records, player, request.seed, PURPOSE, block.games, block.first_game, names
+            games = block.games, block.first_game
+            ranks = request.ranks[source.name][block.start : block.stop]
+            trial = Trial(records, player, request.seed, PURPOSE, *games, names, ranks=ranks)
+            levels = (
+                [*zip(source.levels(*span), records, strict=True)] if request.all_replays else []
             )
-            levels = source.levels(*span) if request.all_replays else ()
             yield Batch(tally, block.start, source.name, trial, request.table, levels)
 
 
@@ -133,13 +136,13 @@ def play_batch(batch: Batch) -> PlayedBatch:
         counts, encoded = trial.count(), None
     else:
         rows, records = trial.play()
-        counts = count_games(rows, records, trial.first_game)
+        counts = count_games(rows, records, trial.first_game, ranks=trial.ranks)
         labels = batch.source, trial.names or (), trial.player.name, trial.first_game
         encoded = encode_rows(batch.table, rows, *labels)
     reruns = [
-        Rerun(batch.source, level, trial.player, trial.seed, game, "played")
-        for level in batch.replay_levels
+        Rerun(batch.source, level, record, trial.player, trial.seed, game, "played")
+        for level, record in batch.replay_levels
         for game in range(trial.first_game, trial.first_game + trial.games)
     ]
-    replays = b"".join(line for _, line in rerun_all(reruns))
+    replays = b"".join(line for _, line in filter(None, rerun_all(reruns)))
     return PlayedBatch(batch.tally, batch.start, counts, encoded, replays)

@@ -1,6 +1,6 @@
 """levels.csv: a row per level and player."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kaligen.formats.csv_text import csv_text
+from kaligen.measure.losses import CAUSES
 from kaligen.measure.tally import Tally
 from kaligen.simulate.results import LevelVerdict, Run, SourceRun
 
@@ -17,23 +18,27 @@ _LEVELS_AT_ONCE = 4096
 
 def level_rows(run: Run) -> Iterator[str]:
     """The file's text, in parts."""
+    ranks = max((len(own) for source in run.sources for own in source.ranks), default=0)
     one_level = next(iter(run.sources[0].tallies.values())).part(slice(1))
-    yield csv_text(
-        ["source", "level", "player", *_figures(one_level), "spawns", "verdict", "reason"], []
-    )
+    header = ["source", "level", "player", *_figures(one_level), "spawns", "verdict", "reason"]
+    yield csv_text([*header, *_later_figures(one_level, [], ranks)], [])
     for source in run.sources:
         for start in range(0, len(source.level_names), _LEVELS_AT_ONCE):
-            yield "".join(_rows(source, slice(start, start + _LEVELS_AT_ONCE)))
+            yield "".join(_rows(source, slice(start, start + _LEVELS_AT_ONCE), ranks))
 
 
-def _rows(source: SourceRun, place: slice) -> Iterator[str]:
-    figures = {player: _printed(tally.part(place)) for player, tally in source.tallies.items()}
+def _rows(source: SourceRun, place: slice, ranks: int) -> Iterator[str]:
+    figures = {}
+    for player, whole in source.tallies.items():
+        tally = whole.part(place)
+        later = _later_figures(tally, source.ranks[place], ranks)
+        figures[player] = _printed(_figures(tally)), _printed(later) or [""] * len(tally.levels)
     for offset, name in enumerate(source.level_names[place]):
         verdict = source.verdicts[place.start + offset] if source.verdicts else _NOT_SEARCHED
         spawns = "fixed" if source.fixed_spawns[place.start + offset] else "fresh"
         start, end = _cells(source.name, name), _cells(spawns, verdict.verdict, verdict.reason)
-        for player, lines in figures.items():
-            yield f"{start},{_cells(player)},{lines[offset]},{end}\n"
+        for player, (first, last) in figures.items():
+            yield f"{start},{_cells(player)}{first[offset]},{end}{last[offset]}\n"
 
 
 @lru_cache(maxsize=1024)
@@ -41,9 +46,10 @@ def _cells(*texts: str) -> str:
     return csv_text(texts, [])[:-1]
 
 
-def _printed(tally: Tally) -> list[str]:
-    columns = [column.tolist() for column in _figures(tally).values()]
-    pattern = ",".join(["%.12g"] * len(columns))
+def _printed(figures: dict[str, NDArray[Any]]) -> list[str]:
+    """Each level's cells, with a comma before each."""
+    columns = [column.tolist() for column in figures.values()]
+    pattern = ",%.12g" * len(columns)
     # What does not exist, such as the mean of no wins, is an empty cell.
     return [(pattern % row).replace("nan", "") for row in zip(*columns, strict=True)]
 
@@ -69,3 +75,22 @@ def _figures(tally: Tally) -> dict[str, NDArray[Any]]:
         "mean_win_moves": tally.level_means("win_moves") * per_win,
         "mean_loss_squares_left": tally.level_means("squares_left") * per_loss,
     }
+
+
+def _later_figures(
+    tally: Tally, thresholds: Sequence[Sequence[int]], ranks: int
+) -> dict[str, NDArray[Any]]:
+    """Those that a run may lack. They come last, so that users' scripts keep working."""
+    games, figures = tally.levels["games"], {}
+    if "stalled" not in tally.lacks:
+        figures["stall_rate"] = tally.levels["stalled"] / games
+    if "causes" not in tally.lacks:
+        figures |= {f"lost_{it}": tally.levels["causes"][:, n] for n, it in enumerate(CAUSES)}
+    for rank in range(ranks):
+        scores, rates = np.full((2, len(games)), np.nan)
+        if has := [index for index, own in enumerate(thresholds) if len(own) > rank]:
+            assert tally.ranks is not None
+            scores[has] = [thresholds[index][rank] for index in has]
+            rates[has] = tally.ranks[has, rank] / games[has]
+        figures |= {f"rank_{rank + 1}_score": scores, f"rank_{rank + 1}_rate": rates}
+    return figures

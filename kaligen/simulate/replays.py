@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kaligen.engine.level import Level
-from kaligen.engine.records import encode_levels
+from kaligen.engine.records import Record
 from kaligen.engine.seeds import Seed, seed_key
 from kaligen.formats.json_text import json_line
 from kaligen.formats.replay import make_replay, replay_to_data
@@ -13,6 +13,9 @@ from kaligen.players import Player
 from kaligen.players.games import record_game
 from kaligen.simulate.request import PURPOSE
 from kaligen.simulate.results import KeptGame, SourceRun, Why
+
+LONGEST_REPLAY = 2000
+"""In actions. Unless every replay is asked for, a longer game is not kept: none would watch it."""
 
 _TELLING: dict[Why, str] = {"best win": "best_win", "closest loss": "closest_loss"}
 
@@ -23,6 +26,8 @@ class Rerun:
 
     source: str
     level: Level
+    record: Record
+    """As its source gives it, since a level's luck can depend on the others there."""
     player: Player
     seed: Seed
     game: int
@@ -31,20 +36,23 @@ class Rerun:
 
 def telling_games(source: SourceRun, index: int, player: str) -> Iterator[tuple[Why, int]]:
     counts = source.tallies[player].levels[index]
-    return (
-        (why, int(counts[field])) for why, field in _TELLING.items() if counts[field] != NO_GAME
-    )
+    too_long = not counts["stuck"] and source.boards[index].rules.max_moves > LONGEST_REPLAY
+    for why, field in _TELLING.items():
+        if counts[field] != NO_GAME and not (why == "closest loss" and too_long):
+            yield why, int(counts[field])
 
 
-def rerun_all(reruns: Sequence[Rerun]) -> list[tuple[KeptGame, bytes]]:
-    """Each game, with its line of replays.jsonl."""
-    games = []
-    for rerun in reruns:
-        (record,) = encode_levels([rerun.level])
-        seed, moves = record_game(record, rerun.player, seed_key(rerun.seed, PURPOSE), rerun.game)
-        kept = KeptGame(rerun.why, rerun.player.name, rerun.game, int(seed), tuple(moves))
-        games.append((kept, replay_line(rerun.source, rerun.level, kept)))
-    return games
+def rerun_all(reruns: Sequence[Rerun]) -> list[tuple[KeptGame, bytes] | None]:
+    """Each game, with its line of replays.jsonl, or None if it is too long to keep."""
+    return list(map(_rerun, reruns))
+
+
+def _rerun(rerun: Rerun) -> tuple[KeptGame, bytes] | None:
+    seed, moves = record_game(rerun.record, rerun.player, seed_key(rerun.seed, PURPOSE), rerun.game)
+    if len(moves) > LONGEST_REPLAY and rerun.why != "played":
+        return None
+    kept = KeptGame(rerun.why, rerun.player.name, rerun.game, int(seed), tuple(moves))
+    return kept, replay_line(rerun.source, rerun.level, kept)
 
 
 def replay_line(source: str, level: Level, kept: KeptGame) -> bytes:

@@ -1,8 +1,9 @@
 """What a run is asked to do, and the record of it that decides whether two runs are the same."""
 
+import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -11,6 +12,7 @@ from kaligen.errors import InputError
 from kaligen.formats.problems import shown
 from kaligen.generate.sources import Source, StoredSource
 from kaligen.measure.counts import MAX_GAMES
+from kaligen.measure.ranks import level_ranks
 from kaligen.players import Player
 from kaligen.version import versions
 
@@ -42,6 +44,8 @@ class RunRequest:
     overrides: Mapping[str, Any] = field(default_factory=dict)
     """Already applied to the sources, as are `picks`. They are here for the record."""
     picks: Sequence[str] = ()
+    precision: float | None = None
+    """What the numbers of levels and games were picked for, if they were."""
 
     def __post_init__(self) -> None:
         if type(self.games) is not int or not 1 <= self.games <= MAX_GAMES:
@@ -64,6 +68,12 @@ class RunRequest:
         return sum(map(len, self.sources)) * len(self.players)
 
     @cached_property
+    def ranks(self) -> dict[str, list[tuple[int, ...]]]:
+        """By source, each level's thresholds. The list is empty if no level has any."""
+        found = {it.name: [] if it.profile else [*map(level_ranks, it)] for it in self.sources}
+        return {name: ranks if any(ranks) else [] for name, ranks in found.items()}
+
+    @cached_property
     def settings(self) -> dict[str, Any]:
         """All that the results depend on, as JSON gives it back."""
         settings = {
@@ -75,6 +85,7 @@ class RunRequest:
                 "replays": "all" if self.all_replays else "few",
                 "solve": self.solve,
                 "skill_curve": self.skill_curve,
+                **({"precision": self.precision} if self.precision else {}),
             },
             "players": {player.name: player.describe() for player in self.players},
             "sources": {source.name: self._describe(source) for source in self.sources},
@@ -83,7 +94,11 @@ class RunRequest:
 
     def _describe(self, source: Source) -> dict[str, Any]:
         """A profile lists its settings, but the hash of some levels cannot say how to get them."""
-        asked = {} if source.profile else {"overrides": self.overrides, "picks": self.picks}
+        asked: dict[str, Any] = (
+            {} if source.profile else {"overrides": self.overrides, "picks": self.picks}
+        )
+        if ranks := self.ranks[source.name]:
+            asked["ranks"] = hashlib.sha256(json.dumps(ranks).encode()).hexdigest()[:16]
         return source.describe() | {key: value for key, value in asked.items() if value}
 
     def differences(self, earlier: Mapping[str, Any]) -> list[str]:
@@ -119,14 +134,14 @@ def quick_games(players: Sequence[Player]) -> int:
     return int(min(max(affordable, LEAST_QUICK_GAMES), MOST_QUICK_GAMES))
 
 
-def quick_sample(source: Source, games: int, warn: Callable[[str], None]) -> Source:
+def quick_sample(
+    source: Source, games: int, warn: Callable[[str], None], flag: str = "--quick"
+) -> Source:
     """Of more stored levels than games, an even spread."""
     if not isinstance(source, StoredSource) or len(source) <= games:
         return source
-    warn(f"--quick plays {games:,} of the {len(source):,} levels of {shown(source.name)}")
-    return replace(
-        source, stored=tuple(source.stored[n * len(source) // games] for n in range(games))
-    )
+    warn(f"{flag} plays {games:,} of the {len(source):,} levels of {shown(source.name)}")
+    return source.only(source.stored[n * len(source) // games] for n in range(games))
 
 
 def games_per_level(sources: Sequence[Source], games: int) -> int:

@@ -12,10 +12,12 @@ from kaligen.engine.level import SPAWNS, Level
 from kaligen.engine.seeds import Seed
 from kaligen.figures import Scope
 from kaligen.generate.sources import shared_spawns
-from kaligen.measure.doubts import Caveat, Reading, caveats
+from kaligen.measure.doubts import Caveat, Reading, caveats, ladder_order
 from kaligen.measure.intervals import Estimate, Floats
+from kaligen.measure.losses import LossCause
+from kaligen.measure.ranks import RankCounts, RankReversal, find_reversals
 from kaligen.measure.skill import SkillCurve
-from kaligen.measure.spikes import Spike, find_spikes
+from kaligen.measure.spikes import PlannedCurve, Spike, find_spikes
 from kaligen.measure.tally import Tally
 from kaligen.solve.solution import VERDICTS
 
@@ -64,6 +66,9 @@ class SourceRun:
     kept: dict[int, list[KeptGame]] = field(default_factory=dict)
     """For some or all of the levels in `boards`."""
     skill_curve: SkillCurve | None = None
+    ranks: list[tuple[int, ...]] = field(default_factory=list)
+    """Each level's thresholds, or nothing if no level has any."""
+    plan: PlannedCurve | None = None
 
     @property
     def spawns(self) -> str:
@@ -74,21 +79,49 @@ class SourceRun:
 
     def pooled_win_rates(self) -> Floats:
         """Each level's win rate over all players."""
-        return self._pooled("won") / self._pooled("games")
+        return self.pooled("won") / self.pooled("games")
 
-    def _pooled(self, name: str) -> Floats:
+    def pooled(self, name: str) -> Floats:
+        """Each level's sum of one of its counts, over all players."""
         sums: Floats = np.sum([tally.levels[name] for tally in self.tallies.values()], 0, float)
         return sums
 
     def hardest_first(self) -> list[int]:
         """The levels by win rate over all players; of equals, the more squares left the harder."""
-        left = self._pooled("squares_left")
+        left = self.pooled("squares_left")
         order: list[int] = np.lexsort((-left, self.pooled_win_rates())).tolist()
         return order
 
     @cached_property
+    def _all_spikes(self) -> list[Spike]:
+        return find_spikes(self.tallies, self.plan) if self.ordered else []
+
+    @property
     def spikes(self) -> list[Spike]:
-        return find_spikes(self.tallies) if self.ordered else []
+        """Those that no plan asked for."""
+        return [spike for spike in self._all_spikes if not spike.planned]
+
+    @property
+    def planned_spikes(self) -> list[Spike]:
+        return [spike for spike in self._all_spikes if spike.planned]
+
+    @property
+    def rank_counts(self) -> dict[str, RankCounts]:
+        return {
+            player: RankCounts(tally.ranks, tally.games_per_level)
+            for player, tally in self.tallies.items()
+            if tally.ranks is not None
+        }
+
+    @cached_property
+    def rank_reversals(self) -> list[RankReversal]:
+        counts = self.rank_counts
+        return find_reversals({player: counts[player] for player in ladder_order(counts)})
+
+    def loss_causes(self, index: int, player: str) -> dict[LossCause, int]:
+        """The causes that came up, with their games. It is empty if they were not counted."""
+        causes = self.tallies[player].loss_causes(index)
+        return {cause: games for cause, games in causes.items() if games}
 
     def verdict_counts(self) -> dict[str, int]:
         found = Counter(each.verdict for each in self.verdicts or ())
@@ -115,7 +148,7 @@ class Run:
     sources: list[SourceRun]
     versions: dict[str, Any]
     options: dict[str, Any]
-    """The rest of what was asked for: `table`, `replays`, `solve`, `skill_curve`."""
+    """The rest of what was asked for: `table`, `replays`, `solve`, `skill_curve`, `precision`."""
 
     @cached_property
     def caveats(self) -> list[Caveat]:

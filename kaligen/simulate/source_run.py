@@ -10,11 +10,13 @@ from kaligen.formats.documents import LINES_SUFFIXES
 from kaligen.formats.replay import Replay, play_replay
 from kaligen.generate.sources import Source
 from kaligen.measure.skill import skill_curve
+from kaligen.measure.spikes import planned_curve
 from kaligen.measure.tally import Tally
+from kaligen.players import Player
 from kaligen.progress import Progress
 from kaligen.simulate.replays import Rerun, featured_levels, rerun_all, telling_games
 from kaligen.simulate.request import RunRequest
-from kaligen.simulate.results import KeptGame, LevelVerdict, SourceRun
+from kaligen.simulate.results import KeptGame, LevelVerdict, SourceRun, Why
 from kaligen.simulate.tables import Spool
 from kaligen.simulate.verdicts import UNSEARCHED, search_source, total_budget
 from kaligen.solve.solution import WIN_FOUND
@@ -46,6 +48,8 @@ def finish_source(
         description=request.settings["sources"][source.name],
         level_names=source.names(),
         tallies=tallies,
+        ranks=request.ranks[source.name],
+        plan=planned_curve(source) if _is_ordered(source) else None,
     )
     featured = featured_levels(
         result, max(MOST_BOARDS // len(request.sources), LEAST_WATCHED_LEVELS)
@@ -56,9 +60,9 @@ def finish_source(
         impossible = (n for n, each in enumerate(result.verdicts) if each.verdict == "impossible")
         for index in islice(impossible, len(featured) // 5):
             result.boards[index] = source.levels(index, index + 1)[0]
-    _keep_telling_games(request, result, featured, replays, workers, progress)
+    _keep_telling_games(request, source, result, featured, replays, workers, progress)
     if request.skill_curve:
-        result.skill_curve = skill_curve(source, request.seed, workers, progress)
+        result.skill_curve = skill_curve(source, request.seed, workers, progress, request.players)
     return result
 
 
@@ -108,22 +112,27 @@ def _credit_players_wins(
             continue
         for player in request.players:
             if (counts := result.tallies[player.name].levels[index])["won"]:
-                (level,), game = source.levels(index, index + 1), int(counts["best_win"])
-                wanted[index] = Rerun(source.name, level, player, request.seed, game, "solution")
+                game = int(counts["best_win"])
+                wanted[index] = _game(request, source, index, player, game, "solution")
                 break
-    for index, (win, line) in zip(wanted, _rerun(list(wanted.values()), workers), strict=True):
-        # A user's player with a randomness of its own may not win the game a second time.
-        if play_replay(Replay(wanted[index].level, win.seed, win.moves)).status != "won":
-            continue
-        verdicts[index] = LevelVerdict("solved", f"{win.player} won game {win.game}", WIN_FOUND)
-        if not request.all_replays:
-            replays.write(line)
-        if index in result.boards:
-            result.kept[index] = [win]
+    found = _rerun(list(wanted.values()), workers)
+    for (index, rerun), kept in zip(wanted.items(), found, strict=True):
+        if kept:
+            win, line = kept
+            # A user's player with a randomness of its own may not win the game a second time.
+            if play_replay(Replay(rerun.level, win.seed, win.moves)).status != "won":
+                continue
+            if not request.all_replays:
+                replays.write(line)
+            if index in result.boards:
+                result.kept[index] = [win]
+        reason = f"{rerun.player.name} won game {rerun.game}"
+        verdicts[index] = LevelVerdict("solved", reason, WIN_FOUND)
 
 
 def _keep_telling_games(
     request: RunRequest,
+    source: Source,
     result: SourceRun,
     featured: list[int],
     replays: Spool,
@@ -135,7 +144,7 @@ def _keep_telling_games(
         min(MOST_WATCHED_LEVELS // len(request.sources), affordable), LEAST_WATCHED_LEVELS
     )
     wanted = [
-        (index, Rerun(result.name, result.boards[index], player, request.seed, game, why))
+        (index, _game(request, source, index, player, game, why))
         for index in sorted(featured[:watched])
         for player in request.players
         for why, game in telling_games(result, index, player.name)
@@ -143,14 +152,23 @@ def _keep_telling_games(
     ]
     progress.start("Keeping replays", len(wanted))
     games = _rerun([rerun for _, rerun in wanted], workers)
-    for (index, _), (game, line) in zip(wanted, games, strict=True):
-        result.kept.setdefault(index, []).append(game)
-        if not request.all_replays:
-            replays.write(line)
+    for (index, _), kept in zip(wanted, games, strict=True):
+        if kept:
+            game, line = kept
+            result.kept.setdefault(index, []).append(game)
+            if not request.all_replays:
+                replays.write(line)
         progress.advance()
 
 
-def _rerun(reruns: list[Rerun], workers: Workers) -> Iterator[tuple[KeptGame, bytes]]:
+def _game(
+    request: RunRequest, source: Source, index: int, player: Player, game: int, why: Why
+) -> Rerun:
+    (level,), (record,) = source.levels(index, index + 1), source.records(index, index + 1)
+    return Rerun(source.name, level, record, player, request.seed, game, why)
+
+
+def _rerun(reruns: list[Rerun], workers: Workers) -> Iterator[tuple[KeptGame, bytes] | None]:
     left = iter(reruns)
     for games in workers.map(rerun_all, iter(lambda: list(islice(left, _RERUNS_AT_ONCE)), [])):
         yield from games

@@ -12,6 +12,7 @@ from kaligen.formats.level_reading import level_from_data
 from kaligen.formats.swaps import refuse_half_replaced
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.skill import SkillCurve, SkillPoint
+from kaligen.measure.spikes import PlannedCurve
 from kaligen.measure.tally import Tally
 from kaligen.simulate.archive import read_archive, write_archive
 from kaligen.simulate.results import KeptGame, LevelVerdict, Run, SourceRun
@@ -74,6 +75,8 @@ def _source_data(source: SourceRun) -> dict[str, Any]:
         "boards": {index: level_to_data(level) for index, level in source.boards.items()},
         "kept": {index: [*map(vars, games)] for index, games in source.kept.items()},
         "skill_curve": source.skill_curve and asdict(source.skill_curve),
+        "ranks": source.ranks,
+        "plan": source.plan and asdict(source.plan),
     }
 
 
@@ -93,10 +96,21 @@ def _source_from(data: dict[str, Any], tallies: dict[str, Tally]) -> SourceRun:
             for index, games in data["kept"].items()
         },
         skill_curve=data["skill_curve"] and _curve_from(data["skill_curve"]),
+        ranks=[*map(tuple, data.get("ranks", ()))],
+        plan=_plan_from(data["plan"]) if data.get("plan") else None,
     )
+
+
+def _plan_from(data: dict[str, Any]) -> PlannedCurve:
+    return PlannedCurve(data["player"], {int(index): it for index, it in data["wanted"].items()})
 
 
 def _curve_from(data: dict[str, Any]) -> SkillCurve:
     points = (SkillPoint(**{**p, "win_rate": Estimate(**p["win_rate"])}) for p in data["points"])
-    shares = {cause: Estimate(**share) for cause, share in data["shares"].items()}
-    return SkillCurve(data["levels"], data["games"], tuple(points), shares)
+    own = {name: _shares_from(it) for name, it in data.get("player_shares", {}).items()}
+    shares = _shares_from(data["shares"])
+    return SkillCurve(data["levels"], data["games"], tuple(points), shares, own)
+
+
+def _shares_from(data: dict[str, Any]) -> dict[str, Estimate]:
+    return {cause: Estimate(**share) for cause, share in data.items()}

@@ -1,11 +1,13 @@
 """summary.json: a run's settings and its results per source and player."""
 
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 from kaligen.figures import TOTALLED
 from kaligen.measure.histogram import Histogram
-from kaligen.measure.skill import SkillCurve
+from kaligen.measure.skill import Shares, SkillCurve, luck_share
 from kaligen.simulate.results import Run, SourceRun
 
 SUMMARY = "summary.json"
@@ -25,7 +27,13 @@ def summary_of(run: Run) -> dict[str, Any]:
         "sources": {source.name: source.description for source in run.sources},
         "results": [_result(source, player) for source in run.sources for player in run.players],
         "findings": [_findings(source) for source in run.sources],
+        **({"warnings": [it.to_data() for it in run.caveats]} if _counts_stalls(run) else {}),
     }
+
+
+def _counts_stalls(run: Run) -> bool:
+    """A run of the first release does not, and its summary stays as it was."""
+    return all(it.stall_rate is not None for each in run.sources for it in each.tallies.values())
 
 
 def _result(source: SourceRun, player: str) -> dict[str, Any]:
@@ -51,7 +59,20 @@ def _result(source: SourceRun, player: str) -> dict[str, Any]:
             name: _spread(getattr(tally, name))
             for name in ("win_scores", "loss_scores", "win_moves", "squares_left")
         },
+        **dict(_later_figures(source, player)),
     }
+
+
+def _later_figures(source: SourceRun, player: str) -> Iterator[tuple[str, Any]]:
+    tally = source.tallies[player]
+    if tally.stall_rate is not None:
+        yield "stall_rate", tally.stall_rate
+    if causes := tally.loss_causes():
+        yield "loss_causes", causes
+    if tally.ranks is not None:
+        ranked = (sum(len(own) > n for own in source.ranks) for n in range(tally.ranks.shape[1]))
+        earned = zip(tally.ranks.sum(axis=0).tolist(), ranked, strict=True)
+        yield "rank_rates", [games / (levels * tally.games_per_level) for games, levels in earned]
 
 
 def _spread(numbers: Histogram) -> dict[str, Any] | None:
@@ -70,6 +91,9 @@ def _findings(source: SourceRun) -> dict[str, Any]:
     order = source.hardest_first()
     named = min(NAMED_LEVELS, max(len(order) // 2, 1))
     reasons = Counter(each.cause for each in source.verdicts or () if each.verdict != "solved")
+    reversals = [
+        {"level": source.level_names[each.index], **asdict(each)} for each in source.rank_reversals
+    ]
     return {
         "source": source.name,
         "hardest": [source.level_names[index] for index in order[:named]],
@@ -77,10 +101,15 @@ def _findings(source: SourceRun) -> dict[str, Any]:
         "verdicts": source.verdicts and source.verdict_counts(),
         "unsolved_reasons": dict(reasons.most_common()),
         "skill_curve": source.skill_curve and _curve(source.skill_curve),
+        **({"rank_reversals": reversals} if source.ranks else {}),
     }
 
 
 def _curve(curve: SkillCurve) -> dict[str, Any]:
+    by_player = {
+        player: _shares(shares and {**shares, "luck": luck_share(shares)})
+        for player, shares in curve.player_shares.items()
+    }
     return {
         "levels": curve.levels,
         "points": [
@@ -92,5 +121,10 @@ def _curve(curve: SkillCurve) -> dict[str, Any]:
             }
             for p in curve.points
         ],
-        "outcome_due_to": {cause: share.to_data("share") for cause, share in curve.shares.items()},
+        "outcome_due_to": _shares(curve.shares),
+        **({"outcome_by_player": by_player} if by_player else {}),
     }
+
+
+def _shares(shares: Shares) -> dict[str, Any]:
+    return {cause: share.to_data("share") for cause, share in shares.items()}

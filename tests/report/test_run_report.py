@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -76,6 +77,43 @@ def test_findings_say_how_wins_score_and_why_that_is_below_zero():
 
 def test_levels_that_were_won_equally_often_are_not_ranked():
     assert "hardest" not in text_of(run_of(source_of([100, 100, 100]))).lower()
+
+
+def test_a_tie_names_all_its_levels_in_the_order_of_the_table():
+    source = source_of([20, 90, 20, 50, 90])
+    source.tallies["casual"].levels["squares_left"] = [160, 10, 300, 100, 20]
+    (found,) = [each for each in findings(run_of(source)) if "hardest" in each.text]
+    assert found.text == (
+        "The hardest levels are level-3 and level-1, each won in 20% of games, "
+        "and the easiest are level-2 and level-5 (90% each)."
+    )
+    order = source.hardest_first()
+    links = [part.index for part in found.parts() if not isinstance(part, str)]
+    assert links == [order[0], order[1], order[-1], order[-2]]
+
+
+def test_a_meant_move_limit_is_told_of_but_is_no_warning():
+    run = run_of(source_of([80] * 50, ending="timeout"))
+    assert "still making progress: 20% for casual" in sentences(run) and doubts(run) == []
+
+
+def test_luck_is_given_for_each_player_and_never_pooled():
+    def shares(board, spawns):
+        parts = {"board": board, "spawn_luck": spawns, "player": 1 - board - spawns}
+        return {cause: Estimate(share) for cause, share in parts.items()}
+
+    own = {"novice": shares(0.1, 0.05), "greedy": shares(0.3, 0.2), "planner": {}}
+    found = sentences(run_of(source_of([50, 60], skill_curve=replace(CURVE, player_shares=own))))
+    assert "luck's share in a game is 90% for novice and 70% for greedy" in found
+    assert "5% for novice and 20% for greedy" in found and "to the player" not in found
+
+
+def test_a_scoring_shows_only_the_parts_that_it_has():
+    source = source_of([50])
+    assert "Win bonus" not in text_of(run_of(source))
+    source.tallies["casual"].totals.update(win_bonus=50_000, move_cost=-105_000)
+    text = text_of(run_of(source))
+    assert "| Chain bonus | Win bonus | Mean score |" in text and "| +500 |" in text
 
 
 @pytest.mark.parametrize(
@@ -213,7 +251,7 @@ def test_a_stored_run_gives_the_same_report_again(kaligen):
 def test_a_run_of_very_many_sources_stays_short():
     run = run_of(*(source_of([number % 101], name=f"file-{number}") for number in range(300)))
     text = text_of(run)
-    assert "On file-0, the hardest of 300 sources, casual wins 0%" in text
+    assert "On file-0, one of the 3 joint hardest of 300 sources, casual wins 0%" in text
     assert "These are the first 100 of 300 rows." in text
     assert "| file-150 |" not in text
     rows = page_data(explorer.explorer(run).html)["rows"]

@@ -8,7 +8,7 @@ import pytest
 
 from kaligen.formats.replay import load_replays, play_replay
 from kaligen.measure import batches
-from kaligen.simulate import parquet_rows, source_run
+from kaligen.simulate import parquet_rows, replays, source_run
 from kaligen.simulate.frame import simulate_games
 from kaligen.simulate.stored_run import load_run
 from tests.support import read_cases, run_python
@@ -23,7 +23,8 @@ def test_the_summary_and_levels_agree_with_the_rows(simulate):
     assert json.loads(printed) == summary("run")
     games = pd.read_csv("run/games.csv").eval("won = status == 'won'")
     assert len(games) == 2 * 2 * 4 * 10
-    assert games.eval("score == target_points + group_points + chain_bonus - move_cost").all()
+    parts = "target_points + group_points + chain_bonus + win_bonus - move_cost"
+    assert games.eval(f"score == {parts}").all()
     results = summary("run")["results"]
     assert [result["scope"] for result in results] == ["population"] * 2 + ["these_levels"] * 2
     for result in results:
@@ -98,9 +99,9 @@ def test_fixed_spawns_use_each_levels_own_seed(simulate):
 def test_replays_are_the_games_of_the_rows(simulate, kept):
     simulate("mine.yaml", "--replays", kept, "--out", "run")
     games = pd.read_csv("run/games.csv").set_index(["level", "player", "game"])
-    replays = load_replays("run/replays.jsonl")
-    assert len(replays) == 80 if kept == "all" else 8 <= len(replays) <= 16
-    for replay in replays:
+    found = load_replays("run/replays.jsonl")
+    assert len(found) == 80 if kept == "all" else 8 <= len(found) <= 16
+    for replay in found:
         row, game = games.loc[replay.level.name, replay.player, replay.game], play_replay(replay)
         assert (replay.seed, game.status, game.score) == (row.seed, row.status, row.score)
 
@@ -124,6 +125,60 @@ def test_a_large_run_keeps_the_hardest_and_easiest_boards(simulate, monkeypatch)
     assert {order[0], order[-1]} <= source.kept.keys() <= source.boards.keys()
     rates = pd.read_csv("run/levels.csv").groupby("level").win_rate.mean()
     assert rates[summary("run")["findings"][0]["hardest"][0]] == rates.min() < rates.max()
+
+
+def write_pack(name, levels):
+    Path(name).write_text("\n".join(map(json.dumps, levels)), encoding="utf-8")
+
+
+@pytest.mark.parametrize("spawns", ["fresh", "fixed"])
+def test_levels_that_share_a_seed_have_their_own_luck(simulate, spawns):
+    drawn = {key: value for key, value in read_cases("medium")[0].items() if key != "seed"}
+    write_pack("drawn.jsonl", [{**drawn, "name": name, "spawns": spawns} for name in "abc"])
+    simulate("drawn.jsonl", "--players", "casual", "--out", "run")
+    games = pd.read_csv("run/games.csv").set_index(["level", "game"])
+    assert len({tuple(games.loc[name].moves) for name in "abc"}) == 3
+    assert games.seed.nunique() == (30 if spawns == "fresh" else 1)
+    for replay in load_replays("run/replays.jsonl"):
+        assert play_replay(replay).score == games.loc[replay.level.name, replay.game].score
+
+    simulate("drawn.jsonl", "--players", "casual", "--level", "c", "--out", "picked")
+    assert pd.read_csv("picked/games.csv").moves.tolist() == games.loc["c"].moves.tolist()
+    write_pack("alone.jsonl", [{**drawn, "name": "z", "spawns": spawns}])
+    assert simulate_games("alone.jsonl", "casual", games=10).moves.equals(games.loc["a"].moves)
+
+
+def test_ranks_and_causes_are_counted_level_by_level(simulate, kaligen, monkeypatch):
+    monkeypatch.setattr(batches, "MOST_GAMES", 7)
+    first, second, third = read_cases("light")[:3]
+    ranked = [{**first, "ranks": [-2000, 0, 500]}, second, {**third, "ranks": [-1000]}]
+    write_pack("ranked.jsonl", [{**level, "format": "kali-level/2"} for level in ranked])
+    printed = simulate("ranked.jsonl", "--players", "novice,greedy", "--out", "run").stdout
+    games = pd.read_csv("run/games.csv").set_index(["level", "player"]).sort_index()
+    levels = pd.read_csv("run/levels.csv").set_index(["level", "player"])
+    for level in ranked:
+        for player in ("novice", "greedy"):
+            rows, row = games.loc[level["name"], player], levels.loc[level["name"], player]
+            won = rows.status == "won"
+            wanted = [(won & (rows.score >= it)).mean() for it in level.get("ranks", ())]
+            assert row.filter(regex="rank_._rate").dropna().tolist() == pytest.approx(wanted)
+            assert row.filter(like="lost_").sum() == (~won).sum()
+    greedy = summary("run")["results"][1]
+    assert greedy["rank_rates"][2] == levels.loc[first["name"], "greedy"].rank_3_rate > 0
+    assert "Ranks earned" in printed and kaligen("report", "run", "--no-plots").stdout == printed
+
+    ranked[0]["ranks"] = [1, 2, 3]
+    write_pack("ranked.jsonl", [{**level, "format": "kali-level/2"} for level in ranked])
+    flags = "--players", "novice,greedy", "--out", "run", "--resume"
+    assert "ranks" in simulate("ranked.jsonl", *flags, status=2).stderr
+
+
+def test_a_game_too_long_to_watch_is_not_kept(simulate, monkeypatch):
+    monkeypatch.setattr(replays, "LONGEST_REPLAY", 25)
+    simulate("pack.jsonl", "--players", "greedy", "--out", "run")
+    games = pd.read_csv("run/games.csv")
+    assert games[games.status != "won"].moves.min() > 25
+    assert 0 < max(len(each.moves) for each in load_replays("run/replays.jsonl")) <= 25
 
 
 def test_names_stay_text(simulate, contents):

@@ -6,6 +6,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from kaligen.errors import InputError
+from kaligen.measure.tally import Tally
+from kaligen.simulate.archive import read_archive, write_archive
 from kaligen.simulate.stored_run import load_run
 from kaligen.simulate.summary import summary_of
 from tests.support import ROOT
@@ -75,6 +78,23 @@ def test_report_names_what_is_wrong_with_a_folder(simulate, kaligen):
     with zipfile.ZipFile(counts, "w") as archive:
         archive.writestr("header.json", '{"format": "kali-counts/2"}')
     assert "newer kaligen" in kaligen("report", "run", status=2).stderr
+
+
+def test_no_flipped_bit_in_a_zip_header_is_a_crash_or_a_wrong_count(tmp_path):
+    path, tally = tmp_path / "counts.zip", Tally.of_wins(10, [3, 7])
+    write_archive(path, {"format": "kali-counts/1"}, [tally], compress=True)
+    whole = path.read_bytes()
+    entry, end = whole.index(b"PK\1\2"), whole.index(b"PK\5\6")
+    stalled = whole.rindex(b"0.stalled")
+    for place in [*range(30), *range(entry, entry + 46), stalled, *range(end, len(whole))]:
+        for bit in (1, 4, 6, 128):
+            path.write_bytes(whole[:place] + bytes([whole[place] ^ bit]) + whole[place + 1 :])
+            try:
+                (found,) = read_archive(path, "kali-counts/1")[1]
+            except InputError as error:
+                assert "counts.zip is damaged" in str(error)
+            else:
+                assert (found.levels == tally.levels).all() and not found.lacks
 
 
 def test_a_run_of_the_first_release_still_opens(kaligen):

@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from kaligen.formats.replay import load_replays, play_replay
 from kaligen.generate.sources import load_sources
@@ -65,3 +66,6 @@ def test_the_skill_curve_is_apart_from_the_counted_games(simulate, monkeypatch):
     assert (curve.points[-1].player, curve.points[-1].games) == ("planner", 4)
     stored = json.loads(Path("run/summary.json").read_bytes())["findings"][0]["skill_curve"]
     assert list(stored["outcome_due_to"]) == ["board", "spawn_luck", "player"]
+    assert list(stored["outcome_by_player"]) == ["novice", "casual", "greedy", "random"]
+    own = stored["outcome_by_player"]["casual"]
+    assert own["luck"]["share"] == pytest.approx(1 - own["board"]["share"])

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from kaligen.measure.intervals import Estimate
+from kaligen.measure.skill import Shares, luck_share
 from kaligen.report import plots
 from kaligen.report.colours import BAD, FAINT, INK, MARKERS, MUTED, player_colour, player_colours
 from kaligen.report.document import Axes, Plot
@@ -18,6 +19,11 @@ MOST_POINTS = 400
 MOST_MARKED_LEVELS = 60
 _STUCK = "#e2ddd3"
 _SHARE = "#b98a5a"
+_OWN_CAUSES = {
+    "board": ("the level", "#7a4a21"),
+    "spawn_luck": ("luck of the spawns", "#c08f5b"),
+    "player": ("luck of its choices", "#ecd3a5"),
+}
 
 
 def endings(run: Run) -> Plot:
@@ -112,12 +118,17 @@ def pack_curve(run: Run, source: SourceRun) -> Plot | None:
             where = [spike.index + 1 for spike in spikes], [spike.win_rate for spike in spikes]
             ring: dict[str, Any] = {"ms": 5 if many else 12, "mfc": "none", "mec": BAD}
             axes.plot(*where, "o", label="spike", clip_on=False, rasterized=many, **ring)
+        if planned := source.planned_spikes:
+            where = [spike.index + 1 for spike in planned], [spike.win_rate for spike in planned]
+            axes.plot(*where, "s", label="planned", clip_on=False, ms=11, mfc="none", mec=MUTED)
         plots.percent_axis(axes)
         plots.number_axis(axes, "x", integer=True)
         axes.set(xlabel="Level, in the pack's order", ylabel="Win rate")
         plots.legend(axes)
 
     how = "Lower is harder. A ring marks a level that is far harder than those on both sides of it."
+    if source.planned_spikes:
+        how += " A square marks one that the campaign's plan asked for."
     if len(source.level_names) <= MOST_POINTS:
         how += " The band is each level's 95% interval."
     return source_plot(run, source, "curve", "The difficulty curve", draw, how, wide=True)
@@ -130,12 +141,14 @@ def skill_curve(run: Run, source: SourceRun) -> Plot | None:
     def draw(axes: Axes) -> None:
         dial = {point.skill: point.win_rate for point in curve.points if point.skill is not None}
         beyond = [point for point in curve.points if point.skill is None]
-        places = [1.25 + 0.25 * number for number in range(len(beyond))]
+        places = [max(dial) * (1.25 + 0.25 * number) for number in range(len(beyond))]
         plots.curve(axes, list(dial), list(dial.values()), MUTED)
         for place, point in zip(places, beyond, strict=True):
             plots.points(axes, [place], [point.win_rate], player_colour(point.player), series=2)
-        labels = [*(f"{skill:g}" for skill in dial), *(point.player for point in beyond)]
-        axes.set_xticks([*dial, *places], labels)
+        ticks = np.arange(0, max(dial) + 0.1, 0.5).tolist()
+        names = {1: "1\ngreedy", 2: "2\nexpert"}
+        labels = [*(names.get(it, f"{it:g}") for it in ticks), *(it.player for it in beyond)]
+        axes.set_xticks([*ticks, *places], labels)
         plots.percent_axis(axes)
         axes.set(xlabel="Skill", ylabel="Win rate")
 
@@ -149,6 +162,8 @@ def skill_curve(run: Run, source: SourceRun) -> Plot | None:
 def outcome_split(run: Run, source: SourceRun) -> Plot | None:
     if not source.skill_curve or not (shares := source.skill_curve.shares):
         return None
+    if own := {name: it for name, it in source.skill_curve.player_shares.items() if it}:
+        return _split_by_player(run, source, own)
 
     def draw(axes: Axes) -> None:
         values = [share.value for share in shares.values()]
@@ -162,5 +177,26 @@ def outcome_split(run: Run, source: SourceRun) -> Plot | None:
     how = (
         "Which level was dealt, which spawns came, or who played and how, for players from novice "
         "to greedy. Whiskers are 95% intervals."
+    )
+    return source_plot(run, source, "causes", "What decides a game", draw, how)
+
+
+def _split_by_player(run: Run, source: SourceRun, own: dict[str, Shares]) -> Plot:
+    def draw(axes: Axes) -> None:
+        start = np.zeros(len(own))
+        for cause, (label, colour) in _OWN_CAUSES.items():
+            values = [it[cause].value if cause in it else 0 for it in own.values()]
+            axes.barh(range(len(own)), values, 0.62, start, color=colour, label=label)
+            start = start + values
+        _whiskers(axes, [it.get("board", Estimate(0)) for it in own.values()])
+        _label_rows(axes, [f"{percent(luck_share(it).value)} luck" for it in own.values()])
+        plots.name_rows(axes, list(own))
+        plots.percent_axis(axes, "x")
+        axes.set_xlabel("Share of the variance in winning")
+        plots.legend(axes)
+
+    how = (
+        "For each player alone: which level was dealt, which spawns came, or how its chance "
+        "choices fell. The whisker is the 95% interval of the level's share."
     )
     return source_plot(run, source, "causes", "What decides a game", draw, how)

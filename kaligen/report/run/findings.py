@@ -1,17 +1,24 @@
 """What a run found, in plain sentences."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import groupby
 
 from kaligen.generate.sources import shared_spawns
-from kaligen.measure.doubts import FEW_GAMES
+from kaligen.measure.doubts import MANY_TIMEOUTS
 from kaligen.measure.histogram import Histogram
-from kaligen.report.document import Finding, Tone
+from kaligen.measure.intervals import Estimate
+from kaligen.measure.losses import CAUSE_WORDS
+from kaligen.measure.skill import Shares, luck_share
+from kaligen.report.document import Finding
 from kaligen.report.doubts import doubt_findings
+from kaligen.report.run.level_findings import level_findings, mentions_by_name
 from kaligen.report.wording import counted, listed, number, percent, rate
 from kaligen.simulate.results import Run, SourceRun
 
 MOST_SOURCES_IN_FULL = 6
+LEAST_TOLD_SHARE = 0.02
 
 SPAWN_MODES = {
     "fresh": "each attempt is dealt a new stream of spawns",
@@ -31,40 +38,23 @@ def headline(run: Run) -> str:
 
 
 def findings(run: Run) -> list[Finding]:
-    games = [*_losses(run), *_scores(run), *scores_below_zero(run)]
-    return [*_difficulty(run), *level_findings(run), *games, *splits(run), *doubts(run)]
-
-
-def level_findings(run: Run) -> list[Finding]:
-    return [*_solvable(run), *_never_won(run), *_outliers(run), *_spikes(run)]
-
-
-def level_label(run: Run, source: SourceRun, index: int) -> str:
-    name = source.level_names[index]
-    is_clear = len(run.sources) == 1 or name.startswith(f"{source.name}-") or name == source.name
-    return name if is_clear else f"{name} of {source.name}"
-
-
-def extremes(source: SourceRun, most: int) -> tuple[list[int], list[int]]:
-    """The hardest levels and the easiest, with none in both. None if all were won as often."""
-    rates, order = source.pooled_win_rates(), source.hardest_first()
-    if rates.min() == rates.max():
-        return [], []
-    most = min(most, len(order) // 2)
-    return (
-        [index for index in order[:most] if rates[index] < rates.max()],
-        [index for index in order[: -most - 1 : -1] if rates[index] > rates.min()],
-    )
+    games = [*_losses(run), *causes(run), *meant_limits(run), *_scores(run)]
+    later = [*scores_below_zero(run), *splits(run), *precision(run), *doubts(run)]
+    return [*_difficulty(run), *level_findings(run), *games, *later]
 
 
 def _difficulty(run: Run) -> Iterator[Finding]:
     if len(run.sources) > MOST_SOURCES_IN_FULL:
         order = sorted(run.sources, key=lambda source: source.pooled_win_rates().mean())
         hardest, easiest = order[0], order[-1]
-        yield Finding(
-            f"On {hardest.name}, the hardest of {len(order):,} sources, {_wins(hardest)}."
+        rates = [source.pooled_win_rates().mean() for source in order]
+        first, last = (
+            "the" if rates.count(end) == 1 else f"one of the {rates.count(end):,} joint"
+            for end in (rates[0], rates[-1])
         )
-        yield Finding(f"On {easiest.name}, the easiest, {_wins(easiest)}.")
+        among = f"{first} hardest of {len(order):,} sources"
+        yield Finding(f"On {hardest.name}, {among}, {_wins(hardest)}.")
+        yield Finding(f"On {easiest.name}, {last} easiest, {_wins(easiest)}.")
     else:
         yield from (Finding(f"On {source.name}, {_wins(source)}.") for source in run.sources)
 
@@ -74,81 +64,18 @@ def _wins(source: SourceRun) -> str:
     if len(players) > 4:
         players.sort(key=lambda player: source.tallies[player].wins)
         weakest, strongest = players[0], players[-1]
+        least, most = (
+            listed([it for it in players if source.tallies[it].wins == source.tallies[end].wins], 3)
+            for end in (weakest, strongest)
+        )
+        if least == most:
+            return f"every player wins {rate(source.win_rate(weakest))} of its games"
         return (
-            f"win rates run from {rate(source.win_rate(weakest))} for {weakest} "
-            f"to {rate(source.win_rate(strongest))} for {strongest}"
+            f"win rates run from {rate(source.win_rate(weakest))} for {least} "
+            f"to {rate(source.win_rate(strongest))} for {most}"
         )
     first = f"{players[0]} wins {rate(source.win_rate(players[0]))} of its games"
     return listed([first, *(f"{player} {rate(source.win_rate(player))}" for player in players[1:])])
-
-
-def _solvable(run: Run) -> Iterator[Finding]:
-    searched = [source for source in run.sources if source.verdicts is not None]
-    if not searched:
-        return
-    counts = sum((Counter(source.verdict_counts()) for source in searched), Counter[str]())
-    levels, solved = counts.total(), counts["solved"]
-    if solved == levels:
-        every = "The level" if levels == 1 else f"Each of the {levels:,} levels"
-        yield Finding(f"{every} is solvable: a win was found on its own seed.", "good")
-        return
-    share = f"{solved:,} of {counted(levels, 'level')} ({percent(solved / levels)})"
-    yield Finding(f"{share} {'is' if solved == 1 else 'are'} known to be solvable.")
-    sentences: dict[str, tuple[str, Tone]] = {
-        "impossible": ("Proved impossible on {} own seed: {}.", "bad"),
-        "unknown": ("Neither solved nor proved impossible on {} own seed: {}.", "warning"),
-    }
-    for verdict, (sentence, tone) in sentences.items():
-        names = [
-            level_label(run, source, index)
-            for source in searched
-            for index, each in enumerate(source.verdicts or ())
-            if each.verdict == verdict
-        ]
-        if names:
-            whose = "its" if len(names) == 1 else "their"
-            yield Finding(sentence.format(whose, listed(names, 3)), tone)
-
-
-def _never_won(run: Run) -> Iterator[Finding]:
-    games = run.games * len(run.players)
-    names = [
-        level_label(run, source, index)
-        for source in run.sources
-        for index in (source.pooled_win_rates() == 0).nonzero()[0].tolist()
-    ]
-    if names and games >= FEW_GAMES:
-        these = "1 level was" if len(names) == 1 else f"{len(names):,} levels were"
-        yield Finding(f"{these} never won in {games:,} games: {listed(names, 3)}.", "warning")
-
-
-def _outliers(run: Run) -> Iterator[Finding]:
-    ends = [
-        (float(source.pooled_win_rates()[index]), level_label(run, source, index))
-        for source in run.sources
-        for order in [source.hardest_first()]
-        for index in (order[0], order[-1])
-    ]
-    (low, hardest), (high, easiest) = (pick(ends, key=lambda end: end[0]) for pick in (min, max))
-    if low < high:
-        games = "games by all players" if len(run.players) > 1 else "games"
-        yield Finding(
-            f"The hardest level is {hardest}, won in {percent(low)} of {games}, "
-            f"and the easiest is {easiest} ({percent(high)})."
-        )
-
-
-def _spikes(run: Run) -> Iterator[Finding]:
-    names = [
-        f"{level_label(run, source, index)} (number {index + 1:,})"
-        for source in run.sources
-        for index in dict.fromkeys(spike.index for spike in source.spikes)
-    ]
-    if names:
-        spikes = counted(len(names), "difficulty spike")
-        yield Finding(
-            f"{spikes}, far harder than the levels around: {listed(names, 3)}.", "warning"
-        )
 
 
 def _losses(run: Run) -> Iterator[Finding]:
@@ -165,6 +92,37 @@ def _losses(run: Run) -> Iterator[Finding]:
         f"Of {counted(lost, 'lost game')}, {percent(max(stuck, lost - stuck) / lost)} ended "
         f"{ending}, and {percent(close / lost)} came within two target squares of a win."
     )
+
+
+def causes(run: Run) -> Iterator[Finding]:
+    for source in run.sources[:MOST_SOURCES_IN_FULL]:
+        lost = sum((Counter(it.loss_causes()) for it in source.tallies.values()), Counter[str]())
+        shares = [
+            f"{CAUSE_WORDS[cause]} in {percent(games / lost.total())}"
+            for cause, games in lost.most_common()
+            if games >= LEAST_TOLD_SHARE * lost.total()
+        ]
+        if shares:
+            yield Finding(f"Of the games lost on {source.name}, {listed(shares, 6)}.")
+
+
+def meant_limits(run: Run) -> Iterator[Finding]:
+    """Games that run out of moves on the way to a win are part of a level's difficulty."""
+    shares = [
+        (
+            tally.value("timeout_rate") - stalls,
+            player + f" on {source.name}" * (len(run.sources) > 1),
+        )
+        for source in run.sources
+        for player, tally in source.tallies.items()
+        if (stalls := tally.stall_rate) is not None
+    ]
+    ranked = sorted(shares, reverse=True)
+    if many := [f"{percent(share)} for {who}" for share, who in ranked if share >= MANY_TIMEOUTS]:
+        yield Finding(
+            "The move limit is part of the difficulty. These shares of games reached it while "
+            f"still making progress: {listed(many, 3)}."
+        )
 
 
 def _win_scores(source: SourceRun) -> Histogram:
@@ -199,15 +157,55 @@ def scores_below_zero(run: Run) -> Iterator[Finding]:
 
 def splits(run: Run) -> Iterator[Finding]:
     for source in run.sources[:MOST_SOURCES_IN_FULL]:
-        if source.skill_curve and source.skill_curve.shares:
-            shares = source.skill_curve.shares.items()
-            parts = [f"{percent(share.value)} to {CAUSES[cause]}" for cause, share in shares]
+        if not (curve := source.skill_curve) or not curve.shares:
+            continue
+        if not curve.player_shares:
+            parts = [
+                f"{percent(it.value)} to {CAUSES[cause]}" for cause, it in curve.shares.items()
+            ]
             yield Finding(
                 f"Among players from novice to greedy, winning on {source.name} is due "
                 f"{listed(parts)}."
             )
+        elif own := {player: shares for player, shares in curve.player_shares.items() if shares}:
+            yield Finding(_luck_text(source, own))
+
+
+def _luck_text(source: SourceRun, own: dict[str, Shares]) -> str:
+    def each(share: Callable[[Shares], Estimate]) -> str:
+        return listed([f"{percent(share(it).value)} for {player}" for player, it in own.items()])
+
+    spawns = each(lambda shares: shares["spawn_luck"])
+    if len(source.level_names) == 1:
+        return (
+            f"On {source.name}, the stream of spawns decides this share of a game: {spawns}. "
+            "The rest is the player's own chance choices."
+        )
+    return (
+        f"On {source.name}, luck's share in a game is {each(luck_share)}, and the level decides "
+        f"the rest. The stream of spawns alone accounts for {spawns}."
+    )
+
+
+def precision(run: Run) -> Iterator[Finding]:
+    if not (asked := run.options.get("precision")):
+        return
+    reach = max(it.win_rate(player).reach for it in run.sources for player in run.players)
+    aim = f"{100 * asked:g} {'point' if asked == 0.01 else 'points'}"
+    if reach <= asked:
+        yield Finding(f"Every win rate's interval is within {aim} of it, as asked.", "good")
+    else:
+        yield Finding(
+            f"An interval reaches {100 * reach:.3g} points from its win rate, past the {aim} asked "
+            "for: the games varied more than the pilot's did. Ask for a little less.",
+            "warning",
+        )
 
 
 def doubts(run: Run) -> list[Finding]:
     """Every reason to distrust the figures."""
-    return doubt_findings(run.caveats, name_places=len(run.sources) > 1)
+    found = doubt_findings(run.caveats, name_places=len(run.sources) > 1)
+    return [
+        replace(finding, mentions=mentions_by_name(run, alike))
+        for finding, (_, alike) in zip(found, groupby(run.caveats, lambda it: it.kind), strict=True)
+    ]

@@ -2,24 +2,30 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from itertools import chain, cycle
+from itertools import cycle
 
 import numpy as np
 
-from kaligen.figures import CHAIN_LENGTHS, SCORE_PARTS
+from kaligen.figures import CHAIN_LENGTHS
 from kaligen.measure.histogram import Histogram, Integers
 from kaligen.report import plots
 from kaligen.report.colours import FAINT, INK, MARKERS, MUTED, SERIES, player_colours
 from kaligen.report.document import Axes, Plot
 from kaligen.report.run.layout import player_rows, row_names, rows_plot, source_plot
-from kaligen.report.run.tables import part_mean
+from kaligen.report.run.tables import part_mean, parts_in_use
 from kaligen.report.wording import counted, number
 from kaligen.simulate.results import Run, SourceRun
 
 MOST_BINS = 45
 MOST_STEPS = 150
 _VALUES_FOR_GRAIN = 5  # Fewer may be evenly spaced by chance.
-_PART_COLOURS = ("#7a4a21", "#c08f5b", "#ecd3a5", "#b9bec7")
+_PART_COLOURS = {
+    "target_points": "#7a4a21",
+    "group_points": "#c08f5b",
+    "chain_bonus": "#ecd3a5",
+    "win_bonus": "#7fa58c",
+    "move_cost": "#b9bec7",
+}
 _RANGE = "The dot is the median, and the line holds the middle 90%."
 _SCALE = "Each row has its own scale."
 _TAILS = "Each row has its own scale, and its end bars take in what lies beyond."
@@ -116,7 +122,11 @@ def _histograms(
 ) -> None:
     """A row for each player, each to its own scale. A second histogram hangs below the first."""
     wholes = {player: sum(parts, Histogram()) for player, parts in rows.items()}
-    edges = _bin_edges([whole for whole in wholes.values() if whole.total], tail)
+    spans = list(wholes.values())
+    if all(whole.values[0] >= 0 for whole in spans if whole.total):
+        # Where wins earn a bonus, the few losses of a strong player lie far off, but are no strays.
+        spans = [part for parts in rows.values() for part in parts]
+    edges = _bin_edges([each for each in spans if each.total], tail)
     lines = []
     for row, (player, colour) in enumerate(player_colours(rows).items()):
         total = wholes[player].total
@@ -175,10 +185,13 @@ def _binned(numbers: Histogram, edges: Integers) -> Integers:
 
 
 def score_parts(run: Run) -> Plot:
+    parts = parts_in_use(run)
+
     def draw(axes: Axes) -> None:
         rows = player_rows(run)
         places, gained = range(len(rows)), np.zeros(len(rows))
-        for part, colour in zip(SCORE_PARTS, chain(_PART_COLOURS, cycle(SERIES)), strict=False):
+        for part, spare in zip(parts, cycle(SERIES), strict=False):
+            colour = _PART_COLOURS.get(part.name, spare)
             means = np.array([part_mean(source.tallies[player], part) for source, player in rows])
             start = np.where(means < 0, 0, gained)
             axes.barh(places, means, 0.62, start, color=colour, label=part.title.lower())
@@ -194,10 +207,15 @@ def score_parts(run: Run) -> Plot:
         axes.set_xlabel("Points per game")
         plots.legend(axes)
 
-    how = (
-        "Gains stack to the right, and the cost of moves lies to the left. The dot is what "
-        "remains: the mean score, with its 95% interval."
-    )
+    if any(part.sign < 0 for part in parts):
+        how = (
+            "Gains stack to the right, and the cost of moves lies to the left. The dot is what "
+            "remains: the mean score, with its 95% interval."
+        )
+    else:
+        how = "The parts add up to the mean score, which is the dot, with its 95% interval."
+    if any(part.name == "win_bonus" for part in parts):
+        how += " The win bonus is for winning and for the moves left; a lost game has none."
     return rows_plot(run, "score-parts", "Where the points come from", draw, how)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from kaligen.report import wording
 from kaligen.report.document import Block, Bullets, Cell, Table
 from kaligen.report.run import findings, tables
+from kaligen.report.run.level_findings import level_findings
 from kaligen.simulate.results import ResultChange, Run, RunChanges
 from kaligen.store.recognition import MARKDOWN, PAGE
 
@@ -20,10 +21,14 @@ def run_summary(run: Run, folder: Path, changes: Sequence[RunChanges] = ()) -> I
     for source in run.sources[: findings.MOST_SOURCES_IN_FULL]:
         if source.skill_curve:
             yield from (tables.skill(run, source), "")
+        if ranks := tables.ranks(run, source):
+            yield from (ranks, "")
     tellers = (
-        findings.level_findings,
+        level_findings,
+        findings.meant_limits,
         findings.scores_below_zero,
         findings.splits,
+        findings.precision,
         findings.doubts,
     )
     if sentences := [sentence for tell in tellers for sentence in tell(run)]:

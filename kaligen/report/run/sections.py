@@ -22,6 +22,7 @@ def run_report(run: Run, page: bool, room: float = 1) -> Report:
         "Levels": _levels(run, page, room),
         "Losses": _losses(run),
         "Scores": _scores(run),
+        "Ranks": _each_source(run, tables.ranks, tables.level_ranks),
         "Moves and chains": _moves(run),
         "About this run": _about(run),
     }
@@ -57,7 +58,7 @@ def _win_rates(run: Run) -> Iterator[Block]:
 
 def _skill(run: Run) -> Iterator[Block]:
     yield from _each_source(run, difficulty_plots.skill_curve, difficulty_plots.outcome_split)
-    yield from _each_source(run, tables.skill)
+    yield from _each_source(run, tables.skill, tables.luck)
 
 
 def _levels(run: Run, page: bool, room: float) -> Iterator[Block]:
@@ -72,6 +73,7 @@ def _losses(run: Run) -> Iterator[Block]:
     table = tables.losses(run)
     yield from _each_source(run, game_plots.survival, game_plots.squares_left)
     yield table if table.rows else "No game was lost."
+    yield tables.loss_causes(run)
 
 
 def _scores(run: Run) -> Iterator[Block]:

@@ -8,13 +8,18 @@ from kaligen.figures import CHAIN_LENGTHS, COLUMNS, SCORE_PARTS, Column
 from kaligen.measure.doubts import MANY_TIMEOUTS
 from kaligen.measure.histogram import Histogram
 from kaligen.measure.intervals import binomial_rate
+from kaligen.measure.losses import CAUSE_WORDS, CAUSES
+from kaligen.measure.skill import luck_share
 from kaligen.measure.spikes import LEAST_DROP
 from kaligen.measure.tally import Tally
 from kaligen.report import wording
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Cell, Table
-from kaligen.report.run.findings import SPAWN_MODES, extremes
+from kaligen.report.ranks import ranks_table, shares_text, thresholds_text
+from kaligen.report.run.findings import SPAWN_MODES
+from kaligen.report.run.level_findings import extremes, mention
 from kaligen.report.wording import MISSING, number, percent
+from kaligen.simulate.replays import LONGEST_REPLAY
 from kaligen.simulate.results import Run, SourceRun
 from kaligen.solve.solution import VERDICTS
 
@@ -120,7 +125,7 @@ def hardest_and_easiest(run: Run, source: SourceRun) -> Table:
         return Cell(wording.rate(found), colour=colours[player], bar=found)
 
     rows: list[TableRow] = [
-        [end, source.level_names[index], *(wins(player, index) for player in run.players)]
+        [end, _level(run, source, index), *(wins(player, index) for player in run.players)]
         for end, indexes in zip(("hardest", "easiest"), (ends[0], ends[1][::-1]), strict=True)
         for index in indexes
     ]
@@ -128,16 +133,48 @@ def hardest_and_easiest(run: Run, source: SourceRun) -> Table:
         ["Among the", "Level", *run.players],
         rows,
         titled(run, source, "Hardest and easiest levels"),
-        "By win rate over all players. Levels picked as extremes were also the luckiest and "
+        "By win rate over all players; of levels won equally often, the one whose losses left more "
+        "squares unfilled comes first. Levels picked as extremes were also the luckiest and "
         "unluckiest, so expect them to be a little less extreme in another run.",
     )
+
+
+def _level(run: Run, source: SourceRun, index: int, *, numbered: bool = False) -> Cell:
+    text = f"{index + 1:,}: " * numbered + source.level_names[index]
+    return Cell(text, mention=mention(run, source, index))
+
+
+def ranks(run: Run, source: SourceRun) -> Table | None:
+    if not source.ranks:
+        return None
+    return ranks_table(source.rank_counts, source.ranks, titled(run, source, "Ranks earned"))
+
+
+def level_ranks(run: Run, source: SourceRun) -> Table:
+    """The levels on which better play earns less come first, so that none is cut off."""
+    counts, backwards = source.rank_counts, {each.index for each in source.rank_reversals}
+    ranked = [index for index, own in enumerate(source.ranks) if own]
+    if len(ranked) > MOST_ROWS:
+        ranked.sort(key=lambda index: index not in backwards)
+    rows: list[TableRow] = [
+        [
+            _level(run, source, index),
+            thresholds_text(source.ranks[index]),
+            *(shares_text(own, index, len(source.ranks[index])) for own in counts.values()),
+            *[Cell("better play earns less" * (index in backwards), "warning")] * bool(backwards),
+        ]
+        for index in ranked
+    ]
+    columns = ["Level", "Thresholds", *counts, *["Warning"] * bool(backwards)]
+    note = "The share of each player's games that earned each rank or a higher one, lowest first."
+    return Table(columns, rows, titled(run, source, "Ranks by level"), note)
 
 
 def spikes(run: Run, source: SourceRun) -> Table:
     found, colours = source.spikes, player_colours(run.players)
     rows: list[TableRow] = [
         [
-            f"{spike.index + 1:,}: {source.level_names[spike.index]}",
+            _level(run, source, spike.index, numbered=True),
             Cell(spike.player, colour=colours[spike.player]),
             percent(spike.win_rate),
             percent(spike.around),
@@ -159,6 +196,40 @@ def skill(run: Run, source: SourceRun) -> Table:
         for point in points
     ]
     return Table(["Player", "Games", "Win rate"], rows, titled(run, source, "The ladder"))
+
+
+def luck(run: Run, source: SourceRun) -> Table:
+    own = source.skill_curve.player_shares if source.skill_curve else {}
+    rows: list[TableRow] = [
+        [
+            player,
+            wording.rate(shares["board"]) if "board" in shares else MISSING,
+            *map(wording.rate, (luck_share(shares), shares["spawn_luck"], shares["player"])),
+        ]
+        for player, shares in own.items()
+        if shares
+    ]
+    columns = ["Player", "The level", "Luck", "Luck of the spawns", "Luck of its choices"]
+    note = (
+        "Shares of the variance in winning. The last two columns make up luck's. A spawn lands "
+        "where there is room, so once two attempts differ in a move they meet different boards, "
+        "and that counts under choices."
+    )
+    return Table(columns, rows, titled(run, source, "Luck's share"), note)
+
+
+def loss_causes(run: Run) -> Table:
+    tallies = [tally for source in run.sources for tally in source.tallies.values()]
+    seen = [cause for cause in CAUSES if any(it.loss_causes().get(cause) for it in tallies)]
+
+    def rows(_source: SourceRun, _player: str, tally: Tally) -> list[TableRow]:
+        games = tally.loss_causes()
+        lost = sum(games.values())
+        return [[percent(games[cause] / lost) for cause in seen]] if lost else []
+
+    columns = [CAUSE_WORDS[cause].capitalize() for cause in seen]
+    note = "Shares of the lost games. `kaligen analyze` offers a typical loss of each to watch."
+    return _per_player(run, columns, rows, "Why games were lost", note)
 
 
 def losses(run: Run) -> Table:
@@ -189,12 +260,26 @@ def scores(run: Run) -> Table:
 
 
 def score_parts(run: Run) -> Table:
+    shown = parts_in_use(run)
+
     def rows(source: SourceRun, _player: str, tally: Tally) -> list[TableRow]:
-        parts = [wording.signed(part_mean(tally, part), 0) for part in SCORE_PARTS]
+        parts = [wording.signed(part_mean(tally, part), 0) for part in shown]
         return [[*parts, wording.mean(tally.estimate("mean_score", source.scope))]]
 
-    columns = [*(part.title for part in SCORE_PARTS), "Mean score"]
+    columns = [*(part.title for part in shown), "Mean score"]
     return _per_player(run, columns, rows, "Points per game")
+
+
+def parts_in_use(run: Run) -> list[Column]:
+    """Gains first. A scoring may have no cost of moves, or no bonus for a win."""
+    tallies = [tally for source in run.sources for tally in source.tallies.values()]
+    used = [
+        part
+        for part in SCORE_PARTS
+        if part.name not in ("move_cost", "win_bonus")
+        or any(it.totals[part.name] for it in tallies)
+    ]
+    return sorted(used, key=lambda part: -part.sign)
 
 
 def part_mean(tally: Tally, part: Column) -> float:
@@ -245,6 +330,12 @@ def about(run: Run) -> Iterator[str]:
     for spawns, meaning in SPAWN_MODES.items():
         if names := [source.name for source in run.sources if source.spawns == spawns]:
             yield f"Spawns are {spawns} in {wording.listed(names)}: {meaning}."
+    tallies = (tally for source in run.sources for tally in source.tallies.values())
+    lengths = (it.win_moves + it.stuck_moves + it.timeout_moves for it in tallies)
+    if run.options.get("replays") == "few" and any(
+        it.values[-1] > LONGEST_REPLAY for it in lengths
+    ):
+        yield f"No game of over {LONGEST_REPLAY:,} actions is kept as a replay."
     yield f"Versions: {', '.join(f'{name} {version}' for name, version in run.versions.items())}."
     yield "levels.csv has every level's figures, and summary.json all that reproduces the run."
 
