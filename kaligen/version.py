@@ -10,7 +10,7 @@ __version__ = "0.1.0"
 # docs/architecture.md says when each must rise.
 ENGINE_VERSION = 1
 GENERATOR_VERSION = 1
-PLAYERS_VERSION = 1
+PLAYERS_VERSION = 2
 SOLVER_VERSION = 1
 PROFILES_VERSION = 2
 
