@@ -48,7 +48,8 @@ def _obstacles(
         # A player who was still making progress elsewhere ran out of moves first.
         return holds_most(name) | ((rows[name] > 0) & ~hurried)
 
-    spent = (rows["missing_kinds"] & rows["spent_kinds"]) > 0
+    # If one of the missing kinds was never spent, saving the others would not have helped.
+    spent = (rows["missing_kinds"] & ~rows["spent_kinds"]) == 0
     # Locked pieces can be moved, so walls of them count only when little else is left to do.
     return np.select(
         [decides("walled"), decides("missing") & spent, decides("missing"), holds_most("shut_in")],

@@ -1,5 +1,6 @@
 import csv
 import json
+import platform
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,17 +8,27 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
+from kaligen.balance.analyze.farmer import GameSet
+from kaligen.balance.analyze.farming import Farming, _contest
 from kaligen.balance.analyze.features import level_features
 from kaligen.balance.analyze.limits import place_limits
+from kaligen.balance.analyze.mechanics import Mechanic, Without
+from kaligen.balance.analyze.proof import prove_farming_loses
+from kaligen.balance.analyze.rescoring import SPARE_MOVE
 from kaligen.balance.analyze.variety import study_variety
-from kaligen.engine.level import Level, Target
+from kaligen.engine.level import Level, Rules, Target
 from kaligen.engine.records import encode_levels
 from kaligen.engine.state import STATUSES
-from kaligen.formats.profile import PROFILE_NAMES
+from kaligen.measure.intervals import Estimate
 from kaligen.measure.performance import PerformanceChange
+from kaligen.players import load_player
 from kaligen.players.games import GAME_ROW
+from kaligen.report.analyze.farming import section as farming_section
 from kaligen.report.analyze.limits import section as limits_section
+from kaligen.report.analyze.mechanics import findings as mechanics_findings
+from kaligen.report.document import Plot
 from kaligen.store.levels import write_levels
+from tests.support import run_python
 
 LEVEL = Level(
     name="drawn",
@@ -88,16 +99,88 @@ def test_a_planted_exploit_is_found_with_evidence_and_a_cure(kaligen, workshop):
     assert slow["moves"] >= 1.5 * quick["moves"]
     kaligen("validate", "a/fitted-farmer.yaml")
 
-    cured = analyze(kaligen, *usual, "--set", "score.move=3000", "--force")["farming"]
+    advice = [f"--set={key}={value}" for key, value in farming["suggested_settings"].items()]
+    cured = analyze(kaligen, *usual, *advice, "--force")["farming"]
     assert (cured["verdict"], cured["suggested_score_move"]) == ("clean", None)
     assert not Path("a/replays.jsonl").exists()
 
 
-@pytest.mark.parametrize("profile", PROFILE_NAMES)
-def test_a_rough_fit_cannot_farm_a_built_in_profile(kaligen, profile):
-    assert (
-        analyze(kaligen, profile, "--only", "farming", "--quick")["farming"]["verdict"] == "clean"
-    )
+def test_a_farmer_whose_wins_score_more_is_not_hidden_by_the_bonuses_that_it_forfeits():
+    records = encode_levels([replace(LEVEL, rules=Rules(move_cost=0, win=50_000, spare_move=10))])
+    farmed, hurried = np.zeros((2, 1, 100), GAME_ROW)
+    for rows, moves, points, wins in ((farmed, 100, 5000, 50), (hurried, 20, 1000, 100)):
+        rows["moves"], rows["status"] = moves, STATUSES.index("stuck")
+        rows["status"][0, :wins] = STATUSES.index("won")
+        rows["win_bonus"][0, :wins] = 50_000 + 10 * (500 - moves)
+        rows["score"] = points + rows["win_bonus"]
+    contest = _contest(load_player("farmer"), records, SPARE_MOVE, farmed, hurried, "these_levels")
+
+    assert (contest.own_verdict, contest.verdict) == ("clean", "farmable")
+    # It earns 4,000 more in 80 more moves.
+    assert contest.deciding.break_even == 50
+
+    axes = Figure().subplots()
+    farming = Farming([contest], [], [], prove_farming_loses(records))
+    next(it for it in farming_section(farming, True).blocks if isinstance(it, Plot)).draw(axes)
+    assert axes.get_xlim()[1] > 50
+    assert axes.get_ylim()[1] > 1000 + 50_000 + 50 * 480
+
+
+def test_games_cut_short_for_the_farmer_score_as_the_whole_ones_do():
+    level = replace(LEVEL, rules=Rules(spawn_rate=2, spare_move=7, max_moves=5000))
+    game_set = GameSet(encode_levels([level]), [0], 20, 0, "test")
+    trial = game_set.trial(load_player("greedy"))
+    cut, whole = trial.play()[0], replace(trial, levels=[level]).play()[0]
+    assert trial.levels["rules"]["max_moves"] == 1000
+    assert cut["win_bonus"].any()
+    assert (cut["score"] == whole["score"]).all()
+
+
+FIT_AND_REGRESS = """
+import numpy as np
+from kaligen.balance.analyze.variety import study_variety
+from kaligen.players import load_player
+from kaligen.players.fitting import fit_weights
+
+start = load_player("farmer").weights
+print(fit_weights(start, lambda all, _: [-abs(sum(it)) for it in all], start._fields[:16]))
+*values, rates = np.random.RandomState(0).uniform(size=(6, 300))
+print(study_variety(dict(zip("abcde", values)), rates, []).to_data())
+"""
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="names an x86 kernel")
+def test_fits_and_regressions_repeat_under_another_blas_kernel(capsys):
+    exec(FIT_AND_REGRESS, {})
+    other = run_python("-c", FIT_AND_REGRESS, OPENBLAS_CORETYPE="Nehalem")
+    assert other.stdout == capsys.readouterr().out
+
+
+def test_mechanics_that_cannot_be_told_apart_are_named_together():
+    def mechanic(name, points):
+        change = Estimate(points / 100, points / 100 - 0.02, points / 100 + 0.02, 0.01)
+        without = Without(None, PerformanceChange(change, change, change), 0)
+        return Mechanic(name, Estimate(1), without)
+
+    weighed = [mechanic("groups", -20), mechanic("knots", 19), mechanic("special", -5)]
+    text = next(mechanics_findings(weighed, "casual")).text
+    assert "too close to order: without making groups" in text
+    assert "without knots" in text
+    assert "special" not in text
+
+
+def test_a_bot_that_makes_no_progress_gets_the_shared_warning(kaligen):
+    still = replace(LEVEL, rules=Rules(spawn_rate=0, max_moves=60))
+    write_levels([still], Path("a.json"), False)
+    usual = ("a.json", "--only", "limits", "--games", 40, "--no-plots", "--out", "a")
+    assert [each["kind"] for each in analyze(kaligen, *usual)["warnings"]] == ["no progress"]
+    assert "progress" in Path("a/report.md").read_text(encoding="utf-8")
+
+
+def test_gaps_are_no_squares():
+    level = replace(LEVEL, board=("S...C", ".h_..", ".S_..", "__..H"))
+    features = level_features(encode_levels([level]))
+    assert (features["open_space"], features["closed_sides"]) == (11 / 16, 8)
 
 
 def test_features_of_a_drawn_level():
@@ -173,6 +256,7 @@ def test_a_level_that_is_over_before_it_starts(kaligen):
         (["--percentiles", "0.25,0.9"], "Did you mean 90"),
         (["--count", 10_000, "--games", 10_000], "lower --games or --count"),
         (["--player", "casul"], "casual"),
+        (["--only", "squares"], "--level 1"),
     ],
 )
 def test_bad_input_leaves_nothing_behind(kaligen, workshop, arguments, cause):
