@@ -147,6 +147,9 @@ def _draw(farming: Farming, axes: Axes) -> None:
             slope = contest.slopes[series]
             scores = [outcome.score.value + (end - contest.cost) * slope for end in ends]
             axes.plot(ends, scores, color=colour, linewidth=1.1)
+    if crossings:
+        xs, ys = zip(*crossings, strict=True)
+        axes.plot(xs, ys, "o", color=colours.INK, fillstyle="none", label="break-even")
     scores = [outcome.score.value for outcomes in played.values() for outcome in outcomes]
     scores += [score for _, score in crossings]
     room = max(max(scores) - min(scores), 0.25 * max(map(abs, scores)), 1)

@@ -99,9 +99,10 @@ def section(scoring: Scoring) -> Section:
         [title, wanted, *(_cell(figures, name) for figures in judged.values())]
         for name, (title, wanted) in _FIGURES.items()
     ]
+    levels = "the level" if scoring.levels == 1 else f"each of {scoring.levels:,} levels"
     note = (
         f"From {wording.counted(scoring.games, 'game')} by each of "
-        f"{wording.listed(SCORING_PLAYERS)} on each of {wording.counted(scoring.levels, 'level')}. "
+        f"{wording.listed(SCORING_PLAYERS)} on {levels}. "
         "Wins and losses are compared within a level."
     )
     blocks: list[Block] = [Table(["figure", "wanted", *judged], rows, note=note)]
