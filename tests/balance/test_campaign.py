@@ -384,8 +384,8 @@ def test_an_edited_pin_is_seen_and_its_advice_keeps_the_edit(campaign, kaligen, 
     else:
         edit_pack(3, meta={"by": "you"})
         assert "kaligen pack" in campaign("--remeasure", pin=pin, status=2)
-    ((name, sentence),) = upkeep.pin_faults(*paths)
-    for command in sentence.partition("Run: ")[2].split(" && "):
+    ((name, _, commands),) = upkeep.pin_faults(*paths)
+    for command in commands:
         kaligen(*shlex.split(command)[1:])
     boss = load_levels("out/levels.jsonl")[3]
     assert (boss.name, boss.meta) == (name, {"by": "you"})

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from kaligen.engine.level import Level
-from kaligen.measure.counting import count_games
-from kaligen.measure.doubts import FEW_GAMES, Caveat, Reading, caveats
-from kaligen.measure.ranks import RankCounts, RankReversal, count_ranks, find_reversals, level_ranks
-from kaligen.measure.trials import Trial, affordable, play_all
+from kaligen.measure.doubts import FEW_GAMES, Caveat, Reading, caveats, ladder_order
+from kaligen.measure.ranks import RankCounts, RankReversal, find_reversals, level_ranks
+from kaligen.measure.trials import Trial, affordable, measure_all
 from kaligen.players import Player, load_player
 from kaligen.progress import Progress
 from kaligen.workers import Workers
@@ -33,15 +32,20 @@ def survey(levels: Sequence[Level], own: Player, workers: Workers, progress: Pro
         return Survey()
     players = {it.name: it for it in (*map(load_player, _LADDER), own)}
     games = min(max(_GAMES_IN_ALL // len(levels), _FEWEST_GAMES), _MOST_GAMES)
+    names, thresholds = [level.name for level in levels], list(map(level_ranks, levels))
     trials = [
-        Trial(levels, it, 0, "survey", max(affordable(games, it, _SECONDS_A_LEVEL), FEW_GAMES))
-        for it in players.values()
+        Trial(levels, player, 0, "survey", _affordable(games, player), ranks=thresholds)
+        for player in players.values()
     ]
     progress.start("Playing for ranks", sum(trial.size for trial in trials))
-    names, thresholds = [level.name for level in levels], list(map(level_ranks, levels))
-    ranks, readings = {}, []
-    for trial, rows in zip(trials, play_all(trials, workers, progress), strict=True):
-        ranks[trial.player.name] = RankCounts(count_ranks(rows, thresholds), trial.games)
-        readings.append(Reading(count_games(rows), trial.player, level_names=names))
-    reversals = find_reversals({name: ranks[name] for name in _LADDER})
-    return Survey(ranks, reversals, caveats(readings))
+    tallies = dict(zip(players, measure_all(trials, workers, progress), strict=True))
+    ranks = {name: RankCounts(it.ranks, it.games_per_level) for name, it in tallies.items()}
+    return Survey(
+        ranks,
+        find_reversals({name: ranks[name] for name in ladder_order(ranks)}),
+        caveats(Reading(tally, name, level_names=names) for name, tally in tallies.items()),
+    )
+
+
+def _affordable(games: int, player: Player) -> int:
+    return max(affordable(games, player, _SECONDS_A_LEVEL), FEW_GAMES)

@@ -40,21 +40,25 @@ def find_plan(folder: Path, base: Path = Path()) -> Path | None:
     return found.popitem()[1] if len(found) == 1 else None
 
 
+def campaign_command(plan: Path | None, folder: Path, *flags: object) -> str:
+    """It leaves the folder with or without plots, as it is now."""
+    plots = [] if (folder / PAGE).is_file() else ["--no-plots"]
+    return shell_command(["kaligen", "campaign", plan or "PLAN", "--out", folder, *flags, *plots])
+
+
 def remeasure_command(plan: Path | None, folder: Path) -> str:
     """It brings all files up to date with the edited levels and pins, and replaces no level."""
-    plots = [] if (folder / PAGE).is_file() else ["--no-plots"]
-    words = ["kaligen", "campaign", plan or "PLAN", "--out", folder, "--remeasure", *plots]
-    return shell_command(words)
+    return campaign_command(plan, folder, "--remeasure")
 
 
-def pin_faults(plan: Path, folder: Path) -> Iterator[tuple[str, str]]:
-    """The name of each level that is not as the plan pins it, and a sentence with the commands."""
+def pin_faults(plan: Path, folder: Path) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+    """The name of each level that is not as the plan pins it, a sentence, and what to run."""
     rebuild = remeasure_command(plan, folder)
     for name, path, saving in _changed_pins(load_plan(plan), folder):
         if saving:
-            yield name, f"it was edited in the pack, but not in {path}. Run: {saving} && {rebuild}"
+            yield name, f"it was edited in the pack, but not in {path}.", (saving, rebuild)
         else:
-            yield name, f"{path} was edited since the campaign was built. Run: {rebuild}"
+            yield name, f"{path} was edited since the campaign was built.", (rebuild,)
 
 
 def unsaved_pin_edit(plan: Plan, folder: Path) -> str | None:
