@@ -1,5 +1,6 @@
 """Kali as a Gymnasium environment: `gymnasium.make("kaligen:Kali-v0")`."""
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -57,12 +58,14 @@ class Episodes:
 
     def picked(self, pick: object) -> Level:
         """By name, or by number from 1, as `--level` picks."""
-        if isinstance(pick, str | int | np.integer) and not isinstance(pick, bool):
-            with suppress(InputError):
-                found = pick_levels(self.sources, [str(pick)])
-                if len(found) == 1 and len(found[0]) == 1:
-                    return found[0].levels()[0]
         names = [name for source in self.sources for name in source.names()]
+        # A range, which `--level` takes too, is no single level.
+        if isinstance(pick, str | int | np.integer) and (
+            pick in names or not re.search("[:,]", str(pick))
+        ):
+            with suppress(InputError):
+                if len(found := pick_levels(self.sources, [str(pick)])) == 1:
+                    return found[0].levels()[0]
         allowed = f"the name of one level, such as {shown(names[0])}, or its number from 1"
         hint = suggestion(pick, names) if isinstance(pick, str) else ""
         raise InputError(f"options: level: found {pick!r}; allowed: {allowed}{hint}")

@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kaligen.formats.documents import folder_files, read_entries
+from kaligen.formats.flags import parse_span
 from kaligen.formats.kinds import kind_of
 from kaligen.formats.problems import refusal, suggestion
 from kaligen.formats.replay import Replay, load_replays
+from kaligen.formats.values import Whole
 
 
 class _Entry(NamedTuple):
@@ -17,7 +19,7 @@ class _Entry(NamedTuple):
 
 
 def load_recordings(paths: Sequence[Path], picks: Sequence[str] = ()) -> list[Replay]:
-    """A pick is a replay's number from 1, or else the name of a level."""
+    """A pick is a replay's number from 1, several as `2:5` or `2,7`, or the name of a level."""
     replays = [replay for path in paths for part in _parts(path) for replay in load_replays(part)]
     if not picks:
         return replays
@@ -51,6 +53,9 @@ def _picked(entries: Sequence[_Entry], pick: str) -> list[int]:
     names = [entry.name for entry in entries]
     if re.fullmatch("[1-9][0-9]{0,8}", pick) and int(pick) <= len(entries):
         found = [int(pick) - 1]
+    elif pick not in names and re.search("^[0-9 ]+[:,]", pick):
+        spans = (parse_span("--level", part, Whole(1, len(entries))) for part in pick.split(","))
+        found = [index for low, high in spans for index in range(int(low) - 1, int(high))]
     else:
         found = [index for index, name in enumerate(names) if name == pick]
     if any(entries[index].replay for index in found):

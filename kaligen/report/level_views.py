@@ -46,6 +46,8 @@ def _facts(level: Level) -> str:
         f"{level.spawns} spawns",
         f"seed {level.seed}",
     ]
+    if level.ranks:
+        facts.append(f"ranks from {' / '.join(map(wording.number, level.ranks))}")
     if level.needs:
         facts.append(f"needs {wording.listed(level.needs, len(level.needs))}")
     return printable(", ".join([*facts, *_measured(level)]))

@@ -3,7 +3,14 @@ from pathlib import Path
 
 import pytest
 
-from kaligen.formats.replay import TurningPoint, make_replay, replay_from_data, replay_to_data
+from kaligen.formats.replay import (
+    TurningPoint,
+    load_replays,
+    make_replay,
+    replay_from_data,
+    replay_to_data,
+)
+from tests.formats.examples import SAMPLES
 from tests.play.boards import WINNING_MOVES, rescored
 from tests.support import CASES, read_cases
 
@@ -53,6 +60,8 @@ def test_replays_are_picked_by_number_or_by_level_name(kaligen):
     picks = ["--level", 3, "--level", cases[0]["level"]["name"]]
     done = kaligen("replay", CASES / "rules.jsonl", *picks, "--json")
     assert results(done) == [cases[2]["result"], cases[0]["result"]]
+    done = kaligen("replay", CASES / "rules.jsonl", "--level", "2:3,1", "--json")
+    assert results(done) == [cases[index]["result"] for index in (1, 2, 0)]
     refusal = kaligen("replay", CASES / "rules.jsonl", "--level", 0, status=2)
     assert f"from 1 to {len(cases)}" in refusal.stderr
 
@@ -70,7 +79,9 @@ TURNING = {"action": 2, "before": 0.8, "after": 0.25, "better": "b1-c1", "advise
 def test_a_turning_point_is_stored_and_marked(kaligen):
     replay = make_replay(rescored(), 7, WINNING_MOVES, turning_point=TurningPoint(**TURNING))
     assert replay_from_data(replay_to_data(replay)) == replay
-    shown = kaligen("replay", write("r.jsonl", replay_to_data(replay))).stdout
+    sample = SAMPLES / "replay" / "turning.json"
+    assert load_replays(sample)[0].turning_point == replay.turning_point
+    shown = kaligen("replay", sample).stdout
     assert "4,020  <- turning point" in shown
     assert "action 2, b1-e5, took the chance of winning from 80% to 25%. planner would" in shown
     assert "include 2,000 for the win and 800 for spare moves" in shown

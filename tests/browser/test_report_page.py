@@ -12,13 +12,15 @@ from tests.report.made_up import HOSTILE, run_of, source_of, write_run_report
 from tests.support import read_cases, run_in_process
 
 NAMES = [*(name for name in HOSTILE if name.isprintable()), *(f"plain-{n}" for n in range(9))]
+RANKS = [-9000, 0]
 
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
     levels = [
-        level | {"name": name} for level, name in zip(read_cases("medium"), NAMES, strict=False)
+        level | {"name": name, "ranks": RANKS}
+        for level, name in zip(read_cases("medium"), NAMES, strict=False)
     ]
     pack = folder / "pack.jsonl"
     pack.write_text("\n".join(map(json.dumps, levels)), encoding="utf-8")
@@ -161,3 +163,20 @@ def test_the_sort_parts_ties_as_the_findings_do_and_their_names_open_levels(tmp_
     assert page.inner_text(".findings li") == finding.text
     page.get_by_role("link").click()
     assert page.inner_text("#level-name") == order[0] == "level-2"
+
+
+def test_a_level_tells_why_its_games_were_lost_and_who_earned_its_ranks(run, visit):
+    with (run / "games.csv").open(encoding="utf-8-sig", newline="") as file:
+        games = [row for row in csv.DictReader(file) if row["level"] == "plain-0"]
+    page = visit(run / "report.html")
+    open_level(page, "plain-0")
+    lost = sum(row["player"] == "random" and row["status"] != "won" for row in games)
+    *shares, total = page.locator("#level-causes td:nth-child(2)").all_inner_texts()
+    assert int(total) == lost and sum(int(share.rstrip("%")) for share in shares) in range(98, 103)
+    assert "The board flooded" in page.inner_text("#level-causes")
+    wins = [
+        int(row["score"]) for row in games if (row["player"], row["status"]) == ("greedy", "won")
+    ]
+    shown = page.locator("#level-figures tr:last-child td").all_inner_texts()[-2:]
+    assert shown == [percent(sum(score >= rank for score in wins) / 50) for rank in RANKS]
+    assert shown[0] != shown[1]

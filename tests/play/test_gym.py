@@ -133,7 +133,12 @@ def test_an_option_picks_the_level_that_generate_writes(pick):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"levle": 1}, "levle"), ({"level": "shapd"}, "shaped"), ({"level": 2}, "found 2")],
+    [
+        ({"levle": 1}, "levle"),
+        ({"level": "shapd"}, "shaped"),
+        ({"level": 2}, "found 2"),
+        ({"level": "1:1"}, "one level"),
+    ],
 )
 def test_an_unknown_option_or_level_is_an_error(options, message):
     with pytest.raises(InputError, match=message):

@@ -36,6 +36,8 @@ def command(
 ) -> None:
     """Play levels in the browser, and save each game as a replay.
 
+    An unfinished game is resumed, also after the server has been stopped.
+
     \b
     Example:
       kaligen play normal --name tester

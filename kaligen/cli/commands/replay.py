@@ -15,7 +15,8 @@ from kaligen.formats.problems import refusal
     "picks",
     multiple=True,
     metavar="N|NAME",
-    help="Only that replay, counting from 1, or those of the level with that name. Repeatable.",
+    help="Only that replay, counting from 1, a range such as 2:5, or those of the level with that "
+    "name. Repeatable.",
 )
 @options.path("--out", "FILE", "Write the viewer as an .html page.")
 @options.shared("force json")

@@ -23,11 +23,11 @@ function brief({ board: { theme }, rules, needs }) {
   const spawns = rules["spawn.rate"] ? " Each move that clears nothing brings new pieces." : "";
   return [
     item(["ask-C"], "Win", `by filling each outlined target with the pieces that it shows.${lesson}`),
-    item(["on-H"], "You lose", `when no piece can move, or after ${counted(rules.max_moves, "move")}.${spawns}`),
+    item(["on-H"], "You lose", `when the board is too full to move, or after ${counted(rules.max_moves, "move")}.${spawns}`),
     item(
       ["on-c"],
       `${knot[0].toUpperCase()}${knot.slice(1)}s`,
-      `never move. Four of a kind in a 2\u00d72 block clear as a group, and a ${knot} counts as the kind that it shows.`,
+      `never move. Four of a kind in a 2\u00d72 block clear as a group, so clear a ${knot} with pieces that match it.`,
     ),
   ];
 }

@@ -193,6 +193,9 @@
 
   function showFigures(level) {
     const titles = ["Win rate", "Attempts per win", "Stuck", "Timeout", "Mean score", "Mean moves"];
+    const ranks = level.detail?.ranks ?? [];
+    titles.push(...ranks.map((score, rank) => `${Kali.stars(rank + 1)} from ${number(score)}`));
+    byId("level-ranks").hidden = !ranks.length;
     const headings = titles.map((title) => make("th", { className: "number" }, title));
     const rows = level.figures.map((each, player) => {
       const { name, colour } = players[player];
@@ -202,6 +205,7 @@
         percent(each.timeout / data.games),
         number(each.score),
         number(each.moves / 10, 1),
+        ...ranks.map((_, rank) => percent(level.detail.earned[player][rank] / data.games)),
       ];
       const rate = cell("number", `${percent(each.won / data.games)} (${range(each)})`, bar(each, colour));
       return make("tr", {}, cell("row-name", dot(colour), name), rate, ...texts.map((text) => cell("number", text)));

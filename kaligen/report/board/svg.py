@@ -94,12 +94,16 @@ def _tag(mark: SquareMark, width: int) -> Iterator[str]:
     if not mark.label or not mark.squares:
         return
     label = printable(mark.label)
-    x, y = centre(min(square_number(name, width) for name in mark.squares), width)
-    left, length = x - 50, 16 + round(0.64 * _TAG_SIZE * len(label))
-    box = rounded(left, y - 52, left + length, y - 16, 10)
+    size = min(_TAG_SIZE, max(_TAG_SIZE * 4 // len(label), 20))
+    length = 16 + round(0.66 * size * len(label))
+    squares = [square_number(name, width) for name in mark.squares]
+    # One square's tag is at its top, and a target's at its foot, since a square may have both.
+    x, y = centre(max(squares), width)
+    left, y = (x - 50, y - 34) if len(squares) == 1 else (x + 50 - length, y + 34)
+    box = rounded(left, y - 18, left + length, y + 18, 10)
     yield _path(stroked(box, PAPER, 5)) + _path(filled(box, _MARK_COLOURS[mark.tone]))
-    text = _text(label, left + length // 2, y - 34)
-    yield f'<g fill="#ffffff" font-size="{_TAG_SIZE}" font-weight="700">{text}</g>'
+    text = _text(label, left + length // 2, y)
+    yield f'<g fill="#ffffff" font-size="{size}" font-weight="700">{text}</g>'
 
 
 def _path(shape: Shape) -> str:

@@ -122,16 +122,26 @@ def _boards(run: Run, places: list[LevelKey], room: _Room) -> dict[LevelKey, dic
     for number, index in places:
         source = run.sources[number]
         if level := source.boards.get(index):
+            causes = (source.loss_causes(index, player) for player in run.players)
             maps = (source.unfilled_map(index, player).ravel().tolist() for player in run.players)
             detail = {
                 "board": board_data(level),
                 "spawns": level.spawns,
                 "unfilled": [{square: n for square, n in enumerate(each) if n} for each in maps],
+                "causes": [[each.get(cause, 0) for cause in CAUSES] for each in causes],
+                **_ranks(source, index),
                 "replays": [],
             }
             if room.take(detail):
                 details[number, index] = detail
     return details
+
+
+def _ranks(source: SourceRun, index: int) -> dict[str, Any]:
+    """The thresholds, and for each player the games that earned each rank or a higher one."""
+    ranks = source.ranks[index] if source.ranks and source.rank_counts else ()
+    earned = [each.earned[index, : len(ranks)].tolist() for each in source.rank_counts.values()]
+    return {"ranks": ranks, "earned": earned}
 
 
 def _add_replays(run: Run, details: dict[LevelKey, dict[str, Any]], room: _Room) -> None:

@@ -118,7 +118,7 @@ class Board {
   labels() {
     const label = (text, place) => svg("text", { ...place, dy: ".35em" }, text);
     const middle = LOOK.label.place;
-    const group = svg("g", { fill: LOOK.label.colour, "font-size": LOOK.label.size });
+    const group = svg("g", { class: "kali-labels", fill: LOOK.label.colour, "font-size": LOOK.label.size });
     for (let column = 0; column < this.width; column++) {
       group.append(label(this.name(column)[0], { ...this.centre(column), y: middle }));
     }
@@ -199,7 +199,7 @@ function keyItem(text, ...shapes) {
 // A small picture of sprites, one over another. A target square has its paper.
 function icon(theme, ...sprites) {
   defineSprites(theme);
-  const paper = svg("path", { ...LOOK.papers[0], d: "M-50 -50H50V50H-50Z" });
+  const paper = svg("rect", { ...LOOK.papers[0], x: -46, y: -46, width: 92, height: 92, rx: 12 });
   const uses = sprites.map((name) => svg("use", { href: `#${spriteId(theme, name)}` }));
   return sprites[0].startsWith("ask-") ? [paper, ...uses] : uses;
 }

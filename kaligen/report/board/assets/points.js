@@ -49,7 +49,7 @@ const stars = (count) => (count > 5 ? `${count}\u2605` : "\u2605".repeat(count))
 function rankLadder(thresholds, earned) {
   if (!thresholds.length) return "";
   const told =
-    earned === null ? "A win earns a rank from:"
+    earned === null ? "A win earns a rank from these scores:"
     : earned ? `Rank ${earned} of ${thresholds.length} earned.`
     : "Too few points for a rank.";
   const steps = thresholds.map((score, index) =>

@@ -111,7 +111,7 @@ function describe(step, scored, width, specialsBefore) {
     link > 1 && `Link ${link} of a chain${scored.chain ? ` adds ${number(scored.chain)}` : ""}.`,
     step.spawned.length && `${counted(step.spawned.length, "piece")} spawned.`,
     spawnCleared.length && `The spawn cleared ${counted(spawnCleared.length, "square")}${worth(scored.spawn)}.`,
-    completed.length && `${counted(completed.length, "target")} completed.`,
+    completed.length && `Finished ${counted(completed.length, "target")}.`,
     step.specials > specialsBefore && "A special move is earned.",
     scored.win && `The win adds ${number(scored.win)}.`,
     scored.spare_moves && `Spare moves add ${number(scored.spare_moves)}.`,
