@@ -54,9 +54,11 @@ def _parts(analysis: Analysis, plots: bool) -> Iterator[tuple[list[Finding], Sec
         )
         yield [*scoring.findings(judged), *proof], scoring.section(judged)
     if farmed:
-        is_advised = bool((judged and judged.advice) or farmed.settings)
-        proof = scoring.proof_findings(farmed.proof, advise=not is_advised)
+        advice = judged and judged.advice
+        proof = scoring.proof_findings(farmed.proof, advise=not (advice or farmed.settings))
         found = [*farming.findings(farmed, analysis.request.quick), *proof]
+        if advice and farmed.cure and advice.settings != farmed.settings:
+            found.append(Finding("The advice for the scoring covers farming too, so follow that."))
         yield found, farming.section(farmed, plots)
     if varied := analysis.variety:
         yield [*variety.findings(varied)], variety.section(varied, analysis)

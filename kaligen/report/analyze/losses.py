@@ -41,6 +41,11 @@ def findings(losses: Losses, player: str) -> Iterator[Finding]:
     ]
     lost = wording.counted(losses.total, "loss", "losses")
     yield Finding(f"Of {player}'s {lost}, {wording.listed(shares, len(CAUSES))}.")
+    if losses.played_on_by != player and any(each.turn for each in losses.causes):
+        yield Finding(
+            f"The chances at turning points are {losses.played_on_by}'s, because {player} is too "
+            "slow to play on so many games."
+        )
 
 
 def section(losses: Losses, analysis: Analysis) -> Section:
