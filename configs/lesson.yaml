@@ -7,6 +7,7 @@ board:
   width: 5                      # Columns.
   height: 5                     # Rows.
   pieces: [17, 19]              # Pieces on the board at the start.
+  embellishments: [0, 1]        # How many of the pieces at the start are embellishments.
 targets:
   count: 1                      # Targets to complete.
   six_square_share: 0           # The chance that a target has six squares, not four.

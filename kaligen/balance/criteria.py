@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
+from itertools import product
 
 from kaligen.balance.measured import (
     CONFIDENCE,
@@ -26,7 +27,7 @@ from kaligen.measure.tally import Tally
 from kaligen.players import Player
 from kaligen.solve.needs import objections
 from kaligen.solve.solution import Solution
-from kaligen.solve.solver import solve_level
+from kaligen.solve.solver import decide, solve_level
 
 # Less than the solver's own: the next candidate is cheaper than a long search.
 _BUDGET_FOR_A_WIN = 2_000_000
@@ -36,6 +37,7 @@ _FIRST_SAMPLE = 12
 _SCREENING_CONFIDENCE = 0.9
 # The confirming interval reaches this share of the band's width to either side.
 _REACH = 1 / 6
+_RESTS_ON: dict[Mechanic, tuple[Mechanic, ...]] = {"knot": ("group",), "special": ("chain",)}
 
 
 class Rejection(Enum):
@@ -52,6 +54,7 @@ class Rejection(Enum):
     UNWINNABLE = "cannot be won", 0.25
     NOT_NEEDED = "can be won without the mechanic", 0.5
     UNPROVED = "not proved to need the mechanic", 20
+    NEEDS_MORE = "no win found without the mechanics left out", 3
     DITHERING = "hard only because the bot makes no progress", 30
     PAR_TOO_LOW = "par too low", 3
     PAR_TOO_HIGH = "par too high", 3
@@ -116,13 +119,18 @@ class Criteria:
     needs: tuple[Mechanic, ...] = ()
     """The level gets these as its own, and fixed spawns."""
     par: Span[int] | None = None
+    without: tuple[Mechanic, ...] = ()
+    """The level must have a win that uses none of these, as when they are yet to be taught."""
 
     @property
     def stores_par(self) -> bool:
-        return bool(self.solvable or self.needs or self.par)
+        return bool(self.solvable or self.needs or self.par or self.without)
 
     def check(self, profile: Profile, varied: Collection[str] = ()) -> None:
         """Refuse at once what no level of the profile can meet, unless `varied` settings help."""
+        for needed, barred in product(self.needs, self.without):
+            if barred in (needed, *_RESTS_ON.get(needed, ())):
+                raise refusal(f"no level can need {needed} and be won without {barred}")
         for key, problem in self._clashes(profile):
             if key not in varied:
                 raise refusal(f"profile {profile.name} {problem}")
@@ -132,6 +140,8 @@ class Criteria:
             yield "max_moves", f"has max_moves = {limit}, so no par can reach {self.par.low}"
         if "special" in self.needs and not profile.rules().special_clears:
             yield "special.clears", "has special.clears = 0, so no level can need the special move"
+        if "knot" in self.needs and not profile.knots.density.high and not profile.board.layout:
+            yield "knots.density", "has knots.density = 0, so no level can need a knot cleared"
 
 
 def judge(level: Level, criteria: Criteria) -> Level | Rejection:
@@ -141,6 +151,8 @@ def judge(level: Level, criteria: Criteria) -> Level | Rejection:
         level = replace(level, spawns="fixed", needs=criteria.needs)
         if rejection := _unless_needed(level):
             return rejection
+    if criteria.without and decide(level, criteria.without, _BUDGET_FOR_A_WIN).verdict != "solved":
+        return Rejection.NEEDS_MORE
     if aim:
         if rejection := _screen(level, aim):
             return rejection
@@ -179,7 +191,7 @@ def _unless_needed(level: Level) -> Rejection | None:
 
 def _solution(level: Level, criteria: Criteria) -> Solution | Rejection:
     """With the par that `kaligen solve` gives, for a level that a short search can win."""
-    if not criteria.needs:  # whose proof began with a win
+    if not criteria.needs and not criteria.without:  # which have found a win already
         verdict = solve_level(level, budget=_BUDGET_FOR_A_WIN, first_win=True).verdict
         if verdict != "solved":
             return Rejection.IMPOSSIBLE if verdict == "impossible" else Rejection.UNKNOWN

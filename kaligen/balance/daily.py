@@ -16,6 +16,7 @@ from kaligen.engine.level import Level
 from kaligen.errors import InputError
 from kaligen.formats.flags import Vary
 from kaligen.formats.level_reading import LevelNames, read_levels
+from kaligen.formats.values import Whole
 from kaligen.generate.sources import ProfileSource
 from kaligen.generate.symmetry import canonical_key
 from kaligen.progress import SILENT, Progress
@@ -98,7 +99,11 @@ def holds_other_puzzles(out: Path, request: DailyRequest, days: Sequence[date]) 
             source = request.source_for(date.fromisoformat(level.name))
             chosen = dict(level.origin["set"]).items()
             varied = {key: it for key, it in chosen if any(key == v.key for v in request.vary)}
-            again = next(candidates(source.with_settings(varied), level.origin["index"] - 1))
+            again = next(
+                candidates(
+                    source.with_settings(varied), Whole(1, 2**32).read(level.origin["index"]) - 1
+                )
+            )
             return (again.seed, again.board, again.rules) != (level.seed, level.board, level.rules)
     return False
 

@@ -47,6 +47,7 @@ _ADVICE = {
     Rejection.DUPLICATE: "Ask for fewer levels, or allow more pieces, kinds or squares",
     Rejection.NOT_NEEDED: _SMALL_PUZZLES,
     Rejection.UNPROVED: _SMALL_PUZZLES,
+    Rejection.NEEDS_MORE: "Raise max_moves, or leave out fewer mechanics",
     Rejection.PAR_TOO_LOW: "Ask for more targets or a fuller board, or lower --par",
     Rejection.PAR_TOO_HIGH: "Ask for fewer targets or an emptier board, or raise --par",
 }

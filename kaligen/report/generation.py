@@ -33,6 +33,8 @@ def selection_data(
         data |= {"spawns": found.levels[0].spawns, "warnings": [it.to_data() for it in caveats]}
     if criteria.needs:
         data["needs"] = list(criteria.needs)
+    if criteria.without:
+        data["without"] = list(criteria.without)
     if criteria.par:
         data["par"] = criteria.par
     return data
@@ -68,6 +70,10 @@ def generation_lines(result: Mapping[str, Any], *, is_daily: bool) -> Iterator[s
 
         barred = listed([without_text([mechanic]) for mechanic in result["needs"]], 6)
         yield f"Each can be won on its own seed, and is proved unwinnable {barred}."
+    if "without" in result:
+        from kaligen.solve.mechanics import without_text
+
+        yield f"Each can be won {without_text(result['without'])}."
     if "par" in result:
         yield f"Each has a par of {' to '.join(map(str, sorted({*result['par']})))}."
     if "player" in result:

@@ -38,7 +38,8 @@ def mechanic_bits(mechanics: Iterable[Mechanic]) -> int:
 
 
 def without_text(mechanics: Iterable[Mechanic]) -> str:
-    return "without " + " or ".join(_DEEDS[mechanic] for mechanic in mechanics)
+    *others, last = (_DEEDS[mechanic] for mechanic in mechanics)
+    return f"without {', '.join(others)} or {last}" if others else f"without {last}"
 
 
 @kernel

@@ -8,11 +8,13 @@ from kaligen.balance import criteria
 from kaligen.balance.filters import win_rate_aim
 from kaligen.balance.measured import remeasure
 from kaligen.engine.game import Game
+from kaligen.engine.level import Level, Rules, Target
 from kaligen.errors import InputError
 from kaligen.formats.level_data import is_stale
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.profile import load_profile
 from kaligen.formats.values import Span
+from kaligen.formats.weekdays import parse_weekday_rates
 from kaligen.generate import generate_levels
 from kaligen.measure.trials import Trial, measure
 from kaligen.players import load_player
@@ -66,6 +68,8 @@ def test_a_band_holds_on_other_games_and_for_any_jobs(kaligen, workers):
         assert 0.4 <= level.measured["win_rate_low"] < level.measured["win_rate_high"] <= 0.7
         assert 0.4 <= wins / 3000 <= 0.7
         assert level.measured["player"] == "greedy"
+        assert len(level.measured["ranks"]) == 3
+    assert result["warnings"] == []
 
 
 def test_the_confirming_games_play_no_part_in_screening(kaligen, monkeypatch):
@@ -161,6 +165,85 @@ def test_a_level_cannot_make_remeasure_run_code(workers, tmp_path):
         remeasure([level], workers)
     assert not (tmp_path / "ran").exists()
     assert remeasure([level], workers, player="greedy")[0].measured["player"] == "greedy"
+
+
+def test_par_keeps_the_first_levels_whose_par_is_in_range(kaligen):
+    levels, result = generate(kaligen, "dry.yaml --par 5 --count 3")
+    candidates = generate_levels(load_profile("dry.yaml"), result["candidates"])
+    pars = {level.name: solve_level(level).par for level in candidates}
+    assert {level.name: level.measured["par"] for level in levels} == {
+        name: par for name, par in pars.items() if par == 5
+    }
+    assert {"par too low", "par too high"} & result["rejected"].keys()
+
+
+def wandering(max_moves):
+    """One move wins, but the random player often walks in circles until the limit."""
+    rules = Rules(spawn_rate=0, max_moves=max_moves)
+    return Level(
+        board=("CC__", "C.__", "_C..", "_..."), targets=(Target("a1", ("CC", "CC")),), rules=rules
+    )
+
+
+def test_difficulty_that_is_only_dithering_is_rejected():
+    wanted = criteria.Criteria(win_rate=win_rate_aim(load_player("random"), Span(0.02, 0.98)))
+    assert criteria.judge(wandering(100), wanted) is criteria.Rejection.DITHERING
+    assert criteria.judge(wandering(10), wanted).measured["win_rate"] < 0.9
+
+
+def test_a_filter_warns_as_simulate_does(kaligen, monkeypatch):
+    monkeypatch.setattr(criteria, "is_dithering", lambda _: False)
+    arguments = "dry.yaml --win-rate 0:1 --player random --set max_moves=80 --count 2"
+    filtered = kaligen("generate", *arguments.split(), "--out=out.jsonl", "--json")
+    simulated = kaligen("simulate", "out.jsonl", "--players=random", "--games=200", "--quick")
+    assert "no progress" in [each["kind"] for each in json.loads(filtered.stdout)["warnings"]]
+    warning = "Many games hit the move limit after 30 moves or more with no progress"
+    assert warning in filtered.stderr and warning in simulated.output
+
+
+def test_each_weekday_gets_its_win_rate_whatever_the_range(kaligen):
+    rates = "--win-rate sat-sun=0.1:0.4 --win-rate 0.6:0.95 --vary spawn.rate=1:8 --player greedy"
+    levels, result = generate(kaligen, f"small.yaml --dates 2027-01-01:2027-01-04 {rates}")
+    is_hard = [level.measured["win_rate_high"] <= 0.4 for level in levels]
+    is_easy = [level.measured["win_rate_low"] >= 0.6 for level in levels]
+    assert is_hard == [False, True, True, False] == [not each for each in is_easy]
+    assert (result["bands"]["Sunday"], result["bands"]["Monday"]) == ([0.1, 0.4], [0.6, 0.95])
+    assert all(level.origin["set"]["spawn.rate"] == level.rules.spawn_rate for level in levels)
+    assert generate(kaligen, f"small.yaml --dates 2027-01-03 {rates}", "one.json")[0] == levels[2:3]
+    generate(kaligen, f"small.yaml --dates 2027-01-03 {rates}", "one.json")
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (["0.7,0.6,0.5,0.4,0.3,0.2,10%"], [0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1]),
+        (["Fri-MON=0.2, tuesday-th=[0.5, 0.7]"], [0.2, 0.5, 0.5, 0.5, 0.2, 0.2, 0.2]),
+        (["wed=0.3", "0.9", "0.8"], [0.8, 0.8, 0.3, 0.8, 0.8, 0.8, 0.8]),
+    ],
+)
+def test_rates_by_weekday(texts, expected):
+    assert [rate.low for rate in parse_weekday_rates(texts).values()] == expected
+
+
+@pytest.mark.parametrize("flags", ["", "--solvable", "--vary spawn.rate=1:3"])
+def test_a_daily_puzzle_does_not_carry_the_seed(kaligen, flags):
+    command = f"small.yaml --dates 2027-01-01:2027-01-02 {flags} --seed"
+    ours, _ = generate(kaligen, f"{command} swordfish", "ours")
+    theirs, _ = generate(kaligen, f"{command} marlin", "theirs")
+    assert not [file for file in Path("ours").iterdir() if b"swordfish" in file.read_bytes()]
+    assert ours[0].board != theirs[0].board
+    assert ours[0].origin.keys() == {"profile", "settings", "index", "generator", "purpose", "set"}
+    # Only the settings that were chosen for the day, which its board shows anyway, may differ.
+    assert ours[0].origin == theirs[0].origin or "vary" in flags
+
+
+def test_other_daily_puzzles_are_refused_before_the_search(kaligen, monkeypatch):
+    command = "small.yaml --dates 2027-01-01 --solvable"
+    generate(kaligen, command, "daily")
+    generate(kaligen, command, "daily")
+    monkeypatch.delattr(criteria, "solve_level")
+    refused = kaligen("generate", *command.split(), "--seed=1", "--out=daily", status=2)
+    assert "--force" in refused.stderr
 
 
 def test_more_dates_join_those_in_a_folder(kaligen):

@@ -3,7 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from kaligen.balance import filters
 from kaligen.formats.level_reading import load_levels
+from kaligen.generate.symmetry import canonical_key
 
 
 def test_by_default_a_hundred_files_go_to_the_profiles_folder(kaligen):
@@ -46,6 +48,50 @@ def test_a_name_is_never_a_path(kaligen, tmp_path):
     assert load_levels(file)[0].name == "../../x-0001"
 
 
+TINY = """\
+name: tiny
+board: {width: 4, height: 4, pieces: 3}
+targets: {count: 1, kinds: 1, six_square_share: 0}
+knots: {density: 0}
+"""
+
+
+def test_repeats_are_counted_and_can_be_skipped(kaligen, write):
+    arguments = ["generate", write("tiny.yaml", TINY), "--count", 500, "--json", "--out"]
+    result = kaligen(*arguments, "all.jsonl")
+    firsts = {}
+    for level in load_levels("all.jsonl"):
+        firsts.setdefault(canonical_key(level), level)
+    assert json.loads(result.stdout)["repeats"] == 500 - len(firsts) > 10
+    assert f"{500 - len(firsts)} of the 500 levels are identical" in result.stderr
+
+    result = kaligen(*arguments, "distinct.jsonl", "--distinct")
+    levels, data = load_levels("distinct.jsonl"), json.loads(result.stdout)
+    assert len(set(map(canonical_key, levels))) == 500 and not result.stderr
+    assert levels[: len(firsts)] == [*firsts.values()]
+    assert data["rejected"] == {"a duplicate": levels[-1].origin["index"] - 500}
+
+
+@pytest.mark.parametrize("how", ["--count 25 --win-rate 0:1", "--dates 2027-01-01:2027-01-25"])
+def test_distinct_goes_with_filters_and_dates(kaligen, write, how):
+    arguments = [
+        write("tiny.yaml", TINY),
+        "--set=board.pieces=1",
+        "--set=max_moves=6",
+        *how.split(),
+    ]
+    assert "identical" in kaligen("generate", *arguments, "--out=a.jsonl").stderr
+    kaligen("generate", *arguments, "--out=b.jsonl", "--distinct")
+    assert len(set(map(canonical_key, load_levels("b.jsonl")))) == 25
+
+
+def test_a_profile_with_too_few_different_levels_is_given_up_on(kaligen, write, monkeypatch):
+    monkeypatch.setattr(filters, "_MOST_REPEATS_IN_A_ROW", 300)
+    arguments = [write("tiny.yaml", TINY), "--set=board.pieces=1", "--distinct"]
+    assert "of 100 levels" in kaligen("generate", *arguments, status=1).stderr
+    assert not Path("levels").exists()
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -62,6 +108,22 @@ def test_a_name_is_never_a_path(kaligen, tmp_path):
         ("--dates 31/1/2027", "year first"),
         ("--dates 2027-01-31 --count 2", "--count"),
         ("--dates 2027-01-31 --set spawns=fresh", "fixed spawns"),
+        ("--needs group --set spawns=fresh", "fixed spawns"),
+        ("--needs grop", "'group'"),
+        ("--needs special --set special.clears=0", "special.clears = 0"),
+        ("--needs knot --set knots.density=0", "knots.density = 0"),
+        ("--needs special --without chain", "need special and be won without chain"),
+        ("--par 8:4", "swapped"),
+        ("--par 4.5", "whole number"),
+        ("--par 9 --set max_moves=8", "max_moves = 8"),
+        ("--win-rate mon=0.5", "needs --dates"),
+        ("--vary spawn.rate=1:4", "needs --dates"),
+        ("--dates 2027-01-04:2027-01-05 --win-rate mon=0.5", "no rate for Tuesday"),
+        ("--dates 2027-01-04 --win-rate mon-wed=0.5,tue=0.4", "Tuesday has a rate already"),
+        ("--dates 2027-01-04 --win-rate t=0.5", "as a weekday"),
+        ("--dates 2027-01-04 --win-rate 0.9,0.8,0.7", "seven rates"),
+        ("--dates 2027-01-04 --vary spawn.rate=1:4 --set spawn.rate=2", "both set and varied"),
+        ("--dates 2027-01-04 --vary targets.count=15:16 --set board.width=4", "impossible"),
     ],
 )
 def test_bad_input_writes_nothing(kaligen, tmp_path, arguments, message):

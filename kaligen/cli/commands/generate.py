@@ -34,6 +34,13 @@ if TYPE_CHECKING:
     metavar="MECHANIC",
     help=f"Only levels proved unwinnable without one of {', '.join(MECHANICS)}. Repeatable.",
 )
+@click.option(
+    "--without",
+    multiple=True,
+    type=click.Choice(MECHANICS, case_sensitive=False),
+    metavar="MECHANIC",
+    help="Only levels that can be won without that mechanic. Repeatable.",
+)
 @click.option("--par", metavar="P", help="Only levels with a par such as 6, or in 4:8.")
 @click.option(
     "--win-rate",
@@ -68,6 +75,7 @@ def command(
     out: Path | None,
     solvable: bool,
     needs: tuple[str, ...],
+    without: tuple[str, ...],
     par: str | None,
     win_rates: tuple[str, ...],
     player: str | None,
@@ -105,13 +113,13 @@ def command(
         source = source.with_settings({"spawns": "fixed"})
     out = out or Path("levels") / safe_file_name(source.name)
     check_room(out, count)
-    filtering = bool(solvable or needs or par is not None or win_rates)
+    filtering = bool(solvable or needs or without or par is not None or win_rates)
     result: dict[str, Any] = {"out": str(out), "profile": source.name, "seed": flags.seed}
 
     with flags.output() as output:
         place = open_levels(output, out, of_other_dates(days))
         if filtering or days:
-            week = _criteria_by_weekday(solvable, needs, par, win_rates, player, days)
+            week = _by_weekday(_criteria(solvable, needs, without, par), win_rates, player, days)
             levels, facts = _picked(flags, source, week, distinct, days, vary, out, filtering)
             repeats = Repeats(levels.__getitem__)
             result |= {"levels": put_levels(place, repeats.watch(levels)), **facts}
@@ -162,24 +170,26 @@ def _put_unfiltered(
     return {"levels": written, "candidates": tried, "rejected": reasons(rejections)}
 
 
-def _criteria_by_weekday(
-    solvable: bool,
-    needs: Sequence[str],
-    par: str | None,
-    win_rates: Sequence[str],
-    player: str | None,
-    days: Sequence[date],
-) -> dict[int, "Criteria"]:
+def _criteria(
+    solvable: bool, needs: Sequence[str], without: Sequence[str], par: str | None
+) -> "Criteria":
     from kaligen.balance.criteria import Criteria
-    from kaligen.balance.filters import win_rate_aim
     from kaligen.formats.flags import parse_span
     from kaligen.formats.values import Span, Whole
-    from kaligen.formats.weekdays import WEEKDAYS, parse_weekday_rates
-    from kaligen.players import load_player
     from kaligen.solve.mechanics import checked_mechanics
 
     pars = None if par is None else Span(*map(int, parse_span("--par", par, Whole(1, MAX_MOVES))))
-    criteria = Criteria(solvable, None, checked_mechanics(needs), pars)
+    return Criteria(solvable, None, checked_mechanics(needs), pars, checked_mechanics(without))
+
+
+def _by_weekday(
+    criteria: "Criteria", win_rates: Sequence[str], player: str | None, days: Sequence[date]
+) -> dict[int, "Criteria"]:
+    """The criteria with each weekday's win rate. Without dates, all seven are the same."""
+    from kaligen.balance.filters import win_rate_aim
+    from kaligen.formats.weekdays import WEEKDAYS, parse_weekday_rates
+    from kaligen.players import load_player
+
     if not win_rates:
         return dict.fromkeys(range(len(WEEKDAYS)), criteria)
     rates, bot = parse_weekday_rates(win_rates), load_player(player or "casual")
