@@ -1,4 +1,7 @@
-"""A YAML, JSON or JSON Lines file as plain data that can still say where each value stood."""
+"""A YAML, JSON or JSON Lines file as plain data that can still say where each value stood.
+
+A Tiled map comes as the data of the level that it holds.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,11 +16,12 @@ from kaligen.formats.limits import MAX_LEVELS, MAX_PROBLEMS, MAX_YAML_BYTES
 from kaligen.formats.problems import MISSING, FileError, FileProblem, file_error, fold, note
 from kaligen.formats.swaps import half_replaced, is_journal
 from kaligen.formats.text import is_file, missing_file, read_lines, read_text, too_large
+from kaligen.formats.tiled import MAP_SUFFIXES, tiled_type
 from kaligen.formats.yaml_text import Items, Keys, parse_yaml
 
 YAML_SUFFIXES = (".yaml", ".yml")
 LINES_SUFFIXES = (".jsonl", ".ndjson")
-SUFFIXES = (".json", *YAML_SUFFIXES, *LINES_SUFFIXES)
+SUFFIXES = (".json", *YAML_SUFFIXES, *LINES_SUFFIXES, *MAP_SUFFIXES)
 
 
 @dataclass(slots=True)
@@ -150,10 +154,14 @@ def _newlines(path: Path) -> int:
 
 def _whole_documents(path: Path) -> list[Document]:
     file, suffix = str(path), path.suffix.lower()
+    if suffix in MAP_SUFFIXES:
+        return _map_documents(path)
     text = read_text(path, MAX_YAML_BYTES) if suffix in YAML_SUFFIXES else read_text(path)
     looks_like_json = re.match(r'\s*+(\[\s*+)?\{\s*+"', text)
     if suffix in SUFFIXES and suffix not in YAML_SUFFIXES:
-        return _json_documents(text, file)
+        documents = _json_documents(text, file)
+        is_map = documents and tiled_type(documents[0].data) == "map"
+        return _map_documents(path) if is_map else documents
     if looks_like_json:
         # YAML is only nearly a superset: it refuses the way JSON escapes an emoji.
         try:
@@ -169,8 +177,14 @@ def _json_documents(text: str, file: str) -> list[Document]:
     return [Document(data, file, line, own) for data, own, line in parse_json(text, file)]
 
 
+def _map_documents(path: Path) -> list[Document]:
+    from kaligen.formats.tiled.reading import level_data  # which needs this module
+
+    return [Document(level_data(path), str(path))]
+
+
 def folder_files(folder: Path) -> list[Path]:
-    """The YAML and JSON files directly in a folder, with level-2 before level-10."""
+    """The YAML files, JSON files and maps directly in a folder, with level-2 before level-10."""
     if not folder.exists():
         raise missing_file(folder)
     entries = list(folder.iterdir())

@@ -15,6 +15,7 @@ from kaligen import formats
 from kaligen.formats.documents import Document, read_document, read_documents
 from kaligen.formats.model import AnyModel, Model, check_model, match_key, split_format
 from kaligen.formats.problems import FileError, fold
+from kaligen.formats.tiled import tiled_type
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ def document_kind(document: Document, likely: str = "profile") -> str | None:
         data = data[0]
     if not isinstance(data, dict):
         return None
+    if tiled_type(data) == "tileset":
+        return "tileset"
     keys = {fold(str(key)).partition(".")[0]: value for key, value in islice(data.items(), 100)}
     if stated := split_format(keys.get("format")):
         return stated[0]

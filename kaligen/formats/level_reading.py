@@ -11,7 +11,7 @@ from kaligen.engine.checks import KeyPath, level_problems, problems_of_each
 from kaligen.engine.level import Level
 from kaligen.formats.documents import Document, folder_files, read_entries
 from kaligen.formats.kinds import FileKind, kind_of
-from kaligen.formats.level_data import is_stale, unchecked_level
+from kaligen.formats.level_data import is_stale, unchecked_level, understated_format
 from kaligen.formats.level_model import LevelFile
 from kaligen.formats.limits import MAX_LEVELS
 from kaligen.formats.problems import FileError, FileProblem, file_error, fold, note, shown
@@ -59,7 +59,9 @@ def load_levels(path: Path | str) -> list[Level]:
             if file == path or kind_of(file) in ("level", "profile", None):
                 raise
     if not levels:
-        raise file_error(path, None, "the folder holds no levels (.json, .yaml or .jsonl)")
+        raise file_error(
+            path, None, "the folder holds no levels (.json, .yaml, .jsonl, .tmj or .tmx)"
+        )
     return levels
 
 
@@ -105,6 +107,8 @@ def read_levels(
                 note(fault, problems)
             elif problems is not None and is_stale(level):
                 note(FileError([_stale(level, document)]), problems)
+            if problems is not None and not fault and (low := understated_format(level, document)):
+                note(FileError([low]), problems)
             try:
                 if names.is_new(level, document) and not fault:
                     yield level

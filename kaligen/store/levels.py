@@ -2,65 +2,149 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
+from typing import Literal, NamedTuple
 
-from kaligen.engine.level import Level
+from kaligen.engine.level import Level, Theme
 from kaligen.errors import InputError
 from kaligen.formats.documents import LINES_SUFFIXES, SUFFIXES, YAML_SUFFIXES
-from kaligen.formats.json_text import json_line
+from kaligen.formats.json_text import json_line, parse_json
 from kaligen.formats.level_data import level_text, level_to_data
-from kaligen.formats.limits import MAX_LEVELS
-from kaligen.formats.problems import refusal, shown
+from kaligen.formats.limits import MAX_DOCUMENT_BYTES, MAX_LEVELS
+from kaligen.formats.problems import FileError, refusal, shown
 from kaligen.formats.quoting import name_hash, safe_file_name
+from kaligen.formats.tiled import MAP_SUFFIXES
+from kaligen.formats.tiled.tiles import picture, picture_name
 from kaligen.store.output import Destination, Output
-from kaligen.store.places import OutputFolder
+from kaligen.store.places import OutputFile, OutputFolder
+
+Form = Literal["tiled", "list"]
+"""A map for each level; or one JSON list, even of one level."""
+
+
+class LevelsPlace(NamedTuple):
+    """`output` is at hand for the picture that goes beside a map."""
+
+    output: Output
+    destination: Destination
+    form: Form | None = None
+
+    @property
+    def path(self) -> Path:
+        return self.destination.path
 
 
 def write_levels(levels: Iterable[Level], path: Path | str, force: bool = False) -> int:
-    """A pack for `.jsonl`, one level for `.json` or `.yaml`, else a folder. Returns how many."""
+    """To a file, in the format that its suffix names, or else to a folder. Returns how many."""
     with Output(force) as output:
         place = open_levels(output, Path(path))
-        if isinstance(place, OutputFolder):
+        if isinstance(place.destination, OutputFolder):
             # A program may rely on finding nothing but levels in a folder that it wrote.
-            place.adds_manifest = False
+            place.destination.adds_manifest = False
         return put_levels(place, levels)
 
 
 def open_levels(
-    output: Output, path: Path, spares: Callable[[str], bool] | None = None
-) -> Destination:
-    is_file = path.suffix.lower() in SUFFIXES
-    return output.file(path) if is_file else output.folder(path, "levels", spares)
+    output: Output,
+    path: Path,
+    spares: Callable[[str], bool] | None = None,
+    form: Form | None = None,
+) -> LevelsPlace:
+    suffix = path.suffix.lower()
+    if form == "list" and suffix != ".json":
+        raise refusal(f"a list is a .json file, and {path} is not")
+    if form == "tiled" and suffix in SUFFIXES and suffix not in MAP_SUFFIXES:
+        raise refusal(f"maps go to a folder, a .tmj or a .tmx file, and {path} is none of these")
+    if suffix in SUFFIXES:
+        return LevelsPlace(output, output.file(path), form)
+
+    def is_spared(name: str) -> bool:  # a picture may serve other maps, or have been repainted
+        return name.endswith(".png") or bool(spares and spares(name))
+
+    return LevelsPlace(output, output.folder(path, "levels", is_spared), form)
 
 
-def put_levels(place: Destination, levels: Iterable[Level]) -> int:
-    suffix = place.path.suffix.lower()
+def put_levels(place: LevelsPlace, levels: Iterable[Level]) -> int:
+    destination, suffix = place.destination, place.path.suffix.lower()
     names: set[str] = set()
     levels = _uniquely_named(levels, names)
-    if isinstance(place, OutputFolder):
-        for name, text in _files(levels):
-            place.write({name: text})
+    if isinstance(destination, OutputFolder):
+        _put_files(destination, levels, as_maps=place.form == "tiled")
     elif suffix in LINES_SUFFIXES:
-        place.write(json_line(level_to_data(level)) for level in levels)
+        destination.write(json_line(level_to_data(level)) for level in levels)
     else:
         first = list(islice(levels, 2))
         check_room(place.path, len(first))
-        place.write(level_text(first[0], as_yaml=suffix in YAML_SUFFIXES))
+        if suffix in MAP_SUFFIXES:
+            _put_map(place.output, destination, first[0])
+        elif len(first) > 1 or place.form == "list":
+            destination.write(_list_text(chain(first, levels), place.path))
+        else:
+            destination.write(level_text(first[0], as_yaml=suffix in YAML_SUFFIXES))
     return len(names)
 
 
 def holds_one_level(path: Path) -> bool:
-    return path.suffix.lower() in (".json", *YAML_SUFFIXES)
+    """Whether that is its usual use. A .json file can also hold a list."""
+    return path.suffix.lower() in (".json", *YAML_SUFFIXES, *MAP_SUFFIXES)
 
 
 def check_room(path: Path, count: int) -> None:
     """Refuse, before any long work, a path that cannot take that many levels."""
-    if count > 1 and holds_one_level(path):
+    if count > 1 and path.suffix.lower() in (*YAML_SUFFIXES, *MAP_SUFFIXES):
+        is_map = path.suffix.lower() in MAP_SUFFIXES
+        others = "a folder with pack --as tiled" if is_map else "a .jsonl, a .json or a folder"
         raise refusal(
             f"{path} can hold only one level, and there are more. "
-            "Write to a .jsonl pack or a folder, or ask for one level"
+            f"Write to {others}, or ask for one level"
         )
+
+
+def _list_text(levels: Iterable[Level], path: Path) -> str:
+    """A level on each line. One JSON value has tighter limits than a pack, and must read back."""
+    lines, size = [], 3
+    for level in levels:
+        lines.append(json_line(level_to_data(level)).rstrip("\n"))
+        size += len(lines[-1].encode("utf-8", "backslashreplace")) + 2
+        if size > MAX_DOCUMENT_BYTES:
+            break
+    text = "[\n" + ",\n".join(lines) + "\n]\n"
+    with suppress(FileError):
+        if size <= MAX_DOCUMENT_BYTES and parse_json(text, ""):
+            return text
+    raise refusal(
+        f"{path} would be too large for one JSON list, which holds about 10,000 levels. "
+        "Write a .jsonl pack, or several lists with --level 1:5000 and so on"
+    )
+
+
+def _put_map(output: Output, file: OutputFile, level: Level) -> None:
+    from kaligen.formats.tiled.writing import map_text, updated_map
+
+    if file.path.is_file() and (updated := updated_map(file.path, level)):
+        file.write(updated)
+        return
+    file.write(map_text(level, as_xml=file.path.suffix.lower() == ".tmx"))
+    if not (beside := file.path.with_name(picture_name(level.theme))).exists():
+        output.file(beside).write(picture(level.theme))
+
+
+def _put_files(folder: OutputFolder, levels: Iterable[Level], *, as_maps: bool) -> None:
+    if not as_maps:
+        for stem, level in _with_stems(levels):
+            folder.write({f"{stem}.json": level_text(level)})
+        return
+    from kaligen.formats.tiled.writing import map_text
+
+    themes: set[Theme] = set()
+    for stem, level in _with_stems(levels):
+        folder.write({f"{stem}.tmj": map_text(level)})
+        themes.add(level.theme)
+    for theme in sorted(themes):
+        if not (folder.path / picture_name(theme)).exists():
+            folder.write({picture_name(theme): picture(theme)})
 
 
 def _uniquely_named(levels: Iterable[Level], names: set[str]) -> Iterator[Level]:
@@ -76,7 +160,7 @@ def _uniquely_named(levels: Iterable[Level], names: set[str]) -> Iterator[Level]
         raise InputError("there are no levels to write")
 
 
-def _files(levels: Iterable[Level]) -> Iterator[tuple[str, str]]:
+def _with_stems(levels: Iterable[Level]) -> Iterator[tuple[str, Level]]:
     taken = set()
     for level in levels:
         stem = safe_file_name(level.name)
@@ -84,4 +168,4 @@ def _files(levels: Iterable[Level]) -> Iterator[tuple[str, str]]:
         while (folded := unicodedata.normalize("NFC", stem).casefold()) in taken:
             stem = f"{stem}-{name_hash(level.name)}"
         taken.add(folded)
-        yield f"{stem}.json", level_text(level)
+        yield stem, level

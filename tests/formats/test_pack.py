@@ -1,8 +1,10 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from kaligen.formats.level_reading import load_levels
-from tests.formats.examples import DRAWN, FULL, PACK, PROFILE, edited
+from kaligen.store.levels import write_levels
+from tests.formats.examples import DRAWN, FULL, PACK, PROFILE, SAMPLES, edited, lines
 
 
 def names(path):
@@ -30,7 +32,7 @@ def test_bad_input_leaves_no_output(kaligen, write, tmp_path):
     sources = [write("a.jsonl", PACK), write("drawn.yaml", edited(DRAWN, "seed: 7", "seed: 1"))]
     clash = kaligen("pack", *sources, "--out", "new/all.jsonl", status=2).stderr
     assert all(word in clash for word in ("drawn.yaml", "a.jsonl", "two different levels"))
-    assert "only one level" in kaligen("pack", "a.jsonl", "--out", "one.json", status=2).stderr
+    assert "only one level" in kaligen("pack", "a.jsonl", "--out", "one.yaml", status=2).stderr
     kaligen("pack", "a.jsonl", "--player", "greedy", "--out", "b.jsonl", status=2)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.jsonl", "drawn.yaml"]
 
@@ -62,3 +64,46 @@ def test_remeasuring_in_place_neither_drops_nor_doubles_a_level(kaligen, write, 
     write("mine/boss.json", FULL)
     assert "twice" in kaligen("pack", "mine", *in_place, "mine", status=2).stderr
     assert [path.name for path in (tmp_path / "mine").iterdir()] == ["boss.json"]
+
+
+def test_several_levels_make_one_json_list_that_reads_back(kaligen, write):
+    kaligen("pack", write("a.jsonl", PACK), "--out", "all.json")
+    assert json.loads(Path("all.json").read_bytes()) == [*map(json.loads, PACK.splitlines())]
+    assert load_levels("all.json") == load_levels("a.jsonl")
+    in_place = ["--remeasure", "--force", "--out", "all.json"]
+    assert "would be lost" in kaligen("pack", "all.json", "--level=1", *in_place, status=2).stderr
+
+    kaligen("pack", "a.jsonl", "--level", 2, "--as", "list", "--out", "one.json")
+    kaligen("pack", "one.json", "--set", "max_moves=9", "--out", "one.json", "--force")
+    (only,) = json.loads(Path("one.json").read_bytes())
+    assert only["rules"]["max_moves"] == 9
+    assert ".json" in kaligen("pack", "a.jsonl", "--as", "list", "--out", "b", status=2).stderr
+
+
+def test_a_list_too_large_to_read_back_is_not_written(tmp_path, refusal):
+    (level,) = load_levels(SAMPLES / "level" / "drawn.yaml")
+    levels = [replace(level, name=name, meta=[[]] * 110_000) for name in "ab"]
+    assert "too large" in refusal(write_levels, levels, tmp_path / "all.json")
+    assert not list(tmp_path.iterdir())
+
+
+def test_shipping_keeps_only_what_a_game_needs(kaligen, write):
+    full = json.loads(FULL)
+    full["measured"] |= {"ranks": [10, 20], "solution": "a1-a2"}
+    ranked = full | {"name": "own", "ranks": [5], "needs": ["group"], "format": "kali-level/2"}
+    kaligen("pack", write("a.jsonl", lines(full, ranked)), "--ship", "--out", "game.json")
+
+    first, second = json.loads(Path("game.json").read_bytes())
+    par = full["measured"]["par"]
+    del full["origin"], ranked["origin"], ranked["needs"]
+    assert first == full | {"measured": {"par": par, "ranks": [10, 20]}}
+    assert second == ranked | {"measured": {"par": par}}
+    kaligen("validate", "game.json")
+
+
+def test_stale_figures_are_not_shipped(kaligen, write):
+    write("l.json", edited(FULL, "PPC..C", "P.C..C"))
+    assert "--remeasure" in kaligen("pack", "l.json", "--ship", "--out", "s.json", status=2).stderr
+    assert not Path("s.json").exists()
+    kaligen("pack", "l.json", "--ship", "--remeasure", "--jobs", 1, "--out", "s.json")
+    assert load_levels("s.json")[0].measured["par"] == 1

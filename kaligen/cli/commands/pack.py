@@ -12,6 +12,7 @@ from kaligen.report.wording import counted
 
 if TYPE_CHECKING:
     from kaligen.generate.sources import Source
+    from kaligen.store.levels import Form
 
 
 @click.command("pack")
@@ -19,23 +20,40 @@ if TYPE_CHECKING:
 @options.path(
     "--out",
     "PATH",
-    "A .jsonl pack, a .json or .yaml file for one level, or else a folder.",
+    "A .jsonl pack; a .json file, which is a list if there are several levels; a .yaml file or a "
+    "Tiled map (.tmj, .tmx) for one level; or else a folder.",
     required=True,
 )
+@click.option(
+    "--as",
+    "form",
+    type=click.Choice(["tiled", "list"], case_sensitive=False),
+    help="tiled: a folder gets a map for each level. list: a .json is a list, even of one level.",
+)
+@click.option("--ship", is_flag=True, help="Keep only the level, its par, its ranks and meta.")
 @click.option("--count", type=int, default=100, show_default=True, help="Levels of each profile.")
 @click.option("--remeasure", is_flag=True, help="Renew the figures that levels carry.")
 @click.option("--player", metavar="P", help="With --remeasure: who plays, if not the one stored.")
 @options.shared("seed set level jobs scheduler force json")
 def command(
-    flags: Flags, specs: tuple[str, ...], out: Path, count: int, remeasure: bool, player: str | None
+    flags: Flags,
+    specs: tuple[str, ...],
+    out: Path,
+    form: "Form | None",
+    ship: bool,
+    count: int,
+    remeasure: bool,
+    player: str | None,
 ) -> None:
-    """Gather, extract or convert levels.
+    """Gather, extract, convert or ship levels.
 
     \b
     Example:
       kaligen pack levels/easy boss.yaml --out chapter1.jsonl
       kaligen pack chapter1.jsonl --level 17 --out level17.yaml
       kaligen pack level17.yaml --remeasure --out level17.yaml --force
+      kaligen pack chapter1.jsonl --ship --out levels.json
+      kaligen pack chapter1.jsonl --as tiled --out maps
     """
     from kaligen.formats.problems import printable
     from kaligen.store.levels import check_room, open_levels, put_levels
@@ -44,13 +62,19 @@ def command(
         raise click.UsageError("--player applies only with --remeasure")
     stale: list[str] = []
     with flags.output() as output:
-        place = open_levels(output, out)
+        place = open_levels(output, out, form=form)
         sources = flags.sources(specs, count, warn=False)
         check_room(out, max(map(len, sources)))
         levels: Iterable[Level] = _gathered(sources)
+        for source in filter(lambda it: _is_at(it, out), sources):
+            if remeasure:
+                _check_in_place(source, out, bool(flags.picks), form)
+            if _is_list(out):
+                place = place._replace(form="list")
         if remeasure:
-            _check_in_place(sources, out, bool(flags.picks))
             levels = _remeasured(list(levels), player, flags)
+        if ship:
+            levels = map(_shipped, levels)
         written = put_levels(place, _noting_stale(levels, stale))
     if stale:
         others = f" and {len(stale) - 1:,} more" if len(stale) > 1 else ""
@@ -60,22 +84,45 @@ def command(
     flags.print(data, lambda: [f"Wrote {counted(written, 'level')} to {out}"])
 
 
-def _check_in_place(sources: list["Source"], out: Path, picked: bool) -> None:
+def _is_at(source: "Source", out: Path) -> bool:
+    return bool(not source.profile and source.path and out.exists() and out.samefile(source.path))
+
+
+def _is_list(path: Path) -> bool:
+    from kaligen.formats.documents import read_documents
+
+    is_json = path.suffix.lower() == ".json" and path.is_file()
+    return is_json and isinstance(next(read_documents(path)).data, list)
+
+
+def _check_in_place(source: "Source", out: Path, picked: bool, form: "Form | None") -> None:
     """Renewing figures where they are must neither drop a level nor leave two with one name."""
+    from kaligen.formats.level_reading import load_levels
     from kaligen.formats.problems import shown
     from kaligen.formats.quoting import safe_file_name
-    from kaligen.store.levels import holds_one_level
 
-    for source in sources:
-        if source.profile or not (source.path and out.exists() and out.samefile(source.path)):
-            continue
-        if picked and not holds_one_level(out):
-            message = f"with --level, the other levels of {out} would be lost. Leave out --level"
-            raise refusal(f"{message}, or choose another --out")
-        for name in source.names() if out.is_dir() else ():
-            if not (out / f"{safe_file_name(name)}.json").is_file():
-                message = f"{out} would hold {shown(name)} twice, as its file has another name"
-                raise refusal(f"{message}. Remeasure file by file, or choose another --out")
+    if picked and len(load_levels(out)) > len(source):
+        message = f"with --level, the other levels of {out} would be lost. Leave out --level"
+        raise refusal(f"{message}, or choose another --out")
+    suffix = ".tmj" if form == "tiled" else ".json"
+    for name in source.names() if out.is_dir() else ():
+        if not (out / f"{safe_file_name(name)}{suffix}").is_file():
+            message = f"{out} would hold {shown(name)} twice, as its file has another name"
+            raise refusal(f"{message}. Remeasure file by file, or choose another --out")
+
+
+def _shipped(level: Level) -> Level:
+    from kaligen.formats.level_data import is_stale
+    from kaligen.formats.problems import shown
+    from kaligen.formats.shipping import shipped
+
+    # Nothing in the shipped level could tell later that its figures were stale.
+    if (stripped := shipped(level)).measured and is_stale(level):
+        raise refusal(
+            f"{shown(level.name)} has changed since its par and ranks were measured, so they "
+            "cannot be shipped. Add --remeasure"
+        )
+    return stripped
 
 
 def _gathered(sources: list["Source"]) -> Iterator[Level]:
