@@ -7,15 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from kaligen.balance.request import check_varied, describe_request, invalid_reason
+from kaligen.balance.request import check_varied, describe_request
+from kaligen.balance.subject import (
+    Subject,
+    describe_subject,
+    invalid_reason,
+    scope_of,
+    trial_on,
+    with_settings,
+)
+from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.formats.flags import Vary
-from kaligen.formats.profile import Profile
 from kaligen.measure.differences import independent_difference
+from kaligen.measure.doubts import Caveat, Reading, caveats
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.performance import Performance
-from kaligen.measure.trials import FreshLevels, Trial, measure_all
+from kaligen.measure.trials import measure_all
 from kaligen.players import Player
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
@@ -32,12 +41,13 @@ _SMALL_STEP = 0.25
 SHEER = 0.25
 STEEP = 0.10
 
-Values = tuple[float, ...]
+Values = tuple[Any, ...]
+"""A value for each varied setting: a number, or one of its choices."""
 
 
 @dataclass(frozen=True)
 class SweepRequest:
-    profile: Profile
+    subject: Subject
     varied: Sequence[Vary]
     players: Sequence[Player]
     count: int
@@ -48,25 +58,25 @@ class SweepRequest:
     def __post_init__(self) -> None:
         if not 1 <= len(self.varied) <= 2:
             raise InputError(f"a sweep takes one or two --vary settings; found {len(self.varied)}")
-        check_varied(self.varied, self.profile)
+        object.__setattr__(self, "varied", check_varied(self.varied, self.subject))
 
     @property
     def keys(self) -> list[str]:
         return [vary.key for vary in self.varied]
 
     @property
-    def axes(self) -> list[list[float]]:
+    def axes(self) -> list[list[Any]]:
         return [_values_of(vary, self.steps) for vary in self.varied]
 
     def to_data(self) -> dict[str, Any]:
+        is_level = isinstance(self.subject, Level)
         return describe_request(
             self.seed,
             self.players,
-            profile=self.profile.name,
-            settings=self.profile.stored_settings(),
+            **describe_subject(self.subject),
             vary=dict(zip(self.keys, self.axes, strict=True)),
-            levels=self.count,
-            games=self.games,
+            levels=1 if is_level else self.count,
+            games=self.count * self.games if is_level else self.games,
         )
 
 
@@ -101,11 +111,12 @@ class Sweep:
         return list(product(*self.request.axes))
 
     def steps(self) -> list[SweepStep]:
-        """The largest first."""
+        """The largest first. Choices have no order, and so no steps."""
         steps = [
             step
             for player, outcomes in self.outcomes.items()
             for axis, vary in enumerate(self.request.varied)
+            if not vary.choices
             for line in self._lines(axis)
             for step in _steps_along(line, axis, vary, player, outcomes)
         ]
@@ -113,6 +124,30 @@ class Sweep:
 
     def cliffs(self) -> list[SweepStep]:
         return [step for step in self.steps() if step.is_cliff]
+
+    def extremes(self, player: str, figure: str) -> tuple[list[Values], list[Values]]:
+        """The points not shown to be above the lowest, and those not shown to be below the highest.
+
+        `figure` is `win_rate`, `score` or `moves`.
+        """
+        found = {point: getattr(it, figure) for point, it in self.outcomes[player].items()}
+        ranked = sorted(found.values(), key=lambda estimate: estimate.value)
+        least, most = (
+            [at for at, it in found.items() if not independent_difference(end, it).is_significant]
+            for end in (ranked[0], ranked[-1])
+        )
+        return least, most
+
+    def caveats(self) -> list[Caveat]:
+        return caveats(
+            Reading(outcome, player, self.label(point))
+            for player, outcomes in self.outcomes.items()
+            for point, outcome in outcomes.items()
+        )
+
+    def label(self, point: Values) -> str:
+        """As `--set` would take it."""
+        return " ".join(f"{key}={str(it).lower()}" for key, it in self.named(point).items())
 
     def _lines(self, axis: int) -> list[list[Values]]:
         lines: dict[Values, list[Values]] = {}
@@ -146,42 +181,47 @@ class Sweep:
             }
             for step in self.cliffs()
         ]
-        request = self.request.to_data()
-        return {"format": FORMAT, "request": request, "results": [*self.rows()], "cliffs": cliffs}
+        return {
+            "format": FORMAT,
+            "request": self.request.to_data(),
+            "results": [*self.rows()],
+            "cliffs": cliffs,
+            "warnings": [caveat.to_data() for caveat in self.caveats()],
+        }
 
-    def named(self, point: Values) -> dict[str, float]:
+    def named(self, point: Values) -> dict[str, Any]:
         return dict(zip(self.request.keys, point, strict=True))
 
 
 def sweep(request: SweepRequest, workers: Workers, progress: Progress = SILENT) -> Sweep:
     """Every point uses the same level and game seeds, so that neighbours differ little by luck."""
-    profiles: dict[Values, Profile] = {}
+    subjects: dict[Values, Subject] = {}
     invalid: dict[Values, str] = {}
     for point in product(*request.axes):
         settings = dict(zip(request.keys, point, strict=True))
-        if reason := invalid_reason(request.profile, settings):
+        if reason := invalid_reason(request.subject, settings):
             invalid[point] = reason
         else:
-            profiles[point] = request.profile.with_settings(settings)
-    if not profiles:
+            subjects[point] = with_settings(request.subject, settings)
+    if not subjects:
         reason = next(iter(invalid.values()))
         raise InputError(f"no point of the sweep gives a valid level. At the first: {reason}")
 
-    jobs = list(product(request.players, profiles))
+    jobs = list(product(request.players, subjects))
     progress.start("Sweeping", len(jobs) * request.count * request.games)
     trials = (
-        Trial(
-            FreshLevels(profiles[at], request.count), player, request.seed, "sweep", request.games
-        )
+        trial_on(subjects[at], player, request.seed, "sweep", request.count, request.games)
         for player, at in jobs
     )
     outcomes: dict[str, dict[Values, Performance]] = {player.name: {} for player in request.players}
     for (player, point), tally in zip(jobs, measure_all(trials, workers, progress), strict=True):
-        outcomes[player.name][point] = Performance.of(tally)
+        outcomes[player.name][point] = Performance.of(tally, scope_of(request.subject))
     return Sweep(request, outcomes, invalid)
 
 
-def _values_of(vary: Vary, steps: int | None) -> list[float]:
+def _values_of(vary: Vary, steps: int | None) -> list[Any]:
+    if vary.choices:
+        return list(vary.choices)
     if steps is None:
         few = vary.whole and vary.high - vary.low < _FEW_VALUES
         steps = _FEW_VALUES if few else DEFAULT_STEPS

@@ -1,30 +1,37 @@
-"""The values of `--win-rate`, `--vary` and `--dates`. `--set` is in `settings`."""
+"""The values of `--win-rate`, `--vary`, `--keep` and `--dates`. `--set` is in `settings`."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import product
 from pathlib import Path
 from typing import Any
 
+from kaligen.engine.notation import Place, parse_square, square_name
 from kaligen.errors import InputError
 from kaligen.formats.limits import MAX_LEVELS
-from kaligen.formats.problems import printable, refusal
+from kaligen.formats.problems import printable, refusal, shown, suggestion
 from kaligen.formats.settings import parse_value, setting_key, setting_type
-from kaligen.formats.values import Number, Proportion, Ranged, Span, tidy
+from kaligen.formats.values import Choice, Number, Proportion, Ranged, Span, YesNo, tidy
 
 _FINEST_PLACES = 4
+_KEPT_THINGS = ("targets", "knots", "pieces", "symmetry")
 _DATE = re.compile(r"\s*([0-9]{4})-([0-9]{1,2})-([0-9]{1,2})\s*")
 
 
 @dataclass(frozen=True)
 class Vary:
-    """A numeric setting and the values that it may take. `places` is 0 for a whole one."""
+    """A setting and the values that it may take. `places` is 0 for a whole one.
+
+    One that is no number has `choices`, and `low` and `high` are then positions among them.
+    """
 
     key: str
     low: float
     high: float
     places: int
+    choices: tuple[str | bool, ...] = ()
 
     @property
     def whole(self) -> bool:
@@ -33,6 +40,13 @@ class Vary:
     def snap(self, value: float) -> float:
         """The nearest value that the setting allows within the range."""
         return tidy(min(max(round(float(value), self.places), self.low), self.high))
+
+    def value(self, number: float) -> Any:
+        """The setting's value at a number from `low` to `high`."""
+        return self.choices[round(number)] if self.choices else number
+
+    def as_data(self) -> list[Any]:
+        return [*self.choices] or [self.low, self.high]
 
 
 def parse_span(flag: str, text: str, each: Number) -> Span[float]:
@@ -48,20 +62,36 @@ def parse_win_rate(text: str) -> Span[float]:
     return parse_span("--win-rate", text, Proportion())
 
 
-def parse_vary(texts: Iterable[str]) -> list[Vary]:
-    """Flags such as `--vary spawn.rate=1:5`."""
+def parse_vary(texts: Iterable[str], *, choices: bool = False) -> list[Vary]:
+    """Flags such as `--vary spawn.rate=1:5`, or with `choices` also `score.chain=flat,multiply`."""
     varied: dict[str, Vary] = {}
     for text in texts:
         key, equals, ends = text.partition("=")
         try:
             if not equals:
                 raise InputError("write KEY=LOW:HIGH, such as spawn.rate=1:5")
-            vary = make_vary(key, parse_value(ends))
+            vary = (choices and _vary_choices(key, ends)) or make_vary(key, parse_value(ends))
             if varied.setdefault(vary.key, vary) is not vary:
                 raise InputError(f"{vary.key} is varied twice")
         except InputError as error:
             raise InputError(f"--vary {printable(text)}: {error}") from None
     return list(varied.values())
+
+
+def _vary_choices(key: str, text: str) -> Vary | None:
+    key = setting_key(key)
+    allows = setting_type(key)
+    if not isinstance(allows, Choice | YesNo):
+        return None
+    words = [word.strip() for word in text.strip(" []").split(",")]
+    try:
+        read: list[Any] = [allows.read(word) for word in words if len(words) > 1]
+    except ValueError as error:
+        raise refusal(f"{key}: {error}") from None
+    if len(choices := tuple(dict.fromkeys(read))) < 2:
+        example = ",".join(allows.schema().get("enum", ("false", "true")))
+        raise InputError(f"{key} is not a number: list two values or more, as {key}={example}")
+    return Vary(key, 0, len(choices) - 1, 0, choices)
 
 
 def make_vary(key: str, ends: Any) -> Vary:
@@ -78,6 +108,36 @@ def make_vary(key: str, ends: Any) -> Vary:
     if low == high:
         raise InputError(f"{key}: found only {low}; give two different ends, as LOW:HIGH")
     return Vary(key, low, high, _FINEST_PLACES if each.places is None else each.places)
+
+
+@dataclass(frozen=True)
+class Keep:
+    """What edits must leave as it is."""
+
+    things: frozenset[str] = frozenset()
+    squares: frozenset[Place] = frozenset()
+
+    def as_data(self) -> list[str]:
+        return [*sorted(self.things), *(square_name(*place) for place in sorted(self.squares))]
+
+
+def parse_keep(texts: Iterable[str]) -> Keep:
+    """Flags such as `--keep targets` and `--keep knots,a1,c3:e5`."""
+    things, squares = set(), set[Place]()
+    for word in (part.strip().lower() for text in texts for part in text.split(",")):
+        if word in _KEPT_THINGS:
+            things.add(word)
+            continue
+        try:
+            rows, columns = zip(*map(parse_square, word.split(":", 1)), strict=True)
+        except InputError:
+            raise refusal(
+                f"--keep: found {shown(word)}; allowed: {', '.join(_KEPT_THINGS)}, a square such "
+                f"as c3, or a block such as c3:e5{suggestion(word, _KEPT_THINGS)}"
+            ) from None
+        down, across = (range(min(ends), max(ends) + 1) for ends in (rows, columns))
+        squares.update(product(down, across))
+    return Keep(frozenset(things), frozenset(squares))
 
 
 def parse_dates(text: str) -> list[date]:

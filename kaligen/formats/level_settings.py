@@ -11,11 +11,23 @@ from kaligen.errors import InputError
 from kaligen.formats.problems import shown
 from kaligen.formats.rules import KIND_NAMES, whole_weights
 from kaligen.formats.settings import EMBELLISHMENT_WEIGHT, WEIGHTS, check_settings
-from kaligen.formats.values import Whole
+from kaligen.formats.values import Whole, tidy
 
 _CHANCE = "spawn.embellishment_chance"
 _WEIGHT_KEYS = (*(f"{WEIGHTS}.{name}" for name in KIND_NAMES), EMBELLISHMENT_WEIGHT)
 _RULE_FIELDS = {key: rule.name for key, rule in RULE_SETTINGS.items() if key != WEIGHTS}
+
+
+def level_settings(level: Level) -> dict[str, Any]:
+    """All that can be set on a level, under dotted keys."""
+    rules = level.rules
+    stated = {key: getattr(rules, field) for key, field in _RULE_FIELDS.items()}
+    return {
+        "spawns": level.spawns,
+        **{key: RULE_SETTINGS[key].type.to_data(value) for key, value in stated.items()},
+        **dict(zip(_WEIGHT_KEYS, rules.weights, strict=True)),
+        _CHANCE: tidy(round(rules.weights[-1] / sum(rules.weights), 4)),
+    }
 
 
 def apply_settings(level: Level, settings: Mapping[str, Any]) -> Level:

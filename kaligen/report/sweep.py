@@ -1,22 +1,26 @@
 """A sweep in words and tables."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import product
 
-from kaligen.balance.sweep import Sweep, SweepStep
+from kaligen.balance.sweep import Sweep, SweepStep, Values
+from kaligen.engine.level import Level
 from kaligen.report import wording
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Block, Cell, Finding, Link, Report, Section, Table
+from kaligen.report.doubts import doubt_findings
 from kaligen.report.sweep_plots import sweep_plots
 
 TABLE = "sweep.csv"
 
 _MOST_CLIFFS = 4
+_MOST_TIED = 3
 
 
 def sweep_report(sweep: Sweep) -> Report:
     request = sweep.request
     return Report(
-        f"Sweep of {wording.listed(request.keys)} on {request.profile.name}",
+        f"Sweep of {wording.listed(request.keys)} on {request.subject.name}",
         _sample(sweep),
         list(_findings(sweep)),
         [
@@ -34,25 +38,22 @@ def sweep_summary(sweep: Sweep) -> list[Block]:
 
 def _sample(sweep: Sweep) -> str:
     request = sweep.request
-    return (
-        f"{wording.counted(request.count, 'level')} at each point, "
-        f"{wording.counted(request.games, 'game')} on each; {request.profile.spawns} spawns, "
-        f"seed {request.seed}. Intervals are 95%."
-    )
+    played = f"{wording.counted(request.count * request.games, 'game')} at each point"
+    if not isinstance(request.subject, Level):
+        levels, games = (
+            wording.counted(request.count, "level"),
+            wording.counted(request.games, "game"),
+        )
+        played = f"{levels} at each point, {games} on each"
+    spawns = "" if "spawns" in request.keys else f"{request.subject.spawns} spawns, "
+    return f"{played}; {spawns}seed {request.seed}. Intervals are 95%."
 
 
 def _findings(sweep: Sweep) -> Iterator[Finding]:
-    for player, outcomes in sweep.outcomes.items():
-        ranked = sorted(outcomes, key=lambda point: outcomes[point].win_rate.value)
-        least, most = (outcomes[point].win_rate.value for point in (ranked[0], ranked[-1]))
-        if least == most:
-            yield Finding(f"{player} wins {wording.percent(most)} at every point.")
-            continue
-        worst, best = (wording.settings(sweep.named(ranked[end])) for end in (0, -1))
-        yield Finding(
-            f"{player} wins most at {best} ({wording.percent(most)}), "
-            f"and least at {worst} ({wording.percent(least)})."
-        )
+    for player in sweep.outcomes:
+        yield _extremes(sweep, player, "win_rate", "wins", wording.percent)
+        if _is_of_scoring(sweep):
+            yield _extremes(sweep, player, "score", "scores", wording.number)
     cliffs, steps = sweep.cliffs(), sweep.steps()
     for cliff in cliffs[:_MOST_CLIFFS]:
         yield Finding(f"Cliff: {_step(sweep, cliff)}.", "warning")
@@ -68,6 +69,32 @@ def _findings(sweep: Sweep) -> Iterator[Finding]:
             f"At {wording.settings(sweep.named(point))}: {reason}.",
             "warning",
         )
+    yield from doubt_findings(sweep.caveats())
+
+
+def _extremes(
+    sweep: Sweep, player: str, figure: str, verb: str, spell: Callable[[float], str]
+) -> Finding:
+    """Points that the games cannot tell apart are named together."""
+    outcomes = sweep.outcomes[player]
+
+    def span(points: list[Values]) -> str:
+        values = [getattr(outcomes[point], figure).value for point in points]
+        return " to ".join(dict.fromkeys([spell(min(values)), spell(max(values))]))
+
+    def where(points: list[Values]) -> str:
+        names = [wording.settings(sweep.named(point)) for point in points[:_MOST_TIED]]
+        if len(points) == 1:
+            return f"at {names[0]} ({span(points)})"
+        more = [f"{len(points) - _MOST_TIED:,} more"] * (len(points) > _MOST_TIED)
+        return f"at {len(points):,} points that tie ({span(points)}: {'; '.join(names + more)})"
+
+    least, most = sweep.extremes(player, figure)
+    if len(outcomes) in (len(least), len(most)):
+        every = span(list(outcomes))
+        unsure = ", with no difference beyond chance" * (" to " in every)
+        return Finding(f"{player} {verb} {every} at every point{unsure}.")
+    return Finding(f"{player} {verb} most {where(most)}, and least {where(least)}.")
 
 
 def _no_cliff(sweep: Sweep, largest: SweepStep) -> Finding:
@@ -121,24 +148,23 @@ def _points_table(sweep: Sweep) -> Table:
     return Table(["player", *sweep.request.keys, "win rate", "mean score", "mean moves", ""], rows)
 
 
-def _grids(sweep: Sweep) -> list[Table]:
+def _is_of_scoring(sweep: Sweep) -> bool:
+    return any(key.startswith("score.") for key in sweep.request.keys)
+
+
+def _grids(sweep: Sweep) -> Iterator[Table]:
     (across_key, down_key), (across, down) = sweep.request.keys, sweep.request.axes
-    return [
-        Table(
+    figures: list[tuple[str, str, Callable[[float], str]]]
+    figures = [("Win rate", "win_rate", wording.percent)]
+    if _is_of_scoring(sweep):
+        figures.append(("Mean score", "score", wording.number))
+    for (player, outcomes), (title, figure, spell) in product(sweep.outcomes.items(), figures):
+        cells = {point: spell(getattr(it, figure).value) for point, it in outcomes.items()}
+        yield Table(
             [down_key, *map(wording.setting, across)],
             [
-                [
-                    wording.setting(y),
-                    *(
-                        wording.percent(
-                            outcomes[x, y].win_rate.value if (x, y) in outcomes else None
-                        )
-                        for x in across
-                    ),
-                ]
+                [wording.setting(y), *(cells.get((x, y), wording.MISSING) for x in across)]
                 for y in down
             ],
-            f"Win rate of {player}, with {across_key} across",
+            f"{title} of {player}, with {across_key} across",
         )
-        for player, outcomes in sweep.outcomes.items()
-    ]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kaligen.balance.sweep import Sweep
+from kaligen.formats.flags import Vary
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.performance import Performance
 from kaligen.report import colours, plots, wording
@@ -38,7 +39,12 @@ def sweep_plots(sweep: Sweep) -> Iterator[Plot]:
         basis = "" if is_rate else "Over all games, lost ones too. "
         if len(sweep.request.keys) == 1:
             marks = " A step edged in red is a cliff." * (is_rate and bool(sweep.cliffs()))
-            how = f"{basis}The band around a line is its 95% interval.{marks}"
+            spread = (
+                "The whisker on a dot"
+                if sweep.request.varied[0].choices
+                else "The band around a line"
+            )
+            how = f"{basis}{spread} is its 95% interval.{marks}"
             draw = partial(_curves, sweep, measure)
             yield Plot(measure.name, measure.title, draw, how, wide=is_rate)
             continue
@@ -52,16 +58,30 @@ def sweep_plots(sweep: Sweep) -> Iterator[Plot]:
             yield Plot(name, f"{measure.title} of {player}", draw, how, is_rate, height=4)
 
 
+def setting_axis(axes: Axes, vary: Vary) -> None:
+    """Across. A choice lies at its position in the list."""
+    if vary.choices:
+        axes.set_xticks(range(len(vary.choices)), [*map(wording.setting, vary.choices)])
+        axes.set_xlim(-0.5, vary.high + 0.5)
+    else:
+        plots.number_axis(axes, "x", integer=vary.whole)
+
+
 def _curves(sweep: Sweep, measure: _Measure, axes: Axes) -> None:
     (vary,), (values,) = sweep.request.varied, sweep.request.axes
+    places = dict(zip(values, range(len(values)) if vary.choices else values, strict=True))
     tints = colours.player_colours(sweep.outcomes)
     for series, (player, outcomes) in enumerate(sweep.outcomes.items()):
         estimates = [
             measure.of(outcomes[x,]) if (x,) in outcomes else Estimate(math.nan) for x in values
         ]
-        plots.curve(axes, values, estimates, tints[player], player, series=series)
+        if vary.choices:
+            beside = np.arange(len(values)) + 0.06 * (series - (len(tints) - 1) / 2)
+            plots.points(axes, beside, estimates, tints[player], player, series=series)
+        else:
+            plots.curve(axes, values, estimates, tints[player], player, series=series)
     if sweep.invalid:
-        xs, floor = [x for (x,) in sweep.invalid], axes.get_xaxis_transform()
+        xs, floor = [places[x] for (x,) in sweep.invalid], axes.get_xaxis_transform()
         label = "no valid level"
         axes.plot(xs, [0.05] * len(xs), "x", color=colours.BAD, ms=7, transform=floor, label=label)
     if measure is _WIN_RATE:
@@ -69,7 +89,7 @@ def _curves(sweep: Sweep, measure: _Measure, axes: Axes) -> None:
         _mark_cliffs(sweep, axes)
     else:
         plots.number_axis(axes)
-    plots.number_axis(axes, "x", integer=vary.whole)
+    setting_axis(axes, vary)
     axes.set(xlabel=vary.key, ylabel=measure.title.lower())
     plots.legend(axes)
 

@@ -5,10 +5,12 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
+from scipy.interpolate import RBFInterpolator
 
 from kaligen.balance.tune.aim import Aim
 from kaligen.balance.tune.search import TuneSearch
 from kaligen.balance.tune.space import Space
+from kaligen.balance.tune.spline import Spline
 from kaligen.formats.flags import parse_vary, parse_win_rate
 from kaligen.formats.profile import Profile
 from kaligen.formats.values import Span
@@ -28,18 +30,19 @@ def truth(profile):
 
 def space_of(*varied, settings=None):
     return Space(
-        Profile().with_settings({"spawn.rate": 2.5, **(settings or {})}), parse_vary(varied)
+        Profile().with_settings({"spawn.rate": 2.5, **(settings or {})}),
+        parse_vary(varied, choices=True),
     )
 
 
-def search(space, win_rate, moves=None, seed=0):
+def search(space, win_rate, moves=None, seed=0, truth=truth):
     luck = np.random.RandomState(seed)
 
     tallies = defaultdict(lambda: Tally.empty(1))
 
     def play(points, games):
         for point in points:
-            rate, length = truth(space.profile(point))
+            rate, length = truth(space.subject(point))
             more = Tally.of_wins(games, [luck.binomial(games, rate)])
             more.moments["moves"]["sum"][0, 0] = luck.normal(games, 0.7 * games**0.5) * length
             tallies[point].add(more)
@@ -53,13 +56,13 @@ def search(space, win_rate, moves=None, seed=0):
 def test_it_lands_well_within_two_points(varied, aim):
     space = space_of(*varied)
     point = search(space, str(aim), seed=round(10 * aim)).best()
-    assert truth(space.profile(point))[0] == pytest.approx(aim, abs=0.015)
+    assert truth(space.subject(point))[0] == pytest.approx(aim, abs=0.015)
 
 
 @pytest.mark.parametrize("vary", ["max_moves=1:1000000", "max_moves=1:500", "spawn.rate=0.1:1000"])
 def test_it_finds_a_narrow_slope_in_a_wide_range(vary):
     space = space_of(vary)
-    assert truth(space.profile(search(space, "0.3").best()))[0] == pytest.approx(0.3, abs=0.02)
+    assert truth(space.subject(search(space, "0.3").best()))[0] == pytest.approx(0.3, abs=0.02)
 
 
 def test_it_prefers_the_nearest_profile_and_leaves_a_useless_setting_alone():
@@ -67,14 +70,14 @@ def test_it_prefers_the_nearest_profile_and_leaves_a_useless_setting_alone():
     point = search(space, "0.3").best()
 
     grid = [(a, b, space.home[2]) for a in range(0, 300, 2) for b in range(14)]
-    fitting = [each for each in grid if abs(truth(space.profile(each))[0] - 0.3) < 0.005]
+    fitting = [each for each in grid if abs(truth(space.subject(each))[0] - 0.3) < 0.005]
     assert space.distance(space.places([point])) < 1.2 * space.distance(space.places(fitting)).min()
     assert space.settings(point)["score.move"] == pytest.approx(70, abs=10)
 
 
 def test_a_band_is_entered_at_the_near_side():
     space = space_of(RATE)
-    assert 0.47 < truth(space.profile(search(space, "0.2:0.5").best()))[0] < 0.5
+    assert 0.47 < truth(space.subject(search(space, "0.2:0.5").best()))[0] < 0.5
 
 
 def test_an_original_inside_the_band_is_kept():
@@ -84,7 +87,7 @@ def test_an_original_inside_the_band_is_kept():
 
 def test_it_meets_a_win_rate_and_a_length_together():
     space = space_of(RATE, TARGETS)
-    rate, moves = truth(space.profile(search(space, "0.5", Span(53, 57)).best()))
+    rate, moves = truth(space.subject(search(space, "0.5", Span(53, 57)).best()))
     assert rate == pytest.approx(0.5, abs=0.015)
     assert 53 <= moves <= 57
 
@@ -140,3 +143,37 @@ def test_a_small_sample_widens_the_tolerance():
     assert Aim.of(point, None, 40_000).win_rate.band() == (0.48, 0.52)
     assert Aim.of(point, None, 400).win_rate.band() == (0.4, 0.6)
     assert Aim.of(Span(0.45, 0.55), None, 400).win_rate.band() == (0.45, 0.55)
+
+
+def steep(profile):
+    """Three points a move around a limit of 22, and flat from 60 to a million."""
+    return min(max(0.5 + 0.03 * (profile.max_moves - 22), 0), 0.75), 20
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_one_whole_value_that_meets_the_aim_is_found(seed):
+    space = space_of("max_moves=1:1000000")
+    assert space.settings(search(space, "0.5", seed=seed, truth=steep).best()) == {"max_moves": 22}
+
+
+def test_the_aim_is_between_steps_only_if_both_were_played():
+    space = space_of("max_moves=1:1000000")
+    found = search(space, "0.5", truth=lambda it: (0.2 if it.max_moves < 137 else 0.8, 20))
+    found.best()
+    assert [space.settings(point)["max_moves"] for point in found.step] == [136, 137]
+
+
+def test_a_choice_is_searched_too():
+    space = space_of("score.chain=multiply,flat")
+    found = search(space, "0.3", truth=lambda it: (0.3 if it.score.chain == "flat" else 0.6, 20))
+    assert space.settings(found.best()) == {"score.chain": "flat"}
+
+
+def test_the_spline_agrees_with_scipys():
+    luck = np.random.RandomState(0)
+    places, values, variances, others = (luck.rand(*n) for n in ((30, 2), (30,), (30,), (9, 2)))
+    expected = RBFInterpolator(places, values, smoothing=variances)(others)
+    assert Spline(places, values, variances)(others) == pytest.approx(expected)
+    places[:, 1] = 0.5
+    expected = RBFInterpolator(places, values, smoothing=variances, kernel="linear")(others)
+    assert Spline(places, values, variances)(others) == pytest.approx(expected)

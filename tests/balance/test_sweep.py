@@ -120,7 +120,7 @@ def test_what_counts_as_a_cliff(vary, rates, games, ends):
     ],
 )
 def test_a_large_step_that_cannot_be_judged_is_not_called_smooth(rates, games, words):
-    assert words in sweep_report(made_up("spawn.rate=1:5", rates, games)).findings[-1].text
+    assert words in sweep_report(made_up("spawn.rate=1:5", rates, games)).findings[1].text
 
 
 def test_a_rerun_without_plots_leaves_no_old_ones(kaligen, workshop):
@@ -129,3 +129,36 @@ def test_a_rerun_without_plots_leaves_no_old_ones(kaligen, workshop):
     assert list(Path("r").rglob("*.png"))
     sweep(kaligen, *arguments, "--seed", 1, "--no-plots", "--force")
     assert not list(Path("r").rglob("*.png"))
+
+
+@pytest.mark.parametrize(
+    ("rates", "words"),
+    [
+        ([0.9, 0.5, 0.1], "most at spawn.rate 1 (90%), and least at spawn.rate 5 (10%)."),
+        ([1, 1, 0.1], "most at 2 points that tie (100%: spawn.rate 1; spawn.rate 3), and"),
+        ([0.9, 0.11, 0.1], "least at 2 points that tie (10% to 11%: spawn.rate 3; spawn.rate 5)"),
+        ([0.5, 0.51, 0.5], "wins 50% to 51% at every point, with no difference beyond chance"),
+    ],
+)
+def test_a_tie_has_no_one_winner(rates, words):
+    assert words in sweep_report(made_up("spawn.rate=1:5", rates, 2000)).findings[0].text
+
+
+def test_one_level_of_a_pack_is_swept_over_choices_and_scores(kaligen, workshop):
+    kaligen("pack", workshop, "--count", 2, "--set", "special.clears=0", "--out", "pack.jsonl")
+    varied = ("--vary", "score.chain=flat,multiply", "--vary", "score.win=0:1000", "--steps", 2)
+    result = sweep(kaligen, "pack.jsonl", "--level", 2, *varied, "--games", 200, "--no-plots")
+
+    rows = {(row["score.chain"], row["score.win"]): row for row in result["results"]}
+    flat, bonus, multiplied = rows["flat", 0], rows["flat", 1000], rows["multiply", 0]
+    assert (result["request"]["level"], flat["games"]) == ("workshop-0002", 200)
+    assert bonus["mean_score"] - flat["mean_score"] == pytest.approx(1000 * flat["win_rate"])
+    assert multiplied["mean_score"] > flat["mean_score"]
+    assert result["cliffs"] == []
+
+
+def test_a_bot_that_gets_nowhere_is_warned_of(kaligen, workshop):
+    flags = ("--vary", "spawn.rate=0:0.01", "--steps", 2, "--count", 60, "--player", "random")
+    result = sweep(kaligen, workshop, *flags, "--no-plots")
+    assert "no progress" in {warning["kind"] for warning in result["warnings"]}
+    assert "dithering" in Path(result["report"]).read_text("utf-8")

@@ -91,3 +91,11 @@ def test_a_setting_with_no_effect_is_named_and_the_reach_holds_the_closest(kalig
     result = json.loads(Path("r/tune.json").read_text("utf-8"))
     lowest, highest = (end["win_rate"] for end in result["reach"]["win_rate"].values())
     assert lowest <= result["win_rate"] <= highest
+
+
+def test_losses_that_are_only_dithering_meet_no_aim(kaligen, workshop):
+    aim = ("--win-rate", "0:0.5", "--player", "random", "--vary", "spawn.rate=0:0.01")
+    flags = ("--count", 100, "--no-plots", "--out", "a.yaml", "--json")
+    result = json.loads(kaligen("tune", workshop, *aim, *flags, status=1).stdout)
+    assert result["win_rate"] < 0.5
+    assert (result["shortfall"], result["warnings"][0]["kind"]) == ("dithering", "no progress")

@@ -1,1 +1,1 @@
-"""Finding the profile nearest the original that meets an aim."""
+"""Finding the profile or level nearest the original that meets an aim."""

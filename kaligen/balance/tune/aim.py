@@ -2,14 +2,16 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kaligen.formats.values import Span
+from kaligen.measure.doubts import is_dithering
 from kaligen.measure.intervals import Floats
 from kaligen.measure.performance import Performance
+from kaligen.measure.tally import Tally
 
 WIN_RATE_TOLERANCE = 0.02
 MOVES_TOLERANCE = 0.05  # relative
@@ -17,6 +19,31 @@ MOVES_TOLERANCE = 0.05  # relative
 _ERRORS = 4
 # About the standard deviation of a game's moves, relative to their mean.
 _MOVES_SPREAD = 1.0
+
+
+class Reached(NamedTuple):
+    """The figures by which a search steers."""
+
+    games: int
+    win_rate: float
+    moves: float
+
+    @classmethod
+    def of(cls, tally: Tally) -> Self:
+        return cls(tally.games, _fair(tally.value("win_rate"), tally), tally.value("mean_moves"))
+
+    def pooled(self, other: "Reached") -> "Reached":
+        games = self.games + other.games
+        means = (
+            (ours * self.games + theirs * other.games) / games
+            for ours, theirs in zip(self[1:], other[1:], strict=True)
+        )
+        return Reached(games, *means)
+
+
+def _fair(win_rate: float, games: Tally | Performance) -> float:
+    """Where the losses are mostly the bot's dithering they are no difficulty, and count as wins."""
+    return min(win_rate + (games.stall_rate or 0), 1) if is_dithering(games) else win_rate
 
 
 @dataclass(frozen=True)
@@ -40,6 +67,11 @@ class Goal:
         margin = (1 - slack) * min(self.tolerance, (high - low) / 2)
         return Span(low + margin * (low > least), high - margin * (high < most))
 
+    def side(self, value: float) -> int:
+        """1 above the centre of the band, -1 below it, and otherwise 0."""
+        low, high = self.band(0)
+        return (value > high) - (value < low)
+
     def miss(self, values: ArrayLike, slack: float = 1) -> Floats:
         """How far outside the band, in tolerances."""
         low, high = self.band(slack)
@@ -56,7 +88,7 @@ class Aim:
 
     @classmethod
     def of(cls, win_rate: Span[float], moves: Span[float] | None, count: int) -> Self:
-        """For a result that will be judged on `count` levels."""
+        """For a result that will be judged on `count` games."""
         noise = _ERRORS / math.sqrt(count)
         tolerance = max(WIN_RATE_TOLERANCE, round(noise / 2, 3))
         rate = Goal(win_rate, tolerance, (0, 1))
@@ -69,8 +101,20 @@ class Aim:
         missed = self.win_rate.miss(win_rates, slack)
         return np.hypot(missed, self.moves.miss(moves, slack)) if self.moves else missed
 
+    def miss_of(self, reached: Reached, slack: float = 1) -> float:
+        return float(self.miss(reached.win_rate, reached.moves, slack))
+
     def is_met(self, outcome: Performance) -> bool:
-        return not self.miss(outcome.win_rate.value, outcome.moves.value)
+        rates = outcome.win_rate.value, _fair(outcome.win_rate.value, outcome)
+        return not self.miss(rates, outcome.moves.value).any()
+
+    def may_be_met(self, outcome: Performance) -> bool:
+        """Whether the intervals reach the aim."""
+        return all(
+            (found.low or 0) <= goal.band().high and goal.band().low <= (found.high or 0)
+            for goal, found in ((self.win_rate, outcome.win_rate), (self.moves, outcome.moves))
+            if goal
+        )
 
     def to_data(self) -> dict[str, Any]:
         goals = {"win_rate": self.win_rate, "mean_moves": self.moves}

@@ -5,25 +5,29 @@ from itertools import product
 
 import numpy as np
 
-from kaligen.balance.tune.aim import Aim
+from kaligen.balance.tune.aim import Aim, Goal, Reached
 from kaligen.balance.tune.space import Point, Space
+from kaligen.balance.tune.spline import gaps_between
 from kaligen.balance.tune.surface import Surface, spread_out
 from kaligen.errors import InputError
 from kaligen.measure.intervals import Floats
 from kaligen.measure.tally import Tally
 
 Play = Callable[[Sequence[Point], int], Iterable[Tally]]
-"""Plays a game on that many new levels at each point, and gives each point's tally so far."""
+"""Plays that many new games at each point, and gives each point's tally so far."""
 
-# Levels at a point, as shares of the number that confirms the result.
+# Games at a point, as shares of the number that confirms the result.
 _SURVEY = 1 / 80
 _NARROWING = (1 / 20,) * 4 + (1 / 10,) * 3 + (1 / 5,) * 2
 _SETTLING = 1 / 2
 _MOST_SETTLING_ROUNDS = 8
-_FEWEST_LEVELS = 10
+_FEWEST_GAMES = 10
 
 _SURVEY_STEPS = 7
 _MOST_CORNERS = 32
+_SCATTERED_POINTS = 256
+# How far from a point that meets an objection to look for one that does not.
+_SIDESTEPS = 6
 # Shares of a goal's tolerance: the search aims within the first, and accepts a point within the
 # second, or the original within the third. The rest allows for luck in the confirming games.
 _AIMED, _ACCEPTED, _ACCEPTED_AT_HOME = 0.25, 0.3, 0.5
@@ -33,16 +37,29 @@ _PULL, _WALL = 0.5, 10
 
 
 class TuneSearch:
-    def __init__(self, space: Space, aim: Aim, count: int, play: Play) -> None:
+    """`objection` says why a point will not do, whatever its win rate."""
+
+    def __init__(
+        self,
+        space: Space,
+        aim: Aim,
+        count: int,
+        play: Play,
+        objection: Callable[[Point], str | None] = lambda _: None,
+    ) -> None:
         self.samples: dict[Point, Tally] = {}
+        self.step: tuple[Point, Point] | None = None
+        """Neighbours that were found to lie on either side of the aim."""
+        self._objection = objection
+        self._settled: list[Point] = []
         self._space, self._aim, self._count, self._play = space, aim, count, play
         self._survey = self._survey_points()
 
     @property
     def usual_games(self) -> int:
         """How many games the search takes if the first point that it settles on holds."""
-        rounds = sum(map(self._levels, (*_NARROWING, _SETTLING)))
-        return len(self._survey) * self._levels(_SURVEY) + rounds
+        rounds = sum(map(self._games, (*_NARROWING, _SETTLING)))
+        return len(self._survey) * self._games(_SURVEY) + rounds
 
     def best(self) -> Point:
         """The nearest point that meets the aim, or else the one that misses it least."""
@@ -51,16 +68,70 @@ class TuneSearch:
             return self._space.home
         for share in _NARROWING:
             self._sample([self._next()], share)
-        settled: list[Point] = []
         for _ in range(_MOST_SETTLING_ROUNDS):
-            point = self._next()
-            if settled.count(point) == 2:
+            point = self._unopposed(self._next())
+            if self._settled.count(point) == 2:
                 break
-            settled.append(point)
-            self._sample([point], _SETTLING)
-            if not self._miss(point, _ACCEPTED):
+            if self._settle(point):
                 return point
-        return min(settled, key=lambda point: self._miss(point, 0))
+        found = self._bisect(self._aim.win_rate, "win_rate")
+        if not found and self._aim.moves:
+            found = self._bisect(self._aim.moves, "moves")
+        if not found and self._space.is_rugged:
+            found = self._scatter()
+        return found or self._closest()
+
+    def will_do(self, point: Point) -> bool:
+        """Whether it is likely to be confirmed."""
+        return not self._miss(point, _ACCEPTED_AT_HOME) and not self._objection(point)
+
+    def _settle(self, point: Point) -> bool:
+        """Play a large sample there, and tell whether the search may stop."""
+        self._settled.append(point)
+        self._sample([point], _SETTLING)
+        return not self._miss(point, _ACCEPTED) and not self._objection(point)
+
+    def _closest(self) -> Point:
+        return min(self._settled, key=lambda at: (bool(self._objection(at)), self._miss(at, 0)))
+
+    def _unopposed(self, point: Point) -> Point:
+        if not self._objection(point):
+            return point
+        near = self._space.neighbours(point, _SIDESTEPS)
+        return next((each for each in near if not self._objection(each)), point)
+
+    def _bisect(self, goal: Goal, figure: str) -> Point | None:
+        """A spline smooths a narrow slope away. Halving finds the aim on one, or shows a step."""
+
+        def side(point: Point) -> int:
+            return goal.side(getattr(Reached.of(self.samples[point]), figure))
+
+        near = self._closest()
+        beyond = [point for point in self.samples if side(point) * side(near) < 0]
+        if not beyond:
+            return None
+        far = self._nearest(beyond, near)
+        while (middle := self._space.halfway(near, far)) and not self._space.problem(middle):
+            self._sample([middle], _NARROWING[-1])
+            if not self._miss(middle, 1) and self._settle(middle):
+                return middle
+            near, far = (middle, far) if side(middle) == side(near) else (near, middle)
+        for end in (near, far):
+            if end not in self._settled and self._settle(end):
+                return end
+        if not middle and side(near) * side(far) < 0:
+            self.step = min(near, far), max(near, far)
+        return None
+
+    def _scatter(self) -> Point | None:
+        """Where neighbours say nothing of each other, try many points and keep the lucky ones."""
+        space = self._space
+        places = spread_out(len(space.axes), _SCATTERED_POINTS)
+        points = [at for at in dict.fromkeys(space.points(places)) if not space.problem(at)]
+        for share, kept in ((_SURVEY / 2, 32), (_NARROWING[0], 4)):
+            self._sample(points, share)
+            points = sorted(points, key=lambda point: self._miss(point, 0))[:kept]
+        return next((at for at in points if not self._miss(at, 2) and self._settle(at)), None)
 
     def extreme(self, figure: str, sign: int) -> Point:
         """Where `win_rate` or `moves` is greatest, or with a sign of -1 least."""
@@ -81,11 +152,10 @@ class TuneSearch:
             if self._miss(home, 1) > luck:
                 return False
             self._sample([home], share)
-        return not self._miss(home, _ACCEPTED_AT_HOME)
+        return self.will_do(home)
 
     def _miss(self, point: Point, slack: float) -> float:
-        sample = self.samples[point]
-        return float(self._aim.miss(sample.value("win_rate"), sample.value("mean_moves"), slack))
+        return self._aim.miss_of(Reached.of(self.samples[point]), slack)
 
     def _next(self) -> Point:
         def cost(win_rates: Floats, moves: Floats, distances: Floats) -> Floats:
@@ -98,15 +168,17 @@ class TuneSearch:
         return Surface(self._space, self.samples)
 
     def _valid(self, point: Point) -> Point:
-        played = list(self.samples)
-        gaps = np.linalg.norm(self._space.places(played) - self._space.places([point]), axis=1)
-        return self._space.last_valid(played[gaps.argmin()], point)
+        return self._space.last_valid(self._nearest([*self.samples], point), point)
 
-    def _levels(self, share: float) -> int:
-        return max(round(share * self._count), _FEWEST_LEVELS)
+    def _nearest(self, points: list[Point], point: Point) -> Point:
+        gaps = gaps_between(self._space.places(points), self._space.places([point]))
+        return points[np.round(gaps, 9).argmin()]
+
+    def _games(self, share: float) -> int:
+        return max(round(share * self._count), _FEWEST_GAMES)
 
     def _sample(self, points: Sequence[Point], share: float) -> None:
-        self.samples.update(zip(points, self._play(points, self._levels(share)), strict=True))
+        self.samples.update(zip(points, self._play(points, self._games(share)), strict=True))
 
     def _survey_points(self) -> list[Point]:
         """The original, each setting on its own, the corners, and a spread between them."""

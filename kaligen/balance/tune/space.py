@@ -1,4 +1,4 @@
-"""The profiles that tuning may choose from: a grid, with an axis for each varied setting."""
+"""The values that tuning may choose from: a grid, with an axis for each varied setting."""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.balance.request import invalid_reason
+from kaligen.balance.subject import BOARD_SIDES, Subject, invalid_reason, settings_of, with_settings
+from kaligen.engine.level import Level
 from kaligen.formats.flags import Vary
 from kaligen.formats.profile import Profile
 from kaligen.formats.values import Span
@@ -20,8 +21,8 @@ Point = tuple[int, ...]
 
 # A setting's step is the largest power of ten that gives at least this many values.
 _FEWEST_VALUES = 200
-# Small values step more finely, so as to have two significant digits.
-_TWO_DIGITS = np.arange(1, 100)
+# Small values step more finely: in three significant digits down to hundredths, then in two.
+_THREE_DIGITS, _TWO_DIGITS = np.arange(1, 1000), np.arange(1, 100)
 _DENSITY = "knots.density"
 
 
@@ -34,20 +35,24 @@ class Axis:
     middles: Floats
 
     @classmethod
-    def of(cls, vary: Vary, profile: Profile, area: int | None) -> "Axis":
-        written = profile.settings()[vary.key]
+    def of(cls, vary: Vary, written: Any, area: int | None) -> "Axis":
+        if vary.choices:
+            own = vary.choices.index(written) if written in vary.choices else 0
+            return cls(vary, Span(own, own), np.arange(len(vary.choices), dtype=np.float64))
         original = Span(*written) if isinstance(written, list) else Span(written, written)
         is_range = original.low != original.high
         middle = min(max(sum(original) / 2, vary.low), vary.high)
         if vary.key == _DENSITY and area and not is_range:
             return cls(vary, original, _densities(vary, area, middle))
         inner = _round_values(vary, 0.5 if vary.whole and is_range else 10.0**-vary.places)
-        own = [vary.low, middle, vary.high]
-        return cls(vary, original, np.unique(np.round(np.concatenate([inner, own]), 9)))
+        marks = [vary.low, middle, vary.high]
+        return cls(vary, original, np.unique(np.round(np.concatenate([inner, marks]), 9)))
 
     @cached_property
     def shares(self) -> Floats:
         """How far each value is from the original, as a share of the range."""
+        if self.vary.choices:
+            return np.where(self.middles == self.middles[self.home], 0.0, 1.0)
         return (self.middles - float(self.middles[self.home])) / (self.vary.high - self.vary.low)
 
     @cached_property
@@ -57,9 +62,9 @@ class Axis:
         An amount mostly acts by its ratio, so small values get more room than large ones.
         """
         scale = self.middles
-        if self.vary.high > 1:
+        if self.vary.high > 1 and not self.vary.choices:
             scale = np.log(scale + max(scale[self.home] / 10, 1))
-        places: Floats = (scale - scale[0]) / (np.ptp(scale) or 1)
+        places: Floats = np.round((scale - scale[0]) / (np.ptp(scale) or 1), 12)
         return places
 
     @property
@@ -90,7 +95,8 @@ def _round_values(vary: Vary, finest: float) -> Floats:
     power = math.floor(math.log10((vary.high - vary.low) / _FEWEST_VALUES))
     step = max(10.0**power, finest)
     values = [np.arange(math.ceil(vary.low / step), math.floor(vary.high / step) + 1) * step]
-    values += [_TWO_DIGITS * 10.0**finer for finer in range(-vary.places, power)]
+    for finer in range(-vary.places, power):
+        values.append((_THREE_DIGITS if finer >= -2 else _TWO_DIGITS) * 10.0**finer)
     every: Floats = np.concatenate(values)
     return every[(vary.low < every) & (every < vary.high)]
 
@@ -106,28 +112,41 @@ def _densities(vary: Vary, area: int, original: float) -> Floats:
     return np.unique(np.array([*(densities | {knots(original): original}).values()], np.float64))
 
 
+def _area(subject: Subject, varied: Sequence[Vary]) -> int | None:
+    """The squares of every board, if all have as many."""
+    if not isinstance(subject, Profile) or subject.board.layout:
+        return None
+    if any(vary.key in BOARD_SIDES for vary in varied):
+        return None
+    width, height = subject.board.width, subject.board.height
+    return width.low * height.low if (width.low, height.low) == (width.high, height.high) else None
+
+
+def _moved(point: Point, axis: int, index: int) -> Point:
+    return (*point[:axis], index, *point[axis + 1 :])
+
+
 class Space:
-    def __init__(self, profile: Profile, varied: Sequence[Vary]) -> None:
-        self._profile = profile
+    def __init__(self, subject: Subject, varied: Sequence[Vary]) -> None:
+        self._subject = subject
         self._problems: dict[Point, str | None] = {}
-        width, height = profile.board.width, profile.board.height
-        resized = any(vary.key in ("board.width", "board.height") for vary in varied)
-        one_size = width.low == width.high and height.low == height.high and not resized
-        area = width.low * height.low if one_size else None
-        self.axes = [Axis.of(vary, profile, area) for vary in varied]
+        written, area = settings_of(subject), _area(subject, varied)
+        self.axes = [Axis.of(vary, written[vary.key], area) for vary in varied]
         self.home: Point = tuple(axis.home for axis in self.axes)
+        self.is_rugged = isinstance(subject, Level) and subject.spawns == "fixed"
+        """Whether the least change may move every later spawn, and so the win rate anywhere."""
 
     def settings(self, point: Point) -> dict[str, Any]:
         places = zip(self.axes, point, strict=True)
-        return {axis.vary.key: axis.value(at).as_data() for axis, at in places}
+        return {axis.vary.key: axis.vary.value(axis.value(at).as_data()) for axis, at in places}
 
-    def profile(self, point: Point) -> Profile:
-        return self._profile.with_settings(self.settings(point))
+    def subject(self, point: Point) -> Subject:
+        return with_settings(self._subject, self.settings(point))
 
     def problem(self, point: Point) -> str | None:
         """Why the point gives no level, if it gives none."""
         if point not in self._problems:
-            self._problems[point] = invalid_reason(self._profile, self.settings(point))
+            self._problems[point] = invalid_reason(self._subject, self.settings(point))
         return self._problems[point]
 
     def invalid_points(self) -> list[Point]:
@@ -147,6 +166,24 @@ class Space:
                 near, valid = share, point
         return valid if self.problem(towards) else towards
 
+    def halfway(self, one: Point, other: Point) -> Point | None:
+        """A point between the two, or None if they are one step of one setting apart."""
+        differing = [axis for axis in range(len(one)) if one[axis] != other[axis]]
+        if any(abs(one[axis] - other[axis]) > 1 for axis in differing):
+            return tuple((a + b) // 2 for a, b in zip(one, other, strict=True))
+        return _moved(one, differing[0], other[differing[0]]) if len(differing) > 1 else None
+
+    def neighbours(self, point: Point, steps: int) -> list[Point]:
+        """The valid points that many steps of one setting away, or fewer; the nearest first."""
+        near = (
+            _moved(point, number, at)
+            for step in range(1, steps + 1)
+            for number, axis in enumerate(self.axes)
+            for at in (point[number] - step, point[number] + step)
+            if 0 <= at < len(axis.middles)
+        )
+        return [each for each in near if not self.problem(each)]
+
     def places(self, points: Sequence[Point]) -> Floats:
         """Points as rows of places in the unit cube."""
         indexes = np.array(points).T
@@ -159,5 +196,5 @@ class Space:
     def distance(self, places: Floats) -> Floats:
         """From the original, with each setting's change as a share of its range."""
         shares = [a.shares[a.nearest(at)] for a, at in zip(self.axes, places.T, strict=True)]
-        distances: Floats = np.linalg.norm(shares, axis=0)
+        distances: Floats = np.sqrt(np.square(shares).sum(axis=0))
         return distances

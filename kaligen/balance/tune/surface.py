@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from scipy.interpolate import RBFInterpolator
 from scipy.optimize import Bounds, differential_evolution
-from scipy.spatial.distance import cdist
 from scipy.special import expit
 from scipy.stats import qmc
 
+from kaligen.balance.tune.aim import Reached
 from kaligen.balance.tune.space import Point, Space
+from kaligen.balance.tune.spline import Spline, gaps_between
 from kaligen.measure.intervals import Floats
 from kaligen.measure.tally import Tally
 
@@ -31,11 +31,11 @@ class Surface:
     def __init__(self, space: Space, samples: Mapping[Point, Tally]) -> None:
         self._space = space
         self._played = space.places(list(samples))
-        counts = [(each.games, each.wins, each.value("mean_moves")) for each in samples.values()]
-        games, wins, moves = np.array(counts).T
+        games, win_rates, moves = np.array([*map(Reached.of, samples.values())]).T
+        wins = np.round(games * win_rates)
         wins, losses = wins + 0.5, games - wins + 0.5
-        self._odds = _spline(self._played, np.log(wins / losses), 1 / wins + 1 / losses)
-        self._moves = _spline(self._played, np.log1p(moves), 1 / games)
+        self._odds = Spline(self._played, np.log(wins / losses), 1 / wins + 1 / losses)
+        self._moves = Spline(self._played, np.log1p(moves), 1 / games)
 
     def least(self, cost: Cost) -> Point:
         """The point of least cost, of those nearer to a played point than to an invalid one."""
@@ -46,11 +46,15 @@ class Surface:
         def costs(columns: Floats, /) -> Any:
             places = space.places(space.points(columns.reshape(len(space.axes), -1).T))
             win_rates, moves = expit(self._odds(places)), np.expm1(self._moves(places))
-            found = cost(win_rates, moves, space.distance(places))
+            # Rounded, since the last digit of a logarithm differs between machines.
+            found = np.round(cost(win_rates, moves, space.distance(places)), 8)
             if barred is None:
                 return found
-            outside = cdist(places, barred).min(axis=1) < cdist(places, self._played).min(axis=1)
-            return np.where(outside, _OUT_OF_BOUNDS, found)
+            to_barred, to_played = (
+                np.round(gaps_between(places, others).min(axis=1), 9)
+                for others in (barred, self._played)
+            )
+            return np.where(to_barred < to_played, _OUT_OF_BOUNDS, found)
 
         best_played = self._played[np.argsort(costs(self._played.T), kind="stable")[:8]]
         result = differential_evolution(
@@ -73,10 +77,3 @@ class Surface:
 def spread_out(dimensions: int, count: int) -> Floats:
     """Places that cover the unit cube evenly."""
     return qmc.Halton(dimensions, scramble=False).random(count)
-
-
-def _spline(places: Floats, values: Floats, variances: Floats) -> "RBFInterpolator[np.float64]":
-    # A thin plate needs places that span every axis, which invalid settings can prevent.
-    if np.linalg.matrix_rank(places - places[0]) < places.shape[1]:
-        return RBFInterpolator(places, values, smoothing=variances, kernel="linear")
-    return RBFInterpolator(places, values, smoothing=variances, kernel="thin_plate_spline")

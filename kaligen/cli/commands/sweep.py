@@ -4,6 +4,7 @@ import click
 
 from kaligen.cli import options
 from kaligen.cli.flags import Flags
+from kaligen.engine.level import Level
 from kaligen.formats.limits import MAX_LEVELS
 
 _COUNT, _QUICK_COUNT = 2000, 200
@@ -11,13 +12,14 @@ _FEWEST_LEVELS = 50
 
 
 @click.command("sweep")
-@click.argument("profile")
+@click.argument("source")
 @click.option(
     "--vary",
     multiple=True,
     required=True,
     metavar="KEY=LOW:HIGH",
-    help="A setting and its range. Give it once for curves, twice for a heat map.",
+    help="A setting and its range, or its choices as in score.chain=flat,multiply. "
+    "Give it once for curves, twice for a heat map.",
 )
 @options.number(
     "--steps", 2, 100, "Values of each setting. [default: 9, or every value of a short whole range]"
@@ -26,33 +28,41 @@ _FEWEST_LEVELS = 50
     "--players", "--player", default="casual", metavar="A,B", help="Who plays. [default: casual]"
 )
 @options.number(
-    "--count", 1, MAX_LEVELS, f"Levels at each point. [default: {_COUNT}; fewer with many --games]"
+    "--count",
+    1,
+    MAX_LEVELS,
+    f"Levels of a profile at each point. [default: {_COUNT}; fewer with many --games]",
 )
-@options.number("--games", 1, 1_000_000, "Games on each level. [default: 1]", default=1)
+@options.number(
+    "--games", 1, 1_000_000, f"Games on each level. [default: 1, or {_COUNT} on a single level]"
+)
 @options.report_folder()
-@options.shared("seed set jobs scheduler quick no-plots force json")
+@options.shared("seed set level jobs scheduler quick no-plots force json")
 def command(
     flags: Flags,
-    profile: str,
+    source: str,
     vary: tuple[str, ...],
     steps: int | None,
     players: str,
     count: int | None,
-    games: int,
+    games: int | None,
     out: Path | None,
 ) -> None:
     """Map one or two settings against the results.
 
-    Gives the win rate, score and game length at each point, and points out cliffs.
+    SOURCE is a profile, a level, or a pack with --level. Gives the win rate, score and game
+    length at each point, and points out cliffs.
 
     \b
     Example:
       kaligen sweep normal --vary spawn.rate=1:5 --vary targets.count=1:5
+      kaligen sweep boss.yaml --vary max_moves=20:60
     """
+    from kaligen.cli.subjects import load_subject
     from kaligen.formats.flags import parse_vary
-    from kaligen.formats.profile import load_profile
 
-    loaded, varied = load_profile(profile, flags.settings), parse_vary(vary)
+    varied = parse_vary(vary, choices=True)
+    loaded = load_subject(source, flags).subject
 
     from kaligen.balance.sweep import SweepRequest, sweep
     from kaligen.formats.csv_text import table_text
@@ -62,6 +72,9 @@ def command(
     from kaligen.store.results import result_folder
 
     bots = load_players(players)
+    if isinstance(loaded, Level) and games:
+        count = count or 1
+    games = games or 1
     if count is None:
         count = min(affordable(_COUNT, player, seconds=10) for player in bots)
         count = count * _QUICK_COUNT // _COUNT if flags.quick else count

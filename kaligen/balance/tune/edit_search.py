@@ -1,0 +1,178 @@
+"""The search for few edits of a board that meet an aim: one at a time, each by a race."""
+
+from collections.abc import Callable, Sequence
+from itertools import accumulate, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from kaligen.balance.edits import Edit, apply_edits
+from kaligen.balance.tune.aim import Aim, Reached
+from kaligen.balance.tune.allowed_edits import AllowedEdits, Option
+from kaligen.balance.tune.estimates import EffectEstimates
+from kaligen.engine.checks import problems_of_each
+from kaligen.engine.level import Level
+from kaligen.engine.seeds import Seed, seed_key
+from kaligen.measure.intervals import Floats
+
+PlayLevels = Callable[[Sequence[Level], int], list[Reached]]
+"""Plays that many new games on each level."""
+
+# The options in each round of a race. The closing rounds are played only if the aim is in sight.
+_OPENING, _MIDDLE, _CLOSING = (128, 128), (64, 32, 16, 8), (8, 4, 3)
+# Games, as shares of the number that confirms the result.
+_ROUND, _LOOK, _SETTLING = 1 / 6, 1 / 10, 1 / 3
+_FEWEST_GAMES = 4
+# In tolerances from the aim's centre. The rest of a tolerance allows for luck in confirming.
+_ACCEPTED, _IN_SIGHT = 0.55, 1.75
+_SPARE_RACES = 2
+_MOST_REFUSALS = 60
+# Proofs cost more than games, so they wait until this few options are left.
+_PROVED_FROM = 16
+
+
+class Attempt(NamedTuple):
+    options: tuple[Option, ...]
+    level: Level
+    reached: Reached
+
+    @property
+    def edits(self) -> list[Edit]:
+        return [edit for option in self.options for edit in option]
+
+
+class EditSearch:
+    """`objection` says why a level will not do, whatever its win rate."""
+
+    def __init__(
+        self,
+        allowed: AllowedEdits,
+        aim: Aim,
+        count: int,
+        seed: Seed,
+        play: PlayLevels,
+        objection: Callable[[Level], str | None],
+    ) -> None:
+        self._allowed, self._aim, self._count, self._seed = allowed, aim, count, seed
+        self._play, self._objection = play, objection
+        self._estimates: EffectEstimates | None = None
+        self.tried: set[Option] = set()
+
+    def best(self, level: Level, most: int, may_overshoot: bool = False) -> Attempt:
+        """The attempt that meets the aim with the fewest edits found, or else the nearest.
+
+        With `may_overshoot` it stops once past the win rate, for settings to make up the rest.
+        """
+        start = nearest = self._attempt((), level)
+        side, spare_races = self._aim.win_rate.side(start.reached.win_rate), _SPARE_RACES
+        while not self._will_do(nearest):
+            if may_overshoot and side * self._aim.win_rate.side(nearest.reached.win_rate) < 0:
+                return nearest
+            # After a near miss, another last edit is better than one more.
+            is_retry = spare_races and nearest is not start and self._miss(nearest) <= _IN_SIGHT
+            if is_retry:
+                spare_races -= 1
+            else:
+                start = nearest
+            if not (found := self._race(start, most - len(start.edits))):
+                return nearest
+            if self._miss(found) < self._miss(nearest) or self._objection(nearest.level):
+                nearest = found
+            elif not is_retry and (spare_races := spare_races - 1) < 0:
+                return nearest
+        return self._pruned(level, nearest)
+
+    def _miss(self, attempt: Attempt) -> float:
+        return self._aim.miss_of(attempt.reached, 0)
+
+    def _will_do(self, attempt: Attempt) -> bool:
+        missed = self._aim.miss_of(attempt.reached, _ACCEPTED)
+        return not missed and not self._objection(attempt.level)
+
+    def _games(self, share: float) -> int:
+        return max(round(share * self._count), _FEWEST_GAMES)
+
+    def _attempt(self, options: tuple[Option, ...], level: Level) -> Attempt:
+        """With figures from games of its own, since those that won it a race flatter it."""
+        (reached,) = self._play([level], self._games(_LOOK))
+        if self._aim.miss_of(reached, 0) <= _IN_SIGHT:
+            reached = reached.pooled(*self._play([level], self._games(_SETTLING)))
+        return Attempt(options, level, reached)
+
+    def _race(self, start: Attempt, most: int) -> Attempt | None:
+        """Give ever more games to ever fewer options: those likeliest to beat the leader."""
+        levels = self._allowed.options(start.level, start.edits, most) if most else {}
+        if not levels:
+            return None
+        # Unplayed options of one sort tie, and in reading order the top rows would always win.
+        options = sorted(levels, key=lambda option: seed_key(self._seed, "tune", repr(option)))
+        estimates = self._estimates
+        opening = _OPENING if not estimates or start.level.spawns == "fixed" else ()
+        if not estimates or estimates.level != start.level:
+            estimates = EffectEstimates(start.level, start.reached, options, estimates)
+        self._estimates = estimates
+        field = _Field([levels[option] for option in options], self._objection)
+        for rounds in (opening + _MIDDLE, _CLOSING):
+            for width in rounds:
+                lead = field.least(estimates.misses(self._aim))
+                chances = estimates.chances(self._aim, max(lead, _ACCEPTED))
+                prove = bool(start.level.needs) and width <= _PROVED_FROM
+                runners = field.first(width, -chances, prove)
+                played = self._play(
+                    [field.levels[index] for index in runners], self._games(_ROUND / width)
+                )
+                for index, reached in zip(runners, played, strict=True):
+                    estimates.add(index, reached)
+                    self.tried.add(options[index])
+            if field.least(estimates.misses(self._aim)) > _IN_SIGHT + 1:
+                break
+        for index in field.first(1, estimates.misses(self._aim), prove=True):
+            found = self._attempt((*start.options, options[index]), field.levels[index])
+            estimates.add(index, found.reached)
+            return found
+        return None
+
+    def _pruned(self, level: Level, attempt: Attempt) -> Attempt:
+        """Without any early edit that the later ones have made needless."""
+        for index in range(len(attempt.options) - 1):
+            options = attempt.options[:index] + attempt.options[index + 1 :]
+            stages = edited_stages(level, options)
+            if any(problems_of_each(stages)) or not self._allowed.keeps_symmetry(stages[-1]):
+                continue
+            (glance,) = self._play(stages[-1:], self._games(_LOOK / 4))
+            if self._aim.miss_of(glance, 0) <= _IN_SIGHT + 1 and self._will_do(
+                shorter := self._attempt(options, stages[-1])
+            ):
+                return self._pruned(level, shorter)
+        return attempt
+
+
+def edited_stages(level: Level, options: Sequence[Option]) -> list[Level]:
+    """The level after each option in turn."""
+    stages = accumulate(options, lambda at, it: apply_edits(at, it, check=False), initial=level)
+    return list(islice(stages, 1, None))
+
+
+class _Field:
+    """The levels in a race, less those that have met an objection."""
+
+    def __init__(self, levels: list[Level], objection: Callable[[Level], str | None]) -> None:
+        self.levels, self._objection = levels, objection
+        self._proved: set[int] = set()
+        self._refused = np.zeros(len(levels), bool)
+
+    def least(self, values: Floats) -> float:
+        return float(values.min(where=~self._refused, initial=np.inf))
+
+    def first(self, count: int, ranks: Floats, prove: bool) -> list[int]:
+        order = np.argsort(ranks, kind="stable").tolist()
+        running = (index for index in order if not self._refused[index])
+        return list(islice(filter(self._is_proved, running) if prove else running, count))
+
+    def _is_proved(self, index: int) -> bool:
+        if index not in self._proved and self._refused.sum() < _MOST_REFUSALS:
+            if self._objection(self.levels[index]):
+                self._refused[index] = True
+            else:
+                self._proved.add(index)
+        return index in self._proved

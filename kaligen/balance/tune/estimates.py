@@ -1,0 +1,126 @@
+"""What each edit is thought to do, from its own games and from those of edits like it.
+
+A board allows hundreds of edits, too many to play each well. Figures are on scales where the
+noise of a sample depends only on its size: twice the arcsine of the root of the win rate, and the
+logarithm of the mean moves.
+"""
+
+from collections.abc import Mapping
+from itertools import product
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtr
+
+from kaligen.balance.tune.aim import Aim, Reached
+from kaligen.balance.tune.allowed_edits import Option, asks_of
+from kaligen.engine.level import KINDS, KNOTS, Level
+from kaligen.engine.notation import Place, parse_square
+from kaligen.measure.intervals import Floats
+
+# How far the effects of like edits differ, as a standard deviation. 0.02 is a point at most.
+_SPREADS = {"on a target": 0.2, "beside a target": 0.09, "elsewhere": 0.05}
+# With fixed spawns any edit moves every later spawn, and so may do anything.
+_FIXED_SPAWNS_SPREAD = 0.3
+# Once the board has changed, an effect may differ by this share of its size and of the spread.
+_DRIFT = 0.3
+
+
+def _scaled(win_rates: ArrayLike, moves: ArrayLike) -> Floats:
+    return np.array([2 * np.arcsin(np.sqrt(np.clip(win_rates, 0, 1))), np.log1p(moves)])
+
+
+class EffectEstimates:
+    """For the options of one board. Arrays are by [figure, option]."""
+
+    def __init__(
+        self,
+        level: Level,
+        reached: Reached,
+        options: list[Option],
+        earlier: "EffectEstimates | None" = None,
+    ) -> None:
+        self.level, self.options = level, options
+        self._base = _scaled(reached.win_rate, reached.moves)[:, None]
+        asks = asks_of(level)
+        sorts = [_sort_of(option, level, asks) for option in options]
+        numbers = {sort: number for number, sort in enumerate(dict.fromkeys(sorts))}
+        self._sorts = np.array([numbers[sort] for sort in sorts])
+        is_fixed = level.spawns == "fixed" and level.rules.spawn_rate > 0
+        spreads = [_FIXED_SPAWNS_SPREAD if is_fixed else _SPREADS[sort[0]] for sort in sorts]
+        self._spreads = np.square(spreads) * [len(option) for option in options]
+        self._weights = np.zeros((2, len(options)))
+        self._sums = np.zeros((2, len(options)))
+        if earlier and not is_fixed:
+            self._inherit(earlier)
+
+    def _inherit(self, earlier: "EffectEstimates") -> None:
+        known = {option: at for at, option in enumerate(earlier.options) if earlier._weights[0, at]}
+        ours = [at for at, option in enumerate(self.options) if option in known]
+        theirs = [known[self.options[at]] for at in ours]
+        effects = earlier._sums[:, theirs] / earlier._weights[:, theirs]
+        drift = _DRIFT**2 * (earlier._effects()[0][:, theirs] ** 2 + self._spreads[ours])
+        self._weights[:, ours] = 1 / (1 / earlier._weights[:, theirs] + drift)
+        self._sums[:, ours] = effects * self._weights[:, ours]
+
+    def add(self, index: int, reached: Reached) -> None:
+        self._weights[:, index] += reached.games
+        effect = _scaled(reached.win_rate, reached.moves) - self._base[:, 0]
+        self._sums[:, index] += reached.games * effect
+
+    def misses(self, aim: Aim) -> Floats:
+        """How far each is expected to be from the aim, in tolerances. Doubt counts against it."""
+        effects, deviations = self._effects()
+        ends = (self._base + effects + sign * deviations for sign in (-1, 1))
+        misses = [
+            aim.miss(np.sin(rate.clip(0, np.pi) / 2) ** 2, np.expm1(moves), 0)
+            for rate, moves in ends
+        ]
+        return np.round((misses[0] + misses[1]) / 2, 8)
+
+    def chances(self, aim: Aim, within: float) -> Floats:
+        """That each comes within so many tolerances of the aim."""
+        effects, deviations = self._effects()
+        chances = np.ones(len(self.options))
+        for figure, goal in enumerate(filter(None, (aim.win_rate, aim.moves))):
+            (low, high), room = goal.band(0), within * goal.tolerance
+            ends = np.array([low - room, high + room])
+            scaled = _scaled(ends, ends.clip(0))[figure]
+            scaled = np.where(
+                (ends <= goal.limits[0]) | (ends >= goal.limits[1]), [-99, 99], scaled
+            )
+            below, above = (scaled[:, None] - self._base[figure] - effects[figure]) / deviations[
+                figure
+            ]
+            chances *= ndtr(above) - ndtr(below)
+        return np.round(chances, 8)
+
+    def _effects(self) -> tuple[Floats, Floats]:
+        """The mean and standard deviation of each, with its sort's mean as the prior."""
+        spreads, sorts = self._spreads, self._sorts
+        shrunk = 1 + self._weights * spreads
+        weights, sums = (
+            np.array([np.bincount(sorts, row)[sorts] for row in each / shrunk])
+            for each in (self._weights, self._sums)
+        )
+        certainty = weights + 1 / (2 * spreads)
+        priors = spreads + 1 / certainty
+        precisions = self._weights + 1 / priors
+        return (self._sums + sums / certainty / priors) / precisions, 1 / np.sqrt(precisions)
+
+
+def _sort_of(option: Option, level: Level, asks: Mapping[Place, str]) -> tuple[str, ...]:
+    """Where the edit is, what is there and what will be. The games say what each sort does."""
+    edit = option[0]
+    row, column = place = parse_square(edit.square)
+    near = product(range(row - 1, row + 2), range(column - 1, column + 2))
+    beside = "beside a target" if any(each in asks for each in near) else "elsewhere"
+    letter, asked = level.board[row][column], asks.get(place)
+    after = (edit.letter, asked) if edit.layer == "board" else (letter, edit.letter)
+    return "on a target" if asked else beside, edit.layer, _role(letter, asked), _role(*after)
+
+
+def _role(letter: str, asked: str | None) -> str:
+    if letter in KINDS:
+        return "fitting piece" if letter == asked else "piece"
+    return letter if letter not in KNOTS[:-1] else "patterned knot"

@@ -1,0 +1,69 @@
+"""What a tuning is asked to do."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from kaligen.balance.request import check_varied, describe_request
+from kaligen.balance.subject import Subject, describe_subject, settings_of
+from kaligen.balance.tune.aim import Aim
+from kaligen.balance.tune.allowed_edits import check_keep
+from kaligen.engine.level import Level
+from kaligen.engine.seeds import Seed
+from kaligen.errors import InputError
+from kaligen.formats.flags import Keep, Vary
+from kaligen.formats.settings import Edits, edits_between
+from kaligen.players import Player
+
+
+@dataclass(frozen=True)
+class TuneRequest:
+    subject: Subject
+    varied: Sequence[Vary]
+    player: Player
+    aim: Aim
+    count: int
+    """The games that confirm the result. The search's samples are in proportion."""
+    seed: Seed = 0
+    written: Subject | None = None
+    """The subject as its file has it, where `--set` has changed that."""
+    most_edits: int = 0
+    keep: Keep = field(default_factory=Keep)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "varied", check_varied(self.varied, self.subject))
+        if self.most_edits:
+            if not isinstance(self.subject, Level):
+                raise InputError(
+                    "--edits changes the board of one level, and a profile has many. "
+                    "Give a level, or pick one of the profile's with --level"
+                )
+            check_keep(self.subject, self.keep)
+
+    def changes_to(self, subject: Subject) -> Edits:
+        return edits_between(settings_of(self.written or self.subject), settings_of(subject))
+
+    @property
+    def stamp(self) -> str:
+        """A line in the tuned file, by which a rerun knows its own output before it starts."""
+        data = self.to_data()
+        # Profiles on disk carry this hash, which was defined with these two versions.
+        data["versions"] = {part: data["versions"][part] for part in ("kaligen", "generator")}
+        text = json.dumps(data, sort_keys=True, allow_nan=False)
+        return f"Tuning request {hashlib.sha256(text.encode('ascii')).hexdigest()[:16]}."
+
+    def to_data(self) -> dict[str, Any]:
+        sample: dict[str, Any] = {"levels": self.count}
+        if isinstance(self.subject, Level):
+            sample = {"games": self.count, "edits": self.most_edits, "keep": self.keep.as_data()}
+        return describe_request(
+            self.seed,
+            [self.player],
+            **describe_subject(self.subject),
+            overridden={key: [*both] for key, both in self.changes_to(self.subject).items()},
+            vary={vary.key: vary.as_data() for vary in self.varied},
+            aim=self.aim.to_data(),
+            **sample,
+        )
