@@ -5,13 +5,14 @@ import random
 import sys
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from kaligen.errors import InputError, PlayerError
 from kaligen.formats.problems import shown, suggestion
+from kaligen.players.watchdog import move_timeout
 from kaligen.version import source_hash
 
 if TYPE_CHECKING:
@@ -26,6 +27,8 @@ class CustomFunction:
     name: str
     folder: str
     source_hash: str
+    move_timeout: float = field(default_factory=move_timeout, compare=False)
+    """The seconds that one call may take, or 0 for no limit. It travels to workers from here."""
 
     def load(self) -> Callable[..., Any]:
         module = _import(self.module, self.folder)

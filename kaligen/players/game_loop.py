@@ -3,30 +3,22 @@
 from typing import Any
 
 import numpy as np
-from numba.extending import overload
 
 from kaligen.engine import rules
 from kaligen.engine.bits import Bits, Width, count, nothing, stride, word
 from kaligen.engine.compiler import entry, kernel
 from kaligen.engine.level import MAX_SIDE, MAX_TARGETS
 from kaligen.engine.records import Record
-from kaligen.engine.setup import action_code, coded_action, set_up
-from kaligen.engine.slots import on_stack
+from kaligen.engine.setup import action_code, set_up
+from kaligen.engine.slots import in_buffer, on_stack
 from kaligen.engine.state import PLAYING, Action, Board, LevelSetup, Outcome, Position
 from kaligen.engine.stepping import resume
 from kaligen.engine.stream import Stream, as_seed, mix
 from kaligen.figures import CHAIN_LENGTHS, COLUMN_NAMES
+from kaligen.players.choosing import choose
 from kaligen.players.ending import LOSS_FIELDS, count_loss, count_spent
-from kaligen.players.greedy import choose_with_faults
-from kaligen.players.planner import choose_by_planning
-from kaligen.players.policies import (
-    GreedyPolicy,
-    PlannerPolicy,
-    Policy,
-    RandomPolicy,
-    ScriptedPolicy,
-)
-from kaligen.players.uniform import choose_uniformly
+from kaligen.players.memory import MEMORY_SIZE, forget
+from kaligen.players.policies import Policy
 
 GAME_ROW = np.dtype(
     [
@@ -45,36 +37,10 @@ GAME_ROW = np.dtype(
 _SPAWNS, _PLAYER = 0, 1
 
 
-def _choose(
-    setup: LevelSetup, position: Position, policy: Policy, turn: int, stream: Stream
-) -> tuple[Action, Stream]:
-    raise NotImplementedError("it exists only in compiled code")
-
-
-@overload(_choose, jit_options={"forceinline": True}, strict=False)  # type: ignore[untyped-decorator]
-def _player_for(setup: Any, position: Any, policy: Any, turn: Any, stream: Any) -> Any:
-    """Chosen while compiling, so that a run compiles only the players that it uses."""
-    return {
-        RandomPolicy: lambda setup, position, policy, turn, stream: choose_uniformly(
-            setup, position, stream
-        ),
-        GreedyPolicy: lambda setup, position, policy, turn, stream: choose_with_faults(
-            setup, position, policy, stream
-        ),
-        PlannerPolicy: lambda setup, position, policy, turn, stream: choose_by_planning(
-            setup, position, policy, stream
-        ),
-        ScriptedPolicy: lambda setup, position, policy, turn, stream: (
-            coded_action(setup.squares, policy.codes[turn]),
-            stream,
-        ),
-    }[policy.instance_class]
-
-
 @kernel
 def _seeds(level: Record, key: int, game: int) -> tuple[int, Stream]:
     """The seed of a game's spawns, and the player's own stream."""
-    game_key = mix(mix(key, int(level.seed)), game)
+    game_key = mix(mix(key, int(np.int64(level.seed) + (np.int64(level.salt) << 32))), game)
     seed = int(np.int64(level.seed)) if level.fixed_spawns else as_seed(mix(game_key, _SPAWNS))
     return seed, mix(game_key, _PLAYER)
 
@@ -137,6 +103,7 @@ def run_games(
 ) -> None:
     """Fill the zeroed `rows[level, game]`. A `log` that is not empty gets the actions' codes."""
     targets = on_stack(nothing(width), MAX_TARGETS)
+    memory = on_stack(0, MEMORY_SIZE)
     for index in range(len(levels)):
         setup, start = set_up(levels[index], targets)
         for game in range(rows.shape[1]):
@@ -145,8 +112,9 @@ def run_games(
             row.seed = spawns
             position, turn, unlocks = start, 0, 0
             fewest, nearest_at = count(_unfilled(setup, start.board)), 0
+            forget(memory)
             while rules.status(setup, position) == PLAYING:
-                action, own = _choose(setup, position, policy, turn, own)
+                action, own = choose(setup, position, policy, turn, memory, own)
                 if len(log):
                     log[turn] = action_code(action)
                 turn += 1
@@ -165,10 +133,10 @@ def run_games(
 
 
 @entry
-def choose_once(width: Width, games: Any, policy: Policy, key: int) -> int:
+def choose_once(width: Width, games: Any, policy: Policy, memory: Any, key: int) -> int:
     """The code of the action that a player picks in `games[0]`, which must not be over."""
     setup, position = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
-    action, _ = _choose(setup, position, policy, 0, key)
+    action, _ = choose(setup, position, policy, 0, in_buffer(0, memory), key)
     return action_code(action)
 
 

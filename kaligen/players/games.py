@@ -1,7 +1,6 @@
 """Play games with any player, and get a row for each."""
 
 import random
-import threading
 from collections.abc import Sequence
 from typing import TypeAlias
 
@@ -17,16 +16,18 @@ from kaligen.engine.state import STATUSES
 from kaligen.errors import IllegalActionError, InputError, PlayerError
 from kaligen.players import custom, game_loop
 from kaligen.players.game_loop import GAME_ROW
+from kaligen.players.guidance import recall
+from kaligen.players.memory import blank_memory
 from kaligen.players.player import Player
-from kaligen.players.policies import Policy, ScriptedPolicy
+from kaligen.players.policies import GuidedPolicy, Policy, ScriptedPolicy
+from kaligen.players.watchdog import Watch, watched
 
 __all__ = ["GAME_ROW", "STATUSES", "GameRows", "choose_action", "play_games", "record_game"]
 
 GameRows: TypeAlias = NDArray[np.void]
 
 _NO_LOG = np.zeros(0, np.int32)
-# A user's function need not be safe on several threads, and under the GIL it would gain nothing.
-_ONE_PYTHON_GAME = threading.Lock()
+_RECALLED_MOVES = 200
 
 
 def column_numbers(rows: GameRows) -> NDArray[np.int64]:
@@ -53,15 +54,14 @@ def play_games(
             record, number = records[index : index + 1], first_game + game
             name = names[index] if names else f"with seed {record['seed'][0]}"
             moves = _play_in_python(record, player, key, number, name)[1]
-            script = ScriptedPolicy(np.array([action_code_of(move) for move in moves], np.int32))
-            rows[index, game] = _run(record, script, key, number, 1)[0, 0]
+            rows[index, game] = _run(record, ScriptedPolicy(_codes(moves)), key, number, 1)[0, 0]
         return rows
     wide = is_wide(records)
     if wide.all() or not wide.any():
-        return _run(records, player.policy(), key, first_game, games)
+        return _run(records, player.policy(records), key, first_game, games)
     rows = np.empty((len(records), games), GAME_ROW)
     for part in (wide, ~wide):
-        rows[part] = _run(records[part], player.policy(), key, first_game, games)
+        rows[part] = _run(records[part], player.policy(records[part]), key, first_game, games)
     return rows
 
 
@@ -74,7 +74,7 @@ def record_game(
         return _play_in_python(records, player, key, game, f"with seed {records['seed'][0]}")
     # Each special move takes a chain of two moves to earn.
     log = np.empty(2 * int(records["rules"]["max_moves"][0]), np.int32)
-    row = _run(records, player.policy(), key, game, 1, log)[0, 0]
+    row = _run(records, player.policy(records), key, game, 1, log)[0, 0]
     codes = log[: row["moves"] + row["specials_used"]]
     return int(row["seed"]), [action_text(code) for code in codes.tolist()]
 
@@ -84,11 +84,24 @@ def choose_action(player: Player, game: Game, seed: Seed = 0) -> str:
     if game.status != "playing":
         raise IllegalActionError(f"no action can be chosen: the game is over ({game.status})")
     key = seed_key(seed, "choice")
-    if player.function:
-        answer = custom.ask(player.function.load(), game, random.Random(key))
-        return game.copy().play(answer).action
+    if own := player.function:
+
+        def answer(watch: Watch) -> str:
+            function = own.load()
+            watch.begin(f"player {player.name}, level {game.level.name}, move {game.moves + 1}")
+            return game.copy().play(custom.ask(function, game, random.Random(key))).action
+
+        return watched(answer, player.name, own.move_timeout)
     width = width_for(game.level.width, game.level.height)
-    return action_text(game_loop.choose_once(width, visible_state(game), player.policy(), key))
+    state, memory = visible_state(game), blank_memory()
+    policy = player.policy(state["level"])
+    if isinstance(policy, GuidedPolicy):
+        recall(width, state, _codes(game.history[-_RECALLED_MOVES:]), memory)
+    return action_text(game_loop.choose_once(width, state, policy, memory, key))
+
+
+def _codes(actions: Sequence[str]) -> NDArray[np.int32]:
+    return np.array([action_code_of(action) for action in actions], np.int32)
 
 
 def _run(
@@ -113,14 +126,20 @@ def _play_in_python(
     assert player.function
     seed, own_key = game_loop.game_seeds(records, int(key), int(number))
     game, rng = Game(decode_level(records[0]), seed), random.Random(own_key)
-    with _ONE_PYTHON_GAME:
-        function = player.function.load()
+    own = player.function
+
+    def play(watch: Watch) -> None:
+        function = own.load()
         while game.status == "playing":
+            place = (
+                f"player {player.name}, level {level_name}, game {number} (seed {seed}), "
+                f"move {game.moves + 1}"
+            )
+            watch.begin(place)
             try:
                 game.play(custom.ask(function, game, rng))
             except (PlayerError, InputError) as error:
-                raise PlayerError(
-                    f"player {player.name}, level {level_name}, game {number} (seed {seed}), "
-                    f"move {game.moves + 1}: {error}"
-                ) from error
+                raise PlayerError(f"{place}: {error}") from error
+
+    watched(play, player.name, own.move_timeout)
     return seed, list(game.history)

@@ -76,6 +76,14 @@ def _judged(value: int, faults: Faults, stream: Stream) -> tuple[int, Stream]:
 
 
 @kernel
+def add_ranked(ranked: Slots[int], filled: int, key: int) -> None:
+    """A step of insertion sort, greatest first, without a branch that could be mispredicted."""
+    for place in range(filled):
+        ranked[place], key = max(ranked[place], key), min(ranked[place], key)
+    ranked[filled] = key
+
+
+@kernel
 def _rank_pieces(search: MoveSearch, sources: Bits, ranked: Slots[int], stream: Stream) -> Stream:
     """Fill `ranked` with value * SQUARE_CODES + index, the piece best to lift first."""
     setup, position, structure, weights, faults, _ = search
@@ -86,17 +94,24 @@ def _rank_pieces(search: MoveSearch, sources: Bits, ranked: Slots[int], stream: 
         value, stream = _judged(
             value + weights.unlock * bool(source & structure.locked), faults, stream
         )
-        key = value * SQUARE_CODES + first(source)
-        # Insertion sort, written without a branch that could be mispredicted.
-        for place in range(filled):
-            ranked[place], key = max(ranked[place], key), min(ranked[place], key)
-        ranked[filled] = key
+        add_ranked(ranked, filled, value * SQUARE_CODES + first(source))
     return stream
 
 
 @kernel
-def _one_of(squares: Bits, half: int) -> Bits:
+def one_of(squares: Bits, half: int) -> Bits:
     return nth_drawn(squares, half) if squares else squares
+
+
+@kernel
+def some_of(squares: Bits, most: int, stream: Stream) -> tuple[Bits, Stream]:
+    if count(squares) <= most:
+        return squares, stream
+    rest = squares
+    for _ in range(most):
+        stream, high, _low = draw(stream)
+        rest ^= one_of(rest, high)
+    return squares ^ rest, stream
 
 
 @kernel
@@ -105,7 +120,7 @@ def _parking(board: Board, reachable: Bits, pairing: Bits, stream: Stream) -> tu
     stream, high, low = draw(stream)
     pairing &= ~board.wanted
     aside = reachable & ~board.wanted
-    squares = _one_of(pairing, high) | _one_of(pairing, low)
+    squares = one_of(pairing, high) | one_of(pairing, low)
     return squares | nth_drawn(aside if aside else reachable, low), stream
 
 
@@ -180,7 +195,7 @@ def choose_greedily(
     structure = find_structure(setup, board, locked, weights)
     # Of the locked pieces, try only those next to a walled-in square, and one more at random.
     stream, high, low = draw(stream)
-    sources = movable & (~locked | around(structure.walled_in)) | _one_of(movable & locked, high)
+    sources = movable & (~locked | around(structure.walled_in)) | one_of(movable & locked, high)
     sources, stream = _thinned(sources, faults.overlook_piece, stream)
     sources = sources if sources else nth_drawn(movable, low)
     noticed, stream = _thinned(vacant, faults.overlook_square, stream)

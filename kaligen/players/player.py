@@ -5,12 +5,22 @@ import json
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
+import numpy as np
+
+from kaligen.engine.records import LevelRecords
+from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.errors import InputError
 from kaligen.players.custom import CustomFunction
+from kaligen.players.evaluation import BRISK_RATE
+from kaligen.players.network import expert_table, network_hash
 from kaligen.players.policies import (
     CERTAIN,
+    Breadth,
+    ExpertPolicy,
     Faults,
     GreedyPolicy,
+    Guide,
+    GuidedPolicy,
     PlannerPolicy,
     Policy,
     RandomPolicy,
@@ -18,7 +28,10 @@ from kaligen.players.policies import (
 )
 from kaligen.version import PLAYERS_VERSION
 
-Method = Literal["random", "greedy", "planner", "python"]
+Method = Literal["random", "greedy", "expert", "planner", "python"]
+
+MAX_SKILL = 2
+"""The dial runs from 0 through `greedy` at 1 to `expert`."""
 
 # The faults at skill 0. They shrink in a straight line, to none at skill 1.
 _WORST_FAULTS = Faults(
@@ -28,14 +41,37 @@ _WORST_FAULTS = Faults(
     miss_chain=CERTAIN,
 )
 
+# The idle moves after which a player of skill 0 searches. They shrink as the faults do.
+_WORST_PATIENCE = 12
+
+_GUIDE = Guide(
+    patience=0,
+    patience_per_spawn=6,
+    patience_per_spare_move=250,
+    lingers=False,
+    nodes=30_000,
+    haste=3,
+    plans_to_win=False,
+    bars_groups=False,
+    bars_unlocking=False,
+)
+# What differs for those that are meant to play better, or to draw a game out.
+_THOROUGH_GUIDE = {"nodes": 300_000, "haste": 5, "plans_to_win": True}
+_LINGERING_GUIDE = {"lingers": True, "patience_per_spawn": 1000, "plans_to_win": False}
+_LINGERING_PATIENCE = 8
+
+_BREADTH = Breadth(twice=1, parked_pieces=4, parking_squares=8)
+
 # A weight so low that a move which earns it is played only when there is no other.
 _BARRED = -(10**10)
 _GAMES_A_SECOND: dict[Method, int] = {
     "random": 300_000,
     "greedy": 15_000,
+    "expert": 600,
     "planner": 20,
     "python": 20,
 }
+_WEIGHING = ("greedy", "expert", "planner")
 
 
 @dataclass(frozen=True)
@@ -49,7 +85,7 @@ class Player:
     """A planner's turns, samples and horizon."""
 
     def __post_init__(self) -> None:
-        for name, methods in (("weights", ("greedy", "planner")), ("function", ("python",))):
+        for name, methods in (("weights", _WEIGHING), ("function", ("python",))):
             needed = self.method in methods
             if needed == (getattr(self, name) is None):
                 verb = "needs its" if needed else "takes no"
@@ -63,6 +99,9 @@ class Player:
     @property
     def pace(self) -> int:
         """Roughly how many games on 8x8 it plays in a second. For sizing batches only."""
+        if self.method == "expert":
+            greedy, expert = (1 / _GAMES_A_SECOND[each] for each in ("greedy", "expert"))
+            return round(1 / (greedy + (self.skill - 1) * (expert - greedy)))
         return _GAMES_A_SECOND[self.method]
 
     def describe(self) -> dict[str, Any]:
@@ -74,7 +113,13 @@ class Player:
                 "skill": self.skill,
                 "weights": hashlib.sha256(text.encode()).hexdigest()[:12],
             }
+        if self.method == "expert":
+            facts["network"] = network_hash()
         return facts
+
+    def with_skill(self, skill: float) -> Self:
+        """For a player on the dial."""
+        return replace(self, skill=skill, method="expert" if skill > 1 else "greedy")
 
     def with_weights(self, weights: Weights) -> Self:
         return replace(self, weights=weights)
@@ -91,17 +136,48 @@ class Player:
             weights = weights._replace(unlock=_BARRED)
         return self.with_weights(weights)
 
-    def policy(self) -> Policy:
-        """What the compiled game loop takes."""
+    def policy(self, levels: LevelRecords | None = None) -> Policy:
+        """What the compiled game loop takes, for these levels or else for any with brisk spawns."""
+        if self.method == "random":
+            return RandomPolicy()
+        own = self._own_policy()
+        if (
+            self.weights
+            and levels is not None
+            and np.any(levels["rules"]["spawn_rate"] < BRISK_RATE)
+        ):
+            return GuidedPolicy(own, self._guide(self.weights))
+        return own
+
+    def _own_policy(self) -> GreedyPolicy | ExpertPolicy | PlannerPolicy:
         match self.method, self.weights:
-            case "random", _:
-                return RandomPolicy()
             case "greedy", Weights() as weights:
-                return GreedyPolicy(
-                    weights,
-                    weights._replace(ready_group=0, ready_target=0, chain=0, special=0),
-                    Faults(*(round(worst * (1 - self.skill)) for worst in _WORST_FAULTS)),
-                )
+                return self._greedy_policy(weights)
+            case "expert", Weights() as weights:
+                greedy, share = self._greedy_policy(weights), round((self.skill - 1) * CERTAIN)
+                return ExpertPolicy(greedy, share, expert_table(), _BREADTH)
             case "planner", Weights() as weights:
                 return PlannerPolicy(weights, *self.effort)
         raise ValueError(f"{self.name}: a {self.method} player has no compiled policy")
+
+    def _greedy_policy(self, weights: Weights) -> GreedyPolicy:
+        return GreedyPolicy(
+            weights,
+            weights._replace(ready_group=0, ready_target=0, chain=0, special=0),
+            Faults(*(round(worst * max(1 - self.skill, 0)) for worst in _WORST_FAULTS)),
+        )
+
+    def _guide(self, weights: Weights) -> Guide:
+        patience = _WORST_PATIENCE * max(1 - self.skill, 0)
+        changes: dict[str, Any] = {}
+        if self.method != "greedy":
+            changes |= _THOROUGH_GUIDE
+        if weights.linger > 0:
+            changes |= _LINGERING_GUIDE
+            patience += _LINGERING_PATIENCE
+        return _GUIDE._replace(
+            patience=round(patience * RATE_UNIT),
+            bars_groups=weights.group == _BARRED,
+            bars_unlocking=weights.unlock == _BARRED,
+            **changes,
+        )

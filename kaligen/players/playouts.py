@@ -16,7 +16,8 @@ from kaligen.engine.slots import on_stack
 from kaligen.engine.state import PLAYING
 from kaligen.engine.stepping import resume
 from kaligen.engine.stream import mix
-from kaligen.players.game_loop import _choose
+from kaligen.players.choosing import choose
+from kaligen.players.memory import MEMORY_SIZE, forget
 from kaligen.players.player import Player
 from kaligen.players.policies import Policy
 
@@ -28,13 +29,15 @@ def play_on(positions: Sequence[Game], player: Player, key: int, games: int) -> 
     """
     states = np.concatenate([full_state(each) for each in positions])
     level, wins = positions[0].level, np.zeros(len(states), np.int64)
-    _play_on(width_for(level.width, level.height), states, player.policy(), int(key), games, wins)
+    policy = player.policy(states["level"])
+    _play_on(width_for(level.width, level.height), states, policy, int(key), games, wins)
     return wins
 
 
 @entry
 def _play_on(width: Width, states: Any, policy: Policy, key: int, games: int, wins: Any) -> None:
     targets = on_stack(nothing(width), MAX_TARGETS)
+    memory = on_stack(0, MEMORY_SIZE)
     for index in range(len(states)):
         state = states[index]
         setup, start = resume(state, targets)
@@ -42,7 +45,8 @@ def _play_on(width: Width, states: Any, policy: Policy, key: int, games: int, wi
             game_key = mix(mix(key, index), game)
             spawns = state.stream if state.level.fixed_spawns else mix(game_key, 0)
             position, own = start, mix(game_key, 1)
+            forget(memory)
             while rules.status(setup, position) == PLAYING:
-                action, own = _choose(setup, position, policy, 0, own)
+                action, own = choose(setup, position, policy, 0, memory, own)
                 position, spawns, _ = rules.play(setup, position, action, spawns)
             wins[index] += rules.is_won(position.board)

@@ -50,6 +50,20 @@ class Faults(NamedTuple):
     miss_chain: int  # a chance
 
 
+class Guide(NamedTuple):
+    """When a player that makes no progress turns to search, and how it searches."""
+
+    patience: int  # thousandths of a move without progress
+    patience_per_spawn: int  # further moves, for each piece that a move spawns
+    patience_per_spare_move: int  # the most thousandths of those, for each move that it can spare
+    lingers: bool  # whether any clearing counts as progress
+    nodes: int
+    haste: int  # what a move of a plan counts against it, where a move nearer to a win is 10
+    plans_to_win: bool  # without spawns: from the first move, and not just to the next progress
+    bars_groups: bool
+    bars_unlocking: bool
+
+
 class RandomPolicy(NamedTuple):
     """The random player has nothing to set."""
 
@@ -60,11 +74,33 @@ class GreedyPolicy(NamedTuple):
     faults: Faults
 
 
+class Breadth(NamedTuple):
+    """How many moves the expert looks at."""
+
+    twice: int  # whether a promising square is tried with two pieces of a kind, not one
+    parked_pieces: int  # how many of the pieces best to lift also try squares that promise little
+    parking_squares: int  # for each of them
+
+
+class ExpertPolicy(NamedTuple):
+    greedy: GreedyPolicy
+    share: int  # the chance that a move is the network's, and not the greedy player's
+    table: Any  # the network
+    breadth: Breadth
+
+
 class PlannerPolicy(NamedTuple):
     weights: Weights
     turns: int  # how many of the best-looking turns are tried against sampled spawns
     samples: int  # for each turn in the first round; later rounds take more
     horizon: int  # turns played on after each sample
+
+
+class GuidedPolicy(NamedTuple):
+    """For games with few spawns. It is a type apart so that other runs compile no search."""
+
+    own: GreedyPolicy | ExpertPolicy | PlannerPolicy
+    guide: Guide
 
 
 class ScriptedPolicy(NamedTuple):
@@ -73,6 +109,6 @@ class ScriptedPolicy(NamedTuple):
     codes: Any
 
 
-Policy = RandomPolicy | GreedyPolicy | PlannerPolicy | ScriptedPolicy
+Policy = RandomPolicy | GreedyPolicy | ExpertPolicy | PlannerPolicy | GuidedPolicy | ScriptedPolicy
 
 NO_FAULTS = Faults(0, 0, 0, 0)

@@ -12,12 +12,12 @@ from kaligen.formats.problems import shown, suggestion
 from kaligen.formats.profile import configs_folder
 from kaligen.formats.values import Proportion
 from kaligen.players.custom import find_function
-from kaligen.players.player import Method, Player
+from kaligen.players.player import MAX_SKILL, Method, Player
 from kaligen.players.policies import Weights
 
 SKILLS = {"novice": 0.3, "casual": 0.6}
 PERSONAS = ("rusher", "tidier", "farmer")
-BUILTIN_NAMES = ("random", *SKILLS, "greedy", "planner", *PERSONAS)
+BUILTIN_NAMES = ("random", *SKILLS, "greedy", "expert", "planner", *PERSONAS)
 
 _FILE_SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -35,19 +35,18 @@ def load_player(spec: str | Path | Player, base: Path | None = None) -> Player:
         return _from_file(folder / text)
     if name in BUILTIN_NAMES:
         return _builtin(name)
-    key, equals, value = name.partition("=")
-    if equals and key.strip() == "skill":
-        try:
-            skill = Proportion().read(value)
-        except ValueError as error:
-            raise InputError(f"player {shown(text)}: {error}") from None
-        return replace(_builtin("greedy"), name=f"skill={skill}", skill=skill)
+    try:
+        skill = _skill_in(name)
+    except ValueError as error:
+        raise InputError(f"player {shown(text)}: {error}") from None
+    if skill is not None:
+        return _on_dial(f"skill={skill}", skill)
     if ":" in text:
         return Player(text, "python", function=find_function(text, folder))
     raise InputError(
         f"unknown player {shown(text)}{suggestion(text, BUILTIN_NAMES) or '.'} "
-        f"Allowed: {', '.join(BUILTIN_NAMES)}, skill=0 to skill=1, a YAML file of weights, "
-        "or package.module:name"
+        f"Allowed: {', '.join(BUILTIN_NAMES)}, skill=0 to skill={MAX_SKILL}, "
+        "a YAML file of weights, or package.module:name"
     )
 
 
@@ -66,6 +65,23 @@ def load_players(
     return players
 
 
+def is_builtin_player(name: str) -> bool:
+    """Whether a name from stored data can be loaded without reading a file or importing code."""
+    try:
+        return name in BUILTIN_NAMES or _skill_in(name) is not None
+    except ValueError:
+        return False
+
+
+def _skill_in(name: str) -> float | None:
+    key, equals, value = name.partition("=")
+    return Proportion(high=MAX_SKILL).read(value) if equals and key.strip() == "skill" else None
+
+
+def _on_dial(name: str, skill: float) -> Player:
+    return replace(_builtin("greedy"), name=name).with_skill(skill)
+
+
 def _split(text: str) -> list[str]:
     parts = [part.strip() for part in text.split(",") if part.strip()]
     for before, part in pairwise(parts):
@@ -79,7 +95,9 @@ def _builtin(name: str) -> Player:
     if name == "random":
         return Player(name, "random")
     if name in SKILLS:
-        return replace(_builtin("greedy"), name=name, skill=SKILLS[name])
+        return _on_dial(name, SKILLS[name])
+    if name == "expert":
+        return _on_dial(name, MAX_SKILL)
     model = read_player(configs_folder() / "players" / f"{name}.yaml")
     if name in PERSONAS:
         return _from_model(model, name)

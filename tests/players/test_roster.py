@@ -24,8 +24,8 @@ def test_names_are_read_as_people_type_them():
     ("text", "complaint"),
     [
         ("gredy", "Did you mean greedy"),
-        ("skill=1.5", "from 0 to 1"),
-        ("skill=nan", "from 0 to 1"),
+        ("skill=2.5", "from 0 to 2"),
+        ("skill=nan", "from 0 to 2"),
         ("skill=0,6", "write skill=0.6"),
         ("casual,CASUAL", "twice"),
         (" , ", "no player"),

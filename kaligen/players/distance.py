@@ -1,0 +1,72 @@
+"""How far a board looks from a win, if nothing were to spawn. It guides the players' search."""
+
+from kaligen.engine import rules
+from kaligen.engine.bits import Bits, any_layer, count, left, up
+from kaligen.engine.compiler import kernel, routine
+from kaligen.engine.geometry import around, flood, full_windows, window_squares
+from kaligen.engine.setting_types import RATE_UNIT
+from kaligen.engine.state import Board, LevelSetup
+from kaligen.players.evaluation import find_obstacles, shortage
+
+MOVE = 10
+"""The distance of one move, which is what an unfilled target square adds."""
+
+_WRONG = 8  # a piece on a square that it does not fit
+_BURIED = 3  # one of those that cannot move
+_BLOCKER = 5  # each piece between an unfilled square and the nearest piece that fits it
+_MOST_BLOCKERS = 3
+_WALLED_IN = 14
+_KNOT = 70  # in a target's way, less a step for each piece of the group that will clear it
+_KNOT_STEP = 6
+_LACKING = 300  # a piece that will never spawn
+
+
+@routine
+def distance(setup: LevelSetup, board: Board) -> int:
+    vacant, locked = rules.empty(setup, board), rules.locked(setup, board)
+    unfilled = board.wanted & ~locked
+    wrong = unfilled & board.pieces
+    walled_in, in_the_way = find_obstacles(setup, board, locked)
+    wait = min(2 * MOVE * RATE_UNIT // max(setup.rules.spawn_rate, 1), _LACKING)
+    total = MOVE * count(unfilled) + wait * shortage(setup, board) + _WALLED_IN * count(walled_in)
+    total += _WRONG * count(wrong) + _BURIED * count(wrong & ~around(vacant))
+    reach, waiting = board.fits & (board.pieces & ~locked), setup.asks & unfilled
+    for _ in range(_MOST_BLOCKERS):
+        reach = flood(reach, vacant)
+        waiting &= ~around(reach)
+        if not waiting:
+            break
+        total += _BLOCKER * count(any_layer(waiting))
+        reach |= around(reach) & board.pieces
+    if in_the_way:
+        knots = knots_to_clear(setup, board, locked, in_the_way)
+        total += _KNOT * count(knots) - _KNOT_STEP * _knot_steps(setup, board, locked, knots)
+    return total
+
+
+@kernel
+def knots_to_clear(setup: LevelSetup, board: Board, locked: Bits, in_the_way: Bits) -> Bits:
+    """Those of `in_the_way` that no moving of pieces would get round."""
+    passable = setup.squares & ~board.knots
+    supplied = flood(board.fits & (board.pieces & ~locked), passable)
+    sealed = any_layer(setup.asks & ~supplied) & board.wanted & ~locked & passable
+    sealed &= ~flood(window_squares(full_windows(passable & ~board.wanted)), passable)
+    return in_the_way & (board.wanted | around(flood(sealed, passable)))
+
+
+@kernel
+def _knot_steps(setup: LevelSetup, board: Board, locked: Bits, knots: Bits) -> int:
+    """For each knot, how well its best window is filled: two steps a piece, one more for room."""
+    a = board.fits & ~locked
+    b, c = left(a), up(a)
+    d = left(c)
+    two = ((a | b) & (c | d)) | (a & b) | (c & d)
+    three = (a & b & (c | d)) | (c & d & (a | b))
+    usable = setup.squares & ~board.knots & ~(setup.asks & board.wanted)
+    possible = full_windows(a | usable)
+    roomy = full_windows(a | (usable & ~board.pieces))
+    steps = 0
+    for filled in (possible, possible & two, possible & three):
+        steps += 2 * count(knots & window_squares(any_layer(filled)))
+        steps += count(knots & window_squares(any_layer(filled & roomy)))
+    return steps

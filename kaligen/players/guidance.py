@@ -1,0 +1,205 @@
+"""What keeps a player making progress where few pieces spawn to shake it out of a rut.
+
+The player chooses as always. If it has gone too long without coming nearer to a win, it searches
+for a way on and follows that plan instead. It does not return to a board that it has seen.
+"""
+
+from typing import Any
+
+from kaligen.engine import rules
+from kaligen.engine.bits import Width, count, nothing
+from kaligen.engine.compiler import entry, kernel, routine
+from kaligen.engine.geometry import nth_drawn
+from kaligen.engine.level import MAX_TARGETS
+from kaligen.engine.setting_types import RATE_UNIT
+from kaligen.engine.setup import coded_action
+from kaligen.engine.slots import Slots, in_buffer, on_stack
+from kaligen.engine.state import Action, Board, Counters, LevelSetup, Position
+from kaligen.engine.stepping import resume
+from kaligen.engine.stream import Stream, below, draw
+from kaligen.players.distance import distance
+from kaligen.players.evaluation import BRISK_RATE, pressure, shortage
+from kaligen.players.memory import (
+    DELAY,
+    IDLE,
+    LEFT_DISTANCE,
+    LEFT_KEY,
+    PLAN,
+    PLAN_LENGTH,
+    RECORD,
+    STARTED,
+    has_seen,
+    remember,
+    start,
+)
+from kaligen.players.policies import Guide
+from kaligen.players.search import Goal, after_move, board_key, make_plan, planned_move
+
+_SIDESTEP_TRIES = 12
+# A spawn would soon spoil a long plan, so the search has this fraction of its nodes.
+_SPAWNING_CUT = 8
+
+
+@kernel
+def _is_legal(setup: LevelSetup, board: Board, move: Action) -> bool:
+    if not move.source & board.pieces:
+        return False
+    return bool(move.destination & rules.destinations(setup, board, move.source))
+
+
+@kernel
+def _next_planned(setup: LevelSetup, memory: Slots[int]) -> Action:
+    return planned_move(setup.squares, memory[PLAN + memory[PLAN_LENGTH] - 1])
+
+
+@kernel
+def has_plan(setup: LevelSetup, board: Board, memory: Slots[int]) -> bool:
+    """Whether there is a plan that no spawn has got in the way of."""
+    if memory[PLAN_LENGTH] and not _is_legal(setup, board, _next_planned(setup, memory)):
+        memory[PLAN_LENGTH] = 0
+    return memory[PLAN_LENGTH] > 0
+
+
+@kernel
+def without_rash_special(setup: LevelSetup, position: Position) -> Position:
+    """The special move takes pieces that a target may need. The fewer will spawn in their place,
+    the more crowded the board must be before the player thinks of it."""
+    board, c = position
+    roomy = BRISK_RATE * count(rules.empty(setup, board)) > pressure(setup) * count(setup.squares)
+    specials = 0 if roomy and bool(rules.movable(setup, board)) else c.specials
+    return Position(board, Counters(c.score, c.moves, specials, c.credit, c.chain, c.chain_total))
+
+
+@kernel
+def _look(setup: LevelSetup, board: Board, memory: Slots[int]) -> None:
+    """Take in what chance has done since the last move. It is no credit to the player, or blame."""
+    key = board_key(board)
+    if not memory[STARTED]:
+        start(memory, key, distance(setup, board))
+    elif key != memory[LEFT_KEY]:
+        far = distance(setup, board)
+        memory[RECORD] += far - memory[LEFT_DISTANCE]
+        memory[LEFT_KEY], memory[LEFT_DISTANCE] = key, far
+        memory[DELAY] //= 2
+    remember(memory, key)
+
+
+@kernel
+def _note_move(before: Board, after: Board, far: int, guide: Guide, memory: Slots[int]) -> None:
+    cleared = count(after.pieces) < count(before.pieces)
+    memory[IDLE] = 0 if cleared and guide.lingers else memory[IDLE] + 1
+    if far < memory[RECORD]:
+        memory[RECORD], memory[IDLE], memory[DELAY] = far, 0, 0
+    elif cleared:
+        memory[RECORD] += max(far - memory[LEFT_DISTANCE], 0)
+    memory[LEFT_KEY], memory[LEFT_DISTANCE] = board_key(after), far
+
+
+@kernel
+def _can_progress(setup: LevelSetup, board: Board) -> bool:
+    """False if the game cannot be won, or if there is nothing to do but wait for pieces."""
+    lacking = shortage(setup, board)
+    if setup.rules.spawn_rate == 0:
+        return lacking == 0
+    unfilled = board.wanted & ~rules.locked(setup, board)
+    return count(unfilled) > lacking or bool(unfilled & board.knots)
+
+
+@kernel
+def _patience(setup: LevelSetup, position: Position, guide: Guide) -> int:
+    """In thousandths of a move. Spawns call for tidying, as far as the move limit leaves time."""
+    unfilled = position.board.wanted & ~rules.locked(setup, position.board)
+    needed = count(unfilled) + count(unfilled & position.board.pieces)
+    spare = max(setup.rules.max_moves - position.counters.moves - needed, 0)
+    for_tidying = guide.patience_per_spawn * setup.rules.spawn_rate
+    return guide.patience + min(for_tidying, spare * guide.patience_per_spare_move)
+
+
+@kernel
+def _sidestep(
+    setup: LevelSetup, board: Board, guide: Guide, memory: Slots[int], move: Action, stream: Stream
+) -> tuple[Action, Stream]:
+    """In place of `move`, one to a new board that clears nothing, and if possible does no harm."""
+    movable = rules.movable(setup, board)
+    for attempt in range(_SIDESTEP_TRIES):
+        stream, high, low = draw(stream)
+        careful = attempt < _SIDESTEP_TRIES // 2
+        loose = movable & rules.loose(setup, board)
+        source = nth_drawn(loose if careful and bool(loose) else movable, high)
+        squares = rules.destinations(setup, board, source)
+        aside = squares & ~board.wanted
+        other = Action(source, nth_drawn(aside if careful and bool(aside) else squares, low))
+        after, barred = after_move(setup, board, other, guide)
+        kept = count(after.pieces) == count(board.pieces)
+        if kept and not barred and not has_seen(memory, board_key(after)):
+            return other, stream
+    return move, stream
+
+
+@kernel
+def _search(
+    setup: LevelSetup, position: Position, guide: Guide, memory: Slots[int], stream: Stream
+) -> Stream:
+    still = setup.rules.spawn_rate == 0
+    goal = Goal(
+        1 if still and guide.plans_to_win else memory[RECORD],
+        guide.nodes if still else guide.nodes // _SPAWNING_CUT,
+    )
+    reached, stream = make_plan(setup, position, guide, goal, memory, stream)
+    if reached >= goal.distance:
+        memory[IDLE], memory[DELAY] = 0, 2 * memory[DELAY] + 1
+        if not still:
+            memory[RECORD] = max(memory[RECORD], reached)
+    return stream
+
+
+@routine
+def guided(
+    setup: LevelSetup,
+    position: Position,
+    action: Action,
+    guide: Guide,
+    memory: Slots[int],
+    stream: Stream,
+) -> tuple[Action, Stream]:
+    """What to play in place of the player's own choice, which is ignored if it has a plan."""
+    board = position.board
+    _look(setup, board, memory)
+    if not memory[PLAN_LENGTH]:
+        if not action.source:
+            return action, stream
+        after, _ = after_move(setup, board, action, guide)
+        if rules.is_won(after):
+            return action, stream
+        always = guide.plans_to_win and setup.rules.spawn_rate == 0
+        if always or distance(setup, after) >= memory[RECORD]:
+            # The roll makes a fraction of a move's patience count, so that the dial is smooth.
+            stream, roll = below(stream, RATE_UNIT)
+            overdue = (memory[IDLE] - memory[DELAY]) * RATE_UNIT + roll
+            if overdue >= _patience(setup, position, guide) and _can_progress(setup, board):
+                stream = _search(setup, position, guide, memory, stream)
+            if not memory[PLAN_LENGTH] and has_seen(memory, board_key(after)):
+                action, stream = _sidestep(setup, board, guide, memory, action, stream)
+    if memory[PLAN_LENGTH]:
+        action = _next_planned(setup, memory)
+        memory[PLAN_LENGTH] -= 1
+    after, _ = after_move(setup, board, action, guide)
+    _note_move(board, after, distance(setup, after), guide, memory)
+    return action, stream
+
+
+@entry
+def recall(width: Width, games: Any, history: Any, blank: Any) -> None:
+    """Fill a blank memory for `games[0]`, by taking back its moves as far as its last clearing."""
+    setup, position = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
+    board, memory = position.board, in_buffer(0, blank)
+    start(memory, board_key(board), distance(setup, board))
+    for age in range(1, len(history) + 1):
+        made = coded_action(setup.squares, history[len(history) - age])
+        if not made.destination & board.pieces or not made.source & rules.empty(setup, board):
+            break
+        board = rules.shift(board, Action(made.destination, made.source))
+        remember(memory, board_key(board))
+        far = distance(setup, board)
+        if far <= memory[RECORD]:
+            memory[RECORD], memory[IDLE] = far, age

@@ -1,0 +1,54 @@
+"""What a player remembers of a game from one move to the next, as a row of numbers."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kaligen.engine.compiler import kernel
+from kaligen.engine.slots import Slots, new_buffer
+
+LONGEST_PLAN = 64
+_BOARDS = 1024
+
+(
+    STARTED,  # 0 until the player first thinks about its progress
+    RECORD,  # the least distance from a win so far, corrected for what cannot be undone
+    IDLE,  # moves since that record
+    DELAY,  # further idle moves before a search, because the last ones failed
+    LEFT_KEY,  # of the board as the player's last move left it
+    LEFT_DISTANCE,
+    PLAN_LENGTH,
+    PLAN,  # its moves, the last one first
+) = range(8)
+_SEEN = PLAN + LONGEST_PLAN
+
+MEMORY_SIZE = _SEEN + _BOARDS
+"""Make a memory with `on_stack(0, MEMORY_SIZE)`, and `forget` it before each game."""
+
+
+def blank_memory() -> NDArray[np.uint8]:
+    """One that Python can hand from kernel to kernel, for `in_buffer`."""
+    return np.zeros_like(new_buffer(np.int64().itemsize, MEMORY_SIZE))
+
+
+@kernel
+def forget(memory: Slots[int]) -> None:
+    memory[STARTED] = memory[PLAN_LENGTH] = 0
+
+
+@kernel
+def start(memory: Slots[int], key: int, distance: int) -> None:
+    for index in range(MEMORY_SIZE):
+        memory[index] = 0
+    memory[STARTED], memory[LEFT_KEY] = 1, key
+    memory[RECORD] = memory[LEFT_DISTANCE] = distance
+
+
+@kernel
+def remember(memory: Slots[int], key: int) -> None:
+    """A board may take the place of an earlier one, which is then forgotten."""
+    memory[_SEEN + key % _BOARDS] = key
+
+
+@kernel
+def has_seen(memory: Slots[int], key: int) -> bool:
+    return memory[_SEEN + key % _BOARDS] == key

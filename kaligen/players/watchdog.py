@@ -1,0 +1,162 @@
+"""A limit on the time that a user's player takes over a move, and where it was when stopped."""
+
+import ctypes
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar, copy_context
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+from numba.core import event
+
+from kaligen.errors import InputError, PlayerError
+from kaligen.formats.values import Number
+
+Result = TypeVar("Result")
+
+DEFAULT_MOVE_TIMEOUT = 60
+TIMEOUT_VARIABLE = "KALIGEN_MOVE_TIMEOUT"
+
+# On Windows, Ctrl-C cannot break a wait that has no timeout.
+_POLL_SECONDS = 0.05
+
+_chosen_timeout: ContextVar[float | None] = ContextVar("move_timeout", default=None)
+
+
+def _seconds(value: object, name: str) -> float:
+    try:
+        seconds: float = Number().read(value)
+    except ValueError as error:
+        raise InputError(f"{name}: {error}") from None
+    return seconds
+
+
+def move_timeout() -> float:
+    """The limit in seconds for a player that is loaded now, or 0 for none."""
+    if (chosen := _chosen_timeout.get()) is not None:
+        return chosen
+    text = os.environ.get(TIMEOUT_VARIABLE, "").strip()
+    return _seconds(text, TIMEOUT_VARIABLE) if text else DEFAULT_MOVE_TIMEOUT
+
+
+@contextmanager
+def limit_moves(seconds: object) -> Iterator[None]:
+    """Give this limit to the players that are loaded inside the block."""
+    token = _chosen_timeout.set(_seconds(seconds, "--move-timeout"))
+    try:
+        yield
+    finally:
+        _chosen_timeout.reset(token)
+
+
+class _GivenUp(BaseException):
+    """Raised inside a player that has been given up on. `except Exception` does not catch it."""
+
+
+class _Compiling(event.Listener):  # type: ignore[misc]
+    """Follows numba, because the time that the engine takes to compile is not the player's."""
+
+    depth, ended = 0, 0.0
+
+    def __init__(self, thread: threading.Thread) -> None:
+        self._thread = thread
+
+    def on_start(self, _event: Any) -> None:
+        self.depth += threading.current_thread() is self._thread
+
+    def on_end(self, _event: Any) -> None:
+        if threading.current_thread() is self._thread:
+            self.depth, self.ended = self.depth - 1, time.monotonic()
+
+
+class Watch:
+    """A thread for users' players, which can be given up on while the caller goes on."""
+
+    def __init__(self) -> None:
+        self.move: tuple[str, float] | None = None
+        self._given_up = False
+        self._jobs: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
+        self.thread = threading.Thread(target=self._serve, name="kaligen player", daemon=True)
+        self._compiling = _Compiling(self.thread)
+        self.thread.start()
+
+    def begin(self, place: str) -> None:
+        """Start the clock for a move."""
+        if self._given_up:
+            raise _GivenUp
+        self.move = place, time.monotonic()
+
+    def check(self, timeout: float) -> None:
+        if not (move := self.move) or not timeout or self._compiling.depth:
+            return
+        if time.monotonic() - max(move[1], self._compiling.ended) > timeout:
+            raise PlayerError(
+                f"{move[0]}: it gave no answer within {timeout:g} s. If it needs longer, raise "
+                f"--move-timeout or {TIMEOUT_VARIABLE}; 0 sets no limit"
+            )
+
+    def submit(self, work: Callable[["Watch"], Result]) -> Future[Result]:
+        context, future = copy_context(), Future[Result]()
+        self._jobs.put((lambda: context.run(work, self), future))
+        return future
+
+    def give_up(self) -> None:
+        # Python cannot end a thread, but this stops a loop that would go on taking the core.
+        self._given_up = True
+        ident, error = ctypes.c_ulong(self.thread.ident or 0), ctypes.py_object(_GivenUp)
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, error)
+
+    def _serve(self) -> None:
+        with suppress(_GivenUp), event.install_listener("numba:compiler_lock", self._compiling):
+            while not self._given_up:
+                work, future = self._jobs.get()
+                try:
+                    future.set_result(work())
+                except BaseException as error:
+                    future.set_exception(error)
+
+
+# A user's function need not be safe on several threads, and under the GIL it would gain nothing.
+_ONE_AT_A_TIME = threading.Lock()
+_watch: Watch | None = None
+_last_timeout: tuple[str, PlayerError] | None = None
+
+
+def watched(work: Callable[[Watch], Result], player: str, timeout: float) -> Result:
+    """Run `work`, which tells the watch of each move that it begins."""
+    global _watch, _last_timeout
+    if _watch and threading.current_thread() is _watch.thread:
+        return work(_watch)  # one player is asking another
+    earlier = _last_timeout
+    with _ONE_AT_A_TIME:
+        # Batches that queued behind a game that hung must not each wait out the limit in turn.
+        if _last_timeout and _last_timeout is not earlier and _last_timeout[0] == player:
+            raise PlayerError(str(_last_timeout[1]))
+        if not (_watch and _watch.thread.is_alive()):
+            _watch = Watch()
+        watch = _watch
+        future = watch.submit(work)
+        try:
+            while not wait([future], _POLL_SECONDS).done:
+                watch.check(timeout)
+        except BaseException as error:
+            if isinstance(error, KeyboardInterrupt):
+                note_player(error)
+            elif isinstance(error, PlayerError):
+                _last_timeout = player, error
+            _watch = None
+            watch.give_up()
+            raise
+        watch.move = None
+        return future.result()
+
+
+def note_player(interrupt: KeyboardInterrupt) -> None:
+    """Add to an interrupt the move that a user's player is on, if one is playing."""
+    if _watch and (move := _watch.move):
+        place, began = move
+        interrupt.add_note(f"It was waiting for {place}, for {time.monotonic() - began:.1f} s.")
