@@ -125,19 +125,6 @@ class Sweep:
     def cliffs(self) -> list[SweepStep]:
         return [step for step in self.steps() if step.is_cliff]
 
-    def extremes(self, player: str, figure: str) -> tuple[list[Values], list[Values]]:
-        """The points not shown to be above the lowest, and those not shown to be below the highest.
-
-        `figure` is `win_rate`, `score` or `moves`.
-        """
-        found = {point: getattr(it, figure) for point, it in self.outcomes[player].items()}
-        ranked = sorted(found.values(), key=lambda estimate: estimate.value)
-        least, most = (
-            [at for at, it in found.items() if not independent_difference(end, it).is_significant]
-            for end in (ranked[0], ranked[-1])
-        )
-        return least, most
-
     def caveats(self) -> list[Caveat]:
         return caveats(
             Reading(outcome, player, self.label(point))

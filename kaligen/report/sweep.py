@@ -5,6 +5,7 @@ from itertools import product
 
 from kaligen.balance.sweep import Sweep, SweepStep, Values
 from kaligen.engine.level import Level
+from kaligen.measure.intervals import Estimate
 from kaligen.report import wording
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Block, Cell, Finding, Link, Report, Section, Table
@@ -75,26 +76,29 @@ def _findings(sweep: Sweep) -> Iterator[Finding]:
 def _extremes(
     sweep: Sweep, player: str, figure: str, verb: str, spell: Callable[[float], str]
 ) -> Finding:
-    """Points that the games cannot tell apart are named together."""
-    outcomes = sweep.outcomes[player]
+    """Points whose figures read the same are named together."""
+    found: dict[Values, Estimate] = {
+        point: getattr(outcome, figure) for point, outcome in sweep.outcomes[player].items()
+    }
+    least, most = (end(found.values(), key=lambda it: it.value) for end in (min, max))
+    if spell(least.value) == spell(most.value):
+        return Finding(f"{player} {verb} {spell(most.value)} at every point.")
 
-    def span(points: list[Values]) -> str:
-        values = [getattr(outcomes[point], figure).value for point in points]
-        return " to ".join(dict.fromkeys([spell(min(values)), spell(max(values))]))
+    def where(end: Estimate) -> str:
+        text = spell(end.value)
+        tied = [point for point, each in found.items() if spell(each.value) == text]
+        names = [wording.settings(sweep.named(point)) for point in tied[:_MOST_TIED]]
+        names += [f"{len(tied) - _MOST_TIED:,} more"] * (len(tied) > _MOST_TIED)
+        low, high = end.low or 0, end.high or 0
+        near = sum(low <= it.value <= high for point, it in found.items() if point not in tied)
+        text += f", with {wording.counted(near, 'other point')} inside its interval" * bool(near)
+        if len(tied) == 1:
+            return f"at {names[0]} ({text})"
+        return f"({text}) in a tie of {len(tied):,} points: {'; '.join(names)}"
 
-    def where(points: list[Values]) -> str:
-        names = [wording.settings(sweep.named(point)) for point in points[:_MOST_TIED]]
-        if len(points) == 1:
-            return f"at {names[0]} ({span(points)})"
-        more = [f"{len(points) - _MOST_TIED:,} more"] * (len(points) > _MOST_TIED)
-        return f"at {len(points):,} points that tie ({span(points)}: {'; '.join(names + more)})"
-
-    least, most = sweep.extremes(player, figure)
-    if len(outcomes) in (len(least), len(most)):
-        every = span(list(outcomes))
-        unsure = ", with no difference beyond chance" * (" to " in every)
-        return Finding(f"{player} {verb} {every} at every point{unsure}.")
-    return Finding(f"{player} {verb} most {where(most)}, and least {where(least)}.")
+    top, bottom = where(most), where(least)
+    join = ", and least" if top.startswith("at ") else f". It {verb} least"
+    return Finding(f"{player} {verb} most {top}{join} {bottom}.")
 
 
 def _no_cliff(sweep: Sweep, largest: SweepStep) -> Finding:

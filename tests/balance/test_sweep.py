@@ -135,9 +135,13 @@ def test_a_rerun_without_plots_leaves_no_old_ones(kaligen, workshop):
     ("rates", "words"),
     [
         ([0.9, 0.5, 0.1], "most at spawn.rate 1 (90%), and least at spawn.rate 5 (10%)."),
-        ([1, 1, 0.1], "most at 2 points that tie (100%: spawn.rate 1; spawn.rate 3), and"),
-        ([0.9, 0.11, 0.1], "least at 2 points that tie (10% to 11%: spawn.rate 3; spawn.rate 5)"),
-        ([0.5, 0.51, 0.5], "wins 50% to 51% at every point, with no difference beyond chance"),
+        (
+            [1, 1, 0.1],
+            "most (100%) in a tie of 2 points: spawn.rate 1; spawn.rate 3. It wins least",
+        ),
+        ([0.9, 0.101, 0.1], "least (10%) in a tie of 2 points: spawn.rate 3; spawn.rate 5."),
+        ([0.9, 0.89, 0.1], "most at spawn.rate 1 (90%, with 1 other point inside its interval)"),
+        ([0.5, 0.501, 0.5], "wins 50% at every point."),
     ],
 )
 def test_a_tie_has_no_one_winner(rates, words):
