@@ -27,15 +27,14 @@ from kaligen.report.tune_plots import result_label, tune_plots
 
 _REACHES = {"win_rate": ("win rates", wording.rate), "moves": ("mean moves", wording.mean)}
 _WIDEN = "Widen a --vary range, or vary another setting."
+_ALLOW_MORE = "allow more: less in --keep, or a new or wider --vary."
 _ADVICE: dict[Shortfall, str] = {
     "not proved": "No level that was proved sound came near. Allow other changes, or mend the "
     "original first.",
     "dithering": "Win rates that low were seen only where most losses are the bot's dithering, "
     f"which is no difficulty for a person. {_WIDEN}",
-    "too few edits": "That is as near as the edits came. Raise --edits, --keep less, or also "
-    "--vary a setting such as spawn.rate.",
-    "no edit helps": "No further edit that is allowed came nearer. Try another --seed, --keep "
-    "less, or also --vary a setting such as spawn.rate.",
+    "too few edits": f"That is as near as the edits came. Raise --edits, or {_ALLOW_MORE}",
+    "no edit helps": f"No further edit came nearer. Try another --seed, or {_ALLOW_MORE}",
     "no effect": "The aim is out of reach: within these ranges, the settings are not shown to "
     f"change the {{figure}}. {_WIDEN}",
     "out of reach": f"The aim is out of reach. {_WIDEN}",

@@ -25,6 +25,7 @@ def result_label(tuning: Tuning) -> str:
 
 def tune_plots(tuning: Tuning) -> Iterator[Plot]:
     how = "Each dot is a point that the search tried, with its 95% interval. The aim is green."
+    how += " They were tried on the edited board." * bool(tuning.effects)
     several = len(tuning.request.varied) > 1
     for vary in tuning.request.varied:
         yield Plot(
@@ -56,7 +57,8 @@ def _draw_setting(tuning: Tuning, vary: Vary, axes: Axes) -> None:
     setting_axis(axes, vary)
     if vary.high > _WIDE * max(best, 1):
         axes.set_xscale("symlog", linthresh=1)
-        axes.set_xlim(left=0.8 * min(vary.low, middle(original)) - 0.1)
+        ends = vary.low, vary.high, middle(original)
+        axes.set_xlim(0.8 * min(ends) - 0.1, 1.3 * max(ends))
         axes.xaxis.set_major_formatter(lambda value, _: f"{value:,.0f}")
     is_range = isinstance(original[vary.key], list)
     axes.set_xlabel(vary.key + " (the middle of its range)" * is_range)
