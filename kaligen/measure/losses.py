@@ -42,7 +42,7 @@ def _obstacles(
     rows: GameRows, hurried: NDArray[np.bool_], otherwise: NDArray[np.int8]
 ) -> NDArray[np.int8]:
     def holds_most(name: str) -> NDArray[np.bool_]:
-        return 2 * rows[name].astype(np.int64) >= np.maximum(rows["squares_left"], 1)
+        return np.asarray(2 * rows[name].astype(np.int64) >= np.maximum(rows["squares_left"], 1))
 
     def decides(name: str) -> NDArray[np.bool_]:
         # A player who was still making progress elsewhere ran out of moves first.

@@ -88,7 +88,8 @@ def explain_losses(
 ) -> Losses:
     """`rows` are the games of `trial`, which plays `records`, the levels of `source`."""
     causes, by_level, player = loss_causes(rows), count_causes(rows), _player_on(trial.player)
-    totals, found, searches = by_level.sum(axis=0).tolist(), [], {}
+    totals, searches = by_level.sum(axis=0).tolist(), {}
+    found: list[CauseOfLosses] = []
     for number in sorted(np.flatnonzero(totals).tolist(), key=lambda number: -totals[number]):
         games = np.argwhere(causes == number)
         lengths = rows["moves"][tuple(games.T)]
