@@ -72,6 +72,8 @@ class _Commands(click.Group):
         except EOFError as error:  # which click would take for the user's wish to stop
             raise RuntimeError("a file or stream ended too soon") from error
         except KeyboardInterrupt as interrupt:
+            if watchdog := sys.modules.get("kaligen.players.watchdog"):
+                watchdog.note_player(interrupt)
             click.echo(_with_notes("\nInterrupted.", interrupt), err=True)
             ctx.exit(EXIT_INTERRUPTED)
 

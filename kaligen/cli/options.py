@@ -35,6 +35,13 @@ def _read_seed(_ctx: click.Context, _param: click.Parameter, text: str | None) -
     return None if text is None else normal_seed(text)
 
 
+def _limit_moves(ctx: click.Context, _param: click.Parameter, text: str | None) -> None:
+    if text is not None:
+        from kaligen.players.watchdog import limit_moves
+
+        ctx.with_resource(limit_moves(text))
+
+
 def number(name: str, low: int, high: int | None, help: str, **more: Any) -> Decorator:
     """An option that takes a whole number."""
     return click.option(name, type=click.IntRange(low, high), metavar="N", help=help, **more)
@@ -93,6 +100,14 @@ _SHARED = {
         metavar="ADDRESS",
         help="Run on that Dask cluster. It never changes a result.",
     ),
+    "move-timeout": click.option(
+        "--move-timeout",
+        metavar="SECONDS",
+        callback=_limit_moves,
+        expose_value=False,
+        help="The longest that your own Python player may take over a move; 0 for no limit. "
+        "[default: 60]",
+    ),
     "quick": click.option(
         "--quick", is_flag=True, help="A small sample, with no plots and no solving."
     ),
@@ -114,7 +129,8 @@ def shared(names: str) -> Decorator:
             command(Flags(**values), **given)
 
         decorated: Callable[..., None] = call
-        for name in reversed(names.split()):
+        # Whatever can run on a cluster plays games, which a user's own player may hold up.
+        for name in reversed(names.replace("scheduler", "scheduler move-timeout").split()):
             decorated = _SHARED[name](decorated)
         return decorated
 
