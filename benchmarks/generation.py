@@ -5,11 +5,16 @@ import tempfile
 import time
 
 from benchmarks.commands import ROOT, cost_of
+from kaligen.formats.layout import shipped_layouts
 from kaligen.formats.profile import load_profile
 from kaligen.generate import generate_records
 
+LAYOUTS = f"board.layout=[{', '.join(shipped_layouts())}]"
+DESIGNED = ["board.symmetry=mirror", "targets.spacing=1"]
 KERNEL_CASES = {
     "`normal`": [],
+    "Every shipped layout, mirrored and spaced": [LAYOUTS, *DESIGNED],
+    "8x8 with nine spaced targets, the most that fit": ["targets={count: 9, spacing: 1}"],
     "16x16 with 16 free targets": [
         "board={width: 16, height: 16, pieces: 60}",
         "targets={count: 16, shape: free}",
@@ -51,6 +56,9 @@ def main():
         rate = command_rate(count, *flags.split())
         work = f"`generate normal{flags}` into a pack, with start-up"
         print(f"| {work} | {count:,} | {rate:,.1f} |", flush=True)
+    flags = [word for setting in (LAYOUTS, *DESIGNED) for word in ("--set", setting)]
+    rate = command_rate(given.levels, *flags)
+    print(f"| The same unfiltered, on the shipped layouts | {given.levels:,} | {rate:,.1f} |")
     if not given.no_campaign:
         with tempfile.TemporaryDirectory() as folder:
             cost = cost_of("campaign", ROOT / "configs" / "campaign.yaml", cwd=folder)

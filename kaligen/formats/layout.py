@@ -94,7 +94,7 @@ def places_of(rows: Sequence[str], letters: str) -> frozenset[Place]:
 
 @cache
 def shipped_layouts() -> Mapping[str, BoardLayout]:
-    return {path.stem: _in_file(path) for path in sorted(configs_folder().glob("layouts/*.txt"))}
+    return {path.stem: load_layout(path) for path in sorted(configs_folder().glob("layouts/*.txt"))}
 
 
 @contextmanager
@@ -142,10 +142,10 @@ class _Layouts(Value):
         if name := next((name for name in shipped if fold(name) == fold(text)), None):
             return shipped[name]
         # A file written on Windows may name its neighbours with backslashes.
-        paths = [_FOLDER.get() / each for each in (text, text.replace("\\", "/"), f"{text}.txt")]
+        paths = [_FOLDER.get() / each for each in (text, text.replace("\\", "/"))]
         try:
             if found := next(filter(is_file, paths), None):
-                return _in_file(found)
+                return load_layout(found)
             if named := _NAMED.fullmatch(text):
                 return _drawn(named[1], named[2])
             if "\n" in text or _is_mostly_letters(text):
@@ -154,7 +154,9 @@ class _Layouts(Value):
                 raise missing_file(paths[1])
         except FileError as error:
             raise ValueError(str(error)) from None
-        hint = suggestion(text, shipped) or f". The shipped ones are {', '.join(shipped)}"
+        own = [f"{text}.txt"] if is_file(_FOLDER.get() / f"{text}.txt") else []
+        hint = suggestion(text, own or shipped, 0 if own else 0.6)
+        hint = hint or f". The shipped ones are {', '.join(shipped)}"
         raise ValueError(f"found {shown(text)}, which is no file and no shipped layout{hint}")
 
     def schema(self) -> dict[str, Any]:
@@ -190,7 +192,7 @@ def _are_rows(items: Sequence[Any]) -> bool:
     return 2 * sum(map(is_row, items[: MAX_LAYOUTS + 1])) > len(items)
 
 
-def _in_file(path: Path) -> BoardLayout:
+def load_layout(path: Path) -> BoardLayout:
     """A file holds the rows alone, or YAML with the rows under `layout` or `board.layout`."""
     name = printable(name_from(path))[:MAX_NAME_LENGTH]
     lines = read_text(path, MAX_YAML_BYTES).split("\n")

@@ -97,6 +97,7 @@ def test_later_settings_stay_out_of_files_at_their_defaults():
             "is no file and no shipped layout. Did you mean chair?",
         ),
         ("sofa", "The shipped ones are armchair, "),
+        ("bad", "Did you mean bad.txt?"),
         ("top.txt", "top.txt: no such file"),
         ("bad.txt", "bad.txt, line 2: unknown letter '#'"),
         ("{rows: 4}", "allowed: a drawing"),

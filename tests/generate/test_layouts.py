@@ -235,6 +235,7 @@ def test_every_shipped_layout_takes_every_builtin_profile():
     for name, symmetry in product(PROFILE_NAMES, ("none", "mirror")):
         keys = {"board.layout": names, "board.symmetry": symmetry}
         sound_levels(load_profile(name, keys), 30)
+    sound_levels(profile(layout=names, count=4, spacing=1), 60)
 
 
 def test_a_list_is_drawn_from_evenly_and_a_level_does_not_depend_on_the_batch():
