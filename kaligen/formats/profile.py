@@ -121,7 +121,7 @@ def released_as(settings_hash: object, overrides: object = None) -> str | None:
 def builtin_base(name_or_path: str | Path, base: Path | None = None) -> str | None:
     """The one of PROFILE_NAMES that a sound profile is, or extends through any chain."""
     builtins = {_builtin_path(name).resolve(): name for name in PROFILE_NAMES}
-    chain = (find_profile(name_or_path, base),)
+    chain: tuple[Path, ...] = (find_profile(name_or_path, base),)
     while chain[-1].resolve() not in builtins and is_file(chain[-1]):
         document = read_document(chain[-1])
         if not (parent := _extended(document)):
