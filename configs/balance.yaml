@@ -11,6 +11,9 @@ baseline: ../reports/baseline.json
 # How far a figure may drift from the baseline. A number is absolute, and % is relative.
 tolerance: {win_rate: 0.03, mean_score: 1000, mean_moves: 10%}
 
+# Once a pack is among the sources: levels added, removed or reordered fail until they are accepted.
+pack_changes: fail
+
 # These hold whatever the baseline says, so --update-baseline refuses to record a breach of them.
 ordered: {player: casual, margin: 0.05}
 expect:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from kaligen.engine.level import Level
 from kaligen.formats.attempts import read_attempts
 from kaligen.formats.gate import load_gate
 from kaligen.formats.problems import FileError, FileProblem
@@ -48,6 +49,14 @@ def _check_gate(path: Path) -> None:
     from kaligen.balance.gate.setup import set_up
 
     set_up(gate)
+
+
+def check_needs(level: Level) -> list[str]:
+    if not level.needs:
+        return []
+    from kaligen.solve.needs import unproved_needs
+
+    return unproved_needs(level)
 
 
 CHECKS: Checks = {

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 from pydantic import Field, create_model, model_validator
 
@@ -16,8 +16,9 @@ from kaligen.formats.kinds import FileKind, model_from
 from kaligen.formats.model import Many, Model
 from kaligen.formats.problems import shown
 from kaligen.formats.profile import find_profile
-from kaligen.formats.text import is_file, missing_file
+from kaligen.formats.text import is_file, missing_file, tidy_path
 from kaligen.formats.values import (
+    Choice,
     Number,
     Proportion,
     Ranged,
@@ -181,6 +182,8 @@ class GateFile(Model):
     """How far each figure may drift from the baseline. The default is {win_rate: 0.03}."""
     level_tolerance: LevelTolerances | None = None
     """The same for each level of a pack. The default is {win_rate: 0.15}."""
+    pack_changes: Annotated[Literal["list", "fail"], Choice("list", "fail")] = "list"
+    """Whether levels that were added, removed or reordered are only listed, or fail the gate."""
     ordered: Order | None = None
     """Each source must be harder than the one before."""
     expect: Many[Expectation] | None = None
@@ -211,9 +214,7 @@ class Gate:
 
     def locate(self, name: str) -> Path:
         """A path of the gate's, which may have been written on Windows."""
-        path = self.path.parent / name.replace("\\", "/")
-        tidier = Path(os.path.normpath(path))  # which a link on the way would make another place
-        return tidier if os.path.realpath(tidier) == os.path.realpath(path) else path
+        return tidy_path(self.path.parent / name.replace("\\", "/"))
 
     def error(self, path: KeyPath, message: object) -> InputError:
         return self.document.error(path, str(message))
@@ -239,7 +240,7 @@ def load_gate(path: Path | str) -> Gate:
 def _check_files(gate: Gate) -> None:
     for index, spec in enumerate(gate.written.sources):
         try:
-            path = find_profile(spec, gate.path.parent)
+            path = tidy_path(find_profile(spec, gate.path.parent))
         except InputError as error:
             raise gate.error(("sources", index), error) from None
         if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises for an overlong name

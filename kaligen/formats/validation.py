@@ -1,11 +1,12 @@
 """Every problem in a file of any of our kinds."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from kaligen.engine.level import Level
 from kaligen.errors import InputError
 from kaligen.formats.attempts import read_attempts
 from kaligen.formats.documents import LINES_SUFFIXES, folder_files, read_document, read_documents
@@ -13,13 +14,15 @@ from kaligen.formats.kinds import document_kind, kinds, read_model
 from kaligen.formats.level_reading import LevelNames, read_levels
 from kaligen.formats.limits import MAX_PROBLEMS
 from kaligen.formats.model import check_format
-from kaligen.formats.problems import FileError, FileProblem, file_error, note
+from kaligen.formats.problems import FileError, FileProblem, file_error, note, shown
 from kaligen.formats.profile import find_profile
 from kaligen.formats.replay import play_replay, read_replays, result_problems
 from kaligen.formats.text import is_folder
 
 Checks = Mapping[str, Callable[[Path], object]]
 """By kind, the checks that only a later package can make. Each raises InputError."""
+LevelCheck = Callable[[Level], Iterable[str]]
+"""Gives a sentence for each claim of a sound level that does not hold."""
 
 REPORTS = dict.fromkeys(
     ("analysis", "calibration", "check", "comparison", "summary", "sweep", "tune"), 1
@@ -40,7 +43,9 @@ class Validation:
         return max((1 if problem.failed_check else 2 for problem in self.problems), default=0)
 
 
-def validate(name: str, checks: Checks) -> Iterator[Validation]:
+def validate(
+    name: str, checks: Checks, level_check: LevelCheck = lambda _: ()
+) -> Iterator[Validation]:
     """Of a file, a built-in profile, or each file in a folder."""
     try:
         files = _files(name)
@@ -51,7 +56,7 @@ def validate(name: str, checks: Checks) -> Iterator[Validation]:
     for path in files:
         found = Validation(name if len(files) == 1 and not is_folder(Path(name)) else str(path))
         try:
-            _check(path, found, names, checks)
+            _check(path, found, names, checks, level_check)
         except InputError as error:
             found.problems += _problems(error, found.file)
         found.problems.sort(key=lambda problem: (problem.file != str(path), problem.line or 0))
@@ -74,10 +79,17 @@ def _problems(error: InputError, file: str) -> list[FileProblem]:
     return [FileProblem(file, None, (), str(error))]
 
 
-def _check(path: Path, found: Validation, names: LevelNames, checks: Checks) -> None:
+def _check(
+    path: Path, found: Validation, names: LevelNames, checks: Checks, level_check: LevelCheck
+) -> None:
     found.kind = kind = _kind(path)
     if kind == "level":
-        found.count = sum(1 for _ in read_levels(path, names, found.problems))
+        for level in read_levels(path, names, found.problems):
+            found.count += 1
+            found.problems += [
+                FileProblem(str(path), None, (), f"{shown(level.name)}: {text}", failed_check=True)
+                for text in level_check(level)
+            ]
     elif kind == "replay":
         _check_replays(path, found)
     else:

@@ -27,7 +27,7 @@ from kaligen.formats.limits import MAX_LEVELS
 from kaligen.formats.problems import FileError, file_error, printable, refusal, shown, suggestion
 from kaligen.formats.profile import Profile, find_profile, is_builtin, load_profile
 from kaligen.formats.settings import Overrides, parse_settings
-from kaligen.formats.text import name_from
+from kaligen.formats.text import name_from, tidy_path
 from kaligen.formats.values import Whole
 from kaligen.generate.generator import (
     LEVELS_PURPOSE,
@@ -281,12 +281,16 @@ def profile_source(
     return ProfileSource(
         name=profile.name,
         spec=str(spec),
-        path=find_profile(spec, base),
+        path=_located(spec, base),
         resolved=profile,
         count=count,
         seed=seed,
         overrides=overrides,
     )
+
+
+def _located(spec: str | Path, base: Path | None) -> Path:
+    return tidy_path(find_profile(spec, base))
 
 
 def _contents(
@@ -295,7 +299,7 @@ def _contents(
     """Each part of a source with its levels, or with None if it is a profile."""
     if not str(spec).strip():
         raise InputError("a source is empty text; give a profile, a level, a pack or a folder")
-    path = find_profile(spec, base)
+    path = _located(spec, base)
     if is_builtin(spec, base):
         yield spec, None
     elif path.is_dir():
@@ -336,7 +340,7 @@ def _folder_contents(folder: Path) -> tuple[list[Path], list[Level]]:
 def _stored_source(
     spec: str | Path, levels: list[Level], overrides: Mapping[str, Any], base: Path | None
 ) -> StoredSource:
-    path = find_profile(spec, base)
+    path = _located(spec, base)
     try:
         stored = tuple(apply_settings(level, overrides) for level in levels)
     except InputError as error:

@@ -12,7 +12,8 @@ from kaligen.figures import RATES
 from kaligen.measure.histogram import Histogram
 from kaligen.measure.tally import Tally
 from kaligen.report import colours, plots, wording
-from kaligen.report.document import Axes, Block, Cell, Plot, Report, Section, Table
+from kaligen.report.document import Axes, Block, Cell, Finding, Plot, Report, Section, Table
+from kaligen.report.doubts import doubt_findings
 from kaligen.report.wording import counted
 
 FORMAT = "kali-comparison/1"
@@ -59,7 +60,7 @@ def _about(comparison: Comparison) -> str:
     )
 
 
-def _findings(comparison: Comparison) -> Iterator[str]:
+def _findings(comparison: Comparison) -> Iterator[str | Finding]:
     first, second = comparison.first.label, comparison.second.label
     wins = [each for each in comparison.differences if each.figure == "win_rate"]
     for each in wins:
@@ -74,6 +75,7 @@ def _findings(comparison: Comparison) -> Iterator[str]:
     if names := list(dict.fromkeys(str(each.level) for each in comparison.levels)):
         shared = counted(comparison.shared_levels, "shared level")
         yield f"The win rate differs on {len(names):,} of {shared}: {wording.listed(names)}."
+    yield from doubt_findings(comparison.warnings)
 
 
 def _tables(comparison: Comparison) -> Iterator[Table]:
@@ -200,6 +202,7 @@ def _comparison_data(comparison: Comparison) -> dict[str, Any]:
         "settings": {key: {"a": a, "b": b} for key, (a, b) in comparison.settings.items()},
         "differences": [_difference_data(each) for each in comparison.differences],
         "levels": [{"level": each.level, **_difference_data(each)} for each in comparison.levels],
+        "warnings": [each.to_data() for each in comparison.warnings],
     }
 
 

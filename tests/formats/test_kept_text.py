@@ -1,6 +1,7 @@
 """Text that a reader or a writer once changed in silence, or failed on."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -57,3 +58,20 @@ def test_a_comma_in_a_whole_number_marks_thousands_unless_it_could_be_either():
 @pytest.mark.parametrize("date", ["1/31/2027", "31.01.27", "2027/1/31", "31/01/2027 00:00"])
 def test_a_date_that_a_spreadsheet_rewrote_gets_a_hint(date):
     assert "mean 2027-01-31?" in suggestion(date, ["2027-01-30", "2027-01-31", "2027-03-01"])
+
+
+@pytest.mark.parametrize(
+    ("keys", "used"),
+    [
+        ({"rules": {"score": {"win": 5}}}, "score.win"),
+        ({"board": ["CH.C._", *["......"] * 3]}, "gaps"),
+        ({"ranks": [100, 200]}, "ranks"),
+    ],
+)
+def test_what_is_new_is_written_as_version_2_and_must_say_so(kaligen, write, keys, used):
+    level = one_move_level("one") | keys
+    kaligen("pack", write("new.json", json.dumps(level)), "--out", "copy.json")
+    assert json.loads(Path("copy.json").read_bytes())["format"] == "kali-level/2"
+    kaligen("validate", "copy.json")
+    write("old.json", json.dumps({"format": "kali-level/1"} | level))
+    assert f"no {used}. Write kali-level/2" in kaligen("validate", "old.json", status=1).stdout

@@ -9,6 +9,7 @@ from kaligen.figures import FIGURES, RATES
 from kaligen.formats.rules import with_omitted
 from kaligen.formats.settings import Edits, edits_between
 from kaligen.measure.differences import independent_difference, paired_difference
+from kaligen.measure.doubts import Caveat, Reading, caveats
 from kaligen.measure.intervals import CONFIDENCE, Estimate, binomial_rate
 
 _COMPARED = ("win_rate", "timeout_rate", "mean_score", "mean_moves")
@@ -37,6 +38,21 @@ class Comparison:
     """Those of one name in both packs."""
     levels: Sequence[Difference]
     """The shared levels whose win rates differ, allowing for their number. The largest is first."""
+
+    @property
+    def warnings(self) -> list[Caveat]:
+        sides = {"A": self.first, "B": self.second}
+        return caveats(
+            Reading(
+                side.tallies[player],
+                player,
+                f"{letter} ({side.label})",
+                side.scope,
+                () if side.scope == "population" else side.level_names,
+            )
+            for letter, side in sides.items()
+            for player in self.players
+        )
 
 
 def compare(pair: Pair, players: Sequence[str]) -> Comparison:

@@ -1,6 +1,5 @@
 """The two things to compare: read from a stored run, or played now."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,7 +14,7 @@ from kaligen.generate.sources import Source, load_sources
 from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial, measure_all
 from kaligen.players import Player, load_players
-from kaligen.players.roster import BUILTIN_NAMES
+from kaligen.players.roster import is_builtin_player
 from kaligen.progress import Progress
 from kaligen.simulate.request import DEFAULT_PLAYERS, PURPOSE
 from kaligen.simulate.results import Run
@@ -130,15 +129,11 @@ def choose_players(pairs: Sequence[Pair], given: str | None) -> tuple[list[str],
     if not must_play:
         return names, []
     # A name in a stored run is data, so it never makes kaligen import a module or read a file.
-    if foreign := [name for name in names if not _is_built_in(name)]:
+    if foreign := [name for name in names if not is_builtin_player(name)]:
         raise InputError(
             f"the run's player {shown(foreign[0])} is not built in: say who plays with --players"
         )
     return names, load_players(names)
-
-
-def _is_built_in(name: str) -> bool:
-    return name in BUILTIN_NAMES or re.fullmatch(r"skill=[0-9.e-]+", name) is not None
 
 
 def _given_players(given: str, stored: Sequence[Side], must_play: bool) -> dict[str, Player | None]:

@@ -83,6 +83,7 @@ def _narrowed(
     changes = replace(
         changes,
         renamed={},
+        moved=[],
         players=[name for name in changes.players if name == matchup.player],
         code={part: versions for part, versions in changes.code.items() if part != unrelated},
     )

@@ -1,5 +1,6 @@
 """All that a source's figures depend on, and how it differs from what the baseline holds."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,6 +10,7 @@ from kaligen.engine.level import Level, Rules
 from kaligen.engine.seeds import Seed
 from kaligen.formats.baseline import LevelEntry, SourceEntry
 from kaligen.formats.level_data import content_hash
+from kaligen.formats.profile import RELEASED_NAMES, builtin_profile
 from kaligen.formats.rules import is_stored, rules_to_data, with_omitted
 from kaligen.formats.settings import Edits, edits_between, leaves
 from kaligen.generate.sources import Source
@@ -38,6 +40,14 @@ class SourceChanges:
     """The parts of kaligen that differ, each with its version then and now."""
     players: list[str] = field(default_factory=list)
     """Those whose weights, skill or module differ."""
+    moved: list[str] = field(default_factory=list)
+    """The fewest levels that, taken out, leave the others in the order that they had."""
+    released_as: str | None = None
+    """For a built-in profile that has changed: the name that gives the one in the baseline."""
+
+    @property
+    def alters_pack(self) -> bool:
+        return bool(self.added or self.removed or self.moved)
 
 
 def describe(source: Source, seed: Seed) -> SourceEntry:
@@ -108,3 +118,34 @@ def _compare_levels(then: SourceEntry, now: SourceEntry, changes: SourceChanges)
             changes.edited[name] = LevelEdit(earlier.layout != entry.layout, settings)
     kept = {*new, *changes.renamed.values()}
     changes.removed = [name for name in old if name not in kept]
+    places = {name: place for place, name in enumerate(old)}
+    earlier_places = {name: places.get(changes.renamed.get(name, name)) for name in new}
+    changes.moved = _moved({name: at for name, at in earlier_places.items() if at is not None})
+
+
+def _moved(places: Mapping[str, int]) -> list[str]:
+    """The names outside a longest run of rising places."""
+    ends: list[str] = []  # of the best run of each length
+    before: dict[str, str | None] = {}
+    for name, place in places.items():
+        length = bisect_left(ends, place, key=places.__getitem__)
+        before[name] = ends[length - 1] if length else None
+        ends[length : length + 1] = [name]
+    in_order, last = set(), ends[-1] if ends else None
+    while last is not None:
+        in_order.add(last)
+        last = before[last]
+    return [name for name in places if name not in in_order]
+
+
+def released_name(source: Source, then: SourceEntry) -> str | None:
+    """Such as `normal@1`, if the baseline holds the released profile that this one replaced."""
+    name = f"{source.name}@1"
+    if not (source.profile and name in RELEASED_NAMES):
+        return None
+    is_released = [
+        not edits_between(with_omitted(settings), with_omitted(builtin_profile(name).settings()))
+        for settings in (then.settings, source.profile.settings())
+    ]
+    is_current = source.profile.settings_hash == builtin_profile(source.name).settings_hash
+    return name if is_current and is_released == [True, False] else None

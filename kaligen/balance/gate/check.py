@@ -1,18 +1,21 @@
 """Holding a gate's sources to their baseline, their bands and their order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from kaligen.balance.gate.causes import Cause, find_causes
-from kaligen.balance.gate.changes import SourceChanges, changes_between, describe
-from kaligen.balance.gate.claims import Claim, ClaimResult, GateVerdict, Matchup
-from kaligen.balance.gate.faults import Inspection, inspect_files, replay_baseline, solve_added
+from kaligen.balance.gate.changes import SourceChanges, changes_between, describe, released_name
+from kaligen.balance.gate.claims import Claim, ClaimResult, GateVerdict, Matchup, Samples
+from kaligen.balance.gate.faults import Inspection, inspect_levels, inspect_pack_changes
 from kaligen.balance.gate.rounds import games_in, settle, verdict_of
 from kaligen.balance.gate.sampler import EngineSampler
 from kaligen.balance.gate.setup import Setup
+from kaligen.balance.gate.solutions import inspect_solutions, replay_baseline, solve_added
 from kaligen.balance.gate.stored import drift_claims, entries_for, read_baseline
+from kaligen.balance.gate.stored_figures import inspect_figures
 from kaligen.errors import InputError
 from kaligen.formats.baseline import Baseline, SourceEntry
+from kaligen.measure.doubts import Caveat, Reading, caveats
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 
@@ -47,6 +50,7 @@ class GateResult:
     """Empty unless the baseline was written."""
     dropped: Sequence[str] = ()
     """Sources that were in the baseline, and that the gate no longer has."""
+    warnings: Sequence[Caveat] = ()
 
     @property
     def verdict(self) -> GateVerdict:
@@ -69,27 +73,38 @@ def check_gate(setup: Setup, workers: Workers, progress: Progress = SILENT) -> G
     entries = entries_for(setup, baseline)
     changes = changes_since(entries, setup)
     claims = [*drift_claims(setup, entries, changes), *setup.claims]
-    if not claims and not setup.slots:
+    guards_packs = setup.gate.written.pack_changes == "fail" and setup.packs
+    if not (claims or setup.plans or guards_packs):
         raise InputError(
             "none of the levels is in the baseline, so the gate would check nothing. "
             f"Record them with: {setup.update_command()}"
         )
-    inspections = inspect_files(setup)
+    inspections = inspect_files(setup, workers, progress)
     for key, entry in entries.items():
         if entry.levels:
-            source = setup.sources[key]
-            _add(inspections, replay_baseline(key, source, entry, changes[key], workers, progress))
-            _add(inspections, solve_added(key, source, changes[key], workers, progress))
+            _add(inspections, replay_baseline(setup, key, entry, changes[key], workers, progress))
+            _add(inspections, solve_added(setup, key, changes[key], workers, progress))
+            if guards_packs:
+                inspections.append(inspect_pack_changes(key, changes[key]))
     result = judge(setup, claims, inspections, changes, workers, progress)
     result.dropped = [key for key in baseline.recorded if key not in setup.sources]
     return result
 
 
+def inspect_files(setup: Setup, workers: Workers, progress: Progress) -> list[Inspection]:
+    """The checks that need no baseline."""
+    found = [*inspect_levels(setup, workers), *inspect_solutions(setup)]
+    found += [inspect_figures(setup, key, workers, progress) for key in setup.packs]
+    return [each for each in found if each.checked]
+
+
 def changes_since(entries: Mapping[str, SourceEntry], setup: Setup) -> dict[str, SourceChanges]:
-    return {
-        key: changes_between(entry, describe(setup.sources[key], setup.seed), setup.players)
-        for key, entry in entries.items()
-    }
+    changes = {}
+    for key, entry in entries.items():
+        source = setup.sources[key]
+        changes[key] = changes_between(entry, describe(source, setup.seed), setup.players)
+        changes[key].released_as = released_name(source, entry)
+    return changes
 
 
 def judge(
@@ -106,7 +121,23 @@ def judge(
     causes = find_causes(
         (checked for checked in checks if checked.verdict == "fail"), changes, sampler
     )
-    return GateResult(setup, checks, inspections, games_in(samples), changes, causes)
+    result = GateResult(setup, checks, inspections, games_in(samples), changes, causes)
+    result.warnings = warnings_about(setup, samples)
+    return result
+
+
+def warnings_about(setup: Setup, samples: Samples) -> list[Caveat]:
+    """The gate sizes its own samples, and calls one that is too small inconclusive."""
+    found = caveats(_readings(setup, samples))
+    return [each for each in found if each.kind not in ("few games", "wide interval")]
+
+
+def _readings(setup: Setup, samples: Samples) -> Iterator[Reading]:
+    for (key, player), sample in samples.items():
+        source = setup.sources[key]
+        if player:
+            names = () if source.profile else source.names()
+            yield Reading(sample.tally, player, source.name, level_names=names)
 
 
 def _add(inspections: list[Inspection], new: Inspection) -> None:

@@ -1,207 +1,89 @@
-"""What can be wrong with a pack for certain, with no games to count."""
+"""What can be wrong with a pack for certain, whatever its figures."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from kaligen.balance.campaign.upkeep import pin_faults
 from kaligen.balance.gate.changes import SourceChanges
-from kaligen.balance.gate.sampler import find_wins
-from kaligen.balance.gate.setup import Setup
-from kaligen.engine.game import Game
+from kaligen.balance.gate.mending import rebuilding, remeasuring
+from kaligen.balance.gate.setup import BuiltCampaign, Setup
 from kaligen.engine.level import Level
-from kaligen.errors import InputError
-from kaligen.formats.baseline import SourceEntry
-from kaligen.formats.documents import folder_files, read_entries
-from kaligen.formats.kinds import kind_of
-from kaligen.formats.level_data import content_hash, is_stale
-from kaligen.formats.level_reading import load_levels
-from kaligen.formats.problems import fold, shown
-from kaligen.formats.quoting import shell_command
-from kaligen.formats.replay import Replay, read_replays, replay_from_data
-from kaligen.generate.sources import Source
-from kaligen.progress import Progress
+from kaligen.formats.level_data import is_stale
+from kaligen.formats.plan import load_plan
+from kaligen.solve.needs import unproved_needs
 from kaligen.workers import Workers
 
-BESIDE_A_PACK = ("solutions.jsonl", "replays.jsonl")
+Topic = Literal["measured", "solutions", "slots", "added", "stored", "pins", "needs", "pack"]
 
-Topic = Literal["measured", "solutions", "slots", "added"]
+
+class Fault(NamedTuple):
+    level: str | None
+    message: str
+    commands: tuple[str, ...] = ()
+    """Those that mend it, unless that takes the designer or a new baseline."""
+    is_of_baseline: bool = False
+    """Whether a new baseline accepts it."""
 
 
 @dataclass
 class Inspection:
-    """One thing checked on a pack, `checked` times. Each fault is a level's name and a sentence."""
+    """One thing checked on a pack, `checked` times."""
 
     source: str
     topic: Topic
     checked: int = 0
-    faults: list[tuple[str | None, str]] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
 
 
-def inspect_files(setup: Setup) -> list[Inspection]:
-    """The checks that need no baseline."""
-    packs = {key: source for key, source in setup.sources.items() if not source.profile}
-    found = [_measured(key, source) for key, source in packs.items()]
-    found += [_slots(key, len(packs[key]), slots) for key, slots in setup.slots.items()]
-    found += _solution_files(setup, packs)
-    return [each for each in found if each.checked]
+def inspect_levels(setup: Setup, workers: Workers) -> Iterator[Inspection]:
+    for key in setup.packs:
+        yield _measured(setup, key)
+        yield _needs(setup, key, workers)
+        if key in setup.plans:
+            yield _slots(setup, key)
+        if key in setup.campaigns:
+            yield _pins(key, setup.campaigns[key])
 
 
-def _measured(key: str, source: Source) -> Inspection:
-    levels = [level for level in source if "content" in (level.measured or ())]
-    inspection = Inspection(key, "measured", len(levels))
-    if stale := [level.name for level in levels if is_stale(level)]:
-        files = _files_of(source)
-        for name in stale:
-            mend = ["kaligen", "pack", files[name], "--remeasure", "--out", files[name], "--force"]
-            message = "its measured figures are stale: it has changed since they were taken."
-            inspection.faults.append((name, f"{message} Run: {shell_command(mend)}"))
-    return inspection
+def to_remeasure(setup: Setup, key: str, wrong: Sequence[tuple[Level, str]]) -> list[Fault]:
+    """A fault for each of these levels, with what is wrong with its figures."""
+    commands = remeasuring(setup, key, [level for level, _ in wrong])
+    return [Fault(level.name, message, (commands[level.name],)) for level, message in wrong]
 
 
-def _files_of(source: Source) -> dict[str, Path | None]:
-    """By each level's name, the file that holds it."""
-    files: dict[str, Path | None] = dict.fromkeys(source.names(), source.path)
-    for file in folder_files(source.path) if source.path and source.path.is_dir() else ():
-        with suppress(InputError):  # a file of another kind
-            files |= {level.name: file for level in load_levels(file)}
-    return files
+def _measured(setup: Setup, key: str) -> Inspection:
+    levels = [level for level in setup.sources[key] if "content" in (level.measured or ())]
+    message = "its measured figures are stale: it has changed since they were taken."
+    stale = [(level, message) for level in levels if is_stale(level)]
+    return Inspection(key, "measured", len(levels), to_remeasure(setup, key, stale))
 
 
-def _slots(key: str, levels: int, slots: int) -> Inspection:
+def _needs(setup: Setup, key: str, workers: Workers) -> Inspection:
+    levels = [level for level in setup.sources[key] if level.needs]
+    faults = [
+        Fault(level.name, f"{problem}.")
+        for level, problems in zip(levels, workers.map(unproved_needs, levels), strict=True)
+        for problem in problems
+    ]
+    return Inspection(key, "needs", len(levels), faults)
+
+
+def _slots(setup: Setup, key: str) -> Inspection:
+    levels, slots = len(setup.sources[key]), len(setup.plans[key].plan.slots)
     message = f"its plan has {slots:,} slots, but the number of its levels is {levels:,}."
-    return Inspection(key, "slots", 1, [] if levels == slots else [(None, message)])
+    fault = Fault(None, message, rebuilding(setup, key, "--force"))
+    return Inspection(key, "slots", 1, [] if levels == slots else [fault])
 
 
-def _own_solutions(key: str, source: Source) -> Inspection:
-    """Those under `measured`. A stale level is reported once, as stale."""
-    inspection = Inspection(key, "solutions")
-    for level in source:
-        actions = (level.measured or {}).get("solution")
-        if isinstance(actions, str) and not is_stale(level):
-            inspection.checked += 1
-            if problem := _no_win(level, level.seed, actions.split()):
-                inspection.faults.append((level.name, f"its measured solution {problem}."))
-    return inspection
+def _pins(key: str, campaign: BuiltCampaign) -> Inspection:
+    faults = [Fault(*found) for found in pin_faults(*campaign)]
+    return Inspection(key, "pins", len(load_plan(campaign.plan).pins), faults)
 
 
-def _solution_files(setup: Setup, packs: Mapping[str, Source]) -> Iterator[Inspection]:
-    named = [setup.gate.locate(name) for name in setup.gate.written.solutions or ()]
-    wins = {path: _wins_in(path) for path in named}
-    unused = set(named)
-    for key, source in packs.items():
-        inspection = _own_solutions(key, source)
-        levels = {level.name: level for level in source}
-        for path in {path.resolve(): path for path in (*_beside(source), *named)}.values():
-            for replay in wins[path] if path in named else _wins_in(path):
-                level = levels.get(replay.level.name)
-                # A file that the gate does not name may belong to another pack with the same level
-                # names, so its replays count only where the seed matches too.
-                if level and (path in named or level.seed == replay.level.seed):
-                    unused.discard(path)
-                    inspection.checked += 1
-                    if problem := _replay_problem(level, replay):
-                        inspection.faults.append((level.name, f"its solution in {path} {problem}."))
-        yield inspection
-    for index, path in enumerate(named):
-        if path in unused:
-            message = f"{path} has no winning replay of any of the gate's levels"
-            raise setup.gate.error(("solutions", index), message)
-
-
-def _beside(source: Source) -> list[Path]:
-    if source.path is None:
-        return []
-    folder = source.path if source.path.is_dir() else source.path.parent
-    paths = (folder / name for name in BESIDE_A_PACK)
-    return [path for path in paths if path.is_file() and path != source.path]
-
-
-def _wins_in(path: Path) -> list[Replay]:
-    """From plain replays, or from the solver's verdicts, each of which may hold one."""
-    replays = _solver_replays(path) if kind_of(path) == "solution" else read_replays(path)
-    return [each for each in replays if (each.result or {}).get("status", "won") == "won"]
-
-
-def _solver_replays(path: Path) -> Iterator[Replay]:
-    for document in read_entries(path):
-        if not isinstance(document.data, dict):
-            raise document.error((), f"found {shown(document.data)}; allowed: a solver's verdict")
-        if data := {fold(key): value for key, value in document.data.items()}.get("replay"):
-            try:
-                yield replay_from_data(data)
-            except InputError as error:
-                raise document.error(("replay",), str(error)) from None
-
-
-def _replay_problem(level: Level, replay: Replay) -> str | None:
-    if problem := _no_win(level, replay.seed, replay.moves):
-        return problem
-    stored = (replay.result or {}).get("score")
-    if stored is not None and content_hash(level) == content_hash(replay.level):
-        score = _played(level, replay.seed, replay.moves).score
-        return None if score == stored else f"now scores {score:,}, not {stored:,}"
-    return None
-
-
-def _played(level: Level, seed: int, actions: Sequence[str]) -> Game:
-    game = Game(level, seed)
-    for number, action in enumerate(actions, 1):
-        try:
-            game.play(action)
-        except InputError as error:
-            raise InputError(f"action {number}: {error}") from None
-    return game
-
-
-def _no_win(level: Level, seed: int, actions: Sequence[str]) -> str | None:
-    try:
-        status = _played(level, seed, actions).status
-    except InputError as error:
-        return f"no longer wins ({error})"
-    return None if status == "won" else f"no longer wins (the game is {status} at its end)"
-
-
-def replay_baseline(
-    key: str,
-    source: Source,
-    entry: SourceEntry,
-    changes: SourceChanges,
-    workers: Workers,
-    progress: Progress,
-) -> Inspection:
-    """The baseline's solutions must still win. An edited level may have another win instead."""
-    inspection, edited = Inspection(key, "solutions"), []
-    for level in source:
-        earlier = (entry.levels or {}).get(changes.renamed.get(level.name, level.name))
-        if not earlier or not earlier.solution:
-            continue
-        inspection.checked += 1
-        if problem := _no_win(level, level.seed, earlier.solution.split()):
-            if level.name in changes.edited:
-                edited.append(level)
-            else:
-                message = f"its solution in the baseline {problem}, though the level is the same"
-                inspection.faults.append((level.name, f"{message}. The engine changed."))
-    progress.start("Solving edited levels", len(edited))
-    for solution in find_wins(edited, workers, progress):
-        if solution.verdict != "solved":
-            message = "it was edited, its solution no longer wins, and the solver finds no other"
-            inspection.faults.append((solution.name, f"{message} ({solution.reason})."))
-    return inspection
-
-
-def solve_added(
-    key: str, source: Source, changes: SourceChanges, workers: Workers, progress: Progress
-) -> Inspection:
-    """A new level has no figures to be held to, and one among many hardly moves its pack's."""
-    names = set(changes.added)
-    added = [level for level in source if level.name in names]
-    inspection = Inspection(key, "added", len(added))
-    progress.start("Solving new levels", len(added))
-    for solution in find_wins(added, workers, progress):
-        if solution.verdict != "solved":
-            message = f"it is new, and the solver finds no win ({solution.reason})."
-            inspection.faults.append((solution.name, message))
-    return inspection
+def inspect_pack_changes(key: str, changes: SourceChanges) -> Inspection:
+    """For a gate with `pack_changes: fail`."""
+    kinds = {"added": changes.added, "removed": changes.removed, "moved": changes.moved}
+    counts = ", ".join(f"{len(names):,} {kind}" for kind, names in kinds.items() if names)
+    message = f"its levels are not those of the baseline ({counts}), and pack_changes is fail."
+    return Inspection(key, "pack", 1, [Fault(None, message, is_of_baseline=True)] if counts else [])

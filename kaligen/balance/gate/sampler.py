@@ -101,10 +101,13 @@ class EngineSampler:
 
 
 def worst_cases(source: Source) -> dict[str, Floats]:
-    """By column and level, what a game that runs to the move limit could come to."""
+    """By column and level, what a rare game, such as a timeout, could come to."""
     rules = [source.profile.rules()] if source.profile else [each.rules for each in source]
     moves = np.array([min(each.max_moves, _LONGEST_UNSEEN_GAME) for each in rules], np.float64)
-    points = moves * [max(each.move_cost, each.group4) for each in rules]
+    points = moves * [max(each.move_cost, each.group4, each.link) for each in rules]
+    bonus = np.array([each.win + each.spare_move * each.max_moves for each in rules], np.float64)
+    lowest = -moves * [each.move_cost for each in rules]
     # An event is taken to happen once a move at most.
     cases = {column.name: points if column.sign else moves for column in COLUMNS}
-    return cases | {"score": -moves * [each.move_cost for each in rules]}
+    # Where a win brings a bonus, a rare win moves the mean score as a rare timeout does.
+    return cases | {"win_bonus": bonus, "score": np.stack([lowest, lowest + bonus], axis=1)}

@@ -2,20 +2,24 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
+from kaligen.balance.campaign.upkeep import campaign_folder, find_plan
 from kaligen.balance.gate.claims import Claim, Matchup
 from kaligen.engine.checks import KeyPath
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.figures import FIGURES, SOLVED
 from kaligen.formats.gate import Expectation, Gate, Order
-from kaligen.formats.plan import load_plan
+from kaligen.formats.plan import Plan, load_plan
 from kaligen.formats.problems import shown, suggestion
 from kaligen.formats.profile import is_builtin
 from kaligen.formats.quoting import shell_command
+from kaligen.formats.text import name_from, tidy_path
 from kaligen.formats.values import Span
 from kaligen.generate.sources import Source, load_sources
 from kaligen.players import Player, load_player
@@ -23,6 +27,16 @@ from kaligen.progress import SILENT, Progress
 
 # A baseline lists every stored level. With more, it would be too large for our JSON reader.
 MAX_STORED_LEVELS = 20_000
+
+
+class NamedPlan(NamedTuple):
+    path: Path
+    plan: Plan
+
+
+class BuiltCampaign(NamedTuple):
+    plan: Path
+    folder: Path
 
 
 @dataclass
@@ -37,8 +51,23 @@ class Setup:
     """The players who are held to the baseline."""
     claims: list[Claim] = field(default_factory=list)
     """Those that need no baseline."""
-    slots: dict[str, int] = field(default_factory=dict)
-    """How many levels a pack's plan asks for."""
+    plans: dict[str, NamedPlan] = field(default_factory=dict)
+    """By the key of the pack that is held to each."""
+
+    @property
+    def packs(self) -> dict[str, Source]:
+        return {key: source for key, source in self.sources.items() if not source.profile}
+
+    @cached_property
+    def campaigns(self) -> dict[str, BuiltCampaign]:
+        """The packs that are campaigns, and whose plan the gate names or can find."""
+        found = {}
+        for key, source in self.sources.items():
+            if folder := folder_of_campaign(source):
+                named = self.plans.get(key)
+                if plan := named.path if named else find_plan(folder, self.gate.path.parent):
+                    found[key] = BuiltCampaign(tidy_path(plan), folder)
+        return found
 
     @property
     def columns(self) -> list[str]:
@@ -49,7 +78,8 @@ class Setup:
 
     def needs_baseline(self, key: str) -> bool:
         is_pack = self.sources[key].profile is None
-        return bool(self.gate.tolerances or (is_pack and self.gate.level_tolerances))
+        of_a_pack = self.gate.level_tolerances or self.gate.written.pack_changes == "fail"
+        return bool(self.gate.tolerances or (is_pack and of_a_pack))
 
     def drift_matchups(self, key: str) -> list[Matchup]:
         solver = [None] if SOLVED in self.gate.tolerances else []
@@ -62,7 +92,8 @@ class Setup:
             return wanted
         paths = {self.gate.locate(spec).resolve(), Path(spec).resolve()}
         for key, source in self.sources.items():
-            if source.name == spec or (source.path and source.path.resolve() in paths):
+            names = (source.name, source.path and name_from(source.path))
+            if spec in names or (source.path and source.path.resolve() in paths):
                 return key
         hint = suggestion(spec, self.sources)
         raise InputError(
@@ -86,13 +117,17 @@ def set_up(gate: Gate, seed: Seed | None = None, progress: Progress = SILENT) ->
         setup.claims += _expected(setup, expectation, ("expect", index))
     if gate.written.ordered:
         setup.claims += _ordered(setup, gate.written.ordered)
-    if not (setup.claims or setup.slots or any(map(setup.needs_baseline, setup.sources))):
+    if not (setup.claims or setup.plans or any(map(setup.needs_baseline, setup.sources))):
         raise gate.error(
             ("tolerance",),
             "the gate would check nothing. Give a figure a tolerance, such as "
             "{win_rate: 0.03}, or add expect or ordered",
         )
     return setup
+
+
+def folder_of_campaign(source: Source) -> Path | None:
+    return None if source.profile or not source.path else campaign_folder(source.path)
 
 
 def _key(spec: str) -> str:
@@ -108,6 +143,11 @@ def _sources(gate: Gate, progress: Progress) -> dict[str, Source]:
     for source in load_sources(gate.written.sources, base=gate.path.parent, warn=progress.warn):
         if sources.setdefault(_key(source.spec), source) is not source:
             raise gate.error(("sources",), f"{shown(source.spec)} is given twice")
+    for key, source in sources.items():
+        # Every campaign's pack is levels.jsonl, so it goes by its folder.
+        folder = folder_of_campaign(source)
+        if folder and all(folder.resolve().name != other.name for other in sources.values()):
+            sources[key] = replace(source, name=folder.resolve().name)
     stored = sum(len(source) for source in sources.values() if not source.profile)
     if stored > MAX_STORED_LEVELS:
         raise gate.error(
@@ -152,7 +192,7 @@ def _curve(setup: Setup, key: str, name: str, player: str | None, place: KeyPath
     if source.profile:
         raise setup.gate.error(place, f"{shown(key)} is a profile; only a pack follows a curve")
     matchup = Matchup(key, player or _enlist(setup, plan.player, place, plan.folder))
-    setup.slots[key] = len(plan.slots)
+    setup.plans[key] = NamedPlan(setup.gate.locate(name), plan)
     if len(source) != len(plan.slots):
         return []  # a level's place no longer says which slot it fills
     return [
@@ -163,8 +203,7 @@ def _curve(setup: Setup, key: str, name: str, player: str | None, place: KeyPath
             allowed=plan.band(slot),
             level=slot - 1,
         )
-        for slot in plan.slots
-        if slot not in plan.pins
+        for slot in plan.curve_slots
     ]
 
 

@@ -4,9 +4,15 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from kaligen.balance.gate.changes import SourceChanges, describe
-from kaligen.balance.gate.check import Accepted, GateResult, changes_since, judge
+from kaligen.balance.gate.check import (
+    Accepted,
+    GateResult,
+    changes_since,
+    inspect_files,
+    judge,
+    warnings_about,
+)
 from kaligen.balance.gate.claims import Matchup, Samples
-from kaligen.balance.gate.faults import inspect_files
 from kaligen.balance.gate.recording import LEAST_LIMIT, TooFineError, record
 from kaligen.balance.gate.sampler import EngineSampler, find_wins
 from kaligen.balance.gate.setup import Setup
@@ -55,11 +61,13 @@ def update_baseline(
         if key in earlier and (earlier[key].levels is None) == bool(setup.sources[key].profile)
     }
     changes = changes_since(comparable, setup)
-    result = judge(setup, setup.claims, inspect_files(setup), changes, workers, progress)
+    inspections = inspect_files(setup, workers, progress)
+    result = judge(setup, setup.claims, inspections, changes, workers, progress)
     result.updating = True
     if result.verdict != "pass":
         return result
     samples = _play(setup, keys, workers, progress)
+    result.warnings = warnings_about(setup, samples) or result.warnings
     new = {key: _entry(setup, key, samples, workers, progress) for key in keys}
     kept = earlier | new
     order = [*setup.sources, *(earlier if only else ())]

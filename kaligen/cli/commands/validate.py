@@ -17,18 +17,19 @@ def command(flags: Flags, files: tuple[str, ...]) -> None:
     """Check any of kaligen's files, and list every problem.
 
     A folder stands for the files in it. Exits 2 if a file cannot be used, and 1 if all can but a
-    level's measured figures are stale or a replay's stored result is wrong.
+    claim is wrong: measured figures are stale, a level's needs cannot be proved, or a replay's
+    stored result differs.
 
     \b
     Example:
       kaligen validate workshop.yaml levels/workshop
     """
-    from kaligen.cli.file_checks import CHECKS
+    from kaligen.cli.file_checks import CHECKS, check_needs
     from kaligen.formats.validation import validate
 
     results = []
     for name in files:
-        for result in validate(name, CHECKS):
+        for result in validate(name, CHECKS, check_needs):
             results.append(result)
             if not flags.as_json:
                 _print(result)

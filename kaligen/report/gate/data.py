@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from kaligen.balance.gate.advice import mending_commands
 from kaligen.balance.gate.causes import Cause
 from kaligen.balance.gate.changes import SourceChanges
 from kaligen.balance.gate.check import Accepted, GateResult
@@ -30,11 +31,11 @@ def gate_data(result: GateResult) -> dict[str, Any]:
             {
                 "check": each.topic,
                 "source": result.source_name(each.source),
-                "level": level,
+                "level": fault.level,
                 "message": text,
             }
             for each in result.inspections
-            for (level, _), text in zip(
+            for fault, text in zip(
                 each.faults, sentences.fault_sentences(result, each), strict=True
             )
         ],
@@ -45,6 +46,9 @@ def gate_data(result: GateResult) -> dict[str, Any]:
         },
         "dropped": list(result.dropped),
         "accepted": [_accepted(result, each) for each in result.accepted],
+        "advice": [*sentences.advice(result)],
+        "commands": mending_commands(result),
+        "warnings": [each.to_data() for each in result.warnings],
     }
 
 
@@ -104,6 +108,7 @@ def _changes(changes: SourceChanges) -> dict[str, Any]:
         },
         "code": list(changes.code),
         "players": changes.players,
+        "moved": changes.moved,
     }
 
 

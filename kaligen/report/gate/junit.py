@@ -22,6 +22,10 @@ _CHECKS = {
     "solutions": "stored solutions win",
     "slots": "a level for each slot of the plan",
     "added": "new levels can be won",
+    "stored": "the games bear out stored figures",
+    "pins": "pinned files are in the pack",
+    "needs": "levels need their mechanics",
+    "pack": "the same levels, in the same order",
 }
 _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 

@@ -218,10 +218,38 @@ def change_lines(changes: SourceChanges) -> Iterator[tuple[str | None, str]]:
         yield None, _edit_text(key, *values)
     yield from ((name, f"added {name}") for name in changes.added)
     yield from ((name, f"removed {name}") for name in changes.removed)
+    if changes.moved:
+        yield None, f"reordered: {listed(changes.moved, _MOST_NAMED)} moved"
     yield from ((name, f"renamed {old} to {name}") for name, old in changes.renamed.items())
     for name, edit in changes.edited.items():
         what = ["its board, targets or seed"] * edit.redrawn + [edits_text(edit.settings)]
         yield name, f"edited {name} ({', '.join(filter(None, what))})"
+
+
+def advice(result: GateResult) -> Iterator[str]:
+    """What the designer must decide, which no command can."""
+    gate = result.setup.gate
+    for key, changes in result.changes.items():
+        if changes.released_as and not result.accepted:
+            yield (
+                f"The built-in profile {result.source_name(key)} scores differently since the "
+                f"baseline. To keep the earlier one, write {changes.released_as} for it in "
+                f"{gate.path}, and record the baseline again."
+            )
+    failed = {each.claim.kind for each in result.checks if each.verdict == "fail"}
+    if failed & {"expect", "ordered", "funnel"}:
+        yield (
+            "No baseline can accept a figure outside its band, or sources out of order. First "
+            f"undo the change, or edit `expect` or `ordered` in {gate.path}."
+        )
+    if "curve" in failed:
+        yield "A level off its curve is replaced by --redo. To keep it, pin it or edit the plan."
+    is_unguarded = "pack_changes" not in gate.written.model_fields_set and not result.updating
+    if is_unguarded and any(changes.alters_pack for changes in result.changes.values()):
+        yield (
+            "Levels that are added, removed or reordered are only listed. To fail on them, add "
+            f"`pack_changes: fail` to {gate.path}."
+        )
 
 
 def code_lines(result: GateResult) -> list[str]:
@@ -232,8 +260,9 @@ def code_lines(result: GateResult) -> list[str]:
 def fault_sentences(result: GateResult, inspection: Inspection) -> list[str]:
     source = result.source_name(inspection.source)
     return [
-        f"{source}, level {level}: {message}" if level else f"{source}: {message}"
-        for level, message in inspection.faults
+        f"{source}{f', level {each.level}' if each.level else ''}: {each.message}"
+        + (f" Run: {' && '.join(each.commands)}" if each.commands else "")
+        for each in inspection.faults
     ]
 
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from kaligen.balance.gate.advice import mending_commands
 from kaligen.balance.gate.check import Accepted, GateResult
 from kaligen.balance.gate.claims import ClaimResult, GateVerdict, Matchup
 from kaligen.figures import FIGURES, RATES
@@ -22,6 +23,7 @@ from kaligen.report.document import (
     Table,
     Tone,
 )
+from kaligen.report.doubts import doubt_findings
 from kaligen.report.gate import sentences
 from kaligen.report.gate.sentences import subject
 from kaligen.report.wording import counted
@@ -90,6 +92,7 @@ def _problems(result: GateResult) -> Iterator[Finding]:
         yield from (Finding(text) for text in texts[:MOST_FINDINGS])
         if len(texts) > MOST_FINDINGS:
             yield Finding(f"And {len(texts) - MOST_FINDINGS:,} more, which --json lists.")
+    yield from doubt_findings(result.warnings)
 
 
 def _tables(result: GateResult) -> Iterator[Table]:
@@ -178,18 +181,19 @@ def _notes(result: GateResult) -> Iterator[str | Code]:
         checked.verdict == "inconclusive" for checked in result.checks
     ):
         yield "Figures near a limit were left unsettled, since the verdict was already clear."
+    yield from sentences.advice(result)
+    if commands := mending_commands(result):
+        how = "with" if len(commands) == 1 else "with these, in order"
+        yield from (f"If the change is meant, accept it {how}:", Code("\n".join(commands)))
     if result.updating:
         return
-    drifts = [checked for checked in result.checks if checked.claim.kind == "drift"]
+    drifts = [checked.claim for checked in result.checks if checked.claim.kind == "drift"]
     wanted = {
-        "If the change is meant, accept it with:": [
-            checked.claim.matchup.source for checked in drifts if checked.verdict == "fail"
-        ],
         "The baseline's standard error is over a sixth of a tolerance. Record it again with:": [
-            checked.claim.matchup.source for checked in drifts if checked.claim.is_coarse
+            claim.matchup.source for claim in drifts if claim.is_coarse
         ],
         "A new level has no figures of its own to be held to, until they are recorded with:": [
-            key for key, changes in result.changes.items() if changes.added
+            key for key, changes in result.changes.items() if changes.added and not commands
         ],
     }
     for advice, keys in wanted.items():

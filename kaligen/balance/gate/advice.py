@@ -1,0 +1,44 @@
+"""The commands that take a gate from its verdict to a pass, in the order in which to run them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from kaligen.balance.gate.check import GateResult
+from kaligen.balance.gate.mending import rebuilding
+
+_ORDER = ("pack", "campaign", "solve")
+
+
+def mending_commands(result: GateResult) -> list[str]:
+    """They accept the files as they are now. A band or an order is for the designer to settle."""
+    setup, faults = result.setup, [(it, fault) for it in result.inspections for fault in it.faults]
+    mending = {command: each.source for each, fault in faults for command in fault.commands}
+    # A level that can no longer be won must be replaced before the others can be measured.
+    sources = dict(_replacing(result)) | mending
+    # A pack is mended first, then a campaign, and solutions are of the levels as they end up.
+    commands = sorted(sources, key=lambda command: _ORDER.index(command.split()[1]))
+    changed = {
+        *(key for command, key in sources.items() if command.split()[1] == "campaign"),
+        *(each.source for each, fault in faults if fault.is_of_baseline),
+        *(
+            checked.claim.matchup.source
+            for checked in result.checks
+            if checked.claim.kind == "drift" and checked.verdict == "fail"
+        ),
+    }
+    keys = [key for key in setup.sources if key in changed and setup.needs_baseline(key)]
+    if result.updating:
+        return commands and [*commands, setup.update_command()]
+    return [*commands, setup.update_command(*keys)] if keys else commands
+
+
+def _replacing(result: GateResult) -> Iterator[tuple[str, str]]:
+    """For each campaign, the command that replaces its levels off the curve, and its key."""
+    off_curve = defaultdict(list)
+    for checked in result.checks:
+        claim = checked.claim
+        if claim.kind == "curve" and checked.verdict == result.verdict != "pass":
+            off_curve[claim.matchup.source].append(str((claim.level or 0) + 1))
+    for key, slots in off_curve.items():
+        for command in rebuilding(result.setup, key, "--redo", ",".join(slots)):
+            yield command, key
