@@ -7,7 +7,7 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from kaligen.formats.kinds import kinds
 from kaligen.formats.model import IGNORED_KEYS, Model
-from kaligen.formats.values import Span
+from kaligen.formats.settings import as_data
 
 
 class _Generator(GenerateJsonSchema):
@@ -21,7 +21,7 @@ class _Generator(GenerateJsonSchema):
     def encode_default(self, dft: Any) -> Any:
         if isinstance(dft, Model):
             return {name: self.encode_default(value) for name, value in dft if value is not None}
-        return super().encode_default(dft.as_data() if isinstance(dft, Span) else dft)
+        return super().encode_default(as_data(dft))
 
     def model_schema(self, schema: Any) -> dict[str, Any]:
         result = super().model_schema(schema)

@@ -10,7 +10,8 @@ from kaligen.engine.level import Level
 from kaligen.errors import InputError
 from kaligen.formats.attempts import read_attempts
 from kaligen.formats.documents import LINES_SUFFIXES, folder_files, read_document, read_documents
-from kaligen.formats.kinds import document_kind, kinds, read_model
+from kaligen.formats.kinds import document_kind, kind_of, kinds, read_model
+from kaligen.formats.layout import load_layout
 from kaligen.formats.level_reading import LevelNames, read_levels
 from kaligen.formats.limits import MAX_PROBLEMS
 from kaligen.formats.model import check_format
@@ -100,6 +101,8 @@ def _check(
 def _loader(kind: str) -> Callable[[Path], object]:
     if known := kinds().get(kind):
         return known.load or partial(read_model, model=known.model)
+    if kind == "layout":
+        return load_layout
     return read_attempts if kind == "table" else partial(_check_report, kind=kind)
 
 
@@ -107,6 +110,8 @@ def _kind(path: Path) -> str:
     suffix = path.suffix.lower()
     if suffix in (".csv", ".tsv", ".parquet"):
         return "table"
+    if suffix == ".txt" and kind_of(path) is None:
+        return "layout"
     likely = "level" if suffix in LINES_SUFFIXES else "profile"
     broken: list[FileProblem] = []  # a pack's first lines may be the broken ones
     documents = islice(read_documents(path, broken), 10)
