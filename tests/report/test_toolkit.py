@@ -11,6 +11,7 @@ from kaligen.cli.flags import Flags
 from kaligen.errors import InputError
 from kaligen.formats.problems import printable
 from kaligen.report import images, plots
+from kaligen.report.document import Mention
 from kaligen.report.document import Bullets, Code, Finding, Plot, Report, Section, Table
 from kaligen.report.files import report_files
 from kaligen.report.markdown import escape, markdown
@@ -149,3 +150,15 @@ print(*run_report_files(run, plots=False), len([*run_summary(run, pathlib.Path("
 print({"matplotlib", "pandas", "jinja2"} & set(sys.modules))
 """
     assert run_python("-c", script, cwd=tmp_path).stdout == "report.md True\nset()\n"
+
+
+def test_a_mention_takes_a_whole_name_and_never_a_figure():
+    one, ten = Mention("1", 0, 0), Mention("1-0", 0, 1)
+    finding = Finding("1 level in 1,200 (1%) is 1-0, after 1.", mentions=[one, ten])
+    assert finding.parts() == ["1 level in 1,200 (1%) is ", ten, ", after ", one, "."]
+
+
+def test_the_column_that_names_the_rows_is_the_one_kept_in_sight():
+    rows = [["1", "hardest", "boss", "5%"], ["2", "hardest", "cave", "9%"]]
+    assert Table(["#", "Among", "Level", "Won"], rows).name_column() == 2
+    assert Table(["Key", "Value"], [["theme", "tailoring"]]).name_column() is None

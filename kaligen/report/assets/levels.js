@@ -208,7 +208,7 @@
         ...ranks.map((_, rank) => percent(level.detail.earned[player][rank] / data.games)),
       ];
       const rate = cell("number", `${percent(each.won / data.games)} (${range(each)})`, bar(each, colour));
-      return make("tr", {}, cell("row-name", dot(colour), name), rate, ...texts.map((text) => cell("number", text)));
+      return make("tr", {}, cell(name.length > 24 ? "row-name long" : "row-name", dot(colour), name), rate, ...texts.map((text) => cell("number", text)));
     });
     const figures = byId("level-figures");
     figures.tHead.replaceChildren(make("tr", {}, make("th", { className: "row-name" }, "Player"), ...headings));

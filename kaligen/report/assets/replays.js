@@ -20,5 +20,9 @@ document.querySelectorAll(".replays").forEach((card, number) => {
   open(kept.get() in games ? kept.get() : 0);
   if (document.querySelector("main .card, main .findings") === card) {
     viewer.node.focus({ preventScroll: true, focusVisible: false });
+    // Left and right have no other use after a click beside the viewer.
+    document.body.addEventListener("keydown", (event) => {
+      if (event.target === document.body && /^Arrow(Left|Right)$/.test(event.key)) viewer.onKey(event);
+    });
   }
 });
