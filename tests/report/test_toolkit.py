@@ -11,8 +11,7 @@ from kaligen.cli.flags import Flags
 from kaligen.errors import InputError
 from kaligen.formats.problems import printable
 from kaligen.report import images, plots
-from kaligen.report.document import Mention
-from kaligen.report.document import Bullets, Code, Finding, Plot, Report, Section, Table
+from kaligen.report.document import Bullets, Code, Finding, Mention, Plot, Report, Section, Table
 from kaligen.report.files import report_files
 from kaligen.report.markdown import escape, markdown
 from kaligen.report.page import page, script_json
