@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from kaligen.balance.criteria import Criteria
     from kaligen.generate.repeats import Repeats
     from kaligen.generate.sources import ProfileSource
-    from kaligen.store.output import Destination
+    from kaligen.store.levels import LevelsPlace
 
 
 @click.command()
@@ -152,7 +152,7 @@ def _check_flags(
 
 
 def _put_unfiltered(
-    place: "Destination", source: "ProfileSource", distinct: bool, repeats: "Repeats"
+    place: "LevelsPlace", source: "ProfileSource", distinct: bool, repeats: "Repeats"
 ) -> dict[str, Any]:
     """Levels are written as they come, since there may be a million."""
     from kaligen.store.levels import put_levels
