@@ -204,6 +204,14 @@ def test_targets_that_do_not_touch_may_share_a_number(drawn):
     assert level.targets == LEVEL.targets[1:]
 
 
+def test_a_tile_means_what_its_property_says(drawn, refusal):
+    (meaning,) = drawn["tilesets"][0]["tiles"][2]["properties"]
+    meaning["value"] = " Knot  P"
+    assert load_levels(saved(drawn))[0].board[0] == "_pHSPE_"
+    meaning["value"] = "saw"
+    assert 'its kali property is "saw"' in refusal(load_levels, saved(drawn))
+
+
 def prop(name, value):
     def change(data):
         data["properties"] = [each for each in data["properties"] if each["name"] != name]

@@ -61,7 +61,7 @@ class MapFile:
     @cached_property
     def properties(self) -> dict[str, Any]:
         with _sound(self.path, "the map's properties"):
-            return _properties(self.root)
+            return {str(name): value for name, value in _properties(self.root).items()}
 
     def tiles(self, name: str) -> dict[Place, int]:
         """The number of each tile of that layer, shown or hidden, and in whichever group."""

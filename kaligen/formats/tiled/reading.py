@@ -8,11 +8,11 @@ from typing import Any
 from kaligen.engine.level import EMPTY, GAP, MAX_SIDE, TARGET_SIZES, Target
 from kaligen.engine.notation import Place, square_name
 from kaligen.formats.limits import MAX_PROBLEMS
-from kaligen.formats.problems import FileError, FileProblem, file_error
+from kaligen.formats.problems import FileError, FileProblem, file_error, shown
 from kaligen.formats.tiled import LAYERS, PIECES, TABLE, TARGETS
 from kaligen.formats.tiled.maps import MapFile
 from kaligen.formats.tiled.properties import PADDED, level_keys
-from kaligen.formats.tiled.tiles import BY_MEANING, MEANING, Tile
+from kaligen.formats.tiled.tiles import MEANING, Tile, tile_meant
 
 
 def level_data(path: Path) -> dict[str, Any]:
@@ -53,8 +53,8 @@ def drawing(file: MapFile) -> tuple[list[str], list[dict[str, Any]]]:
         [
             (layer, place, f"a stray tile: {why}")
             for layer, tiles in found.items()
-            for place, tile in sorted(tiles.items())
-            if (why := _stray(tile, layer, place in found[TABLE]))
+            for place in sorted(tiles)
+            if (why := _stray(file.meaning(numbers[layer][place]), layer, place in found[TABLE]))
         ]
     )
     if max(height, width) > MAX_SIDE:
@@ -75,8 +75,8 @@ def drawing(file: MapFile) -> tuple[list[str], list[dict[str, Any]]]:
 
 
 def _tiles(file: MapFile, numbers: Mapping[Place, int]) -> dict[Place, Tile | None]:
-    meanings = {each: " ".join(str(file.meaning(each)).split()) for each in set(numbers.values())}
-    return {place: BY_MEANING.get(meanings[number]) for place, number in numbers.items()}
+    tiles = {number: tile_meant(file.meaning(number)) for number in set(numbers.values())}
+    return {place: tiles[number] for place, number in numbers.items()}
 
 
 def _bounds(places: set[Place], whole: Place = (0, 0)) -> tuple[Place, Place]:
@@ -95,9 +95,12 @@ def _named(on_map: Place, on_board: Place) -> str:
     return f"square {square_name(*on_board)} ({position})" if has_name else position
 
 
-def _stray(tile: Tile | None, layer: str, has_table: bool) -> str | None:
-    if tile is None:
-        return f"it has no {MEANING} property that we know. Erase it, or use a layer of your own"
+def _stray(meaning: object, layer: str, has_table: bool) -> str | None:
+    if meaning is None:
+        return f"it has no {MEANING} property. Erase it, or move it to a layer of your own"
+    if (tile := tile_meant(meaning)) is None:
+        allowed = "such as table, piece C, knot x or target 1 H"
+        return f"its {MEANING} property is {shown(meaning)}; expected one {allowed}"
     if tile.layer != layer:
         return f"{tile.meaning} belongs in layer {tile.layer}"
     return None if has_table else f"{tile.meaning} lies in a gap, where layer {TABLE} is empty"

@@ -5,6 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 from kaligen.engine import level as engine
+from kaligen.formats.problems import fold
 from kaligen.formats.tiled import PIECES, TABLE, TARGETS
 
 MEANING = "kali"
@@ -37,7 +38,11 @@ TILES: dict[int, Tile] = {
     },
 }
 ROWS = max(TILES) // COLUMNS + 1
-BY_MEANING = {tile.meaning: tile for tile in TILES.values()}
+_BY_MEANING = {fold(tile.meaning): tile for tile in TILES.values()}
+
+
+def tile_meant(meaning: object) -> Tile | None:
+    return _BY_MEANING.get(fold(str(meaning)))
 
 
 def picture_name(theme: engine.Theme) -> str:

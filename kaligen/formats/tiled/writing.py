@@ -124,7 +124,7 @@ def _text(root: Node, level: Level) -> str:
         rows = _in_rows(re.findall(r"\d+", match[2]), root["width"], ", ", f",\n{indent}")
         return f'"data": [\n{indent}{rows}'
 
-    others = [each for each in root.get("properties", ()) if not is_ours(each["name"])]
+    others = [each for each in root.get("properties", ()) if not is_ours(str(each.get("name")))]
     text = json_page(root | {"properties": _listed(properties) + others})
     return re.sub(r'"data": \[\n( +)([\d,\s]*\d)', in_rows, text)
 
