@@ -91,6 +91,8 @@ def _check(
                 FileProblem(str(path), None, (), f"{shown(level.name)}: {text}", failed_check=True)
                 for text in level_check(level)
             ]
+    elif kind == "tileset":  # Tiled's own, which is checked with the maps that use it
+        found.count = 1
     elif kind == "replay":
         _check_replays(path, found)
     else:

@@ -20,11 +20,13 @@ from kaligen.formats.problems import printable
 from kaligen.formats.profile import (
     BUILTIN_PROFILES,
     Profile,
+    builtin_base,
     builtin_profile,
     has_hash,
     load_profile,
     released_as,
 )
+from kaligen.formats.released import as_released
 
 if TYPE_CHECKING:
     from kaligen.generate.sources import ProfileSource, Source
@@ -50,14 +52,22 @@ def outdated_warnings(sources: Sequence["Source"], base: Path) -> Iterator[str]:
                 own = dict(_profiles_named(name, list(islice(files_under(base), _MOST_FILES))))
             profiles = own | builtin
             if profiles and (outdated := _not_made_by(profiles, origins)):
+                place = source.spec if base == Path() else source.path
                 yield printable(
-                    f"{source.spec}: {outdated.total()} of {len(source)} levels are older than the "
+                    f"{place}: {outdated.total()} of {len(source)} levels are older than the "
                     f"settings of their profile, {next(iter(profiles))}, which has changed since. "
-                    + _advice(outdated)
+                    + _advice(outdated, own)
                 )
 
 
-def _advice(outdated: Counter[str]) -> str:
+def _advice(outdated: Counter[str], own: Mapping[str, Profile]) -> str:
+    for file, profile in own.items():
+        builtin = builtin_base(Path(file))
+        if builtin and not _not_made_by({file: as_released(profile, builtin)}, outdated):
+            return (
+                f"It extends the built-in {builtin}, which has been rescored. Write {builtin}@1 in "
+                "its place for the rules as they were, or generate them again"
+            )
     released = {released_as(*json.loads(origin)) for origin in outdated}
     if len(released) == 1 and (name := released.pop()):
         return (

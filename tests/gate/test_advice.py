@@ -187,7 +187,9 @@ def test_a_gate_that_meets_the_rescored_profiles_names_the_released_one(kaligen)
     for name in ("gate.yaml", "gate.baseline.json"):
         text = Path(name).read_text(encoding="utf-8")
         Path(name).write_text(text.replace("normal@1", "normal"), encoding="utf-8")
-    assert "write normal@1 for it" in check(kaligen, status=1)["advice"][0]
+    assert "write normal@1 in its place" in check(kaligen, status=1)["advice"][0]
+    write_gate(sources=["normal@1"], players=["novice"], tolerance={"mean_score": 2000})
+    assert not check(kaligen)["dropped"]
 
 
 def test_needs_are_proved_again(kaligen, levels):

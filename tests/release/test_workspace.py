@@ -1,6 +1,13 @@
-"""What users of the release have on disk still works. The release wrote all of `workspace/`."""
+"""What users of the release have on disk still works. The release wrote all of `workspace/`.
 
+Results may gain keys and columns. Whatever else is meant to differ from the release is listed in
+`since/`. After a deliberate change, run these tests with KALIGEN_RECORD=1, and read the diff.
+"""
+
+import csv
+import io
 import json
+import os
 import re
 import shutil
 from pathlib import Path
@@ -8,9 +15,9 @@ from pathlib import Path
 import pytest
 
 from tests.release.transcript import (
+    HERE,
     WORKSPACE,
     Edit,
-    assert_matches,
     differences,
     printed,
     readable,
@@ -21,6 +28,8 @@ from tests.release.transcript import (
 from tests.support import run_python
 
 PRINTED = WORKSPACE / "printed"
+SINCE = HERE / "since"
+UPGRADE = Edit("configs/workshop.yaml", "extends: normal", "extends: normal@1")
 
 READING = {
     "validate": [
@@ -161,6 +170,7 @@ def workspace(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "workspace")
     # A run is compared with the newest one before it, and git does not keep the times of files.
     Path("reports/harder/counts.zip").touch()
+    UPGRADE.apply()
 
 
 def command_for(folder, *flags):
@@ -172,29 +182,49 @@ def stored(kind, folder):
     return PRINTED / f"{kind}-{Path(folder).name}.txt"
 
 
+def assert_as_released(stored, found, files=""):
+    """`files` is what `changed_results` gives."""
+    diff = differences(stored.read_text(encoding="utf-8"), found, context=0)
+    assert_listed(stored.stem, "\n".join(filter(None, [diff, files])))
+
+
+def assert_listed(name, diff):
+    listed = SINCE / f"{name}.diff"
+    if os.environ.get("KALIGEN_RECORD"):
+        SINCE.mkdir(exist_ok=True)
+        listed.write_bytes(f"{diff}\n".encode()) if diff else listed.unlink(missing_ok=True)
+    expected = listed.read_text(encoding="utf-8") if listed.exists() else ""
+    assert not differences(expected, diff), f"{name} differs from the release:\n{diff}"
+
+
 def without_added_keys(new, old):
-    """A schema may come to allow more keys. If it required one, its `required` would differ."""
+    """If a schema came to require a further key, its `required` would differ."""
     if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
         return list(map(without_added_keys, new, old))
     if not (isinstance(new, dict) and isinstance(old, dict)):
         return new
-    if "properties" in new and "properties" in old:
-        known = {key: it for key, it in new["properties"].items() if key in old["properties"]}
-        new = new | {"properties": known}
-    return {key: without_added_keys(value, old.get(key)) for key, value in new.items()}
+    return {key: without_added_keys(value, old[key]) for key, value in new.items() if key in old}
 
 
-def assert_same_results(before, after):
-    assert list(after) == list(before)
+def comparable(name, new, old):
+    """The two versions of a data file as text, without the keys and last columns that it gained."""
+    if name.endswith(".csv"):
+        before, after = ([*csv.reader(io.StringIO(each.decode()))] for each in (old, new))
+        return ["\n".join(",".join(row[: len(before[0])]) for row in it) for it in (before, after)]
+    if name.endswith(".json"):
+        before, after = (json.loads(readable(name, each)) for each in (old, new))
+        return [json.dumps(it, indent=0) for it in (before, without_added_keys(after, before))]
+    return [readable(name, each) for each in (old, new)]
+
+
+def changed_results(before, after):
+    """How the data files differ. Reports are for people, and the signature holds their wording."""
+    parts = [f"removed {name}" for name in before if name not in after]
     for name, content in before.items():
-        if b'"kali-level/1"' in content and not name.endswith((".html", ".schema.json")):
-            assert after[name] == content, name
-        elif name.endswith(".schema.json"):
-            old, new = (json.loads(readable(name, each)) for each in (content, after[name]))
-            assert without_added_keys(new, old) == old, name
-        elif after[name] != content:
-            diff = differences(readable(name, content), readable(name, after[name]))
-            assert not diff, f"{name} differs:\n{diff}"
+        if after.get(name, content) != content and not name.endswith((".md", ".html")):
+            diff = differences(*comparable(name, after[name], content), context=0)
+            parts += [f"=== {name}", diff] if diff else []
+    return "\n".join(parts)
 
 
 def effect(command):
@@ -243,7 +273,7 @@ def replacing(folder):
 
 @pytest.mark.parametrize("name", READING)
 def test_stored_files_read_as_under_the_release(name):
-    assert_matches(PRINTED / f"{name}.txt", transcript(READING[name], files=False))
+    assert_as_released(PRINTED / f"{name}.txt", transcript(READING[name], files=False))
 
 
 def test_the_gate_passes_and_sees_no_change_but_to_the_code():
@@ -291,12 +321,30 @@ def test_a_run_gives_its_reports_again_from_its_counts(folder):
         Path(folder, name).unlink()
     result = run(f"report {folder}" + " --no-plots" * (f"{folder}/report.html" not in before))
     assert result.exit_code == 0, result.output
-    assert_same_results(before, snapshot(folder))
+    assert_listed(f"report-{Path(folder).name}", changed_results(before, snapshot(folder)))
 
 
 def test_a_program_on_the_public_api_prints_the_same():
+    for name in ("easy", "normal"):
+        text = Path("program.py").read_text(encoding="utf-8")
+        Path("program.py").write_text(text.replace(f'"{name}"', f'"{name}@1"'), encoding="utf-8")
     found = run_python("program.py", cwd=Path.cwd(), PYTHONUTF8="1").stdout
-    assert found.splitlines() == (PRINTED / "program.txt").read_text(encoding="utf-8").splitlines()
+    assert_as_released(PRINTED / "program.txt", found)
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        ("check configs/gate.yaml", 1),
+        ("campaign configs/story.yaml --out levels/story --no-plots", 2),
+        ("show levels/ranked", 0),
+    ],
+)
+def test_before_the_upgrade_step_each_command_names_it(command, status):
+    Edit(UPGRADE.path, UPGRADE.new, UPGRADE.old).apply()
+    before, result = snapshot(), run(command)
+    assert result.exit_code == status and snapshot() == before
+    assert "rite normal@1 in its place" in " ".join(result.output.split())
 
 
 @pytest.mark.parametrize("folder", REPEATABLE)
@@ -309,10 +357,10 @@ def test_the_same_command_again_gives_the_same_folder(folder):
         assert snapshot() == before
         result = run(command_for(folder, "--force"))
         assert snapshot() != before, "it was refused, although no file would change"
-    assert_matches(stored("again", folder), printed(command_for(folder), result))
-    assert_same_results(before, snapshot())
+    found = printed(command_for(folder), result)
+    assert_as_released(stored("again", folder), found, changed_results(before, snapshot()))
 
 
 @pytest.mark.parametrize("folder", FOLDERS)
 def test_its_own_files_are_replaced_and_a_users_are_treated_as_by_the_release(folder):
-    assert_matches(stored("replacing", folder), replacing(folder))
+    assert_as_released(stored("replacing", folder), replacing(folder))

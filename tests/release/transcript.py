@@ -20,6 +20,7 @@ from click.testing import CliRunner
 
 import kaligen
 from kaligen.cli import cli
+from tests.support import CRASH
 
 HERE = Path(__file__).resolve().parent
 WORKSPACE = HERE / "workspace"
@@ -51,7 +52,9 @@ class Edit:
 def run(command):
     """Unlike `run_in_process`, it takes any exit status, since the status is a result here."""
     arguments = shlex.split(command)
-    return CliRunner().invoke(cli, arguments, prog_name="kaligen", catch_exceptions=False)
+    result = CliRunner().invoke(cli, arguments, prog_name="kaligen", catch_exceptions=False)
+    assert CRASH not in result.stderr, result.stderr
+    return result
 
 
 def is_bookkeeping(name):
@@ -204,14 +207,16 @@ def same_line(expected, found):
     )
 
 
-def differences(expected, found):
+def differences(expected, found, context=2):
     """A diff of two transcripts, which is empty if they agree."""
     old, new = expected.splitlines(), found.splitlines()
-    for place, (first, second) in enumerate(zip(old, new, strict=False)):
-        if same_line(first, second):
-            new[place] = first
-    lines = difflib.unified_diff(old, new, "stored", "now", lineterm="", n=2)
-    return "\n".join(list(lines)[:80])
+    matcher = difflib.SequenceMatcher(None, old, new, autojunk=False)
+    for _, start, stop, first, last in matcher.get_opcodes() if old != new else ():
+        for place, line in zip(range(first, last), old[start:stop], strict=False):
+            if same_line(line, new[place]):
+                new[place] = line
+    lines = difflib.unified_diff(old, new, "stored", "now", lineterm="", n=context)
+    return "\n".join(list(lines)[2:] if not context else list(lines)[:80])
 
 
 def assert_matches(stored, found):

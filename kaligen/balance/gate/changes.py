@@ -10,7 +10,6 @@ from kaligen.engine.level import Level, Rules
 from kaligen.engine.seeds import Seed
 from kaligen.formats.baseline import LevelEntry, SourceEntry
 from kaligen.formats.level_data import content_hash
-from kaligen.formats.profile import RELEASED_NAMES, builtin_profile
 from kaligen.formats.rules import is_stored, rules_to_data, with_omitted
 from kaligen.formats.settings import Edits, edits_between, leaves
 from kaligen.generate.sources import Source
@@ -95,9 +94,17 @@ def changes_between(
     changes.players = [
         name
         for name, results in then.players.items()
-        if name in players and results.player != players[name].describe()
+        if name in players and _traits(results.player) != _traits(players[name].describe())
     ]
     return changes
+
+
+def _traits(player: Mapping[str, Any] | None) -> dict[str, Any]:
+    """A built-in player's version is that of the players' code, which is listed by itself."""
+    traits = dict(player or {})
+    if traits.get("method") != "python":
+        traits.pop("version", None)
+    return traits
 
 
 def _compare_levels(then: SourceEntry, now: SourceEntry, changes: SourceChanges) -> None:
@@ -136,16 +143,3 @@ def _moved(places: Mapping[str, int]) -> list[str]:
         in_order.add(last)
         last = before[last]
     return [name for name in places if name not in in_order]
-
-
-def released_name(source: Source, then: SourceEntry) -> str | None:
-    """Such as `normal@1`, if the baseline holds the released profile that this one replaced."""
-    name = f"{source.name}@1"
-    if not (source.profile and name in RELEASED_NAMES):
-        return None
-    is_released = [
-        not edits_between(with_omitted(settings), with_omitted(builtin_profile(name).settings()))
-        for settings in (then.settings, source.profile.settings())
-    ]
-    is_current = source.profile.settings_hash == builtin_profile(source.name).settings_hash
-    return name if is_current and is_released == [True, False] else None

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from kaligen.balance.gate.causes import Cause, find_causes
-from kaligen.balance.gate.changes import SourceChanges, changes_between, describe, released_name
+from kaligen.balance.gate.changes import SourceChanges, changes_between, describe
 from kaligen.balance.gate.claims import Claim, ClaimResult, GateVerdict, Matchup, Samples
 from kaligen.balance.gate.faults import Inspection, inspect_levels, inspect_pack_changes
 from kaligen.balance.gate.rounds import games_in, settle, verdict_of
@@ -15,6 +15,8 @@ from kaligen.balance.gate.stored import drift_claims, entries_for, read_baseline
 from kaligen.balance.gate.stored_figures import inspect_figures
 from kaligen.errors import InputError
 from kaligen.formats.baseline import Baseline, SourceEntry
+from kaligen.formats.profile import builtin_base
+from kaligen.formats.released import released_name
 from kaligen.measure.doubts import Caveat, Reading, caveats
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
@@ -103,7 +105,10 @@ def changes_since(entries: Mapping[str, SourceEntry], setup: Setup) -> dict[str,
     for key, entry in entries.items():
         source = setup.sources[key]
         changes[key] = changes_between(entry, describe(source, setup.seed), setup.players)
-        changes[key].released_as = released_name(source, entry)
+        if source.profile and source.path:
+            changes[key].released_as = released_name(
+                builtin_base(source.path), changes[key].settings
+            )
     return changes
 
 

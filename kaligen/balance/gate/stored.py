@@ -12,6 +12,7 @@ from kaligen.figures import SOLVED
 from kaligen.formats.baseline import Baseline, Results, SourceEntry, load_baseline
 from kaligen.formats.kinds import kind_of
 from kaligen.formats.problems import printable, refusal, shown
+from kaligen.formats.profile import RELEASED_NAMES
 
 _NEWER = "a newer format version"
 
@@ -22,13 +23,25 @@ def read_baseline(setup: Setup) -> Baseline:
         mend = f"Record it with: {setup.update_command()}"
         raise refusal(f"there is no baseline at {path}. {mend}")
     try:
-        return load_baseline(path)
+        return load_upgraded(setup)
     except InputError as error:
         force = " --force" if is_foreign(setup, error) else ""
         raise InputError(
             f"the baseline cannot be used: {str(error).rstrip('.')}. Restore it, or record it "
             f"anew with: {setup.update_command()}{force}"
         ) from None
+
+
+def load_upgraded(setup: Setup) -> Baseline:
+    """What was recorded for `normal` stands for `normal@1`, once the gate names that instead."""
+    recorded = load_baseline(setup.gate.baseline).recorded
+    names = {
+        name.partition("@")[0]: name
+        for name in RELEASED_NAMES
+        if name in setup.sources and name not in recorded
+    }
+    keys = (key if key in setup.sources else names.get(key, key) for key in recorded)
+    return Baseline(recorded=dict(zip(keys, recorded.values(), strict=True)))
 
 
 def is_foreign(setup: Setup, error: InputError) -> bool:

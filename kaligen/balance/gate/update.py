@@ -20,6 +20,7 @@ from kaligen.balance.gate.statistics import Observations, Statistic
 from kaligen.balance.gate.stored import (
     is_foreign,
     level_figures,
+    load_upgraded,
     read_baseline,
     results_of,
     source_figures,
@@ -32,7 +33,6 @@ from kaligen.formats.baseline import (
     SourceEntry,
     StoredFigure,
     baseline_text,
-    load_baseline,
 )
 from kaligen.formats.limits import MAX_DOCUMENT_BYTES, MEGABYTE
 from kaligen.formats.problems import printable
@@ -94,7 +94,7 @@ def _earlier(setup: Setup, partly: bool, force: bool) -> dict[str, SourceEntry]:
     if not setup.gate.baseline.exists():
         return {}
     try:
-        return load_baseline(setup.gate.baseline).recorded
+        return load_upgraded(setup).recorded
     except InputError as error:
         if partly or (is_foreign(setup, error) and not force):
             read_baseline(setup)  # raises, with the command that mends it

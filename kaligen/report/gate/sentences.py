@@ -231,10 +231,11 @@ def advice(result: GateResult) -> Iterator[str]:
     gate = result.setup.gate
     for key, changes in result.changes.items():
         if changes.released_as and not result.accepted:
+            builtin = changes.released_as.partition("@")[0]
             yield (
-                f"The built-in profile {result.source_name(key)} scores differently since the "
-                f"baseline. To keep the earlier one, write {changes.released_as} for it in "
-                f"{gate.path}, and record the baseline again."
+                f"{result.source_name(key)}: the built-in profile {builtin} has been rescored since "
+                f"the baseline. For the rules as they were, write {changes.released_as} in its "
+                "place, as a source or after `extends`."
             )
     failed = {each.claim.kind for each in result.checks if each.verdict == "fail"}
     if failed & {"expect", "ordered", "funnel"}:
