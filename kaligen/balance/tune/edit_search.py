@@ -26,7 +26,8 @@ _FEWEST_GAMES = 4
 # In tolerances from the aim's centre. The rest of a tolerance allows for luck in confirming.
 _ACCEPTED, _IN_SIGHT = 0.55, 1.75
 _SPARE_RACES = 2
-_MOST_REFUSALS = 60
+# In one race. Many edits break what a level needs, but few make it unwinnable.
+_MOST_REFUSALS, _MOST_REFUSALS_WITH_NEEDS = 10, 60
 # Proofs cost more than games, so they wait until this few options are left.
 _PROVED_FROM = 16
 
@@ -158,6 +159,7 @@ class _Field:
 
     def __init__(self, levels: list[Level], objection: Callable[[Level], str | None]) -> None:
         self.levels, self._objection = levels, objection
+        self._most_refusals = _MOST_REFUSALS_WITH_NEEDS if levels[0].needs else _MOST_REFUSALS
         self._proved: set[int] = set()
         self._refused = np.zeros(len(levels), bool)
 
@@ -170,7 +172,7 @@ class _Field:
         return list(islice(filter(self._is_proved, running) if prove else running, count))
 
     def _is_proved(self, index: int) -> bool:
-        if index not in self._proved and self._refused.sum() < _MOST_REFUSALS:
+        if index not in self._proved and self._refused.sum() < self._most_refusals:
             if self._objection(self.levels[index]):
                 self._refused[index] = True
             else:

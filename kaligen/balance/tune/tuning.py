@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 
 from kaligen.balance.edits import paired_change, play_variants
@@ -31,12 +32,15 @@ from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial, measure, measure_all
 from kaligen.progress import SILENT, Progress
 from kaligen.solve.needs import unproved_needs
+from kaligen.solve.solution import DEFAULT_BUDGET
 from kaligen.solve.solver import solve_level
 from kaligen.workers import Workers
 
 # The original and the ends of the reach are only context, and get this share of the games.
 _CONTEXT = 1 / 4
 _EFFECTS = 1 / 8
+# Nodes for proving what a level needs. Most edits that break the proof would use up any number.
+_SHORT_PROOF = 2_000_000
 
 
 def tune(request: TuneRequest, workers: Workers, progress: Progress = SILENT) -> Tuning:
@@ -219,14 +223,21 @@ class _Games:
         if not isinstance(subject, Level):
             return None
         if (key := content_hash(subject)) not in self._objections:
-            self._objections[key] = _unproved(subject)
+            self._objections[key] = self._unproved(subject)
         return self._objections[key]
 
+    def _unproved(self, level: Level) -> str | None:
+        if level.needs:
+            return next(iter(unproved_needs(level, self._needs_budget)), None)
+        solution = solve_level(level, first_win=True)
+        if solution.verdict == "solved":
+            return None
+        return f"it is not proved winnable on its own seed: {solution.reason}"
 
-def _unproved(level: Level) -> str | None:
-    if level.needs:
-        return next(iter(unproved_needs(level)), None)
-    solution = solve_level(level, first_win=True)
-    if solution.verdict == "solved":
-        return None
-    return f"it is not proved winnable on its own seed: {solution.reason}"
+    @cached_property
+    def _needs_budget(self) -> int:
+        """The full budget only if the original's own proof takes it."""
+        level = self.request.subject
+        assert isinstance(level, Level)
+        is_long = unproved_needs(level, _SHORT_PROOF) and not unproved_needs(level)
+        return DEFAULT_BUDGET if is_long else _SHORT_PROOF
