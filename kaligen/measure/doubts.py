@@ -15,6 +15,7 @@ from kaligen.measure.performance import Performance
 from kaligen.measure.sampler import Sample
 from kaligen.measure.tally import Tally
 from kaligen.players import Player
+from kaligen.players.player import MAX_SKILL
 from kaligen.players.roster import SKILLS
 
 FEW_GAMES = 30
@@ -173,7 +174,7 @@ def _skill(name: str) -> float | None:
     key, _, value = name.partition("=")
     if key == "skill" and value.replace(".", "", 1).isdecimal():
         return float(value)
-    return {"random": -1, **SKILLS, "greedy": 1, "expert": 2}.get(name)
+    return {"random": -1, **SKILLS, "greedy": 1, "expert": MAX_SKILL}.get(name)
 
 
 def is_weaker(player: str, other: str) -> bool:

@@ -14,7 +14,7 @@ from kaligen.figures import Scope
 CONFIDENCE = 0.95
 
 # Under this rate, or this many levels' worth of games, an interval allows for unseen levels.
-# benchmarks/coverage.py shows what these choices give.
+# benchmarks/interval_coverage.py shows what these choices give.
 _RARE_RATE = 0.06
 _RARE_LEVELS = 2.22
 _NEAR_AN_END = 0.15

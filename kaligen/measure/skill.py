@@ -16,11 +16,12 @@ from kaligen.measure.counting import won
 from kaligen.measure.intervals import CONFIDENCE, Estimate, Floats, student_quantile
 from kaligen.measure.trials import Trial, affordable, measure, play_all
 from kaligen.players import Player, load_player, load_players
+from kaligen.players.player import MAX_SKILL
 from kaligen.progress import Progress
 from kaligen.workers import Workers
 
 PURPOSE = "skill curve"
-SKILLS = (0, 0.2, 0.4, 0.6, 0.8, 1)
+SKILLS = (0, 0.2, 0.4, 0.6, 0.8, 1, 1.25, 1.5, 1.75, MAX_SKILL)
 # The bottom of the dial hardly ever wins, and would make every game look like a test of skill.
 SPLIT_PLAYERS = "novice,casual,greedy"
 MOST_LEVELS = 100

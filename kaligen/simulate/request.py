@@ -134,13 +134,11 @@ def quick_games(players: Sequence[Player]) -> int:
     return int(min(max(affordable, LEAST_QUICK_GAMES), MOST_QUICK_GAMES))
 
 
-def quick_sample(
-    source: Source, games: int, warn: Callable[[str], None], flag: str = "--quick"
-) -> Source:
+def quick_sample(source: Source, games: int, warn: Callable[[str], None]) -> Source:
     """Of more stored levels than games, an even spread."""
     if not isinstance(source, StoredSource) or len(source) <= games:
         return source
-    warn(f"{flag} plays {games:,} of the {len(source):,} levels of {shown(source.name)}")
+    warn(f"--quick plays {games:,} of the {len(source):,} levels of {shown(source.name)}")
     return source.only(source.stored[n * len(source) // games] for n in range(games))
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.coverage import coverage
+from benchmarks.interval_coverage import coverage
 from kaligen.measure.differences import independent_difference
 from kaligen.measure.intervals import (
     Estimate,

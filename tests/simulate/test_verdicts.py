@@ -56,13 +56,14 @@ def test_a_players_win_solves_a_level_only_if_its_spawns_are_fixed(simulate, mon
 
 
 def test_the_skill_curve_is_apart_from_the_counted_games(simulate, monkeypatch):
-    for name, games in {"DIAL_GAMES": 200, "PLANNER_GAMES": 4, "SPLIT_STREAMS": 24}.items():
+    for name, games in {"DIAL_GAMES": 80, "PLANNER_GAMES": 4, "SPLIT_STREAMS": 24}.items():
         monkeypatch.setattr(skill, name, games)
     simulate("pack.jsonl", "--out", "plain")
     simulate("pack.jsonl", "--skill-curve", "--out", "run")
     assert Path("run/games.csv").read_bytes() == Path("plain/games.csv").read_bytes()
     curve = load_run(Path("run")).sources[0].skill_curve
     assert curve.points[0].win_rate.high < curve.points[-2].win_rate.low
+    assert [point.skill for point in curve.points][-6:] == [1, 1.25, 1.5, 1.75, 2, None]
     assert (curve.points[-1].player, curve.points[-1].games) == ("planner", 4)
     stored = json.loads(Path("run/summary.json").read_bytes())["findings"][0]["skill_curve"]
     assert list(stored["outcome_due_to"]) == ["board", "spawn_luck", "player"]

@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from kaligen.cli import console, options
 from kaligen.cli.flags import Flags
@@ -27,6 +28,16 @@ class _Resumable(click.Command):
 @click.option("--players", metavar="A,B", help="Who plays. [default: novice,casual,greedy]")
 @click.option("--games", type=int, metavar="N", help="Games per level and player. [default: 100]")
 @click.option("--count", type=int, metavar="N", help="Levels from each profile. [default: 100]")
+@click.option(
+    "--precision",
+    metavar="P",
+    help="Pick the levels and games that bring each win rate's interval within P, such as 0.01.",
+)
+@click.option(
+    "--watch",
+    is_flag=True,
+    help="Print the board, win rates and verdict after each save, until Ctrl-C. Writes nothing.",
+)
 @options.report_folder()
 @click.option(
     "--table",
@@ -50,7 +61,7 @@ class _Resumable(click.Command):
 @click.option("--no-solve", is_flag=True, help="Skip the search for each level's verdict.")
 @click.option("--resume", is_flag=True, help="Finish an interrupted run.")
 @options.shared("seed set level quick no-plots force jobs scheduler json")
-def command(flags: Flags, out: Path | None, resume: bool, **asked: Any) -> None:
+def command(flags: Flags, out: Path | None, resume: bool, watch: bool, **asked: Any) -> None:
     """Play levels with bots, and report how hard they are and how they score.
 
     A SOURCE is a profile, a level file, a pack, or a folder of these.
@@ -59,18 +70,27 @@ def command(flags: Flags, out: Path | None, resume: bool, **asked: Any) -> None:
     Example:
       kaligen simulate normal --quick
       kaligen simulate levels/normal --players novice,casual,greedy --games 200
+      kaligen simulate normal --precision 0.01
+      kaligen simulate boss.yaml --watch
     """
+    if watch:
+        _watch(flags, **asked)
+        return
     folder = out
     try:
         from kaligen.report.run.printing import run_summary
         from kaligen.report.run.sections import run_report_files
         from kaligen.simulate.history import changes_since, last_runs, unfinished_run
         from kaligen.simulate.runner import carry_out
+        from kaligen.simulate.sizing import sized
         from kaligen.simulate.summary import summary_of
 
         flags.recover(out)
         request = _request(flags, **asked)
         with flags.working() as (workers, progress), flags.output() as output:
+            if request.precision:
+                kept = {f"keep_{name}": asked[name] is not None for name in ("games", "count")}
+                request = sized(request, workers, progress, **kept)
             folder = out or (resume and unfinished_run(request)) or output.numbered()
             earlier = last_runs(request, folder)
             run = carry_out(
@@ -99,6 +119,7 @@ def _request(
     players: str | None,
     games: int | None,
     count: int | None,
+    precision: str | None,
     table: Any,
     replays: str,
     skill_curve: bool,
@@ -115,7 +136,13 @@ def _request(
         quick_games,
         quick_sample,
     )
+    from kaligen.simulate.sizing import read_precision
 
+    if precision is not None and flags.quick:
+        raise InputError(
+            "--quick and --precision both pick the sample. For the rest of --quick, give "
+            "--no-plots and --no-solve"
+        )
     chosen = load_players(DEFAULT_PLAYERS if players is None else players)
     sample, quick = quick_games(chosen), flags.quick
     if count is None:
@@ -136,7 +163,50 @@ def _request(
         skill_curve=skill_curve,
         overrides=parse_settings(flags.settings),
         picks=flags.picks,
+        precision=None if precision is None else read_precision(precision),
     )
+
+
+def _watch(
+    flags: Flags,
+    sources: tuple[str, ...],
+    players: str | None,
+    games: int | None,
+    count: int | None,
+    precision: str | None,
+    no_solve: bool,
+    **_: Any,
+) -> None:
+    from kaligen.formats.text import is_folder
+    from kaligen.generate.sources import DEFAULT_COUNT
+    from kaligen.players import load_players
+    from kaligen.report.run.watching import WatchPrinter, event_data
+    from kaligen.simulate.request import DEFAULT_PLAYERS, RunRequest
+    from kaligen.simulate.sizing import read_precision
+    from kaligen.simulate.watch import PRECISION, Limits, Subject, Watch
+    from kaligen.workers import open_workers
+
+    context = click.get_current_context()
+    for name in ("out", "resume", "table", "replays", "skill_curve", "force", "quick"):
+        if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
+            flag = "--" + name.replace("_", "-")
+            raise InputError(f"{flag} has no use with --watch, which writes no run. Drop one")
+
+    def load() -> Subject:
+        found = flags.sources(sources, DEFAULT_COUNT if count is None else count)
+        chosen = load_players(DEFAULT_PLAYERS if players is None else players)
+        RunRequest(found, chosen, 1 if games is None else games)  # which checks them
+        return Subject(found, chosen)
+
+    reach = PRECISION if precision is None else read_precision(precision)
+    limits, printer = Limits(reach, games, count, solve=not no_solve), WatchPrinter()
+    folders = [path for path in map(Path, sources) if is_folder(path)]
+    with open_workers(flags.jobs, flags.scheduler) as workers:
+        for event in Watch(load, folders, flags.seed, limits, workers).events():
+            if flags.as_json:
+                console.print_json(event_data(event), indent=None)
+            else:
+                printer.show(event)
 
 
 def _say_how_to_go_on(

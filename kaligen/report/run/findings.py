@@ -9,7 +9,7 @@ from kaligen.generate.sources import shared_spawns
 from kaligen.measure.doubts import MANY_TIMEOUTS
 from kaligen.measure.histogram import Histogram
 from kaligen.measure.intervals import Estimate
-from kaligen.measure.losses import CAUSE_WORDS
+from kaligen.measure.losses import CAUSE_WORDS, LossCause
 from kaligen.measure.skill import Shares, luck_share
 from kaligen.report.document import Finding
 from kaligen.report.doubts import doubt_findings
@@ -95,15 +95,15 @@ def _losses(run: Run) -> Iterator[Finding]:
 
 
 def causes(run: Run) -> Iterator[Finding]:
-    for source in run.sources[:MOST_SOURCES_IN_FULL]:
-        lost = sum((Counter(it.loss_causes()) for it in source.tallies.values()), Counter[str]())
-        shares = [
-            f"{CAUSE_WORDS[cause]} in {percent(games / lost.total())}"
-            for cause, games in lost.most_common()
-            if games >= LEAST_TOLD_SHARE * lost.total()
-        ]
-        if shares:
-            yield Finding(f"Of the games lost on {source.name}, {listed(shares, 6)}.")
+    tallies = (tally for source in run.sources for tally in source.tallies.values())
+    lost = sum((Counter(tally.loss_causes()) for tally in tallies), Counter[LossCause]())
+    shares = [
+        f"{CAUSE_WORDS[cause]} ({percent(games / lost.total())})"
+        for cause, games in lost.most_common()
+        if games >= LEAST_TOLD_SHARE * lost.total()
+    ]
+    if shares:
+        yield Finding(f"Games were lost because {listed(shares, len(shares))}.")
 
 
 def meant_limits(run: Run) -> Iterator[Finding]:

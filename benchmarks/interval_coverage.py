@@ -1,6 +1,6 @@
 """How often the 95% interval of a win rate holds the truth, on levels whose rates are known.
 
-python -m benchmarks.coverage [--trials N] [--cases]
+python -m benchmarks.interval_coverage [--trials N] [--cases] [--precision P]
 """
 
 import argparse
@@ -11,6 +11,7 @@ import numpy as np
 from scipy import optimize, special
 
 from kaligen.measure.intervals import estimate_rate
+from kaligen.measure.precision import Costs, Pilot, Sizes, pick_sizes
 
 
 def beta(share):
@@ -71,12 +72,60 @@ def coverage(scope, spread, levels, games, rate, trials, rng):
     return np.mean([e.low <= truth <= e.high for e, truth in zip(estimates, truths, strict=True)])
 
 
+def sized_run(scope, spread, rate, precision, costs, rng):
+    """One run sized by `--precision`: whether it covers, and its reach."""
+    pack = SPREADS[spread](rng, rate, 30)
+    pilot_wins = np.zeros(0 if scope == "population" else len(pack), int)
+
+    def play(levels, games):
+        nonlocal pilot_wins
+        if scope == "population":
+            rates = SPREADS[spread](rng, rate, levels - len(pilot_wins))
+            pilot_wins = np.append(pilot_wins, rng.binomial(games, rates))
+        else:
+            pilot_wins = pilot_wins + rng.binomial(games - pilot.size // levels, pack)
+        return [pilot_wins]
+
+    pilot = Pilot(scope, None if scope == "population" else len(pack), play)
+    (levels,), games = pick_sizes([pilot], precision, costs, Sizes((10**6,), 10**9))
+    rates = SPREADS[spread](rng, rate, levels) if scope == "population" else pack
+    found = estimate_rate(rng.binomial(games, rates), games, scope)
+    truth = rate if scope == "population" else pack.mean()
+    return found.low <= truth <= found.high, found.reach
+
+
+def report_precision(precision, trials, rng):
+    print("| Source | Runs | Covered | Within the precision | Mean reach |")
+    print("|---|--:|--:|--:|--:|")
+    for name, scope, costs in (
+        ("A profile", "population", Costs(1, 10)),
+        ("A profile, with no solving", "population", Costs(1, 0.6)),
+        ("A pack of 30", "these_levels", Costs(1, 10)),
+    ):
+        runs = np.array(
+            [
+                [sized_run(scope, spread, rate, precision, costs, rng) for _ in range(trials)]
+                for spread, rate in product(SPREADS, (0.5, 0.85, 0.99))
+            ]
+        )
+        covered, reaches = runs[..., 0], runs[..., 1]
+        print(
+            f"| {name} | {covered.size:,} | {covered.mean():.1%} "
+            f"| {(reaches <= precision).mean():.1%} | {100 * reaches.mean():.2f} points |",
+            flush=True,
+        )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=2000, help="for each case")
     parser.add_argument("--cases", action="store_true", help="also list the cases off 93 to 97%%")
+    parser.add_argument("--precision", type=float, help="check runs that are sized for it instead")
     arguments = parser.parse_args()
     rng, outside = np.random.default_rng(1), []
+    if arguments.precision:
+        report_precision(arguments.precision, arguments.trials, rng)
+        return
     print("| Region | Cases | Lowest | Mean | Highest |\n|---|--:|--:|--:|--:|")
     for name, scope, *axes in REGIONS:
         found = {

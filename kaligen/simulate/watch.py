@@ -1,0 +1,369 @@
+"""`simulate --watch`: figures that sharpen until a file is saved, and then begin again.
+
+The games are a run's, so the figures are those that a run of the same size gives. The clock
+decides only how far they get.
+"""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kaligen.engine.level import Level
+from kaligen.engine.seeds import Seed
+from kaligen.errors import InputError, KaligenError
+from kaligen.formats.documents import folder_files
+from kaligen.formats.level_data import content_hash
+from kaligen.formats.problems import FileError
+from kaligen.formats.text import is_folder, on_reading
+from kaligen.generate.sources import ProfileSource, Source
+from kaligen.measure.batches import MOST_ROWS
+from kaligen.measure.counting import count_games, won
+from kaligen.measure.differences import independent_difference, paired_difference
+from kaligen.measure.doubts import Caveat, Reading, caveats
+from kaligen.measure.intervals import Estimate, estimate_rate
+from kaligen.measure.tally import Tally
+from kaligen.measure.trials import Trial, play_rows
+from kaligen.players import Player
+from kaligen.progress import Progress
+from kaligen.simulate.request import PURPOSE, differences
+from kaligen.solve.solution import Solution
+from kaligen.solve.solver import Question, solve_questions
+from kaligen.workers import Workers
+
+POLL_SECONDS = 0.04
+# An editor may save in several steps, between which a file is empty or gone.
+SETTLE_SECONDS = 0.25
+# A file that is named but does not exist is never read, so its coming can be noticed only so.
+RETRY_SECONDS = 1.0
+BATCH_SECONDS = 0.04
+FIRST_SECONDS = 0.01
+GROWTH = 4
+PRECISION = 0.005
+MOST_GAMES = 1 << 18
+LEVELS_AT_ONCE = 1024
+MOST_BOARDS = 3
+SOLVED_LEVELS_OF_A_PROFILE = 10
+BUDGETS = (100_000, 1_000_000)
+"""Nodes a level, after the first round and after the second."""
+
+Wins = NDArray[np.bool_]
+Stamp = tuple[Any, ...] | None
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What the files now say is to be played."""
+
+    sources: Sequence[Source]
+    players: Sequence[Player]
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Where the sharpening stops."""
+
+    precision: float = PRECISION
+    games: int | None = None
+    count: int | None = None
+    solve: bool = True
+
+
+@dataclass(frozen=True)
+class Loaded:
+    subject: Subject
+    boards: Sequence[Level]
+    """Some of the levels that were edited, or else the first."""
+    settings: Mapping[str, tuple[Any, Any]]
+    """The settings of profiles that changed, before and after."""
+    is_first: bool
+
+
+@dataclass(frozen=True)
+class Unchanged:
+    """A save that changed nothing that is played."""
+
+
+@dataclass(frozen=True)
+class Refused:
+    message: str
+
+
+@dataclass(frozen=True)
+class Sharpened:
+    source: str
+    games: int
+    """Of each player, on all levels together."""
+    win_rates: Mapping[str, Estimate]
+    changes: Mapping[str, Estimate]
+    """Since the last save that was played, on the same seeds."""
+    caveats: Sequence[Caveat]
+    is_last: bool
+
+
+@dataclass(frozen=True)
+class Searched:
+    source: str
+    solutions: Sequence[Solution]
+
+
+Event = Loaded | Unchanged | Refused | Sharpened | Searched
+
+
+class _SavedError(Exception):
+    """Stops the work in hand."""
+
+
+class _Files(Progress):
+    """The files that were read. As a progress, it stops any work during which one is saved."""
+
+    def __init__(self) -> None:
+        self.stamps: dict[Path, Stamp] = {}
+        self._due = 0.0
+
+    def note(self, path: Path) -> None:
+        # Taken before the reading, so that no save can slip in between.
+        self.stamps.setdefault(path, _stamp(path))
+
+    def are_saved(self) -> bool:
+        began = time.monotonic()
+        if began < self._due:
+            return False
+        if any(_stamp(path) != stamp for path, stamp in self.stamps.items()):
+            return True
+        # A folder of very many levels must not take all the time.
+        self._due = began + 5 * (time.monotonic() - began)
+        return False
+
+    def advance(self, steps: int = 1) -> None:
+        if self.are_saved():
+            raise _SavedError
+
+    def wait(self, seconds: float = float("inf")) -> bool:
+        """Whether a save came within that time."""
+        end = time.monotonic() + seconds
+        while not self.are_saved():
+            if time.monotonic() > end:
+                return False
+            time.sleep(POLL_SECONDS)
+        return True
+
+
+def _stamp(path: Path) -> Stamp:
+    """By name and not by handle, since an editor may put another file in this one's place."""
+    with suppress(OSError, ValueError, KaligenError):
+        if is_folder(path):
+            return tuple(folder_files(path))
+        status = path.stat()
+        return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+    return None
+
+
+@dataclass(eq=False)
+class _Games:
+    """One player's games on one source as it was saved: more levels of a profile, or more games."""
+
+    source: Source
+    player: Player
+    seed: Seed
+    wins: Wins = field(default_factory=lambda: np.zeros((0, 0), np.bool_))
+    """By [level, game]."""
+    tally: Tally = field(default_factory=lambda: Tally.empty(0))
+
+    def extend(self, levels: int, games: int, workers: Workers, files: _Files) -> None:
+        while len(self.wins) < levels or self.wins.shape[1] < games:
+            # Generating levels cannot be stopped, and rows take memory, so both come in parts.
+            if self.source.profile:
+                step = max(min(LEVELS_AT_ONCE, MOST_ROWS // games), 1)
+                self._play(min(levels, len(self.wins) + step), games, workers, files)
+            else:
+                step = max(MOST_ROWS // levels, 1)
+                self._play(levels, min(games, self.wins.shape[1] + step), workers, files)
+
+    def _play(self, levels: int, games: int, workers: Workers, files: _Files) -> None:
+        source, (had_levels, had_games) = self.source, self.wins.shape
+        start, first = 0, had_games
+        if isinstance(source, ProfileSource):
+            source, start, first = replace(source, count=levels), had_levels, 0
+        records, names = source.records(start), source.names(start)
+        trial = Trial(records, self.player, self.seed, PURPOSE, games - first, first, names)
+        began = time.monotonic()
+        rows = play_rows(trial, workers, files)
+        # A batch cannot be stopped, so on slow levels each must be smaller for a save to be felt.
+        spent = max((time.monotonic() - began) * workers.cores, 1e-6)
+        workers.task_seconds = BATCH_SECONDS * min(trial.size / self.player.pace / spent, 1)
+        tally, wins = Tally.empty(levels), np.empty((levels, games), np.bool_)
+        tally.add(self.tally)
+        tally.add(count_games(rows, first_game=first), start)
+        wins[:had_levels, :had_games], wins[start:, first:] = self.wins, won(rows)
+        self.tally, self.wins = tally, wins
+
+    def win_rate(self) -> Estimate:
+        return estimate_rate(self.wins.sum(axis=1), self.wins.shape[1], self.source.scope)
+
+    def change_since(self, before: "_Games", workers: Workers, files: _Files) -> Estimate:
+        ours, theirs = self.source, before.source
+        if ours.scope != theirs.scope or (not ours.profile and len(ours) != len(theirs)):
+            return independent_difference(before.win_rate(), self.win_rate())
+        levels, games = self.wins.shape
+        before.extend(levels, games, workers, files)
+        return paired_difference(before.wins[:levels, :games], self.wins, ours.scope, is_rate=True)
+
+
+class Watch:
+    """`load` reads the files anew. `folders` are watched for files that come and go."""
+
+    def __init__(
+        self,
+        load: Callable[[], Subject],
+        folders: Sequence[Path],
+        seed: Seed,
+        limits: Limits,
+        workers: Workers,
+    ) -> None:
+        self._load, self._folders, self._seed = load, folders, seed
+        self._limits, self._workers = limits, workers
+        self._files, self._is_first = _Files(), True
+        self._solutions: dict[tuple[str, str, int], Solution] = {}
+        self._subject: Subject | None = None
+        self._now: dict[tuple[str, str], _Games] = {}
+        self._before: dict[tuple[str, str], _Games] = {}
+        workers.task_seconds = BATCH_SECONDS
+
+    def events(self) -> Iterator[Event]:
+        """They end only if the command itself is at fault, which no save could mend."""
+        is_sound = is_sharp = False
+        while True:
+            subject = self._try_reading()
+            if isinstance(subject, Refused):
+                if self._files.wait(SETTLE_SECONDS):
+                    continue
+                is_sound = False
+                yield subject
+                while not self._files.wait(RETRY_SECONDS) and self._try_reading() == subject:
+                    pass
+                continue
+            if is_sound and self._is_in_hand(subject):
+                yield Unchanged()
+            else:
+                is_sound, is_sharp = True, False
+                yield self._take(subject)
+            try:
+                if not is_sharp:
+                    yield from self._sharpen(subject)
+                    is_sharp = True
+            except _SavedError:
+                continue
+            except KaligenError as error:
+                is_sound = False
+                yield Refused(str(error))
+            self._files.wait()
+
+    def _try_reading(self) -> Subject | Refused:
+        is_first, self._is_first, self._files = self._is_first, False, _Files()
+        for folder in self._folders:
+            self._files.note(folder)
+        try:
+            with on_reading(self._files.note):
+                return self._load()
+        except InputError as error:
+            if is_first and not (isinstance(error, FileError) and any(self._files.stamps.values())):
+                raise
+            return Refused(str(error))
+        except OSError as error:
+            if is_first:
+                raise
+            return Refused(f"{error.filename}: {error.strerror}")
+
+    def _is_in_hand(self, subject: Subject) -> bool:
+        def identity(of: Subject) -> list[dict[str, Any]]:
+            return [each.describe() for each in (*of.sources, *of.players)]
+
+        return self._subject is not None and identity(subject) == identity(self._subject)
+
+    def _take(self, subject: Subject) -> Loaded:
+        earlier = self._subject
+        if not self._is_in_hand(subject):
+            # A save that was never played is nothing to compare with.
+            self._before |= {key: games for key, games in self._now.items() if games.wins.size}
+            self._now = {
+                (source.name, player.name): _Games(source, player, self._seed)
+                for source in subject.sources
+                for player in subject.players
+            }
+        self._subject = subject
+        seen = set(map(content_hash, _first_levels(earlier))) if earlier else set()
+        edited = [level for level in _first_levels(subject) if content_hash(level) not in seen]
+        boards = edited[: MOST_BOARDS if earlier else 1] or subject.sources[0].levels(0, 1)
+        return Loaded(subject, boards, _edited_settings(earlier, subject), earlier is None)
+
+    def _sharpen(self, subject: Subject) -> Iterator[Event]:
+        games = max(round(FIRST_SECONDS / sum(1 / player.pace for player in subject.players)), 2)
+        games = round(games, -2 if games >= 100 else -1 if games >= 10 else 0)
+        rough, budgets = list(subject.sources), iter(BUDGETS)
+        unsolved = {source.name: source for source in subject.sources if self._limits.solve}
+        while rough or unsolved:
+            for source in list(rough):
+                yield (figures := self._figures(source, subject.players, games))
+                if figures.is_last:
+                    rough.remove(source)
+            budget = next(budgets, BUDGETS[-1])
+            for source in list(unsolved.values()):
+                found = self._search(source, budget)
+                if budget == BUDGETS[-1] or all(it.verdict != "unknown" for it in found.solutions):
+                    del unsolved[source.name]
+                    yield found
+            games *= GROWTH
+
+    def _figures(self, source: Source, players: Sequence[Player], wanted: int) -> Sharpened:
+        limits, ours = self._limits, [self._now[source.name, it.name] for it in players]
+        if source.profile:
+            games = limits.games or 1
+            most = limits.count or max(MOST_GAMES // games, 2)
+            levels = size = min(max(wanted // games, 2, len(ours[0].wins)), most)
+        else:
+            levels, most = len(source), limits.games or max(MOST_GAMES // len(source), 1)
+            games = size = min(max(wanted // levels, 1, ours[0].wins.shape[1]), most)
+        rates, changes = {}, {}
+        for each in ours:
+            each.extend(levels, games, self._workers, self._files)
+            rates[each.player.name] = each.win_rate()
+            if before := self._before.get((source.name, each.player.name)):
+                changes[each.player.name] = each.change_since(before, self._workers, self._files)
+        is_last = size == most or all(it.reach <= limits.precision for it in rates.values())
+        names = source.names() if is_last and not source.profile else ()
+        found = caveats(
+            Reading(it.tally, it.player, source.name, source.scope, names) for it in ours
+        )
+        return Sharpened(source.name, levels * games, rates, changes, found, is_last)
+
+    def _search(self, source: Source, budget: int) -> Searched:
+        levels = source.levels(0, SOLVED_LEVELS_OF_A_PROFILE if source.profile else None)
+        keys = [(level.name, content_hash(level), budget) for level in levels]
+        # Of a pack, only the levels that were edited are searched again.
+        due = {key: it for key, it in zip(keys, levels, strict=True) if key not in self._solutions}
+        found = solve_questions(
+            map(Question, due.values()), self._workers, self._files, budget=budget, first_win=True
+        )
+        self._solutions.update(zip(due, found, strict=True))
+        return Searched(source.name, [self._solutions[key] for key in keys])
+
+
+def _first_levels(subject: Subject) -> Iterator[Level]:
+    """All that are stored, and one of each profile."""
+    for source in subject.sources:
+        yield from source.levels(0, 1 if source.profile else None)
+
+
+def _edited_settings(earlier: Subject | None, now: Subject) -> dict[str, tuple[Any, Any]]:
+    before = {it.name: it.profile for it in earlier.sources} if earlier else {}
+    edits = {}
+    for source in now.sources:
+        if source.profile and (profile := before.get(source.name)):
+            edits |= differences(profile.settings(), source.profile.settings())
+    return edits
