@@ -6,13 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from kaligen.engine.game import Game
+from kaligen.engine.bits import NARROW
+from kaligen.engine.game import Game, full_state
 from kaligen.engine.level import MECHANICS, Level, Rules, Target
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.replay import make_replay, replay_to_data
 from kaligen.formats.solution import load_solutions
 from kaligen.solve import solution
-from kaligen.solve.mechanics import mechanics_used
+from kaligen.solve.exhaustive import exhaustive_search
+from kaligen.solve.mechanics import CHAIN, mechanics_used
 from kaligen.solve.needs import unproved_needs
 from kaligen.solve.solver import solve_level
 from tests.solve.brute_force import shortest_win
@@ -48,6 +50,13 @@ def test_what_counts_as_using_a_mechanic(board, actions, expected):
 def test_what_a_spawn_clears_is_not_cleared_by_a_move():
     level = drawn("CE__ C.__ ____ H.__", spawn_rate=2, weights=(1, 0, 0, 0, 0))
     assert solve_level(level, without=MECHANICS).moves == ("a4-b4",)
+
+
+def test_a_barred_chain_tells_positions_apart_even_without_special_moves():
+    # Locking a3 before or after the group gives one board, but only the second order can go on.
+    game = Game(drawn("CCH_ ...H C_HH __C_", max_moves=3, special_clears=0))
+    result = exhaustive_search(NARROW, full_state(game), 3, 10_000, barred=CHAIN)
+    assert result.actions[0] == "c1-c2"
 
 
 def test_an_open_board_without_spawns_is_proved_without_a_search():
