@@ -138,12 +138,13 @@ def rate_lower_bound(
     """For levels whose rates have this mean and sample variance. Takes arrays."""
     rate = np.clip(rate, 0, 1)
     tries = _tries(rate, variance, levels, games, scope, confidence)
-    low: Floats = _lower_bound(rate * tries, tries, confidence)
-    if scope == "population":
-        low = rate - np.hypot(rate - low, _unseen(1 - rate, levels, confidence))
-        # More games on a level cannot say less than one does.
-        low = np.maximum(low, _lower_bound(rate * levels, levels, confidence))
-    return low
+    low = _lower_bound(rate * tries, tries, confidence)
+    if scope == "these_levels":
+        return low
+    below = np.hypot(rate - low, _unseen(1 - rate, levels, confidence))
+    # More games on a level cannot say less than one does.
+    widened: Floats = np.maximum(rate - below, _lower_bound(rate * levels, levels, confidence))
+    return widened
 
 
 def _steady_lower_bound(misses: NDArray[Any], games: int, scope: Scope, confidence: float) -> float:

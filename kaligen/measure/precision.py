@@ -105,7 +105,9 @@ class Pilot:
     def reach(self, levels: int, games: int) -> float:
         """How far from its win rate an interval of such a sample could reach, for any player."""
         reaches = []
-        for spread in self._spreads or [None]:
+        spreads: Sequence[_Spread | None] = self._spreads
+        # With no pilot yet, the worst is assumed.
+        for spread in spreads or [None]:
             rates = np.array([0.4, 0.5]) if spread is None else spread.rates
             variances = most = rates * (1 - rates)
             if self.scope == "these_levels":

@@ -57,8 +57,8 @@ def _text(kind: Doubt, caveats: Sequence[Caveat], name_places: bool) -> str:
         case "no progress":
             return (
                 f"Many games hit the move limit after {IDLE_MOVES} moves or more with no progress: "
-                f"{shares}. That is a bot dithering, or a dead end that it cannot see, so the win "
-                "rate is no fair measure of difficulty."
+                f"{shares}. Unless they could no longer be won, that is a bot dithering, and the "
+                "win rate is no fair measure of difficulty."
             )
         case "no progress on levels":
             players = listed([*dict.fromkeys(each.player for each in ranked)], 3)

@@ -80,6 +80,8 @@ def _play(request: RunRequest, folder: RunFolder, workers: Workers, progress: Pr
                 finish_source(request, source, by_player, tables.replays, workers, progress)
             )
         tables.finish()
+    if not tables.replays.size:
+        tables.replays.path.unlink()  # an empty file is not one of replays
     return Run(**{**request.settings, "sources": sources})
 
 

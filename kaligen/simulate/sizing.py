@@ -25,7 +25,7 @@ VERDICT_SECONDS = 0.004
 
 def read_precision(text: str) -> float:
     try:
-        precision = Proportion().read(text)
+        precision = float(Proportion().read(text))
     except ValueError as error:
         raise InputError(f"--precision: {error}") from None
     if not FINEST <= precision <= COARSEST:

@@ -6,7 +6,6 @@ decides only how far they get.
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -17,10 +16,9 @@ from numpy.typing import NDArray
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError, KaligenError
-from kaligen.formats.documents import folder_files
 from kaligen.formats.level_data import content_hash
 from kaligen.formats.problems import FileError
-from kaligen.formats.text import is_folder, on_reading
+from kaligen.formats.text import on_reading
 from kaligen.generate.sources import ProfileSource, Source
 from kaligen.measure.batches import MOST_ROWS
 from kaligen.measure.counting import count_games, won
@@ -30,13 +28,12 @@ from kaligen.measure.intervals import Estimate, estimate_rate
 from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial, play_rows
 from kaligen.players import Player
-from kaligen.progress import Progress
 from kaligen.simulate.request import PURPOSE, differences
+from kaligen.simulate.saves import SavedError, WatchedFiles
 from kaligen.solve.solution import Solution
 from kaligen.solve.solver import Question, solve_questions
 from kaligen.workers import Workers
 
-POLL_SECONDS = 0.04
 # An editor may save in several steps, between which a file is empty or gone.
 SETTLE_SECONDS = 0.25
 # A file that is named but does not exist is never read, so its coming can be noticed only so.
@@ -53,7 +50,6 @@ BUDGETS = (100_000, 1_000_000)
 """Nodes a level, after the first round and after the second."""
 
 Wins = NDArray[np.bool_]
-Stamp = tuple[Any, ...] | None
 
 
 @dataclass(frozen=True)
@@ -115,55 +111,6 @@ class Searched:
 Event = Loaded | Unchanged | Refused | Sharpened | Searched
 
 
-class _SavedError(Exception):
-    """Stops the work in hand."""
-
-
-class _Files(Progress):
-    """The files that were read. As a progress, it stops any work during which one is saved."""
-
-    def __init__(self) -> None:
-        self.stamps: dict[Path, Stamp] = {}
-        self._due = 0.0
-
-    def note(self, path: Path) -> None:
-        # Taken before the reading, so that no save can slip in between.
-        self.stamps.setdefault(path, _stamp(path))
-
-    def are_saved(self) -> bool:
-        began = time.monotonic()
-        if began < self._due:
-            return False
-        if any(_stamp(path) != stamp for path, stamp in self.stamps.items()):
-            return True
-        # A folder of very many levels must not take all the time.
-        self._due = began + 5 * (time.monotonic() - began)
-        return False
-
-    def advance(self, steps: int = 1) -> None:
-        if self.are_saved():
-            raise _SavedError
-
-    def wait(self, seconds: float = float("inf")) -> bool:
-        """Whether a save came within that time."""
-        end = time.monotonic() + seconds
-        while not self.are_saved():
-            if time.monotonic() > end:
-                return False
-            time.sleep(POLL_SECONDS)
-        return True
-
-
-def _stamp(path: Path) -> Stamp:
-    """By name and not by handle, since an editor may put another file in this one's place."""
-    with suppress(OSError, ValueError, KaligenError):
-        if is_folder(path):
-            return tuple(folder_files(path))
-        status = path.stat()
-        return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
-    return None
-
-
 @dataclass(eq=False)
 class _Games:
     """One player's games on one source as it was saved: more levels of a profile, or more games."""
@@ -175,7 +122,7 @@ class _Games:
     """By [level, game]."""
     tally: Tally = field(default_factory=lambda: Tally.empty(0))
 
-    def extend(self, levels: int, games: int, workers: Workers, files: _Files) -> None:
+    def extend(self, levels: int, games: int, workers: Workers, files: WatchedFiles) -> None:
         while len(self.wins) < levels or self.wins.shape[1] < games:
             # Generating levels cannot be stopped, and rows take memory, so both come in parts.
             if self.source.profile:
@@ -185,7 +132,7 @@ class _Games:
                 step = max(MOST_ROWS // levels, 1)
                 self._play(levels, min(games, self.wins.shape[1] + step), workers, files)
 
-    def _play(self, levels: int, games: int, workers: Workers, files: _Files) -> None:
+    def _play(self, levels: int, games: int, workers: Workers, files: WatchedFiles) -> None:
         source, (had_levels, had_games) = self.source, self.wins.shape
         start, first = 0, had_games
         if isinstance(source, ProfileSource):
@@ -206,7 +153,7 @@ class _Games:
     def win_rate(self) -> Estimate:
         return estimate_rate(self.wins.sum(axis=1), self.wins.shape[1], self.source.scope)
 
-    def change_since(self, before: "_Games", workers: Workers, files: _Files) -> Estimate:
+    def change_since(self, before: "_Games", workers: Workers, files: WatchedFiles) -> Estimate:
         ours, theirs = self.source, before.source
         if ours.scope != theirs.scope or (not ours.profile and len(ours) != len(theirs)):
             return independent_difference(before.win_rate(), self.win_rate())
@@ -228,7 +175,7 @@ class Watch:
     ) -> None:
         self._load, self._folders, self._seed = load, folders, seed
         self._limits, self._workers = limits, workers
-        self._files, self._is_first = _Files(), True
+        self._files, self._is_first = WatchedFiles(), True
         self._solutions: dict[tuple[str, str, int], Solution] = {}
         self._subject: Subject | None = None
         self._now: dict[tuple[str, str], _Games] = {}
@@ -257,7 +204,7 @@ class Watch:
                 if not is_sharp:
                     yield from self._sharpen(subject)
                     is_sharp = True
-            except _SavedError:
+            except SavedError:
                 continue
             except KaligenError as error:
                 is_sound = False
@@ -265,7 +212,7 @@ class Watch:
             self._files.wait()
 
     def _try_reading(self) -> Subject | Refused:
-        is_first, self._is_first, self._files = self._is_first, False, _Files()
+        is_first, self._is_first, self._files = self._is_first, False, WatchedFiles()
         for folder in self._folders:
             self._files.note(folder)
         try:
@@ -282,7 +229,7 @@ class Watch:
 
     def _is_in_hand(self, subject: Subject) -> bool:
         def identity(of: Subject) -> list[dict[str, Any]]:
-            return [each.describe() for each in (*of.sources, *of.players)]
+            return [it.describe() for it in of.sources] + [it.describe() for it in of.players]
 
         return self._subject is not None and identity(subject) == identity(self._subject)
 
@@ -362,7 +309,7 @@ def _first_levels(subject: Subject) -> Iterator[Level]:
 
 def _edited_settings(earlier: Subject | None, now: Subject) -> dict[str, tuple[Any, Any]]:
     before = {it.name: it.profile for it in earlier.sources} if earlier else {}
-    edits = {}
+    edits: dict[str, tuple[Any, Any]] = {}
     for source in now.sources:
         if source.profile and (profile := before.get(source.name)):
             edits |= differences(profile.settings(), source.profile.settings())

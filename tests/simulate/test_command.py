@@ -179,6 +179,8 @@ def test_a_game_too_long_to_watch_is_not_kept(simulate, monkeypatch):
     games = pd.read_csv("run/games.csv")
     assert games[games.status != "won"].moves.min() > 25
     assert 0 < max(len(each.moves) for each in load_replays("run/replays.jsonl")) <= 25
+    simulate("pack.jsonl", "--players", "random", "--set", "spawn.rate=0", "--out", "none")
+    assert not Path("none/replays.jsonl").exists()
 
 
 def test_names_stay_text(simulate, contents):

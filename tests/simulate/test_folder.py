@@ -97,6 +97,15 @@ def test_no_flipped_bit_in_a_zip_header_is_a_crash_or_a_wrong_count(tmp_path):
                 assert (found.levels == tally.levels).all() and not found.lacks
 
 
+def test_a_stored_run_with_ranks_and_causes_still_opens():
+    folder = SAMPLE.with_name("ranked-run")
+    stored, found = json.loads((folder / "summary.json").read_bytes()), load_run(folder)
+    for old, new in zip(stored["results"], summary_of(found)["results"], strict=True):
+        for key in ("stall_rate", "loss_causes", "rank_rates", "mean_win_bonus"):
+            assert new[key] == old[key]
+    assert found.sources[0].plan.wanted == {0: 0.9, 1: 0.4, 2: None}
+
+
 def test_a_run_of_the_first_release_still_opens(kaligen):
     stored, found = json.loads((SAMPLE / "summary.json").read_bytes()), load_run(SAMPLE)
     rows = pd.read_csv(SAMPLE / "games.csv")

@@ -39,14 +39,14 @@ def sharpest(events):
 def watching(simulate, monkeypatch):
     monkeypatch.setattr(watch, "SETTLE_SECONDS", 0)
     monkeypatch.setattr(watch, "RETRY_SECONDS", 0)
-    real_wait = watch._Files.wait
+    real_wait = watch.WatchedFiles.wait
 
     def wait(files, seconds=None):
         saved = real_wait(files, 5 if seconds is None else seconds)
         assert saved or seconds is not None, "the save was not noticed"
         return saved
 
-    monkeypatch.setattr(watch._Files, "wait", wait)
+    monkeypatch.setattr(watch.WatchedFiles, "wait", wait)
     with LocalWorkers(1) as workers:
 
         def start(spec, **limits):
@@ -126,7 +126,7 @@ def test_the_command_prints_until_it_is_interrupted(simulate, kaligen, monkeypat
         save("boss.json", saves.pop(0))
         return True
 
-    monkeypatch.setattr(watch._Files, "wait", wait)
+    monkeypatch.setattr(watch.WatchedFiles, "wait", wait)
     save("boss.json", with_rate(2))
     flags = "--watch", "--players", "casual", "--games", 200, *["--json"] * as_json
     result = kaligen("simulate", "boss.json", *flags, status=130)

@@ -133,7 +133,7 @@ def _spikes(run: Run) -> Iterator[Finding]:
     ]
     if found:
         spikes = counted(len(found), "difficulty spike")
-        names = listed([f"{it.text} (number {it.index + 1:,})" for it in found], MOST_NAMED)
+        names = listed([f"{it.text} ({_spike_place(run, it)})" for it in found], MOST_NAMED)
         text = f"{spikes}, far harder than the levels around: {names}."
         yield Finding(text, "warning", found[:MOST_NAMED])
     planned = [
@@ -145,6 +145,14 @@ def _spikes(run: Run) -> Iterator[Finding]:
     if planned:
         text = f"Harder than the levels around, as the campaign's plan asked: {_names(planned)}."
         yield Finding(text, mentions=planned[:MOST_NAMED])
+
+
+def _spike_place(run: Run, level: Mention) -> str:
+    """A campaign follows its curve for one player, so there it matters who met the spike."""
+    source, place = run.sources[level.source], f"number {level.index + 1:,}"
+    if source.plan is None:
+        return place
+    return f"{place}, for {listed([it.player for it in source.spikes if it.index == level.index])}"
 
 
 def _ranks(run: Run) -> Iterator[Finding]:

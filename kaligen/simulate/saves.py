@@ -1,0 +1,67 @@
+"""Noticing that a file was saved.
+
+A few files are polled, which works alike on every system, on shared drives and in containers.
+"""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from kaligen.errors import KaligenError
+from kaligen.formats.documents import folder_files
+from kaligen.formats.text import is_folder
+from kaligen.progress import Progress
+
+POLL_SECONDS = 0.04
+
+Stamp = tuple[Any, ...] | None
+
+
+class SavedError(Exception):
+    """Stops the work in hand."""
+
+
+class WatchedFiles(Progress):
+    """The files that were read. As a progress, it stops any work during which one is saved."""
+
+    def __init__(self) -> None:
+        self.stamps: dict[Path, Stamp] = {}
+        self._due = 0.0
+
+    def note(self, path: Path) -> None:
+        # Taken before the reading, so that no save can slip in between.
+        self.stamps.setdefault(path, _stamp(path))
+
+    def are_saved(self) -> bool:
+        began = time.monotonic()
+        if began < self._due:
+            return False
+        if any(_stamp(path) != stamp for path, stamp in self.stamps.items()):
+            return True
+        # A folder of very many levels must not take all the time.
+        self._due = began + 5 * (time.monotonic() - began)
+        return False
+
+    def advance(self, steps: int = 1) -> None:
+        if self.are_saved():
+            raise SavedError
+
+    def wait(self, seconds: float = float("inf")) -> bool:
+        """Whether a save came within that time."""
+        end = time.monotonic() + seconds
+        while not self.are_saved():
+            if time.monotonic() > end:
+                return False
+            time.sleep(POLL_SECONDS)
+        return True
+
+
+def _stamp(path: Path) -> Stamp:
+    """By name and not by handle, since an editor may put another file in this one's place."""
+    with suppress(OSError, ValueError, KaligenError):
+        if is_folder(path):
+            return tuple(folder_files(path))
+        status = path.stat()
+        return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+    return None
