@@ -1,0 +1,175 @@
+"""The bots' games behind a funnel, and the intervals that their luck leaves."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+from scipy.special import expit, logit
+
+from kaligen.balance.dial import LOWER_RUNGS, RUNGS, Curves, balanced_signs, bot_at
+from kaligen.balance.funnel.members import PASSED, Members, Visit
+from kaligen.engine.seeds import Seed
+from kaligen.errors import InputError
+from kaligen.formats.audience import Audience
+from kaligen.generate.sources import Source
+from kaligen.measure.doubts import Caveat, Reading, caveats
+from kaligen.measure.intervals import CONFIDENCE, Estimate, Floats, student_quantile
+from kaligen.measure.sampler import Extension, Sample, extend_samples
+from kaligen.progress import SILENT, Progress
+from kaligen.workers import Workers
+
+MAX_FUNNEL_LEVELS = 5000
+PLACES = 6
+"""Figures are rounded to this, since the last digits of a logarithm differ between CPUs."""
+
+_REPLICATES = 128
+_ADDED_GAMES = 2  # wins, and as many losses, so that a level that was never lost still has an error
+_FEWEST_GAMES = 4
+_LEAST_LOWER_SHARE, _LEAST_UPPER_SHARE = 1e-4, 2e-3
+_MAIN_SHARE = 0.1
+_TINY = 1e-12
+
+Change = Callable[[int, Floats], Floats]
+"""Gives other win rates for the level with that index."""
+
+
+class FunnelSample:
+    """Games on a source's first `levels` levels, at the skills that an audience has.
+
+    `also` lists other audiences that are to be asked about. They get few games of their own.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        audience: Audience,
+        seed: Seed = 0,
+        levels: int | None = None,
+        *,
+        also: Sequence[Audience] = (),
+        purpose: str = "funnel",
+    ) -> None:
+        self.levels = len(source) if levels is None else min(levels, len(source))
+        if self.levels > MAX_FUNNEL_LEVELS:
+            raise InputError(
+                f"{self.levels:,} levels are more than a funnel's limit of {MAX_FUNNEL_LEVELS:,}"
+            )
+        self.audience, self.names = audience, source.names(0, self.levels)
+        own, *others = (_rung_shares(each, self.levels) for each in (audience, *also))
+        most = np.max([own, *others], axis=0)
+        played = _needed(most)
+        self.rungs, self._shares = RUNGS[played], own[played]
+        # The root favours the tails, since the weak are the ones who quit.
+        weights = np.sqrt(own + most / 20)[played]
+        self._portions = weights / weights.sum()
+        records = source.records(0, self.levels)
+        self.samples = [
+            Sample(records, bot_at(rung), seed, f"{purpose} {rung:g}", self.names)
+            for rung in self.rungs
+        ]
+
+    @property
+    def games(self) -> int:
+        """Played so far, on all levels together."""
+        return sum(sample.tally.games for sample in self.samples)
+
+    @property
+    def pace(self) -> float:
+        """Roughly how many of its games a core plays in a second."""
+        return float(1 / (self._portions / [each.player.pace for each in self.samples]).sum())
+
+    def extend(self, games: int, workers: Workers, progress: Progress = SILENT) -> None:
+        """Play about that many more on each level, shared among the skills."""
+        counts = [max(round(games * portion), _FEWEST_GAMES) for portion in self._portions]
+        progress.start("Playing the bots", sum(counts) * self.levels)
+        extend_samples(map(Extension, self.samples, counts), workers, progress)
+
+    def passed(self, level: int | None = None, confidence: float = CONFIDENCE) -> Estimate:
+        """The share of all who start that passes a level, counted from 1, or else the last."""
+        return estimate(self.shares(levels=level)[:, PASSED], confidence)
+
+    def shares(
+        self,
+        audience: Audience | None = None,
+        change: Change | None = None,
+        levels: int | None = None,
+        *,
+        replicated: bool = True,
+    ) -> Floats:
+        """`Visit.shares` of the last level."""
+        (last,) = deque(self.visits(audience, change, levels, replicated=replicated), maxlen=1)
+        return last.shares()
+
+    def visits(
+        self,
+        audience: Audience | None = None,
+        change: Change | None = None,
+        levels: int | None = None,
+        *,
+        replicated: bool = True,
+    ) -> Iterator[Visit]:
+        """The first replicate is as measured. `estimate` makes an interval from the others."""
+        members = Members.of(audience or self.audience)
+        wins, games = (
+            np.stack([sample.tally.levels[name] for sample in self.samples], axis=1).astype(float)
+            for name in ("won", "games")
+        )
+        table = replicates(wins, games) if replicated else (wins / games)[None]
+
+        def win_rates(index: int) -> Floats:
+            rates = Curves(self.rungs, table[:, index]).at(members.skills_at(index)).clip(0, 1)
+            return change(index, rates) if change else rates
+
+        return members.visits(map(win_rates, range(levels or self.levels)))
+
+    def caveats(self) -> list[Caveat]:
+        """Of the skills near which much of the audience is."""
+        least = min(_MAIN_SHARE, self._shares.max())
+        return caveats(
+            Reading(sample, sample.player, level_names=self.names)
+            for sample, share in zip(self.samples, self._shares, strict=True)
+            if share >= least
+        )
+
+
+def _rung_shares(audience: Audience, levels: int) -> Floats:
+    """How much of the audience is at each rung, over the pack. One between two is split."""
+    members = Members.of(audience)
+    skills = np.array([members.skills_at(index) for index in range(levels)])
+    nearness = (np.interp(skills, RUNGS, row) for row in np.eye(len(RUNGS)))
+    return np.array([(each * members.skills.shares).sum() / levels for each in nearness])
+
+
+def _needed(shares: Floats) -> slice:
+    lower = len(LOWER_RUNGS)
+    least = np.where(np.arange(len(RUNGS)) < lower, _LEAST_LOWER_SHARE, _LEAST_UPPER_SHARE)
+    first, last = np.flatnonzero(shares >= least)[[0, -1]].tolist()
+    if last == first + 1 < lower:  # two rungs alone would give a straight line
+        return slice(max(first - 1, 0), min(last + 2, lower))
+    return slice(first, last + 1)
+
+
+def replicates(wins: Floats, games: Floats) -> Floats:
+    """Win rates by [replicate, level, rung]: as measured, drawn in from 0 and 1, then moved."""
+    tries = games + 2 * _ADDED_GAMES
+    centre = (wins + _ADDED_GAMES) / tries
+    moves = balanced_signs(_REPLICATES, *wins.shape) * np.sqrt(centre * (1 - centre) / tries)
+    return np.concatenate([[wins / games, centre], centre + moves])
+
+
+def estimate(shares: Floats, confidence: float = CONFIDENCE) -> Estimate:
+    """A share, from its value in each of the `replicates`."""
+    odds = logit(shares.clip(_TINY, 1 - _TINY))
+    measured, centre, moved = odds[0], odds[1], odds[2:]
+    reach = student_quantile(confidence, _REPLICATES - 1) * moved.std()
+    # Luck in the win rates does not average out of a curved function of them.
+    unbiased = measured - (moved.mean() - centre)
+    ends = min(measured, centre, unbiased) - reach, max(measured, centre, unbiased) + reach
+    value, low, high = (round(float(each), PLACES) for each in (shares[0], *expit(ends)))
+    return Estimate(value, min(low, value), max(high, value), float(shares[2:].std()))
+
+
+def usual_games(sample: FunnelSample) -> int:
+    """On each level: what a core plays in about ten seconds, whatever the machine."""
+    return min(max(math.ceil(10 * sample.pace / sample.levels / 100) * 100, 300), 10_000)

@@ -1,0 +1,55 @@
+from pathlib import Path
+
+import click
+
+from kaligen.cli import options
+from kaligen.cli.flags import Flags
+from kaligen.formats.problems import refusal
+
+
+@click.command("funnel")
+@click.argument("pack")
+@options.path("--audience", "FILE", "The players' skill and patience. [default: a built-in guess]")
+@options.count(30)
+@options.number(
+    "--games",
+    1,
+    10_000_000,
+    "Bot games on each level, shared among the skills. [default: by the number of levels]",
+)
+@options.report_folder()
+@options.shared("seed set level jobs scheduler quick no-plots force json")
+def command(
+    flags: Flags, pack: str, audience: Path | None, count: int, games: int | None, out: Path | None
+) -> None:
+    """Predict who finishes a pack, and where the rest leave.
+
+    Sends a simulated audience through the levels of PACK in order. `calibrate` fits an
+    audience to your players' results.
+
+    \b
+    Example:
+      kaligen funnel levels/campaign --audience audience.yaml --out reports/funnel
+    """
+    from kaligen.formats.audience import load_audience
+
+    people = load_audience(audience)
+    source, *others = flags.sources([pack], count)
+    if others:
+        raise refusal(f"{pack} holds {len(others) + 1} sources; give one pack or folder of levels")
+
+    from kaligen.balance.funnel import FunnelRequest, funnel
+    from kaligen.formats.csv_text import table_text
+    from kaligen.report.funnel import TABLE, funnel_report, funnel_summary
+    from kaligen.store.results import result_folder
+
+    request = FunnelRequest(source, people, flags.seed, games, quick=flags.quick)
+    with flags.output() as output:
+        folder = result_folder(output, out, "funnel", source.name, request.to_data())
+        folder.refuse_in_the_way([TABLE])
+        with flags.working() as (workers, progress):
+            result = funnel(request, workers, progress)
+        data = result.to_data()
+        table = {TABLE: table_text(data["levels"])}
+        page = flags.write_report(folder, data, funnel_report(result), table)
+    flags.print(data | {"report": str(page)}, lambda: [*funnel_summary(result), f"Report: {page}"])

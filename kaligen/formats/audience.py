@@ -1,0 +1,86 @@
+"""An audience: how skilled and how patient the people who start a pack are."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, ClassVar
+
+from kaligen.formats.kinds import FileKind, read_model
+from kaligen.formats.model import Model
+from kaligen.formats.values import Number, Proportion, Share
+from kaligen.formats.yaml_text import yaml_text
+
+AUDIENCE_FORMAT = "kali-audience/1"
+MAX_PATIENCE = 1_000_000
+MAX_PATIENCE_SPREAD = 3
+MAX_SKILL_SPREAD = 1
+
+
+class SkillSection(Model):
+    """A normal distribution on the skill dial. Those beyond an end play as that end does."""
+
+    mean: Annotated[float, Number(0, 2)] = 0.6
+    """At the first level. `greedy` is 1, and `expert` 2."""
+    spread: Annotated[float, Number(0, MAX_SKILL_SPREAD)] = 0.085
+    """The standard deviation."""
+
+
+class PatienceSection(Model):
+    """A log-normal distribution of the losses on one level after which a player leaves."""
+
+    median: Annotated[float, Number(1, MAX_PATIENCE)] = 8
+    """In losses."""
+    spread: Annotated[float, Number(0, MAX_PATIENCE_SPREAD)] = 0.5
+    """The standard deviation of the natural logarithm."""
+
+
+class Audience(Model):
+    """The people whom `kaligen funnel` sends through a pack."""
+
+    FORMAT: ClassVar[str] = AUDIENCE_FORMAT
+
+    skill: SkillSection = SkillSection.model_construct()
+    """How well they play."""
+    patience: PatienceSection = PatienceSection.model_construct()
+    """How often they will lose one level."""
+    learning: Annotated[float, Proportion()] = 0.001
+    """The skill gained with each level won."""
+    boredom: Share = 0.002
+    """The chance of leaving after any win."""
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "skill": {"mean": self.skill.mean, "spread": self.skill.spread},
+            "patience": {"median": self.patience.median, "spread": self.patience.spread},
+            "learning": self.learning,
+            "boredom": self.boredom,
+        }
+
+    def settings(self) -> dict[str, float]:
+        """By dotted key."""
+        data = self.to_data()
+        sections = {name: data.pop(name) for name in ("skill", "patience")}
+        inner = {f"{name}.{key}": it for name, keys in sections.items() for key, it in keys.items()}
+        return inner | data
+
+    def with_settings(self, settings: Mapping[str, float]) -> "Audience":
+        return Audience.model_validate(self.settings() | dict(settings))
+
+
+def load_audience(path: Path | str | None = None) -> Audience:
+    """Without a path, the default audience."""
+    return Audience() if path is None else read_model(path, Audience)
+
+
+def audience_text(audience: Audience, heading: str, notes: Mapping[str, str]) -> str:
+    """The file, with a comment from `notes` beside each dotted key."""
+    lines, section = [f"# {heading}", f"format: {AUDIENCE_FORMAT}"], ""
+    for key, value in audience.settings().items():
+        head, _, name = key.rpartition(".")
+        if head and head != section:
+            lines.append(f"{(section := head)}:")
+        line = "  " * bool(head) + yaml_text({name: value}, flow=False).strip()
+        lines.append(f"{line:<20} # {notes[key]}")
+    return "\n".join(lines) + "\n"
+
+
+KIND = FileKind("audience", Audience)
