@@ -52,7 +52,7 @@ def funnel_report(funnel: Funnel) -> Report:
             key.partition(".")[0],
             f"If their {key.partition('.')[0]} differs",
             partial(_draw_scenarios, funnel, key),
-            "The share that finishes, with all else unchanged. The whisker marks this audience.",
+            "The share that finishes, with all else unchanged. The black dot marks this audience.",
         )
         for key in ("skill.mean", "patience.median")
     ]

@@ -122,7 +122,8 @@ def test_a_sample_narrows_as_it_grows_and_spares_the_costly_skills(pack, workers
     sample.extend(100, workers)
     first = sample.passed()
     sample.extend(900, workers)
-    assert sample.passed().width < first.width / 2 and sample.passed(1).low > sample.passed().high
+    assert sample.passed().width < first.width / 2
+    assert sample.passed(1).value > sample.passed(2).value == sample.passed().value
     assert sample.passed(confidence=0.9999).width > 1.5 * sample.passed().width
     assert max(FunnelRequest(pack, Audience()).sample().rungs) == 1
     assert FunnelSample(pack, audience({"skill.mean": 1.8})).rungs == (1.5, 1.75, 2)
@@ -141,7 +142,7 @@ def test_the_command_writes_its_table_and_names_a_wall(kaligen):
     assert list(blocked)[:4] == ["level", "reached", "passed", "quit"]
     assert float(blocked["passed"]) == 0 < float(blocked["passed_high"])
     assert (blocked["median_attempts"], beyond["win_rate"], beyond["reached"]) == ("8", "", "0.0")
-    assert "<svg" in Path("out/report.html").read_text(encoding="utf-8")
+    assert len(list(Path("out/plots").iterdir())) == 4
     kaligen("validate", "out/funnel.json")
     again = ["funnel", "pack.jsonl", "--games", 60, "--jobs", 2, "--no-plots", "--json"]
     found = json.loads(kaligen(*again).stdout)

@@ -29,7 +29,9 @@ _QUICK_SHARE = 10
 _ALTERNATIVES: dict[str, Callable[[float], list[float]]] = {
     "skill.mean": lambda it: [min(max(it + by, 0), MAX_SKILL) for by in (-0.1, -0.05, 0.05, 0.1)],
     "skill.spread": lambda it: [it / 2, min(it * 1.5, 1)],
-    "patience.median": lambda it: [min(max(it * by, 1), MAX_PATIENCE) for by in (0.5, 0.75, 1.5, 2)],
+    "patience.median": lambda it: [
+        min(max(it * by, 1), MAX_PATIENCE) for by in (0.5, 0.75, 1.5, 2)
+    ],
     "patience.spread": lambda it: [it / 2, min(it * 1.5, 3)],
     "learning": lambda it: [0, min(it * 2, 1)],
     "boredom": lambda it: [0, min(it * 2, 1)],
