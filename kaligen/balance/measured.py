@@ -7,10 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from kaligen.engine.level import MAX_POINTS, Level
+from kaligen.engine.level import MAX_POINTS, MAX_RANKS, Level
 from kaligen.errors import InputError
 from kaligen.formats.level_data import content_hash
 from kaligen.formats.problems import printable, refusal, shown
+from kaligen.formats.replay import make_replay
 from kaligen.formats.values import Number, Whole, tidy
 from kaligen.measure.ranks import DEFAULT_PERCENTILES, least_winning_score, rank_thresholds
 from kaligen.measure.tally import Tally
@@ -101,6 +102,17 @@ def with_figures(level: Level, figures: Mapping[str, Any]) -> Level:
     return replace(level, measured={**figures, **others, "content": content_hash(level)})
 
 
+def with_own_ranks(level: Level) -> Level:
+    """Ranks under `measured` with no hash were written by hand, as the first format had to."""
+    figures = level.measured or {}
+    if level.ranks or "content" in figures or not figures.get("ranks"):
+        return level
+    ranks = sorted({math.ceil(score) for score in figures["ranks"]})
+    if len(ranks) > MAX_RANKS:
+        raise refusal(f"{level.name} has {len(ranks)} ranks; allowed: up to {MAX_RANKS}")
+    return replace(level, ranks=tuple(ranks))
+
+
 @dataclass(frozen=True)
 class Measurement:
     """What to find out about a level."""
@@ -124,7 +136,17 @@ def take(measurement: Measurement) -> tuple[Level, Solution | None]:
         confirming = measurement.confirm and confirming_games(level, player, games)
         confirmed = win_rate_bounds(confirming) if confirming else None
         figures |= game_figures(level, player, games, *ranks, confirmed)
+        if figures.get("ranks") == [] and solution and solution.verdict == "solved":
+            figures["ranks"] = _ranks_from_par(level, solution, *ranks)
     return with_figures(level, figures), solution
+
+
+def _ranks_from_par(
+    level: Level, solution: Solution, percentiles: Sequence[float] | None, step: int
+) -> list[int]:
+    """A game needs thresholds even for a puzzle that the bot never solves."""
+    score = (make_replay(level, level.seed, solution.moves).result or {})["score"]
+    return rank_thresholds([score], percentiles or (), step, least_winning_score(level))
 
 
 def remeasure(

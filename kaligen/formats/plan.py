@@ -35,6 +35,7 @@ class Stage:
     held: Mapping[str, Any] = field(default_factory=dict)
     vary: tuple[Vary, ...] = ()
     needs: tuple[Mechanic, ...] | None = None
+    without: tuple[Mechanic, ...] | None = None
     par: Span[int] | None = None
     off_curve: bool | None = None
 
@@ -97,6 +98,9 @@ class Plan:
 
     def needs_for(self, slot: int) -> tuple[Mechanic, ...]:
         return _last_word(self.stages, slot, "needs") or ()
+
+    def without_for(self, slot: int) -> tuple[Mechanic, ...]:
+        return _last_word(self.stages, slot, "without") or ()
 
     def par_for(self, slot: int) -> Span[int] | None:
         par: Span[int] | None = _last_word(self.stages, slot, "par")
@@ -267,6 +271,7 @@ def _stages(
             held=held,
             vary=vary,
             needs=stage.needs and tuple(dict.fromkeys(stage.needs)),
+            without=stage.without,
             par=stage.par,
             off_curve=stage.off_curve,
         )

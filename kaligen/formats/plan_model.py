@@ -32,6 +32,8 @@ _SLOT = Whole(1, MAX_SLOTS)
 _UNCHECKED_SETTINGS = Keyed("a profile's settings, such as spawn.rate")
 _SYMMETRY = setting_type("board.symmetry")
 
+Mechanics = Many[Annotated[Mechanic, Choice(*MECHANICS)]]
+
 
 @dataclass(frozen=True)
 class _BySlot(Value):
@@ -88,8 +90,10 @@ class StageFile(Model):
     """A drawing, a shipped layout's name, a file, or a list of these to take in turn."""
     symmetry: Annotated[str, _SYMMETRY] | None = None
     """Of where the targets and knots lie."""
-    needs: Many[Annotated[Mechanic, Choice(*MECHANICS)]] | None = None
+    needs: Mechanics | None = None
     """Mechanics without which each level is proved unwinnable. It then has fixed spawns."""
+    without: Mechanics | None = None
+    """Mechanics that some win of each level must do without, as when they are yet to be taught."""
     par: Annotated[Span[int], Ranged(Whole(1, MAX_MOVES))] | None = None
     """The par that each level must have."""
     off_curve: Flag | None = None

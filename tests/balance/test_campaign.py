@@ -20,6 +20,7 @@ from kaligen.formats.replay import load_replays, play_replay
 from kaligen.generate.symmetry import canonical_key
 from kaligen.measure.trials import Trial, measure
 from kaligen.players import load_player
+from kaligen.solve.solver import solve_level
 from kaligen.store.levels import write_levels
 from kaligen.workers import LocalWorkers
 from tests.support import run_in_process
@@ -242,6 +243,7 @@ def test_a_users_files_are_never_replaced(campaign):
     ("flags", "changes", "message"),
     [
         (["--redo", "5"], {}, "1 to 4"),
+        ([], {"stages": [{"levels": 2, "needs": "knot", "without": "group"}]}, "slot 2: no level"),
         ([], {"player": "casul"}, "casual"),
         ([], {"pin": {1: "boss.yaml", 2: "boss.yaml"}}, "same level"),
         ([], {"pin": {1: "out/levels.jsonl"}}, "holds 4 levels"),
@@ -396,6 +398,7 @@ def test_chapters_have_their_layouts_and_lessons(campaign):
     layouts = ["_..._ ..... ..... ..... _..._", "..... ..... .._.. ..... ....."]
     stages = [
         {"levels": 1, "profile": "lesson", "needs": "group", "par": [3, 5], "off_curve": True},
+        {"levels": 1, "without": "knot"},
         {"levels": [2, 4], "name": "=<Tops>", "layout": layouts},
     ]
     plan = {"out": "new", "stages": stages, "curve": 0.6, "spawns": "fresh"}
@@ -403,13 +406,14 @@ def test_chapters_have_their_layouts_and_lessons(campaign):
     lesson, *others = load_levels("new/levels.jsonl")
     assert (lesson.needs, lesson.spawns, lesson.measured["wanted"]) == (("group",), "fixed", None)
     assert 3 <= lesson.measured["par"] <= 5 and slots[0]["wanted"] is None
+    assert solve_level(lesson, without="knot").verdict == "solved"
     assert ["".join(level.board).count("_") for level in others] == [4, 1, 4]
     assert [slot["layout"] for slot in slots] == [None, "drawn-1", "drawn-2", "drawn-1"]
     report = Path("new/report.md").read_text(encoding="utf-8")
     assert "3 of 3 slots on the curve" in report and "0 in layout" in report
     assert ",=<Tops>" not in Path("new/slots.csv").read_text(encoding="utf-8")
     assert states(campaign(**plan)) == "kept kept kept kept"
-    stages[0]["par"], stages[1]["layout"] = lesson.measured["par"] + 1, layouts[:1]
+    stages[0]["par"], stages[2]["layout"] = lesson.measured["par"] + 1, layouts[:1]
     assert states(campaign("--force", **plan)) == "new kept new kept"
 
 

@@ -105,6 +105,7 @@ def test_the_sample_with_chapters_opens():
     assert [plan.chapter(slot) for slot in (1, 2, 3)] == ["Lessons", "Lessons", "Tables"]
     assert (plan.profile_for(2).name, plan.profile_for(3).name) == ("lesson", "normal")
     assert [plan.needs_for(slot) for slot in (1, 2, 3)] == [("group",), ("group", "knot"), ()]
+    assert (plan.without_for(1), plan.without_for(2)) == ((), ("chain", "special"))
     assert (plan.par_for(1), plan.par_for(3)) == ((2, 4), None)
     assert (plan.settings_for(1), plan.vary_for(1)) == ({"spawns": "fixed"}, ())
     assert plan.settings_for(3) == {

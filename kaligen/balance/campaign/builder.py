@@ -19,7 +19,7 @@ from kaligen.balance.campaign.survey import survey
 from kaligen.balance.campaign.variety import layouts_in_turn
 from kaligen.balance.criteria import Criteria, Rejection, WinRateAim, reasons_text
 from kaligen.balance.level_search import LAYOUT, Found, LevelSearch, find_level
-from kaligen.balance.measured import game_figures, with_figures
+from kaligen.balance.measured import take
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.errors import AimNotMetError, InputError
@@ -42,6 +42,7 @@ _ADVICE = {
     Rejection.UNWINNABLE: "Allow more moves, or fewer targets",
     Rejection.NOT_NEEDED: _FOR_A_LESSON,
     Rejection.UNPROVED: _FOR_A_LESSON,
+    Rejection.NEEDS_MORE: "Name fewer mechanics under the stage's without, or allow more moves",
     Rejection.PAR_TOO_LOW: "Lower the stage's par, or allow more targets",
     Rejection.PAR_TOO_HIGH: "Raise the stage's par, or allow fewer targets",
 }
@@ -154,6 +155,7 @@ class CampaignBuilder:
                 win_rate=self._aim(slot) if plan.is_on_curve(slot) else None,
                 needs=plan.needs_for(slot),
                 par=plan.par_for(slot),
+                without=plan.without_for(slot),
             ),
             seed=self._seed,
             purpose=f"campaign-{slot}",
@@ -238,7 +240,7 @@ def _check_searches(searches: Iterable[LevelSearch]) -> None:
     seen = set()
     for search in searches:
         criteria, varied = search.criteria, [vary.key for vary in search.vary]
-        asked = search.profile, repr(search.held), search.vary, criteria.needs, criteria.par
+        asked = search.profile, repr(search.held), search.vary, replace(criteria, win_rate=None)
         if asked not in seen:
             seen.add(asked)
             try:
@@ -259,9 +261,7 @@ def _level_for_slot(task: tuple[LevelSearch, WinRateAim]) -> Found:
     if not (level := found.level):
         return found
     if not search.criteria.win_rate:
-        played = game_figures(level, aim.player, aim.games, aim.percentiles, aim.rank_step)
-        solved = {key: it for key, it in (level.measured or {}).items() if key != "content"}
-        level = with_figures(level, solved | played)
+        level, _ = take(measurement_of(level, aim, confirm=False))
     return replace(found, level=with_rules_noted(level, search.profile))
 
 
@@ -274,6 +274,8 @@ def _why_unfilled(criteria: Criteria, found: Found) -> str:
         asked.append(f" at a par of {criteria.par.low}-{criteria.par.high}")
     if criteria.needs:
         asked.append(f" only by using {' and '.join(criteria.needs)}")
+    if criteria.without:
+        asked.append(f" without {' or '.join(criteria.without)}")
     advice = _ADVICE.get(found.rejections.most_common(1)[0][0], "Widen the tolerance or vary")
     return (
         f"none of {found.rejections.total():,} candidates was solvable{','.join(asked)} "

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
-from kaligen.balance.criteria import Criteria, WinRateAim
+from kaligen.balance.criteria import Criteria, WinRateAim, judge
 from kaligen.balance.measured import Measurement, player_hash, take
-from kaligen.engine.level import Level
+from kaligen.engine.level import Level, Mechanic
 from kaligen.errors import InputError
 from kaligen.formats.level_data import content_hash
 from kaligen.formats.replay import SOLVER, Replay, make_replay
@@ -44,13 +44,18 @@ def is_within(level: Level, band: Span[float]) -> bool:
 
 
 def meets(level: Level, criteria: Criteria) -> bool:
-    """By its stored figures and needs, which must have been checked."""
+    """Its stored figures and needs are trusted, so they must have been checked."""
     figures, aim, par = level.measured or {}, criteria.win_rate, criteria.par
     return bool(
-        (not aim or (is_within(level, aim.band) and (figures["ranks"] or "confirmed" in figures)))
+        (not aim or is_within(level, aim.band))
         and (not par or par.low <= figures["par"] <= par.high)
         and set(criteria.needs) <= set(level.needs)
+        and (not criteria.without or _is_won_without(level, criteria.without))
     )
+
+
+def _is_won_without(level: Level, mechanics: tuple[Mechanic, ...]) -> bool:
+    return isinstance(judge(level, Criteria(without=mechanics)), Level)
 
 
 def measurement_of(level: Level, aim: WinRateAim, confirm: bool) -> Measurement:

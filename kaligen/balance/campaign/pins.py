@@ -1,9 +1,7 @@
 """The designer's own levels that a plan pins."""
 
-import math
-from dataclasses import replace
-
-from kaligen.engine.level import MAX_RANKS, Level
+from kaligen.balance.measured import with_own_ranks
+from kaligen.engine.level import Level
 from kaligen.errors import InputError
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.plan import Plan
@@ -24,16 +22,5 @@ def load_pins(plan: Plan) -> dict[int, Level]:
                 f"pin: slots {first} and {slot} hold the same level, "
                 "up to rotation, reflection and renaming of kinds"
             )
-        pins[slot] = _with_own_ranks(level)
+        pins[slot] = with_own_ranks(level)
     return pins
-
-
-def _with_own_ranks(level: Level) -> Level:
-    """Ranks under `measured` with no hash were written by hand, as the first format had to."""
-    figures = level.measured or {}
-    if level.ranks or "content" in figures or not figures.get("ranks"):
-        return level
-    ranks = sorted({math.ceil(score) for score in figures["ranks"]})
-    if len(ranks) > MAX_RANKS:
-        raise refusal(f"{level.name} has {len(ranks)} ranks; allowed: up to {MAX_RANKS}")
-    return replace(level, ranks=tuple(ranks))

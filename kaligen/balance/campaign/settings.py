@@ -15,7 +15,7 @@ from typing import Any
 from kaligen.balance.level_search import LAYOUT, LevelSearch
 from kaligen.engine.level import RULE_SETTINGS, Level
 from kaligen.errors import InputError
-from kaligen.formats.profile import PROFILE_NAMES, Profile, builtin_profile
+from kaligen.formats.profile import Profile
 from kaligen.formats.rules import KIND_NAMES
 from kaligen.formats.settings import WEIGHTS, Edits, edits_between
 from kaligen.generate import generate_levels
@@ -51,17 +51,6 @@ def adapted(level: Level, search: LevelSearch) -> Adapted | None:
                 level = replace(_with_rules(level, now, edits), origin=origin)
                 return Adapted(with_rules_noted(level, search.profile), edits)
     return None
-
-
-def released_name(builtin: str | None, edits: Edits) -> str | None:
-    """Such as `normal@1`, if these edits come of a built-in profile that changed since release."""
-    if builtin not in PROFILE_NAMES:
-        return None
-    released = f"{builtin}@1"
-    changes = edits_between(*(builtin_profile(name).settings() for name in (released, builtin)))
-    # A designer may well change one rule to the built-in's new value, but hardly most of them.
-    shared = sum(edits.get(key) == change for key, change in changes.items())
-    return released if 2 * shared >= len(changes) else None
 
 
 def with_rules_noted(level: Level, profile: Profile) -> Level:

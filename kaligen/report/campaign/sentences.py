@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from kaligen.balance.campaign.result import Campaign
-from kaligen.balance.campaign.settings import released_name
 from kaligen.balance.campaign.variety import variety_data
 from kaligen.formats.plan import Plan
+from kaligen.formats.released import released_name
 from kaligen.formats.settings import Edits
 from kaligen.report import wording
 from kaligen.report.document import Finding
@@ -25,7 +25,7 @@ def findings(campaign: Campaign) -> list[Finding]:
             for it in campaign.unfilled
         ),
         *_misfits(campaign),
-        *_unranked(campaign),
+        *_never_won(campaign),
         *rank_warnings(names, thresholds, survey.reversals),
         *doubt_findings(survey.caveats, name_places=False),
     ]
@@ -69,11 +69,12 @@ def _misfits(campaign: Campaign) -> Iterator[Finding]:
         )
 
 
-def _unranked(campaign: Campaign) -> Iterator[Finding]:
-    if names := [slot.level.name for slot in campaign.slots if slot.level and not slot.ranks]:
+def _never_won(campaign: Campaign) -> Iterator[Finding]:
+    lost = (slot.level for slot in campaign.filled if not slot.win_rate.value)
+    if names := [level.name for level in lost if level and not level.ranks]:
         yield Finding(
-            f"{campaign.player.name} never won {listed(names)}, which leaves no scores to place "
-            "ranks by. Give such a level `ranks` of its own.",
+            f"{campaign.player.name} never won {listed(names)}, so the ranks there rest on the "
+            "win at par alone.",
             "warning",
         )
 

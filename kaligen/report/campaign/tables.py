@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import groupby
+from typing import Any
 
 from kaligen.balance.campaign.result import Campaign, Slot
 from kaligen.formats.csv_text import csv_text
@@ -9,6 +10,8 @@ from kaligen.report import wording
 from kaligen.report.document import Cell, Table
 from kaligen.report.ranks import shares_text, thresholds_text
 from kaligen.report.wording import MISSING, percent
+
+_TARGETS = "targets.count"
 
 
 def slots_table(campaign: Campaign) -> Table:
@@ -20,6 +23,14 @@ def slots_table(campaign: Campaign) -> Table:
         note="Intervals are 99%. Par is the fewest moves found on the level's own seed. "
         "Ranks are the scores from which a win earns one star, two and so on.",
     )
+
+
+def _settings(slot: Slot) -> dict[str, Any]:
+    """A symmetry or a layout may give a level other than the number of targets asked for."""
+    settings = slot.settings
+    if slot.level and _TARGETS in settings:
+        settings[_TARGETS] = len(slot.level.targets)
+    return settings
 
 
 def _kind(campaign: Campaign, slot: Slot) -> str:
@@ -41,7 +52,7 @@ def _row(campaign: Campaign, slot: Slot, keys: list[str], has_kind: bool) -> lis
         Cell(wording.rate(slot.win_rate), "warning" if is_off else "plain"),
         str(slot.figures["par"]),
         thresholds_text(slot.ranks),
-        *(wording.setting(slot.settings.get(key, MISSING)) for key in keys),
+        *(wording.setting(_settings(slot).get(key, MISSING)) for key in keys),
         *([_kind(campaign, slot) or MISSING] if has_kind else []),
     ]
 
@@ -102,8 +113,8 @@ def slots_csv(campaign: Campaign) -> str:
     plain = ["slot", "level", "spawns", "wanted", "win_rate", "win_rate_low", "win_rate_high"]
     plain += ["games", "par"]
     ranks, keys = max(len(slot["ranks"] or ()) for slot in slots), campaign.plan.varied_keys
-    for slot in slots:
-        slot["needs"] = " ".join(slot["needs"] or ())
+    for data, own in zip(slots, campaign.slots, strict=True):
+        data |= {"needs": " ".join(data["needs"] or ()), "settings": _settings(own)}
     later = [key for key in ("chapter", "layout", "needs") if any(slot[key] for slot in slots)]
     rows = (
         [
