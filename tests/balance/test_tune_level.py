@@ -56,6 +56,13 @@ def test_rules_alone_are_tuned_and_all_else_is_kept(kaligen, boss):
     assert level.measured["win_rate"] == pytest.approx(0.35, abs=0.15)
 
 
+def test_ranks_written_by_hand_under_measured_are_not_lost(kaligen):
+    write_levels([replace(BOSS, ranks=(), measured={"ranks": [7, 8], "games": 50})], "a.json")
+    flags = ("--win-rate", "0:1", "--set", "max_moves=20", "--count", 100, "--no-plots")
+    assert tuned(kaligen, "a.json", *flags, "--out", "b.json")["changes"]["max_moves"]["to"] == 20
+    assert load_levels("b.json")[0].ranks == (7, 8)
+
+
 def test_edits_meet_the_aim_and_the_report_shows_each(kaligen, boss):
     aim = ("--win-rate", 0.3, "--edits", 3, "--keep", "targets,a1:f2", "--count", 1000)
     result = tuned(kaligen, boss, *aim, "--out", "new.tmj")

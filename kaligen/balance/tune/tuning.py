@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from kaligen.balance.edits import paired_change, play_variants
-from kaligen.balance.measured import remeasure
+from kaligen.balance.measured import remeasure, with_own_ranks
 from kaligen.balance.subject import (
     Subject,
     invalid_reason,
@@ -158,6 +158,7 @@ def _renewed(tuned: Level, original: Level, games: "_Games") -> Level:
     )
     if not level.measured or (is_same and not is_stale(level)):
         return level
+    level = with_own_ranks(level)
     for player in (None, games.request.player):  # ours, if the level's own cannot be had
         with suppress(InputError):
             return remeasure([level], games.workers, games.progress, player)[0]
