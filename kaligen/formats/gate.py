@@ -147,6 +147,12 @@ else:
 class Expectation(_ExpectedBands):
     plan: _Path | None = None
     """A campaign's plan. Each level of the pack must stay within its tolerance of the curve."""
+    passed: Annotated[float, Proportion(0.001, 0.999)] | None = None
+    """The least share of a simulated audience that must pass `level`, as `funnel` gives it."""
+    level: Annotated[str, Words()] | None = None
+    """For `passed`: a number from 1, or a name. The default is the pack's last level."""
+    audience: _Path | None = None
+    """For `passed`: an audience's file. The default is that of `funnel`."""
 
     @property
     def bands(self) -> dict[str, Span[float]]:
@@ -154,7 +160,9 @@ class Expectation(_ExpectedBands):
 
     @model_validator(mode="after")
     def _expects_something(self) -> "Expectation":
-        if not self.bands and not self.plan:
+        if self.passed is None and (self.level or self.audience):
+            raise ValueError("level and audience go with passed, such as passed: 0.4")
+        if not (self.bands or self.plan or self.passed):
             raise ValueError("it expects nothing: add a band, such as win_rate: [0.6, 0.8]")
         return self
 
@@ -245,8 +253,12 @@ def _check_files(gate: Gate) -> None:
             raise gate.error(("sources", index), error) from None
         if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises for an overlong name
             raise gate.error(("sources", index), missing_file(path))
-    plans = enumerate(each.plan for each in gate.written.expect or ())
-    named: list[tuple[KeyPath, str]] = [(("expect", n, "plan"), plan) for n, plan in plans if plan]
+    named: list[tuple[KeyPath, str]] = [
+        (("expect", index, key), name)
+        for index, each in enumerate(gate.written.expect or ())
+        for key, name in (("plan", each.plan), ("audience", each.audience))
+        if name
+    ]
     named += [(("solutions", n), name) for n, name in enumerate(gate.written.solutions or ())]
     for place, name in named:
         if not is_file(gate.locate(name)):

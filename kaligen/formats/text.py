@@ -4,6 +4,7 @@ import codecs
 import io
 import os
 import stat
+import sys
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -67,6 +68,18 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
                 raise too_large(path, MAX_DOCUMENT_BYTES, number)
             if (line := _mended(line, path, number).strip()) and not line.startswith(_FENCE):
                 yield number, line
+
+
+def read_blocks(path: Path) -> Iterator[str]:
+    """The text of a file of any size, in pieces that end where a line does."""
+    with _opened(path, sys.maxsize) as stream:
+        number = 1
+        while block := stream.read(MEGABYTE):
+            rest = stream.readline(MAX_DOCUMENT_BYTES)
+            if len(rest) == MAX_DOCUMENT_BYTES:
+                raise too_large(path, MAX_DOCUMENT_BYTES, number + block.count("\n"))
+            yield _mended(block + rest, path, number)
+            number += block.count("\n") + 1
 
 
 def name_from(path: Path) -> str:

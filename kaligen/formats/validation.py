@@ -26,7 +26,7 @@ LevelCheck = Callable[[Level], Iterable[str]]
 """Gives a sentence for each claim of a sound level that does not hold."""
 
 REPORTS = dict.fromkeys(
-    ("analysis", "calibration", "check", "comparison", "summary", "sweep", "tune"), 1
+    ("analysis", "calibration", "check", "comparison", "funnel", "summary", "sweep", "tune"), 1
 )
 """The versions of results that kaligen only writes. They are checked as JSON, and for version."""
 

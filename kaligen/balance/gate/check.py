@@ -7,6 +7,7 @@ from kaligen.balance.gate.causes import Cause, find_causes
 from kaligen.balance.gate.changes import SourceChanges, changes_between, describe
 from kaligen.balance.gate.claims import Claim, ClaimResult, GateVerdict, Matchup, Samples
 from kaligen.balance.gate.faults import Inspection, inspect_levels, inspect_pack_changes
+from kaligen.balance.gate.funnels import settle_funnel
 from kaligen.balance.gate.rounds import games_in, settle, verdict_of
 from kaligen.balance.gate.sampler import EngineSampler
 from kaligen.balance.gate.setup import Setup
@@ -120,20 +121,32 @@ def judge(
     workers: Workers,
     progress: Progress,
 ) -> GateResult:
+    funnels = [claim for claim in claims if claim.kind == "funnel"]
+    played = [claim for claim in claims if claim.kind != "funnel"]
     sampler = EngineSampler(setup, "check", workers, progress, "Checking")
-    samples = sampler.samples(matchup for claim in claims for matchup in claim.matchups)
-    checks = settle(claims, samples, sampler, setup.gate.written.budget)
+    samples = sampler.samples(matchup for claim in played for matchup in claim.matchups)
+    budget = setup.gate.written.budget
+    checks = settle(played, samples, sampler, budget, len(funnels))
+    games, warnings = games_in(samples), warnings_about(setup, samples)
+    for claim in funnels:
+        checked, doubts = settle_funnel(
+            claim, setup, len(claims), budget - games, workers, progress
+        )
+        checks.append(checked)
+        games += checked.games
+        warnings += [each for each in _weighty(doubts) if each not in warnings]
     causes = find_causes(
         (checked for checked in checks if checked.verdict == "fail"), changes, sampler
     )
-    result = GateResult(setup, checks, inspections, games_in(samples), changes, causes)
-    result.warnings = warnings_about(setup, samples)
-    return result
+    return GateResult(setup, checks, inspections, games, changes, causes, warnings=warnings)
 
 
 def warnings_about(setup: Setup, samples: Samples) -> list[Caveat]:
+    return _weighty(caveats(_readings(setup, samples)))
+
+
+def _weighty(found: Sequence[Caveat]) -> list[Caveat]:
     """The gate sizes its own samples, and calls one that is too small inconclusive."""
-    found = caveats(_readings(setup, samples))
     return [each for each in found if each.kind not in ("few games", "wide interval")]
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from kaligen.balance.gate.statistics import Observations, Statistic, z_score
-from kaligen.figures import RATES
+from kaligen.figures import FIGURES, RATES
+from kaligen.formats.audience import Audience
 from kaligen.formats.gate import Tolerance
 from kaligen.formats.values import Span
 from kaligen.measure.differences import independent_difference
@@ -27,8 +28,16 @@ COARSEST = 1 / 6
 """The largest standard error that a baseline may have, as a share of the tolerance."""
 _FINEST_ORDER = 0.03
 
-ClaimKind = Literal["drift", "expect", "ordered", "curve"]
+PASSED = "passed"
+"""The one figure that is of an audience, and so is not in the registry of the games' figures."""
+SHARES = (*RATES, PASSED)
+
+ClaimKind = Literal["drift", "expect", "ordered", "curve", "funnel"]
 GateVerdict = Literal["pass", "fail", "inconclusive"]
+
+
+def title_of(figure: str) -> str:
+    return "share who pass" if figure == PASSED else FIGURES[figure].title
 
 
 class Matchup(NamedTuple):
@@ -53,6 +62,7 @@ class Claim:
     baseline: Statistic | None = None
     tolerance: Tolerance | None = None
     easier: Matchup | None = None
+    audience: Audience | None = None
 
     @property
     def matchups(self) -> tuple[Matchup, ...]:
@@ -74,7 +84,7 @@ class Claim:
     def limits(self) -> Span[float]:
         """`allowed`, less an end that no rate can cross."""
         low, high = self.allowed
-        if self.kind in ("expect", "curve") and self.figure in RATES:
+        if self.kind in ("expect", "curve", "funnel") and self.figure in SHARES:
             return Span(low if low > 0 else -math.inf, high if high < 1 else math.inf)
         return self.allowed
 
@@ -191,6 +201,12 @@ def evaluate_claim(claim: Claim, samples: Samples, risks: Risks) -> ClaimResult:
     before = samples[claim.easier].statistic(claim.figure) if claim.easier else claim.baseline
     if now is None or (claim.easier and before is None):
         return ClaimResult(claim, before=before)
+    return judge_claim(claim, now, before, risks)
+
+
+def judge_claim(
+    claim: Claim, now: Statistic, before: Statistic | None, risks: Risks
+) -> ClaimResult:
     low, high = claim.limits
     narrow = _interval(now, before, risks.passing)
     if low <= _end(narrow.low) and _end(narrow.high) <= high:

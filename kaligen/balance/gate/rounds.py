@@ -53,9 +53,12 @@ def games_in(samples: Samples) -> int:
 
 
 def settle(
-    claims: Sequence[Claim], samples: Samples, sampler: Sampler, budget: int
+    claims: Sequence[Claim], samples: Samples, sampler: Sampler, budget: int, others: int = 0
 ) -> list[ClaimResult]:
-    """The final result of each claim. One that has been settled gets no further games."""
+    """The final result of each claim. One that has been settled gets no further games.
+
+    `others` is how many further claims share the risk of a wrong fail.
+    """
     checks = {claim: ClaimResult(claim, before=claim.baseline) for claim in claims}
     still_open, failed = list(claims), False
     for number in count():
@@ -64,7 +67,7 @@ def settle(
         if not requests:
             break
         sampler(requests)
-        risks = Risks.of_round(number, len(claims))
+        risks = Risks.of_round(number, len(claims) + others)
         for claim in still_open:
             checked = evaluate_claim(claim, samples, risks)
             if checks[claim].verdict != "fail" or checked.verdict == "fail":

@@ -9,11 +9,12 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from kaligen.balance.campaign.upkeep import campaign_folder, find_plan
-from kaligen.balance.gate.claims import Claim, Matchup
+from kaligen.balance.gate.claims import PASSED, Claim, Matchup
 from kaligen.engine.checks import KeyPath
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.figures import FIGURES, SOLVED
+from kaligen.formats.audience import load_audience
 from kaligen.formats.gate import Expectation, Gate, Order
 from kaligen.formats.plan import Plan, load_plan
 from kaligen.formats.problems import shown, suggestion
@@ -21,7 +22,7 @@ from kaligen.formats.profile import is_builtin
 from kaligen.formats.quoting import shell_command
 from kaligen.formats.text import name_from, tidy_path
 from kaligen.formats.values import Span
-from kaligen.generate.sources import Source, load_sources
+from kaligen.generate.sources import Source, load_sources, pick_levels
 from kaligen.players import Player, load_player
 from kaligen.progress import SILENT, Progress
 
@@ -73,7 +74,8 @@ class Setup:
     def columns(self) -> list[str]:
         """Those whose means the gate tests."""
         names = [*self.gate.tolerances, *self.gate.level_tolerances]
-        figures = (FIGURES[name] for name in (*names, *(claim.figure for claim in self.claims)))
+        names += [claim.figure for claim in self.claims if claim.figure != PASSED]
+        figures = (FIGURES[name] for name in names)
         return list(dict.fromkeys(figure.of for figure in figures if figure.kind == "mean"))
 
     def needs_baseline(self, key: str) -> bool:
@@ -185,6 +187,29 @@ def _expected(setup: Setup, expectation: Expectation, place: KeyPath) -> Iterato
             yield Claim(kind="expect", matchup=Matchup(key, player), figure=figure, allowed=band)
     if expectation.plan:
         yield from _curve(setup, key, expectation.plan, named, (*place, "plan"))
+    if expectation.passed:
+        yield _funnel(setup, key, expectation, place)
+
+
+def _funnel(setup: Setup, key: str, expectation: Expectation, place: KeyPath) -> Claim:
+    source, name = setup.sources[key], expectation.audience
+    if source.profile:
+        message = f"{shown(key)} is a profile; an audience goes through a pack"
+        raise setup.gate.error((*place, "passed"), message)
+    try:
+        picked = pick_levels([source], [expectation.level or str(len(source))])[0].names()
+    except InputError as error:
+        raise setup.gate.error((*place, "level"), str(error).removeprefix("--level: ")) from None
+    if len(picked) > 1:
+        raise setup.gate.error((*place, "level"), "found several levels; allowed: one")
+    return Claim(
+        kind="funnel",
+        matchup=Matchup(key, "audience"),
+        figure=PASSED,
+        allowed=Span(expectation.passed or 0, 1),
+        level=source.names().index(picked[0]),
+        audience=load_audience(setup.gate.locate(name) if name else None),
+    )
 
 
 def _curve(setup: Setup, key: str, name: str, player: str | None, place: KeyPath) -> list[Claim]:

@@ -7,8 +7,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from kaligen.balance.gate.check import GateResult
-from kaligen.balance.gate.claims import ClaimResult
-from kaligen.figures import FIGURES
+from kaligen.balance.gate.claims import ClaimResult, title_of
 from kaligen.formats.problems import printable
 from kaligen.report.gate import sentences
 from kaligen.store.recognition import SIGNATURE
@@ -18,6 +17,7 @@ _CHECKS = {
     "expect": "band",
     "ordered": "order",
     "curve": "curve",
+    "funnel": "funnel",
     "measured": "measured figures are current",
     "solutions": "stored solutions win",
     "slots": "a level for each slot of the plan",
@@ -70,7 +70,7 @@ def _cases(result: GateResult, key: str) -> Iterator[_Case]:
     for checked in result.checks:
         claim = checked.claim
         if claim.matchup.source == key:
-            figure = f"{FIGURES[claim.figure].title} {_CHECKS[claim.kind]}"
+            figure = f"{title_of(claim.figure)} {_CHECKS[claim.kind]}"
             name = f"{sentences.subject(result, claim.matchup, claim.level)}: {figure}"
             yield _Case(name, _outcome(result, checked), [sentences.sentence(result, checked)])
     for each in result.inspections:

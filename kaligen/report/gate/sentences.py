@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from kaligen.balance.gate.causes import Cause, SettingEffect
 from kaligen.balance.gate.changes import SourceChanges
 from kaligen.balance.gate.check import GateResult
-from kaligen.balance.gate.claims import Claim, ClaimResult, Matchup
+from kaligen.balance.gate.claims import SHARES, Claim, ClaimResult, Matchup, title_of
 from kaligen.balance.gate.faults import Inspection
-from kaligen.figures import FIGURES, RATES
 from kaligen.formats.settings import Edits
 from kaligen.report import wording
 from kaligen.report.wording import counted, listed
@@ -24,12 +23,14 @@ def subject(result: GateResult, matchup: Matchup, level: int | None = None) -> s
 
 
 def value_text(figure: str, value: float, digits: int | None = None) -> str:
-    return wording.percent(value, digits or 0) if figure in RATES else wording.number(value, digits)
+    return (
+        wording.percent(value, digits or 0) if figure in SHARES else wording.number(value, digits)
+    )
 
 
 def _digits(checked: ClaimResult) -> int:
     """Enough to tell the interval's ends from each other, and from the limits."""
-    unit = 100 if checked.claim.figure in RATES else 1
+    unit = 100 if checked.claim.figure in SHARES else 1
     ends = [end * unit for end in _ends(checked) if math.isfinite(end)]
     limits = [limit * unit for limit in checked.claim.limits if math.isfinite(limit)]
     gaps = [abs(end - other) for end in ends for other in (*ends, *limits) if other != end]
@@ -46,7 +47,7 @@ def _ends(checked: ClaimResult) -> tuple[float, float]:
 
 def _amount(figure: str, value: float) -> str:
     """A limit as it was given, with a rate's in points."""
-    value *= 100 if figure in RATES else 1
+    value *= 100 if figure in SHARES else 1
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:z.3g}"
 
 
@@ -55,7 +56,7 @@ def interval_text(checked: ClaimResult) -> str:
     claim, digits, (low, high) = checked.claim, _digits(checked), _ends(checked)
     if math.isinf(low) or math.isinf(high):
         return "unknown"
-    is_rate = claim.figure in RATES
+    is_rate = claim.figure in SHARES
     if checked.before is None and is_rate:
         return wording.rate_range(low, high, digits)
     spell = wording.signed if checked.before else wording.number
@@ -70,7 +71,7 @@ def allowed_text(claim: Claim) -> str:
     if claim.tolerance:
         share = f" ({100 * claim.tolerance.amount:g}%)" if claim.tolerance.relative else ""
         return high + share
-    return f"{low}-{high}%" if claim.figure in RATES else f"{low} to {high}"
+    return f"{low}-{high}%" if claim.figure in SHARES else f"{low} to {high}"
 
 
 def values_text(checked: ClaimResult) -> tuple[str, str]:
@@ -85,7 +86,7 @@ def values_text(checked: ClaimResult) -> tuple[str, str]:
 
 def sentence(result: GateResult, checked: ClaimResult) -> str:
     claim = checked.claim
-    start = f"{subject(result, claim.matchup, claim.level)}: {FIGURES[claim.figure].title}"
+    start = f"{subject(result, claim.matchup, claim.level)}: {title_of(claim.figure)}"
     text = f"{start} {_statement(result, checked)}."
     if checked.verdict == "fail":
         cause = result.causes.get(claim)
@@ -160,7 +161,7 @@ def _share_text(
 
 
 def _effect(checked: ClaimResult, effect: float) -> str:
-    if checked.claim.figure in RATES:
+    if checked.claim.figure in SHARES:
         return f"{wording.signed(100 * effect, 1)} points"
     return wording.signed(effect)
 
@@ -205,7 +206,8 @@ def _since(result: GateResult, claim: Claim) -> str:
     parts = []
     for matchup in claim.matchups:
         changes = result.changes.get(matchup.source, SourceChanges())
-        name = result.level_name(matchup.source, claim.level)
+        # An audience meets every level on its way.
+        name = None if claim.audience else result.level_name(matchup.source, claim.level)
         lines = [text for level, text in change_lines(changes) if name in (None, level)]
         prefix = f"{result.source_name(matchup.source)}: " if claim.easier else ""
         parts += [prefix + line for line in lines]
@@ -233,9 +235,9 @@ def advice(result: GateResult) -> Iterator[str]:
         if changes.released_as and not result.accepted:
             builtin = changes.released_as.partition("@")[0]
             yield (
-                f"{result.source_name(key)}: the built-in profile {builtin} has been rescored since "
-                f"the baseline. For the rules as they were, write {changes.released_as} in its "
-                "place, as a source or after `extends`."
+                f"{result.source_name(key)}: the built-in profile {builtin} has been rescored "
+                f"since the baseline. For the rules as they were, write {changes.released_as} in "
+                "its place, as a source or after `extends`."
             )
     failed = {each.claim.kind for each in result.checks if each.verdict == "fail"}
     if failed & {"expect", "ordered", "funnel"}:

@@ -6,8 +6,7 @@ from functools import partial
 
 from kaligen.balance.gate.advice import mending_commands
 from kaligen.balance.gate.check import Accepted, GateResult
-from kaligen.balance.gate.claims import ClaimResult, GateVerdict, Matchup
-from kaligen.figures import FIGURES, RATES
+from kaligen.balance.gate.claims import SHARES, ClaimResult, GateVerdict, Matchup, title_of
 from kaligen.measure.intervals import Estimate
 from kaligen.report import colours, plots, wording
 from kaligen.report.document import (
@@ -35,7 +34,7 @@ _MOST_PLOTTED = 40
 
 _HOW_TO_READ = (
     "The interval is of the change from the baseline (drift), of the gap to the source before "
-    "(ordered), or of the figure itself (expect)."
+    "(ordered), or of the figure itself (expect, funnel)."
 )
 
 _TONES: dict[GateVerdict, Tone] = {"pass": "good", "fail": "bad", "inconclusive": "warning"}
@@ -96,7 +95,7 @@ def _problems(result: GateResult) -> Iterator[Finding]:
 
 
 def _tables(result: GateResult) -> Iterator[Table]:
-    whole = [checked for checked in result.checks if checked.claim.level is None]
+    whole = [checked for checked in result.checks if not _is_one_of_many(checked)]
     if whole:
         columns = ["Check", "Source", "Player", "Figure", "Against", "Now", "Interval", "Allowed"]
         rows = [_row(result, checked) for checked in whole[:MOST_ROWS]]
@@ -111,18 +110,24 @@ def _tables(result: GateResult) -> Iterator[Table]:
         yield Table(columns, rows, "Accepted")
 
 
+def _is_one_of_many(checked: ClaimResult) -> bool:
+    """Such claims are made of every level, and so are summed up."""
+    return checked.claim.level is not None and checked.claim.kind != "funnel"
+
+
 def _left_out(rows: int) -> str:
     return f"And {rows - MOST_ROWS:,} more, which --json lists." if rows > MOST_ROWS else ""
 
 
 def _row(result: GateResult, checked: ClaimResult) -> list[str | Cell]:
     claim = checked.claim
+    level = result.level_name(claim.matchup.source, claim.level)
     verdict = "unsettled" if checked.verdict == "inconclusive" else checked.verdict
     return [
         claim.kind,
         result.source_name(claim.matchup.source),
         claim.matchup.player or "solver",
-        FIGURES[claim.figure].title,
+        f"{title_of(claim.figure)} {level}" if level else title_of(claim.figure),
         *sentences.values_text(checked),
         sentences.interval_text(checked),
         sentences.allowed_text(claim),
@@ -135,7 +140,7 @@ def _level_rows(result: GateResult) -> Iterator[list[str | Cell]]:
     groups: dict[tuple[str, Matchup, str], Counter[str]] = defaultdict(Counter)
     for checked in result.checks:
         claim = checked.claim
-        if claim.level is not None:
+        if _is_one_of_many(checked):
             groups[claim.kind, claim.matchup, claim.figure][checked.verdict] += 1
     for (kind, matchup, figure), verdicts in groups.items():
         counts = [verdicts.total(), *(verdicts[verdict] for verdict in _TONES)]
@@ -143,13 +148,13 @@ def _level_rows(result: GateResult) -> Iterator[list[str | Cell]]:
             kind,
             result.source_name(matchup.source),
             str(matchup.player),
-            FIGURES[figure].title,
+            title_of(figure),
         ]
         yield [*names, *map(wording.number, counts)]
 
 
 def _accepted_row(result: GateResult, each: Accepted) -> list[str | Cell]:
-    is_rate = each.figure in RATES
+    is_rate = each.figure in SHARES
     before, now = (
         wording.MISSING
         if value is None
@@ -158,7 +163,7 @@ def _accepted_row(result: GateResult, each: Accepted) -> list[str | Cell]:
     )
     error = f"{100 * each.error:.2f} points" if is_rate else wording.number(each.error)
     name = subject(result, each.matchup, each.level)
-    return [name, FIGURES[each.figure].title, before, now, error, wording.number(each.games)]
+    return [name, title_of(each.figure), before, now, error, wording.number(each.games)]
 
 
 def _changes(result: GateResult) -> Iterator[Bullets]:
@@ -228,7 +233,7 @@ def _draw_drift(result: GateResult, checks: Sequence[ClaimResult], axes: Axes) -
     plots.name_rows(axes, [""] * len(checks))
     labels = [
         f"{wording.shortened(subject(result, each.claim.matchup, each.claim.level), 44)}: "
-        f"{FIGURES[each.claim.figure].title}"
+        f"{title_of(each.claim.figure)}"
         for each in checks
     ]
     axes.set_yticks(range(len(checks)), labels)

@@ -1,0 +1,48 @@
+"""Claims that a least share of a simulated audience passes a level."""
+
+from dataclasses import dataclass
+from itertools import count
+
+from kaligen.balance.funnel.sample import FunnelSample
+from kaligen.balance.gate.claims import Claim, ClaimResult, Risks, judge_claim
+from kaligen.balance.gate.rounds import FIRST_GAMES
+from kaligen.balance.gate.setup import Setup
+from kaligen.balance.gate.statistics import Statistic
+from kaligen.measure.doubts import Caveat
+from kaligen.progress import Progress
+from kaligen.workers import Workers
+
+# The gate's risks need bounds far out in the tail, which fewer games on a level would not bear.
+_FEWEST_GAMES = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Passed(Statistic):
+    """Its bounds are of the sample's games so far, so take them before it plays on."""
+
+    sample: FunnelSample
+
+    def bounds(self, tail: float) -> tuple[float, float]:
+        estimate = self.sample.passed(confidence=1 - 2 * tail)
+        assert estimate.low is not None and estimate.high is not None
+        return estimate.low, estimate.high
+
+
+def settle_funnel(
+    claim: Claim, setup: Setup, claims: int, budget: int, workers: Workers, progress: Progress
+) -> tuple[ClaimResult, list[Caveat]]:
+    """In rounds that double its games, as for any claim. `claims` is how many the gate has."""
+    assert claim.audience is not None and claim.level is not None
+    source = setup.sources[claim.matchup.source]
+    sample = FunnelSample(source, claim.audience, setup.seed, claim.level + 1, purpose="check")
+    checked = ClaimResult(claim)
+    for number in count():
+        wanted = sample.games // sample.levels or FIRST_GAMES
+        games = min(wanted, (budget - sample.games) // sample.levels)
+        if checked.verdict != "inconclusive" or games < _FEWEST_GAMES:
+            break
+        sample.extend(games, workers, progress)
+        share = sample.passed()
+        now = _Passed(share.value, share.error or 0, sample.games, sample=sample)
+        checked = judge_claim(claim, now, None, Risks.of_round(number, claims))
+    return checked, sample.caveats()
