@@ -60,6 +60,8 @@ def document_kind(document: Document, likely: str = "profile") -> str | None:
     fits = {name: _fit(kind.model, keys) for name, kind in kinds().items()}
     if isinstance(board, dict) and not isinstance(targets, list):
         fits["level"] = 0
+    if "skill" in keys and not isinstance(keys["skill"], dict):
+        fits["audience"] -= 1  # a skill that is one number is a player's
     best = max(fits, key=lambda name: (fits[name], name == likely))
     return best if fits[best] or not keys else None
 

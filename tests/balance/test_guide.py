@@ -13,6 +13,7 @@ SMALL_FLAGS = {
     "tune": "--count 600 --no-plots",
     "analyze": "--count 20 --games 2 --quick",
     "campaign": "--no-plots",
+    "funnel": "--games 50 --no-plots",
 }
 SMALL_FILES = {
     "levels: 30": "levels: 4",

@@ -22,7 +22,17 @@ PACK = "levels/mid.jsonl"
 TEXT = "--no-plots --out out"
 BARE = "--no-plots --no-solve --table none"
 RECORD = "check configs/gate.yaml --update-baseline"
-SCHEMAS = ("level", "replay", "profile", "player", "gate", "baseline", "plan", "solution")
+SCHEMAS = (
+    "level",
+    "replay",
+    "profile",
+    "player",
+    "gate",
+    "baseline",
+    "plan",
+    "solution",
+    "audience",
+)
 
 CASES = {
     "generate": [
@@ -131,7 +141,10 @@ CASES = {
         f"tune {WORKSHOP} --win-rate 0.05 --vary spawn.rate=1:2 --count 200 --out never.yaml "
         "--report out --no-plots",
     ],
-    # Farming is left out: the fit by CMA-ES differs between builds of BLAS.
+    "one-level": [
+        f"sweep {PACK} --level 1 --vary spawn.rate=2:5 --steps 2 --games 50 {TEXT}",
+        f"analyze {PACK} --level 1 --only losses --only scoring --games 40 --quick --out why",
+    ],
     "analyze-profile": [
         f"analyze {WORKSHOP} --only mechanics --only variety --only limits --count 60 --games 5 "
         + TEXT,
@@ -188,6 +201,13 @@ CASES = {
         Edit("attempts.csv", "1,40,24", "1,400,399"),
         Edit("attempts.csv", "2,25,13", "2,400,40"),
         f"calibrate attempts.csv --levels {PACK} --games 60 --json",
+    ],
+    "funnel": [f"funnel {PACK} --games 100 {TEXT}"],
+    "layouts-and-lessons": [
+        "generate normal --set board.layout=chair --set board.symmetry=mirror --count 2 --out a.jsonl",
+        "generate lesson --needs knot --count 1 --out lesson.yaml",
+        "solve lesson.yaml --without knot --out out",
+        "pack lesson.yaml a.jsonl --ship --out shipped.json",
     ],
     "init": ["init new --git-url https://example.com/team/kaligen.git --revision v1"],
     "schema": [f"schema {kind}" for kind in SCHEMAS],

@@ -100,6 +100,10 @@ CASES = {
         f"calibrate people.csv --levels p.yaml {SMALL} --no-plots",
         f"calibrate people.csv --levels p.yaml {SMALL} --no-plots --seed 1 --force",
     ),
+    "funnel": Case(
+        f"funnel p.yaml {SMALL} --no-plots", f"funnel p.yaml {SMALL} --no-plots --seed 1 --force"
+    ),
+    "conformance": Case("", "conformance --out out", ()),
     "init": Case("", "init out", ("show out/configs/easy.yaml",)),
     "schema": Case("schema level --out out", "schema --out out"),
     "show": Case("show easy --out a.svg", "show hard --out a.svg --force"),
