@@ -77,9 +77,11 @@ class RunFolder:
     def refuse_another_run(self, request: RunRequest, *, resuming: bool) -> None:
         found = "; ".join(self.differences(request, unfinished=is_unfinished(self.path))[:3])
         if found and resuming:
+            is_upgrade = found.startswith("versions.")
+            remedy = "Finish it with the kaligen that began it" if is_upgrade else "Put that back"
             raise InputError(
                 f"cannot resume the run in {self.path}, because it differs from this one: "
-                f"{found}. Put that back, or start again with --force in place of --resume"
+                f"{found}. {remedy}, or start again with --force in place of --resume"
             )
         if found:
             raise InputError(
