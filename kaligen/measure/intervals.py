@@ -17,7 +17,7 @@ CONFIDENCE = 0.95
 # benchmarks/interval_coverage.py shows what these choices give.
 _RARE_RATE = 0.06
 _RARE_LEVELS = 2.22
-_NEAR_AN_END = 0.15
+_NEAR_AN_END = 0.08
 # With more games a level than this, misses are forgiven several at a time.
 _STEPS_A_LEVEL = 128
 
@@ -97,7 +97,8 @@ def _lower_bound(hits: Floats, tries: Floats | int, confidence: float) -> Floats
     root = 1 - 1 / (9 * few) - NormalDist().inv_cdf(confidence) / (3 * np.sqrt(few))
     poisson = hits * np.maximum(root, 0) ** 3 / tries
     # An effective number of hits need not be whole, and the bound must not jump at three.
-    return np.maximum(wilson - np.clip(4 - hits, 0, 1) * np.maximum(wilson - poisson, 0), 0.0)
+    bound: Floats = wilson - np.clip(4 - hits, 0, 1) * np.maximum(wilson - poisson, 0)
+    return bound.clip(0.0)
 
 
 def binomial_rate(hits: int, tries: int, confidence: float = CONFIDENCE) -> Estimate:
