@@ -7,7 +7,14 @@ from itertools import product
 
 import numpy as np
 
-from kaligen.balance.analyze.rescoring import WIN, ScoreSettings, values_of, with_settings
+from kaligen.balance.analyze.rescoring import (
+    SPARE_MOVE,
+    WIN,
+    ScoreSettings,
+    values_of,
+    win_bonuses,
+    with_settings,
+)
 from kaligen.engine.level import Level
 from kaligen.engine.records import LevelRecords, decode_level
 from kaligen.engine.seeds import Seed
@@ -15,6 +22,7 @@ from kaligen.formats.player import MAX_PLAYER_WEIGHT
 from kaligen.generate import generate_records
 from kaligen.generate.generator import level_name
 from kaligen.generate.sources import Source
+from kaligen.measure.counting import won
 from kaligen.measure.trials import Trial, play_all
 from kaligen.players import Player, load_player
 from kaligen.players.fitting import fit_weights
@@ -56,6 +64,7 @@ _CHAIN_SAVER = {
     "free_move": -150,
     "spawn": -120,
 }
+_LEAST_WINS = 0.5  # as a share of the quick player's, where winning pays a bonus
 _POINTS_UNIT = 10  # the weight `points` is for this many points
 _FIRST_GUESS = 150  # moves a game
 
@@ -156,7 +165,7 @@ class FarmerFitter:
             quick, *played = play_all(map(game_set.trial, [self.quick, *players]), self.workers)
             self.game_length = max(float(np.mean([rows["moves"] for rows in played])), 1)
             self.progress.advance()
-            return [_merit(rows, quick) for rows in played]
+            return [_merit(rows, quick, game_set.shortened) for rows in played]
 
         def best(candidates: Sequence[Weights], scale: int) -> Weights:
             return candidates[int(np.argmax(merits(candidates, scale)))]
@@ -197,9 +206,17 @@ def _starts(farmer: Player, prize: float, win_bonus: float) -> Iterator[Weights]
             yield weights._replace(points=points, win=win, linger=linger, slack=0)
 
 
-def _merit(rows: GameRows, quick: GameRows) -> float:
-    """The mean score, less a fine that outweighs whatever a game too short could save."""
+def _merit(rows: GameRows, quick: GameRows, records: LevelRecords) -> float:
+    """The mean score, less fines that outweigh whatever too short a game or too few wins can gain.
+
+    Lost games are paid the bonuses of a win here. Otherwise the luck of a few losses would drown
+    the differences in farming.
+    """
+    bonuses = win_bonuses(rows, records)
+    score = float((rows["score"] - rows["win_bonus"] + bonuses).mean())
     quick_moves = max(float(quick["moves"].mean()), 1)
     too_few = max(DRAWN_OUT * quick_moves - float(rows["moves"].mean()), 0)
-    stakes = float((quick["score"] + 2 * quick["move_cost"]).mean()) / quick_moves
-    return float(rows["score"].mean()) - too_few * max(stakes, 1)
+    spent = 2 * quick["move_cost"] + values_of(records, SPARE_MOVE)[:, None] * quick["moves"]
+    stakes = float((quick["score"] - quick["win_bonus"] + spent).mean()) / quick_moves
+    lacking_wins = max(_LEAST_WINS * float(won(quick).mean()) - float(won(rows).mean()), 0)
+    return score - too_few * max(stakes, 1) - lacking_wins * float(bonuses.mean())

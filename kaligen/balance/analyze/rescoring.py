@@ -40,15 +40,18 @@ def with_settings(records: LevelRecords, settings: ScoreSettings) -> LevelRecord
     return changed
 
 
-def rescored(rows: GameRows, records: LevelRecords) -> NDArray[np.int64]:
-    """The scores of games by [level, game], had moves and wins been paid as in `records`."""
+def win_bonuses(rows: GameRows, records: LevelRecords) -> NDArray[np.int64]:
+    """What each game, by [level, game], would be paid under `records` if it ended in a win."""
     rules: Any = records["rules"][:, None].view(np.recarray)
     moves: Any = rows["moves"]
+    return np.asarray(win_bonus(rules, moves))
+
+
+def rescored(rows: GameRows, records: LevelRecords) -> NDArray[np.int64]:
+    """The scores of the same games, had moves and wins been paid as in `records`."""
     points = rows["score"] + rows["move_cost"] - rows["win_bonus"]
-    scores: NDArray[np.int64] = (
-        points - rules.move_cost * moves + won(rows) * win_bonus(rules, moves)
-    )
-    return scores
+    costs = values_of(records, MOVE)[:, None] * rows["moves"]
+    return np.asarray(points - costs + won(rows) * win_bonuses(rows, records))
 
 
 def round_points(least: int, is_enough: Callable[[int], bool] = lambda _: True) -> int | None:
