@@ -123,7 +123,10 @@ class _Approach:
             elif is_plain:
                 shares[vary] = 0.5 + 2 * turn
             else:
-                start = (_luck(search.seed, self.number, vary.key) + search.place * stride) % 1
+                # The first place starts with the fewest targets, as an opening level should.
+                is_random = self.number or _is_fine(vary)
+                offset = _luck(search.seed, self.number, vary.key) if is_random else 0
+                start = (offset + (search.place - 1) * stride) % 1
                 # What a player counts at a glance, such as targets, gives way last.
                 shares[vary] = start + turn * (2 if _is_fine(vary) else abs(turn))
         return settings | {vary.key: _value_at(vary, shares[vary]) for vary in search.vary}

@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from kaligen.balance.campaign.result import Campaign
+from kaligen.measure.intervals import Floats
 from kaligen.report import colours, plots, wording
 from kaligen.report.document import Axes, Plot
 
@@ -94,14 +95,19 @@ def variety(campaign: Campaign) -> Plot:
     )
 
 
+def _shades(row: Floats) -> Floats:
+    """From 0 to 1 by the order of the values, so that one far out does not wash out the rest."""
+    distinct = np.unique(row[~np.isnan(row)])
+    return np.searchsorted(distinct, row) / max(len(distinct) - 1, 1)
+
+
 def _draw_variety(campaign: Campaign, axes: Axes) -> None:
     names = ("Targets", "Knots", "Spawn rate", "Par")
     values = np.full((len(names), len(campaign.slots)), math.nan)
     for slot in campaign.filled:
         own = campaign.traits[slot.number]
         values[:, slot.number - 1] = own.targets, own.knots, own.spawn_rate, slot.figures["par"]
-    least, most = (pick(values, axis=1, keepdims=True) for pick in (np.nanmin, np.nanmax))
-    shades = (values - least) / np.where(most > least, most - least, 1)
+    shades = np.ma.masked_array(list(map(_shades, values)), np.isnan(values))
     edges = np.arange(values.shape[1] + 1) + 0.5, np.arange(len(names) + 1) - 0.5
     axes.pcolormesh(*edges, shades, cmap="Blues", vmin=-0.1, vmax=1.2)
     if values.shape[1] <= _MOST_LABELLED_SLOTS:
