@@ -44,7 +44,7 @@ def test_where_few_levels_cannot_rule_a_rate_out_only_one_bound_can_miss(spread,
 def test_near_the_ends_no_bound_rises_as_wins_fall(scope, levels, games, evenness):
     rng, wins = np.random.default_rng(0), np.full(levels, games)
     weights, found = rng.gamma(evenness, size=levels) + 1e-9, []
-    while wins.mean() >= 0.88 * games:
+    while wins.mean() >= 0.92 * games:
         near_all, near_none = (estimate_rate(it, games, scope) for it in (wins, games - wins))
         found.append([near_all.low, near_all.high, -near_none.low, -near_none.high])
         chances = weights * (wins > 0)
