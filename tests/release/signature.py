@@ -204,7 +204,8 @@ CASES = {
     ],
     "funnel": [f"funnel {PACK} --games 100 {TEXT}"],
     "layouts-and-lessons": [
-        "generate normal --set board.layout=chair --set board.symmetry=mirror --count 2 --out a.jsonl",
+        "generate normal --set board.layout=chair --set board.symmetry=mirror --count 2 "
+        "--out a.jsonl",
         "generate lesson --needs knot --count 1 --out lesson.yaml",
         "solve lesson.yaml --without knot --out out",
         "pack lesson.yaml a.jsonl --ship --out shipped.json",
