@@ -6,7 +6,7 @@ OLDEST := $(VENV)/oldest
 .PHONY: demo test test-bounds test-oldest lint gate bench
 
 demo: $(VENV)/.installed
-	$(BIN)/kaligen simulate easy normal hard master --count 50 --games 40
+	$(BIN)/kaligen simulate easy normal hard master --count 200 --games 30
 
 test: $(VENV)/.installed-test
 	$(BIN)/python -m pytest -n auto --dist loadfile -ra
