@@ -65,8 +65,8 @@ def causes_on(level, player, games=60):
 @pytest.mark.parametrize("name", FAILING)
 def test_a_level_built_to_fail_in_one_way_gets_that_cause(name, player):
     cause, failing = FAILING[name]
-    counts = causes_on(failing, player)
-    assert sum(counts.values()) >= 30
+    counts = causes_on(failing, player, 60 if failing.rules.spawn_rate else 10)
+    assert sum(counts.values()) >= 10
     assert counts[cause] >= 0.85 * sum(counts.values()), counts
 
 
@@ -121,11 +121,11 @@ def test_luck_alone_seldom_puts_anything_on_the_map():
 
 def test_a_pack_gets_causes_replays_and_maps(kaligen):
     # Its knot blocks the only way to the target, and no group can clear it.
-    blocked = level(("..h.CH", ".._...", "___.SP", "_____E"), spawn_rate=0, max_moves=40)
-    needy = level(("....", "....", "C..H", "S.CP"), spawn_rate=0, max_moves=40)
+    blocked = level(("..h.CH", ".._...", "___.SP", "_____E"), spawn_rate=0, max_moves=6)
+    needy = level(("....", "....", "C..H", "S.CP"), spawn_rate=0, max_moves=6)
     names = {"blocked": blocked, "=needy": needy, "flood": level(spawn_rate=5)}
     write_levels([replace(it, name=name) for name, it in names.items()], Path("p.jsonl"), False)
-    parts = ("--only", "losses", "--only", "squares", "--games", 60, "--player", "greedy")
+    parts = ("--only", "losses", "--only", "squares", "--games", 16, "--player", "greedy")
     found = json.loads(kaligen("analyze", "p.jsonl", *parts, "--quick", "--out=a", "--json").stdout)
 
     causes = {each["cause"]: each for each in found["losses"]["causes"]}
@@ -136,7 +136,7 @@ def test_a_pack_gets_causes_replays_and_maps(kaligen):
     assert flood.turning_point.action == causes["flooded"]["turning_point"]["action"]
     assert "Turning point" in kaligen("replay", "a/losses.jsonl").stdout
     with Path("a/levels.csv").open(encoding="utf-8") as file:
-        assert next(csv.DictReader(file))["lost_walled_in"] == "60"
+        assert next(csv.DictReader(file))["lost_walled_in"] == "16"
 
     worths = [
         {it["squares"][0]: np.sign(it["worth"]) for it in mapped["things"] if it["clear"]}

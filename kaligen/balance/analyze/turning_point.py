@@ -45,8 +45,9 @@ class Turn:
 
     @property
     def was_unlucky(self) -> bool:
-        luck = independent_difference(self.expected, self.after)
-        return luck.value < 0 and luck.is_significant
+        """Whether the spawns are shown to have done harm, and a third of the fall or more."""
+        luck = independent_difference(self.after, self.expected)
+        return luck.is_significant and 3 * luck.value >= self.before.value - self.after.value
 
     def mark(self) -> TurningPoint:
         before, after, better = (
