@@ -133,6 +133,10 @@
   rule: A window that holds a locked piece is not complete.
   board: S... .... S... SS..
   moves: a1-b3
+- name: a-locked-embellishment-is-in-no-group
+  rule: An embellishment on a target square is locked, so its window is not complete.
+  board: S... .... S... ES..
+  moves: a1-b3
 - name: a-group-on-a-target
   rule: Loose pieces and knots on target squares clear in a group, and the target stays. So a knot on a target has to be cleared first.
   board: CSPC .... C... cCSP
@@ -193,6 +197,19 @@
   targets: {a5: SPSP, f3: CH HC}
   rules: {special.clears: 0}
   moves: a4-b2 g1-d5 b4-e2
+- name: the-points-are-the-levels-own
+  rule: Each level sets its own points for targets, groups and moves. A group of six is multiplied in a chain like any other.
+  board: CC.HHH.P C..H.H.. .CH..... SPS.CHS. ....PC.H
+  targets: {a4: SPSP, e4: CHS PCH}
+  rules: {score.target4: 900, score.target6: 1700, score.group4: 40, score.group6: 110, score.move: 3}
+  moves: b3-b2 c3-e2 h1-d4 h5-g5
+- name: a-long-chain
+  rule: A chain has no greatest length.
+  board: &many_groups [
+    CC.HH.SS.PP., C..H..S..P.., ............, CHSPCHSP...C,
+    ............, C..H..S..P.., CC.HH.SS.PP., ............]
+  rules: {special.clears: 0}
+  moves: a4-b2 b4-e2 c4-h2 d4-k2 e4-b6 f4-e6 g4-h6 h4-k6
 - name: scores-outgrow-32-bits
   rule: Points may be set as high as 1,000,000,000, so a score needs 64 bits.
   board: *groups
@@ -235,6 +252,11 @@
   board: *groups
   rules: {special.threshold: 0}
   moves: *two_chains
+- name: special-moves-have-no-limit
+  rule: Any number of special moves can be in hand.
+  board: *many_groups
+  rules: {special.threshold: 0}
+  moves: a4-b2 b4-e2 l4-l5 c4-h2 d4-k2 l5-l4 e4-b6 f4-e6 l4-l5 g4-h6 h4-k6
 - name: special-moves-turned-off
   rule: No special move is earned when special.clears is 0.
   board: *groups
@@ -304,11 +326,36 @@
   targets: {a1: CC CC, a4: SPSP}
   rules: {spawn.rate: 2, spawn.weights: {C: 1}, score.link: 7}
   moves: f3-e2 e4-f4
+- name: a-spawn-finishes-a-target-of-six
+  rule: A target of six squares that a spawn finishes scores score.target6.
+  board: C.__ ____ CHS_ PC._
+  targets: {a3: CHS PCH}
+  rules: {spawn.rate: 3, spawn.weights: {H: 1}}
+  moves: a1-b1
+- name: spawns-finish-two-targets-at-once
+  rule: All targets that are complete clear together, and each scores.
+  board: C.__ ____ SPS. SPS.
+  targets: {a3: SPSP, a4: SPSP}
+  rules: {spawn.rate: 3, spawn.weights: {P: 1}}
+  moves: a1-b1
+- name: a-spawned-target-is-in-no-chain
+  seed: 9
+  rule: The points of a target that a spawn finishes do not count towards a special move.
+  board: CC.HH._ C..H.._ CH....S _______ SPS.___ ....___
+  targets: {a5: SPSP, a6: SPSP}
+  rules: {spawn.rate: 1, spawn.weights: {P: 1}}
+  moves: g3-f3 b3-e2 a3-b2
 - name: spawns-without-room-are-dropped
   seed: 2
   rule: Pieces that find the board full are dropped. They take no draw, and are not owed later.
   board: CC_H. C._PS H__HP PSPS_
   rules: {spawn.rate: 3}
+  moves: d1-e1 a3-a2
+- name: dropped-spawns-keep-the-credit
+  seed: 2
+  rule: When pieces are dropped, the fraction that is left of the credit stays.
+  board: CC_H. C._PS H__HP PSPS_
+  rules: {spawn.rate: 3.5}
   moves: d1-e1 a3-a2
 - name: the-largest-board
   rule: A board has up to 16 columns and rows, from a1 at the top left to p16, and up to 16 targets.
@@ -345,6 +392,12 @@
   board: *groups
   rules: {special.threshold: 0, special.clears: 1}
   moves: a4-b2 b4-e2 special c4-h2
+- name: the-special-move-keeps-the-chains-points
+  seed: 0
+  rule: What a chain scored before a special move still counts towards the next one.
+  board: *groups
+  rules: {special.threshold: 300, special.clears: 1}
+  moves: a4-b2 b4-e2 g6-f6 c4-h2 special d4-g5
 - name: the-special-move-spawns-nothing
   rule: The special move spawns nothing, and leaves the credit as it was.
   board: *few_loose
@@ -385,6 +438,11 @@
   board: *one_group
   rules: {spawn.rate: 0.5}
   moves: d3-d2 d2-b2 a1-b1
+- name: a-refill-on-the-last-move
+  rule: The refill comes before the status is judged, so it follows the last move too.
+  board: *one_group
+  rules: {spawn.rate: 3, max_moves: 1}
+  moves: d3-b2
 - name: a-refill-after-the-special-move
   rule: Any action can lead to a refill, the special move too.
   board: CC.HH. C..H.. ...... CH...S ......

@@ -91,7 +91,7 @@ def _check(
                 FileProblem(str(path), None, (), f"{shown(level.name)}: {text}", failed_check=True)
                 for text in level_check(level)
             ]
-    elif kind == "tileset":  # Tiled's own, which is checked with the maps that use it
+    elif kind in ("tileset", "schema"):  # the first is checked with the maps that use it
         found.count = 1
     elif kind == "replay":
         _check_replays(path, found)
@@ -112,6 +112,8 @@ def _kind(path: Path) -> str:
     suffix = path.suffix.lower()
     if suffix in (".csv", ".tsv", ".parquet"):
         return "table"
+    if path.name.endswith(".schema.json") and read_document(path):
+        return "schema"
     if suffix == ".txt" and kind_of(path) is None:
         return "layout"
     likely = "level" if suffix in LINES_SUFFIXES else "profile"

@@ -191,9 +191,8 @@ class Ranged(Value):
             raise self.refuse(value, comma if len(ends) > 2 else "")
         low, high = map(self.each.read, ends)
         if low > high:
-            raise ValueError(
-                f"found {shown(value)}, a range with its ends swapped: write [{high}, {low}]"
-            )
+            meant = f"{high}:{low}" if isinstance(value, str) else f"[{high}, {low}]"
+            raise ValueError(f"found {shown(value)}, a range with its ends swapped: write {meant}")
         return Span(low, high)
 
     def schema(self) -> dict[str, Any]:

@@ -39,8 +39,8 @@ def with_texts_restored(plain: str, original: str, texts: Iterable[TextSpan]) ->
         last, seen = line + plain.count("\n", start, end), start
         if style in "|>":
             body = range(line + 1, last + 1)
-            first = next((lines[index] for index in body if lines[index].strip()), "")
-            indent = " " * (len(first) - len(first.lstrip(" ")))
+            filled = (each for each in plain[start:end].split("\n")[1:] if each.strip())
+            indent = " " * min((len(each) - len(each.lstrip(" ")) for each in filled), default=0)
             for index in body if indent else ():
                 if written[index].startswith(indent):
                     lines[index] = written[index]

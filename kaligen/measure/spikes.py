@@ -1,6 +1,7 @@
 """Levels of an ordered pack that are much harder than those around them."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -41,16 +42,24 @@ class PlannedCurve:
 def planned_curve(levels: Iterable[Level]) -> PlannedCurve | None:
     """None unless a campaign made these levels."""
     wanted: dict[int, float | None] = {}
+    slots: dict[int, int] = {}
     player, is_campaign = "", False
     for index, level in enumerate(levels):
         figures, purpose = level.measured or {}, (level.origin or {}).get("purpose")
         is_campaign |= "wanted" in figures or str(purpose).startswith("campaign-")
+        if slot := re.fullmatch(r"campaign-([0-9]{1,9})", str(purpose)):
+            slots[index] = int(slot[1])
         # The first release did not store the plan's rate, but picked a level to be near it.
         rate = figures.get("wanted", figures.get("win_rate"))
         if isinstance(rate, int | float):
             wanted[index], player = float(rate), str(figures.get("player", player))
         elif "wanted" in figures:
             wanted[index] = None
+    # The plan asked for a dip between a slot's own neighbours, not wherever its level is moved.
+    for index, number in slots.items():
+        is_moved = any(slots.get(index + step, number + step) != number + step for step in (-1, 1))
+        if is_moved and wanted.get(index) is not None:
+            del wanted[index]
     return PlannedCurve(player, wanted) if is_campaign else None
 
 

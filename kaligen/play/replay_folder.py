@@ -28,6 +28,11 @@ class SavedGame:
     def status(self) -> str | None:
         return (self.replay.result or {}).get("status")
 
+    @property
+    def mark(self) -> Path:
+        """A hidden file that exists once the game is given up, so that no sitting resumes it."""
+        return self.path.with_name(f".{self.path.stem}.given-up")
+
 
 @dataclass(frozen=True, slots=True)
 class ReplayFolder:
@@ -54,7 +59,9 @@ class ReplayFolder:
                 return None
             content = json_page(replay_to_data(replay)).encode("utf-8")
             file.write(content)
-        return SavedGame(path, number, replay, content)
+        saved = SavedGame(path, number, replay, content)
+        saved.mark.unlink(missing_ok=True)  # of an earlier game whose file was deleted
+        return saved
 
     def listing(self) -> "Listing":
         try:

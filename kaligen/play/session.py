@@ -1,6 +1,7 @@
 """One person's sitting: the levels, and the game in hand on each."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from kaligen.engine.game import Game
@@ -58,6 +59,9 @@ class Session:
         return self.attempt.game
 
     def restart(self) -> None:
+        if (saved := self.attempt.saved) and not self.attempt.is_over:
+            with suppress(OSError):  # it then counts as given up in this sitting only
+                saved.mark.touch()
         self._restarted.add(self.index)
         self._begin()
 
@@ -134,7 +138,7 @@ class Session:
         if index in self._restarted or (own and own.is_begun):
             return None
         games = self.saved_games(index, listing)
-        if not games or games[-1].status != "playing":
+        if not games or games[-1].status != "playing" or games[-1].mark.exists():
             return None
         try:
             attempt = Attempt.resumed(self.starts[index].level, games[-1])

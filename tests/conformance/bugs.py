@@ -27,6 +27,7 @@ TIMED_OUT = "self.moves >= self.max_moves"
 WON = 'if not self.targets:\n            return "won"'
 WIN_BONUS = "if not self.targets:\n            self.score +="
 ALLOWED = 'if self.status() == "playing" else []'
+MULTIPLIES = "points *= self.link"
 COSTS = 'self.score -= self.points["move"]'
 CROSSES_GAPS = 'frontier += [near] * (self.board.get(near) == "_" and near not in frontier)'
 
@@ -195,6 +196,32 @@ BUGS = [
     ("a-special-move-keeps-a-game-going", STUCK, STUCK.partition(" and ")[0]),
     ("stuck-with-a-special-move", STUCK, STUCK.replace(" and self.loose()", "")),
     ("stuck-from-the-start", STUCK, f"self.moves and {STUCK}"),
+    (
+        "a-locked-embellishment-is-in-no-group",
+        NO_LOCKED,
+        'not any(self.is_locked(it) and self.board[it] != "E" for it in window)',
+    ),
+    *(
+        (
+            "the-points-are-the-levels-own",
+            'rules.get("score", {})',
+            f'rules.get("score", {{}}) | {it}',
+        )
+        for it in ({"target4": 1000}, {"target6": 2000}, {"group6": 250}, {"move": 70})
+    ),
+    ("the-points-are-the-levels-own", MULTIPLIES, f"{MULTIPLIES} if windows < 2 else 1"),
+    ("a-long-chain", MULTIPLIES, "points *= min(self.link, 7)"),
+    ("special-moves-have-no-limit", EARNS, f"{EARNS} and self.specials < 3"),
+    ("a-spawn-finishes-a-target-of-six", SPAWN_CLEARS, "self.score += min(self.clear()[0], 1000)"),
+    ("spawns-finish-two-targets-at-once", "windows = list(", "del done[1:]; windows = list("),
+    (
+        "a-spawned-target-is-in-no-chain",
+        SPAWN_CLEARS,
+        "self.total += self.clear()[0]; self.score += self.total",
+    ),
+    ("dropped-spawns-keep-the-credit", FULL, FULL.replace("break", "self.credit = 0; break")),
+    ("the-special-move-keeps-the-chains-points", SPENDS, f"{SPENDS}; self.total = 0"),
+    ("a-refill-on-the-last-move", REFILLS, f"{REFILLS[:-1]} and not {TIMED_OUT}:"),
     ("staying-put", "return sorted(found)", "return sorted(found | {source})"),
     ("across-a-gap", f"if {PASSABLE}", f"{CROSSES_GAPS}\n                if {PASSABLE}"),
     (

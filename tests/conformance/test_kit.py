@@ -2,11 +2,13 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
 from kaligen.conformance.comparison import first_difference
 from kaligen.conformance.kit import rule_cases
+from kaligen.engine.level import RULE_SETTINGS
 from kaligen.formats.replay import replay_from_data, replay_to_data
 from tests.conformance import port
 from tests.conformance.bugs import BUGS
@@ -124,3 +126,12 @@ def test_every_sentence_of_the_rules_has_a_case(lines):
     assert [each for each in sentences if not any(words in each for words in SHOWN_BY)] == []
     assert len(sentences) == len(SHOWN_BY)
     assert set(SHOWN_BY.values()) <= lines.keys()
+
+
+@pytest.mark.parametrize("rule", RULE_SETTINGS.values(), ids=RULE_SETTINGS)
+def test_a_port_that_ignores_a_setting_is_caught(rule):
+    def matters(case):
+        level = replace(case.level, rules=replace(case.level.rules, **{rule.name: rule.default}))
+        return level != case.level and first_difference(replace(case, level=level))
+
+    assert any(map(matters, rule_cases().cases))

@@ -21,6 +21,7 @@ from tests.gate.workspace import one_move_level
         ('"a\t\n  b"\t\n', "a\t b"),
         ("'a\t\n\t\n  b'\n", "a\t\nb"),
         ('"a\\\t\n  b"\n', "a\t b"),
+        ("|2\n    x\t\n  y\t\n", "  x\t\ny\t\n"),
         ("a\t\n", "a"),
     ],
 )

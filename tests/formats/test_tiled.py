@@ -295,3 +295,17 @@ def test_new_rules_for_a_tmx_keep_the_users_work(kaligen, write):
     kaligen("pack", "a.tmx", "--set", "max_moves=9", "--out", "a.tmx", "--force")
     assert load_levels("a.tmx")[0].rules.max_moves == 9
     assert 'name="notes"' in Path("a.tmx").read_text("utf-8")
+
+
+def test_a_redrawn_level_never_takes_the_designer_s_own_layers_with_it(kaligen):
+    kaligen("pack", "easy", "--level", 1, "--out", "one.tmj")
+    data = json.loads(Path("one.tmj").read_bytes())
+    data["layers"].append({"id": 9, "type": "objectgroup", "name": "notes", "objects": []})
+    Path("one.tmj").write_text(text := json.dumps(data), encoding="utf-8")
+    other = ("pack", "easy", "--level", 2, "--out", "one.tmj", "--force")
+    assert '"notes"' in kaligen(*other, status=2).stderr
+    assert Path("one.tmj").read_text(encoding="utf-8") == text
+
+    data["properties"].append({"name": "ranks", "type": "string", "value": "1,500"})
+    Path("one.tmj").write_text(json.dumps(data), encoding="utf-8")
+    assert "could mark thousands" in kaligen("show", "one.tmj", status=2).stderr

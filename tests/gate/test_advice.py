@@ -100,6 +100,18 @@ def test_a_pinned_file_is_edited(kaligen, story, gate):
     assert read_pack(PACK)[0]["board"] == boss["board"]
 
 
+def test_a_level_of_a_campaign_is_replaced_under_a_new_name_and_seed(kaligen, story):
+    story[2] = one_move_level("other", 9)
+    write_pack(story, PACK)
+    follow_advice(kaligen, "configs/gate.yaml", "added other")
+
+
+def test_levels_of_a_campaign_are_swapped(kaligen, story):
+    write_pack(story[::-1], PACK)
+    follow_advice(kaligen, "configs/gate.yaml", "reordered")
+    assert [each["board"] for each in read_pack(PACK)] == [each["board"] for each in story]
+
+
 def test_the_plan_gains_a_slot(kaligen, story):
     write("configs/story.yaml", PLAN | {"levels": 4})
     follow_advice(kaligen, "configs/gate.yaml", "its plan has 4 slots")
@@ -124,6 +136,7 @@ def test_a_stored_figure_is_typed_over(kaligen, story, key, change, cause):
 
 def test_the_same_in_a_pack_that_is_no_campaign(kaligen, story):
     story[2]["measured"]["win_rate"] = 0.97
+    del story[2]["measured"]["player"]
     write_pack(story)
     write("gate.yaml", GATE | {"sources": ["pack.jsonl"]})
     assert record(kaligen, status=1)["commands"][-1].endswith("--update-baseline")

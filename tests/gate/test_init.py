@@ -57,6 +57,7 @@ def test_each_file_names_a_schema_that_is_there_and_fits_it(kaligen):
         text = path.read_text(encoding="utf-8")
         schema = path.parent / re.search(r"yaml-language-server: \$schema=(.*)", text)[1]
         jsonschema.validate(yaml.safe_load(text), json.loads(schema.read_bytes()))
+    kaligen("validate", "schemas")
 
 
 def test_the_user_s_own_gitattributes_stays(kaligen):

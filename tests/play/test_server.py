@@ -275,6 +275,13 @@ def test_a_game_that_was_given_up_is_not_resumed(table):
     assert table.post("level", level=1)["moves"] == 0
 
 
+def test_nor_is_it_by_a_later_sitting(tmp_path):
+    first = Table(tmp_path, level_start(quick_win()))
+    first.play("f2-f1")
+    first.post("restart")
+    assert Table(tmp_path, level_start(quick_win())).state()["resume"] is None
+
+
 def test_two_sittings_that_resume_one_game_cannot_undo_its_result(tmp_path):
     first = Table(tmp_path, level_start(quick_win()))
     first.play(WINNING_MOVES[0])

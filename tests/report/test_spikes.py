@@ -75,3 +75,12 @@ def test_the_plan_is_read_from_the_levels_of_any_release():
     assert planned_curve([picked]) is None
     old = replace(picked, origin={"purpose": "campaign-1"})
     assert planned_curve([old]) == PlannedCurve("novice", {0: 0.9})
+
+
+def test_a_level_out_of_its_place_was_not_planned_there():
+    plain = load_levels(CASES / "light.jsonl")[0]
+    levels = [
+        replace(plain, origin={"purpose": f"campaign-{slot}"}, measured={"wanted": 0.5})
+        for slot in (1, 2, 3, 30, 4, 5, 6)
+    ]
+    assert list(planned_curve(levels).wanted) == [0, 1, 5, 6]

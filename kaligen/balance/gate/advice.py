@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from kaligen.balance.campaign.keeping import slot_of
 from kaligen.balance.gate.check import GateResult
+from kaligen.balance.gate.claims import ClaimResult
 from kaligen.balance.gate.mending import rebuilding
 
 _ORDER = ("pack", "campaign", "solve")
 
 
 def mending_commands(result: GateResult) -> list[str]:
-    """They accept the files as they are now. A band or an order is for the designer to settle."""
+    """They keep every edit that the plan allows. A band or an order is left to the designer."""
     setup, faults = result.setup, [(it, fault) for it in result.inspections for fault in it.faults]
     mending = {command: each.source for each, fault in faults for command in fault.commands}
     # A level that can no longer be won must be replaced before the others can be measured.
@@ -23,7 +25,7 @@ def mending_commands(result: GateResult) -> list[str]:
         *(
             checked.claim.matchup.source
             for checked in result.checks
-            if checked.claim.kind == "drift" and checked.verdict == "fail"
+            if checked.claim.kind == "drift" and _needs_accepting(result, checked)
         ),
     }
     keys = [key for key in setup.sources if key in changed and setup.needs_baseline(key)]
@@ -32,13 +34,26 @@ def mending_commands(result: GateResult) -> list[str]:
     return [*commands, setup.update_command(*keys)] if keys else commands
 
 
+def _needs_accepting(result: GateResult, checked: ClaimResult) -> bool:
+    """A failing gate stops early, so a figure of a source that was changed may yet fail."""
+    changes = result.changes[checked.claim.matchup.source]
+    is_changed = changes.edited or changes.settings or changes.alters_pack
+    is_open = result.verdict == "fail" and checked.verdict == "inconclusive"
+    return checked.verdict == "fail" or bool(is_open and is_changed)
+
+
 def _replacing(result: GateResult) -> Iterator[tuple[str, str]]:
     """For each campaign, the command that replaces its levels off the curve, and its key."""
     off_curve = defaultdict(list)
     for checked in result.checks:
         claim = checked.claim
         if claim.kind == "curve" and checked.verdict == result.verdict != "pass":
-            off_curve[claim.matchup.source].append(str((claim.level or 0) + 1))
+            key, place = claim.matchup.source, claim.level or 0
+            (level,) = result.setup.sources[key].levels(place, place + 1)
+            if slot_of(level) in (None, place + 1):
+                off_curve[key].append(str(place + 1))
+            else:  # it is only out of its place, to which measuring again returns it
+                yield from ((each, key) for each in rebuilding(result.setup, key, "--remeasure"))
     for key, slots in off_curve.items():
         for command in rebuilding(result.setup, key, "--redo", ",".join(slots)):
             yield command, key

@@ -17,7 +17,7 @@ from kaligen.figures import FIGURES, SOLVED
 from kaligen.formats.audience import load_audience
 from kaligen.formats.gate import Expectation, Gate, Order
 from kaligen.formats.plan import Plan, load_plan
-from kaligen.formats.problems import shown, suggestion
+from kaligen.formats.problems import printable, shown, suggestion
 from kaligen.formats.profile import is_builtin
 from kaligen.formats.quoting import shell_command
 from kaligen.formats.text import name_from, tidy_path
@@ -117,6 +117,14 @@ def set_up(gate: Gate, seed: Seed | None = None, progress: Progress = SILENT) ->
         setup.drifting.append(name)
     for index, expectation in enumerate(gate.written.expect or ()):
         setup.claims += _expected(setup, expectation, ("expect", index))
+    for key, source in setup.packs.items():
+        if key not in setup.campaigns and folder_of_campaign(source):
+            progress.warn(
+                printable(
+                    f"{source.name} is a campaign whose plan was not found, so its pins are not "
+                    f"checked. Name the plan under expect: {{source: {key}, plan: FILE}}"
+                )
+            )
     if gate.written.ordered:
         setup.claims += _ordered(setup, gate.written.ordered)
     if not (setup.claims or setup.plans or any(map(setup.needs_baseline, setup.sources))):

@@ -10,6 +10,7 @@ from kaligen.balance.gate.faults import Inspection, to_remeasure
 from kaligen.balance.gate.setup import Setup
 from kaligen.engine.level import Level
 from kaligen.formats.level_data import is_stale
+from kaligen.formats.problems import printable, shown
 from kaligen.generate.sources import StoredSource
 from kaligen.measure.differences import independent_difference
 from kaligen.measure.histogram import Histogram
@@ -46,10 +47,19 @@ def inspect_figures(setup: Setup, key: str, workers: Workers, progress: Progress
     assert isinstance(source, StoredSource)
     by_player: dict[str, list[_Stored]] = defaultdict(list)
     for level in source:
-        name = (level.measured or {}).get("player")
+        figures = level.measured or {}
+        # Figures with a hash are kaligen's, and `--remeasure` gives them the same default player.
+        name = figures.get("player") or ("casual" if "content" in figures else None)
         if name and not is_stale(level) and (stored := _stored(level)):
             by_player[name].append(stored)
     known = {name: player for name in by_player if (player := _player(setup, name))}
+    for name in (name for name in by_player if name not in known):
+        progress.warn(
+            printable(
+                f"{source.name}: the stored figures of {shown(name)} were not checked. "
+                "Add that player to the gate's players"
+            )
+        )
     due = [(stored, player) for name, player in known.items() for stored in by_player[name]]
     games = min(max(_GAMES_A_PACK // max(len(due), 1), _FEWEST_GAMES), _MOST_GAMES)
     trials = [

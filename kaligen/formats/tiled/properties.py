@@ -73,6 +73,12 @@ def level_keys(properties: Mapping[str, Any], path: Path) -> dict[str, Any]:
 
 def _value(key: str, value: Any, path: Path) -> Any:
     if key in _LISTS:
+        if re.search(r"(?<![0-9])[0-9]{1,3},[0-9]{3}(?![0-9])", str(value)):
+            message = (
+                f"found {shown(value)}, in which a comma could mark thousands or the next number. "
+                "Write 1500, 2500: a space after each comma, and none inside a number"
+            )
+            raise file_error(path, None, message, (key,))
         return re.findall(r"[^\s,\[\]\"']+", str(value))
     if key not in _JSON or not isinstance(value, str):
         return value

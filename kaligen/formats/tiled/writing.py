@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from kaligen.engine.level import EMPTY, GAP, Level, Target
 from kaligen.formats.json_text import json_page
-from kaligen.formats.problems import FileError, refusal, shown
+from kaligen.formats.problems import FileError, fold, refusal, shown
 from kaligen.formats.tiled import LAYERS, PIECES, TABLE, TARGETS
 from kaligen.formats.tiled.maps import MapFile, Node
 from kaligen.formats.tiled.properties import is_ours, level_properties
@@ -28,6 +28,7 @@ from kaligen.formats.tiled.tiles import (
 
 _NUMBERS = {tile: place + 1 for place, tile in reversed(TILES.items())}
 _TYPES = {str: "string", int: "int", float: "float"}
+_LAYER_TAGS = ("layer", "objectgroup", "imagelayer", "group")
 _TILE_SIZE = {"tilewidth": TILE_PIXELS, "tileheight": TILE_PIXELS}
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -52,16 +53,34 @@ def map_text(level: Level, *, as_xml: bool = False) -> str:
 def updated_map(path: Path, level: Level) -> str | bytes | None:
     """The map at that path with this level's properties, if it has this level's drawing.
 
-    That keeps all that a designer has added in Tiled, when only rules or figures change.
+    That keeps all that a designer has added in Tiled, when only rules or figures change. Another
+    drawing is refused if it would lose any of that.
     """
-    with suppress(FileError):
+    try:
         file = MapFile.read(path)
+    except FileError:
+        return None
+    with suppress(FileError):
         board, targets = drawing(file)
         drawn = [[*Target(**it).squares()] for it in targets]
         if (board, drawn) == ([*level.board], [[*it.squares()] for it in level.targets]):
             ours = {name: value for name, value in file.properties.items() if is_ours(name)}
             return path.read_bytes() if ours == level_properties(level) else _text(file.root, level)
+    if own := _own_parts(file):
+        raise refusal(
+            f"{path} holds {shown(own[0])}, a layer or property of your own, which another drawing "
+            "would lose. Make the edit in Tiled, or write another file"
+        )
     return None
+
+
+def _own_parts(file: MapFile) -> list[str]:
+    if isinstance(file.root, Element):
+        layers = [each.get("name", "") for each in file.root if each.tag in _LAYER_TAGS]
+    else:
+        layers = [str(each.get("name")) for each in file.root.get("layers", ())]
+    own_layers = [name for name in layers if fold(name) not in LAYERS]
+    return own_layers + [name for name in file.properties if not is_ours(name)]
 
 
 def _layers(level: Level) -> dict[str, list[int]]:

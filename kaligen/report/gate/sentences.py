@@ -246,7 +246,10 @@ def advice(result: GateResult) -> Iterator[str]:
             f"undo the change, or edit `expect` or `ordered` in {gate.path}."
         )
     if "curve" in failed:
-        yield "A level off its curve is replaced by --redo. To keep it, pin it or edit the plan."
+        yield (
+            "A level off its curve is replaced by --redo, and one that was moved goes back to its "
+            "slot. To keep it as it is, pin it or edit the plan instead."
+        )
     is_unguarded = "pack_changes" not in gate.written.model_fields_set and not result.updating
     if is_unguarded and any(changes.alters_pack for changes in result.changes.values()):
         yield (
