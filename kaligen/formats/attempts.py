@@ -1,21 +1,234 @@
-"""A live game's attempts and wins by level: a CSV as a spreadsheet or analytics tool exports it."""
+"""A live game's attempts and wins, summed from tables as analytics tools export them."""
 
-import csv
-import io
-from collections.abc import Iterator, Mapping
-from itertools import islice
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kaligen.formats.csv_text import FORMULA_STARTS
-from kaligen.formats.limits import MAX_LEVELS, MAX_PROBLEMS
-from kaligen.formats.problems import FileError, FileProblem, file_error, fold, nearest, shown
-from kaligen.formats.text import read_text
-from kaligen.formats.values import Value, Whole, Words
+import numpy as np
+from numpy.typing import NDArray
 
-_COUNT = Whole(0, 1_000_000_000)
-_DELIMITERS = ",;\t|"
-_MOST_TITLE_ROWS = 50
+from kaligen.formats.attempt_columns import CountColumn, choose_columns, read_outcome
+from kaligen.formats.limits import MAX_LEVELS
+from kaligen.formats.problems import FileError, FileProblem, file_error, fold, note, shown
+from kaligen.formats.tables import HeaderError, OpenTable, RowBatch, cell_value, open_table
+from kaligen.formats.values import Value, Words
+
+MOST_PLAYERS = 20_000
+MOST_PAIRS = 200_000
+"""Of a player and a level. Beyond either limit, a fair sample of the players is kept."""
+
+# The columns of a table of sums. Attempts are from rows of totals; starts and ends, from events.
+_ATTEMPTS, _STARTS, _ENDS, _WINS = range(4)
+_MOST_REMEMBERED = 200_000
+
+Sums = NDArray[np.int64]
+
+
+def games_and_wins(sums: Sums) -> tuple[Sums, Sums]:
+    """A game that was started and never ended counts, and so does one that was only ended."""
+    return sums[:, _ATTEMPTS] + np.maximum(sums[:, _STARTS], sums[:, _ENDS]), sums[:, _WINS]
+
+
+class PlayerSums:
+    """Sums for each pair of a player and a level, in bounded memory.
+
+    A player is kept if the hash of their name is small enough, so the rows' order does not matter.
+    """
+
+    def __init__(self) -> None:
+        self.players = np.empty(0, np.uint64)
+        self.levels = np.empty(0, np.int64)
+        self.sums = np.empty((0, 4), np.int64)
+        self.one_in = 1
+        self._waiting: list[tuple[NDArray[np.uint64], Sums, Sums]] = []
+
+    def add(self, names: Sequence[str], levels: Sums, sums: Sums) -> None:
+        from pandas.util import hash_array
+
+        bare = np.array([name.strip() for name in names], object)
+        players = hash_array(bare, categorize=False)
+        kept = self._is_kept(players) & (bare != "")
+        self._waiting.append((players[kept], levels[kept], sums[kept]))
+        if sum(len(each[0]) for each in self._waiting) > MOST_PAIRS:
+            self.merge()
+
+    def merge(self) -> None:
+        """Count in all that was added."""
+        parts = zip((self.players, self.levels, self.sums), *self._waiting, strict=True)
+        players, levels, sums = map(np.concatenate, parts)
+        self._waiting = []
+        if not len(players):
+            return
+        order = np.lexsort((levels, players))
+        players, levels = players[order], levels[order]
+        is_new = np.append(True, (players[1:] != players[:-1]) | (levels[1:] != levels[:-1]))
+        sums = np.add.reduceat(sums[order], np.flatnonzero(is_new))
+        players, levels = players[is_new], levels[is_new]
+        while len(players) > MOST_PAIRS or len(np.unique(players)) > MOST_PLAYERS:
+            self.one_in *= 2
+            kept = self._is_kept(players)
+            players, levels, sums = players[kept], levels[kept], sums[kept]
+        self.players, self.levels, self.sums = players, levels, sums
+
+    def _is_kept(self, players: NDArray[np.uint64]) -> NDArray[np.bool_]:
+        return players <= np.uint64((2**64 - 1) // self.one_in)
+
+
+@dataclass
+class Attempts:
+    """What some tables hold. Levels are numbered by whoever read them."""
+
+    sums: Sums = field(default_factory=lambda: np.zeros((0, 4), np.int64))
+    by_player: PlayerSums = field(default_factory=PlayerSums)
+    columns: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each file, the name of the column that was taken for each role."""
+    blank: int = 0
+    """Events with no outcome, which were left out."""
+    first_rows: dict[int, tuple[str, int, str]] = field(default_factory=dict)
+    """For each level: the file, the line, and its name there."""
+
+    @property
+    def unfinished(self) -> int:
+        return int(np.maximum(self.sums[:, _STARTS] - self.sums[:, _ENDS], 0).sum())
+
+
+def read_attempts(
+    paths: Path | Iterable[Path],
+    columns: Mapping[str, str] | None = None,
+    place: Callable[[str], int] | None = None,
+) -> Attempts:
+    """`place` gives a level's number from 0, or raises ValueError. By default any name will do."""
+    files = {path.resolve(): path for path in ([paths] if isinstance(paths, Path) else paths)}
+    attempts, place = Attempts(), place or partial(_next_place, {})
+    for path in files.values():
+        problems: list[FileProblem] = []
+        table = open_table(path, partial(choose_columns, given=columns or {}), problems)
+        attempts.columns[str(path)] = table.names
+        _TableReader(str(path), table, place, problems).add_to(attempts)
+    attempts.by_player.merge()
+    # One row may have a win and no attempt, as for a game begun before midnight.
+    games, wins = games_and_wins(attempts.sums)
+    message = "found {} in all for level {}; allowed: at most the {} attempts, and at least 0"
+    if problems := [
+        FileProblem(file, line, ("wins",), message.format(wins[level], shown(name), games[level]))
+        for level, (file, line, name) in attempts.first_rows.items()
+        if not 0 <= wins[level] <= games[level]
+    ]:
+        raise FileError(problems)
+    return attempts
+
+
+def _next_place(places: dict[str, int], name: str) -> int:
+    if len(places) >= MAX_LEVELS:
+        raise ValueError(f"more levels than the limit of {MAX_LEVELS:,}")
+    return places.setdefault(name, len(places))
+
+
+class _Cells(dict[str, Any]):
+    """The value of each cell's text. A column has few different texts, so each is read once."""
+
+    def __init__(self, read: Callable[[str | None], Any]) -> None:
+        self.read = read
+        self.faulty: set[str] = set()
+
+    def __missing__(self, text: str) -> Any:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        return self.setdefault(text, self.read(cell_value(text)))
+
+
+class _TableReader:
+    def __init__(
+        self, file: str, table: OpenTable, place: Callable[[str], int], problems: list[FileProblem]
+    ) -> None:
+        self._file, self._table, self._problems = file, table, problems
+        self._counts = {
+            role: CountColumn(table.delimiter, takes_flags=role == "wins")
+            for role in ("attempts", "wins", "losses")
+            if role in table.names
+        }
+        self._cells = {role: _Cells(column.read) for role, column in self._counts.items()}
+        self._cells["level"] = _Cells(lambda text: place(Words().read(text)))
+        self._cells["outcome"] = _Cells(read_outcome)
+        self._totals = dict.fromkeys(self._counts, 0)
+        self._doubtful_lines: dict[str, int] = {}
+
+    def add_to(self, attempts: Attempts) -> None:
+        rows = 0
+        for batch in self._table.batches:
+            rows += len(batch.lines)
+            roles = [role for role in batch.columns if role != "player"]
+            values = {role: self._values(batch, role) for role in roles}
+            if not self._problems:
+                self._add(batch, values, attempts)
+        if self._problems:
+            raise FileError(sorted(self._problems, key=lambda problem: problem.line or 0))
+        if not rows:
+            raise file_error(self._file, None, "the table has a header but no rows")
+        self._refuse_doubtful_thousands()
+
+    def _values(self, batch: RowBatch, role: str) -> Sums:
+        cells, texts = self._cells[role], batch.columns[role]
+        try:
+            return np.array(list(map(cells.__getitem__, texts)), np.int64)
+        except ValueError:
+            pass
+        # Each faulty text is reported once, however many rows have it.
+        for line, text in zip(batch.lines, texts, strict=True):
+            if text not in cells and text not in cells.faulty:
+                try:
+                    cells[text]
+                except ValueError as error:
+                    cells.faulty.add(text)
+                    column = (self._table.names[role],)
+                    note(file_error(self._file, line, str(error), column), self._problems)
+        return np.empty(0, np.int64)
+
+    def _add(self, batch: RowBatch, values: dict[str, Sums], attempts: Attempts) -> None:
+        levels = values["level"]
+        sums = np.zeros((len(levels), 4), np.int64)
+        if "outcome" in values:
+            sums[:, _STARTS:] = values["outcome"]
+            attempts.blank += int((~sums.any(axis=1)).sum())
+        elif "losses" not in values:
+            sums[:, _ATTEMPTS], sums[:, _WINS] = values["attempts"], values["wins"]
+        elif "wins" in values:
+            sums[:, _ATTEMPTS], sums[:, _WINS] = values["wins"] + values["losses"], values["wins"]
+        else:
+            sums[:, _ATTEMPTS] = values["attempts"]
+            sums[:, _WINS] = values["attempts"] - values["losses"]
+        if (more := int(levels.max()) + 1 - len(attempts.sums)) > 0:
+            attempts.sums = np.pad(attempts.sums, [(0, more), (0, 0)])
+        np.add.at(attempts.sums, levels, sums)
+        for level, row in np.transpose(np.unique(levels, return_index=True)).tolist():
+            first = self._file, batch.lines[row], batch.columns["level"][row].strip()
+            attempts.first_rows.setdefault(level, first)
+        if "player" in batch.columns:
+            attempts.by_player.add(batch.columns["player"], levels, sums)
+        for role, column in self._counts.items():
+            self._totals[role] += int(values[role].sum())
+            if column.doubtful and role not in self._doubtful_lines:
+                row = list(map(cell_value, batch.columns[role])).index(column.doubtful)
+                self._doubtful_lines[role] = batch.lines[row]
+
+    def _refuse_doubtful_thousands(self) -> None:
+        """1,000 is a thousand, unless the table would make as much sense with three decimals."""
+        small = {
+            role: total if self._counts[role].has_plain else total / 1000
+            for role, total in self._totals.items()
+        }
+        adds_up = max(small.values(), default=0) <= small.get("attempts", np.inf)
+        for role, line in self._doubtful_lines.items():
+            column, text = self._counts[role], str(self._counts[role].doubtful)
+            could_be_small = self._table.delimiter != "," and adds_up and not column.has_plain
+            if column.has_decimals or could_be_small:
+                message = (
+                    f"found {text}, which is ambiguous: it could have thousands or decimals. "
+                    f"Write {text[:-4]}000 or {text[:-4]}"
+                )
+                raise file_error(self._file, line, message, (self._table.names[role],))
 
 
 class CsvRow(NamedTuple):
@@ -24,103 +237,28 @@ class CsvRow(NamedTuple):
 
 
 def read_table(path: Path | str, columns: Mapping[str, Value]) -> list[CsvRow]:
-    """The named columns, each read as its type: `{"level": Words(), "wins": Whole()}`.
+    """A small table's named columns, each read as its type: `{"level": Words()}`."""
 
-    The header is the first row that names them all, and it settles the delimiter.
-    """
-    file = str(path)
-    text = read_text(Path(path))
-    if not text.strip():
-        raise file_error(file, 1, "the file is empty")
-    if text.count("\n") > MAX_LEVELS + _MOST_TITLE_ROWS:
-        raise file_error(file, None, f"more rows than the limit of {MAX_LEVELS:,}")
-    header, records = _from_header(text, file, columns)
-    places = {name: header.index(fold(name)) for name in columns}
+    def choose(header: Sequence[str]) -> dict[str, int]:
+        folded = list(map(fold, header))
+        if missing := [name for name in columns if fold(name) not in folded]:
+            raise HeaderError(f"found no column {missing[0]}", len(columns) - len(missing))
+        if twice := [name for name in columns if folded.count(fold(name)) > 1]:
+            raise HeaderError(f"{twice[0]}: duplicate column", len(columns))
+        return {name: folded.index(fold(name)) for name in columns}
+
     rows: list[CsvRow] = []
     problems: list[FileProblem] = []
-    for line, cells in records:
-        if cells[0].startswith("#") and not any(cells[1:]):
-            continue
-        if list(map(fold, cells)) == header:  # two exports, joined
-            continue
-        if any(cells[len(header) :]):
-            message = f"found {len(cells)} cells under a header of {len(header)}"
-            problems.append(FileProblem(file, line, (), message))
-            continue
-        rows.append(CsvRow(line, {}))
-        for name, place in places.items():
-            try:
-                rows[-1].values[name] = columns[name].read(_cell(cells, place))
-            except ValueError as error:
-                problems.append(FileProblem(file, line, (name,), str(error)))
-        if len(problems) >= MAX_PROBLEMS:
-            break
+    for lines, cells in open_table(Path(path), choose, problems).batches:
+        for row, line in enumerate(lines):
+            rows.append(CsvRow(line, {}))
+            for name, kind in columns.items():
+                try:
+                    rows[-1].values[name] = kind.read(cell_value(cells[name][row]))
+                except ValueError as error:
+                    note(file_error(path, line, str(error), (name,)), problems)
     if problems:
         raise FileError(problems)
     if not rows:
-        raise file_error(file, None, "the table has a header but no rows")
-    return rows
-
-
-def _cell(cells: list[str], place: int) -> str | None:
-    """Without the apostrophe that kept a spreadsheet from running it."""
-    text = cells[place] if place < len(cells) else ""
-    return (text[1:] if text[:1] == "'" and text[1:].startswith(FORMULA_STARTS) else text) or None
-
-
-def _from_header(
-    text: str, file: str, columns: Mapping[str, Value]
-) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
-    """The folded header, and the records after it."""
-    wanted = set(map(fold, columns))
-    best: tuple[int, int, list[str]] = (-1, 1, [])
-    for delimiter in _DELIMITERS:
-        records = _records(text, file, delimiter)
-        try:
-            for line, cells in islice(records, _MOST_TITLE_ROWS):
-                header = list(map(fold, cells))
-                if wanted <= set(header):
-                    if twice := [name for name in columns if header.count(fold(name)) > 1]:
-                        raise file_error(file, line, "duplicate column", (twice[0],))
-                    return header, records
-                if (matches := len(wanted & set(header))) > best[0]:
-                    best = matches, line, cells
-        except _UnreadableRowError:
-            continue
-    _, line, cells = best
-    missing = next(name for name in columns if fold(name) not in map(fold, cells))
-    near = nearest(missing, [cell for cell in cells[:100] if fold(cell) not in wanted])
-    hint = f". Is it the one named {shown(near)}?" if near else ""
-    message = f"found no column {missing}; the header must name {', '.join(columns)}{hint}"
-    raise file_error(file, line, message)
-
-
-class _UnreadableRowError(FileError):
-    pass
-
-
-def _records(text: str, file: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """The rows that are not empty, each with the line on which it starts."""
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    line = 1
-    try:
-        for cells in reader:
-            if any(cells := [cell.strip() for cell in cells]):
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        problem = FileProblem(file, line, (), f"not valid CSV: {error}")
-        raise _UnreadableRowError([problem]) from None
-
-
-def read_attempts(path: Path) -> list[CsvRow]:
-    """Rows with the values `level`, `attempts` and `wins`."""
-    rows = read_table(path, {"level": Words(), "attempts": _COUNT, "wins": _COUNT})
-    message = "found {wins}; allowed: at most the {attempts} attempts"
-    if problems := [
-        FileProblem(str(path), line, ("wins",), message.format_map(values))
-        for line, values in rows
-        if values["wins"] > values["attempts"]
-    ]:
-        raise FileError(problems)
+        raise file_error(path, None, "the table has a header but no rows")
     return rows

@@ -1,14 +1,22 @@
 import json
+import re
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
-from kaligen.balance.calibrate.matching import Ladder, PlayRecord, match_skill
+from kaligen.balance.calibrate.ladder import Ladder
+from kaligen.balance.calibrate.matching import PlayRecord, match_skill
+from kaligen.cli import cli
 from kaligen.engine.records import encode_levels
 from kaligen.formats.level_reading import load_levels
+from kaligen.formats.level_settings import apply_settings
 from kaligen.formats.replay import Replay, make_replay, replay_to_data
+from kaligen.play.session import Session, open_replay_folder
+from kaligen.play.starts import level_start
 from kaligen.players import load_player
 from kaligen.players.games import STATUSES, play_games, record_game
 from kaligen.store.levels import write_levels
@@ -143,6 +151,39 @@ def test_saved_games_are_counted_fairly_for_each_player(kaligen):
     assert "none can be counted" in refusal.stderr
 
 
+def test_a_sitting_of_play_counts_each_game_once(kaligen):
+    session = Session([level_start(quick_win(), 7)], open_replay_folder(Path("replays"), "one"))
+    session.play(WINNING_MOVES[0])
+    shutil.copytree("replays", "backup")
+    for move in WINNING_MOVES[1:]:
+        session.play(move)
+    session.undo()
+    session.play(WINNING_MOVES[-1])
+    found = calibrated(kaligen, "replays", "backup", "--games", 4)
+    assert [found[key] for key in ("games", "wins", "assisted", "unfinished")] == [1, 1, 1, 0]
+
+
+def test_the_costly_skills_are_played_only_where_they_are_needed(kaligen, write):
+    def fitted(wins):
+        table = write("live.csv", f"level,attempts,wins\n1,5000,{wins}\n2,5000,{wins}\n")
+        arguments = ["calibrate", table, "--levels", CASES / "heavy.jsonl", "--games", 60, "--json"]
+        return json.loads(CliRunner().invoke(cli, list(map(str, arguments))).stdout)
+
+    weak = fitted(300)
+    assert weak["ladder"][-1]["skill"] == 1 and weak["leans"] == "low"
+    strong = fitted(round(5000 * (weak["ladder"][-1]["win_rate"] + 0.1)))
+    assert strong["ladder"][-1]["skill"] > 1 and strong["ladder"][:11] == weak["ladder"]
+
+
+def test_a_bot_that_only_dithers_draws_simulates_warning(kaligen, write):
+    level = apply_settings(load_levels(CASES / "medium.jsonl")[0], {"spawn.rate": 0})
+    bare = tuple(re.sub("[A-Z]", ".", row) for row in level.board)
+    write_levels([replace(level, board=("C" + bare[0][1:], *bare[1:]))], Path("p.jsonl"), False)
+    table = write("live.csv", "level,attempts,wins\n1,9,0\n")
+    found = calibrated(kaligen, table, "--levels", "p.jsonl", "--games", 2)
+    assert {"few games", "no progress"} <= {each["kind"] for each in found["warnings"]}
+
+
 def test_a_selection_from_a_run_draws_a_warning(kaligen):
     best = make_replay(quick_win(), 7, WINNING_MOVES, source="pack", player="greedy", game=40)
     said = kaligen("calibrate", write_replays("kept.jsonl", [best]), "--games", 10).stdout
@@ -152,7 +193,7 @@ def test_a_selection_from_a_run_draws_a_warning(kaligen):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ("medium-001,5,6", "line 2: wins: found 6; allowed: at most the 5 attempts"),
+        ("medium-001,5,6", 'line 2: wins: found 6 in all for level "medium-001"; allowed: at most'),
         ("meduim-001,5,1", "Did you mean medium-001?"),
         ("101,5,1", "its number from 1 to 100"),
         ("medium-001,0,0", "no level has any attempts"),

@@ -2,29 +2,44 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from kaligen.balance.calibrate.matching import Ladder, Match, match_skill
+from kaligen.balance.calibrate.ladder import Ladder
+from kaligen.balance.calibrate.matching import Match, level_misfit, match_skill
+from kaligen.balance.calibrate.patience import PatienceFit, fit_patience
 from kaligen.balance.calibrate.people import Evidence
+from kaligen.balance.calibrate.population import PopulationModel, SkillFit
+from kaligen.balance.calibrate.predictions import (
+    HeldOut,
+    expected_rates,
+    hold_out,
+    predict_pooled,
+    predict_population,
+)
+from kaligen.balance.dial import LOWER_RUNGS, RUNGS, bot_at
 from kaligen.engine.level import Level
-from kaligen.engine.records import encode_levels
+from kaligen.engine.records import LevelRecords
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
+from kaligen.formats.audience import Audience
 from kaligen.measure.counting import LOG_MOVES
-from kaligen.measure.trials import Trial, measure_all
-from kaligen.players import load_player
+from kaligen.measure.doubts import Caveat, Reading, caveats
+from kaligen.measure.trials import Trial, affordable, measure_all
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 
-SKILLS = tuple(tenths / 10 for tenths in range(11))
+SKILLS = LOWER_RUNGS
 MIN_GAMES = 4
 MAX_GAMES_A_SKILL = 2_000_000
 
 # With this many bot games for each of the people's, the bots' luck adds little to the interval.
 _GAMES_AN_ATTEMPT = 5
 _USUAL_GAMES_A_SKILL = (2_000, 20_000)
+_SECONDS_A_COSTLY_SKILL = 4
+_SHARE_FOR_ANOTHER_RUNG = 0.03
 
 
 @dataclass(frozen=True)
@@ -33,7 +48,31 @@ class Calibration:
     seed: Seed
     ladder: Ladder
     everyone: Match
+    """With a population, its skill is their mean, and its rates are those expected of them."""
     players: Mapping[str, Match]
+    population: SkillFit | None = None
+    patience: PatienceFit | None = None
+    held_out: HeldOut | None = None
+    pooled_skill: float | None = None
+    """With a population: the one skill that wins as often as they do together."""
+    warnings: Sequence[Caveat] = ()
+
+    def fitted(self) -> dict[str, float]:
+        """The settings of an audience that the data tells. None do if no skill fits."""
+        if not self.everyone.skill:
+            return {}
+        population, patience = self.population, self.patience
+        found = {
+            "skill.mean": self.everyone.skill,
+            "skill.spread": population and population.spread,
+            "patience.median": patience and patience.median,
+            "patience.spread": patience and patience.spread,
+            "learning": population and population.learning,
+        }
+        return {key: estimate.value for key, estimate in found.items() if estimate}
+
+    def audience(self) -> Audience:
+        return Audience().with_settings(self.fitted())
 
 
 def calibrate(
@@ -45,28 +84,99 @@ def calibrate(
     progress: Progress = SILENT,
 ) -> Calibration:
     """`games` is how many each skill plays on each level."""
-    ladder = play_ladder(evidence.levels, games or _usual_games(evidence), seed, workers, progress)
-    players = {name: match_skill(own, ladder) for name, own in evidence.players.items()}
-    return Calibration(evidence, seed, ladder, match_skill(evidence.everyone, ladder), players)
+    each = games or usual_games(evidence.everyone.games.sum(), len(evidence.levels))
+    climb = partial(
+        play_ladder,
+        evidence.records,
+        seed=seed,
+        workers=workers,
+        progress=progress,
+        apart=evidence.histories is not None,
+    )
+    ladder = climb(each)
+    while True:
+        progress.start("Fitting")
+        result = fit_ladder(evidence, ladder, seed)
+        if len(ladder.skills) == len(RUNGS) or not _reaches_the_top(result):
+            return replace(result, warnings=_warnings(result))
+        skill, levels = RUNGS[len(ladder.skills)], len(evidence.levels)
+        fewer = affordable(each * levels, bot_at(skill), _SECONDS_A_COSTLY_SKILL) // levels
+        higher = climb(games or max(fewer, MIN_GAMES), skills=[skill])
+        ladder = Ladder.of([*ladder.skills, skill], [*ladder.tallies, *higher.tallies])
 
 
-def _usual_games(evidence: Evidence) -> int:
-    total = np.clip(_GAMES_AN_ATTEMPT * evidence.everyone.games.sum(), *_USUAL_GAMES_A_SKILL)
-    return max(MIN_GAMES, math.ceil(total / len(evidence.levels)))
+def usual_games(attempts: float, levels: int) -> int:
+    total = np.clip(_GAMES_AN_ATTEMPT * attempts, *_USUAL_GAMES_A_SKILL)
+    return max(MIN_GAMES, math.ceil(total / levels))
 
 
 def play_ladder(
-    levels: Sequence[Level], games: int, seed: Seed, workers: Workers, progress: Progress = SILENT
+    levels: Sequence[Level] | LevelRecords,
+    games: int,
+    seed: Seed,
+    workers: Workers,
+    progress: Progress = SILENT,
+    *,
+    skills: Sequence[float] = SKILLS,
+    apart: bool = False,
 ) -> Ladder:
+    """With `apart`, each skill meets its own spawns, as the errors of a population assume."""
     if games * len(levels) > MAX_GAMES_A_SKILL:
         raise InputError(
             f"{games:,} games on each of {len(levels):,} levels are more than the limit of "
             f"{MAX_GAMES_A_SKILL:,} for each skill"
         )
-    records = encode_levels(levels)
+    purposes = (f"calibrate {skill:g}" if apart else "calibrate" for skill in skills)
     trials = (
-        Trial(records, load_player(f"skill={skill}"), seed, "calibrate", games, tracked=[LOG_MOVES])
-        for skill in SKILLS
+        Trial(levels, bot_at(skill), seed, purpose, games, tracked=[LOG_MOVES])
+        for skill, purpose in zip(skills, purposes, strict=True)
     )
-    progress.start("Playing the bots", len(SKILLS) * len(levels) * games)
-    return Ladder.of(SKILLS, list(measure_all(trials, workers, progress)))
+    progress.start("Playing the bots", len(skills) * len(levels) * games)
+    return Ladder.of(skills, list(measure_all(trials, workers, progress)))
+
+
+def fit_ladder(evidence: Evidence, ladder: Ladder, seed: Seed = 0) -> Calibration:
+    people, pooled = evidence.everyone, match_skill(evidence.everyone, ladder)
+    players = {name: match_skill(own, ladder) for name, own in evidence.players.items()}
+    result = Calibration(evidence, seed, ladder, pooled, players)
+    if not evidence.histories:
+        return replace(result, held_out=hold_out(people, partial(predict_pooled, people, ladder)))
+    model = PopulationModel(evidence.histories, ladder)
+    best = model.best(np.array([pooled.nearest.value, Audience().skill.spread ** 2, 0]))
+    population, patience = model.fit(best), fit_patience(evidence.histories)
+    rates = expected_rates(model, best)
+    # One skill cannot explain levels that only the strong reach, so levels are judged anew.
+    misfits = [misfit for misfit in pooled.misfits if misfit.figure != "levels"]
+    if not misfits and (misfit := level_misfit(people, rates, ladder.games_at(best[0]))):
+        misfits = [misfit]
+    skill = None if misfits else population.mean
+    return replace(
+        result,
+        everyone=Match(skill, tuple(misfits), pooled.ladder_rates, rates, population.mean),
+        population=population,
+        patience=patience,
+        held_out=hold_out(people, partial(predict_population, model, best, patience)),
+        pooled_skill=pooled.nearest.value,
+    )
+
+
+def _reaches_the_top(result: Calibration) -> bool:
+    """Whether a higher rung could change an answer."""
+    if result.population and result.population.share_at_top > _SHARE_FOR_ANOTHER_RUNG:
+        return True
+    top = result.ladder.skills[-1]
+    matches = (result.everyone, *result.players.values())
+    return any((match.nearest.high or 0) >= top for match in matches)
+
+
+def _warnings(result: Calibration) -> list[Caveat]:
+    """About the bots on either side of the answer, and any other that is out of order with them."""
+    ladder, names = result.ladder, [level.name for level in result.evidence.levels]
+    bots = [bot_at(skill).name for skill in ladder.skills]
+    shares = ladder.nearness(result.everyone.nearest.value)
+    near = {bot for bot, share in zip(bots, shares, strict=True) if share > 0}
+    readings = (
+        Reading(tally, bot, level_names=names)
+        for tally, bot in zip(ladder.tallies, bots, strict=True)
+    )
+    return [caveat for caveat in caveats(readings) if near & {caveat.player, caveat.stronger}]

@@ -1,21 +1,25 @@
 """People's results, level by level: from their replays, or from a table of attempts and wins."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
 
+from kaligen.balance.calibrate.histories import Histories
+from kaligen.balance.calibrate.level_names import LevelBy, LevelFinder
 from kaligen.balance.calibrate.matching import PlayRecord
 from kaligen.engine.game import Game
 from kaligen.engine.level import Level
+from kaligen.engine.records import LevelRecords
 from kaligen.errors import InputError
-from kaligen.formats.attempts import read_attempts
+from kaligen.formats.attempts import games_and_wins, read_attempts
 from kaligen.formats.level_data import content_hash
-from kaligen.formats.problems import file_error, shown, suggestion
+from kaligen.formats.problems import file_error
 from kaligen.formats.replay import SOLVER, Replay, play_replay, result_problems
-from kaligen.formats.values import Whole
+from kaligen.generate.sources import Source, StoredSource
 from kaligen.measure.counting import LOG_MOVES, count_games
 from kaligen.measure.tally import Tally
 from kaligen.players.games import GAME_ROW, STATUSES
@@ -26,6 +30,7 @@ UNNAMED = "unnamed"
 @dataclass(frozen=True)
 class Evidence:
     levels: Sequence[Level]
+    records: LevelRecords
     everyone: PlayRecord
     players: Mapping[str, PlayRecord] = field(default_factory=dict)
     assisted: int = 0
@@ -36,6 +41,12 @@ class Evidence:
     """Replays left out because they were given twice."""
     selected: Sequence[str] = ()
     """Players whose games in a run have gaps in their numbers, and so are a selection."""
+    histories: Histories | None = None
+    """Each player's games, if there are enough players to fit a population."""
+    columns: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For each table, the column that was taken for each role."""
+    blank: int = 0
+    """A table's events that were left out for having no outcome."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +57,7 @@ class _HumanGame:
 
 
 def from_replays(replays: Sequence[Replay]) -> Evidence:
-    distinct = list({_identity(replay): replay for replay in replays}.values())
+    distinct = _latest({_identity(replay): replay for replay in replays}.values())
     fair = [replay for replay in distinct if not _is_assisted(replay)]
     if not fair:
         raise InputError(
@@ -60,14 +71,17 @@ def from_replays(replays: Sequence[Replay]) -> Evidence:
         game = _checked_game(replay)
         games[replay.player or UNNAMED].append(_HumanGame(place, game.status, game.moves))
     everyone = [game for own in games.values() for game in own]
+    levels = tuple(level for _, level in places.values())
     return Evidence(
-        levels=[level for _, level in places.values()],
+        levels=levels,
+        records=StoredSource(name="replays", stored=levels).records(),
         everyone=_results(everyone, len(places)),
         players={name: _results(own, len(places)) for name, own in games.items()},
         assisted=len(distinct) - len(fair),
         unfinished=sum(game.status == "playing" for game in everyone),
         repeated=len(replays) - len(distinct),
         selected=_selected(fair),
+        histories=_histories(games, len(levels)),
     )
 
 
@@ -81,6 +95,21 @@ def _identity(replay: Replay) -> tuple[object, ...]:
     """Without a number, two games that went alike are told apart by where they are stored."""
     stored = (replay.written.file, replay.written.line) if replay.game is None else ()
     return (replay, *stored)
+
+
+def _latest(replays: Collection[Replay]) -> list[Replay]:
+    """A resumed game goes on in its file, so an older copy of that file is no game of its own."""
+    games = defaultdict(list)
+    for number, replay in enumerate(replays):
+        whose = replay.player, replay.source, replay.game, replay.seed, replay.level
+        games[number if replay.game is None else whose].append(replay)
+    outgrown = {
+        id(replay)
+        for copies in games.values()
+        for replay, other in permutations(copies, 2)
+        if other.moves[: len(replay.moves)] == replay.moves != other.moves
+    }
+    return [replay for replay in replays if id(replay) not in outgrown]
 
 
 def _checked_game(replay: Replay) -> Game:
@@ -105,6 +134,13 @@ def _results(games: Sequence[_HumanGame], levels: int) -> PlayRecord:
     return PlayRecord.of(tally)
 
 
+def _histories(games: Mapping[str, Sequence[_HumanGame]], levels: int) -> Histories | None:
+    named = [own for name, own in sorted(games.items()) if name != UNNAMED]
+    rows = [(n, it.level, 1, it.status == "won") for n, own in enumerate(named) for it in own]
+    # Replays do not tell the order of the levels, so no learning is looked for.
+    return Histories.of(*np.array(rows, np.int64).reshape(-1, 4).T, places=np.zeros(levels, int))
+
+
 def _selected(replays: Sequence[Replay]) -> list[str]:
     numbers = defaultdict(set)
     for replay in replays:
@@ -113,41 +149,35 @@ def _selected(replays: Sequence[Replay]) -> list[str]:
     return sorted({key[0] for key, games in numbers.items() if max(games) > len(games)})
 
 
-def from_tables(paths: Sequence[Path], levels: Sequence[Level]) -> Evidence:
+def from_tables(
+    paths: Sequence[Path],
+    sources: Sequence[Source],
+    columns: Mapping[str, str] | None = None,
+    level_by: LevelBy | None = None,
+) -> Evidence:
     """Rows of one level add up, as they do in an export with a row for each day."""
-    attempts: Counter[int] = Counter()
-    wins: Counter[int] = Counter()
-    for path in {path.resolve(): path for path in paths}.values():
-        for place, tried, won in _rows(path, levels):
-            attempts[place] += tried
-            wins[place] += won
-    played = sorted(+attempts)
-    if not played:
+    levels = [level for source in sources for level in source]
+    finder = LevelFinder([level.name for level in levels], level_by)
+    attempts = read_attempts(paths, columns, finder.place)
+    games, wins = games_and_wins(attempts.sums)
+    played = np.flatnonzero(games)
+    if not len(played):
         raise file_error(paths[0], None, "no level has any attempts")
-    tally = Tally.of_wins([attempts[place] for place in played], [wins[place] for place in played])
-    return Evidence([levels[place] for place in played], PlayRecord.of(tally))
-
-
-def _rows(path: Path, levels: Sequence[Level]) -> Iterator[tuple[int, int, int]]:
-    places: dict[str, list[int]] = defaultdict(list)
-    for place, level in enumerate(levels):
-        places[level.name].append(place)
-    for line, row in read_attempts(path):
-        try:
-            yield _place(row["level"], places, len(levels)), row["attempts"], row["wins"]
-        except ValueError as error:
-            raise file_error(path, line, str(error), ("level",)) from None
-
-
-def _place(name: str, places: Mapping[str, list[int]], count: int) -> int:
-    if name not in places:
-        try:
-            return int(Whole(1, count).read(name)) - 1
-        except ValueError:
-            raise ValueError(
-                f"found {shown(name)}; allowed: the name of a level of --levels, or its number "
-                f"from 1 to {count}{suggestion(name, places)}"
-            ) from None
-    if len(places[name]) > 1:
-        raise ValueError(f"found {shown(name)}, which names several levels of --levels")
-    return places[name][0]
+    own = attempts.by_player
+    counted = games[own.levels] > 0
+    histories = Histories.of(
+        own.players[counted],
+        np.searchsorted(played, own.levels[counted]),
+        *games_and_wins(own.sums[counted]),
+        places=played,
+        one_in=own.one_in,
+    )
+    return Evidence(
+        levels=[levels[place] for place in played],
+        records=np.concatenate([source.records() for source in sources])[played],
+        everyone=PlayRecord.of_wins(games[played], wins[played]),
+        unfinished=attempts.unfinished,
+        histories=histories,
+        columns=attempts.columns,
+        blank=attempts.blank,
+    )

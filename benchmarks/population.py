@@ -1,0 +1,90 @@
+"""How well `calibrate` recovers a known audience who retry until they win, and quit.
+
+The levels' true win rates are those of many bot games at every twentieth of the dial. Each trial
+draws from them a new audience, and as many new games for the fit as the command would play.
+"""
+
+import argparse
+
+import numpy as np
+from scipy.special import expit, logit
+
+from benchmarks.audiences import histories_of, play_through
+from kaligen.balance.calibrate import SKILLS, play_ladder, usual_games
+from kaligen.balance.calibrate.ladder import Ladder
+from kaligen.balance.calibrate.matching import PlayRecord, match_skill
+from kaligen.balance.calibrate.patience import fit_patience
+from kaligen.balance.calibrate.population import PopulationModel
+from kaligen.formats.audience import Audience
+from kaligen.generate.sources import profile_source
+from kaligen.workers import open_workers
+
+FINE_SKILLS = [step / 20 for step in range(21)]
+CASES = {
+    "The default": (1000, {}),
+    "Weak and impatient": (1000, {"skill.mean": 0.45, "patience.median": 4}),
+    "Widely spread": (1000, {"skill.spread": 0.15}),
+    "All alike": (1000, {"skill.spread": 0, "learning": 0}),
+    "Quick to learn": (1000, {"skill.mean": 0.5, "learning": 0.004}),
+    "100 players": (100, {}),
+    "10,000 players": (10_000, {}),
+}
+
+
+def trial(random, truth, audience, players):
+    """The fitted mean, spread and median patience, and the pooled skill."""
+    levels = truth.shape[1]
+
+    def win_rates(level, skills):
+        return expit(np.interp(skills, FINE_SKILLS, logit(truth[:, level].clip(1e-4, 1 - 1e-4))))
+
+    rows = play_through(random, audience, players, levels, win_rates)
+    games = usual_games(rows[:, 2].sum(), levels)
+    rates = random.binomial(games, truth[::2]) / games
+    ladder = Ladder(np.array(SKILLS), games, rates, *np.ones((2, *rates.shape)))
+    sums = (np.bincount(rows[:, 1], rows[:, column], levels) for column in (2, 3))
+    pooled = match_skill(PlayRecord.of_wins(*sums), ladder).nearest
+    model = PopulationModel(histories_of(rows, levels), ladder)
+    fit = model.fit(model.best(np.array([pooled.value, 0.085**2, 0])))
+    patience = fit_patience(model.histories)
+    return fit.mean, fit.spread, patience and patience.median, pooled
+
+
+def cells(found, truth, digits=3):
+    found = [each for each in found if each and each.low is not None]
+    errors = np.abs([each.value - truth for each in found])
+    covered = np.mean([each.low <= truth <= each.high for each in found])
+    return f"{errors.mean():.{digits}f}, {errors.max():.{digits}f} | {covered:.0%}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=100)
+    parser.add_argument("--profile", default="normal")
+    parser.add_argument("--levels", type=int, default=20)
+    parser.add_argument("--games", type=int, default=2000, help="behind each true win rate")
+    parser.add_argument("--jobs", type=int)
+    arguments = parser.parse_args()
+    records = profile_source(arguments.profile, arguments.levels).records()
+    with open_workers(arguments.jobs) as workers:
+        truth = play_ladder(records, arguments.games, 0, workers, skills=FINE_SKILLS).win_rates
+    print(
+        "| Audience | Mean's error: usual, worst | Covered | Spread's error | Covered "
+        "| Patience's error | Covered | Pooled skill's bias |\n" + "|---" * 8 + "|"
+    )
+    random = np.random.RandomState(0)
+    for name, (players, settings) in CASES.items():
+        audience = Audience().with_settings(settings)
+        trials = (trial(random, truth, audience, players) for _ in range(arguments.trials))
+        means, spreads, patience, pooled = zip(*trials, strict=True)
+        bias = np.mean([each.value for each in pooled]) - audience.skill.mean
+        print(
+            f"| {name} | {cells(means, audience.skill.mean)} "
+            f"| {cells(spreads, audience.skill.spread)} "
+            f"| {cells(patience, audience.patience.median, 1)} | {bias:+.3f} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+"""What each of many players did on each level."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kaligen.measure.histogram import Integers
+from kaligen.measure.intervals import Floats
+
+FEWEST_PLAYERS = 5
+_EXCEPTIONS = 0.2  # the share of pairs that may break a habit
+
+
+@dataclass(frozen=True)
+class Histories:
+    """An entry for each pair of a player and a level, in the order of players and then levels."""
+
+    players: Integers
+    """Numbered from 0."""
+    levels: Integers
+    wins: Floats
+    losses: Floats
+    places: Integers
+    """For each level, how many of the pack lie between the first that was played and it."""
+    one_in: int = 1
+    """If these are a sample of the players."""
+
+    @classmethod
+    def of(
+        cls,
+        players: NDArray[Any],
+        levels: Integers,
+        games: Integers,
+        wins: Integers,
+        places: Integers,
+        one_in: int = 1,
+    ) -> Self | None:
+        """From rows, which add up. None if the players are too few to stand for a population."""
+        played = (games > 0) | (wins > 0)
+        names, numbers = np.unique(players[played], return_inverse=True)
+        if len(names) < FEWEST_PLAYERS:
+            return None
+        pairs, rows = np.unique(numbers * len(places) + levels[played], return_inverse=True)
+        tried, won = (np.bincount(rows, each[played]) for each in (games, wins))
+        won = won.clip(0).astype(np.float64)
+        # A game that was begun before the data starts has a win and no attempt.
+        losses = (tried - won).clip(0).astype(np.float64)
+        return cls(*np.divmod(pairs, len(places)), won, losses, places - places[0], one_in)
+
+    @property
+    def count(self) -> int:
+        return int(self.players[-1]) + 1
+
+    @cached_property
+    def is_last(self) -> NDArray[np.bool_]:
+        """Whether each entry is its player's furthest level."""
+        return np.append(self.players[1:] != self.players[:-1], True)
+
+    @cached_property
+    def retry(self) -> bool:
+        """Whether they mostly play a level until they win it or leave, and then never again."""
+        replayed = (self.wins > 1).sum() > _EXCEPTIONS * (self.wins > 0).sum()
+        earlier = self.wins[~self.is_last]
+        skipped = (earlier == 0).sum() > _EXCEPTIONS * len(earlier)
+        return bool((self.wins + self.losses > 1).any() and not replayed and not skipped)

@@ -1,0 +1,77 @@
+"""Newton's method in plain arithmetic, since LAPACK's last digits depend on the CPU."""
+
+from collections.abc import Callable
+from itertools import combinations
+
+import numpy as np
+
+from kaligen.measure.intervals import Floats
+
+_MOST_STEPS = 60
+_SETTLED = 1e-4  # in log-likelihood, which is about a hundredth of a standard error
+
+
+def solve(matrices: Floats, sides: Floats) -> Floats:
+    """For any stack of symmetric systems, [..., n, n] and [..., n, k].
+
+    One that is not positive definite gives NaN.
+    """
+    size = matrices.shape[-1]
+    system = np.concatenate([matrices, sides], axis=-1)
+    for column in range(size):
+        pivot = system[..., column, column, None]
+        row = system[..., column, :] / np.where(pivot > 0, pivot, np.nan)
+        system -= system[..., :, column, None] * row[..., None, :]
+        system[..., column, :] = row
+    return system[..., size:]
+
+
+def inverse(matrix: Floats) -> Floats:
+    return solve(matrix, np.eye(len(matrix)))
+
+
+def slopes(function: Callable[[Floats], Floats | float], at: Floats, steps: Floats) -> Floats:
+    """With a first axis for the parameter."""
+    moves = np.diag(steps)
+    return np.array([(function(at + by) - function(at - by)) / (2 * by.sum()) for by in moves])
+
+
+def curvature(function: Callable[[Floats], float], at: Floats, steps: Floats) -> Floats:
+    """Minus the second derivatives."""
+    moves, here = np.diag(steps), function(at)
+
+    def bend(by: Floats) -> float:
+        return 2 * here - function(at + by) - function(at - by)
+
+    bends = np.diag([bend(by) for by in moves])
+    for one, other in combinations(range(len(at)), 2):
+        both = bend(moves[one] + moves[other]) - bends[one, one] - bends[other, other]
+        bends[one, other] = bends[other, one] = both / 2
+    matrix: Floats = bends / (steps[:, None] * steps)
+    return matrix
+
+
+def maximise(
+    function: Callable[[Floats], float], start: Floats, steps: Floats, low: Floats, high: Floats
+) -> Floats:
+    """`steps` are small changes of the parameters. `function` must be defined that far outside."""
+    at, best = start, function(start)
+    for _ in range(_MOST_STEPS):
+        # In units of the steps, one amount of damping suits every parameter.
+        slope = slopes(function, at, steps) * steps
+        free = ~(((at <= low) & (slope < 0)) | ((at >= high) & (slope > 0)))
+        if not slope[free].any():
+            break
+        bends = (curvature(function, at, steps) * steps[:, None] * steps)[np.ix_(free, free)]
+        for damping in (0, *(np.abs(slope[free]).max() * 4.0 ** np.arange(-6, 3))):
+            move = np.zeros(len(at))
+            move[free] = solve(bends + damping * np.eye(len(bends)), slope[free, None])[:, 0]
+            trial = np.clip(at + move * steps, low, high)
+            if np.isfinite(move).all() and (gain := function(trial) - best) > 0:
+                at, best = trial, best + gain
+                break
+        else:
+            break
+        if gain < _SETTLED:
+            break
+    return at

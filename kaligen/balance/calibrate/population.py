@@ -1,0 +1,173 @@
+"""The normal distribution of skill that best explains many players' games.
+
+Each player has one unknown skill, which may grow along the pack. When a player stops depends only
+on their results, so retrying and quitting do not bias the likelihood, as they do a pooled rate.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.special import chdtri, expit, ndtr
+
+from kaligen.balance.calibrate.histories import Histories
+from kaligen.balance.calibrate.ladder import Ladder
+from kaligen.balance.calibrate.newton import curvature, inverse, maximise, slopes
+from kaligen.balance.calibrate.smoothing import REPLICATES, smooth_odds
+from kaligen.balance.dial import Curves
+from kaligen.measure.intervals import CONFIDENCE, Estimate, Floats, student_quantile
+from kaligen.players.player import MAX_SKILL
+
+_NODE_STEP = 0.0125
+_BLUR = (_NODE_STEP / 2) ** 2  # added to the variance, so that one kind of player is still smooth
+_SURPRISE = 0.001  # the least chance of a win or a loss, since people slip where bots never do
+_WIDEST = 0.6
+# Before the data, learning is expected to be within this a level, and this over the whole pack.
+_USUAL_LEARNING, _USUAL_GROWTH = 0.004, 0.15
+
+
+@dataclass(frozen=True)
+class SkillFit:
+    mean: Estimate
+    """At the first level that was played."""
+    spread: Estimate
+    learning: Estimate | None
+    """None if the levels have no order."""
+    share_at_top: float
+    """Of the players, at or above the highest skill that the bots played."""
+
+
+class PopulationModel:
+    """Its parameters are the mean, the variance, and the learning."""
+
+    def __init__(self, histories: Histories, ladder: Ladder) -> None:
+        self.histories, self._rungs = histories, ladder.skills
+        self._nodes = np.linspace(0, ladder.skills[-1], round(ladder.skills[-1] / _NODE_STEP) + 1)
+        odds, self._replicates = smooth_odds(ladder)
+        self._curves = Curves(self._rungs, odds)
+        levels = len(histories.places)
+        columns = np.concatenate([histories.levels, histories.levels + levels])
+        entries = np.concatenate([histories.wins, histories.losses])
+        self.counts = csr_array(
+            (entries, (np.tile(histories.players, 2), columns)), (histories.count, 2 * levels)
+        )
+        """By player: the wins on each level, and then the losses."""
+        self._span = int(histories.places[-1])
+        learning = min(_USUAL_LEARNING, _USUAL_GROWTH / max(self._span, 1))
+        # A weak prior, so that data which tells nothing still has one best fit.
+        self._centre, self._scales = np.array([0.6, 0, 0]), np.array([1, 0.2, learning])
+        self._steps = np.array([2e-4, _BLUR / 4, learning / 200])
+        self._low, self._high = np.zeros(3), np.array([MAX_SKILL, _WIDEST**2, 10 * learning])
+
+    def best(self, start: Floats, used: NDArray[np.bool_] | None = None) -> Floats:
+        """The parameters that suit the `used` levels, or all."""
+        return maximise(_Likelihood(self, used).total, start, self._steps, self._low, self._high)
+
+    def fit(self, best: Floats) -> SkillFit:
+        mean, variance, learning = best.tolist()
+        errors, players = self._errors(best), self.histories.count
+        reach = errors * student_quantile(CONFIDENCE, min(players, REPLICATES) - 1)
+        # A variance from few players is skewed, as a sample's is.
+        tails = chdtri(players - 1, np.array([1 - CONFIDENCE, 1 + CONFIDENCE]) / 2)
+        ends = variance + errors[1] * math.sqrt((players - 1) / 2) * ((players - 1) / tails - 1)
+        ends = min(ends[0], variance - reach[1]), max(ends[1], variance + reach[1])
+        spreads = np.sqrt(np.clip([variance, *ends], 0, 1))
+        grown = mean + learning * self._span / 2
+        return SkillFit(
+            _rounded(np.clip([mean, mean - reach[0], mean + reach[0]], 0, MAX_SKILL), 3),
+            _rounded(spreads, 3),
+            _rounded(np.maximum([learning, learning - reach[2], learning + reach[2]], 0), 5)
+            if self._span
+            else None,
+            float(ndtr((grown - self._rungs[-1]) / math.sqrt(variance + _BLUR))),
+        )
+
+    def _errors(self, best: Floats) -> Floats:
+        """From which players came, their luck, and the bots'."""
+        likelihood = _Likelihood(self)
+        scores = slopes(likelihood.by_player, best, self._steps)
+        scores -= scores.mean(axis=1, keepdims=True)
+        people = _products(scores, scores) + np.diag(self._scales**-2.0)
+        others = (_Likelihood(self, None, Curves(self._rungs, it)) for it in self._replicates)
+        shifts = np.array([slopes(other.total, best, self._steps) for other in others]).T
+        shifts -= shifts.mean(axis=1, keepdims=True)
+        spread = inverse(curvature(likelihood.total, best, self._steps))
+        if not np.isfinite(spread).all():  # at a bound, the likelihood need not be a hill
+            spread = inverse(people)
+
+        def variances(of_scores: Floats) -> Floats:
+            return np.diag(_products(_products(spread, of_scores), spread))
+
+        # The sandwich allows for a wrong model, but is too narrow for a handful of players.
+        own = np.maximum(variances(people), np.diag(spread))
+        errors: Floats = np.sqrt(own + variances(_products(shifts, shifts) / REPLICATES))
+        return errors
+
+    def win_rates(self, learning: float, curves: Curves | None = None) -> Floats:
+        """By [level, node], for a player who starts at that node."""
+        skills = self._nodes + learning * self.histories.places[:, None]
+        rates: Floats = _SURPRISE + (1 - 2 * _SURPRISE) * expit((curves or self._curves).at(skills))
+        return rates
+
+    def shares(self, mean: float, variance: float) -> Floats:
+        """Of the players, at each node. Those beyond an end are at that end."""
+        edges = (self._nodes[:-1] + self._nodes[1:]) / 2
+        scores = (edges - mean) / math.sqrt(variance + _BLUR)
+        below, above = np.diff(ndtr(scores), prepend=0, append=1), ndtr(-scores)
+        # Each tail is taken from its own side, where it keeps its digits.
+        shares = np.where(self._nodes < mean, below, -np.diff(above, prepend=1, append=0))
+        return np.maximum(shares, 1e-200)
+
+    def prior(self, parameters: Floats) -> float:
+        return -float((((parameters - self._centre) / self._scales) ** 2).sum()) / 2
+
+    def skills_of_players(self, best: Floats, used: NDArray[np.bool_] | None = None) -> Floats:
+        """By [player, node]: how likely each skill is, given their games on the `used` levels."""
+        weights = _Likelihood(self, used).table(best[2])[0] * self.shares(best[0], best[1])
+        chances: Floats = weights / weights.sum(axis=1, keepdims=True)
+        return chances
+
+
+class _Likelihood:
+    def __init__(
+        self,
+        model: PopulationModel,
+        used: NDArray[np.bool_] | None = None,
+        curves: Curves | None = None,
+    ) -> None:
+        self._model, self._curves = model, curves
+        self._weights = 1 if used is None else np.tile(used, 2)[:, None]
+        self._tables: dict[float, tuple[Floats, Floats]] = {}
+
+    def table(self, learning: float) -> tuple[Floats, Floats]:
+        """Each player's likelihood at each node, over its greatest; and the log of that."""
+        if learning not in self._tables:
+            if len(self._tables) > 3:
+                del self._tables[next(iter(self._tables))]
+            rates = self._model.win_rates(learning, self._curves)
+            # A sparse product is SciPy's own loop, with no BLAS in it.
+            logs = self._model.counts @ (np.log(np.concatenate([rates, 1 - rates])) * self._weights)
+            most = logs.max(axis=1)
+            self._tables[learning] = np.exp(np.maximum(logs - most[:, None], -200)), most
+        return self._tables[learning]
+
+    def by_player(self, parameters: Floats) -> Floats:
+        mean, variance, learning = parameters.tolist()
+        chances, most = self.table(learning)
+        logs: Floats = np.log((chances * self._model.shares(mean, variance)).sum(axis=1)) + most
+        return logs
+
+    def total(self, parameters: Floats) -> float:
+        return float(self.by_player(parameters).sum()) + self._model.prior(parameters)
+
+
+def _products(rows: Floats, others: Floats) -> Floats:
+    """Of each row with each other."""
+    products: Floats = (rows[:, None, :] * others).sum(axis=2)
+    return products
+
+
+def _rounded(ends: Floats, places: int) -> Estimate:
+    return Estimate(*(round(each, places) for each in ends.tolist()))

@@ -1,0 +1,50 @@
+"""Each level's log-odds of a win along the dial, smoothed.
+
+Noise in a level's curve would pass for differences between players. So each curve is drawn
+towards the shape that the levels share, the more strongly the fewer games it rests on.
+"""
+
+import numpy as np
+from scipy.special import expit, logit
+
+from kaligen.balance.calibrate.ladder import Ladder
+from kaligen.balance.calibrate.newton import solve
+from kaligen.balance.dial import balanced_signs
+from kaligen.measure.intervals import Floats
+
+REPLICATES = 64
+
+# How far a level's curve is expected to stray from the shared one: in height, in its rise from
+# one rung to the next, and in the change of that rise.
+_STRAYING = (6.0, 0.4, 0.15)
+_ROUNDS = 25
+_LONGEST_STEP = 2
+
+
+def smooth_odds(ladder: Ladder) -> tuple[Floats, Floats]:
+    """By [level, rung]; and by [replicate, level, rung], as the bots' luck might have moved it."""
+    rates, games = ladder.win_rates.T, ladder.rung_games
+    levels, rungs = rates.shape
+    penalty = np.zeros((rungs, rungs))
+    for order, straying in enumerate(_STRAYING):
+        rows = np.diff(np.eye(rungs), order, axis=0) / straying
+        penalty += (rows[:, :, None] * rows[:, None, :]).sum(axis=0)
+    shared = logit((rates.sum(axis=0) * games + 0.5) / (levels * games + 1))
+    own = np.zeros(rates.shape)
+    for _ in range(_ROUNDS):
+        fitted = expit(shared + own)
+        weights = games * fitted * (1 - fitted)
+        system = penalty + weights[:, :, None] * np.eye(rungs)
+        slope = games * (rates - fitted) - (own[:, None, :] * penalty).sum(axis=2)
+        own += solve(system, slope[:, :, None])[:, :, 0].clip(-_LONGEST_STEP, _LONGEST_STEP)
+        # What all levels have in common belongs to the shared shape. Half a win and half a loss
+        # keep it finite at a skill that never won or never lost.
+        fitted, middle = expit(shared + own), expit(shared)
+        surplus = (games * (rates - fitted)).sum(axis=0) + 0.5 - middle
+        weight = (games * fitted * (1 - fitted)).sum(axis=0) + middle * (1 - middle)
+        shared += (surplus / weight).clip(-_LONGEST_STEP, _LONGEST_STEP)
+    # The shared shape takes up what luck does to all levels together, which the penalty damps.
+    luck = balanced_signs(REPLICATES, levels, rungs) * np.sqrt(weights)
+    common = luck.sum(axis=1, keepdims=True) / (weights.sum(axis=0) + 1)
+    moves = solve(system, (luck - weights * common).transpose(1, 2, 0)).transpose(2, 0, 1)
+    return shared + own, shared + own + common + moves

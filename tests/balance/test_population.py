@@ -1,0 +1,127 @@
+"""Fitting an audience to the games of players who retry until they win, and quit."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from benchmarks.audiences import histories_of, play_through
+from kaligen.balance.calibrate import SKILLS, fit_ladder, play_ladder
+from kaligen.balance.calibrate.ladder import Ladder
+from kaligen.balance.calibrate.matching import PlayRecord
+from kaligen.balance.calibrate.newton import maximise, solve
+from kaligen.balance.calibrate.patience import fit_patience
+from kaligen.balance.calibrate.people import Evidence
+from kaligen.balance.calibrate.population import PopulationModel
+from kaligen.formats.audience import Audience, load_audience
+from kaligen.formats.level_reading import load_levels
+from kaligen.workers import open_workers
+from tests.support import CASES
+
+OFFSETS = np.tile([1.0, -0.5, 0.5, -1.0], 3)
+
+
+def made_up_rates(level, skills):
+    return expit(8.6 * (np.asarray(skills) - 0.6) + OFFSETS[level])
+
+
+def made_up_ladder(random, games):
+    rates = random.binomial(games, made_up_rates(slice(None), np.array(SKILLS)[:, None])) / games
+    return Ladder(np.array(SKILLS), games, rates, *np.ones((2, *rates.shape)))
+
+
+def fitted(rows, random):
+    sums = (np.bincount(rows[:, 1], rows[:, column]) for column in (2, 3))
+    histories = histories_of(rows, len(OFFSETS))
+    evidence = Evidence([], np.empty(0), PlayRecord.of_wins(*sums), histories=histories)
+    return fit_ladder(evidence, made_up_ladder(random, 1500))
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"skill.spread": 0.15, "patience.median": 4}, {"skill.spread": 0, "learning": 0.008}],
+    ids=["default", "wide and impatient", "alike and learning"],
+)
+def test_a_known_audience_is_recovered(settings):
+    random, truth = np.random.RandomState(0), Audience().with_settings(settings)
+    result = fitted(play_through(random, truth, 1000, len(OFFSETS), made_up_rates), random)
+    found = result.audience()
+    assert found.skill.mean == pytest.approx(truth.skill.mean, abs=0.02)
+    assert found.skill.spread == pytest.approx(truth.skill.spread, abs=0.02)
+    assert found.learning == pytest.approx(truth.learning, abs=0.002)
+    assert found.patience.median == pytest.approx(truth.patience.median, rel=0.15)
+    assert found.patience.spread == pytest.approx(0.5, abs=0.1)
+    assert result.held_out.error < 0.025 and result.held_out.naive_error > 0.1
+
+
+def test_the_intervals_cover_though_the_bots_play_little():
+    random, covered = np.random.RandomState(1), np.zeros(2)
+    for _ in range(30):
+        rows = play_through(random, Audience(), 150, len(OFFSETS), made_up_rates)
+        model = PopulationModel(histories_of(rows, len(OFFSETS)), made_up_ladder(random, 30))
+        fit = model.fit(model.best(np.array([0.5, 0.01, 0])))
+        covered += fit.mean.low <= 0.6 <= fit.mean.high, fit.spread.low <= 0.085 <= fit.spread.high
+        assert fit.mean.width < 0.12
+    assert covered.min() >= 26
+
+
+def test_levels_that_people_find_hard_in_another_order_are_a_misfit():
+    random = np.random.RandomState(2)
+    rows = play_through(
+        random, Audience(), 500, 12, lambda level, _: np.full(len(_), 0.95 if level % 2 else 0.2)
+    )
+    result = fitted(rows, random)
+    assert [each.figure for each in result.everyone.misfits] == ["levels"] and not result.fitted()
+
+
+def test_patience_needs_players_who_retry_and_leave():
+    random = np.random.RandomState(3)
+    players, levels = np.divmod(np.arange(300 * 12), 12)
+    wins = random.binomial(5, made_up_rates(levels, 0.6))
+    five_each = np.column_stack([players, levels, np.full(len(wins), 5), wins])
+    result = fitted(five_each, random)
+    assert result.patience is None and result.held_out.error < 0.03
+    for median, expected in ((3, 3), (1000, None)):
+        alike = Audience().with_settings({"patience.median": median, "patience.spread": 0})
+        found = fit_patience(histories_of(play_through(random, alike, 300, 12, made_up_rates), 12))
+        assert (found and round(found.median.value)) == expected
+
+
+def test_newtons_method_keeps_to_its_bounds():
+    def hill(at):
+        return -float((at[0] - 1) ** 2 + 5 * (at[1] + at[0]) ** 2)
+
+    best = maximise(hill, np.array([3.0, 2.0]), np.full(2, 1e-3), np.zeros(2), np.full(2, 9.0))
+    assert best == pytest.approx([1 / 6, 0], abs=1e-3)
+    assert np.isnan(solve(np.array([[1.0, 2], [2, 1]]), np.ones((2, 1)))).all()
+
+
+def test_events_give_an_audience_that_the_funnel_takes(kaligen, write):
+    pack, truth = CASES / "medium.jsonl", Audience().with_settings({"skill.mean": 0.45})
+    with open_workers(1) as workers:
+        ladder = play_ladder(load_levels(pack)[:4], 300, "people", workers, skills=SKILLS[:9])
+
+    def win_rates(level, skills):
+        return np.interp(skills, ladder.skills, ladder.win_rates[:, level])
+
+    lines = ["user_id,level,status"]
+    for player, level, tries, won in play_through(
+        np.random.RandomState(4), truth, 600, 4, win_rates
+    ):
+        for ending in ["Fail"] * (tries - won) + ["Complete"] * won:
+            lines += [f"u{player},{level + 1},{status}" for status in ("Start", ending)]
+    command = ["calibrate", write("events.csv", "\n".join(lines)), "--levels", pack, "--games", 200]
+    said = kaligen(*command, "--no-plots", "--out", "out").stdout
+    assert "level=level, outcome=status, player=user_id" in said and "mean of 600 players" in said
+    found = json.loads(Path("out/calibration.json").read_bytes())
+    assert (
+        found["skill"] == pytest.approx(0.45, abs=0.03) and found["pooled_skill"] < found["skill"]
+    )
+    assert len(found["held_out"]["levels"]) == 4 and found["leans"] is None
+    people = load_audience("out/audience.yaml")
+    assert (people.skill.mean, people.skill.spread) == (found["skill"], found["skill_spread"])
+    audience = ["--audience", "out/audience.yaml", "--level", "1:4", "--quick", "--games", 50]
+    assert "is an assumption" in kaligen("funnel", pack, *audience).stdout
+    assert "leans low: the average" in kaligen(*command, "--columns", "player=").stdout
