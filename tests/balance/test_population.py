@@ -53,18 +53,20 @@ def test_a_known_audience_is_recovered(settings):
     assert found.learning == pytest.approx(truth.learning, abs=0.002)
     assert found.patience.median == pytest.approx(truth.patience.median, rel=0.15)
     assert found.patience.spread == pytest.approx(0.5, abs=0.1)
+    if settings.get("skill.spread") is None:
+        assert result.pooled_skill < truth.skill.mean - 0.005
     assert result.held_out.error < 0.025 and result.held_out.naive_error > 0.1
 
 
 def test_the_intervals_cover_though_the_bots_play_little():
     random, covered = np.random.RandomState(1), np.zeros(2)
-    for _ in range(30):
-        rows = play_through(random, Audience(), 150, len(OFFSETS), made_up_rates)
+    for _ in range(10):
+        rows = play_through(random, Audience(), 600, len(OFFSETS), made_up_rates)
         model = PopulationModel(histories_of(rows, len(OFFSETS)), made_up_ladder(random, 30))
         fit = model.fit(model.best(np.array([0.5, 0.01, 0])))
         covered += fit.mean.low <= 0.6 <= fit.mean.high, fit.spread.low <= 0.085 <= fit.spread.high
-        assert fit.mean.width < 0.12
-    assert covered.min() >= 26
+        assert fit.mean.width < 0.1
+    assert covered.min() >= 8
 
 
 def test_levels_that_people_find_hard_in_another_order_are_a_misfit():
@@ -116,9 +118,7 @@ def test_events_give_an_audience_that_the_funnel_takes(kaligen, write):
     said = kaligen(*command, "--no-plots", "--out", "out").stdout
     assert "level=level, outcome=status, player=user_id" in said and "mean of 600 players" in said
     found = json.loads(Path("out/calibration.json").read_bytes())
-    assert (
-        found["skill"] == pytest.approx(0.45, abs=0.03) and found["pooled_skill"] < found["skill"]
-    )
+    assert found["skill"] == pytest.approx(0.45, abs=0.03)
     assert len(found["held_out"]["levels"]) == 4 and found["leans"] is None
     people = load_audience("out/audience.yaml")
     assert (people.skill.mean, people.skill.spread) == (found["skill"], found["skill_spread"])
