@@ -19,6 +19,7 @@ from kaligen.balance.analyze.squares import SquareMap, map_squares
 from kaligen.balance.analyze.variety import Variety, find_duplicates, study_variety
 from kaligen.balance.request import describe_request
 from kaligen.engine.level import Level
+from kaligen.engine.records import LevelRecords
 from kaligen.engine.seeds import Seed
 from kaligen.generate.sources import Source
 from kaligen.measure.counting import count_games, won
@@ -30,6 +31,7 @@ from kaligen.measure.ranks import DEFAULT_PERCENTILES, least_winning_score, rank
 from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial, play_rows
 from kaligen.players import Player
+from kaligen.players.evaluation import BRISK_RATE
 from kaligen.players.games import GameRows
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
@@ -43,6 +45,8 @@ QUICK_EFFORT = Effort(generations=3, moves=1500, judged_games=400)
 _FEWEST_WINS = 30
 # Games played on from a position, for a turning point.
 _PLAYOUTS, _QUICK_PLAYOUTS = 2000, 250
+# Where few pieces spawn the bots search, and a game that cannot be won takes them far longer.
+_SEARCHING_CUT = 5
 
 
 @dataclass(frozen=True)
@@ -198,7 +202,7 @@ def analyze(request: AnalyzeRequest, workers: Workers, progress: Progress = SILE
             )
             analysis = replace(analysis, limits=limits)
         if "losses" in parts:
-            playouts = _QUICK_PLAYOUTS if request.quick else _PLAYOUTS
+            playouts = affordable_on(records, _QUICK_PLAYOUTS if request.quick else _PLAYOUTS)
             losses = explain_losses(source, trial, records, rows, playouts, workers, progress)
             analysis = replace(analysis, losses=losses)
         if "squares" in parts:
@@ -213,6 +217,12 @@ def analyze(request: AnalyzeRequest, workers: Workers, progress: Progress = SILE
         scoring = judge_scoring(records, budget, request.seed, workers, progress, least_cost)
         analysis = replace(analysis, scoring=scoring)
     return analysis
+
+
+def affordable_on(records: LevelRecords, games: int) -> int:
+    """A default number of games that may well be lost, cut down if the bots search there."""
+    searches = (values_of(records, "spawn.rate") < BRISK_RATE).any()
+    return max(games // _SEARCHING_CUT, 1) if searches else games
 
 
 def _least_win(request: AnalyzeRequest, levels: Iterable[Level]) -> int | None:

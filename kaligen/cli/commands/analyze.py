@@ -65,7 +65,7 @@ def command(
       kaligen analyze boss.yaml --only losses --only squares
       kaligen analyze normal --player casual --percentiles 25,50,90
     """
-    from kaligen.balance.analyze.analysis import AnalyzeRequest, analyze
+    from kaligen.balance.analyze.analysis import AnalyzeRequest, affordable_on, analyze
     from kaligen.measure.ranks import DEFAULT_PERCENTILES
     from kaligen.measure.trials import affordable
     from kaligen.players import load_player
@@ -90,6 +90,8 @@ def command(
     square_games = games or affordable(
         _QUICK_SQUARE_GAMES if flags.quick else _SQUARE_GAMES, bot, 3
     )
+    if not games and not levels.profile:
+        square_games = affordable_on(levels.records(), square_games)
     games = games or max(budget // len(levels), 1)
     if games * len(levels) > _MOST_GAMES:
         raise InputError(
