@@ -102,8 +102,8 @@ def _form_problems(level: Level) -> Iterator[Problem]:
         yield from _letter_problems(level.board, BOARD_LETTERS, ("board",))
     yield from _targets_problems(level, on_board=not shape_problems)
     if level.ranks != () and not _are_ranks(level.ranks):
-        allowed = f"up to {limits.MAX_RANKS} whole scores, each above the one before"
-        yield _found(("ranks",), level.ranks, allowed)
+        rising = f"up to {limits.MAX_RANKS} whole scores, each above the one before"
+        yield _found(("ranks",), level.ranks, rising)
     if not isinstance(level.needs, tuple | list) or any(n not in MECHANICS for n in level.needs):
         yield _found(("needs",), level.needs, f"a list of some of {', '.join(MECHANICS)}")
 

@@ -86,7 +86,7 @@ class Pilot:
     levels: int | None
     """How many the run has, unless that is to be picked."""
     play: Callable[[int, int], Sequence[Integers]]
-    """Brings the pilot up to so many levels and games on each. Gives each player's wins by level."""
+    """Brings the pilot up to so many levels and games each. Gives each player's wins by level."""
     size: int = 0
     _spreads: list[_Spread] = field(default_factory=list)
 

@@ -217,7 +217,7 @@ class Watch:
             self._files.note(folder)
         try:
             with on_reading(self._files.note):
-                return self._load()
+                return self._of_the_same_kind(self._load())
         except InputError as error:
             if is_first and not (isinstance(error, FileError) and any(self._files.stamps.values())):
                 raise
@@ -226,6 +226,15 @@ class Watch:
             if is_first:
                 raise
             return Refused(f"{error.filename}: {error.strerror}")
+
+    def _of_the_same_kind(self, subject: Subject) -> Subject | Refused:
+        """A level's first lines alone, such as its name, would read as a whole profile."""
+        earlier = self._subject.sources if self._subject else ()
+        of_levels = {source.spec for source in earlier if not source.profile}
+        for source in subject.sources:
+            if source.profile and source.spec in of_levels:
+                return Refused(f"{source.spec}: it was a level, but now has no board or targets")
+        return subject
 
     def _is_in_hand(self, subject: Subject) -> bool:
         def identity(of: Subject) -> list[dict[str, Any]]:
@@ -254,9 +263,13 @@ class Watch:
         games = round(games, -2 if games >= 100 else -1 if games >= 10 else 0)
         rough, budgets = list(subject.sources), iter(BUDGETS)
         unsolved = {source.name: source for source in subject.sources if self._limits.solve}
+        shown: dict[str, int] = {}
         while rough or unsolved:
             for source in list(rough):
-                yield (figures := self._figures(source, subject.players, games))
+                figures = self._figures(source, subject.players, games)
+                if figures.is_last or figures.games != shown.get(source.name):
+                    shown[source.name] = figures.games
+                    yield figures
                 if figures.is_last:
                     rough.remove(source)
             budget = next(budgets, BUDGETS[-1])

@@ -83,6 +83,8 @@ def test_a_save_stops_the_work_and_a_half_typed_file_stops_nothing(watching):
     until(events, Searched)
     save("boss.json", with_rate(2)[:70])
     assert "boss.json, line 1" in next(events).message
+    save("boss.json", '{"format": "kali-profile/1"}')
+    assert "it was a level" in next(events).message
     Path("boss.json").unlink()
     assert "no such file" in next(events).message
     save("boss.json", with_rate(5))

@@ -94,10 +94,10 @@ def _stored(level: Level) -> _Stored | None:
     ranks = (figures.get("ranks") or ()) if "content" in figures else ()
     if figures.get("win_rate") is None and not ranks:
         return None
-    given = figures.get("rank_percentiles")
+    given: Any = figures.get("rank_percentiles")
     is_usable = isinstance(given, list) and len(given) == len(ranks)
     percentiles = given if is_usable and all(_is_within(each, 0, 100) for each in given) else None
-    games, step = figures.get("games"), figures.get("rank_step")
+    games, step = figures.get("games", 0), figures.get("rank_step", 0)
     return _Stored(
         level,
         figures.get("win_rate"),

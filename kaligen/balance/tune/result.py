@@ -133,7 +133,9 @@ class Tuning:
 
     def _needs_dithering(self) -> bool:
         """Whether so low a win rate was seen, but only where the bot got nowhere."""
-        most = self.request.aim.win_rate.band().high
+        least, most = self.request.aim.win_rate.band()
+        if self.original and least <= self.original.win_rate.value <= most:
+            return is_dithering(self.original) or is_dithering(self.best.outcome)
         seen = [(self.best.outcome.win_rate.value, is_dithering(self.best.outcome))]
         seen += [(it.sample.value("win_rate"), is_dithering(it.sample)) for it in self.tried]
         low_enough = [dithers for rate, dithers in seen if rate <= most]
