@@ -44,6 +44,10 @@ class TurningPoint:
     better: str | None = None
     better_chance: float | None = None
     adviser: str | None = None
+    expected: float | None = None
+    """After the action, over all the spawns that could have followed, as `better_chance` is."""
+    no_better: bool | None = None
+    """True if `better` is not shown to leave a higher chance than that."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +123,10 @@ class TurningPointFile(Model):
     """The chance of winning after that."""
     adviser: Text | None = None
     """The stronger player."""
+    expected: Share | None = None
+    """The chance of winning after the action played, over all the spawns that could follow."""
+    no_better: Flag | None = None
+    """Whether the stronger player's action is not shown to leave a higher chance than that."""
 
 
 class Result(Model):

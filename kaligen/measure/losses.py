@@ -23,6 +23,9 @@ CAUSE_WORDS: dict[str, str] = {
 }
 NO_CAUSE = -1
 
+# Moves without progress after which any obstacle counts. A quick flood leaves fewer.
+_HELD_UP_MOVES = 15
+
 _FLOODED, _WALLED_IN, _NEVER_CAME, _SPENT, _OUT_OF_MOVES, _NO_PROGRESS = range(len(CAUSES))
 
 
@@ -34,19 +37,17 @@ def loss_causes(rows: GameRows) -> NDArray[np.int8]:
     causes[hurried], causes[stalls], causes[status == WON] = _OUT_OF_MOVES, _NO_PROGRESS, NO_CAUSE
     # Few games meet an obstacle, so only those are looked at further.
     hindered = np.nonzero(rows["shut_in"] | rows["missing"])
-    causes[hindered] = _obstacles(rows[hindered], hurried[hindered], causes[hindered])
+    causes[hindered] = _obstacles(rows[hindered], causes[hindered])
     return causes
 
 
-def _obstacles(
-    rows: GameRows, hurried: NDArray[np.bool_], otherwise: NDArray[np.int8]
-) -> NDArray[np.int8]:
+def _obstacles(rows: GameRows, otherwise: NDArray[np.int8]) -> NDArray[np.int8]:
     def holds_most(name: str) -> NDArray[np.bool_]:
         return np.asarray(2 * rows[name].astype(np.int64) >= np.maximum(rows["squares_left"], 1))
 
     def decides(name: str) -> NDArray[np.bool_]:
-        # A player who was still making progress elsewhere ran out of moves first.
-        return holds_most(name) | ((rows[name] > 0) & ~hurried)
+        # A player who was still making progress elsewhere ran out of room or moves first.
+        return holds_most(name) | ((rows[name] > 0) & (rows["idle"] >= _HELD_UP_MOVES))
 
     # If one of the missing kinds was never spent, saving the others would not have helped.
     spent = (rows["missing_kinds"] & ~rows["spent_kinds"]) == 0

@@ -31,6 +31,10 @@ SPENDING = level(("cc...", "c._..", "_C___", "CCC__"), (Target("d1", ("CC", "CC"
 
 FAILING = {
     "many spawns": ("flooded", level(spawn_rate=20, weights=(1, 1, 1, 1, 0))),
+    "many spawns and a knot on a target": (
+        "flooded",
+        level(("h.....", *OPEN[1:]), (MIXED, Target("e5", ("CH", "SP"))), spawn_rate=20),
+    ),
     "a ring of knots": (
         "walled_in",
         level(("..h...", "..s...", "pc..H.", *OPEN[3:5], "C....."), spawn_rate=0),
@@ -105,7 +109,7 @@ def test_the_turning_point_is_the_blunder(waits):
     assert (turn.action, turn.played, turn.after.value) == (waits + 1, "d3-b2", 0)
     assert min(turn.before.value, turn.with_better.value) > 0.9
     assert turn.was_a_mistake
-    assert not turn.was_unlucky
+    assert (turn.mark().expected, turn.mark().no_better) == (0, False)
 
 
 def test_a_hopeless_game_has_no_turning_point():

@@ -10,6 +10,7 @@ from kaligen.formats.replay import (
     replay_from_data,
     replay_to_data,
 )
+from kaligen.report.board.browser import replay_frames
 from tests.formats.examples import SAMPLES
 from tests.play.boards import WINNING_MOVES, rescored
 from tests.support import CASES, read_cases
@@ -88,12 +89,35 @@ def test_a_turning_point_is_stored_and_marked(kaligen):
 
 
 @pytest.mark.parametrize(
+    ("change", "words", "is_drawn"),
+    [
+        (
+            {"expected": 0.3},
+            "25%. On average it leaves 30%. planner would have played b1-c1.",
+            True,
+        ),
+        ({"expected": 0.7, "no_better": True}, "bad luck: on average it leaves 70%", False),
+        ({"better_chance": 0.2, "no_better": True}, "20%, which is not shown to be better", False),
+        ({"better": "b1-e5"}, "planner would have played the same.", False),
+    ],
+)
+def test_a_move_is_offered_as_better_only_if_it_is(change, words, is_drawn):
+    point = TurningPoint(**TURNING | change)
+    replay = make_replay(rescored(), 7, WINNING_MOVES, turning_point=point)
+    turning = replay_frames(replay_from_data(replay_to_data(replay)))["turning"]
+    assert words in turning["text"]
+    assert bool(turning["better"]) == is_drawn
+
+
+@pytest.mark.parametrize(
     ("change", "message"),
     [
         ({"action": 3}, "turning_point.action: there is no action 3"),
         ({"action": 0}, "turning_point.action"),
         ({"better": "up"}, "turning_point.better"),
         ({"better": "special"}, "turning_point.better: special is illegal"),
+        ({"expected": -1}, "turning_point.expected"),
+        ({"no_better": "perhaps"}, "turning_point.no_better"),
         ({"after": 7}, "turning_point.after"),
     ],
 )

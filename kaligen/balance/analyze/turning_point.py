@@ -43,17 +43,19 @@ class Turn:
         gain = independent_difference(self.expected, self.with_better)
         return gain.value > 0 and gain.is_significant
 
-    @property
-    def was_unlucky(self) -> bool:
-        """Whether the spawns are shown to have done harm, and a third of the fall or more."""
-        luck = independent_difference(self.after, self.expected)
-        return luck.is_significant and 3 * luck.value >= self.before.value - self.after.value
-
     def mark(self) -> TurningPoint:
-        before, after, better = (
-            round(it.value, 4) for it in (self.before, self.after, self.with_better)
+        chances = (self.before, self.after, self.with_better, self.expected)
+        before, after, better, expected = (round(each.value, 4) for each in chances)
+        return TurningPoint(
+            self.action,
+            before,
+            after,
+            self.better,
+            better,
+            ADVISER,
+            expected,
+            not self.was_a_mistake,
         )
-        return TurningPoint(self.action, before, after, self.better, better, ADVISER)
 
     def to_data(self) -> dict[str, Any]:
         return {

@@ -6,11 +6,11 @@ import numpy as np
 
 from kaligen.balance.analyze.analysis import Analysis
 from kaligen.balance.analyze.losses import CauseOfLosses, Losses
-from kaligen.balance.analyze.turning_point import ADVISER, Turn
 from kaligen.formats.json_text import json_line
 from kaligen.formats.replay import replay_to_data
 from kaligen.measure.losses import CAUSE_WORDS, CAUSES
 from kaligen.report import wording
+from kaligen.report.board.text import turning_text
 from kaligen.report.document import (
     Block,
     Bullets,
@@ -95,22 +95,8 @@ def _title(each: CauseOfLosses) -> str:
 
 
 def _typical(each: CauseOfLosses) -> str:
-    if each.turn:
-        return f"{_title(each)}: {_turn(each.turn)}"
+    if point := each.typical.turning_point:
+        return f"{_title(each)}. {turning_text(each.typical, point)}"
     if not each.was_searched:
         return f"{_title(each)}: games are too long to look for a turning point."
     return f"{_title(each)}: no single action is shown to have lowered the chance of winning."
-
-
-def _turn(turn: Turn) -> str:
-    before, after, expected, with_better = (
-        wording.percent(each.value)
-        for each in (turn.before, turn.after, turn.expected, turn.with_better)
-    )
-    text = f"action {turn.action:,}, {turn.played}, took the chance from {before} to {after}."
-    if turn.was_unlucky:
-        text += f" It met bad luck, as it leaves {expected} on average."
-    if turn.better == turn.played:
-        return f"{text} {ADVISER} would have played the same."
-    verdict = "" if turn.was_a_mistake else ", which is not shown to be better"
-    return f"{text} {ADVISER} would have played {turn.better}, for {with_better}{verdict}."

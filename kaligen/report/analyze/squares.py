@@ -82,9 +82,10 @@ def _board(mapped: SquareMap) -> GalleryBoard:
     marks = [
         SquareMark(
             thing.squares,
-            _points(worth.value),
+            f"target {_points(worth.value)}" if thing.kind == "target" else _points(worth.value),
             "good" if worth.value > 0 else "bad",
-            abs(worth.value) / largest,
+            # A deep tint, or two, would hide what stands on the square.
+            0 if thing.kind == "target" else abs(worth.value) / largest / 2,
         )
         # Targets go first, so that the pieces on them are marked on top.
         for thing, worth in sorted(mapped.clear, key=lambda pair: pair[0].kind != "target")

@@ -115,7 +115,11 @@ def rank_data(game: Game) -> dict[str, Any]:
 
 
 def _turning_data(replay: Replay, point: TurningPoint) -> dict[str, Any]:
-    path = play_replay(replay, point.action - 1).play(point.better).path if point.better else ()
+    # Only a move that is better is drawn as such.
+    better = (
+        None if point.no_better or point.better == replay.moves[point.action - 1] else point.better
+    )
+    path = play_replay(replay, point.action - 1).play(better).path if better else ()
     return {
         "action": point.action,
         "better": _corners([square_number(square, replay.level.width) for square in path]),

@@ -65,11 +65,18 @@ def turning_text(replay: Replay, point: TurningPoint) -> str:
         f"Turning point: action {point.action:,}, {named(replay.moves[point.action - 1])}, took "
         f"the chance of winning from {percent(point.before)} to {percent(point.after)}."
     )
+    if point.expected is not None and percent(point.expected) != percent(point.after):
+        is_luck = point.expected - point.after >= point.before - point.expected
+        opening = "That was mostly bad luck: on" if is_luck else "On"
+        text += f" {opening} average it leaves {percent(point.expected)}."
     if not point.better:
         return text
-    adviser = printable(point.adviser or "A stronger player")
+    text += f" {printable(point.adviser or 'A stronger player')} would have played"
+    if point.better == replay.moves[point.action - 1]:
+        return f"{text} the same."
     chance = "" if point.better_chance is None else f", for {percent(point.better_chance)}"
-    return f"{text} {adviser} would have played {named(point.better)}{chance}."
+    doubt = ", which is not shown to be better" if point.no_better else ""
+    return f"{text} {named(point.better)}{chance}{doubt}."
 
 
 def _cell(code: str, asked: str | None, shade: int = 0) -> Text:
