@@ -71,7 +71,8 @@ def test_a_level_built_to_fail_in_one_way_gets_that_cause(name, player):
     cause, failing = FAILING[name]
     counts = causes_on(failing, player, 60 if failing.rules.spawn_rate else 10)
     assert sum(counts.values()) >= 10
-    assert counts[cause] >= 0.85 * sum(counts.values()), counts
+    # Not all: spawns can fill an island with pieces that fit, which then counts as a flood.
+    assert counts[cause] >= 0.8 * sum(counts.values()), counts
 
 
 def test_locked_pieces_wall_a_square_in():
