@@ -27,7 +27,7 @@ CASES = {
     "All alike": (1000, {"skill.spread": 0, "learning": 0}),
     "Quick to learn": (1000, {"skill.mean": 0.5, "learning": 0.004}),
     "100 players": (100, {}),
-    "10,000 players": (10_000, {}),
+    "3,000 players": (3000, {}),
 }
 
 
@@ -52,6 +52,8 @@ def trial(random, truth, audience, players):
 
 def cells(found, truth, digits=3):
     found = [each for each in found if each and each.low is not None]
+    if not found:
+        return "- | -"
     errors = np.abs([each.value - truth for each in found])
     covered = np.mean([each.low <= truth <= each.high for each in found])
     return f"{errors.mean():.{digits}f}, {errors.max():.{digits}f} | {covered:.0%}"
@@ -59,10 +61,10 @@ def cells(found, truth, digits=3):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=100)
+    parser.add_argument("--trials", type=int, default=50)
     parser.add_argument("--profile", default="normal")
     parser.add_argument("--levels", type=int, default=20)
-    parser.add_argument("--games", type=int, default=2000, help="behind each true win rate")
+    parser.add_argument("--games", type=int, default=1000, help="behind each true win rate")
     parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()
     records = profile_source(arguments.profile, arguments.levels).records()

@@ -22,6 +22,8 @@ MOST_PAIRS = 200_000
 # The columns of a table of sums. Attempts are from rows of totals; starts and ends, from events.
 _ATTEMPTS, _STARTS, _ENDS, _WINS = range(4)
 _MOST_REMEMBERED = 200_000
+# Rows with no player count for their level, but must not pass for one tireless player.
+_NOBODY = frozenset(("", "null", "NULL", "None", "nan", "NaN", "NA", "n/a", "N/A", "\\N"))
 
 Sums = NDArray[np.int64]
 
@@ -49,7 +51,7 @@ class PlayerSums:
 
         bare = np.array([name.strip() for name in names], object)
         players = hash_array(bare, categorize=False)
-        kept = self._is_kept(players) & (bare != "")
+        kept = self._is_kept(players) & np.array([name not in _NOBODY for name in bare])
         self._waiting.append((players[kept], levels[kept], sums[kept]))
         if sum(len(each[0]) for each in self._waiting) > MOST_PAIRS:
             self.merge()
@@ -144,7 +146,7 @@ class _TableReader:
         self, file: str, table: OpenTable, place: Callable[[str], int], problems: list[FileProblem]
     ) -> None:
         self._file, self._table, self._problems = file, table, problems
-        self._counts = {
+        self._counts: dict[str, CountColumn] = {
             role: CountColumn(table.delimiter, takes_flags=role == "wins")
             for role in ("attempts", "wins", "losses")
             if role in table.names

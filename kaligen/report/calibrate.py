@@ -20,6 +20,7 @@ CALIBRATION_FORMAT = "kali-calibration/1"
 AUDIENCE_FILE = "audience.yaml"
 
 _VAGUE_WIDTH = 0.4
+_CLEAR_GAP = 0.02
 _MOST_LEVEL_ROWS = 200
 _PEOPLE, _BOTS = colours.SERIES[2], colours.SERIES[0]
 
@@ -89,7 +90,7 @@ def audience_file(calibration: Calibration) -> dict[str, str]:
         return {}
     audience = calibration.audience()
     notes = {
-        key: "fitted" if key in fitted else "the default, which this data does not test"
+        key: "fitted" if key in fitted else "the default, as this data does not tell it"
         for key in audience.settings()
     }
     if _leans_low(calibration):
@@ -187,7 +188,8 @@ def findings(calibration: Calibration) -> Iterator[Finding]:
         yield Finding(
             f"On levels held out of the fit, the predicted win rate is {_points(held_out.error)} "
             "from the real one on average. Guessing the other levels' win rate is "
-            f"{_points(held_out.naive_error)} off."
+            f"{_points(held_out.naive_error)} off.",
+            "warning" if held_out.error > held_out.naive_error + _CLEAR_GAP else "plain",
         )
     yield from _column_findings(calibration)
     for count, sentence in (

@@ -140,7 +140,7 @@ def _leaks_table(funnel: Funnel) -> Table:
                 str(leak.place + 1),
                 stage.name,
                 wording.rate(stage.quit),
-                wording.percent(stage.win_rate and stage.win_rate.value),
+                wording.percent(stage.win_rate.value if stage.win_rate else None),
                 wording.percent(leak.eased_win_rate),
                 wording.rate(leak.gain),
                 wording.percent(leak.most_gain, 1),

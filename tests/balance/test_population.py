@@ -91,6 +91,15 @@ def test_patience_needs_players_who_retry_and_leave():
         assert (found and round(found.median.value)) == expected
 
 
+def test_players_who_never_lose_are_strong_and_no_more_is_claimed():
+    players, levels = np.divmod(np.arange(8 * 12), 12)
+    result = fitted(
+        np.column_stack([players, levels, *np.ones((2, 96), int)]), np.random.RandomState(5)
+    )
+    assert result.population.mean.low > 0.8 and result.population.mean.high > 1.5
+    assert "skill.spread" not in result.fitted()
+
+
 def test_newtons_method_keeps_to_its_bounds():
     def hill(at):
         return -float((at[0] - 1) ** 2 + 5 * (at[1] + at[0]) ** 2)

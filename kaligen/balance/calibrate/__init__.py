@@ -40,6 +40,7 @@ _GAMES_AN_ATTEMPT = 5
 _USUAL_GAMES_A_SKILL = (2_000, 20_000)
 _SECONDS_A_COSTLY_SKILL = 4
 _SHARE_FOR_ANOTHER_RUNG = 0.03
+_VAGUE_SPREAD = 0.25  # an interval so wide says less than the default does
 
 
 @dataclass(frozen=True)
@@ -58,13 +59,14 @@ class Calibration:
     warnings: Sequence[Caveat] = ()
 
     def fitted(self) -> dict[str, float]:
-        """The settings of an audience that the data tells. None do if no skill fits."""
+        """The settings of an audience that the data tells. There are none if no skill fits."""
         if not self.everyone.skill:
             return {}
         population, patience = self.population, self.patience
+        spread = population.spread if population else None
         found = {
             "skill.mean": self.everyone.skill,
-            "skill.spread": population and population.spread,
+            "skill.spread": spread if spread and spread.width < _VAGUE_SPREAD else None,
             "patience.median": patience and patience.median,
             "patience.spread": patience and patience.spread,
             "learning": population and population.learning,

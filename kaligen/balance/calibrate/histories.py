@@ -45,10 +45,10 @@ class Histories:
             return None
         pairs, rows = np.unique(numbers * len(places) + levels[played], return_inverse=True)
         tried, won = (np.bincount(rows, each[played]) for each in (games, wins))
-        won = won.clip(0).astype(np.float64)
         # A game that was begun before the data starts has a win and no attempt.
-        losses = (tried - won).clip(0).astype(np.float64)
-        return cls(*np.divmod(pairs, len(places)), won, losses, places - places[0], one_in)
+        counts = np.maximum(np.array([won, tried - won], np.float64), 0)
+        whose, where = np.divmod(pairs, len(places))
+        return cls(whose, where, counts[0], counts[1], places - places[0], one_in)
 
     @property
     def count(self) -> int:

@@ -137,8 +137,9 @@ def _results(games: Sequence[_HumanGame], levels: int) -> PlayRecord:
 def _histories(games: Mapping[str, Sequence[_HumanGame]], levels: int) -> Histories | None:
     named = [own for name, own in sorted(games.items()) if name != UNNAMED]
     rows = [(n, it.level, 1, it.status == "won") for n, own in enumerate(named) for it in own]
+    players, played, tries, wins = np.array(rows, np.int64).reshape(-1, 4).T
     # Replays do not tell the order of the levels, so no learning is looked for.
-    return Histories.of(*np.array(rows, np.int64).reshape(-1, 4).T, places=np.zeros(levels, int))
+    return Histories.of(players, played, tries, wins, places=np.zeros(levels, np.int64))
 
 
 def _selected(replays: Sequence[Replay]) -> list[str]:

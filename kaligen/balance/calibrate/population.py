@@ -24,6 +24,7 @@ _NODE_STEP = 0.0125
 _BLUR = (_NODE_STEP / 2) ** 2  # added to the variance, so that one kind of player is still smooth
 _SURPRISE = 0.001  # the least chance of a win or a loss, since people slip where bots never do
 _WIDEST = 0.6
+_LONGEST_REACH = 0.25  # of an interval that can be read off the likelihood's curvature
 # Before the data, learning is expected to be within this a level, and this over the whole pack.
 _USUAL_LEARNING, _USUAL_GROWTH = 0.004, 0.15
 
@@ -73,16 +74,41 @@ class PopulationModel:
         tails = chdtri(players - 1, np.array([1 - CONFIDENCE, 1 + CONFIDENCE]) / 2)
         ends = variance + errors[1] * math.sqrt((players - 1) / 2) * ((players - 1) / tails - 1)
         ends = min(ends[0], variance - reach[1]), max(ends[1], variance + reach[1])
-        spreads = np.sqrt(np.clip([variance, *ends], 0, 1))
+        means = mean - reach[0], mean + reach[0]
+        if reach[0] > _LONGEST_REACH:
+            means, ends = self._profile_bounds(best, 0), self._profile_bounds(best, 1)
+        spreads = np.sqrt(np.clip([variance, *ends], 0, _WIDEST**2))
         grown = mean + learning * self._span / 2
         return SkillFit(
-            _rounded(np.clip([mean, mean - reach[0], mean + reach[0]], 0, MAX_SKILL), 3),
+            _rounded(np.clip([mean, *means], 0, MAX_SKILL), 3),
             _rounded(spreads, 3),
             _rounded(np.maximum([learning, learning - reach[2], learning + reach[2]], 0), 5)
             if self._span
             else None,
             float(ndtr((grown - self._rungs[-1]) / math.sqrt(variance + _BLUR))),
         )
+
+    def _profile_bounds(self, best: Floats, which: int) -> tuple[float, float]:
+        """The furthest values of one parameter that the data allows, whatever the others are.
+
+        If nearly all games end alike, the likelihood is flat on one side and steep on the other.
+        """
+        total = _Likelihood(self).total
+        least = total(best) - student_quantile(CONFIDENCE, self.histories.count - 1) ** 2 / 2
+
+        def is_allowed(value: float) -> bool:
+            start, low, high = (each.copy() for each in (best, self._low, self._high))
+            start[which] = low[which] = high[which] = value
+            return total(maximise(total, start, self._steps, low, high)) >= least
+
+        def furthest(outside: float) -> float:
+            inside = outside if is_allowed(outside) else best[which]
+            while abs(outside - inside) > self._high[which] / 500:
+                middle = (inside + outside) / 2
+                inside, outside = (middle, outside) if is_allowed(middle) else (inside, middle)
+            return outside
+
+        return furthest(self._low[which]), furthest(self._high[which])
 
     def _errors(self, best: Floats) -> Floats:
         """From which players came, their luck, and the bots'."""
@@ -118,7 +144,7 @@ class PopulationModel:
         below, above = np.diff(ndtr(scores), prepend=0, append=1), ndtr(-scores)
         # Each tail is taken from its own side, where it keeps its digits.
         shares = np.where(self._nodes < mean, below, -np.diff(above, prepend=1, append=0))
-        return np.maximum(shares, 1e-200)
+        return np.asarray(shares.clip(1e-100), np.float64)
 
     def prior(self, parameters: Floats) -> float:
         return -float((((parameters - self._centre) / self._scales) ** 2).sum()) / 2
@@ -150,7 +176,7 @@ class _Likelihood:
             # A sparse product is SciPy's own loop, with no BLAS in it.
             logs = self._model.counts @ (np.log(np.concatenate([rates, 1 - rates])) * self._weights)
             most = logs.max(axis=1)
-            self._tables[learning] = np.exp(np.maximum(logs - most[:, None], -200)), most
+            self._tables[learning] = np.exp(np.maximum(logs - most[:, None], -400)), most
         return self._tables[learning]
 
     def by_player(self, parameters: Floats) -> Floats:

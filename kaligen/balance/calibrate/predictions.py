@@ -84,6 +84,6 @@ def _visitors(model: PopulationModel, best: Floats, used: Used | None, weights: 
     """By [level, node]. A level that none of these players tried gets the whole population."""
     own = model.histories
     entries = csr_array((weights, (own.levels, own.players)), (len(own.places), own.count))
-    visitors: Floats = entries @ model.skills_of_players(best, used)
+    visitors = np.asarray(entries @ model.skills_of_players(best, used), np.float64)
     visitors[~visitors.any(axis=1)] = model.shares(best[0], best[1])
     return visitors
