@@ -143,14 +143,14 @@ def _leaks_table(funnel: Funnel) -> Table:
                 wording.percent(stage.win_rate.value if stage.win_rate else None),
                 wording.percent(leak.eased_win_rate),
                 wording.rate(leak.gain),
-                wording.percent(leak.most_gain, 1),
+                wording.percent(leak.most_gain, 1 if leak.most_gain >= 0.01 else 2),
             ]
         )
     return Table(
         ["#", "level", "quit", "win rate", "eased to", "more finish", "at most"],
         rows,
         "The levels that lose most players",
-        f"Shares are of all who started. Eased means {EASING} times the odds of winning at every "
+        f"Shares are of all who started. Eased multiplies the odds of a win by {EASING} at every "
         "skill, and at most means that nobody loses the level. Some who are kept leave later.",
     )
 
