@@ -18,7 +18,7 @@ import numpy as np
 from benchmarks.workloads import profile_like
 from kaligen.engine import rules
 from kaligen.engine.bits import NARROW, WIDE, nothing
-from kaligen.engine.level import MAX_TARGETS
+from kaligen.engine.level import GAP, MAX_TARGETS
 from kaligen.engine.records import is_wide
 from kaligen.engine.seeds import seed_key
 from kaligen.engine.setup import set_up
@@ -35,6 +35,7 @@ from kaligen.players.policies import CERTAIN, Breadth, ExpertPolicy
 DISCOUNT = 0.997  # for each move, so that the player does not dawdle where it is sure to win
 TRACE = 0.7  # lambda
 LONGEST_GAME = 250
+WEIGHT_DECAY = 0.1
 BATCH = 512
 BATCHES = 120  # in each round
 ROUNDS_REMEMBERED = 40
@@ -56,11 +57,14 @@ def board(sides, pieces, targets):
 
 # Each profile's settings, and its games in a round. Most are hard, where a choice matters.
 MIX = (
-    (100, {"spawn__rate": [3.5, 5]}),
+    (80, {"spawn__rate": [3.5, 5]}),
     (50, {"spawn__rate": [3.5, 5], **NEW_SCORE}),
     (60, {**ODD, **board([7, 8], [6, 24], [1, 5]), "spawn__rate": [2, 6.5]}),
     (20, {**ODD, **board(8, [6, 24], [2, 6]), "spawn__rate": [2, 5], "special__clears": 0}),
     (10, {**ODD, **board(8, 12, [2, 5]), "spawn__rate": [3, 6], "special__clears": 4}),
+    (10, {**ODD, **board(8, [6, 36], [1, 2]), "spawn__rate": [4, 12]}),
+    (10, {"spawn__rate": [4, 7], "spawn__embellishment_chance": 0.15}),
+    (10, {"spawn__rate": [3, 5], "spawn__embellishment_chance": 0, "knots__plain_share": 0.5}),
     (40, {**AWKWARD, **board([7, 8], [6, 24], [1, 4]), "spawn__rate": [1, 4.5]}),
     (20, {**AWKWARD, **board([6, 8], [8, 18], 2), "spawn__rate": [0.1, 2]}),
     (50, {**ODD, **board([5, 7], [4, 11], [1, 2]), "spawn__rate": [0.5, 6]}),
@@ -90,6 +94,9 @@ def levels_for(seed, number):
     squares = np.count_nonzero(levels["asks"], axis=(1, 2))
     tight = 1 + squares * (5 + levels["seed"] // 5 % 21) // 10
     levels["rules"]["max_moves"] = np.where(levels["seed"] % 5, 2 * LONGEST_GAME, tight)
+    # In an eighth, the knots beside the targets are gaps.
+    knots = (levels["letters"] >= ord("a")) & (levels["asks"] == 0)
+    levels["letters"][knots & (levels["seed"] % 8 == 0).reshape(-1, 1, 1)] = ord(GAP)
     return levels
 
 
@@ -184,7 +191,7 @@ class Learner:
         self.slopes, self.mean = np.zeros_like(self.weights), np.zeros_like(self.weights)
         self.square = np.ones_like(self.weights)
         self.rises, self.output = self.weights[:-HIDDEN].reshape(shape), self.weights[-HIDDEN:]
-        self.rises[1:] = random.uniform(-0.02, 0.02, self.rises[1:].shape)
+        self.rises[1:] = random.uniform(-0.01, 0.01, self.rises[1:].shape)
         self.rises[0, 0] = 0.4
         self.usual = np.zeros((len(STEPS), FEATURE_COUNT, 1), np.float32)
         self.output[:] = np.resize([0.5, -0.5], HIDDEN)
@@ -211,9 +218,10 @@ class Learner:
             slopes[step] += slopes[step + 1]
         slopes -= self.usual * slopes[0]
         # The output's few weights have much further to go than the rises.
-        for part, speed in ((slice(-HIDDEN), 1), (slice(-HIDDEN, None), 10)):
+        for part, speed in ((slice(-HIDDEN), 1), (slice(-HIDDEN, None), 20)):
             state = (each[part] for each in (self.weights, self.slopes, self.mean, self.square))
             adam(*state, np.float32(rate * speed), np.float32(0.05))
+        self.rises[1:] *= np.float32(1 - rate * WEIGHT_DECAY)
         self.output.clip(-LARGEST_OUTPUT_WEIGHT, LARGEST_OUTPUT_WEIGHT, out=self.output)
         return error / len(picks)
 
@@ -268,7 +276,7 @@ def train(seed, rounds, rate, checkpoint):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rounds", type=int, default=2000, help="of play and then learning")
+    parser.add_argument("--rounds", type=int, default=1800, help="of play and then learning")
     parser.add_argument("--rate", type=float, default=2e-4, help="the first learning rate")
     parser.add_argument("--seed", default="0")
     parser.add_argument("--checkpoint", type=Path, help="a file for the network as it grows")
