@@ -29,8 +29,17 @@ from kaligen.generate import generate_records
 from kaligen.players import load_player
 from kaligen.players.expert import afterstate, choose_expertly
 from kaligen.players.features import FEATURE_COUNT, features
-from kaligen.players.network import HIDDEN, NETWORK_FILE, ONE_BITS, STEPS, expanded, network_value
-from kaligen.players.policies import CERTAIN, Breadth, ExpertPolicy
+from kaligen.players.network import (
+    HIDDEN,
+    LOG_ODDS_UNIT,
+    NETWORK_FILE,
+    ONE_BITS,
+    STEPS,
+    expanded,
+    network_value,
+)
+from kaligen.players.player import QUICK_BREADTH
+from kaligen.players.policies import CERTAIN, ExpertPolicy
 
 DISCOUNT = 0.997  # for each move, so that the player does not dawdle where it is sure to win
 TRACE = 0.7  # lambda
@@ -40,7 +49,6 @@ BATCH = 512
 BATCHES = 120  # in each round
 ROUNDS_REMEMBERED = 40
 APPRENTICE_ROUNDS = 40  # in which the greedy player hands over to the network
-BREADTH = Breadth(twice=0, parked_pieces=3, parking_squares=4)
 # Keeps the sum of the output's terms within 32 bits.
 LARGEST_OUTPUT_WEIGHT = 4
 
@@ -126,7 +134,7 @@ def self_play(width, levels, policy, key, seen, aims, won):
                 for feature in range(FEATURE_COUNT):
                     seen[size, feature] = min(counts[feature], STEPS[-1])
                 value = network_value(policy.table.ctypes.data, counts)
-                aims[size] = chance(value / (1 << 2 * ONE_BITS))
+                aims[size] = chance(value / LOG_ODDS_UNIT)
                 size += 1
             position, spawns, _ = rules.play(setup, position, action, spawns)
         status = rules.status(setup, position)
@@ -249,7 +257,7 @@ def train(seed, rounds, rate, checkpoint):
     for number in range(rounds):
         share = min(number / APPRENTICE_ROUNDS, 0.99)
         table = expanded(learner.stored())
-        policy = ExpertPolicy(greedy, int(share * CERTAIN), table, BREADTH)
+        policy = ExpertPolicy(greedy, int(share * CERTAIN), table, QUICK_BREADTH)
         *positions, won = play_round(levels_for(seed, number), policy, seed_key(seed, number))
         if number == 0:
             learner.centre(positions[0])
@@ -276,7 +284,7 @@ def train(seed, rounds, rate, checkpoint):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rounds", type=int, default=1800, help="of play and then learning")
+    parser.add_argument("--rounds", type=int, default=900, help="of play and then learning")
     parser.add_argument("--rate", type=float, default=2e-4, help="the first learning rate")
     parser.add_argument("--seed", default="0")
     parser.add_argument("--checkpoint", type=Path, help="a file for the network as it grows")

@@ -7,10 +7,13 @@ from typing import Annotated, ClassVar
 from kaligen.formats.documents import read_document
 from kaligen.formats.kinds import FileKind, model_from
 from kaligen.formats.model import Model
-from kaligen.formats.values import Choice, Name, Share, Whole
+from kaligen.formats.values import Choice, Name, Proportion, Whole
 
 PLAYER_FORMAT = "kali-player/1"
 MAX_PLAYER_WEIGHT = 1_000_000
+MAX_SKILL = 2
+"""The dial runs from 0 through `greedy` at 1 to `expert`."""
+SKILL = Proportion(high=MAX_SKILL)
 
 _Weight = Annotated[int, Whole(-MAX_PLAYER_WEIGHT, MAX_PLAYER_WEIGHT)] | None
 
@@ -89,8 +92,8 @@ class PlayerModel(Model):
     """How reports call the player. The default is the file's name."""
     base: Annotated[str, Choice("greedy", "planner")] = "greedy"
     """Whose way of choosing it has, and whose weights fill the gaps."""
-    skill: Share = 1
-    """From 0 to 1. Below 1, a player based on greedy has a person's faults."""
+    skill: Annotated[float, SKILL] = 1
+    """With base greedy: below 1 it has a person's faults, and above 1 some moves are expert's."""
     weights: WeightsModel = WeightsModel.model_construct()
     """What it values."""
 

@@ -14,11 +14,13 @@ from kaligen.players.evaluation import BRISK_RATE
 from kaligen.players.expert import choose_expertly
 from kaligen.players.greedy import choose_with_faults
 from kaligen.players.guidance import guided, has_plan, without_rash_special
+from kaligen.players.lookahead import choose_by_lookahead
 from kaligen.players.planner import choose_by_planning
 from kaligen.players.policies import (
     ExpertPolicy,
     GreedyPolicy,
     GuidedPolicy,
+    LookaheadPolicy,
     PlannerPolicy,
     Policy,
     RandomPolicy,
@@ -49,6 +51,9 @@ def _player_for(setup: Any, position: Any, policy: Any, turn: Any, memory: Any, 
             setup, position, policy, stream
         ),
         PlannerPolicy: lambda setup, position, policy, turn, memory, stream: choose_by_planning(
+            setup, position, policy, stream
+        ),
+        LookaheadPolicy: lambda setup, position, policy, turn, memory, stream: choose_by_lookahead(
             setup, position, policy, stream
         ),
         GuidedPolicy: lambda setup, position, policy, turn, memory, stream: _choose_guided(

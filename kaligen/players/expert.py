@@ -8,8 +8,8 @@ from kaligen.engine.compiler import kernel, routine
 from kaligen.engine.geometry import around, window_squares
 from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.engine.setup import SQUARE_CODES
-from kaligen.engine.slots import on_stack
-from kaligen.engine.state import ANY_KIND, Action, Counters, LevelSetup, Position
+from kaligen.engine.slots import Slots, on_stack
+from kaligen.engine.state import ANY_KIND, Action, Board, Counters, LevelSetup, Position
 from kaligen.engine.stream import Stream, below, draw
 from kaligen.players.evaluation import find_obstacles, find_windows
 from kaligen.players.features import MOVE_NEXT, SPAWN_NEXT, SPECIAL_NEXT, features
@@ -24,6 +24,7 @@ WIN = 1 << 36
 class Choice(NamedTuple):
     action: Action
     value: int
+    ends_turn: bool
 
 
 @kernel
@@ -49,27 +50,60 @@ def _position_value(
     return value
 
 
+@kernel
+def _is_barred(
+    setup: LevelSetup, board: Board, action: Action, phase: int, breadth: Breadth
+) -> bool:
+    if breadth.bars_unlocking and bool(action.source & rules.locked(setup, board)):
+        return True
+    free = breadth.bars_groups and phase == MOVE_NEXT
+    return free and rules.complete(setup, rules.shift(board, action)).windows > 0
+
+
 @routine
-def _better(
-    best: Choice, setup: LevelSetup, position: Position, action: Action, network: int
-) -> Choice:
+def _consider(
+    setup: LevelSetup,
+    position: Position,
+    action: Action,
+    network: int,
+    breadth: Breadth,
+    choices: Slots[Choice],
+    room: int,
+) -> None:
+    """Put the action in its place among the choices, if it has one."""
     after, phase, spawning = afterstate(setup, position, action)
-    if rules.is_won(after.board):
-        return Choice(action, WIN)
-    value = _position_value(setup, after, phase, spawning, network)
-    return Choice(action, value) if value > best.value else best
+    won = rules.is_won(after.board)
+    value = WIN if won else _position_value(setup, after, phase, spawning, network)
+    if _is_barred(setup, position.board, action, phase, breadth):
+        value = min(value, WIN // 4) - WIN // 2
+    place = room
+    while place > 0 and choices[place - 1].value < value:
+        place -= 1
+        if place + 1 < room:
+            choices[place + 1] = choices[place]
+    if place < room:
+        choices[place] = Choice(action, value, phase == SPAWN_NEXT)
 
 
 @routine
-def best_action(
-    setup: LevelSetup, position: Position, network: int, breadth: Breadth, stream: Stream
-) -> tuple[Choice, Stream]:
+def list_actions(
+    setup: LevelSetup,
+    position: Position,
+    network: int,
+    breadth: Breadth,
+    choices: Slots[Choice],
+    room: int,
+    stream: Stream,
+) -> Stream:
+    """Fill `choices`, best first. Those left over have the value -WIN."""
     board, counters = position
     vacant, locked = rules.empty(setup, board), rules.locked(setup, board)
     movable = rules.movable(setup, board)
-    best = Choice(rules.special_action(setup), -WIN)
+    special = rules.special_action(setup)
+    for index in range(room):
+        choices[index] = Choice(special, -WIN, False)
     if rules.can_use_special(setup, position):
-        best = _better(best, setup, position, best.action, network)
+        _consider(setup, position, special, network, breadth, choices, room)
     # Of the locked pieces, try only those next to a walled-in square, and one more at random.
     stream, high, _ = draw(stream)
     walled_in, _ = find_obstacles(setup, board, locked)
@@ -103,9 +137,20 @@ def best_action(
             aside, stream = some_of(reachable & ~pairing & ~squares, 1, stream)
             squares |= pairing | aside
         while squares:
-            best = _better(best, setup, position, Action(source, lowest(squares)), network)
+            _consider(
+                setup, position, Action(source, lowest(squares)), network, breadth, choices, room
+            )
             squares ^= lowest(squares)
-    return best, stream
+    return stream
+
+
+@kernel
+def best_action(
+    setup: LevelSetup, position: Position, network: int, breadth: Breadth, stream: Stream
+) -> tuple[Choice, Stream]:
+    choices = on_stack(Choice(rules.special_action(setup), 0, False), 1)
+    stream = list_actions(setup, position, network, breadth, choices, 1, stream)
+    return choices[0], stream
 
 
 @kernel

@@ -36,6 +36,8 @@ from kaligen.players.policies import Guide
 from kaligen.players.search import Goal, after_move, board_key, make_plan, planned_move
 
 _SIDESTEP_TRIES = 12
+# After each search that fails, the next is put off this many times as long.
+_BACK_OFF = 4
 # A spawn would soon spoil a long plan, so the search has this fraction of its nodes.
 _SPAWNING_CUT = 8
 
@@ -142,12 +144,12 @@ def _search(
 ) -> Stream:
     still = setup.rules.spawn_rate == 0
     goal = Goal(
-        1 if still and guide.plans_to_win else memory[RECORD],
+        1 if still and guide.plans_to_win else max(memory[RECORD], 1),
         guide.nodes if still else guide.nodes // _SPAWNING_CUT,
     )
     reached, stream = make_plan(setup, position, guide, goal, memory, stream)
     if reached >= goal.distance:
-        memory[IDLE], memory[DELAY] = 0, 2 * memory[DELAY] + 1
+        memory[IDLE], memory[DELAY] = 0, _BACK_OFF * (memory[DELAY] + 1)
         if not still:
             memory[RECORD] = max(memory[RECORD], reached)
     return stream

@@ -25,6 +25,7 @@ STEPS = (0, 1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 40, 50, 64, 96, 160)
 """A greater count than the last is taken as the last."""
 ONE_BITS = 11
 """A weight or a hidden unit of 1.0 is stored as 1 << ONE_BITS."""
+LOG_ODDS_UNIT = 1 << 2 * ONE_BITS
 
 _CACHE_LINE = 64
 _SHORTS = ir.VectorType(ir.IntType(16), HIDDEN)
@@ -62,7 +63,7 @@ def network_hash() -> str:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def network_value(_typing: Any, address: Any, features: Any) -> Any:
-    """network_value(address, features): the log odds of a quick win, times 1 << 2 * ONE_BITS.
+    """network_value(address, features): the log odds of a quick win, times LOG_ODDS_UNIT.
 
     `address` is that of a table from `expanded`, and no feature may be negative. It is written as
     vector instructions, which numba would not make of a loop.

@@ -10,6 +10,7 @@ import numpy as np
 from kaligen.engine.records import LevelRecords
 from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.errors import InputError
+from kaligen.formats.player import MAX_SKILL
 from kaligen.players.custom import CustomFunction
 from kaligen.players.evaluation import BRISK_RATE
 from kaligen.players.network import expert_table, network_hash
@@ -21,6 +22,8 @@ from kaligen.players.policies import (
     GreedyPolicy,
     Guide,
     GuidedPolicy,
+    LookaheadPolicy,
+    OwnPolicy,
     PlannerPolicy,
     Policy,
     RandomPolicy,
@@ -28,10 +31,10 @@ from kaligen.players.policies import (
 )
 from kaligen.version import PLAYERS_VERSION
 
+__all__ = ["MAX_SKILL", "QUICK_BREADTH", "Method", "Player"]
+
 Method = Literal["random", "greedy", "expert", "planner", "python"]
 
-MAX_SKILL = 2
-"""The dial runs from 0 through `greedy` at 1 to `expert`."""
 
 # The faults at skill 0. They shrink in a straight line, to none at skill 1.
 _WORST_FAULTS = Faults(
@@ -52,22 +55,22 @@ _GUIDE = Guide(
     nodes=30_000,
     haste=3,
     plans_to_win=False,
-    bars_groups=False,
-    bars_unlocking=False,
 )
 # What differs for those that are meant to play better, or to draw a game out.
 _THOROUGH_GUIDE = {"nodes": 300_000, "haste": 5, "plans_to_win": True}
 _LINGERING_GUIDE = {"lingers": True, "patience_per_spawn": 1000, "plans_to_win": False}
 _LINGERING_PATIENCE = 8
 
-_BREADTH = Breadth(twice=1, parked_pieces=4, parking_squares=8)
+_BREADTH = Breadth(twice=True, parked_pieces=10, parking_squares=20)
+QUICK_BREADTH = Breadth(twice=False, parked_pieces=3, parking_squares=4)
+"""For the planner's rollouts, and for training."""
 
 # A weight so low that a move which earns it is played only when there is no other.
 _BARRED = -(10**10)
 _GAMES_A_SECOND: dict[Method, int] = {
     "random": 300_000,
     "greedy": 15_000,
-    "expert": 600,
+    "expert": 1000,
     "planner": 20,
     "python": 20,
 }
@@ -83,6 +86,8 @@ class Player:
     function: CustomFunction | None = None
     effort: tuple[int, int, int] = (12, 8, 1)
     """A planner's turns, samples and horizon."""
+    learned: bool = False
+    """Whether a planner judges by the expert's network. One with changed weights goes by those."""
 
     def __post_init__(self) -> None:
         for name, methods in (("weights", _WEIGHING), ("function", ("python",))):
@@ -95,6 +100,11 @@ class Player:
     def version(self) -> int | str:
         """For a user's own player, a hash of its module."""
         return self.function.source_hash if self.function else PLAYERS_VERSION
+
+    def version_at(self, spawn_rate: float) -> int | str:
+        """The earliest version in which it chose as it does now, on a level with that rate."""
+        unchanged = self.method == "greedy" and spawn_rate * RATE_UNIT >= BRISK_RATE
+        return 1 if unchanged or self.method == "random" else self.version
 
     @property
     def pace(self) -> int:
@@ -113,16 +123,16 @@ class Player:
                 "skill": self.skill,
                 "weights": hashlib.sha256(text.encode()).hexdigest()[:12],
             }
-        if self.method == "expert":
+        if self.learned or self.method == "expert":
             facts["network"] = network_hash()
         return facts
 
     def with_skill(self, skill: float) -> Self:
-        """For a player on the dial."""
+        """The same player at another place on the dial."""
         return replace(self, skill=skill, method="expert" if skill > 1 else "greedy")
 
     def with_weights(self, weights: Weights) -> Self:
-        return replace(self, weights=weights)
+        return replace(self, weights=weights, learned=self.learned and weights == self.weights)
 
     def barred(self, *, groups: bool = False, unlocking: bool = False) -> Self:
         """The same player, who never makes a group or moves a locked piece if it can help it."""
@@ -134,7 +144,7 @@ class Player:
             weights = weights._replace(group=_BARRED, knot_work=0, **no_plans)
         if unlocking:
             weights = weights._replace(unlock=_BARRED)
-        return self.with_weights(weights)
+        return replace(self, weights=weights)
 
     def policy(self, levels: LevelRecords | None = None) -> Policy:
         """What the compiled game loop takes, for these levels or else for any with brisk spawns."""
@@ -149,13 +159,18 @@ class Player:
             return GuidedPolicy(own, self._guide(self.weights))
         return own
 
-    def _own_policy(self) -> GreedyPolicy | ExpertPolicy | PlannerPolicy:
+    def _own_policy(self) -> OwnPolicy:
         match self.method, self.weights:
             case "greedy", Weights() as weights:
                 return self._greedy_policy(weights)
             case "expert", Weights() as weights:
                 greedy, share = self._greedy_policy(weights), round((self.skill - 1) * CERTAIN)
-                return ExpertPolicy(greedy, share, expert_table(), _BREADTH)
+                return ExpertPolicy(
+                    greedy, share, expert_table(), _BREADTH._replace(**_bars(weights))
+                )
+            case "planner", Weights() as weights if self.learned:
+                breadths = (each._replace(**_bars(weights)) for each in (_BREADTH, QUICK_BREADTH))
+                return LookaheadPolicy(expert_table(), *breadths, *self.effort)
             case "planner", Weights() as weights:
                 return PlannerPolicy(weights, *self.effort)
         raise ValueError(f"{self.name}: a {self.method} player has no compiled policy")
@@ -175,9 +190,8 @@ class Player:
         if weights.linger > 0:
             changes |= _LINGERING_GUIDE
             patience += _LINGERING_PATIENCE
-        return _GUIDE._replace(
-            patience=round(patience * RATE_UNIT),
-            bars_groups=weights.group == _BARRED,
-            bars_unlocking=weights.unlock == _BARRED,
-            **changes,
-        )
+        return _GUIDE._replace(patience=round(patience * RATE_UNIT), **_bars(weights), **changes)
+
+
+def _bars(weights: Weights) -> dict[str, bool]:
+    return {"bars_groups": weights.group == _BARRED, "bars_unlocking": weights.unlock == _BARRED}

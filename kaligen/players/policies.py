@@ -60,8 +60,8 @@ class Guide(NamedTuple):
     nodes: int
     haste: int  # what a move of a plan counts against it, where a move nearer to a win is 10
     plans_to_win: bool  # without spawns: from the first move, and not just to the next progress
-    bars_groups: bool
-    bars_unlocking: bool
+    bars_groups: bool = False
+    bars_unlocking: bool = False
 
 
 class RandomPolicy(NamedTuple):
@@ -77,9 +77,11 @@ class GreedyPolicy(NamedTuple):
 class Breadth(NamedTuple):
     """How many moves the expert looks at."""
 
-    twice: int  # whether a promising square is tried with two pieces of a kind, not one
+    twice: bool  # whether a promising square is tried with two pieces of a kind, not one
     parked_pieces: int  # how many of the pieces best to lift also try squares that promise little
     parking_squares: int  # for each of them
+    bars_groups: bool = False
+    bars_unlocking: bool = False
 
 
 class ExpertPolicy(NamedTuple):
@@ -96,10 +98,24 @@ class PlannerPolicy(NamedTuple):
     horizon: int  # turns played on after each sample
 
 
+class LookaheadPolicy(NamedTuple):
+    """As `PlannerPolicy`, with the network in place of weights."""
+
+    table: Any
+    breadth: Breadth
+    rollout_breadth: Breadth
+    actions: int
+    samples: int
+    horizon: int
+
+
+OwnPolicy = GreedyPolicy | ExpertPolicy | PlannerPolicy | LookaheadPolicy
+
+
 class GuidedPolicy(NamedTuple):
     """For games with few spawns. It is a type apart so that other runs compile no search."""
 
-    own: GreedyPolicy | ExpertPolicy | PlannerPolicy
+    own: OwnPolicy
     guide: Guide
 
 
@@ -109,6 +125,6 @@ class ScriptedPolicy(NamedTuple):
     codes: Any
 
 
-Policy = RandomPolicy | GreedyPolicy | ExpertPolicy | PlannerPolicy | GuidedPolicy | ScriptedPolicy
+Policy = RandomPolicy | OwnPolicy | GuidedPolicy | ScriptedPolicy
 
 NO_FAULTS = Faults(0, 0, 0, 0)

@@ -7,10 +7,9 @@ from itertools import pairwise
 from pathlib import Path
 
 from kaligen.errors import InputError
-from kaligen.formats.player import PlayerModel, read_player
+from kaligen.formats.player import SKILL, PlayerModel, read_player
 from kaligen.formats.problems import shown, suggestion
 from kaligen.formats.profile import configs_folder
-from kaligen.formats.values import Proportion
 from kaligen.players.custom import find_function
 from kaligen.players.player import MAX_SKILL, Method, Player
 from kaligen.players.policies import Weights
@@ -75,7 +74,7 @@ def is_builtin_player(name: str) -> bool:
 
 def _skill_in(name: str) -> float | None:
     key, equals, value = name.partition("=")
-    return Proportion(high=MAX_SKILL).read(value) if equals and key.strip() == "skill" else None
+    return SKILL.read(value) if equals and key.strip() == "skill" else None
 
 
 def _on_dial(name: str, skill: float) -> Player:
@@ -101,7 +100,8 @@ def _builtin(name: str) -> Player:
     model = read_player(configs_folder() / "players" / f"{name}.yaml")
     if name in PERSONAS:
         return _from_model(model, name)
-    return Player(name, _method(model), Weights(**model.weights.model_dump()))
+    weights = Weights(**model.weights.model_dump())
+    return Player(name, _method(model), weights, learned=name == "planner")
 
 
 def _from_file(path: Path) -> Player:
@@ -117,7 +117,8 @@ def _from_model(model: PlayerModel, name: str) -> Player:
     base = _builtin(model.base)
     assert base.weights is not None
     weights = base.weights._replace(**model.weights.model_dump(exclude_none=True))
-    return replace(base, name=name, weights=weights, skill=model.skill)
+    player = replace(base.with_weights(weights), name=name)
+    return player.with_skill(model.skill) if model.base == "greedy" else player
 
 
 def _method(model: PlayerModel) -> Method:

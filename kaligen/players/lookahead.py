@@ -1,0 +1,73 @@
+"""The planner with the expert's network: it tries the expert's best actions against sampled spawns.
+
+The expert plays on from each through spawns from the planner's own stream, the same for every
+action. After each round of samples the worse half is dropped.
+"""
+
+from kaligen.engine import rules
+from kaligen.engine.compiler import kernel, routine
+from kaligen.engine.slots import on_stack
+from kaligen.engine.state import PLAYING, WON, Action, LevelSetup, Position
+from kaligen.engine.stream import Stream, draw, mix
+from kaligen.players.expert import WIN, Choice, best_action, list_actions
+from kaligen.players.greedy import add_ranked
+from kaligen.players.network import LOG_ODDS_UNIT
+from kaligen.players.policies import LookaheadPolicy
+
+_MOST_ACTIONS = 64
+# An action that looks this much worse than the best is not sampled.
+_MARGIN = LOG_ODDS_UNIT * 3 // 10
+# The network's first opinion of an action counts as this many samples.
+_FIRST_OPINION = 4
+
+
+@kernel
+def _squashed(log_odds: int) -> int:
+    """Nearer to a chance, so that one sure win does not outweigh several losses."""
+    return log_odds * LOG_ODDS_UNIT // (abs(log_odds) + 3 * LOG_ODDS_UNIT)
+
+
+@kernel
+def _rollout(
+    setup: LevelSetup, position: Position, action: Action, policy: LookaheadPolicy, key: int
+) -> int:
+    """The value of the move that ends the turn, `horizon` spawns later."""
+    own, turns = mix(key, -1), 0
+    while True:
+        position, _, outcome = rules.play(setup, position, action, mix(key, turns))
+        status = rules.status(setup, position)
+        if status != PLAYING:
+            return WIN if status == WON else -WIN
+        turns += bool(action.source) and outcome.link == 0
+        network = policy.table.ctypes.data
+        best, own = best_action(setup, position, network, policy.rollout_breadth, own)
+        if best.ends_turn and turns >= policy.horizon:
+            return best.value
+        action = best.action
+
+
+@routine
+def choose_by_lookahead(
+    setup: LevelSetup, position: Position, policy: LookaheadPolicy, stream: Stream
+) -> tuple[Action, Stream]:
+    choices = on_stack(Choice(rules.special_action(setup), 0, False), _MOST_ACTIONS)
+    room, network = min(policy.actions, _MOST_ACTIONS), policy.table.ctypes.data
+    stream = list_actions(setup, position, network, policy.breadth, choices, room, stream)
+    # Each holds a total, times _MOST_ACTIONS, plus the index of its action.
+    totals, alive = on_stack(0, _MOST_ACTIONS), 0
+    while alive < room and choices[alive].value > choices[0].value - _MARGIN:
+        totals[alive] = _FIRST_OPINION * _squashed(choices[alive].value) * _MOST_ACTIONS + alive
+        alive += 1
+    samples = policy.samples
+    while alive > 1 and choices[0].value < WIN:
+        stream, high, low = draw(stream)
+        for index in range(alive):
+            total = totals[index]
+            action = choices[total % _MOST_ACTIONS].action
+            for sample in range(samples):
+                value = _rollout(setup, position, action, policy, mix(mix(high, low), sample))
+                total += _squashed(value) * _MOST_ACTIONS
+            add_ranked(totals, index, total)
+        alive = (alive + 1) // 2
+        samples += samples // 2
+    return choices[totals[0] % _MOST_ACTIONS].action, stream
