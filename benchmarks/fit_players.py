@@ -1,4 +1,4 @@
-"""Fit the weights of greedy or planner by CMA-ES, confirm them on fresh levels, and store them.
+"""Fit the weights of greedy or planner, confirm them on fresh levels, and store them.
 
     python -m benchmarks.fit_players greedy --write
 

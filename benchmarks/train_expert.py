@@ -284,8 +284,8 @@ def train(seed, rounds, rate, checkpoint):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rounds", type=int, default=900, help="of play and then learning")
-    parser.add_argument("--rate", type=float, default=2e-4, help="the first learning rate")
+    parser.add_argument("--rounds", type=int, default=750, help="of play and then learning")
+    parser.add_argument("--rate", type=float, default=1.2e-4, help="the first learning rate")
     parser.add_argument("--seed", default="0")
     parser.add_argument("--checkpoint", type=Path, help="a file for the network as it grows")
     parser.add_argument("--write", action="store_true", help="replace the expert's network")

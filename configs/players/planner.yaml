@@ -1,4 +1,4 @@
-# The weights of planner.
+# The weights of a player with base planner. While none is changed, it judges by expert's network.
 # benchmarks/fit_players.py fits them. They act together, so a single one may look odd.
 format: kali-player/1
 name: planner

@@ -32,7 +32,7 @@ from kaligen.players.memory import (
     remember,
     start,
 )
-from kaligen.players.policies import Guide
+from kaligen.players.policies import CERTAIN, Guide
 from kaligen.players.search import Goal, after_move, board_key, make_plan, planned_move
 
 _SIDESTEP_TRIES = 12
@@ -40,6 +40,24 @@ _SIDESTEP_TRIES = 12
 _BACK_OFF = 4
 # A spawn would soon spoil a long plan, so the search has this fraction of its nodes.
 _SPAWNING_CUT = 8
+# The idle moves before a search at skill 0, and those that a lingering player adds.
+_WORST_PATIENCE = 12
+_LINGERING_PATIENCE = 8
+
+
+def guide_for(skill: float, *, lingers: bool) -> Guide:
+    """Below skill 1 a player is slower to search. Above it, it searches further."""
+    fault, mastery = max(1 - skill, 0), max(skill - 1, 0)
+    return Guide(
+        patience=round((_WORST_PATIENCE * fault + _LINGERING_PATIENCE * lingers) * RATE_UNIT),
+        # One that draws a game out is left to it while pieces keep coming.
+        patience_per_spawn=1000 if lingers else round(6 + 6 * mastery),
+        patience_per_spare_move=round(250 + 250 * mastery),
+        lingers=lingers,
+        nodes=round(20_000 + 180_000 * mastery),
+        haste=round(3 + 2 * mastery),
+        foresight=0 if lingers else round(mastery * CERTAIN),
+    )
 
 
 @kernel
@@ -140,11 +158,16 @@ def _sidestep(
 
 @kernel
 def _search(
-    setup: LevelSetup, position: Position, guide: Guide, memory: Slots[int], stream: Stream
+    setup: LevelSetup,
+    position: Position,
+    guide: Guide,
+    to_win: bool,
+    memory: Slots[int],
+    stream: Stream,
 ) -> Stream:
     still = setup.rules.spawn_rate == 0
     goal = Goal(
-        1 if still and guide.plans_to_win else max(memory[RECORD], 1),
+        1 if to_win else max(memory[RECORD], 1),
         guide.nodes if still else guide.nodes // _SPAWNING_CUT,
     )
     reached, stream = make_plan(setup, position, guide, goal, memory, stream)
@@ -173,13 +196,14 @@ def guided(
         after, _ = after_move(setup, board, action, guide)
         if rules.is_won(after):
             return action, stream
-        always = guide.plans_to_win and setup.rules.spawn_rate == 0
-        if always or distance(setup, after) >= memory[RECORD]:
+        stream, roll = below(stream, CERTAIN)
+        to_win = setup.rules.spawn_rate == 0 and roll < guide.foresight
+        if to_win or distance(setup, after) >= memory[RECORD]:
             # The roll makes a fraction of a move's patience count, so that the dial is smooth.
             stream, roll = below(stream, RATE_UNIT)
             overdue = (memory[IDLE] - memory[DELAY]) * RATE_UNIT + roll
             if overdue >= _patience(setup, position, guide) and _can_progress(setup, board):
-                stream = _search(setup, position, guide, memory, stream)
+                stream = _search(setup, position, guide, to_win, memory, stream)
             if not memory[PLAN_LENGTH] and has_seen(memory, board_key(after)):
                 action, stream = _sidestep(setup, board, guide, memory, action, stream)
     if memory[PLAN_LENGTH]:

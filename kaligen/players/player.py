@@ -13,6 +13,7 @@ from kaligen.errors import InputError
 from kaligen.formats.player import MAX_SKILL
 from kaligen.players.custom import CustomFunction
 from kaligen.players.evaluation import BRISK_RATE
+from kaligen.players.guidance import guide_for
 from kaligen.players.network import expert_table, network_hash
 from kaligen.players.policies import (
     CERTAIN,
@@ -20,7 +21,6 @@ from kaligen.players.policies import (
     ExpertPolicy,
     Faults,
     GreedyPolicy,
-    Guide,
     GuidedPolicy,
     LookaheadPolicy,
     OwnPolicy,
@@ -43,23 +43,6 @@ _WORST_FAULTS = Faults(
     misjudge=2800,
     miss_chain=CERTAIN,
 )
-
-# The idle moves after which a player of skill 0 searches. They shrink as the faults do.
-_WORST_PATIENCE = 12
-
-_GUIDE = Guide(
-    patience=0,
-    patience_per_spawn=6,
-    patience_per_spare_move=250,
-    lingers=False,
-    nodes=30_000,
-    haste=3,
-    plans_to_win=False,
-)
-# What differs for those that are meant to play better, or to draw a game out.
-_THOROUGH_GUIDE = {"nodes": 300_000, "haste": 5, "plans_to_win": True}
-_LINGERING_GUIDE = {"lingers": True, "patience_per_spawn": 1000, "plans_to_win": False}
-_LINGERING_PATIENCE = 8
 
 _BREADTH = Breadth(twice=True, parked_pieces=10, parking_squares=20)
 QUICK_BREADTH = Breadth(twice=False, parked_pieces=3, parking_squares=4)
@@ -156,7 +139,9 @@ class Player:
             and levels is not None
             and np.any(levels["rules"]["spawn_rate"] < BRISK_RATE)
         ):
-            return GuidedPolicy(own, self._guide(self.weights))
+            skill = MAX_SKILL if self.method == "planner" else self.skill
+            guide = guide_for(skill, lingers=self.weights.linger > 0)
+            return GuidedPolicy(own, guide._replace(**_bars(self.weights)))
         return own
 
     def _own_policy(self) -> OwnPolicy:
@@ -181,16 +166,6 @@ class Player:
             weights._replace(ready_group=0, ready_target=0, chain=0, special=0),
             Faults(*(round(worst * max(1 - self.skill, 0)) for worst in _WORST_FAULTS)),
         )
-
-    def _guide(self, weights: Weights) -> Guide:
-        patience = _WORST_PATIENCE * max(1 - self.skill, 0)
-        changes: dict[str, Any] = {}
-        if self.method != "greedy":
-            changes |= _THOROUGH_GUIDE
-        if weights.linger > 0:
-            changes |= _LINGERING_GUIDE
-            patience += _LINGERING_PATIENCE
-        return _GUIDE._replace(patience=round(patience * RATE_UNIT), **_bars(weights), **changes)
 
 
 def _bars(weights: Weights) -> dict[str, bool]:

@@ -59,7 +59,7 @@ class Guide(NamedTuple):
     lingers: bool  # whether any clearing counts as progress
     nodes: int
     haste: int  # what a move of a plan counts against it, where a move nearer to a win is 10
-    plans_to_win: bool  # without spawns: from the first move, and not just to the next progress
+    foresight: int  # the chance that, without spawns, it plans at once and all the way to a win
     bars_groups: bool = False
     bars_unlocking: bool = False
 

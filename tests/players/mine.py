@@ -1,5 +1,10 @@
 """Players as users write them."""
 
+import contextlib
+import signal
+import threading
+import time
+
 
 def anything(game, rng):
     return rng.choice(game.legal_actions())
@@ -25,3 +30,28 @@ def cheat(game, rng):
 
 def mute(game, rng):
     pass
+
+
+def spinner(game, rng):
+    while game.moves == 2:
+        with contextlib.suppress(Exception):
+            sum(range(100))
+    return anything(game, rng)
+
+
+def sleeper(game, rng):
+    if game.moves == 2:
+        threading.Event().wait(5)
+    return anything(game, rng)
+
+
+def ponderer(game, rng):
+    time.sleep(0.05)
+    return anything(game, rng)
+
+
+def interrupter(game, rng):
+    """It is as if the user lost patience and pressed Ctrl-C."""
+    if game.moves == 2:
+        signal.raise_signal(signal.SIGINT)
+    return sleeper(game, rng)

@@ -18,6 +18,11 @@ CRAMPED = Level(
     targets=(Target("c3", ("CH", "HC")),),
     rules=Rules(special_threshold=0, special_clears=2, max_moves=40),
 )
+GAPPED = Level(
+    board=("_CC.._", "C..H._", ".__.S.", "..C.P.", "_S..H_"),
+    targets=(Target("d3", ("CH", "SH")),),
+    rules=Rules(special_threshold=0, max_moves=12),
+)
 LARGE = Level(
     board=("C..h" * 4, "." * 16, ".HS." * 4, *["." * 16] * 12, "P..x" * 4),
     targets=(Target("n15", ("CH", "HC")),),
@@ -35,7 +40,7 @@ def player(request):
 
 @pytest.fixture(scope="module")
 def levels():
-    return [*load_levels(CASES / "heavy.jsonl")[:2], CRAMPED, LARGE]
+    return [*load_levels(CASES / "heavy.jsonl")[:2], CRAMPED, GAPPED, LARGE]
 
 
 @pytest.fixture(scope="module")

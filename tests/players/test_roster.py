@@ -8,6 +8,7 @@ from kaligen.formats.profile import configs_folder
 from kaligen.players import load_player, load_players
 from kaligen.players.fitting import fit_weights
 from kaligen.players.policies import Weights
+from kaligen.players.roster import is_builtin_player
 from tests.support import CASES, ROOT
 
 
@@ -38,6 +39,11 @@ def test_names_are_read_as_people_type_them():
 def test_a_bad_name_is_refused(text, complaint):
     with pytest.raises(InputError, match=complaint):
         load_players(text)
+
+
+def test_only_built_in_names_are_safe_to_load_from_data():
+    assert all(map(is_builtin_player, ("expert", "skill=0", "skill=1.25", "skill=1e-05")))
+    assert not any(map(is_builtin_player, ("skill=3", "skill=a.yaml", "skill=1:x", "os:system")))
 
 
 def test_a_file_fills_its_gaps_from_its_base(tmp_path):

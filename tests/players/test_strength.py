@@ -40,7 +40,7 @@ def test_greedy_is_strong_on_the_packs_and_on_others_like_them(name, least):
 
 
 def test_planner_is_stronger_still():
-    assert win_rate(play("planner", pack("heavy"))) >= 0.75
+    assert win_rate(play("planner", pack("heavy")[:40])) >= 0.9
 
 
 def test_the_win_rate_rises_with_skill():
