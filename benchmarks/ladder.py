@@ -105,10 +105,7 @@ def main() -> None:
     options = parser.parse_args()
     players = map(load_player, BUILTIN_NAMES)
     print_packs(
-        {
-            p: options.planner_games if p.method == "planner" else options.games
-            for p in players
-        }
+        {p: options.planner_games if p.method == "planner" else options.games for p in players}
     )
     print()
     print_profiles(options.games)

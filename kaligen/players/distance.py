@@ -1,7 +1,7 @@
 """How far a board looks from a win, if nothing were to spawn. It guides the players' search."""
 
 from kaligen.engine import rules
-from kaligen.engine.bits import Bits, any_layer, count, left, up
+from kaligen.engine.bits import LAYERS, Bits, any_layer, count, down, layer, left, lowest, right, up
 from kaligen.engine.compiler import kernel, routine
 from kaligen.engine.geometry import around, flood, full_windows, window_squares
 from kaligen.engine.setting_types import RATE_UNIT
@@ -39,13 +39,13 @@ def distance(setup: LevelSetup, board: Board) -> int:
         total += _BLOCKER * count(any_layer(waiting))
         reach |= around(reach) & board.pieces
     if in_the_way:
-        knots = knots_to_clear(setup, board, locked, in_the_way)
+        knots = _knots_to_clear(setup, board, locked, in_the_way)
         total += _KNOT * count(knots) - _KNOT_STEP * _knot_steps(setup, board, locked, knots)
     return total
 
 
 @kernel
-def knots_to_clear(setup: LevelSetup, board: Board, locked: Bits, in_the_way: Bits) -> Bits:
+def _knots_to_clear(setup: LevelSetup, board: Board, locked: Bits, in_the_way: Bits) -> Bits:
     """Those of `in_the_way` that no moving of pieces would get round."""
     passable = setup.squares & ~board.knots
     supplied = flood(board.fits & (board.pieces & ~locked), passable)
@@ -70,3 +70,27 @@ def _knot_steps(setup: LevelSetup, board: Board, locked: Bits, knots: Bits) -> i
         steps += 2 * count(knots & window_squares(any_layer(filled)))
         steps += count(knots & window_squares(any_layer(filled & roomy)))
     return steps
+
+
+@kernel
+def touching(squares: Bits) -> Bits:
+    """These squares, and those that touch them at an edge or a corner."""
+    squares |= up(squares) | down(squares)
+    return squares | left(squares) | right(squares)
+
+
+@kernel
+def has_lasting_knot(setup: LevelSetup, board: Board) -> bool:
+    """Whether, without spawns, too few pieces can be spared for a group on some target's knot."""
+    lasting = board.knots & board.wanted
+    for kind in range(LAYERS):
+        fitting = layer(board.fits, kind)
+        asked = count(layer(setup.asks, kind) & board.wanted)
+        spare = count(fitting & board.pieces) - asked
+        knots = lasting & fitting
+        while knots:
+            knot = lowest(knots)
+            knots ^= knot
+            if spare + count(touching(knot) & board.knots & fitting) >= 4:
+                lasting ^= knot
+    return bool(lasting)

@@ -17,7 +17,7 @@ from kaligen.engine.slots import Slots, in_buffer, on_stack
 from kaligen.engine.state import Action, Board, Counters, LevelSetup, Position
 from kaligen.engine.stepping import resume
 from kaligen.engine.stream import Stream, below, draw
-from kaligen.players.distance import distance
+from kaligen.players.distance import distance, has_lasting_knot
 from kaligen.players.evaluation import BRISK_RATE, pressure, shortage
 from kaligen.players.memory import (
     DELAY,
@@ -40,6 +40,7 @@ _SIDESTEP_TRIES = 12
 _BACK_OFF = 4
 # A spawn would soon spoil a long plan, so the search has this fraction of its nodes.
 _SPAWNING_CUT = 8
+_DEEPEST_CUT = 16
 # The idle moves before a search at skill 0, and those that a lingering player adds.
 _WORST_PATIENCE = 12
 _LINGERING_PATIENCE = 8
@@ -120,7 +121,7 @@ def _can_progress(setup: LevelSetup, board: Board) -> bool:
     """False if the game cannot be won, or if there is nothing to do but wait for pieces."""
     lacking = shortage(setup, board)
     if setup.rules.spawn_rate == 0:
-        return lacking == 0
+        return lacking == 0 and not has_lasting_knot(setup, board)
     unfilled = board.wanted & ~rules.locked(setup, board)
     return count(unfilled) > lacking or bool(unfilled & board.knots)
 
@@ -166,10 +167,9 @@ def _search(
     stream: Stream,
 ) -> Stream:
     still = setup.rules.spawn_rate == 0
-    goal = Goal(
-        1 if to_win else max(memory[RECORD], 1),
-        guide.nodes if still else guide.nodes // _SPAWNING_CUT,
-    )
+    # Without spawns, a search that has failed will most likely fail again, and so gets less.
+    cut = min(1 + memory[DELAY] // _BACK_OFF, _DEEPEST_CUT) if still else _SPAWNING_CUT
+    goal = Goal(1 if to_win else max(memory[RECORD], 1), guide.nodes // cut)
     reached, stream = make_plan(setup, position, guide, goal, memory, stream)
     if reached >= goal.distance:
         memory[IDLE], memory[DELAY] = 0, _BACK_OFF * (memory[DELAY] + 1)

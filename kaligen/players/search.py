@@ -10,17 +10,13 @@ from kaligen.engine.bits import (
     Bits,
     any_layer,
     count,
-    down,
     first,
     in_layers,
     kinds_in,
     layer,
-    left,
     lowest,
-    right,
     single,
     stride,
-    up,
     word,
 )
 from kaligen.engine.compiler import kernel, routine
@@ -28,7 +24,7 @@ from kaligen.engine.setup import SQUARE_CODES
 from kaligen.engine.slots import Slots
 from kaligen.engine.state import Action, Board, LevelSetup, Position
 from kaligen.engine.stream import Stream, mix
-from kaligen.players.distance import MOVE, distance
+from kaligen.players.distance import MOVE, distance, touching
 from kaligen.players.greedy import some_of
 from kaligen.players.memory import LONGEST_PLAN, PLAN, PLAN_LENGTH, has_seen
 from kaligen.players.policies import Guide
@@ -84,16 +80,10 @@ def _worth_trying(
     if count(reachable) <= _FEW_SQUARES:
         return reachable, stream
     kinds = in_layers(setup.squares, kinds_in(board.fits & source))
-    knots = any_layer(board.fits & kinds) & board.knots & _touching(board.wanted)
-    aims = reachable & ((any_layer(setup.asks & kinds) & board.wanted) | _touching(knots))
+    knots = any_layer(board.fits & kinds) & board.knots & touching(board.wanted)
+    aims = reachable & ((any_layer(setup.asks & kinds) & board.wanted) | touching(knots))
     aside, stream = some_of(reachable & ~aims, _SAMPLED_SQUARES, stream)
     return aims | aside, stream
-
-
-@kernel
-def _touching(squares: Bits) -> Bits:
-    squares |= up(squares) | down(squares)
-    return squares | left(squares) | right(squares)
 
 
 @routine

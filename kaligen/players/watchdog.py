@@ -2,12 +2,16 @@
 
 import ctypes
 import os
+import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
+from functools import cache
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -53,6 +57,25 @@ def limit_moves(seconds: object) -> Iterator[None]:
         _chosen_timeout.reset(token)
 
 
+@cache
+def _backstop() -> "subprocess.Popen[bytes] | None":
+    """Only for the command line. A notebook or a Dask worker is not ours to end."""
+    if not getattr(sys.modules.get("kaligen.cli"), "owns_process", False):
+        return None
+    script = Path(__file__).with_name("backstop.py")
+    command = [sys.executable, "-I", "-S", str(script), str(os.getpid())]
+    try:
+        return subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
+    except OSError:
+        return None
+
+
+def _tell_backstop(line: str) -> None:
+    if (process := _backstop()) and process.stdin:
+        with suppress(OSError):
+            process.stdin.write(" ".join(line.split()).encode(errors="replace") + b"\n")
+
+
 class _GivenUp(BaseException):
     """Raised inside a player that has been given up on. `except Exception` does not catch it."""
 
@@ -78,6 +101,7 @@ class Watch:
 
     def __init__(self) -> None:
         self.move: tuple[str, float] | None = None
+        self.timeout = 0.0
         self._given_up = False
         self._jobs: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
         self.thread = threading.Thread(target=self._serve, name="kaligen player", daemon=True)
@@ -89,11 +113,14 @@ class Watch:
         if self._given_up:
             raise _GivenUp
         self.move = place, time.monotonic()
+        _tell_backstop(f"{self.timeout:g} {place}")
 
-    def check(self, timeout: float) -> None:
-        if not (move := self.move) or not timeout or self._compiling.depth:
+    def check(self) -> None:
+        if not (move := self.move):
             return
-        if time.monotonic() - max(move[1], self._compiling.ended) > timeout:
+        timeout = 0 if self._compiling.depth else self.timeout
+        _tell_backstop(f"{timeout:g} {move[0]}")
+        if 0 < timeout < time.monotonic() - max(move[1], self._compiling.ended):
             raise PlayerError(
                 f"{move[0]}: it gave no answer within {timeout:g} s. If it needs longer, raise "
                 f"--move-timeout or {TIMEOUT_VARIABLE}; 0 sets no limit"
@@ -138,11 +165,11 @@ def watched(work: Callable[[Watch], Result], player: str, timeout: float) -> Res
             raise PlayerError(str(_last_timeout[1]))
         if not (_watch and _watch.thread.is_alive()):
             _watch = Watch()
-        watch = _watch
+        watch, _watch.timeout = _watch, timeout
         future = watch.submit(work)
         try:
             while not wait([future], _POLL_SECONDS).done:
-                watch.check(timeout)
+                watch.check()
         except BaseException as error:
             if isinstance(error, KeyboardInterrupt):
                 note_player(error)
@@ -151,6 +178,8 @@ def watched(work: Callable[[Watch], Result], player: str, timeout: float) -> Res
             _watch = None
             watch.give_up()
             raise
+        finally:
+            _tell_backstop("")
         watch.move = None
         return future.result()
 

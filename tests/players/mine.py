@@ -1,6 +1,7 @@
 """Players as users write them."""
 
 import contextlib
+import ctypes
 import signal
 import threading
 import time
@@ -55,3 +56,10 @@ def interrupter(game, rng):
     if game.moves == 2:
         signal.raise_signal(signal.SIGINT)
     return sleeper(game, rng)
+
+
+def freezer(game, rng):
+    """One call that keeps the global lock, as a runaway regular expression would."""
+    if game.moves == 2:
+        ctypes.PyDLL(None).sleep(60)
+    return anything(game, rng)

@@ -1,5 +1,6 @@
 """A user's player that does not answer."""
 
+import sys
 import threading
 import time
 
@@ -65,3 +66,11 @@ def test_ctrl_c_names_the_move_that_it_was_waiting_for(tmp_path):
     assert "Interrupted." in said
     assert PLACE in said
     assert "move 3" in said
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it freezes Python through the C library")
+def test_a_player_that_freezes_python_is_named_and_the_command_killed(tmp_path):
+    flags = ("--players", "tests.players.mine:freezer", "--move-timeout", "0.5")
+    said = run_python("-m", "kaligen", *SIMULATE, *flags, cwd=tmp_path, status=-9).stderr
+    assert PLACE in said
+    assert "move 3: it gave no answer within 0.5 s" in said
