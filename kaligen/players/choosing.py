@@ -5,7 +5,7 @@ from typing import Any
 from numba.extending import overload
 
 from kaligen.engine import rules
-from kaligen.engine.compiler import kernel
+from kaligen.engine.compiler import INLINED, kernel
 from kaligen.engine.setup import coded_action
 from kaligen.engine.slots import Slots
 from kaligen.engine.state import Action, LevelSetup, Position
@@ -37,7 +37,7 @@ def choose(
     raise NotImplementedError("it exists only in compiled code")
 
 
-@overload(choose, jit_options={"forceinline": True}, strict=False)  # type: ignore[untyped-decorator]
+@overload(choose, jit_options=INLINED, strict=False)  # type: ignore[untyped-decorator]
 def _player_for(setup: Any, position: Any, policy: Any, turn: Any, memory: Any, stream: Any) -> Any:
     """Chosen while compiling, so that a run compiles only the players that it uses."""
     return {

@@ -53,7 +53,7 @@ def guide_for(skill: float, *, lingers: bool) -> Guide:
         patience=round((_WORST_PATIENCE * fault + _LINGERING_PATIENCE * lingers) * RATE_UNIT),
         # One that draws a game out is left to it while pieces keep coming.
         patience_per_spawn=1000 if lingers else round(6 + 6 * mastery),
-        patience_per_spare_move=round(250 + 250 * mastery),
+        patience_per_spare_move=round(250 + 3750 * mastery),
         lingers=lingers,
         nodes=round(20_000 + 180_000 * mastery),
         haste=round(3 + 2 * mastery),

@@ -40,8 +40,8 @@ def expanded(stored: NDArray[np.int16]) -> NDArray[np.int16]:
     steps, counts = np.array(STEPS), np.arange(STEPS[-1] + 1)
     above = np.searchsorted(steps, counts).clip(1)
     low, high = (steps[each].reshape(-1, 1, 1) for each in (above - 1, above))
-    counts = counts.reshape(-1, 1, 1)
-    rows = stored[above - 1] * (high - counts) + stored[above] * (counts - low)
+    at = counts.reshape(-1, 1, 1)
+    rows = stored[above - 1] * (high - at) + stored[above] * (at - low)
     rows = (2 * rows + high - low) // (2 * (high - low))
     # A row that straddles cache lines takes twice as long to read.
     room = np.empty(rows.size + _CACHE_LINE, np.int16)

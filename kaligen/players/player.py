@@ -154,11 +154,17 @@ class Player:
                     greedy, share, expert_table(), _BREADTH._replace(**_bars(weights))
                 )
             case "planner", Weights() as weights if self.learned:
-                breadths = (each._replace(**_bars(weights)) for each in (_BREADTH, QUICK_BREADTH))
-                return LookaheadPolicy(expert_table(), *breadths, *self.effort)
+                return self._lookahead_policy(weights)
             case "planner", Weights() as weights:
                 return PlannerPolicy(weights, *self.effort)
         raise ValueError(f"{self.name}: a {self.method} player has no compiled policy")
+
+    def _lookahead_policy(self, weights: Weights) -> LookaheadPolicy:
+        wide, quick = (each._replace(**_bars(weights)) for each in (_BREADTH, QUICK_BREADTH))
+        turns, samples, horizon = self.effort
+        # A move by the network takes about four times as long as one by weights.
+        actions, samples = (turns + 1) // 2, (samples + 1) // 2
+        return LookaheadPolicy(expert_table(), wide, quick, actions, samples, horizon)
 
     def _greedy_policy(self, weights: Weights) -> GreedyPolicy:
         return GreedyPolicy(
