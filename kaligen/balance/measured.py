@@ -78,7 +78,7 @@ def game_figures(
         "win_rate_high": high,
         "games": games,
         "player": player.name,
-        "player_hash": player_hash(player),
+        "player_hash": player_hash(player, level),
     }
     if percentiles:
         scores, least = tally.win_scores.numbers(), least_winning_score(level)
@@ -89,9 +89,10 @@ def game_figures(
     return figures | ({"confirmed": list(confirmed)} if confirmed else {})
 
 
-def player_hash(player: Player) -> str:
-    """Changes with anything but the level that can change a win rate."""
-    text = json.dumps([player.describe(), ENGINE_VERSION], sort_keys=True)
+def player_hash(player: Player, level: Level) -> str:
+    """Changes with anything but the level itself that can change a win rate on it."""
+    facts = player.describe() | {"version": player.version_at(level.rules.spawn_rate)}
+    text = json.dumps([facts, ENGINE_VERSION], sort_keys=True)
     return hashlib.sha256(text.encode("ascii")).hexdigest()[:12]
 
 

@@ -376,6 +376,30 @@ def test_one_command_brings_an_edited_campaign_up_to_date(campaign, kaligen):
     assert contents("out") == before
 
 
+@pytest.mark.parametrize("name", ["boss", "normal-0001"])
+def test_a_level_put_in_by_hand_takes_the_slot_of_its_line(campaign, kaligen, name):
+    levels, boss = load_levels("out/levels.jsonl"), replace(load_levels("boss.yaml")[0], name=name)
+    write_levels([*levels, boss], "out/levels.jsonl", force=True)
+    assert f"no place for: {name}-05" in campaign(status=2)
+    printed = kaligen("campaign", "plan.yaml", "--out=out", "--no-plots", "--force").stdout
+    assert f"added by hand: {name}-05" in printed and load_levels("out/levels.jsonl") == levels
+
+    write_levels([levels[1], levels[0], boss, levels[3]], "out/levels.jsonl", force=True)
+    printed = kaligen("campaign", "plan.yaml", "--out=out", "--no-plots", "--remeasure").stdout
+    assert "back in the order" in printed
+    assert boards() == [level.board for level in (*levels[:2], boss, levels[3])]
+    assert states(campaign("--redo", 3)) == "kept kept new kept"
+
+
+def test_the_folder_knows_its_plan_among_copies(campaign):
+    shutil.copy("plan.yaml", "copy.yaml")
+    assert upkeep.find_plan(Path("out")) == Path("plan.yaml")
+    shutil.copytree("out", "moved/out")
+    assert states(campaign(out="moved/out")) == "kept kept kept kept"
+    Path("copy.yaml").unlink()
+    assert upkeep.find_plan(Path("moved/out")).resolve() == Path("plan.yaml").resolve()
+
+
 @pytest.mark.parametrize("place", ["file", "pack"])
 def test_an_edited_pin_is_seen_and_its_advice_keeps_the_edit(campaign, kaligen, place):
     pin, paths = {4: "boss.yaml"}, (Path("plan.yaml"), Path("out"))

@@ -96,7 +96,7 @@ def are_current(level: Level, aim: WinRateAim) -> bool:
     confirmed = figures.get("confirmed", [0, 1])
     if not (
         figures.get("content") == content_hash(level)
-        and figures.get("player_hash") == player_hash(aim.player)
+        and figures.get("player_hash") == player_hash(aim.player, level)
         and figures.get("rank_percentiles") == list(aim.percentiles or ())
         and figures.get("rank_step", 1) == aim.rank_step
         and isinstance(figures.get("ranks"), list)

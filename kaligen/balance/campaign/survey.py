@@ -39,7 +39,11 @@ def survey(levels: Sequence[Level], own: Player, workers: Workers, progress: Pro
     ]
     progress.start("Playing for ranks", sum(trial.size for trial in trials))
     tallies = dict(zip(players, measure_all(trials, workers, progress), strict=True))
-    ranks = {name: RankCounts(it.ranks, it.games_per_level) for name, it in tallies.items()}
+    ranks = {
+        name: RankCounts(tally.ranks, tally.games_per_level)
+        for name, tally in tallies.items()
+        if tally.ranks is not None
+    }
     return Survey(
         ranks,
         find_reversals({name: ranks[name] for name in ladder_order(ranks)}),

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
-from kaligen.balance.campaign.folder import PACK, REPLAYS, TABLE
+from kaligen.balance.campaign.folder import PACK, REPLAYS, TABLE, recorded_plan
 from kaligen.balance.campaign.keeping import slot_of
 from kaligen.balance.campaign.pins import load_pins
 from kaligen.engine.level import Level
@@ -29,7 +29,9 @@ def campaign_folder(source: Path) -> Path | None:
 
 
 def find_plan(folder: Path, base: Path = Path()) -> Path | None:
-    """The one plan near the folder or `base` whose name and slots its levels have."""
+    """The plan that the folder records, or else the one near it or `base` that its levels fit."""
+    if recorded := recorded_plan(folder):
+        return recorded
     levels = load_levels(folder / PACK)
     stems, found = {level.name.rpartition("-")[0] for level in levels}, dict[Path, Path]()
     for path in chain(nearby_files(folder, base), islice(files_under(base), _MOST_FILES)):

@@ -65,7 +65,7 @@ def command(
     out = out or Path("levels") / safe_file_name(plan.name)
     with flags.output() as output:
         folder = output.folder(out, "campaign")
-        earlier = files.edited_levels(folder) if remeasure else files.earlier_levels(folder)
+        earlier = files.earlier_levels(folder, as_edited=remeasure)
         builder = CampaignBuilder(plan, own_seed, earlier)
         edits = {} if remeasure else builder.rule_edits(again)
         # Each refusal comes before the search, so that no long work ends in one.
@@ -91,6 +91,7 @@ def command(
         report = report_files(views.campaign_report(campaign), flags.plots)
         table = {files.TABLE: views.slots_csv(campaign)}
         name = files.write_campaign(folder, campaign, {**table, **report})
+        files.record_plan(folder, plan_file)
 
     pack = name and str(out / name)
     written = f"Wrote {pack or out} ({views.changes(campaign)}), with report.md beside it."
@@ -100,6 +101,7 @@ def command(
             views.slots_table(campaign),
             *views.findings(campaign),
             *views.rules_applied(plan, edits, lost),
+            *views.own_levels(earlier, campaign, remeasure),
             written,
         ],
     )

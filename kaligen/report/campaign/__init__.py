@@ -6,7 +6,13 @@ from itertools import groupby
 from kaligen.balance.campaign.result import Campaign, Slot
 from kaligen.report import wording
 from kaligen.report.campaign import plots, sentences, tables
-from kaligen.report.campaign.sentences import changes, findings, rules_applied, rules_differ
+from kaligen.report.campaign.sentences import (
+    changes,
+    findings,
+    own_levels,
+    rules_applied,
+    rules_differ,
+)
 from kaligen.report.campaign.tables import slots_csv, slots_table
 from kaligen.report.document import Block, Gallery, GalleryBoard, Report, Section
 from kaligen.report.ranks import ranks_table
@@ -15,6 +21,7 @@ __all__ = [
     "campaign_report",
     "changes",
     "findings",
+    "own_levels",
     "rules_applied",
     "rules_differ",
     "slots_csv",

@@ -3,8 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from kaligen.balance.campaign.keeping import slot_of
 from kaligen.balance.campaign.result import Campaign
 from kaligen.balance.campaign.variety import variety_data
+from kaligen.engine.level import Level
+from kaligen.formats.level_data import is_stale
 from kaligen.formats.plan import Plan
 from kaligen.formats.released import released_name
 from kaligen.formats.settings import Edits
@@ -109,6 +112,17 @@ def variety(campaign: Campaign) -> str:
 def changes(campaign: Campaign) -> str:
     states = Counter(slot.state for slot in campaign.slots)
     return ", ".join(f"{number} {state}" for state, number in sorted(states.items()))
+
+
+def own_levels(earlier: Sequence[Level], campaign: Campaign, remeasured: bool) -> Iterator[str]:
+    """What became of the changes that a designer made in the pack."""
+    boards = {(level.board, level.targets) for level in campaign.levels}
+    gone = [level for level in earlier if (level.board, level.targets) not in boards]
+    if names := [it.name for it in gone if is_stale(it) or "content" not in (it.measured or ())]:
+        yield f"Left out, though edited or added by hand: {listed(names, 10)}."
+    slots = [slot_of(level) or 0 for level in earlier]
+    if remeasured and slots != sorted(slots):
+        yield "The levels are back in the order of their names. To move one, change its number."
 
 
 def rules_differ(plan: Plan, edits: Mapping[int, Edits]) -> str:
