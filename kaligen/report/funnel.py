@@ -92,7 +92,8 @@ def _findings(funnel: Funnel) -> Iterator[Finding]:
         for points in [_points(funnel, key)]
         for shares in [points.values()]
     ]
-    yield Finding(f"The share that finishes is {wording.listed(spans)}.")
+    if any(each.finished != funnel.finished.value for each in funnel.scenarios):
+        yield Finding(f"The share that finishes is {wording.listed(spans)}.")
     is_default = funnel.request.audience.to_data() == Audience().to_data()
     whose = (
         "The audience is the default, which is mostly guessed: `kaligen calibrate` fits one to "

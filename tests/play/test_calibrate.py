@@ -1,5 +1,4 @@
 import json
-import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -8,13 +7,15 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from kaligen.balance.calibrate import caveats_of, fit_ladder
 from kaligen.balance.calibrate.ladder import Ladder
 from kaligen.balance.calibrate.matching import PlayRecord, match_skill
+from kaligen.balance.calibrate.people import Evidence
 from kaligen.cli import cli
 from kaligen.engine.records import encode_levels
 from kaligen.formats.level_reading import load_levels
-from kaligen.formats.level_settings import apply_settings
 from kaligen.formats.replay import Replay, make_replay, replay_to_data
+from kaligen.measure.tally import Tally
 from kaligen.play.session import Session, open_replay_folder
 from kaligen.play.starts import level_start
 from kaligen.players import load_player
@@ -175,19 +176,19 @@ def test_the_costly_skills_are_played_only_where_they_are_needed(kaligen, write)
     assert strong["ladder"][-1]["skill"] > 1 and strong["ladder"][:11] == weak["ladder"]
 
 
-def test_a_bot_that_only_dithers_draws_simulates_warning(kaligen, write):
-    level = apply_settings(load_levels(CASES / "medium.jsonl")[0], {"spawn.rate": 0})
-    bare = tuple(re.sub("[A-Z]", ".", row) for row in level.board)
-    write_levels([replace(level, board=("C" + bare[0][1:], *bare[1:]))], Path("p.jsonl"), False)
-    table = write("live.csv", "level,attempts,wins\n1,9,0\n")
-    found = calibrated(kaligen, table, "--levels", "p.jsonl", "--games", 2)
-    assert {"few games", "no progress"} <= {each["kind"] for each in found["warnings"]}
+@pytest.mark.parametrize(("stalling", "kinds"), [(5, ["no progress"]), (0, [])])
+def test_only_the_bots_near_the_answer_draw_warnings(stalling, kinds):
+    tallies = [Tally.of_wins([1000], [round(1000 * skill)]) for skill in SKILLS]
+    tallies[stalling].levels["stalled"] = tallies[stalling].levels["timeout"] = 400
+    ladder = Ladder(SKILLS, 1000, SKILLS[:, None], *np.ones((2, 11, 1)), tallies)
+    evidence = Evidence([quick_win()], np.empty(0), PlayRecord.of_wins([100], [52]))
+    assert [each.kind for each in caveats_of(fit_ladder(evidence, ladder))] == kinds
 
 
 def test_a_selection_from_a_run_draws_a_warning(kaligen):
     best = make_replay(quick_win(), 7, WINNING_MOVES, source="pack", player="greedy", game=40)
     said = kaligen("calibrate", write_replays("kept.jsonl", [best]), "--games", 10).stdout
-    assert "--replays all" in said
+    assert "--replays all" in said and "only 10 games per level" in said
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ def calibrate(
         progress.start("Fitting")
         result = fit_ladder(evidence, ladder, seed)
         if len(ladder.skills) == len(RUNGS) or not _reaches_the_top(result):
-            return replace(result, warnings=_warnings(result))
+            return replace(result, warnings=caveats_of(result))
         skill, levels = RUNGS[len(ladder.skills)], len(evidence.levels)
         fewer = affordable(each * levels, bot_at(skill), _SECONDS_A_COSTLY_SKILL) // levels
         higher = climb(games or max(fewer, MIN_GAMES), skills=[skill])
@@ -171,7 +171,7 @@ def _reaches_the_top(result: Calibration) -> bool:
     return any((match.nearest.high or 0) >= top for match in matches)
 
 
-def _warnings(result: Calibration) -> list[Caveat]:
+def caveats_of(result: Calibration) -> list[Caveat]:
     """About the bots on either side of the answer, and any other that is out of order with them."""
     ladder, names = result.ladder, [level.name for level in result.evidence.levels]
     bots = [bot_at(skill).name for skill in ladder.skills]
