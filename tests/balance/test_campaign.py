@@ -12,7 +12,8 @@ from kaligen.balance import criteria
 from kaligen.balance.campaign import builder, survey, upkeep
 from kaligen.balance.campaign.variety import layouts_in_turn
 from kaligen.balance.level_search import find_level
-from kaligen.balance.measured import confirming_games, remeasure, win_rate_bounds
+from kaligen.balance.measured import Measurement, confirming_games, remeasure, take, win_rate_bounds
+from kaligen.engine.level import Level, Rules, Target
 from kaligen.formats.level_data import is_stale
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.plan import load_plan
@@ -454,3 +455,13 @@ def test_a_win_rate_is_reached_in_different_ways(campaign):
     settings = [slot["settings"] for slot in campaign(out="new", **plan)]
     ways = sorted((each["targets.count"], each["spawn.rate"]) for each in settings)
     assert len(dict(ways)) >= 3 and ways[0][1] > ways[-1][1]
+
+
+def test_a_level_that_the_bot_never_wins_takes_its_ranks_from_par():
+    level = Level(
+        board=("C..C", "....", "....", "C..C"),
+        targets=(Target("b2", ("CC", "CC")),),
+        rules=Rules(spawn_rate=0, max_moves=5),
+    )
+    measured, _ = take(Measurement(level, True, load_player("random"), 20, (0, 50, 90)))
+    assert (measured.measured["win_rate"], measured.measured["ranks"]) == (0, [650, 720, 720])
