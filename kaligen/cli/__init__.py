@@ -27,6 +27,9 @@ JOBS = {
 }
 """The commands as `--help` groups them."""
 
+owns_process = False
+"""Whether a user's player that freezes Python may be stopped by ending the process."""
+
 
 class _Commands(click.Group):
     """Each module of `commands` holds one, under the name `command`."""
@@ -100,6 +103,8 @@ def cli() -> None:
 
 
 def main() -> None:
+    global owns_process
+    owns_process = True
     # Importing the libraries makes many objects and no garbage. Collecting less saves 0.2 s a run.
     gc.set_threshold(100_000)
     sys.stdout, sys.stderr = sturdy(sys.stdout), sturdy(sys.stderr)
