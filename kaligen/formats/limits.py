@@ -3,7 +3,7 @@
 MEGABYTE = 1 << 20
 
 MAX_YAML_BYTES = 2 * MEGABYTE
-MAX_DOCUMENT_BYTES = 16 * MEGABYTE  # a JSON or CSV file, or one line of a .jsonl file
+MAX_DOCUMENT_BYTES = 16 * MEGABYTE  # a JSON file, or one line of a .jsonl file
 MAX_PACK_BYTES = 2048 * MEGABYTE
 MAX_NESTING = 50
 MAX_YAML_VALUES = 100_000  # counted with every alias expanded

@@ -1,5 +1,6 @@
 """The checked way into the generator's kernels."""
 
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import product
 from typing import Any
@@ -33,6 +34,21 @@ _ATTEMPTS = 2000
 def check_profile(profile: Profile) -> None:
     """Raise ImpossibleProfileError if the profile can ask for a level that cannot be made."""
     _checked_blueprint(profile)
+
+
+def unmet_settings(profile: Profile, overrides: Collection[str] = ()) -> Iterator[str]:
+    """A sentence for each thing that a sound profile, or a `--set`, asks for and does not get."""
+    if profile.board.layout and (sizes := sorted({"board.width", "board.height"} & {*overrides})):
+        yield f"{profile.name}: {' and '.join(sizes)} is ignored, since the layout gives the size"
+    if profile.board.symmetry == "none":
+        return
+    fewest, most = profile.targets.count
+    counts = _checked_blueprint(profile)[1]["target_counts"][:, fewest : most + 1]
+    if (least := int(counts.min())) < fewest:
+        yield (
+            f"{profile.name}: targets.count asks for at least {fewest}, but the symmetry leaves "
+            f"some boards with {least}"
+        )
 
 
 def generate_records(

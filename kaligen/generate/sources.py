@@ -35,6 +35,7 @@ from kaligen.generate.generator import (
     generate_levels,
     generate_records,
     level_name,
+    unmet_settings,
 )
 from kaligen.generate.outdated import outdated_warnings
 from kaligen.progress import SILENT, Progress
@@ -258,6 +259,9 @@ def load_sources(
     if not sources:
         raise InputError("no source was given")
     sources = _uniquely_named(sources)
+    for source in sources:
+        for message in unmet_settings(source.profile, overrides) if source.profile else ():
+            warn(printable(message))
     if picks:
         sources = pick_levels(sources, picks)
     for message in outdated_warnings(sources, base or Path()):

@@ -84,7 +84,7 @@ def _is_of_campaign(folder: Path, name: str) -> bool:
     has_table = table.is_file() and b"slot,level," in table.read_bytes()[:20].replace(b";", b",")
     if name == table.name:
         return has_table
-    named = name in (*packs, "replays.jsonl", "replays.partial.jsonl")
+    named = name in (*packs, "replays.jsonl", "replays.partial.jsonl", ".kaligen-campaign.plan")
     is_campaign = has_table or any((folder / pack).is_file() for pack in packs)
     return is_campaign and (named or _is_of_report(folder, name))
 

@@ -142,8 +142,8 @@ def test_bad_replay(write, refusal):
         ("level,wins\n", "no rows"),
         ("title\nlevel;won\na;1", "line 2: found no column wins"),
         ("level,wins,Wins\na,1,2", "line 1: wins: duplicate column"),
-        ("level,wins\na,1,200", "line 2: found 3 cells under a header of 2"),
-        ("level;wins\n\na;1,200", "line 3: wins: found 1,200, which is ambiguous"),
+        ("level,wins\na,1,000", "line 2: found 3 cells under a header of 2"),
+        ("level;wins\n\na;1,000", "line 3: wins: found 1,000, which is ambiguous"),
         ("level,wins\na", "line 2: wins: found nothing"),
     ],
 )

@@ -129,3 +129,11 @@ def test_a_profile_with_too_few_different_levels_is_given_up_on(kaligen, write, 
 def test_bad_input_writes_nothing(kaligen, tmp_path, arguments, message):
     assert message in kaligen("generate", "normal", *arguments.split(), status=2).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_what_a_layout_or_symmetry_overrules_is_said(kaligen):
+    flags = ["--set=board.layout=coaster", "--set=board.symmetry=both", "--set=targets.spacing=1"]
+    for command in ("generate", "show"):
+        said = kaligen(command, "master", "--count=1", *flags, "--set=board.width=10").stderr
+        assert "at least 4, but the symmetry leaves some boards with 2" in said
+        assert "board.width is ignored" in said

@@ -135,7 +135,8 @@ class Farming:
     def settings(self) -> ScoreSettings | None:
         """The best way that is known to end farming, if there is any to end."""
         if cure := self.repriced_cure:
-            return {MOVE: 0, SPARE_MOVE: round(cure.cost)}
+            free_moves = {MOVE: 0} if self.contests[0].costs[MOVE] else {}
+            return {**free_moves, SPARE_MOVE: round(cure.cost)}
         if cure := self.cure:
             return {cure.lever: round(cure.cost)}
         return None if self.verdict == "clean" else self.proof.settings or None

@@ -95,7 +95,9 @@ def command(
       kaligen generate normal --dates 2027-01-01:2027-01-31 --solvable --out daily
     """
     from kaligen.formats.flags import of_other_dates, parse_dates
+    from kaligen.formats.problems import printable
     from kaligen.formats.quoting import safe_file_name
+    from kaligen.generate.generator import unmet_settings
     from kaligen.generate.repeats import Repeats
     from kaligen.generate.sources import DEFAULT_COUNT, profile_source
     from kaligen.report.generation import generation_lines, repeats_warning
@@ -106,6 +108,8 @@ def command(
     if count is None:
         count = len(days) or (1 if out and holds_one_level(out) else DEFAULT_COUNT)
     source = profile_source(profile, count, flags.seed, flags.settings)
+    for message in unmet_settings(source.profile, source.overrides):
+        console.warn(printable(message))
     if days or needs:
         if source.overrides.get("spawns") == "fresh":
             what = "a daily puzzle" if days else "a level that needs a mechanic"

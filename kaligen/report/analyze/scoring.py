@@ -79,6 +79,11 @@ def proof_findings(proof: FarmingProof, *, advise: bool) -> Iterator[Finding]:
             "good",
         )
         return
+    if not (bound.income or bound.cost):
+        yield Finding(
+            "Endless farming earns nothing, and costs nothing: only targets and wins score."
+        )
+        return
     text = "Arithmetic does not rule out endless farming"
     if proof.proved:
         text += f" on {proof.levels - proof.proved:,} of {proof.levels:,} levels"
