@@ -4,7 +4,7 @@ profile: normal.yaml
 levels: 60
 player: casual
 
-# Any win earns a star. The third takes a game better than nine in ten of the player's wins.
+# Any win earns a star. The third takes about the best tenth of the player's wins, rounded down.
 ranks: [0, 50, 90]
 rank_step: 100
 

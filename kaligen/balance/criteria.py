@@ -74,6 +74,19 @@ def is_hopeless(rejections: Rejections, found: int = 0) -> bool:
     return effort >= _EFFORT_PER_LEVEL * (found + 1)
 
 
+def main_obstacle(rejections: Rejections) -> Rejection:
+    """The commonest reason, but for those that most candidates of any small puzzle meet."""
+    first_sieves = (Rejection.UNWINNABLE, Rejection.NOT_NEEDED)
+
+    def weight(rejection: Rejection) -> tuple[int, int]:
+        # A proof that ran out of budget is no sign that the mechanic was needed.
+        sieve = Rejection.NOT_NEEDED if rejection is Rejection.UNPROVED else rejection
+        stage = first_sieves.index(sieve) if sieve in first_sieves else len(first_sieves)
+        return stage, rejections[rejection]
+
+    return max(rejections, key=weight)
+
+
 def reasons(rejections: Rejections) -> dict[str, int]:
     return {each.reason: rejections[each] for each in Rejection if rejections[each]}
 

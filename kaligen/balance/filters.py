@@ -13,6 +13,7 @@ from kaligen.balance.criteria import (
     WinRateAim,
     is_hopeless,
     judge,
+    main_obstacle,
     reasons_text,
 )
 from kaligen.engine.level import Level
@@ -163,9 +164,11 @@ def cannot_deliver(
 ) -> AimNotMetError:
     """`written` counts the levels that passed and were not kept in the selection."""
     rejections = selection.rejections
-    # Most candidates of a small puzzle cannot be won, whatever else keeps the rest from passing.
-    commonest = max(rejections, key=lambda it: (it is not Rejection.UNWINNABLE, rejections[it]))
-    advice = _ADVICE.get(commonest, "`kaligen solve` on the profile gives the reasons")
+    advice = _ADVICE.get(
+        main_obstacle(rejections), "`kaligen solve` on the profile gives the reasons"
+    )
+    if advice == _SMALL_PUZZLES and source.profile.name == "lesson":
+        advice = "Few boards need that here. Allow more moves, or set fewer filters"
     return AimNotMetError(
         printable(
             f"profile {source.name} cannot deliver: gave up with {found} found among "

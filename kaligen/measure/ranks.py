@@ -17,10 +17,13 @@ from kaligen.formats.level_data import is_stale
 from kaligen.measure.differences import independent_difference
 from kaligen.measure.histogram import Integers
 from kaligen.measure.intervals import binomial_rate
+from kaligen.measure.tally import Tally
 
 DEFAULT_PERCENTILES = (25.0, 50.0, 90.0)
 FALSE_ALARMS = 0.05
 """The greatest chance that luck alone shows a reversal anywhere in a pack."""
+
+_WINS_TO_JUDGE = 100
 
 
 def rank_thresholds(
@@ -129,6 +132,25 @@ def find_reversals(counts: Mapping[str, RankCounts]) -> list[RankReversal]:
             if size > found.get(reversal.index, (0,))[0]:
                 found[reversal.index] = size, reversal
     return [found[index][1] for index in sorted(found)]
+
+
+def idle_ranks(tallies: Iterable[Tally], thresholds: Sequence[Sequence[int]]) -> list[int]:
+    """The indexes of the levels on which many wins, of all players, all earned the same rank.
+
+    That comes of thresholds that do not suit the scoring. Equal ones have a warning of their own.
+    """
+    counted = [(it.levels["won"], it.ranks) for it in tallies if it.ranks is not None]
+    if not counted:
+        return []
+    wins, earned = (np.sum(parts, axis=0) for parts in zip(*counted, strict=True))
+    return [
+        index
+        for index, own in enumerate(thresholds)
+        if len(own) > 1
+        and tells_ranks_apart(own)
+        and wins[index] >= _WINS_TO_JUDGE
+        and set(earned[index, : len(own)].tolist()) <= {0, wins[index]}
+    ]
 
 
 def _reversals(

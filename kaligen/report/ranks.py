@@ -39,14 +39,23 @@ def ranks_table(
 
 
 def rank_warnings(
-    names: Sequence[str], thresholds: Sequence[Sequence[int]], reversals: Sequence[RankReversal]
+    names: Sequence[str],
+    thresholds: Sequence[Sequence[int]],
+    reversals: Sequence[RankReversal],
+    idle: Sequence[int] = (),
 ) -> Iterator[Finding]:
-    """`names` and `thresholds` are by the levels' index."""
+    """`names` and `thresholds` are by the levels' index. `idle` is what `idle_ranks` gives."""
     pairs = zip(names, thresholds, strict=True)
     if alike := [name for name, own in pairs if not tells_ranks_apart(own)]:
         yield Finding(
             f"{wording.counted(len(alike), 'level')} cannot tell all ranks apart, because the wins "
             f"score too much alike: {wording.listed(alike)}. Some thresholds there are equal.",
+            "warning",
+        )
+    if idle:
+        yield Finding(
+            f"On {wording.counted(len(idle), 'level')} every win earned the same rank, so the "
+            f"thresholds do not suit the scores: {wording.listed([names[at] for at in idle])}.",
             "warning",
         )
     if reversals:

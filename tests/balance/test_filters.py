@@ -1,10 +1,12 @@
 import json
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from kaligen.balance import criteria
+from kaligen.balance.criteria import Rejection, main_obstacle
 from kaligen.balance.filters import win_rate_aim
 from kaligen.balance.measured import remeasure
 from kaligen.engine.game import Game
@@ -255,3 +257,9 @@ def test_more_dates_join_those_in_a_folder(kaligen):
     kaligen(*again, "--force")
     after = load_levels("daily")
     assert [old == new for old, new in zip(before, after, strict=True)] == [True, False, True]
+
+
+def test_advice_is_about_the_last_test_that_candidates_reached():
+    met = Counter({Rejection.UNWINNABLE: 900, Rejection.NOT_NEEDED: 500, Rejection.UNPROVED: 2})
+    assert main_obstacle(met) is Rejection.NOT_NEEDED
+    assert main_obstacle(met + Counter({Rejection.PAR_TOO_HIGH: 9})) is Rejection.PAR_TOO_HIGH

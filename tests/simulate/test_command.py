@@ -250,3 +250,15 @@ def test_bad_input_is_named_and_leaves_nothing(simulate, flags, cause):
     assert cause in simulate("mine.yaml", *flags, status=2).stderr
     left = {path.name for path in Path().iterdir()} - {"__pycache__"}
     assert left == {"mine.yaml", "pack.jsonl", "failing.py"}
+
+
+@pytest.mark.parametrize(
+    ("ranks", "is_idle"), [([1, 2, 3], True), ([1, 10**6], True), ([1, 16_000], False)]
+)
+def test_own_ranks_that_do_not_suit_the_scores_are_named(kaligen, ranks, is_idle):
+    kaligen("pack", "easy", "--level", 1, "--out", "one.json")
+    level = json.loads(Path("one.json").read_bytes())
+    Path("one.json").write_text(json.dumps(level | {"ranks": ranks}), encoding="utf-8")
+    flags = ("--players", "casual", "--games", 200, "--no-solve", "--no-plots")
+    said = " ".join(kaligen("simulate", "one.json", *flags).stdout.split())
+    assert ("every win earned the same rank" in said) == is_idle

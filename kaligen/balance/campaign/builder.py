@@ -17,7 +17,7 @@ from kaligen.balance.campaign.result import Campaign, Slot, State
 from kaligen.balance.campaign.settings import Adapted, adapted, with_rules_noted
 from kaligen.balance.campaign.survey import survey
 from kaligen.balance.campaign.variety import layouts_in_turn
-from kaligen.balance.criteria import Criteria, Rejection, WinRateAim, reasons_text
+from kaligen.balance.criteria import Criteria, Rejection, WinRateAim, main_obstacle, reasons_text
 from kaligen.balance.level_search import LAYOUT, Found, LevelSearch, find_level
 from kaligen.balance.measured import take
 from kaligen.engine.level import Level
@@ -33,7 +33,7 @@ from kaligen.players import load_player
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 
-_FOR_A_LESSON = "Give the stage `profile: lesson`, or another small, crowded board with few moves"
+_FOR_A_LESSON = "Few boards need that. It takes a small, crowded one, as `profile: lesson` gives"
 _ADVICE = {
     Rejection.TOO_EASY: "Allow harder settings under vary or stages, or raise the curve there",
     Rejection.TOO_HARD: "Allow easier settings under vary or stages, or lower the curve there",
@@ -276,7 +276,7 @@ def _why_unfilled(criteria: Criteria, found: Found) -> str:
         asked.append(f" only by using {' and '.join(criteria.needs)}")
     if criteria.without:
         asked.append(f" without {' or '.join(criteria.without)}")
-    advice = _ADVICE.get(found.rejections.most_common(1)[0][0], "Widen the tolerance or vary")
+    advice = _ADVICE.get(main_obstacle(found.rejections), "Widen the tolerance or vary")
     return (
         f"none of {found.rejections.total():,} candidates was solvable{','.join(asked)} "
         f"({reasons_text(found.rejections)}). {advice}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from kaligen.engine.level import Level
 from kaligen.measure.doubts import FEW_GAMES, Caveat, Reading, caveats, ladder_order
-from kaligen.measure.ranks import RankCounts, RankReversal, find_reversals, level_ranks
+from kaligen.measure.ranks import RankCounts, RankReversal, find_reversals, idle_ranks, level_ranks
 from kaligen.measure.trials import Trial, affordable, measure_all
 from kaligen.players import Player, load_player
 from kaligen.progress import Progress
@@ -24,6 +24,7 @@ class Survey:
     ranks: dict[str, RankCounts] = field(default_factory=dict)
     reversals: list[RankReversal] = field(default_factory=list)
     caveats: list[Caveat] = field(default_factory=list)
+    idle_ranks: list[int] = field(default_factory=list)
 
 
 def survey(levels: Sequence[Level], own: Player, workers: Workers, progress: Progress) -> Survey:
@@ -48,6 +49,7 @@ def survey(levels: Sequence[Level], own: Player, workers: Workers, progress: Pro
         ranks,
         find_reversals({name: ranks[name] for name in ladder_order(ranks)}),
         caveats(Reading(tally, name, level_names=names) for name, tally in tallies.items()),
+        idle_ranks(tallies.values(), thresholds),
     )
 
 

@@ -29,7 +29,7 @@ def findings(campaign: Campaign) -> list[Finding]:
         ),
         *_misfits(campaign),
         *_never_won(campaign),
-        *rank_warnings(names, thresholds, survey.reversals),
+        *rank_warnings(names, thresholds, survey.reversals, survey.idle_ranks),
         *doubt_findings(survey.caveats, name_places=False),
     ]
 

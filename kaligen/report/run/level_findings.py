@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from kaligen.measure.doubts import FEW_GAMES, Caveat
-from kaligen.measure.ranks import tells_ranks_apart
+from kaligen.measure.ranks import idle_ranks, tells_ranks_apart
 from kaligen.report.document import Finding, Mention, Tone
 from kaligen.report.ranks import rank_warnings
 from kaligen.report.wording import counted, listed, percent
@@ -161,5 +161,8 @@ def _ranks(run: Run) -> Iterator[Finding]:
         alike = (it for it in levels if not tells_ranks_apart(source.ranks[it.index]))
         backwards = (levels[each.index] for each in source.rank_reversals)
         named = [*[*alike][:_MOST_MENTIONS], *[*backwards][:_MOST_MENTIONS]]
-        for each in rank_warnings([it.text for it in levels], source.ranks, source.rank_reversals):
+        idle = idle_ranks(source.tallies.values(), source.ranks)
+        named += [levels[index] for index in idle[:_MOST_MENTIONS]]
+        names = [it.text for it in levels]
+        for each in rank_warnings(names, source.ranks, source.rank_reversals, idle):
             yield replace(each, mentions=named)
