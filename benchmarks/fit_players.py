@@ -148,7 +148,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--write", action="store_true", help="store the weights if they are better")
     options = parser.parse_args()
-    before = replace(load_player(options.player), learned=False)
+    before = replace(load_player(options.player), expert=None)
     with open_workers(options.jobs) as workers:
         after = before.with_weights(fit(before, options, workers))
         print(after.weights)

@@ -18,7 +18,7 @@ import numpy as np
 from benchmarks.workloads import profile_like
 from kaligen.engine import rules
 from kaligen.engine.bits import NARROW, WIDE, nothing
-from kaligen.engine.level import GAP, MAX_TARGETS
+from kaligen.engine.level import GAP, MAX_SIDE, MAX_TARGETS
 from kaligen.engine.records import is_wide
 from kaligen.engine.seeds import seed_key
 from kaligen.engine.setup import set_up
@@ -257,7 +257,7 @@ def train(seed, rounds, rate, checkpoint):
     for number in range(rounds):
         share = min(number / APPRENTICE_ROUNDS, 0.99)
         table = expanded(learner.stored())
-        policy = ExpertPolicy(greedy, int(share * CERTAIN), table, QUICK_BREADTH)
+        policy = ExpertPolicy(greedy, int(share * CERTAIN), table, QUICK_BREADTH, MAX_SIDE**2)
         *positions, won = play_round(levels_for(seed, number), policy, seed_key(seed, number))
         if number == 0:
             learner.centre(positions[0])

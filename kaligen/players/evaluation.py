@@ -147,6 +147,14 @@ def shortage(setup: LevelSetup, board: Board) -> int:
 
 
 @kernel
+def spare_moves(setup: LevelSetup, position: Position) -> int:
+    """Those left after one for each unfilled target square, and one for each wrong piece."""
+    unfilled = position.board.wanted & ~rules.locked(setup, position.board)
+    needed = count(unfilled) + count(unfilled & position.board.pieces)
+    return setup.rules.max_moves - position.counters.moves - needed
+
+
+@kernel
 def evaluate_with(setup: LevelSetup, board: Board, structure: Structure, w: Weights) -> int:
     """`evaluate`, reusing the `structure` of a similar board if it still holds for this one."""
     vacant, locked = rules.empty(setup, board), rules.locked(setup, board)

@@ -11,8 +11,8 @@ from kaligen.engine.setup import SQUARE_CODES
 from kaligen.engine.slots import Slots, on_stack
 from kaligen.engine.state import ANY_KIND, Action, Board, Counters, LevelSetup, Position
 from kaligen.engine.stream import Stream, below, draw
-from kaligen.players.evaluation import find_obstacles, find_windows
-from kaligen.players.features import MOVE_NEXT, SPAWN_NEXT, SPECIAL_NEXT, features
+from kaligen.players.evaluation import find_obstacles, find_windows, spare_moves
+from kaligen.players.features import FAR_OFF, MOVE_NEXT, SPAWN_NEXT, SPECIAL_NEXT, features
 from kaligen.players.greedy import add_ranked, choose_with_faults, one_of, some_of
 from kaligen.players.network import network_value
 from kaligen.players.policies import CERTAIN, Breadth, ExpertPolicy
@@ -154,11 +154,18 @@ def best_action(
 
 
 @kernel
+def is_at_ease(setup: LevelSetup, position: Position, policy: ExpertPolicy) -> bool:
+    """With so much room and time all moves look like wins to the network, and it would dawdle."""
+    roomy = count(rules.empty(setup, position.board)) > policy.roomy
+    return roomy and spare_moves(setup, position) > FAR_OFF // 2
+
+
+@kernel
 def choose_expertly(
     setup: LevelSetup, position: Position, policy: ExpertPolicy, stream: Stream
 ) -> tuple[Action, Stream]:
     stream, roll = below(stream, CERTAIN)
-    if roll >= policy.share:
+    if roll >= policy.share or is_at_ease(setup, position, policy):
         return choose_with_faults(setup, position, policy.greedy, stream)
     best, stream = best_action(setup, position, policy.table.ctypes.data, policy.breadth, stream)
     return best.action, stream

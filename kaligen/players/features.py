@@ -23,7 +23,13 @@ from kaligen.engine.compiler import kernel, routine
 from kaligen.engine.geometry import around, flood, full_windows, window_squares
 from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.engine.state import START_COUNTERS, Board, Clearing, Counters, LevelSetup, Position
-from kaligen.players.evaluation import find_obstacles, find_windows, largest_region, shortage
+from kaligen.players.evaluation import (
+    find_obstacles,
+    find_windows,
+    largest_region,
+    shortage,
+    spare_moves,
+)
 
 FEATURE_COUNT = 88
 
@@ -31,7 +37,7 @@ FEATURE_COUNT = 88
 SPAWN_NEXT, MOVE_NEXT, SPECIAL_NEXT = range(3)
 
 # A move limit that is further off than this makes no difference.
-_FAR_OFF = 64
+FAR_OFF = 64
 
 Counts = tuple[int, ...]
 
@@ -79,9 +85,7 @@ def _turn_counts(
     board, counters = position
     clears, target = setup.rules.special_clears, setup.rules.target4
     freed = min(clears, count(board.pieces & ~locked)) if phase == SPECIAL_NEXT else 0
-    unfilled = board.wanted & ~locked
     moves_left = setup.rules.max_moves - counters.moves
-    spare_moves = moves_left - count(unfilled) - count(unfilled & board.pieces)
     grouped = _linked(setup, START_COUNTERS, 0)
     return (
         space,
@@ -97,8 +101,8 @@ def _turn_counts(
         _linked(setup, _linked(setup, counters, 0), 0).specials * clears,
         _linked(setup, grouped, target).specials * clears,
         _linked(setup, _linked(setup, grouped, 0), 0).specials * clears,
-        min(moves_left, _FAR_OFF),
-        min(max(spare_moves + 4, 0), _FAR_OFF),
+        min(moves_left, FAR_OFF),
+        min(max(spare_moves(setup, position) + 4, 0), FAR_OFF),
         count(setup.squares) // 2,
     )
 

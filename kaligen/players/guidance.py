@@ -18,7 +18,7 @@ from kaligen.engine.state import Action, Board, Counters, LevelSetup, Position
 from kaligen.engine.stepping import resume
 from kaligen.engine.stream import Stream, below, draw
 from kaligen.players.distance import distance, has_lasting_knot
-from kaligen.players.evaluation import BRISK_RATE, pressure, shortage
+from kaligen.players.evaluation import BRISK_RATE, pressure, shortage, spare_moves
 from kaligen.players.memory import (
     DELAY,
     IDLE,
@@ -129,9 +129,7 @@ def _can_progress(setup: LevelSetup, board: Board) -> bool:
 @kernel
 def _patience(setup: LevelSetup, position: Position, guide: Guide) -> int:
     """In thousandths of a move. Spawns call for tidying, as far as the move limit leaves time."""
-    unfilled = position.board.wanted & ~rules.locked(setup, position.board)
-    needed = count(unfilled) + count(unfilled & position.board.pieces)
-    spare = max(setup.rules.max_moves - position.counters.moves - needed, 0)
+    spare = max(spare_moves(setup, position), 0)
     for_tidying = guide.patience_per_spawn * setup.rules.spawn_rate
     return guide.patience + min(for_tidying, spare * guide.patience_per_spare_move)
 

@@ -9,8 +9,8 @@ from kaligen.engine.compiler import kernel, routine
 from kaligen.engine.slots import on_stack
 from kaligen.engine.state import PLAYING, WON, Action, LevelSetup, Position
 from kaligen.engine.stream import Stream, draw, mix
-from kaligen.players.expert import WIN, Choice, best_action, list_actions
-from kaligen.players.greedy import add_ranked
+from kaligen.players.expert import WIN, Choice, best_action, is_at_ease, list_actions
+from kaligen.players.greedy import add_ranked, choose_with_faults
 from kaligen.players.network import LOG_ODDS_UNIT
 from kaligen.players.policies import LookaheadPolicy
 
@@ -39,7 +39,7 @@ def _rollout(
         if status != PLAYING:
             return WIN if status == WON else -WIN
         turns += bool(action.source) and outcome.link == 0
-        network = policy.table.ctypes.data
+        network = policy.expert.table.ctypes.data
         best, own = best_action(setup, position, network, policy.rollout_breadth, own)
         if best.ends_turn and turns >= policy.horizon:
             return best.value
@@ -50,9 +50,11 @@ def _rollout(
 def choose_by_lookahead(
     setup: LevelSetup, position: Position, policy: LookaheadPolicy, stream: Stream
 ) -> tuple[Action, Stream]:
+    if is_at_ease(setup, position, policy.expert):
+        return choose_with_faults(setup, position, policy.expert.greedy, stream)
     choices = on_stack(Choice(rules.special_action(setup), 0, False), _MOST_ACTIONS)
-    room, network = min(policy.actions, _MOST_ACTIONS), policy.table.ctypes.data
-    stream = list_actions(setup, position, network, policy.breadth, choices, room, stream)
+    room, network = min(policy.actions, _MOST_ACTIONS), policy.expert.table.ctypes.data
+    stream = list_actions(setup, position, network, policy.expert.breadth, choices, room, stream)
     # Each holds a total, times _MOST_ACTIONS, plus the index of its action.
     totals, alive = on_stack(0, _MOST_ACTIONS), 0
     while alive < room and choices[alive].value > choices[0].value - _MARGIN:

@@ -44,6 +44,7 @@ _WORST_FAULTS = Faults(
     miss_chain=CERTAIN,
 )
 
+_ROOMY = 64
 _BREADTH = Breadth(twice=True, parked_pieces=10, parking_squares=20)
 QUICK_BREADTH = Breadth(twice=False, parked_pieces=3, parking_squares=4)
 """For the planner's rollouts, and for training."""
@@ -69,8 +70,8 @@ class Player:
     function: CustomFunction | None = None
     effort: tuple[int, int, int] = (12, 8, 1)
     """A planner's turns, samples and horizon."""
-    learned: bool = False
-    """Whether a planner judges by the expert's network. One with changed weights goes by those."""
+    expert: "Player | None" = None
+    """Whose judgement a planner goes by. One with changed weights goes by those instead."""
 
     def __post_init__(self) -> None:
         for name, methods in (("weights", _WEIGHING), ("function", ("python",))):
@@ -106,7 +107,7 @@ class Player:
                 "skill": self.skill,
                 "weights": hashlib.sha256(text.encode()).hexdigest()[:12],
             }
-        if self.learned or self.method == "expert":
+        if self.expert or self.method == "expert":
             facts["network"] = network_hash()
         return facts
 
@@ -115,7 +116,9 @@ class Player:
         return replace(self, skill=skill, method="expert" if skill > 1 else "greedy")
 
     def with_weights(self, weights: Weights) -> Self:
-        return replace(self, weights=weights, learned=self.learned and weights == self.weights)
+        return replace(
+            self, weights=weights, expert=self.expert if weights == self.weights else None
+        )
 
     def barred(self, *, groups: bool = False, unlocking: bool = False) -> Self:
         """The same player, who never makes a group or moves a locked piece if it can help it."""
@@ -127,7 +130,8 @@ class Player:
             weights = weights._replace(group=_BARRED, knot_work=0, **no_plans)
         if unlocking:
             weights = weights._replace(unlock=_BARRED)
-        return replace(self, weights=weights)
+        expert = self.expert and self.expert.barred(groups=groups, unlocking=unlocking)
+        return replace(self, weights=weights, expert=expert)
 
     def policy(self, levels: LevelRecords | None = None) -> Policy:
         """What the compiled game loop takes, for these levels or else for any with brisk spawns."""
@@ -149,22 +153,23 @@ class Player:
             case "greedy", Weights() as weights:
                 return self._greedy_policy(weights)
             case "expert", Weights() as weights:
-                greedy, share = self._greedy_policy(weights), round((self.skill - 1) * CERTAIN)
-                return ExpertPolicy(
-                    greedy, share, expert_table(), _BREADTH._replace(**_bars(weights))
-                )
-            case "planner", Weights() as weights if self.learned:
-                return self._lookahead_policy(weights)
+                return self._expert_policy(weights)
+            case "planner", _ if self.expert and self.expert.weights:
+                return self._lookahead_policy(self.expert._expert_policy(self.expert.weights))
             case "planner", Weights() as weights:
                 return PlannerPolicy(weights, *self.effort)
         raise ValueError(f"{self.name}: a {self.method} player has no compiled policy")
 
-    def _lookahead_policy(self, weights: Weights) -> LookaheadPolicy:
-        wide, quick = (each._replace(**_bars(weights)) for each in (_BREADTH, QUICK_BREADTH))
+    def _expert_policy(self, weights: Weights) -> ExpertPolicy:
+        share, breadth = round((self.skill - 1) * CERTAIN), _BREADTH._replace(**_bars(weights))
+        return ExpertPolicy(self._greedy_policy(weights), share, expert_table(), breadth, _ROOMY)
+
+    def _lookahead_policy(self, expert: ExpertPolicy) -> LookaheadPolicy:
+        quick = QUICK_BREADTH._replace(**_bars(expert.greedy.weights))
         turns, samples, horizon = self.effort
         # A move by the network takes about four times as long as one by weights.
         actions, samples = (turns + 1) // 2, (samples + 1) // 2
-        return LookaheadPolicy(expert_table(), wide, quick, actions, samples, horizon)
+        return LookaheadPolicy(expert, quick, actions, samples, horizon)
 
     def _greedy_policy(self, weights: Weights) -> GreedyPolicy:
         return GreedyPolicy(

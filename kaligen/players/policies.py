@@ -89,6 +89,7 @@ class ExpertPolicy(NamedTuple):
     share: int  # the chance that a move is the network's, and not the greedy player's
     table: Any  # the network
     breadth: Breadth
+    roomy: int  # with more empty squares than this, and moves to spare, it leaves moves to greedy
 
 
 class PlannerPolicy(NamedTuple):
@@ -101,8 +102,7 @@ class PlannerPolicy(NamedTuple):
 class LookaheadPolicy(NamedTuple):
     """As `PlannerPolicy`, with the network in place of weights."""
 
-    table: Any
-    breadth: Breadth
+    expert: ExpertPolicy
     rollout_breadth: Breadth
     actions: int
     samples: int

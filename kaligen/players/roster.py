@@ -101,7 +101,9 @@ def _builtin(name: str) -> Player:
     if name in PERSONAS:
         return _from_model(model, name)
     weights = Weights(**model.weights.model_dump())
-    return Player(name, _method(model), weights, learned=name == "planner")
+    return Player(
+        name, _method(model), weights, expert=_builtin("expert") if name == "planner" else None
+    )
 
 
 def _from_file(path: Path) -> Player:

@@ -61,5 +61,5 @@ def interrupter(game, rng):
 def freezer(game, rng):
     """One call that keeps the global lock, as a runaway regular expression would."""
     if game.moves == 2:
-        ctypes.PyDLL(None).sleep(60)
+        ctypes.PyDLL(None).sleep(15)
     return anything(game, rng)

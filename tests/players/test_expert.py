@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from benchmarks.soundness import Cell
 from benchmarks.workloads import profile_like
 from kaligen.engine.state import WON
 from kaligen.generate import generate_records
@@ -30,6 +31,11 @@ def test_the_dial_rises_from_greedy_to_an_expert_who_wins_most_heavy_levels(heav
     assert all(lower + 0.08 < higher for lower, higher in pairwise(rates))
     assert rates[-1] >= 0.85
     assert np.array_equal(play("expert", heavy[:20]), games[-1][:20])
+
+
+def test_the_expert_does_not_dawdle_on_a_large_board():
+    rows = play("expert", Cell(16, "plain", 2).levels(10))
+    assert np.all(rows["status"] == WON)
 
 
 def test_a_barred_expert_is_still_the_expert(heavy):

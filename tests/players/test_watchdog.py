@@ -54,7 +54,7 @@ def test_the_limit_is_for_a_move_and_not_a_game(monkeypatch, limit):
 
 
 def test_a_bad_limit_is_refused(kaligen, monkeypatch):
-    assert "--move-timeout: found -1" in kaligen(*SIMULATE, "--move-timeout=-1", status=2).stderr
+    assert "cannot be negative" in kaligen(*SIMULATE, "--move-timeout=-1", status=2).stderr
     monkeypatch.setenv(TIMEOUT_VARIABLE, "soon")
     with pytest.raises(InputError, match=TIMEOUT_VARIABLE):
         load_player("tests.players.mine:anything")
