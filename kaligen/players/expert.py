@@ -155,7 +155,9 @@ def best_action(
 
 @kernel
 def is_at_ease(setup: LevelSetup, position: Position, policy: ExpertPolicy) -> bool:
-    """With so much room and time all moves look like wins to the network, and it would dawdle."""
+    """On a large board that is slow to fill, all moves look like wins, and the network dawdles."""
+    if count(setup.squares) > policy.roomy and setup.rules.spawn_rate < RATE_UNIT:
+        return True
     roomy = count(rules.empty(setup, position.board)) > policy.roomy
     return roomy and spare_moves(setup, position) > FAR_OFF // 2
 

@@ -44,6 +44,8 @@ _DEEPEST_CUT = 16
 # The idle moves before a search at skill 0, and those that a lingering player adds.
 _WORST_PATIENCE = 12
 _LINGERING_PATIENCE = 8
+# In thousandths. The network minds a move limit by itself, so with a spawn a move it gets more.
+_PATIENCE_PER_SPARE_MOVE = 250
 
 
 def guide_for(skill: float, *, lingers: bool) -> Guide:
@@ -53,7 +55,7 @@ def guide_for(skill: float, *, lingers: bool) -> Guide:
         patience=round((_WORST_PATIENCE * fault + _LINGERING_PATIENCE * lingers) * RATE_UNIT),
         # One that draws a game out is left to it while pieces keep coming.
         patience_per_spawn=1000 if lingers else round(6 + 6 * mastery),
-        patience_per_spare_move=round(250 + 3750 * mastery),
+        patience_per_spare_move=round(_PATIENCE_PER_SPARE_MOVE * (1 + 15 * mastery)),
         lingers=lingers,
         nodes=round(20_000 + 180_000 * mastery),
         haste=round(3 + 2 * mastery),
@@ -131,7 +133,9 @@ def _patience(setup: LevelSetup, position: Position, guide: Guide) -> int:
     """In thousandths of a move. Spawns call for tidying, as far as the move limit leaves time."""
     spare = max(spare_moves(setup, position), 0)
     for_tidying = guide.patience_per_spawn * setup.rules.spawn_rate
-    return guide.patience + min(for_tidying, spare * guide.patience_per_spare_move)
+    few = setup.rules.spawn_rate < RATE_UNIT
+    per_spare_move = _PATIENCE_PER_SPARE_MOVE if few else guide.patience_per_spare_move
+    return guide.patience + min(for_tidying, spare * per_spare_move)
 
 
 @kernel
