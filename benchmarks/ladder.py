@@ -112,7 +112,7 @@ def main() -> None:
     print()
     print_dial(options.games)
     print()
-    print_still(games=5)
+    print_still(games=2)
 
 
 if __name__ == "__main__":
