@@ -9,22 +9,18 @@ demo: $(VENV)/.installed
 	$(BIN)/kaligen simulate easy normal hard master --count 200 --games 30
 
 test: $(VENV)/.installed-test
-	$(BIN)/python -m pytest -n auto --dist loadfile -ra
+	$(BIN)/python -m pytest -n auto --dist worksteal -ra
 
-# The kernels' tests again, with every index checked. The kernels are compiled anew for it.
-KERNEL_TESTS := tests/engine/test_against_naive.py tests/engine/test_cases.py tests/engine/test_game.py \
-	tests/generate/test_generator.py tests/players/test_contract.py tests/measure/test_counting.py \
-	tests/solve/test_solver.py tests/solve/test_against_brute_force.py tests/simulate/test_command.py
-
-test-bounds: $(VENV)/.installed-test
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -n auto --dist loadfile -ra $(KERNEL_TESTS)
+# The tests with every index checked, as CI runs them. The kernels are compiled anew for it.
+test-bounds:
+	NUMBA_BOUNDSCHECK=1 $(MAKE) test
 
 # The tests again, with each direct dependency at the lowest version that pyproject.toml allows.
 test-oldest: | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(OLDEST)
 	$(BIN)/uv pip install --quiet --python $(OLDEST) --resolution lowest-direct --editable '.[test]'
-	$(OLDEST)/bin/python -m pytest -n auto --dist loadfile -ra
+	$(OLDEST)/bin/python -m pytest -n auto --dist worksteal -ra
 
 lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check .

@@ -16,6 +16,7 @@ from kaligen.formats.problems import shown
 from kaligen.formats.rules import (
     KIND_NAMES,
     GameSeed,
+    Mechanics,
     Score,
     SpawnsChoice,
     Special,
@@ -26,7 +27,6 @@ from kaligen.formats.rules import (
 )
 from kaligen.formats.values import (
     ANYTHING,
-    Choice,
     Count,
     Data,
     Keyed,
@@ -214,7 +214,7 @@ class LevelFile(Model):
     rules: RulesFile = RulesFile()
     ranks: Many[Annotated[int, reader_of(engine.SCORE)]] = ()
     """Your own score thresholds, rising. Nothing overwrites them."""
-    needs: Many[Annotated[engine.Mechanic, Choice(*engine.MECHANICS)]] = ()
+    needs: Mechanics = ()
     """The mechanics without which it cannot be won. `validate` and the gate prove it."""
     origin: Annotated[dict[str, Any], ORIGIN] | None = None
     """Where a generated level came from."""

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
-from kaligen.engine.level import MAX_MOVES, MAX_POINTS, MECHANICS, Mechanic
+from kaligen.engine.level import MAX_MOVES, MAX_POINTS
 from kaligen.formats.layout import LAYOUTS
 from kaligen.formats.model import Many, Model
-from kaligen.formats.rules import SpawnsChoice
+from kaligen.formats.rules import Mechanics, SpawnsChoice
 from kaligen.formats.settings import setting_type
 from kaligen.formats.values import (
-    Choice,
     Flag,
     Keyed,
     Name,
@@ -31,8 +30,6 @@ _SLOT = Whole(1, MAX_SLOTS)
 # They are checked later, where a fault can be given the line of its own key.
 _UNCHECKED_SETTINGS = Keyed("a profile's settings, such as spawn.rate")
 _SYMMETRY = setting_type("board.symmetry")
-
-Mechanics = Many[Annotated[Mechanic, Choice(*MECHANICS)]]
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from fractions import Fraction
 from operator import attrgetter
 from typing import Annotated, Any
 
-from pydantic import Field, create_model
+from pydantic import Field, WithJsonSchema, create_model
 
 from kaligen.engine import level as engine
 from kaligen.engine.level import RULE_SETTINGS, Rules
 from kaligen.engine.setting_types import ChoiceType, RateType, SettingType, WholeType
-from kaligen.formats.model import AnyModel, Model
+from kaligen.formats.model import AnyModel, Many, Model
 from kaligen.formats.values import Choice, Number, Value, Whole
 
 KIND_NAMES = ("cutting", "shaping", "sanding", "polishing")
@@ -43,6 +43,11 @@ def reader_of(kind: SettingType) -> Value:
 GameSeed = Annotated[int, reader_of(engine.SEED)]
 SpawnsChoice = Annotated[engine.Spawns, reader_of(engine.SPAWNS)]
 ThemeChoice = Annotated[engine.Theme, reader_of(engine.THEME)]
+_ONE_MECHANIC = {"enum": list(engine.MECHANICS)}
+Mechanics = Annotated[
+    Many[Annotated[engine.Mechanic, Choice(*engine.MECHANICS)]],
+    WithJsonSchema({"anyOf": [_ONE_MECHANIC, {"type": "array", "items": _ONE_MECHANIC}]}),
+]
 
 
 def with_rules(section: str = "", **types: Any) -> Callable[[type[AnyModel]], type[AnyModel]]:

@@ -1,6 +1,7 @@
 """JSON Schemas, generated from the models, with which editors complete and check our files."""
 
 import json
+from functools import cache
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
@@ -39,6 +40,7 @@ class _Generator(GenerateJsonSchema):
         return value
 
 
+@cache
 def schema_text(kind: str) -> str:
     schema = kinds()[kind].model.model_json_schema(schema_generator=_Generator)
     definitions = schema.pop("$defs", {})

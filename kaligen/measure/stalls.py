@@ -7,7 +7,7 @@ from kaligen.engine.state import TIMEOUT
 from kaligen.players.games import GameRows
 
 IDLE_MOVES = 30
-"""A game that times out has *stalled* if its last this many moves came no nearer to a win."""
+"""A game that times out has *stalled* if it was idle for this many moves."""
 
 
 def stalled(rows: GameRows) -> NDArray[np.bool_]:

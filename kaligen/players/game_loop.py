@@ -11,7 +11,7 @@ from kaligen.engine.level import MAX_SIDE, MAX_TARGETS
 from kaligen.engine.records import Record
 from kaligen.engine.setup import action_code, set_up
 from kaligen.engine.slots import in_buffer, on_stack
-from kaligen.engine.state import PLAYING, Action, Board, LevelSetup, Outcome, Position
+from kaligen.engine.state import PLAYING, TIMEOUT, Action, Board, LevelSetup, Outcome, Position
 from kaligen.engine.stepping import resume
 from kaligen.engine.stream import Stream, as_seed, mix
 from kaligen.figures import CHAIN_LENGTHS, COLUMN_NAMES
@@ -27,7 +27,7 @@ GAME_ROW = np.dtype(
         ("seed", "u4"),
         ("status", "u1"),
         *LOSS_FIELDS,
-        ("idle", "i4"),  # moves since it first came as near to a win as it ever did
+        ("idle", "i4"),  # see `_idle_moves`
         ("chains", "i4", (CHAIN_LENGTHS,)),  # by length, from 1
         ("unfilled", "u2", (MAX_SIDE,)),  # target squares not locked: bit c of row r
     ],
@@ -79,6 +79,15 @@ def _unfilled(setup: LevelSetup, board: Board) -> Bits:
 
 
 @kernel
+def _idle_moves(status: int, moves: int, nearest_at: int, longest: int) -> int:
+    """The moves since the game came as near to a win as it ever did.
+
+    A last-minute gain does not excuse a timeout that spent half of its moves on one dry spell.
+    """
+    return max(moves - nearest_at, longest if status == TIMEOUT and 2 * longest >= moves else 0)
+
+
+@kernel
 def _count_ending(row: Record, setup: LevelSetup, start: Position, end: Position) -> None:
     unfilled = _unfilled(setup, end.board)
     row.score, row.moves = end.counters.score, end.counters.moves
@@ -111,7 +120,7 @@ def run_games(
             spawns, own = _seeds(levels[index], key, first_game + game)
             row.seed = spawns
             position, turn, unlocks = start, 0, 0
-            fewest, nearest_at = count(_unfilled(setup, start.board)), 0
+            fewest, nearest_at, longest = count(_unfilled(setup, start.board)), 0, 0
             forget(memory)
             while rules.status(setup, position) == PLAYING:
                 action, own = choose(setup, position, policy, turn, memory, own)
@@ -126,9 +135,10 @@ def run_games(
                     count_spent(row, before, action, position.board, outcome)
                 left = count(_unfilled(setup, position.board))
                 if left < fewest:
+                    longest = max(longest, position.counters.moves - nearest_at)
                     fewest, nearest_at = left, position.counters.moves
-            row.idle = position.counters.moves - nearest_at
             row.status, row.unlocks = rules.status(setup, position), unlocks
+            row.idle = _idle_moves(row.status, position.counters.moves, nearest_at, longest)
             _count_ending(row, setup, start, position)
 
 

@@ -33,7 +33,7 @@ from kaligen.players.memory import (
     start,
 )
 from kaligen.players.policies import CERTAIN, Guide
-from kaligen.players.search import Goal, after_move, board_key, make_plan, planned_move
+from kaligen.players.search import Goal, after_move, board_key, make_plan, planned_move, spoils
 
 _SIDESTEP_TRIES = 12
 # After each search that fails, the next is put off this many times as long.
@@ -200,13 +200,14 @@ def guided(
             return action, stream
         stream, roll = below(stream, CERTAIN)
         to_win = setup.rules.spawn_rate == 0 and roll < guide.foresight
-        if to_win or distance(setup, after) >= memory[RECORD]:
+        is_fatal = spoils(setup, board, after, guide)
+        if to_win or is_fatal or distance(setup, after) >= memory[RECORD]:
             # The roll makes a fraction of a move's patience count, so that the dial is smooth.
             stream, roll = below(stream, RATE_UNIT)
             overdue = (memory[IDLE] - memory[DELAY]) * RATE_UNIT + roll
             if overdue >= _patience(setup, position, guide) and _can_progress(setup, board):
                 stream = _search(setup, position, guide, to_win, memory, stream)
-            if not memory[PLAN_LENGTH] and has_seen(memory, board_key(after)):
+            if not memory[PLAN_LENGTH] and (is_fatal or has_seen(memory, board_key(after))):
                 action, stream = _sidestep(setup, board, guide, memory, action, stream)
     if memory[PLAN_LENGTH]:
         action = _next_planned(setup, memory)

@@ -25,6 +25,7 @@ from kaligen.engine.slots import Slots
 from kaligen.engine.state import Action, Board, LevelSetup, Position
 from kaligen.engine.stream import Stream, mix
 from kaligen.players.distance import MOVE, distance, touching
+from kaligen.players.evaluation import shortage
 from kaligen.players.greedy import some_of
 from kaligen.players.memory import LONGEST_PLAN, PLAN, PLAN_LENGTH, has_seen
 from kaligen.players.policies import Guide
@@ -70,6 +71,16 @@ def after_move(setup: LevelSetup, board: Board, move: Action, guide: Guide) -> t
     if clearing.squares:
         board = rules.clear(setup, board, clearing)
     return board, barred or (guide.bars_groups and clearing.windows > 0)
+
+
+@kernel
+def spoils(setup: LevelSetup, before: Board, after: Board, guide: Guide) -> bool:
+    """Whether a player with foresight sees that a move spends a piece which nothing can replace."""
+    if setup.rules.spawn_rate > 0 or not guide.foresight:
+        return False
+    return count(after.pieces) < count(before.pieces) and shortage(setup, after) > shortage(
+        setup, before
+    )
 
 
 @kernel
@@ -135,6 +146,8 @@ def make_plan(
                 if barred or 0 <= mark - met[slot] < LONGEST_PLAN:
                     continue
                 met[slot] = mark
+                if spoils(setup, board, child, guide):
+                    continue
                 # Without spawns, each unfilled square takes a move.
                 unfilled = count(child.wanted & ~rules.locked(setup, child))
                 if setup.rules.spawn_rate == 0 and depth + unfilled > moves_left:

@@ -65,7 +65,8 @@ def _text(kind: Doubt, caveats: Sequence[Caveat], name_places: bool) -> str:
             return (
                 f"On {counted(len(levels), 'level')}, {players} lost mostly by making no progress "
                 f"until the move limit, in up to {percent(worst.value)} of games: "
-                f"{listed(levels, 3)}. Such a level may be easier than it looks here."
+                f"{listed(levels, 3)}. Unless such a level cannot be won, it may be easier than it "
+                "looks here."
             )
         case "weaker player wins":
             leads = [f"{it.player} beats {it.stronger} by {_points(it)}{on(it)}" for it in ranked]

@@ -31,8 +31,8 @@ _ALLOW_MORE = "allow more: less in --keep, or a new or wider --vary."
 _ADVICE: dict[Shortfall, str] = {
     "not proved": "No level that was proved sound came near. Allow other changes, or mend the "
     "original first.",
-    "dithering": "Win rates that low were seen only where most losses are the bot's dithering, "
-    f"which is no difficulty for a person. {_WIDEN}",
+    "dithering": "Win rates that low were seen only where most losses made no progress: the bot's "
+    f"dithering, or levels that cannot be won. Neither is a fair difficulty. {_WIDEN}",
     "too few edits": f"That is as near as the edits came. Raise --edits, or {_ALLOW_MORE}",
     "no edit helps": f"No further edit came nearer. Try another --seed, or {_ALLOW_MORE}",
     "no effect": "The aim is out of reach: within these ranges, the settings are not shown to "

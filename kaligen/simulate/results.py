@@ -152,11 +152,15 @@ class Run:
 
     @cached_property
     def caveats(self) -> list[Caveat]:
-        return caveats(
+        found = caveats(
             Reading(tally, player, source.name, source.scope, source.level_names)
             for source in self.sources
             for player, tally in source.tallies.items()
         )
+        # `--precision` gives a profile few games on many levels by design.
+        profiles = {source.name for source in self.sources if source.scope == "population"}
+        sized = profiles if self.options.get("precision") else ()
+        return [it for it in found if not (it.kind == "few games" and it.where in sized)]
 
 
 @dataclass(frozen=True)

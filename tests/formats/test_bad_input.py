@@ -105,7 +105,7 @@ def test_bad_profile(write, refusal, text, start, cause):
         ("l.json", "1.5]", "1e999]", "line 36: meta", "no infinity"),
         ("l.json", "900, 1500", "1500, 900", "line 33: measured.ranks", "rise"),
         ("l.json", '"seed": 7,', '"seed": 7', "line 5", "not valid JSON"),
-        ("l.json", "level/1", "level/2", "line 2: format", "Upgrade kaligen"),
+        ("l.json", "level/1", "level/3", "line 2: format", "Upgrade kaligen"),
         ("l.json", FULL, WON, "line 1", "found a replay where a level belongs"),
         ("l.jsonl", PACK, "\n" + PACK[:-40], "line 3", "truncated"),
         ("l.jsonl", '"second"', '"café"', "line 2: name", "the other is in l.jsonl, line 1"),

@@ -53,7 +53,7 @@ def test_our_own_files_fit_their_schemas():
         ("profile", edited(PROFILE, "free", "round")),
         ("level", edited(DRAWN, "h . .", "q . .")),
         ("level", edited(FULL, "e4", "z9")),
-        ("level", edited(FULL, "level/1", "level/2")),
+        ("level", edited(FULL, "level/1", "level/3")),
         ("replay", edited(WON, '"won"', '"lost"')),
     ],
 )

@@ -27,7 +27,7 @@ def test_csv_keeps_text_as_text():
         "-3",
         "",
         'a,"b',
-        "c\rd",
+        "c\\rd",
     ]
 
 

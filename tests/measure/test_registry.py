@@ -12,6 +12,7 @@ import pytest
 from kaligen.engine.records import encode_levels
 from kaligen.figures import SCORE_PARTS
 from kaligen.formats.level_reading import load_levels
+from kaligen.formats.level_settings import apply_settings
 from kaligen.players import load_player
 from kaligen.players.games import play_games
 from tests.support import CASES, copy_of_package, insert
@@ -26,7 +27,9 @@ expect: [{source: pack.jsonl, mean_actions: %s}]
 
 
 def test_the_parts_add_up_to_the_score():
-    records = encode_levels(load_levels(CASES / "medium.jsonl")[:10])
+    levels = load_levels(CASES / "medium.jsonl")[:10]
+    bonuses = {"score.win": 500, "score.spare_move": 3, "score.link": 7}
+    records = encode_levels([apply_settings(level, bonuses) for level in levels])
     rows = play_games(records, load_player("casual"), 1, 0, 20)
     assert all(rows[part.name].any() for part in SCORE_PARTS)
     assert np.array_equal(sum(part.sign * rows[part.name] for part in SCORE_PARTS), rows["score"])

@@ -94,7 +94,7 @@ def test_a_tie_names_all_its_levels_in_the_order_of_the_table():
 
 def test_a_meant_move_limit_is_told_of_but_is_no_warning():
     run = run_of(source_of([80] * 50, ending="timeout"))
-    assert "still making progress: 20% for casual" in sentences(run) and doubts(run) == []
+    assert "no spell of 30 idle moves: 20% for casual" in sentences(run) and doubts(run) == []
 
 
 def test_luck_is_given_for_each_player_and_never_pooled():
@@ -255,7 +255,7 @@ def test_a_run_of_very_many_sources_stays_short():
     assert "These are the first 100 of 300 rows." in text
     assert "| file-150 |" not in text
     rows = page_data(explorer.explorer(run).html)["rows"]
-    assert [row[-1][0] for row in rows] == [number % 101 for number in range(300)]
+    assert [row[-2][0] for row in rows] == [number % 101 for number in range(300)]
 
 
 def test_the_terminal_shows_the_skill_curve(tmp_path, capsys):

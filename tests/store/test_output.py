@@ -91,7 +91,7 @@ def test_a_copied_in_level_survives_force_and_an_edited_one_is_named(kaligen):
     kaligen("generate", "easy", "--count", 2, "--out", "lv")
     kaligen("generate", "hard", "--out", "lv/hard-0001.json")
     edited = Path("lv/easy-0002.json")
-    edited.write_bytes(edited.read_bytes().replace(b"500", b"499"))
+    edited.write_bytes(edited.read_bytes().replace(b"150", b"149"))
     again = ("generate", "easy", "--count", 1, "--seed", 1, "--out", "lv")
     assert "easy-0002.json, which was edited" in kaligen(*again, status=2).stderr
     assert "also holds hard-0001.json" in kaligen(*again, "--force").stderr

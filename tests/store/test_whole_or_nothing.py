@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 import pytest
 
+from kaligen.balance import calibrate as calibration
+from kaligen.balance import funnel as funnels
 from kaligen.balance.campaign import builder
 from kaligen.balance.gate import update
 from kaligen.balance.tune import tuning
@@ -105,7 +107,7 @@ CASES = {
     ),
     "conformance": Case("", "conformance --out out", ()),
     "init": Case("", "init out", ("show out/configs/easy.yaml",)),
-    "schema": Case("schema level --out out", "schema --out out"),
+    "schema": Case("schema level --out out", "schema plan --out out"),
     "show": Case("show easy --out a.svg", "show hard --out a.svg --force"),
     "replay": Case(
         "replay games.jsonl --level 1 --out a.html",
@@ -121,16 +123,18 @@ def quick(monkeypatch):
     def once(module, name, key):
         function, results = getattr(module, name), {}
 
-        def remembered(*arguments):
-            if key(*arguments) not in results:
-                results[key(*arguments)] = function(*arguments)
-            return results[key(*arguments)]
+        def remembered(*arguments, **keywords):
+            if (known := key(*arguments, **keywords)) not in results:
+                results[known] = function(*arguments, **keywords)
+            return results[known]
 
         monkeypatch.setattr(module, name, remembered)
 
     once(tuning, "tune", lambda request, *_: request.seed)
     once(builder, "find_level", lambda search: search.after)
     once(images, "render", lambda plot: plot.name)
+    once(calibration, "calibrate", lambda *_, seed, **__: seed)
+    once(funnels, "funnel", lambda request, *_: request.seed)
     once(update, "_play", lambda setup, *_: setup.seed)
 
 

@@ -11,6 +11,7 @@ from kaligen.measure.histogram import Histogram
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.losses import CAUSE_WORDS, LossCause
 from kaligen.measure.skill import Shares, luck_share
+from kaligen.measure.stalls import IDLE_MOVES
 from kaligen.report.document import Finding
 from kaligen.report.doubts import doubt_findings
 from kaligen.report.run.level_findings import level_findings, mentions_by_name
@@ -120,8 +121,8 @@ def meant_limits(run: Run) -> Iterator[Finding]:
     ranked = sorted(shares, reverse=True)
     if many := [f"{percent(share)} for {who}" for share, who in ranked if share >= MANY_TIMEOUTS]:
         yield Finding(
-            "The move limit is part of the difficulty. These shares of games reached it while "
-            f"still making progress: {listed(many, 3)}."
+            "The move limit is part of the difficulty. These shares of games reached it with no "
+            f"spell of {IDLE_MOVES} idle moves: {listed(many, 3)}."
         )
 
 
