@@ -13,6 +13,7 @@ def _counts_of(*nouns: str) -> list[str]:
     return [form.format(noun) for noun in nouns for form in forms]
 
 
+_EVENT_NAMES = ("status", "progression_status", "event", "event_name", "event_type")
 USUAL_NAMES = {
     "level": [
         *("level", "level_name", "level_id", "level_number", "level_num", "level_no", "lvl"),
@@ -27,7 +28,7 @@ USUAL_NAMES = {
     "losses": [*_counts_of("losses", "fails", "failures"), "num_fail", "fail_count", "lost"],
     "outcome": [
         *("success", "is_success", "won", "win", "is_win", "completed", "passed", "outcome"),
-        *("result", "status", "progression_status", "event", "event_name", "event_type"),
+        *("result", *_EVENT_NAMES),
     ],
     "player": [
         *("player", "player_id", "user_id", "user", "uid", "user_pseudo_id", "account_id"),
@@ -101,10 +102,24 @@ def choose_columns(header: Sequence[str], given: Mapping[str, str]) -> dict[str,
         roles = ["level", "outcome"] if "outcome" in places and is_clear else []
     if not roles or "level" not in places:
         raise HeaderError(_missing(header, places, bool(roles)), len(places))
+    if "level" not in given and folded[places["level"]] == fold("progression_01"):
+        _refuse_part_of_a_name(header, folded)
+    # An export may give each start a success of 0, and say in another column that it is a start.
+    events = (folded.index(name) for name in map(fold, _EVENT_NAMES) if name in folded)
+    others = [place for place in events if place not in places.values()]
+    if "outcome" in roles and others:
+        roles, places["event"] = [*roles, "event"], others[0]
     for role in roles:
         if folded.count(folded[places[role]]) > 1:
             raise HeaderError(f"{header[places[role]]}: duplicate column", len(USUAL_NAMES))
     return {role: places[role] for role in (*roles, "player") if role in places}
+
+
+def _refuse_part_of_a_name(header: Sequence[str], folded: Sequence[str]) -> None:
+    if (second := fold("progression_02")) in folded:
+        name = header[folded.index(second)]
+        message = f"with {name}, the first part may be a world. Say which is the level"
+        raise HeaderError(f"{message}: --columns level=NAME", len(USUAL_NAMES))
 
 
 def _missing(header: Sequence[str], places: Mapping[str, int], has_results: bool) -> str:
@@ -131,6 +146,10 @@ def read_outcome(text: str | None) -> tuple[int, int, int]:
         f"found {shown(text)}; allowed: true or false, 1 or 0, or Start, Fail or Complete. "
         "A table of totals needs a column of attempts"
     )
+
+
+def is_start(event: str | None) -> bool:
+    return _OUTCOMES.get(fold(event or "").removeprefix("level")) == _START
 
 
 class CountColumn:

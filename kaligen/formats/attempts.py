@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.formats.attempt_columns import CountColumn, choose_columns, read_outcome
+from kaligen.formats.attempt_columns import CountColumn, choose_columns, is_start, read_outcome
 from kaligen.formats.limits import MAX_LEVELS
 from kaligen.formats.problems import FileError, FileProblem, file_error, fold, note, shown
 from kaligen.formats.tables import HeaderError, OpenTable, RowBatch, cell_value, open_table
@@ -22,6 +23,8 @@ MOST_PAIRS = 200_000
 # The columns of a table of sums. Attempts are from rows of totals; starts and ends, from events.
 _ATTEMPTS, _STARTS, _ENDS, _WINS = range(4)
 _MOST_REMEMBERED = 200_000
+_NUMBERED_SHARE, _FEWEST_NUMBERED = 0.9, 20
+_MOST_STRAY_WINS = 2
 # Rows with no player count for their level, but must not pass for one tireless player.
 _NOBODY = frozenset(("", "null", "NULL", "None", "nan", "NaN", "NA", "n/a", "N/A", "\\N"))
 
@@ -112,6 +115,11 @@ def read_attempts(
     attempts.by_player.merge()
     # One row may have a win and no attempt, as for a game begun before midnight.
     games, wins = games_and_wins(attempts.sums)
+    if len(attempts.by_player.players):
+        # On a level that few have reached, no other rows make up for such a one.
+        stray = np.where(wins - games <= _MOST_STRAY_WINS, (wins - games).clip(0), 0)
+        attempts.sums[:, _ATTEMPTS] += stray
+        games = games + stray
     message = "found {} in all for level {}; allowed: at most the {} attempts, and at least 0"
     if problems := [
         FileProblem(file, line, ("wins",), message.format(wins[level], shown(name), games[level]))
@@ -120,6 +128,18 @@ def read_attempts(
     ]:
         raise FileError(problems)
     return attempts
+
+
+def _about_levels(batch: RowBatch, attempts: Attempts) -> RowBatch:
+    """Without the events that have neither a level nor an outcome, such as a session's start."""
+    columns = batch.columns
+    if "outcome" not in columns or all(map(cell_value, set(columns["level"]))):
+        return batch
+    pairs = zip(columns["level"], columns["outcome"], strict=True)
+    kept = [bool(cell_value(level) or cell_value(outcome)) for level, outcome in pairs]
+    attempts.blank += kept.count(False)
+    cells = {role: list(compress(column, kept)) for role, column in columns.items()}
+    return RowBatch(list(compress(batch.lines, kept)), cells)
 
 
 def _next_place(places: dict[str, int], name: str) -> int:
@@ -154,6 +174,7 @@ class _TableReader:
         self._cells = {role: _Cells(column.read) for role, column in self._counts.items()}
         self._cells["level"] = _Cells(lambda text: place(Words().read(text)))
         self._cells["outcome"] = _Cells(read_outcome)
+        self._cells["event"] = _Cells(is_start)
         self._totals = dict.fromkeys(self._counts, 0)
         self._doubtful_lines: dict[str, int] = {}
 
@@ -161,6 +182,9 @@ class _TableReader:
         rows = 0
         for batch in self._table.batches:
             rows += len(batch.lines)
+            batch = _about_levels(batch, attempts)
+            if not batch.lines:
+                continue
             roles = [role for role in batch.columns if role != "player"]
             values = {role: self._values(batch, role) for role in roles}
             if not self._problems:
@@ -193,8 +217,11 @@ class _TableReader:
         sums = np.zeros((len(levels), 4), np.int64)
         if "outcome" in values:
             sums[:, _STARTS:] = values["outcome"]
+            if "event" in values:
+                sums[values["event"] > 0, _STARTS:] = read_outcome("start")
             attempts.blank += int((~sums.any(axis=1)).sum())
         elif "losses" not in values:
+            self._refuse_numbered_games(batch, values)
             sums[:, _ATTEMPTS], sums[:, _WINS] = values["attempts"], values["wins"]
         elif "wins" in values:
             sums[:, _ATTEMPTS], sums[:, _WINS] = values["wins"] + values["losses"], values["wins"]
@@ -214,6 +241,23 @@ class _TableReader:
             if column.doubtful and role not in self._doubtful_lines:
                 row = list(map(cell_value, batch.columns[role])).index(column.doubtful)
                 self._doubtful_lines[role] = batch.lines[row]
+
+    def _refuse_numbered_games(self, batch: RowBatch, values: dict[str, Sums]) -> None:
+        """Where `attempts` counts 1, 2, 3 along a player's games, its sum is far too large."""
+        if "player" not in batch.columns or values["wins"].max() > 1:
+            return
+        players = np.unique(batch.columns["player"], return_inverse=True)[1]
+        order = np.lexsort((values["level"], players))
+        pair, attempts = (players * MAX_LEVELS + values["level"])[order], values["attempts"][order]
+        is_repeat = pair[1:] == pair[:-1]
+        counts_on = is_repeat & (attempts[1:] == attempts[:-1] + 1)
+        if counts_on.sum() >= max(_NUMBERED_SHARE * is_repeat.sum(), _FEWEST_NUMBERED):
+            names = self._table.names
+            message = (
+                "it seems to number each player's games, not to total them. If each row is one "
+                f"game, add --columns outcome={names['wins']}"
+            )
+            raise file_error(self._file, None, message, (names["attempts"],))
 
     def _refuse_doubtful_thousands(self) -> None:
         """1,000 is a thousand, unless the table would make as much sense with three decimals."""

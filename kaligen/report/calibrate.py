@@ -94,7 +94,9 @@ def audience_file(calibration: Calibration) -> dict[str, str]:
         for key in audience.settings()
     }
     if _leans_low(calibration):
-        notes["skill.mean"] = "fitted to all attempts together, so it leans low"
+        notes["skill.mean"] = (
+            "fitted to all attempts together, so it leans low for those levels' players"
+        )
     heading = f"For `kaligen funnel`, from {_sample(calibration)}."
     return {AUDIENCE_FILE: audience_text(audience, heading, notes)}
 
@@ -143,7 +145,7 @@ def calibration_report(calibration: Calibration) -> Report:
         drawn.append(Plot("held-out", "Levels held out of the fit", draw, how))
     return Report(
         "Calibration",
-        f"{_sample(calibration)}; seed {calibration.seed}",
+        f"{_sample(calibration)}; seed {calibration.seed}. The method is tested on bots only.",
         list(findings(calibration)),
         [
             Section("", [players_table(calibration), *drawn]),
@@ -224,12 +226,19 @@ def _population_findings(calibration: Calibration, won: str) -> Iterator[Finding
             f"That mean is at the first level played. They gain {_with_interval(learning, 4)} "
             "a level."
         )
+    if not histories.begin_together:
+        yield Finding(
+            "Many players are first seen after the first level. They are those who got that far, "
+            "so skill, patience and learning lean high for newcomers, and the audience keeps the "
+            "default learning. For a funnel, export players from their first level on.",
+            "warning",
+        )
     if patience := calibration.patience:
         yield Finding(
             f"The median player leaves after {_with_interval(patience.median, 1)} losses on one "
             f"level, with a spread of {_with_interval(patience.spread, 2)}. That takes the "
-            f"{patience.leavers:,} whose games end in losses to have left, so it leans low if "
-            "some are still playing."
+            f"{patience.leavers:,} whose games end in losses to have left, so if some are "
+            "still playing, the median leans low and the spread high."
         )
     else:
         yield Finding("The data does not show who left for losing, so patience is not fitted.")

@@ -134,3 +134,26 @@ def test_events_give_an_audience_that_the_funnel_takes(kaligen, write):
     audience = ["--audience", "out/audience.yaml", "--level", "1:4", "--quick", "--games", 50]
     assert "is an assumption" in kaligen("funnel", pack, *audience).stdout
     assert "leans low: the average" in kaligen(*command, "--columns", "player=").stdout
+
+
+def test_the_intervals_cover_where_people_and_bots_differ_level_by_level():
+    random, covered = np.random.RandomState(2), 0
+    for _ in range(10):
+        shifts = random.normal(0, 0.4, len(OFFSETS)) / 8.6
+
+        def rates(level, skills, shifts=shifts):
+            return made_up_rates(level, skills + shifts[level])
+
+        rows = play_through(random, Audience(), 600, len(OFFSETS), rates)
+        model = PopulationModel(histories_of(rows, len(OFFSETS)), made_up_ladder(random, 1500))
+        fit = model.fit(model.best(np.array([0.5, 0.01, 0])))
+        covered += fit.mean.low <= 0.6 <= fit.mean.high
+    assert covered >= 8
+
+
+def test_survivors_who_join_later_do_not_pass_for_learning():
+    random = np.random.RandomState(3)
+    truth = Audience().with_settings({"skill.spread": 0.15, "patience.median": 3, "learning": 0})
+    rows = play_through(random, truth, 1500, len(OFFSETS), made_up_rates)
+    result = fitted(rows[rows[:, 1] >= rows[:, 0] % 8], random)
+    assert result.population.learning.value > 0.002 and "learning" not in result.fitted()

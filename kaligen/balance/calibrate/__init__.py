@@ -27,6 +27,7 @@ from kaligen.errors import InputError
 from kaligen.formats.audience import Audience
 from kaligen.measure.counting import LOG_MOVES
 from kaligen.measure.doubts import Caveat, Reading, caveats
+from kaligen.measure.intervals import Estimate
 from kaligen.measure.trials import Trial, affordable, measure_all
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
@@ -69,9 +70,19 @@ class Calibration:
             "skill.spread": spread if spread and spread.width < _VAGUE_SPREAD else None,
             "patience.median": patience and patience.median,
             "patience.spread": patience and patience.spread,
-            "learning": population and population.learning,
+            "learning": self._sure_learning(),
         }
         return {key: estimate.value for key, estimate in found.items() if estimate}
+
+    def _sure_learning(self) -> Estimate | None:
+        """A funnel adds it up over every level, so a doubtful figure is worse than the default."""
+        learning, histories = self.population and self.population.learning, self.evidence.histories
+        # Those first seen further on are the stronger survivors, which would pass for learning.
+        if not (learning and histories and histories.begin_together):
+            return None
+        usual = Audience().learning
+        allows_usual = (learning.low or 0) <= usual <= (learning.high or 0)
+        return None if allows_usual and learning.width > 2 * usual else learning
 
     def audience(self) -> Audience:
         return Audience().with_settings(self.fitted())

@@ -60,6 +60,12 @@ class Histories:
         return np.append(self.players[1:] != self.players[:-1], True)
 
     @cached_property
+    def begin_together(self) -> bool:
+        """Whether most are seen from the first level on, unlike the players of one week."""
+        is_first = np.append(True, self.is_last[:-1])
+        return bool((self.levels[is_first] > self.levels.min()).mean() <= _EXCEPTIONS)
+
+    @cached_property
     def retry(self) -> bool:
         """Whether they mostly play a level until they win it or leave, and then never again."""
         replayed = (self.wins > 1).sum() > _EXCEPTIONS * (self.wins > 0).sum()

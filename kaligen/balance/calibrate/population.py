@@ -5,6 +5,7 @@ on their results, so retrying and quitting do not bias the likelihood, as they d
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,13 +18,20 @@ from kaligen.balance.calibrate.ladder import Ladder
 from kaligen.balance.calibrate.newton import curvature, inverse, maximise, slopes
 from kaligen.balance.calibrate.smoothing import REPLICATES, smooth_odds
 from kaligen.balance.dial import Curves
-from kaligen.measure.intervals import CONFIDENCE, Estimate, Floats, student_quantile
+from kaligen.measure.intervals import (
+    CONFIDENCE,
+    Estimate,
+    Floats,
+    normal_quantile,
+    student_quantile,
+)
 from kaligen.players.player import MAX_SKILL
 
 _NODE_STEP = 0.0125
 _BLUR = (_NODE_STEP / 2) ** 2  # added to the variance, so that one kind of player is still smooth
 _SURPRISE = 0.001  # the least chance of a win or a loss, since people slip where bots never do
 _WIDEST = 0.6
+_FEWEST_PARTS, _MOST_PARTS = 5, 20
 _LONGEST_REACH = 0.25  # of an interval that can be read off the likelihood's curvature
 # Before the data, learning is expected to be within this a level, and this over the whole pack.
 _USUAL_LEARNING, _USUAL_GROWTH = 0.004, 0.15
@@ -128,8 +136,25 @@ class PopulationModel:
 
         # The sandwich allows for a wrong model, but is too narrow for a handful of players.
         own = np.maximum(variances(people), np.diag(spread))
-        errors: Floats = np.sqrt(own + variances(_products(shifts, shifts) / REPLICATES))
+        own += variances(_products(shifts, shifts) / REPLICATES)
+        errors: Floats = np.sqrt(np.maximum(own, self._between_levels(best, variances)))
         return errors
+
+    def _between_levels(self, best: Floats, variances: Callable[[Floats], Floats]) -> Floats:
+        """People find some levels harder than the bots do, which no number of players evens out.
+
+        This is a jackknife: how far the fit would move without each level, or set of levels.
+        """
+        levels = np.arange(len(self.histories.places))
+        parts = min(len(levels), _MOST_PARTS)
+        if parts < _FEWEST_PARTS:
+            return np.zeros(len(best))
+        others = (_Likelihood(self, levels % parts != part) for part in range(parts))
+        pulls = np.array([slopes(other.total, best, self._steps) for other in others]).T
+        pulls -= pulls.mean(axis=1, keepdims=True)
+        # Few levels show their own spread only roughly, so the interval is Student's for them.
+        widening = student_quantile(CONFIDENCE, parts - 1) / normal_quantile(CONFIDENCE)
+        return variances(_products(pulls, pulls)) * widening**2
 
     def win_rates(self, learning: float, curves: Curves | None = None) -> Floats:
         """By [level, node], for a player who starts at that node."""
