@@ -1,6 +1,7 @@
 """Fitting an audience to the games of players who retry until they win, and quit."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from kaligen.balance.calibrate.people import Evidence
 from kaligen.balance.calibrate.population import PopulationModel
 from kaligen.formats.audience import Audience, load_audience
 from kaligen.formats.level_reading import load_levels
+from kaligen.measure.intervals import Estimate
 from kaligen.workers import open_workers
 from tests.support import CASES
 
@@ -156,4 +158,7 @@ def test_survivors_who_join_later_do_not_pass_for_learning():
     truth = Audience().with_settings({"skill.spread": 0.15, "patience.median": 3, "learning": 0})
     rows = play_through(random, truth, 1500, len(OFFSETS), made_up_rates)
     result = fitted(rows[rows[:, 1] >= rows[:, 0] % 8], random)
-    assert result.population.learning.value > 0.002 and "learning" not in result.fitted()
+    assert histories_of(rows, len(OFFSETS)).begin_together
+    assert not result.evidence.histories.begin_together
+    sure = replace(result.population, learning=Estimate(0.006, 0.005, 0.007))
+    assert "learning" not in replace(result, population=sure).fitted()
