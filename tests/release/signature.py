@@ -185,6 +185,7 @@ CASES = {
         f"check configs/gate.yaml {TEXT}",
     ],
     "check-order-and-budget": [
+        Edit(WORKSHOP, "extends: normal", "extends: normal@1"),
         "check configs/order.yaml --update-baseline",
         "check configs/order.yaml --seed 5 --json",
         Edit("configs/order.yaml", "seed: 2", "seed: 2\nbudget: 1000"),
@@ -215,7 +216,7 @@ CASES = {
 }
 
 ORDER_GATE = """\
-sources: [easy, workshop.yaml]
+sources: [easy@1, workshop.yaml]
 players: [casual]
 seed: 2
 tolerance: {win_rate: 0.15, mean_score: 50%, score_p10: 3000, score_p90: 900}
