@@ -11,7 +11,7 @@ import numpy as np
 from scipy import optimize, special
 
 from kaligen.measure.intervals import estimate_rate
-from kaligen.measure.precision import Costs, Pilot, Sizes, pick_sizes
+from kaligen.measure.precision import Pilot, RunCosts, Sizes, pick_sizes
 
 
 def beta(share):
@@ -98,9 +98,9 @@ def report_precision(precision, trials, rng):
     print("| Source | Runs | Covered | Within the precision | Mean reach |")
     print("|---|--:|--:|--:|--:|")
     for name, scope, costs in (
-        ("A profile", "population", Costs(1, 10)),
-        ("A profile, with no solving", "population", Costs(1, 0.6)),
-        ("A pack of 30", "these_levels", Costs(1, 10)),
+        ("A profile", "population", RunCosts(1, 10)),
+        ("A profile, with no solving", "population", RunCosts(1, 0.6)),
+        ("A pack of 30", "these_levels", RunCosts(1, 10)),
     ):
         runs = np.array(
             [

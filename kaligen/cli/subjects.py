@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from kaligen.balance.subject import Subject
 
 
-class Loaded(NamedTuple):
+class LoadedSubject(NamedTuple):
     subject: "Subject"
     written: "Subject"
     """As it is without `--set`."""
@@ -19,18 +19,18 @@ class Loaded(NamedTuple):
     """The file or folder that it came from."""
 
 
-def load_subject(spec: str, flags: Flags) -> Loaded:
+def load_subject(spec: str, flags: Flags) -> LoadedSubject:
     from kaligen.formats.kinds import kind_of
     from kaligen.formats.profile import find_profile, load_profile
 
     path = find_profile(spec)
     # A profile is not asked for a level yet, since the varied settings may be what mends it.
     if not flags.picks and not path.is_dir() and kind_of(path) != "level":
-        return Loaded(load_profile(spec, flags.settings), load_profile(spec), path)
+        return LoadedSubject(load_profile(spec, flags.settings), load_profile(spec), path)
     subject, is_generated = _picked(spec, flags)
     if is_generated or not flags.settings:
-        return Loaded(subject, subject, path)
-    return Loaded(subject, _picked(spec, replace(flags, settings=()))[0], path)
+        return LoadedSubject(subject, subject, path)
+    return LoadedSubject(subject, _picked(spec, replace(flags, settings=()))[0], path)
 
 
 def _picked(spec: str, flags: Flags) -> tuple["Subject", bool]:

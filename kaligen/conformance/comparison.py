@@ -20,7 +20,7 @@ Position = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Difference:
+class Divergence:
     """The first in one replay."""
 
     replay: Replay
@@ -42,10 +42,10 @@ class Difference:
 
 
 @dataclass
-class Comparison:
+class TraceCheck:
     replays: int = 0
     positions: int = 0
-    differences: list[Difference] = field(default_factory=list)
+    differences: list[Divergence] = field(default_factory=list)
     unchecked: set[str] = field(default_factory=set)
     """Fields that some position leaves out."""
     missing: list[str] = field(default_factory=list)
@@ -58,9 +58,9 @@ class Comparison:
         return not self.differences and not self.missing
 
 
-def compare_traces(replays: Iterable[Replay], *, whole_kit: bool = True) -> Comparison:
+def compare_traces(replays: Iterable[Replay], *, whole_kit: bool = True) -> TraceCheck:
     """With `whole_kit`, a case that was left out counts, since an engine may have crashed on it."""
-    comparison, seen = Comparison(), set()
+    comparison, seen = TraceCheck(), set()
     for replay in replays:
         _check_trace(replay)
         seen.add(_key(replay))
@@ -79,7 +79,7 @@ def compare_traces(replays: Iterable[Replay], *, whole_kit: bool = True) -> Comp
     return comparison
 
 
-def first_difference(replay: Replay) -> Difference | None:
+def first_difference(replay: Replay) -> Divergence | None:
     game, trace = Game(replay.level, replay.seed), replay.trace or ()
     before, step = game.result(), None
     for number, action in enumerate(replay.moves, 1):
@@ -89,18 +89,18 @@ def first_difference(replay: Replay) -> Difference | None:
         except IllegalActionError as error:
             # An engine may answer a refused action with the position as it was.
             if theirs is not None and _differing(before, theirs):
-                return Difference(replay, number, LEGALITY, before, None, theirs, None, str(error))
+                return Divergence(replay, number, LEGALITY, before, None, theirs, None, str(error))
             break
         ours = game.result()
         if theirs is not None and not _differing(ours, theirs):
             continue
         if theirs is None or not _differing(before, theirs):
-            return Difference(replay, number, LEGALITY, before, ours, None, step)
+            return Divergence(replay, number, LEGALITY, before, ours, None, step)
         if name := _differing(ours, theirs):
-            return Difference(replay, number, name, before, ours, theirs, step)
+            return Divergence(replay, number, name, before, ours, theirs, step)
     ours = game.result()
     if replay.result and (name := _differing(ours, replay.result)):
-        return Difference(replay, len(game.history), name, before, ours, replay.result, step)
+        return Divergence(replay, len(game.history), name, before, ours, replay.result, step)
     return None
 
 

@@ -34,7 +34,7 @@ _GAMES_TRIED = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 100, 200, 500, 1000)
 _MOST_USEFUL_GAMES = 10_000
 
 
-class Costs(NamedTuple):
+class RunCosts(NamedTuple):
     """In any one unit."""
 
     game: float
@@ -126,7 +126,7 @@ class Pilot:
 def pick_sizes(
     pilots: Sequence[Pilot],
     precision: float,
-    costs: Costs,
+    costs: RunCosts,
     most: Sizes,
     games: int | None = None,
 ) -> Sizes | None:
@@ -147,7 +147,7 @@ def pick_sizes(
             pilot.extend()
 
 
-def _cheapest(options: Iterator[Sizes], costs: Costs) -> Sizes | None:
+def _cheapest(options: Iterator[Sizes], costs: RunCosts) -> Sizes | None:
     best, least = None, math.inf
     for sizes in options:
         cost = costs.of(sum(sizes.levels), sizes.games)

@@ -15,13 +15,13 @@ from kaligen.players.evaluation import find_obstacles, find_windows, spare_moves
 from kaligen.players.features import FAR_OFF, MOVE_NEXT, SPAWN_NEXT, SPECIAL_NEXT, features
 from kaligen.players.greedy import add_ranked, choose_with_faults, one_of, some_of
 from kaligen.players.network import network_value
-from kaligen.players.policies import CERTAIN, Breadth, ExpertPolicy
+from kaligen.players.policies import CERTAIN, ExpertBreadth, ExpertPolicy
 
 WIN = 1 << 36
 """Above any value of the network."""
 
 
-class Choice(NamedTuple):
+class RatedAction(NamedTuple):
     action: Action
     value: int
     ends_turn: bool
@@ -52,7 +52,7 @@ def _position_value(
 
 @kernel
 def _is_barred(
-    setup: LevelSetup, board: Board, action: Action, phase: int, breadth: Breadth
+    setup: LevelSetup, board: Board, action: Action, phase: int, breadth: ExpertBreadth
 ) -> bool:
     if breadth.bars_unlocking and bool(action.source & rules.locked(setup, board)):
         return True
@@ -66,8 +66,8 @@ def _consider(
     position: Position,
     action: Action,
     network: int,
-    breadth: Breadth,
-    choices: Slots[Choice],
+    breadth: ExpertBreadth,
+    choices: Slots[RatedAction],
     room: int,
 ) -> None:
     """Put the action in its place among the choices, if it has one."""
@@ -82,7 +82,7 @@ def _consider(
         if place + 1 < room:
             choices[place + 1] = choices[place]
     if place < room:
-        choices[place] = Choice(action, value, phase == SPAWN_NEXT)
+        choices[place] = RatedAction(action, value, phase == SPAWN_NEXT)
 
 
 @routine
@@ -90,8 +90,8 @@ def list_actions(
     setup: LevelSetup,
     position: Position,
     network: int,
-    breadth: Breadth,
-    choices: Slots[Choice],
+    breadth: ExpertBreadth,
+    choices: Slots[RatedAction],
     room: int,
     stream: Stream,
 ) -> Stream:
@@ -101,7 +101,7 @@ def list_actions(
     movable = rules.movable(setup, board)
     special = rules.special_action(setup)
     for index in range(room):
-        choices[index] = Choice(special, -WIN, False)
+        choices[index] = RatedAction(special, -WIN, False)
     if rules.can_use_special(setup, position):
         _consider(setup, position, special, network, breadth, choices, room)
     # Of the locked pieces, try only those next to a walled-in square, and one more at random.
@@ -146,9 +146,9 @@ def list_actions(
 
 @kernel
 def best_action(
-    setup: LevelSetup, position: Position, network: int, breadth: Breadth, stream: Stream
-) -> tuple[Choice, Stream]:
-    choices = on_stack(Choice(rules.special_action(setup), 0, False), 1)
+    setup: LevelSetup, position: Position, network: int, breadth: ExpertBreadth, stream: Stream
+) -> tuple[RatedAction, Stream]:
+    choices = on_stack(RatedAction(rules.special_action(setup), 0, False), 1)
     stream = list_actions(setup, position, network, breadth, choices, 1, stream)
     return choices[0], stream
 

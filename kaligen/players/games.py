@@ -20,7 +20,7 @@ from kaligen.players.guidance import recall
 from kaligen.players.memory import blank_memory
 from kaligen.players.player import Player
 from kaligen.players.policies import GuidedPolicy, Policy, ScriptedPolicy
-from kaligen.players.watchdog import Watch, watched
+from kaligen.players.watchdog import Watchdog, watched
 
 __all__ = ["GAME_ROW", "STATUSES", "GameRows", "choose_action", "play_games", "record_game"]
 
@@ -86,7 +86,7 @@ def choose_action(player: Player, game: Game, seed: Seed = 0) -> str:
     key = seed_key(seed, "choice")
     if own := player.function:
 
-        def answer(watch: Watch) -> str:
+        def answer(watch: Watchdog) -> str:
             function = own.load()
             watch.begin(f"player {player.name}, level {game.level.name}, move {game.moves + 1}")
             return game.copy().play(custom.ask(function, game, random.Random(key))).action
@@ -128,7 +128,7 @@ def _play_in_python(
     game, rng = Game(decode_level(records[0]), seed), random.Random(own_key)
     own = player.function
 
-    def play(watch: Watch) -> None:
+    def play(watch: Watchdog) -> None:
         function = own.load()
         while game.status == "playing":
             place = (

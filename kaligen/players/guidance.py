@@ -33,7 +33,7 @@ from kaligen.players.memory import (
     start,
 )
 from kaligen.players.policies import CERTAIN, Guide
-from kaligen.players.search import Goal, after_move, board_key, make_plan, planned_move, spoils
+from kaligen.players.search import PlanGoal, after_move, board_key, make_plan, planned_move, spoils
 
 _SIDESTEP_TRIES = 12
 # After each search that fails, the next is put off this many times as long.
@@ -171,7 +171,7 @@ def _search(
     still = setup.rules.spawn_rate == 0
     # Without spawns, a search that has failed will most likely fail again, and so gets less.
     cut = min(1 + memory[DELAY] // _BACK_OFF, _DEEPEST_CUT) if still else _SPAWNING_CUT
-    goal = Goal(1 if to_win else max(memory[RECORD], 1), guide.nodes // cut)
+    goal = PlanGoal(1 if to_win else max(memory[RECORD], 1), guide.nodes // cut)
     reached, stream = make_plan(setup, position, guide, goal, memory, stream)
     if reached >= goal.distance:
         memory[IDLE], memory[DELAY] = 0, _BACK_OFF * (memory[DELAY] + 1)

@@ -9,7 +9,7 @@ from kaligen.engine.compiler import kernel, routine
 from kaligen.engine.slots import on_stack
 from kaligen.engine.state import PLAYING, WON, Action, LevelSetup, Position
 from kaligen.engine.stream import Stream, draw, mix
-from kaligen.players.expert import WIN, Choice, best_action, is_at_ease, list_actions
+from kaligen.players.expert import WIN, RatedAction, best_action, is_at_ease, list_actions
 from kaligen.players.greedy import add_ranked, choose_with_faults
 from kaligen.players.network import LOG_ODDS_UNIT
 from kaligen.players.policies import LookaheadPolicy
@@ -52,7 +52,7 @@ def choose_by_lookahead(
 ) -> tuple[Action, Stream]:
     if is_at_ease(setup, position, policy.expert):
         return choose_with_faults(setup, position, policy.expert.greedy, stream)
-    choices = on_stack(Choice(rules.special_action(setup), 0, False), _MOST_ACTIONS)
+    choices = on_stack(RatedAction(rules.special_action(setup), 0, False), _MOST_ACTIONS)
     room, network = min(policy.actions, _MOST_ACTIONS), policy.expert.table.ctypes.data
     stream = list_actions(setup, position, network, policy.expert.breadth, choices, room, stream)
     # Each holds a total, times _MOST_ACTIONS, plus the index of its action.

@@ -17,7 +17,7 @@ from kaligen.players.guidance import guide_for
 from kaligen.players.network import expert_table, network_hash
 from kaligen.players.policies import (
     CERTAIN,
-    Breadth,
+    ExpertBreadth,
     ExpertPolicy,
     Faults,
     GreedyPolicy,
@@ -45,8 +45,8 @@ _WORST_FAULTS = Faults(
 )
 
 _ROOMY = 64
-_BREADTH = Breadth(twice=True, parked_pieces=10, parking_squares=20)
-QUICK_BREADTH = Breadth(twice=False, parked_pieces=3, parking_squares=4)
+_BREADTH = ExpertBreadth(twice=True, parked_pieces=10, parking_squares=20)
+QUICK_BREADTH = ExpertBreadth(twice=False, parked_pieces=3, parking_squares=4)
 """For the planner's rollouts, and for training."""
 
 # A weight so low that a move which earns it is played only when there is no other.

@@ -74,7 +74,7 @@ class GreedyPolicy(NamedTuple):
     faults: Faults
 
 
-class Breadth(NamedTuple):
+class ExpertBreadth(NamedTuple):
     """How many moves the expert looks at."""
 
     twice: bool  # whether a promising square is tried with two pieces of a kind, not one
@@ -88,7 +88,7 @@ class ExpertPolicy(NamedTuple):
     greedy: GreedyPolicy
     share: int  # the chance that a move is the network's, and not the greedy player's
     table: Any  # the network
-    breadth: Breadth
+    breadth: ExpertBreadth
     roomy: int  # with more empty squares than this, and moves to spare, it leaves moves to greedy
 
 
@@ -103,7 +103,7 @@ class LookaheadPolicy(NamedTuple):
     """As `PlannerPolicy`, with the network in place of weights."""
 
     expert: ExpertPolicy
-    rollout_breadth: Breadth
+    rollout_breadth: ExpertBreadth
     actions: int
     samples: int
     horizon: int

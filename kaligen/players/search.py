@@ -43,7 +43,7 @@ _NO_NODE = 0
 _PARENT, _MOVE, _BELOW = range(3)
 
 
-class Goal(NamedTuple):
+class PlanGoal(NamedTuple):
     distance: int  # the search ends at a board that is nearer to a win than this
     nodes: int  # or when it has tried this many moves
 
@@ -102,7 +102,7 @@ def make_plan(
     setup: LevelSetup,
     position: Position,
     guide: Guide,
-    goal: Goal,
+    goal: PlanGoal,
     memory: Slots[int],
     stream: Stream,
 ) -> tuple[int, Stream]:

@@ -96,7 +96,7 @@ class _Compiling(event.Listener):  # type: ignore[misc]
             self.depth, self.ended = self.depth - 1, time.monotonic()
 
 
-class Watch:
+class Watchdog:
     """A thread for users' players, which can be given up on while the caller goes on."""
 
     def __init__(self) -> None:
@@ -126,7 +126,7 @@ class Watch:
                 f"--move-timeout or {TIMEOUT_VARIABLE}; 0 sets no limit"
             )
 
-    def submit(self, work: Callable[["Watch"], Result]) -> Future[Result]:
+    def submit(self, work: Callable[["Watchdog"], Result]) -> Future[Result]:
         context, future = copy_context(), Future[Result]()
         self._jobs.put((lambda: context.run(work, self), future))
         return future
@@ -149,11 +149,11 @@ class Watch:
 
 # A user's function need not be safe on several threads, and under the GIL it would gain nothing.
 _ONE_AT_A_TIME = threading.Lock()
-_watch: Watch | None = None
+_watch: Watchdog | None = None
 _last_timeout: tuple[str, PlayerError] | None = None
 
 
-def watched(work: Callable[[Watch], Result], player: str, timeout: float) -> Result:
+def watched(work: Callable[[Watchdog], Result], player: str, timeout: float) -> Result:
     """Run `work`, which tells the watch of each move that it begins."""
     global _watch, _last_timeout
     if _watch and threading.current_thread() is _watch.thread:
@@ -164,7 +164,7 @@ def watched(work: Callable[[Watch], Result], player: str, timeout: float) -> Res
         if _last_timeout and _last_timeout is not earlier and _last_timeout[0] == player:
             raise PlayerError(str(_last_timeout[1]))
         if not (_watch and _watch.thread.is_alive()):
-            _watch = Watch()
+            _watch = Watchdog()
         watch, _watch.timeout = _watch, timeout
         future = watch.submit(work)
         try:

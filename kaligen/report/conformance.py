@@ -5,7 +5,7 @@ from importlib.resources import files
 from itertools import zip_longest
 from typing import Any
 
-from kaligen.conformance.comparison import LEGALITY, Comparison, Difference, Position
+from kaligen.conformance.comparison import LEGALITY, Divergence, Position, TraceCheck
 from kaligen.conformance.kit import Kit
 from kaligen.engine.game import Step
 from kaligen.engine.notation import SPECIAL_TEXT, square_name
@@ -28,7 +28,7 @@ def kit_page(kit: Kit) -> str:
     return "\n".join([*lines, f"{SIGNATURE} conformance.\n"])
 
 
-def comparison_data(comparison: Comparison) -> dict[str, Any]:
+def comparison_data(comparison: TraceCheck) -> dict[str, Any]:
     return {
         "passed": comparison.passed,
         "replays": comparison.replays,
@@ -39,7 +39,7 @@ def comparison_data(comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
+def comparison_blocks(comparison: TraceCheck) -> Iterator[Block]:
     differences, replays = comparison.differences, counted(comparison.replays, "replay")
     for difference in differences[:_MOST_IN_FULL]:
         yield from _in_full(difference)
@@ -64,7 +64,7 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
         yield Finding(f"Not checked where your positions leave them out: {fields}.", "warning")
 
 
-def _difference_data(found: Difference) -> dict[str, Any]:
+def _difference_data(found: Divergence) -> dict[str, Any]:
     return {
         "name": found.replay.level.name,
         "file": found.replay.written.file,
@@ -80,7 +80,7 @@ def _difference_data(found: Difference) -> dict[str, Any]:
     }
 
 
-def _in_full(found: Difference) -> Iterator[Block]:
+def _in_full(found: Divergence) -> Iterator[Block]:
     replay = found.replay
     when = f"action {found.action}, {replay.moves[found.action - 1]}" if found.action else "start"
     where = f"{replay.written.file}:{replay.written.line}"
@@ -94,7 +94,7 @@ def _in_full(found: Difference) -> Iterator[Block]:
     yield ""
 
 
-def _what_differs(found: Difference) -> str:
+def _what_differs(found: Divergence) -> str:
     if found.ours is None:
         return f"your engine played it, but {found.refusal}."
     if found.theirs is None:
@@ -146,7 +146,7 @@ def _what_happened(step: Step) -> str:
     return "; ".join([*quiet, *told])
 
 
-def _sections(found: Difference) -> list[str]:
+def _sections(found: Divergence) -> list[str]:
     """The parts of the rules that decide this field after this action."""
     step, moves = found.step, found.replay.moves
     is_special = found.action > 0 and moves[found.action - 1] == SPECIAL_TEXT

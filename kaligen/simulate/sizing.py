@@ -10,7 +10,7 @@ from kaligen.formats.values import Proportion
 from kaligen.generate.sources import ProfileSource, Source
 from kaligen.measure.counts import MAX_GAMES
 from kaligen.measure.histogram import Integers
-from kaligen.measure.precision import Costs, Pilot, Sizes, pick_sizes
+from kaligen.measure.precision import Pilot, RunCosts, Sizes, pick_sizes
 from kaligen.measure.trials import FreshLevels, Trial, measure_all
 from kaligen.progress import Progress
 from kaligen.simulate.request import MAX_LEVEL_ROWS, RunRequest
@@ -84,7 +84,7 @@ def sized(
         for it, free in zip(sources, is_free, strict=True)
     ]
     level = ROW_SECONDS * (1 + len(players)) + VERDICT_SECONDS * request.solve
-    costs = Costs(sum(1 / player.pace for player in players), level)
+    costs = RunCosts(sum(1 / player.pace for player in players), level)
     most_levels = min(MAX_LEVELS, MAX_LEVEL_ROWS // len(players) // len(sources))
     most = Sizes((most_levels,) * len(sources), MAX_GAMES)
     games = request.games if keep_games else None

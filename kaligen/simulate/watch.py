@@ -53,7 +53,7 @@ Wins = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
-class Subject:
+class Watched:
     """What the files now say is to be played."""
 
     sources: Sequence[Source]
@@ -61,7 +61,7 @@ class Subject:
 
 
 @dataclass(frozen=True)
-class Limits:
+class WatchLimits:
     """Where the sharpening stops."""
 
     precision: float = PRECISION
@@ -72,7 +72,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class Loaded:
-    subject: Subject
+    subject: Watched
     boards: Sequence[Level]
     """Some of the levels that were edited, or else the first."""
     settings: Mapping[str, tuple[Any, Any]]
@@ -167,17 +167,17 @@ class Watch:
 
     def __init__(
         self,
-        load: Callable[[], Subject],
+        load: Callable[[], Watched],
         folders: Sequence[Path],
         seed: Seed,
-        limits: Limits,
+        limits: WatchLimits,
         workers: Workers,
     ) -> None:
         self._load, self._folders, self._seed = load, folders, seed
         self._limits, self._workers = limits, workers
         self._files, self._is_first = WatchedFiles(), True
         self._solutions: dict[tuple[str, str, int], Solution] = {}
-        self._subject: Subject | None = None
+        self._subject: Watched | None = None
         self._now: dict[tuple[str, str], _Games] = {}
         self._before: dict[tuple[str, str], _Games] = {}
         workers.task_seconds = BATCH_SECONDS
@@ -211,7 +211,7 @@ class Watch:
                 yield Refused(str(error))
             self._files.wait()
 
-    def _try_reading(self) -> Subject | Refused:
+    def _try_reading(self) -> Watched | Refused:
         is_first, self._is_first, self._files = self._is_first, False, WatchedFiles()
         for folder in self._folders:
             self._files.note(folder)
@@ -227,7 +227,7 @@ class Watch:
                 raise
             return Refused(f"{error.filename}: {error.strerror}")
 
-    def _of_the_same_kind(self, subject: Subject) -> Subject | Refused:
+    def _of_the_same_kind(self, subject: Watched) -> Watched | Refused:
         """A level's first lines alone, such as its name, would read as a whole profile."""
         earlier = self._subject.sources if self._subject else ()
         of_levels = {source.spec for source in earlier if not source.profile}
@@ -236,13 +236,13 @@ class Watch:
                 return Refused(f"{source.spec}: it was a level, but now has no board or targets")
         return subject
 
-    def _is_in_hand(self, subject: Subject) -> bool:
-        def identity(of: Subject) -> list[dict[str, Any]]:
+    def _is_in_hand(self, subject: Watched) -> bool:
+        def identity(of: Watched) -> list[dict[str, Any]]:
             return [it.describe() for it in of.sources] + [it.describe() for it in of.players]
 
         return self._subject is not None and identity(subject) == identity(self._subject)
 
-    def _take(self, subject: Subject) -> Loaded:
+    def _take(self, subject: Watched) -> Loaded:
         earlier = self._subject
         if not self._is_in_hand(subject):
             # A save that was never played is nothing to compare with.
@@ -258,7 +258,7 @@ class Watch:
         boards = edited[: MOST_BOARDS if earlier else 1] or subject.sources[0].levels(0, 1)
         return Loaded(subject, boards, _edited_settings(earlier, subject), earlier is None)
 
-    def _sharpen(self, subject: Subject) -> Iterator[Event]:
+    def _sharpen(self, subject: Watched) -> Iterator[Event]:
         games = max(round(FIRST_SECONDS / sum(1 / player.pace for player in subject.players)), 2)
         games = round(games, -2 if games >= 100 else -1 if games >= 10 else 0)
         rough, budgets = list(subject.sources), iter(BUDGETS)
@@ -314,13 +314,13 @@ class Watch:
         return Searched(source.name, [self._solutions[key] for key in keys])
 
 
-def _first_levels(subject: Subject) -> Iterator[Level]:
+def _first_levels(subject: Watched) -> Iterator[Level]:
     """All that are stored, and one of each profile."""
     for source in subject.sources:
         yield from source.levels(0, 1 if source.profile else None)
 
 
-def _edited_settings(earlier: Subject | None, now: Subject) -> dict[str, tuple[Any, Any]]:
+def _edited_settings(earlier: Watched | None, now: Watched) -> dict[str, tuple[Any, Any]]:
     before = {it.name: it.profile for it in earlier.sources} if earlier else {}
     edits: dict[str, tuple[Any, Any]] = {}
     for source in now.sources:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.interval_coverage import sized_run
-from kaligen.measure.precision import Costs, Pilot, Sizes, pick_sizes
+from kaligen.measure.precision import Pilot, RunCosts, Sizes, pick_sizes
 
 
 def test_each_interval_is_within_the_distance_and_not_far_within(simulate, kaligen):
@@ -26,7 +26,7 @@ def test_each_interval_is_within_the_distance_and_not_far_within(simulate, kalig
 )
 def test_sized_runs_cover_and_keep_within_the_distance(scope, spread, rate):
     rng = np.random.default_rng(0)
-    runs = np.array([sized_run(scope, spread, rate, 0.03, Costs(1, 5), rng) for _ in range(20)])
+    runs = np.array([sized_run(scope, spread, rate, 0.03, RunCosts(1, 5), rng) for _ in range(20)])
     assert runs[:, 0].sum() >= 17 and (runs[:, 1] <= 0.03).sum() >= 19 and runs[:, 1].mean() > 0.015
 
 
@@ -36,7 +36,7 @@ def test_games_take_the_place_of_levels_only_where_levels_are_dear_and_alike():
             return [np.random.default_rng(0).binomial(games, np.resize(rates, levels))]
 
         pilot, most = Pilot("population", None, play), Sizes((10**6,), 10**9)
-        return pick_sizes([pilot], 0.01, Costs(1, level_cost), most)
+        return pick_sizes([pilot], 0.01, RunCosts(1, level_cost), most)
 
     for (levels,), games in (sizes([0.5], 0), sizes([0, 1], 20)):
         assert games == 1 and 9600 <= levels <= 9750

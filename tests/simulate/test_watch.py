@@ -9,7 +9,7 @@ from kaligen.generate.sources import load_sources
 from kaligen.players import load_players
 from kaligen.simulate import watch
 from kaligen.simulate.frame import simulate_games
-from kaligen.simulate.watch import Limits, Loaded, Refused, Searched, Sharpened, Unchanged
+from kaligen.simulate.watch import Loaded, Refused, Searched, Sharpened, Unchanged, WatchLimits
 from kaligen.workers import LocalWorkers
 from tests.support import read_cases
 
@@ -51,10 +51,10 @@ def watching(simulate, monkeypatch):
 
         def start(spec, **limits):
             def load():
-                return watch.Subject(load_sources([spec]), load_players("casual"))
+                return watch.Watched(load_sources([spec]), load_players("casual"))
 
             folders = [Path(spec)] * Path(spec).is_dir()
-            return watch.Watch(load, folders, 0, Limits(**limits), workers).events()
+            return watch.Watch(load, folders, 0, WatchLimits(**limits), workers).events()
 
         yield start
 

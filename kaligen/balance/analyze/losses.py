@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.balance.analyze.turning_point import Turn, TurnSearch
+from kaligen.balance.analyze.turning_point import Turning, TurnSearch
 from kaligen.engine.records import LevelRecords
 from kaligen.engine.seeds import seed_key
 from kaligen.formats.replay import Replay, make_replay
@@ -39,7 +39,7 @@ class CauseOfLosses:
     """The share of all games."""
     typical: Replay
     """The loss of middling length."""
-    turn: Turn | None = None
+    turn: Turning | None = None
     was_searched: bool = False
     """For a turning point."""
 

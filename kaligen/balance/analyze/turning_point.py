@@ -23,7 +23,7 @@ _SCREENING_SHARE = 5
 
 
 @dataclass(frozen=True)
-class Turn:
+class Turning:
     """All chances come from other games than those that picked the action."""
 
     action: int
@@ -79,7 +79,7 @@ class TurnSearch:
     games: int
     seed: Seed
 
-    def run(self) -> Turn | None:
+    def run(self) -> Turning | None:
         """None if no action is shown to have lowered the chance."""
         positions = [Game(self.replay.level, self.replay.seed)]
         for move in self.replay.moves:
@@ -105,7 +105,7 @@ class TurnSearch:
             first, last = falls[0]
         return []
 
-    def _measured(self, start: Game, end: Game, action: int) -> Turn | None:
+    def _measured(self, start: Game, end: Game, action: int) -> Turning | None:
         before, after = (
             binomial_rate(wins, self.games)
             for wins in self._wins([start, end], range(2), "measuring", self.games).values()
@@ -114,7 +114,7 @@ class TurnSearch:
             return None
         played, better = end.history[-1], choose_action(load_player(ADVISER), start, self.seed)
         chances = {move: self._chance_after(start, move) for move in {played, better}}
-        return Turn(action, played, before, after, chances[played], better, chances[better])
+        return Turning(action, played, before, after, chances[played], better, chances[better])
 
     def _chance_after(self, start: Game, move: str) -> Estimate:
         is_fixed, key = start.level.spawns == "fixed", seed_key(self.seed, "turning point", "move")

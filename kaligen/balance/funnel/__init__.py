@@ -39,7 +39,7 @@ _ALTERNATIVES: dict[str, Callable[[float], list[float]]] = {
 
 
 @dataclass(frozen=True)
-class Stage:
+class FunnelLevel:
     """One level. `reached`, `passed`, `quit` and `bored` are shares of all who started."""
 
     name: str
@@ -126,7 +126,7 @@ class Funnel:
     request: FunnelRequest
     games: int
     """The bots', on all levels together."""
-    stages: list[Stage]
+    stages: list[FunnelLevel]
     leaks: list[Leak]
     scenarios: list[Scenario]
     warnings: list[Caveat]
@@ -177,13 +177,13 @@ def funnel(request: FunnelRequest, workers: Workers, progress: Progress = SILENT
     return Funnel(request, sample.games, stages, leaks, scenarios, sample.caveats())
 
 
-def _stage(name: str, visit: Visit, shares: Floats, boredom: float) -> Stage:
+def _stage(name: str, visit: Visit, shares: Floats, boredom: float) -> FunnelLevel:
     reached, passed, gone, win_rate = map(estimate, shares.T)
     bored = _rounded(shares[0, PASSED] * boredom)
     if not reached.value:
-        return Stage(name, reached, passed, gone, bored, None, None, None)
+        return FunnelLevel(name, reached, passed, gone, bored, None, None, None)
     attempts = visit.attempts(0.5), visit.attempts(0.9)
-    return Stage(name, reached, passed, gone, bored, win_rate, *attempts)
+    return FunnelLevel(name, reached, passed, gone, bored, win_rate, *attempts)
 
 
 def _leak(sample: FunnelSample, place: int, finishers: Floats) -> Leak:

@@ -32,7 +32,7 @@ _MOST_REFUSALS, _MOST_REFUSALS_WITH_NEEDS = 10, 60
 _PROVED_FROM = 16
 
 
-class Attempt(NamedTuple):
+class EditedLevel(NamedTuple):
     options: tuple[Option, ...]
     level: Level
     reached: Reached
@@ -59,7 +59,7 @@ class EditSearch:
         self._estimates: EffectEstimates | None = None
         self.tried: set[Option] = set()
 
-    def best(self, level: Level, most: int, may_overshoot: bool = False) -> Attempt:
+    def best(self, level: Level, most: int, may_overshoot: bool = False) -> EditedLevel:
         """The attempt that meets the aim with the fewest edits found, or else the nearest.
 
         With `may_overshoot` it stops once past the win rate, for settings to make up the rest.
@@ -83,24 +83,24 @@ class EditSearch:
                 return nearest
         return self._pruned(level, nearest)
 
-    def _miss(self, attempt: Attempt) -> float:
+    def _miss(self, attempt: EditedLevel) -> float:
         return self._aim.miss_of(attempt.reached, 0)
 
-    def _will_do(self, attempt: Attempt) -> bool:
+    def _will_do(self, attempt: EditedLevel) -> bool:
         missed = self._aim.miss_of(attempt.reached, _ACCEPTED)
         return not missed and not self._objection(attempt.level)
 
     def _games(self, share: float) -> int:
         return max(round(share * self._count), _FEWEST_GAMES)
 
-    def _attempt(self, options: tuple[Option, ...], level: Level) -> Attempt:
+    def _attempt(self, options: tuple[Option, ...], level: Level) -> EditedLevel:
         """With figures from games of its own, since those that won it a race flatter it."""
         (reached,) = self._play([level], self._games(_LOOK))
         if self._aim.miss_of(reached, 0) <= _IN_SIGHT:
             reached = reached.pooled(*self._play([level], self._games(_SETTLING)))
-        return Attempt(options, level, reached)
+        return EditedLevel(options, level, reached)
 
-    def _race(self, start: Attempt, most: int) -> Attempt | None:
+    def _race(self, start: EditedLevel, most: int) -> EditedLevel | None:
         """Give ever more games to ever fewer options: those likeliest to beat the leader."""
         levels = self._allowed.options(start.level, start.edits, most) if most else {}
         if not levels:
@@ -133,7 +133,7 @@ class EditSearch:
             return found
         return None
 
-    def _pruned(self, level: Level, attempt: Attempt) -> Attempt:
+    def _pruned(self, level: Level, attempt: EditedLevel) -> EditedLevel:
         """Without any early edit that the later ones have made needless."""
         for index in range(len(attempt.options) - 1):
             options = attempt.options[:index] + attempt.options[index + 1 :]

@@ -183,7 +183,7 @@ def _watch(
     from kaligen.report.run.watching import WatchPrinter, event_data
     from kaligen.simulate.request import DEFAULT_PLAYERS, RunRequest
     from kaligen.simulate.sizing import read_precision
-    from kaligen.simulate.watch import PRECISION, Limits, Subject, Watch
+    from kaligen.simulate.watch import PRECISION, Watch, Watched, WatchLimits
     from kaligen.workers import open_workers
 
     context = click.get_current_context()
@@ -192,14 +192,14 @@ def _watch(
             flag = "--" + name.replace("_", "-")
             raise InputError(f"{flag} has no use with --watch, which writes no run. Drop one")
 
-    def load() -> Subject:
+    def load() -> Watched:
         found = flags.sources(sources, DEFAULT_COUNT if count is None else count)
         chosen = load_players(DEFAULT_PLAYERS if players is None else players)
         RunRequest(found, chosen, 1 if games is None else games)  # which checks them
-        return Subject(found, chosen)
+        return Watched(found, chosen)
 
     reach = PRECISION if precision is None else read_precision(precision)
-    limits, printer = Limits(reach, games, count, solve=not no_solve), WatchPrinter()
+    limits, printer = WatchLimits(reach, games, count, solve=not no_solve), WatchPrinter()
     folders = [path for path in map(Path, sources) if is_folder(path)]
     with open_workers(flags.jobs, flags.scheduler) as workers:
         for event in Watch(load, folders, flags.seed, limits, workers).events():
