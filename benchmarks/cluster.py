@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.commands import cost_of
 from benchmarks.local_cluster import Cluster
 from benchmarks.scaling import MEDIUM
-from kaligen.generate.sources import load_sources
+from kaligen.generate.loading import load_sources
 from kaligen.players import load_players
 from kaligen.progress import Progress
 from kaligen.simulate.request import RunRequest

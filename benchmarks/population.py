@@ -16,7 +16,7 @@ from kaligen.balance.calibrate.matching import PlayRecord, match_skill
 from kaligen.balance.calibrate.patience import fit_patience
 from kaligen.balance.calibrate.population import PopulationModel
 from kaligen.formats.audience import Audience
-from kaligen.generate.sources import profile_source
+from kaligen.generate.loading import profile_source
 from kaligen.workers import open_workers
 
 FINE_SKILLS = [step / 20 for step in range(21)]

@@ -178,10 +178,8 @@ def judge(level: Level, criteria: Criteria) -> Level | Rejection:
             return solution
         figures = solution_figures(solution)
     if aim:
-        confirmed = win_rate_bounds(tally) if aim.further_sample else None
-        figures |= game_figures(
-            level, aim.player, aim.games, aim.percentiles, aim.rank_step, confirmed
-        )
+        ranks = aim.percentiles, aim.rank_step
+        figures |= game_figures(level, aim.player, tally, *ranks, further_sample=aim.further_sample)
     return with_figures(level, figures) if figures else level
 
 

@@ -57,20 +57,18 @@ def win_rate_bounds(tally: Tally) -> tuple[float, float]:
 def game_figures(
     level: Level,
     player: Player,
-    games: int,
-    percentiles: Sequence[float] | None = None,
-    step: int = 1,
-    confirmed: tuple[float, float] | None = None,
+    confirming: Tally,
+    percentiles: Sequence[float] | None,
+    step: int,
+    *,
+    further_sample: bool,
 ) -> Figures:
     """A level's win rate and, with `percentiles`, its ranks in multiples of `step`.
 
-    For a level that `confirming_games` accepted, give their bounds as `confirmed`. Those games
-    flatter it, so its figures then come from a further sample.
+    Its `confirming` games flatter a level that they picked, which a `further_sample` does not.
     """
-    if confirmed:
-        tally = Trial([level], player, 0, "further", games).count()
-    else:
-        tally = confirming_games(level, player, games)
+    games = confirming.games
+    tally = Trial([level], player, 0, "further", games).count() if further_sample else confirming
     low, high = win_rate_bounds(tally)
     figures = {
         "win_rate": tidy(round(tally.value("win_rate") * _PLACES) / _PLACES),
@@ -86,7 +84,7 @@ def game_figures(
         figures["rank_percentiles"] = list(map(tidy, percentiles))
         if step != 1:
             figures["rank_step"] = step
-    return figures | ({"confirmed": list(confirmed)} if confirmed else {})
+    return figures | ({"confirmed": list(win_rate_bounds(confirming))} if further_sample else {})
 
 
 def player_hash(player: Player, level: Level) -> str:
@@ -133,10 +131,9 @@ def take(measurement: Measurement) -> tuple[Level, Solution | None]:
     solution = solve_level(level) if measurement.solve else None
     figures = solution_figures(solution) if solution else {}
     if player:
-        games, ranks = measurement.games, (measurement.percentiles, measurement.step)
-        confirming = measurement.confirm and confirming_games(level, player, games)
-        confirmed = win_rate_bounds(confirming) if confirming else None
-        figures |= game_figures(level, player, games, *ranks, confirmed)
+        ranks = measurement.percentiles, measurement.step
+        tally = confirming_games(level, player, measurement.games)
+        figures |= game_figures(level, player, tally, *ranks, further_sample=measurement.confirm)
         if figures.get("ranks") == [] and solution and solution.verdict == "solved":
             figures["ranks"] = _ranks_from_par(level, solution, *ranks)
     return with_figures(level, figures), solution

@@ -35,7 +35,7 @@ class Flags:
         return not (self.quick or self.no_plots)
 
     def sources(self, specs: Iterable[str], count: int, *, warn: bool = True) -> list["Source"]:
-        from kaligen.generate.sources import load_sources
+        from kaligen.generate.loading import load_sources
 
         return load_sources(
             specs,

@@ -17,7 +17,9 @@ from kaligen.errors import IllegalActionError, InputError, InvalidActionError
 from kaligen.formats.problems import shown, suggestion
 from kaligen.formats.profile import Profile
 from kaligen.generate import generate_levels
-from kaligen.generate.sources import Playable, Source, pick_levels, sources_of
+from kaligen.generate.loading import Playable, sources_of
+from kaligen.generate.picks import pick_levels
+from kaligen.generate.sources import Source
 from kaligen.play.observation import COUNTER_LIMITS, PLANES, Observation, observe
 from kaligen.play.registration import register_environment
 from kaligen.report.board.layout import single

@@ -10,12 +10,8 @@ from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.figures import COLUMN_NAMES
 from kaligen.formats.settings import parse_settings
-from kaligen.generate.sources import (
-    DEFAULT_COUNT,
-    Playable,
-    Source,
-    sources_of,
-)
+from kaligen.generate.loading import Playable, sources_of
+from kaligen.generate.sources import DEFAULT_COUNT, Source
 from kaligen.measure.trials import Trial, play_all
 from kaligen.players import Player, load_player, load_players
 from kaligen.players.games import STATUSES, GameRows

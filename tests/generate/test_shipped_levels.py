@@ -17,8 +17,8 @@ from kaligen.formats.plan import load_plan
 from kaligen.formats.profile import PROFILE_NAMES, load_profile
 from kaligen.formats.replay import load_replays, play_replay
 from kaligen.generate import generate_levels
+from kaligen.generate.loading import load_sources
 from kaligen.generate.outdated import outdated_warnings
-from kaligen.generate.sources import load_sources
 from kaligen.measure.ranks import least_winning_score, level_ranks
 from kaligen.measure.trials import Trial
 from kaligen.players import load_player

@@ -7,7 +7,7 @@ import pytest
 from kaligen.engine.records import encode_levels
 from kaligen.errors import InputError
 from kaligen.formats.level_reading import load_levels
-from kaligen.generate.sources import load_sources
+from kaligen.generate.loading import load_sources
 
 
 def write(name, text):

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from kaligen.formats.replay import load_replays, play_replay
-from kaligen.generate.sources import load_sources
+from kaligen.generate.loading import load_sources
 from kaligen.measure import skill
 from kaligen.simulate import source_run, verdicts
 from kaligen.simulate.stored_run import load_run

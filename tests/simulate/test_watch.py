@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from kaligen.generate.sources import load_sources
+from kaligen.generate.loading import load_sources
 from kaligen.players import load_players
 from kaligen.simulate import watch
 from kaligen.simulate.frame import simulate_games

@@ -10,7 +10,8 @@ from kaligen.errors import InputError
 from kaligen.figures import Scope
 from kaligen.formats.problems import printable, refusal, shown
 from kaligen.formats.profile import is_builtin
-from kaligen.generate.sources import Source, load_sources
+from kaligen.generate.loading import load_sources
+from kaligen.generate.sources import Source
 from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial, measure_all
 from kaligen.players import Player, load_players

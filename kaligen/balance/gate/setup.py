@@ -22,7 +22,9 @@ from kaligen.formats.profile import is_builtin
 from kaligen.formats.quoting import shell_command
 from kaligen.formats.text import name_from, tidy_path
 from kaligen.formats.values import Span
-from kaligen.generate.sources import Source, load_sources, pick_levels
+from kaligen.generate.loading import load_sources
+from kaligen.generate.picks import pick_levels
+from kaligen.generate.sources import Source
 from kaligen.players import Player, load_player
 from kaligen.progress import SILENT, Progress
 

@@ -98,8 +98,9 @@ def command(
     from kaligen.formats.problems import printable
     from kaligen.formats.quoting import safe_file_name
     from kaligen.generate.generator import unmet_settings
+    from kaligen.generate.loading import profile_source
     from kaligen.generate.repeats import Repeats
-    from kaligen.generate.sources import DEFAULT_COUNT, profile_source
+    from kaligen.generate.sources import DEFAULT_COUNT
     from kaligen.report.generation import generation_lines, repeats_warning
     from kaligen.store.levels import check_room, holds_one_level, open_levels, put_levels
 
