@@ -33,6 +33,7 @@ gate: $(VENV)/.installed
 
 bench: $(VENV)/.installed-test
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.waits
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "kaligen needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.12")'

@@ -19,13 +19,17 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def cost_of(*arguments, cwd):
-    """Start-up is included. Memory is the most that was resident, looked at 50 times a second."""
+def cost_of(*arguments, cwd, code=ROOT, cache=None):
+    """Start-up is included. Memory is the most that was resident, looked at 50 times a second.
+
+    `code` is the folder that holds the package, and `cache` one for its compiled kernels.
+    """
+    chosen = {"PYTHONPATH": str(code)} | ({"KALIGEN_CACHE_DIR": str(cache)} if cache else {})
     began, cpu, memory = time.perf_counter(), 0, 0
     process = psutil.Popen(
         [sys.executable, "-m", "kaligen", *map(str, arguments)],
         cwd=cwd,
-        env={**os.environ, "PYTHONPATH": str(ROOT)},
+        env={**os.environ, **chosen},
         stdout=subprocess.DEVNULL,
     )
     while process.poll() is None:

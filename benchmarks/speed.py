@@ -1,12 +1,10 @@
-"""kaligen beside the C yardstick, and how long the everyday commands take. It needs `cc`.
+"""kaligen beside the C yardstick. It needs `cc`.
 
 kaligen is timed as whole commands, start-up included. The yardstick is timed inside its game loop.
 """
 
 import argparse
 import json
-import os
-import shutil
 import statistics
 import tempfile
 from pathlib import Path
@@ -18,10 +16,6 @@ from kaligen import generate_levels, write_levels
 
 MEDIUM = CASES / "medium.jsonl"
 BARE = ("--table", "none", "--no-plots", "--no-solve")
-MAIN_JOB = (
-    "generate normal --count 100 --seed 7",
-    "simulate levels/normal --players novice,casual,greedy --games 200",
-)
 # Games a level for about 20 seconds of play on one core.
 GAMES = {"random": 100_000, "greedy": 5_000, "16x16": 7_000}
 YARDSTICK_GAMES = {"random": 40_000, "greedy": 50}
@@ -71,39 +65,13 @@ def print_ratios(folder: Path, rounds: int, size: float) -> None:
         )
 
 
-def seconds_for(commands: tuple[str, ...], folder: Path) -> float:
-    workspace = folder / "workspace"
-    shutil.rmtree(workspace, ignore_errors=True)
-    workspace.mkdir()
-    return sum(cost_of(*command.split(), cwd=workspace).seconds for command in commands)
-
-
-def print_waits(folder: Path, rounds: int) -> None:
-    os.environ["KALIGEN_CACHE_DIR"] = str(folder / "empty cache")
-    first = seconds_for(MAIN_JOB, folder)
-    waits = {
-        "`kaligen --help`": ("--help",),
-        "`kaligen simulate normal --quick`": ("simulate normal --quick",),
-        "The main job": MAIN_JOB,
-    }
-    print("\n| Wait | Seconds |\n|---|--:|")
-    for name, commands in waits.items():
-        seconds = statistics.median(seconds_for(commands, folder) for _ in range(rounds))
-        print(f"| {name} | {seconds:.2f} |")
-    print(f"| Compiling, the first time that the main job runs | {first - seconds:.1f} |")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3, help="the median is given")
     parser.add_argument("--size", type=float, default=1, help="scales the number of games")
-    parser.add_argument("--only", choices=("ratios", "waits"))
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        if options.only != "waits":
-            print_ratios(Path(folder), options.rounds, options.size)
-        if options.only != "ratios":
-            print_waits(Path(folder), options.rounds)
+        print_ratios(Path(folder), options.rounds, options.size)
 
 
 if __name__ == "__main__":

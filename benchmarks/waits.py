@@ -1,0 +1,131 @@
+"""How long a designer waits, against an earlier commit. It needs a clone with its history.
+
+Both versions are installed in a temporary folder, on the same libraries, and are run in turn.
+"""
+
+import argparse
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from benchmarks.commands import ROOT, cost_of
+from benchmarks.workloads import CASES
+
+FIRST_RELEASE = "169601b"
+MAIN_JOB = (
+    "generate normal --count 100 --seed 7",
+    "simulate levels/normal --players novice,casual,greedy --games 200",
+)
+_FEW_GAMES = "simulate normal --count 2 --games 2 --no-plots"
+_ONE_CORE = "simulate medium.jsonl --table none --no-plots --no-solve --jobs 1"
+
+
+@dataclass(frozen=True)
+class Installed:
+    folder: Path
+
+    @classmethod
+    def of(cls, project: Path, folder: Path) -> "Installed":
+        flags = "--quiet --disable-pip-version-check --no-deps --no-build-isolation"
+        pip = [sys.executable, "-m", "pip", "install", *flags.split()]
+        subprocess.run([*pip, "--target", folder / "code", project], check=True)
+        return cls(folder)
+
+    def seconds(self, *commands: str, cache: str = "warm") -> float:
+        """The time of the commands together, in a workspace of their own."""
+        workspace = self.folder / "workspace"
+        shutil.rmtree(workspace, ignore_errors=True)
+        workspace.mkdir()
+        shutil.copy(CASES / "medium.jsonl", workspace)
+        places = {"cwd": workspace, "code": self.folder / "code", "cache": self.folder / cache}
+        return sum(cost_of(*command.split(), **places).seconds for command in commands)
+
+
+def warm(*commands: str, version: Installed) -> float:
+    return version.seconds(*commands)
+
+
+def cold(*commands: str, version: Installed) -> float:
+    shutil.rmtree(version.folder / "cold", ignore_errors=True)
+    return version.seconds(*commands, cache="cold")
+
+
+def first_use(command: str, version: Installed) -> float:
+    """How much longer the command takes the first time, once the main job has run."""
+    shutil.rmtree(version.folder / "used", ignore_errors=True)
+    shutil.copytree(version.folder / "main job", version.folder / "used")
+    return version.seconds(command, cache="used") - version.seconds(command, cache="used")
+
+
+WAITS: dict[str, Callable[..., float]] = {
+    "The main job": partial(warm, *MAIN_JOB),
+    "The main job, with an empty cache": partial(cold, *MAIN_JOB),
+    "Compiling for the first board over 8x8": partial(
+        first_use, f"{_FEW_GAMES} --set board.width=10 --set board.height=10"
+    ),
+    "Compiling for the first `planner`": partial(first_use, f"{_FEW_GAMES} --players planner"),
+    "`generate normal --win-rate 0.5:0.7 --count 100`": partial(
+        warm, "generate normal --win-rate 0.5:0.7 --count 100"
+    ),
+    "200,000 games of `greedy` on one core": partial(
+        warm, f"{_ONE_CORE} --players greedy --games 2000"
+    ),
+    "4,000,000 games of `random` on one core": partial(
+        warm, f"{_ONE_CORE} --players random --games 40000"
+    ),
+    "`simulate normal --quick`": partial(warm, "simulate normal --quick"),
+    "`show normal`": partial(warm, "show normal"),
+    "`validate` of 100 levels": partial(warm, "validate medium.jsonl"),
+    "`--help`": partial(warm, "--help"),
+}
+
+
+def install_both(commit: str, folder: Path) -> tuple[Installed, Installed]:
+    archive = folder / "earlier.zip"
+    subprocess.run(["git", "archive", "--output", archive, commit], cwd=ROOT, check=True)
+    shutil.unpack_archive(archive, folder / "project")
+    versions = Installed.of(folder / "project", folder / "then"), Installed.of(ROOT, folder / "now")
+    for version in versions:
+        version.seconds(*MAIN_JOB, cache="main job")
+        shutil.copytree(version.folder / "main job", version.folder / "warm")
+        version.seconds(f"{_ONE_CORE} --players random --games 1")
+    return versions
+
+
+def row(name: str, earlier: Installed, present: Installed, rounds: int) -> str:
+    times: dict[Installed, list[float]] = {earlier: [], present: []}
+    for number in range(rounds):
+        # Each goes first in turn, so that a drift in the machine's speed favours neither.
+        for version in (present, earlier) if number % 2 else (earlier, present):
+            times[version].append(WAITS[name](version=version))
+    ratios = [now / then for then, now in zip(*times.values(), strict=True)]
+    then, now = map(statistics.median, times.values())
+    return (
+        f"| {name} | {now:.2f} | {then:.2f} | {statistics.median(ratios):.2f} "
+        f"| {min(ratios):.2f} to {max(ratios):.2f} |"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--against", default=FIRST_RELEASE, metavar="COMMIT")
+    parser.add_argument("--rounds", type=int, default=3, help="the median is given")
+    parser.add_argument("--only", default="", metavar="TEXT", help="the rows with this in the name")
+    options = parser.parse_args()
+    if not (names := [name for name in WAITS if options.only in name]):
+        parser.error(f"no row has {options.only!r} in its name")
+    with tempfile.TemporaryDirectory() as folder:
+        earlier, present = install_both(options.against, Path(folder))
+        print(f"| Wait | Seconds | At {options.against} | Ratio | Range |\n|---|--:|--:|--:|--:|")
+        for name in names:
+            print(row(name, earlier, present, options.rounds), flush=True)
+
+
+if __name__ == "__main__":
+    main()
