@@ -1,16 +1,18 @@
 """A checked game, for people and their scripts."""
 
 import copy
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.engine import stepping
+from kaligen.engine import playback, stepping
 from kaligen.engine.checks import check_level, check_seed
 from kaligen.engine.display import Displayed
-from kaligen.engine.level import EMPTY, GAP, KNOTS, MAX_SIDE, Level, Target
+from kaligen.engine.level import EMPTY, GAP, KNOTS, Level, Target
 from kaligen.engine.notation import (
     Place,
     action_name,
@@ -19,7 +21,14 @@ from kaligen.engine.notation import (
     square_name,
 )
 from kaligen.engine.records import decode_board
-from kaligen.engine.setup import action_code_of, action_text, place_code, square_text, width_for
+from kaligen.engine.setup import (
+    SQUARE_CODES,
+    action_code_of,
+    action_text,
+    place_code,
+    square_text,
+    width_for,
+)
 from kaligen.engine.state import STATUSES
 from kaligen.errors import IllegalActionError
 
@@ -55,7 +64,7 @@ class Game(Displayed):
         check_level(level)
         self._level = level
         self._width = width_for(level.width, level.height)
-        self._state = stepping.start(level)
+        self._state = playback.start(level)
         self._state["stream"] = level.seed if seed is None else check_seed(seed)
         self._history: list[str] = []
 
@@ -115,21 +124,16 @@ class Game(Displayed):
     def destinations(self, square: str) -> tuple[str, ...]:
         """Where the piece on a square can move now; nowhere if there is no piece."""
         place = parse_square(square)
-        if self.status != "playing" or self._why_not_a_piece(place):
+        if self._why_not_a_piece(place):
             return ()
-        return _names(self._steps_from(place))
+        sources, places = np.divmod(self._action_codes(), SQUARE_CODES)
+        return tuple(map(square_text, places[sources == place_code(place)].tolist()))
 
     def play(self, action: str) -> Step:
         """Play `c3-e5` or `special`. If that raises, the game is unchanged."""
-        move = parse_action(action)
-        text = action_name(move)
-        if reason := self._why_illegal(move):
-            raise IllegalActionError(f"{text} is illegal: {reason}")
-        path = self._path(*move) if move else ()
-        steps = np.zeros(1, stepping.STEP_RECORD)
-        stepping.advance(self._width, self._state, action_code_of(text), steps)
-        self._history.append(text)
-        return _describe(text, path, steps[0])
+        steps = np.zeros(1, playback.STEP_RECORD)
+        play_actions(self, [action_name(parse_action(action))], steps)
+        return _describe(self._history[-1], steps[0])
 
     def copy(self, seed: int | None = None) -> Self:
         """An independent game in the same position. A `seed` starts its stream anew."""
@@ -180,34 +184,15 @@ class Game(Displayed):
         codes = np.empty(stepping.MOST_ACTIONS, np.int32)
         return codes[: stepping.list_actions(self._width, self._state, codes)]
 
-    def _steps_from(self, source: Place) -> NDArray[np.uint8]:
-        steps = np.zeros((MAX_SIDE, MAX_SIDE), np.uint8)
-        stepping.count_steps(self._width, self._state, place_code(source), steps)
-        return steps
-
-    def _path(self, source: Place, destination: Place) -> tuple[str, ...]:
-        # The padding lets a step off the board read as unreachable.
-        steps = [[*row, 0] for row in self._steps_from(source).tolist()] + [[0] * MAX_SIDE]
-        row, column = destination
-        backwards = [destination]
-        for distance in range(steps[row][column] - 1, 0, -1):
-            near = ((row - 1, column), (row, column - 1), (row, column + 1), (row + 1, column))
-            row, column = next(place for place in near if steps[place[0]][place[1]] == distance)
-            backwards.append((row, column))
-        return tuple(square_name(*place) for place in (source, *reversed(backwards)))
-
-    def _why_illegal(self, move: tuple[Place, Place] | None) -> str | None:
+    def _why_illegal(self, move: tuple[Place, Place] | None) -> str:
+        """Words for an action that the engine has refused."""
         if self.status != "playing":
             return f"the game is over ({self.status})"
         if move is None:
-            if self._number("can_use_special"):
-                return None
             return "no piece is loose" if self.specials else "no special move is in hand"
         source, destination = move
         if reason := self._why_not_a_piece(source) or self._why_off_board(destination):
             return reason
-        if self._steps_from(source)[destination]:
-            return None
         if source == destination:
             return "a piece must move to another square"
         if self.board[destination[0]][destination[1]] != EMPTY:
@@ -229,6 +214,33 @@ class Game(Displayed):
         if letter == EMPTY:
             return f"there is no piece on {square_name(*place)}"
         return f"{square_name(*place)} holds a knot, which never moves" if letter in KNOTS else None
+
+
+def play_actions(
+    game: Game, actions: Sequence[str], steps: NDArray[np.void] = playback.NO_STEPS
+) -> None:
+    """As `Game.play` for each in turn, at one stroke. Zeroed `steps` get a record for each."""
+    width, height = game.level.width, game.level.height
+    names, codes = [], []
+    for action in actions:
+        name, code, (row, column) = _read(action)
+        if row >= height or column >= width:
+            break
+        names.append(name)
+        codes.append(code)
+    played = playback.advance(game._width, game._state, np.array(codes, np.int32), steps)
+    game._history += names[:played]
+    if played < len(actions):
+        move = parse_action(actions[played])
+        raise IllegalActionError(f"{action_name(move)} is illegal: {game._why_illegal(move)}")
+
+
+@lru_cache(maxsize=1 << 16)
+def _read(action: str) -> tuple[str, int, Place]:
+    """Its proper name, its code, and the furthest row and column that it touches."""
+    move = parse_action(action)
+    rows, columns = zip(*move or [(0, 0)], strict=True)
+    return action_name(move), action_code_of(action), (max(rows), max(columns))
 
 
 def full_state(game: Game) -> NDArray[np.void]:
@@ -257,7 +269,8 @@ def _names(grid: NDArray[np.uint8]) -> tuple[str, ...]:
     return tuple(map(square_text, grid.ravel().nonzero()[0].tolist()))
 
 
-def _describe(action: str, path: tuple[str, ...], step: np.void) -> Step:
+def _describe(action: str, step: np.void) -> Step:
+    path = tuple(map(square_text, step["path"][: step["path_length"]].tolist()))
     emptied, spawned = _names(step["cleared"]), step["spawned"]
     return Step(
         action=action,
@@ -268,5 +281,5 @@ def _describe(action: str, path: tuple[str, ...], step: np.void) -> Step:
         spawn_cleared=_names(step["spawn_cleared"]),
         points=int(step["target"] + step["group"]),
         link=int(step["link"]),
-        scored={name: int(step[name]) for name in stepping.SCORED if step[name]},
+        scored={name: int(step[name]) for name in playback.SCORED if step[name]},
     )

@@ -1,7 +1,7 @@
 """Replays: a level, a seed and the actions played, with the result that they should give."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
@@ -264,21 +264,28 @@ def play_replay(replay: Replay, upto: int | None = None) -> "Game":
     if upto is not None and not 0 <= upto <= len(replay.moves):
         message = f"there is no move {upto}; the replay has {len(replay.moves)} actions"
         raise InputError(str(replay.written.problem((), message)))
-    game = Game(replay.level, replay.seed)
+    game, actions = Game(replay.level, replay.seed), replay.moves[:upto]
     point = replay.turning_point
-    for index, action in enumerate(replay.moves[:upto]):
-        if point and point.better and index + 1 == point.action:
-            try:
-                game.copy().play(point.better)
-            except IllegalActionError as error:
-                problem = replay.written.problem(("turning_point", "better"), str(error))
-                raise IllegalReplayError([problem]) from None
+    if point and point.better and point.action <= len(actions):
+        _play_on(game, replay, actions[: point.action - 1])
         try:
-            game.play(action)
+            game.copy().play(point.better)
         except IllegalActionError as error:
-            message = f"action {index + 1} of {shown(replay.level.name)}: {error}"
-            raise IllegalReplayError([replay.written.problem(("moves", index), message)]) from None
+            problem = replay.written.problem(("turning_point", "better"), str(error))
+            raise IllegalReplayError([problem]) from None
+    _play_on(game, replay, actions[len(game.history) :])
     return game
+
+
+def _play_on(game: "Game", replay: Replay, actions: Sequence[str]) -> None:
+    from kaligen.engine.game import play_actions
+
+    try:
+        play_actions(game, actions)
+    except IllegalActionError as error:
+        index = len(game.history)
+        message = f"action {index + 1} of {shown(replay.level.name)}: {error}"
+        raise IllegalReplayError([replay.written.problem(("moves", index), message)]) from None
 
 
 class IllegalReplayError(FileError, IllegalActionError):

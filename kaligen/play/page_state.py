@@ -10,7 +10,8 @@ from kaligen.formats.problems import printable
 from kaligen.measure.ranks import level_ranks, rank_earned
 from kaligen.play.attempt import Attempt
 from kaligen.play.session import Session
-from kaligen.report.board.browser import board_data, play_frames, rank_data
+from kaligen.report.board.browser import board_data, rank_data
+from kaligen.report.board.frames import play_frames
 from kaligen.report.board.position import square_number
 
 
@@ -84,10 +85,10 @@ def _destinations(actions: list[str], width: int) -> dict[int, list[int]]:
 
 
 def _last_step(before: Game, action: str) -> dict[str, Any]:
-    frame, step = next(play_frames(before.copy(), [action]))
+    (frame,), (scored,) = play_frames(before.copy(), [action])
     return {
         "board": board_data(before),
         "specials": before.specials,
         "step": frame,
-        "scored": step.scored,
+        "scored": scored,
     }

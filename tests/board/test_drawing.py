@@ -12,7 +12,7 @@ from kaligen.engine.level import Level, Target
 from kaligen.formats.replay import replay_from_data
 from kaligen.report.board.browser import board_data, replay_frames
 from kaligen.report.board.layout import gallery, single
-from kaligen.report.board.position import position_of
+from kaligen.report.board.position import position_of, square_number
 from kaligen.report.board.raster import sheet_pixels, sheet_png
 from kaligen.report.board.sprites import GOLD, KIND_COLOURS, RIM, SQUARE, TARGET_PAPERS
 from kaligen.report.board.svg import board_svg
@@ -85,6 +85,23 @@ def test_frames_tell_the_path_the_clearing_and_the_chain():
     assert frames["status"] == "won"
     assert frames["steps"][0] == [30, [11, 9], [2, 3, 8, 11], "....", [], 0, [2, 3, 8, 9], 1, 100]
     assert frames["steps"][1][5:] == [1, [22, 23, 28, 29], 2, 1000, [22]]
+
+
+def test_frames_agree_with_the_game_played_step_by_step(monkeypatch):
+    monkeypatch.setattr("kaligen.report.board.frames._ACTIONS_AT_ONCE", 7)
+    for case in [*read_cases("replays")[::8], *read_cases("gaps")[::8]]:
+        replay = replay_from_data(case)
+        game, told = Game(replay.level, replay.seed), replay_frames(replay)
+        codes = list(told["board"]["codes"])
+        for action, frame, scored in zip(replay.moves, told["steps"], told["scored"], strict=True):
+            step, (score, path, changed, letters, *_) = game.play(action), [*frame, *[[]] * 4]
+            for square, letter in zip(changed, letters, strict=True):
+                codes[square] = letter
+            assert "".join(codes) == board_data(game)["codes"]
+            assert (score or 0, scored) == (game.score, step.scored)
+            squares = [square_number(name, replay.level.width) for name in step.path]
+            assert path == [square for square in squares if square in path]
+            assert path[:1] + path[-1:] == squares[:1] + squares[-1:]
 
 
 def test_boards_and_frames_are_small_enough_for_a_page_of_thousands():

@@ -1,9 +1,12 @@
 """The stored replays, whose results were worked out apart from this engine."""
 
+from contextlib import suppress
+
 import pytest
 
 from kaligen import Game, IllegalActionError
 from kaligen.formats.level_reading import level_from_data
+from kaligen.formats.replay import play_replay, replay_from_data
 from tests.engine.naive import NaiveGame
 from tests.support import CASES, read_cases, run_python
 
@@ -84,3 +87,17 @@ def test_a_cpu_without_special_instructions_plays_alike():
         "-m", "kaligen", "replay", CASES / "replays.jsonl", "--json", NUMBA_CPU_NAME="generic"
     )
     assert len(done.stdout.splitlines()) == 200
+
+
+@pytest.mark.parametrize("case", [*read_cases("replays")[:3], *read_cases("gaps")[:3]], ids=name_of)
+def test_only_the_listed_actions_can_be_played(case):
+    replay = replay_from_data(case)
+    game = play_replay(replay, len(replay.moves) // 2)
+    squares = [f"{column}{row}" for row in range(1, 10) for column in "abcdefghi"]
+    tried = [*(f"{a}-{b}" for a in squares for b in squares), "special"]
+
+    def is_played(action):
+        with suppress(IllegalActionError):
+            return bool(game.copy().play(action))
+
+    assert set(filter(is_played, tried)) == set(game.legal_actions()) & set(tried) != set()

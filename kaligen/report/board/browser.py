@@ -1,19 +1,18 @@
 """What a browser needs to draw boards and replays: script, styles and frames."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from kaligen.engine.game import Game, Step
+from kaligen.engine.game import Game
 from kaligen.engine.level import GAP, Level
 from kaligen.formats.replay import Replay, TurningPoint, play_replay
 from kaligen.measure.ranks import level_ranks, rank_earned
 from kaligen.report.board import sprites
+from kaligen.report.board.frames import corners, play_frames
 from kaligen.report.board.layout import target_outlines, top_outline
 from kaligen.report.board.position import (
     LOCKED_CODES,
-    BoardView,
     code_names,
     position_of,
     square_number,
@@ -90,15 +89,15 @@ def board_data(subject: Level | Game) -> dict[str, Any]:
     }
 
 
-def replay_frames(replay: Replay) -> dict[str, Any]:
+def replay_frames(replay: Replay, *, with_board: bool = True) -> dict[str, Any]:
     """What `Kali.replayViewer` takes in a browser."""
     game = Game(replay.level, replay.seed)
-    start = board_data(game)
-    played = list(play_frames(game, replay.moves))
+    start = {"board": board_data(game)} if with_board else {}
+    steps, scored = play_frames(game, replay.moves)
     frames = {
-        "board": start,
-        "steps": [frame for frame, _ in played],
-        "scored": [step.scored for _, step in played],
+        **start,
+        "steps": steps,
+        "scored": scored,
         "status": game.status,
         **rank_data(game),
     }
@@ -122,52 +121,6 @@ def _turning_data(replay: Replay, point: TurningPoint) -> dict[str, Any]:
     path = play_replay(replay, point.action - 1).play(better).path if better else ()
     return {
         "action": point.action,
-        "better": _corners([square_number(square, replay.level.width) for square in path]),
+        "better": corners([square_number(square, replay.level.width) for square in path]),
         "text": turning_text(replay, point),
     }
-
-
-def play_frames(game: Game, actions: Iterable[str]) -> Iterator[tuple[list[Any], Step]]:
-    """Play the actions, and tell what each did."""
-    after = position_of(game)
-    for action in actions:
-        step = game.play(action)
-        before, after = after, position_of(game)
-        yield _frame(game, step, before, after), step
-
-
-def _frame(game: Game, step: Step, before: BoardView, after: BoardView) -> list[Any]:
-    """A page may hold thousands of these, so each is a bare list of changes, without the empty
-    items at its end. `readStep` in steps.js names the items.
-    """
-
-    def numbers(squares: Iterable[str]) -> list[int]:
-        return [square_number(square, after.width) for square in squares]
-
-    changed = [square for square, code in enumerate(after.codes) if code != before.codes[square]]
-    frame = [
-        game.score,
-        _corners(numbers(step.path)),
-        changed,
-        "".join(after.codes[square] for square in changed),
-        numbers(step.spawned),
-        game.specials,
-        numbers(step.cleared),
-        step.link,
-        step.points,
-        [min(target) for target in before.targets if target not in after.targets],
-        numbers(step.spawn_cleared),
-        numbers(step.removed),
-    ]
-    while frame and not frame[-1]:
-        frame.pop()
-    return frame
-
-
-def _corners(path: Sequence[int]) -> list[int]:
-    """The ends of a path, and the squares where it turns."""
-    return [
-        square
-        for index, square in enumerate(path)
-        if index in (0, len(path) - 1) or square - path[index - 1] != path[index + 1] - square
-    ]

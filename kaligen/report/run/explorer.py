@@ -150,8 +150,8 @@ def _add_replays(run: Run, details: dict[LevelKey, dict[str, Any]], room: _Room)
         for kept in source.kept.get(index, ()):
             # Checked first, so that a game too long to fit is not played for nothing.
             if (len(kept.moves) + 20) * _LEAST_ACTION_SIZE < room.left:
-                frames = replay_frames(Replay(source.boards[index], kept.seed, kept.moves))
-                del frames["board"]  # The level has it already.
+                game = Replay(source.boards[index], kept.seed, kept.moves)
+                frames = replay_frames(game, with_board=False)  # The level has it already.
                 if room.take(replay := {**_caption(kept), "frames": frames}):
                     detail["replays"].append(replay)
 

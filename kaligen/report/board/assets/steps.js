@@ -2,7 +2,7 @@
 
 const GLIDE_MS = 260;
 
-// Names the items of a list from `play_frames` in browser.py.
+// Names the items of a list from `play_frames` in frames.py.
 function readStep([
   score = 0, path = [], changed = [], codes = "", spawned = [], specials = 0,
   cleared = [], link = 0, points = 0, completed = [], spawnCleared = [], removed = [],
