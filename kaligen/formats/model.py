@@ -43,9 +43,7 @@ class Model(BaseModel):
     A model of a whole file sets `FORMAT`, and then takes an optional `format` key.
     """
 
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, defer_build=True, use_attribute_docstrings=True
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     FORMAT: ClassVar[str | None] = None
     SYNONYMS: ClassVar[Mapping[str, str]] = {}

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, ClassVar
 
+from kaligen.formats.descriptions import descriptions
 from kaligen.formats.documents import read_document
 from kaligen.formats.kinds import FileKind, model_from
 from kaligen.formats.model import Model
@@ -108,10 +109,9 @@ def read_player(path: Path) -> PlayerModel:
 
 def weights_text(weights: Mapping[str, int]) -> str:
     """The `weights` section of a player's file, with a comment on each."""
-    WeightsModel.model_rebuild()
     lines = ["weights:"]
     for name, weight in weights.items():
-        lines.append(f"  {f'{name}: {weight}':<24}# {WeightsModel.model_fields[name].description}")
+        lines.append(f"  {f'{name}: {weight}':<24}# {descriptions(WeightsModel)[name]}")
     return "\n".join(lines) + "\n"
 
 

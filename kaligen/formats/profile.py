@@ -11,6 +11,7 @@ from typing import Any
 from kaligen.engine.level import Rules
 from kaligen.errors import InputError
 from kaligen.formats.configs import configs_folder as configs_folder
+from kaligen.formats.descriptions import descriptions
 from kaligen.formats.documents import YAML_SUFFIXES, Document, read_document
 from kaligen.formats.kinds import FileKind, model_from
 from kaligen.formats.layout import BoardLayout, BoardLayouts, layouts_beside
@@ -288,19 +289,19 @@ def profile_text(profile: Profile) -> str:
 
 
 def _section_lines(section: Model, prefix: str) -> Iterator[str]:
-    indent = "  " if prefix else ""
-    for name, field in type(section).model_fields.items():
+    indent, meanings = "  " if prefix else "", descriptions(type(section))
+    for name in type(section).model_fields:
         value = getattr(section, name)
         if isinstance(value, Model) and not isinstance(value, KindWeights):
             yield f"{name}:"
             yield from _section_lines(value, f"{name}.")
         elif isinstance(value, BoardLayouts) and not all(it.is_shipped() for it in value):
-            yield f"{indent}# {field.description}"
+            yield f"{indent}# {meanings[name]}"
             yield from _layout_lines(value)
         elif name != "name" and is_stored(prefix + name, as_data(value)):
             data = dict(value) if isinstance(value, Model) else value
             text = yaml_text(as_data(data)).strip()
-            line, about = f"{indent}{name}: {text}", f"# {field.description}"
+            line, about = f"{indent}{name}: {text}", f"# {meanings[name]}"
             if len(line) < _COMMENT_COLUMN:
                 yield line.ljust(_COMMENT_COLUMN) + about
             else:

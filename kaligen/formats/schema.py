@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
+from kaligen.formats.descriptions import descriptions
 from kaligen.formats.kinds import kinds
 from kaligen.formats.model import IGNORED_KEYS, Model
 from kaligen.formats.settings import as_data
@@ -27,6 +28,9 @@ class _Generator(GenerateJsonSchema):
     def model_schema(self, schema: Any) -> dict[str, Any]:
         result = super().model_schema(schema)
         result["title"] = self.normalize_name(result["title"])
+        for name, text in descriptions(schema["cls"]).items():
+            key = schema["cls"].model_fields[name].alias or name
+            result["properties"][key]["description"] = text
         if current := schema["cls"].FORMAT:
             result["title"] = current
             kind, _, latest = current.partition("/")
