@@ -28,7 +28,7 @@ JOBS = {
 """The commands as `--help` groups them."""
 
 owns_process = False
-"""Whether a user's player that freezes Python may be stopped by ending the process."""
+"""Whether the process may be forked, or ended to stop a user's player that freezes Python."""
 
 
 class _Commands(click.Group):

@@ -34,6 +34,14 @@ class Flags:
     def plots(self) -> bool:
         return not (self.quick or self.no_plots)
 
+    @property
+    def plot_jobs(self) -> int:
+        """Plots are drawn in copies of the process, which another's program may not expect."""
+        from kaligen import cli
+        from kaligen.workers import usable_cores
+
+        return min(self.jobs or usable_cores(), usable_cores()) if cli.owns_process else 1
+
     def sources(self, specs: Iterable[str], count: int, *, warn: bool = True) -> list["Source"]:
         from kaligen.generate.loading import load_sources
 
@@ -79,7 +87,7 @@ class Flags:
         from kaligen.store.recognition import MARKDOWN, PAGE
 
         folder.write({f"{folder.kind}.json": json_page(data), **(extras or {})})
-        folder.write(report_files(report, self.plots))
+        folder.write(report_files(report, self.plots, self.plot_jobs))
         return folder.path / (PAGE if self.plots else MARKDOWN)
 
     def print(self, data: Mapping[str, Any], blocks: Callable[[], Iterable["Block"]]) -> None:

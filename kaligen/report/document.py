@@ -182,7 +182,16 @@ class Widget:
     scripts: Sequence[str] = ()
 
 
-Block = str | Finding | Table | Plot | Gallery | Replays | Bullets | Code | Link | Widget
+@dataclass(frozen=True)
+class LaterWidget:
+    """One that is slow to make. It is made only for a page, and while the plots are drawn."""
+
+    make: Callable[[], Widget]
+
+
+Block = (
+    str | Finding | Table | Plot | Gallery | Replays | Bullets | Code | Link | Widget | LaterWidget
+)
 
 
 @dataclass(frozen=True)

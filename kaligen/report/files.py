@@ -1,25 +1,29 @@
 """A report as the files of a folder: report.md, report.html and plots/."""
 
+from functools import partial
+
 from kaligen.formats.quoting import safe_file_name
 from kaligen.report.document import Plot, Report
 from kaligen.report.markdown import markdown
 from kaligen.store.recognition import MARKDOWN, PAGE, PLOTS
 
 
-def report_files(report: Report, plots: bool = True) -> dict[str, str | bytes]:
+def report_files(report: Report, plots: bool = True, jobs: int = 1) -> dict[str, str | bytes]:
     """The content of each file, by its path in the folder. Without plots, only the Markdown."""
     if not plots:
         return {MARKDOWN: markdown(report)}
-    from kaligen.report.images import render
-    from kaligen.report.page import page
+    from kaligen.report.images import render_all
+    from kaligen.report.page import page, with_widgets
+    from kaligen.workers.forks import forked
 
     drawn = [block for block in report.blocks() if isinstance(block, Plot)]
     paths = {each.name: f"{PLOTS}/{safe_file_name(each.name)}.png" for each in drawn}
     if len(paths) < len(drawn):
         raise ValueError("two plots have one name")
-    images = {plot.name: render(plot) for plot in drawn}
+    with forked(partial(render_all, drawn, jobs), jobs > 1 and bool(drawn)) as rendered:
+        whole, images = with_widgets(report), rendered()
     return {
-        **{paths[name]: image.png for name, image in images.items()},
+        **{path: images[name].png for name, path in paths.items()},
         MARKDOWN: markdown(report, paths),
-        PAGE: page(report, {name: image.svg for name, image in images.items()}),
+        PAGE: page(whole, {name: image.svg for name, image in images.items()}),
     }

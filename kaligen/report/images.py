@@ -3,15 +3,17 @@
 import io
 import logging
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from kaligen.formats.problems import printable
 from kaligen.report import colours
 from kaligen.report.document import Plot
 from kaligen.store.recognition import SIGNATURE
+from kaligen.workers.forks import forked
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -77,9 +79,25 @@ class Image:
     svg: bytes
 
 
-def render(plot: Plot) -> Image:
+def render_all(plots: Sequence[Plot], jobs: int = 1) -> dict[str, Image]:
+    """By their names, on up to `jobs` cores."""
+    if jobs < 2 or len(plots) < 2:
+        return {plot.name: render(plot) for plot in plots}
+    _import_matplotlib()  # once, for all the copies
+    half = jobs // 2
+    with forked(partial(render_all, plots[1::2], half)) as others:
+        return render_all(plots[::2], jobs - half) | others()
+
+
+def _import_matplotlib() -> None:
     # Without a writable home matplotlib manages with a temporary folder, but says so at length.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    for module in ("style", "figure", "backends.backend_agg", "backends.backend_svg"):
+        import_module(f"matplotlib.{module}")
+
+
+def render(plot: Plot) -> Image:
+    _import_matplotlib()
     from matplotlib import style
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure as Canvas

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import groupby
 from typing import Any
@@ -12,7 +13,16 @@ from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from kaligen.formats.problems import printable
-from kaligen.report.document import Block, Gallery, Replays, Report, Widget, asset
+from kaligen.report.document import (
+    Block,
+    Gallery,
+    LaterWidget,
+    Replays,
+    Report,
+    Section,
+    Widget,
+    asset,
+)
 from kaligen.store.recognition import SIGNATURE
 
 _JSON: dict[str, Any] = {"separators": (",", ":"), "allow_nan": False}
@@ -20,7 +30,7 @@ _JSON: dict[str, Any] = {"separators": (",", ":"), "allow_nan": False}
 
 def page(report: Report, drawings: Mapping[str, bytes] | None = None) -> str:
     """`drawings` has each plot's SVG by its name."""
-    sections = [(each.title, list(_on_a_page(each.blocks))) for each in report.sections]
+    sections = [(each.title, each.blocks) for each in with_widgets(report).sections]
     widgets = [block for _, blocks in sections for block in blocks if isinstance(block, Widget)]
     styles = [asset("page.css"), *(style for widget in widgets for style in widget.styles)]
     scripts = [script for widget in widgets for script in widget.scripts]
@@ -33,6 +43,12 @@ def page(report: Report, drawings: Mapping[str, bytes] | None = None) -> str:
         scripts=[Markup(script) for script in dict.fromkeys(scripts)],
         signature=SIGNATURE,
     )
+
+
+def with_widgets(report: Report) -> Report:
+    """With the widgets made that only a page needs. That is the slow part of writing one."""
+    sections = [Section(each.title, list(_on_a_page(each.blocks))) for each in report.sections]
+    return replace(report, sections=sections)
 
 
 def fill(template: str, **values: Any) -> str:
@@ -63,7 +79,9 @@ def _templates() -> Environment:
 
 def _on_a_page(blocks: Sequence[Block]) -> Iterator[Block]:
     for block in blocks:
-        if not isinstance(block, Replays):
+        if isinstance(block, LaterWidget):
+            yield block.make()
+        elif not isinstance(block, Replays):
             yield block
         elif block.games:
             yield _viewer(block)

@@ -115,6 +115,12 @@ def test_files_repeat_whatever_the_users_matplotlib_settings():
     assert "![A line](plots/line.png)" in first["report.md"]
 
 
+def test_files_are_the_same_on_any_number_of_cores():
+    bars = Plot("bars", "Bars", lambda axes: axes.bar(["é", "木"], [1, 2]), "")
+    report = plotted(line_figure(), bars, line_figure("last"))
+    assert [*report_files(report, jobs=3).items()] == [*report_files(report).items()]
+
+
 def write_report(report, path, plots=False, force=False):
     with Output(force) as output:
         Flags(no_plots=not plots).write_report(output.folder(path, "check"), {}, report)

@@ -88,7 +88,7 @@ def command(
                 raise refusal(f"{out} holds a campaign that the plan adds levels to. {advice}")
             campaign = builder.fill(workers, progress)
         folder.force |= bool(again) or remeasure
-        report = report_files(views.campaign_report(campaign), flags.plots)
+        report = report_files(views.campaign_report(campaign), flags.plots, flags.plot_jobs)
         table = {files.TABLE: views.slots_csv(campaign)}
         name = files.write_campaign(folder, campaign, {**table, **report})
         files.record_plan(folder, plan_file)

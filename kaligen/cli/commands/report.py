@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import click
@@ -23,5 +24,6 @@ def command(flags: Flags, folder: Path) -> None:
     from kaligen.simulate.runner import rewrite_reports
     from kaligen.simulate.summary import summary_of
 
-    run = rewrite_reports(folder, run_report_files, plots=flags.plots, force=flags.force)
+    report = partial(run_report_files, jobs=flags.plot_jobs)
+    run = rewrite_reports(folder, report, plots=flags.plots, force=flags.force)
     flags.print(summary_of(run), lambda: run_summary(run, folder))

@@ -1,4 +1,5 @@
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -97,7 +98,7 @@ def command(flags: Flags, out: Path | None, resume: bool, watch: bool, **asked: 
                 request,
                 output,
                 folder,
-                run_report_files,
+                partial(run_report_files, jobs=flags.plot_jobs),
                 workers,
                 progress,
                 plots=flags.plots,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from kaligen.report.document import Block, Bullets, Report, Section, Table
+from kaligen.report.document import Block, Bullets, LaterWidget, Report, Section, Table
 from kaligen.report.files import report_files
 from kaligen.report.run import difficulty_plots, game_plots, tables
 from kaligen.report.run.findings import MOST_SOURCES_IN_FULL, findings, headline
@@ -65,7 +65,7 @@ def _levels(run: Run, page: bool, room: float) -> Iterator[Block]:
     if page:
         from kaligen.report.run.explorer import explorer
 
-        yield explorer(run, room)
+        yield LaterWidget(lambda: explorer(run, room))
     yield from _each_source(run, tables.hardest_and_easiest)
 
 
@@ -102,10 +102,10 @@ def _about(run: Run) -> Iterator[Block]:
     yield tables.settings(run)
 
 
-def run_report_files(run: Run, plots: bool) -> dict[str, str | bytes]:
+def run_report_files(run: Run, plots: bool, jobs: int = 1) -> dict[str, str | bytes]:
     # Only the plots of many sources and players are so large that the levels must give way.
     for room in (1, 0.4, 0.1):
-        files = report_files(run_report(run, plots, room), plots)
+        files = report_files(run_report(run, plots, room), plots, jobs)
         if len(files.get(PAGE, "")) < LARGEST_PAGE:
             break
     return files
