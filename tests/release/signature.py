@@ -211,6 +211,7 @@ CASES = {
         "solve lesson.yaml --without knot --out out",
         "pack lesson.yaml a.jsonl --ship --out shipped.json",
     ],
+    "conformance": ["conformance --out kit", "conformance --check kit"],
     "init": ["init new --git-url https://example.com/team/kaligen.git --revision v1"],
     "schema": [f"schema {kind}" for kind in SCHEMAS],
 }
