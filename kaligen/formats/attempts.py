@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import compress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kaligen.formats.attempt_columns import CountColumn, choose_columns, is_start, read_outcome
 from kaligen.formats.limits import MAX_LEVELS
-from kaligen.formats.problems import FileError, FileProblem, file_error, fold, note, shown
-from kaligen.formats.tables import HeaderError, OpenTable, RowBatch, cell_value, open_table
-from kaligen.formats.values import Value, Words
+from kaligen.formats.problems import FileError, FileProblem, file_error, note, shown
+from kaligen.formats.tables import OpenTable, RowBatch, cell_value, open_table
+from kaligen.formats.values import Words
 
 MOST_PLAYERS = 20_000
 MOST_PAIRS = 200_000
@@ -275,36 +275,3 @@ class _TableReader:
                     f"Write {text[:-4]}000 or {text[:-4]}"
                 )
                 raise file_error(self._file, line, message, (self._table.names[role],))
-
-
-class CsvRow(NamedTuple):
-    line: int
-    values: dict[str, Any]
-
-
-def read_table(path: Path | str, columns: Mapping[str, Value]) -> list[CsvRow]:
-    """A small table's named columns, each read as its type: `{"level": Words()}`."""
-
-    def choose(header: Sequence[str]) -> dict[str, int]:
-        folded = list(map(fold, header))
-        if missing := [name for name in columns if fold(name) not in folded]:
-            raise HeaderError(f"found no column {missing[0]}", len(columns) - len(missing))
-        if twice := [name for name in columns if folded.count(fold(name)) > 1]:
-            raise HeaderError(f"{twice[0]}: duplicate column", len(columns))
-        return {name: folded.index(fold(name)) for name in columns}
-
-    rows: list[CsvRow] = []
-    problems: list[FileProblem] = []
-    for lines, cells in open_table(Path(path), choose, problems).batches:
-        for row, line in enumerate(lines):
-            rows.append(CsvRow(line, {}))
-            for name, kind in columns.items():
-                try:
-                    rows[-1].values[name] = kind.read(cell_value(cells[name][row]))
-                except ValueError as error:
-                    note(file_error(path, line, str(error), (name,)), problems)
-    if problems:
-        raise FileError(problems)
-    if not rows:
-        raise file_error(path, None, "the table has a header but no rows")
-    return rows

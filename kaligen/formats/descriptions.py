@@ -23,7 +23,7 @@ def descriptions(model: type[Model]) -> dict[str, str]:
                 case ast.AnnAssign(ast.Name(name)), _:
                     found.pop(name, None)
     fields = model.model_fields.items()
-    return {name: text for name, field in fields if (text := field.description or found.get(name))}
+    return found | {name: field.description for name, field in fields if field.description}
 
 
 def _body(owner: type) -> list[ast.stmt]:

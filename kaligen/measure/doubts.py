@@ -84,12 +84,6 @@ def caveats(readings: Iterable[Reading]) -> list[Caveat]:
     return sorted([*found, *_reversals(readings)], key=lambda it: get_args(Doubt).index(it.kind))
 
 
-def doubts_about(tally: Tally, scope: Scope) -> set[Doubt]:
-    """The kinds of doubt about one tally whose levels are reported."""
-    names = [""] * len(tally.levels)
-    return {caveat.kind for caveat in caveats([Reading(tally, "", "", scope, names)])}
-
-
 def is_dithering(games: Counted) -> bool:
     """Whether the difficulty is the bot's own: many games stalled, and half the losses or more."""
     games = games.tally if isinstance(games, Sample) else games

@@ -5,7 +5,7 @@ decides only how far they get.
 """
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -23,13 +23,22 @@ from kaligen.generate.sources import ProfileSource, Source
 from kaligen.measure.batches import MOST_ROWS
 from kaligen.measure.counting import count_games, won
 from kaligen.measure.differences import independent_difference, paired_difference
-from kaligen.measure.doubts import Caveat, Reading, caveats
+from kaligen.measure.doubts import Reading, caveats
 from kaligen.measure.intervals import Estimate, estimate_rate
 from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial, play_rows
 from kaligen.players import Player
 from kaligen.simulate.request import PURPOSE, differences
 from kaligen.simulate.saves import SavedError, WatchedFiles
+from kaligen.simulate.watch_events import (
+    Event,
+    Loaded,
+    Refused,
+    Searched,
+    Sharpened,
+    Unchanged,
+    Watched,
+)
 from kaligen.solve.solution import Solution
 from kaligen.solve.solver import Question, solve_questions
 from kaligen.workers import Workers
@@ -53,14 +62,6 @@ Wins = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
-class Watched:
-    """What the files now say is to be played."""
-
-    sources: Sequence[Source]
-    players: Sequence[Player]
-
-
-@dataclass(frozen=True)
 class WatchLimits:
     """Where the sharpening stops."""
 
@@ -68,47 +69,6 @@ class WatchLimits:
     games: int | None = None
     count: int | None = None
     solve: bool = True
-
-
-@dataclass(frozen=True)
-class Loaded:
-    subject: Watched
-    boards: Sequence[Level]
-    """Some of the levels that were edited, or else the first."""
-    settings: Mapping[str, tuple[Any, Any]]
-    """The settings of profiles that changed, before and after."""
-    is_first: bool
-
-
-@dataclass(frozen=True)
-class Unchanged:
-    """A save that changed nothing that is played."""
-
-
-@dataclass(frozen=True)
-class Refused:
-    message: str
-
-
-@dataclass(frozen=True)
-class Sharpened:
-    source: str
-    games: int
-    """Of each player, on all levels together."""
-    win_rates: Mapping[str, Estimate]
-    changes: Mapping[str, Estimate]
-    """Since the last save that was played, on the same seeds."""
-    caveats: Sequence[Caveat]
-    is_last: bool
-
-
-@dataclass(frozen=True)
-class Searched:
-    source: str
-    solutions: Sequence[Solution]
-
-
-Event = Loaded | Unchanged | Refused | Sharpened | Searched
 
 
 @dataclass(eq=False)

@@ -6,19 +6,19 @@ import re
 
 import pytest
 
-from kaligen.formats.attempts import read_table
+from kaligen.formats.attempts import games_and_wins, read_attempts
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.profile import load_profile
 from kaligen.formats.replay import load_replays
-from kaligen.formats.values import Whole, Words
 from tests.formats.examples import DRAWN, FULL, GAMES, PACK, PROFILE, WON, edited
 
 TABLE = "level,attempts,wins\ncafé,1200,300\n010,45,0\n"
-COLUMNS = {"level": Words(), "attempts": Whole(), "wins": Whole()}
 
 
 def load_table(path):
-    return [row.values for row in read_table(path, COLUMNS)]
+    names = {}
+    table = read_attempts(path, place=lambda name: names.setdefault(name, len(names)))
+    return [list(names), *(each.tolist() for each in games_and_wins(table.sums))]
 
 
 FILES = {
@@ -150,8 +150,9 @@ def test_several_levels_in_other_containers(write):
 
 
 def test_a_table_gives_its_values_and_lines(write):
-    rows = read_table(write("t.csv", "title\n\nlevel;wins;attempts\n'=1+1;2;3\n"), COLUMNS)
-    assert rows == [(4, {"level": "=1+1", "attempts": 3, "wins": 2})]
+    path = write("t.csv", "title\n\nlevel;wins;attempts\n'=1+1;2;3\n")
+    assert load_table(path) == [["=1+1"], [3], [2]]
+    assert read_attempts(path).first_rows[0][:2] == ("t.csv", 4)
 
 
 @pytest.mark.parametrize("marks", [("", ""), ("&a", ""), (">", ""), ("'", "'"), ('"', '"')])

@@ -6,11 +6,10 @@ import tracemalloc
 import pytest
 
 from kaligen.formats import limits
-from kaligen.formats.attempts import read_table
+from kaligen.formats.attempts import read_attempts
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.profile import load_profile
 from kaligen.formats.replay import load_replays
-from kaligen.formats.values import Whole, Words
 from tests.formats.examples import DRAWN, FULL, PACK, PROFILE, WON, edited, level_data, lines
 
 
@@ -139,16 +138,16 @@ def test_bad_replay(write, refusal):
     ("text", "message"),
     [
         ("", "line 1: the file is empty"),
-        ("level,wins\n", "no rows"),
-        ("title\nlevel;won\na;1", "line 2: found no column wins"),
-        ("level,wins,Wins\na,1,2", "line 1: wins: duplicate column"),
-        ("level,wins\na,1,000", "line 2: found 3 cells under a header of 2"),
-        ("level;wins\n\na;1,000", "line 3: wins: found 1,000, which is ambiguous"),
-        ("level,wins\na", "line 2: wins: found nothing"),
+        ("level,attempts,wins\n", "no rows"),
+        ("title\nlevel;attempts\na;1", "line 2: found no column"),
+        ("level,attempts,wins,Wins\na,3,1,2", "line 1: wins: duplicate column"),
+        ("level,attempts,wins\na,1,000,2", "line 2: found 4 cells under a header of 3"),
+        ("level;wins;attempts\n\na;1,000;9000", "line 3: wins: found 1,000, which is ambiguous"),
+        ("level,attempts,wins\na,3", "line 2: wins: found nothing"),
     ],
 )
 def test_bad_table(write, refusal, text, message):
-    assert message in refusal(read_table, write("t.csv", text), {"level": Words(), "wins": Whole()})
+    assert message in refusal(read_attempts, write("t.csv", text))
 
 
 def test_what_is_not_a_readable_file(write, refusal):

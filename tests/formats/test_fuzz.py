@@ -14,14 +14,13 @@ from hypothesis import strategies as st
 from kaligen.engine.game import Game
 from kaligen.engine.notation import parse_action, square_name
 from kaligen.errors import InputError
-from kaligen.formats.attempts import read_table
+from kaligen.formats.attempts import games_and_wins, read_attempts
 from kaligen.formats.flags import parse_vary, parse_win_rate
 from kaligen.formats.level_data import level_to_data
 from kaligen.formats.level_reading import level_from_data, load_levels
 from kaligen.formats.profile import Profile, load_profile
 from kaligen.formats.settings import parse_settings
 from kaligen.formats.validation import validate
-from kaligen.formats.values import Whole, Words
 from kaligen.store.levels import write_levels
 from tests.formats.examples import DRAWN, FULL, GAMES, PACK, PROFILE, WON
 
@@ -106,10 +105,10 @@ def test_damaged_files(folder, name, edits):
 
 @given(edits=damage)
 def test_damaged_tables(folder, edits):
-    (folder / "t.csv").write_bytes(damaged('title\nlevel,wins\n"a,b",12\nc,3\n', edits))
+    (folder / "t.csv").write_bytes(damaged('title\nlevel,wins,attempts\n"a,b",2,9\nc,3,4\n', edits))
     with suppress(InputError):
-        rows = read_table(folder / "t.csv", {"level": Words(), "wins": Whole()})
-        assert all(type(row.values["wins"]) is int for row in rows)
+        games, wins = games_and_wins(read_attempts(folder / "t.csv").sums)
+        assert all(0 <= won <= played for played, won in zip(games, wins, strict=True))
 
 
 @settings(max_examples=300)

@@ -9,7 +9,8 @@ from kaligen.generate.loading import load_sources
 from kaligen.players import load_players
 from kaligen.simulate import watch
 from kaligen.simulate.frame import simulate_games
-from kaligen.simulate.watch import Loaded, Refused, Searched, Sharpened, Unchanged, WatchLimits
+from kaligen.simulate.watch import WatchLimits
+from kaligen.simulate.watch_events import Loaded, Refused, Searched, Sharpened, Unchanged
 from kaligen.workers import LocalWorkers
 from tests.support import read_cases
 

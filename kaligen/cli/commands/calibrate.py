@@ -58,7 +58,9 @@ def command(
     from kaligen.balance.calibrate import calibrate, people
     from kaligen.formats.attempt_columns import parse_columns
     from kaligen.play.recordings import load_recordings
-    from kaligen.report import calibrate as views
+    from kaligen.report.calibrate.data import AUDIENCE_FILE, audience_file, calibration_data
+    from kaligen.report.calibrate.sentences import findings
+    from kaligen.report.calibrate.summary import calibration_report, players_table
 
     _check_kinds(files, has_levels=source is not None)
     if source is None and (columns or level_by):
@@ -67,20 +69,20 @@ def command(
     with flags.output() as output:
         folder = out and output.folder(out, "calibration")
         if folder:
-            folder.refuse_in_the_way([views.AUDIENCE_FILE])
+            folder.refuse_in_the_way([AUDIENCE_FILE])
         if source is None:
             evidence = people.from_replays(load_recordings(files))
         else:
             evidence = people.from_tables(files, flags.sources([source], count), named, level_by)
         with flags.working() as (workers, progress):
             result = calibrate(evidence, workers, seed=flags.seed, games=games, progress=progress)
-        data, extras = views.calibration_data(result), views.audience_file(result)
+        data, extras = calibration_data(result), audience_file(result)
         if folder:
-            flags.write_report(folder, data, views.calibration_report(result), extras)
+            flags.write_report(folder, data, calibration_report(result), extras)
     written = [f"The report is in {out}"] if out else []
     if out and extras:
-        written.append(f"The audience for `kaligen funnel` is {out / views.AUDIENCE_FILE}")
-    flags.print(data, lambda: [*views.findings(result), views.players_table(result), *written])
+        written.append(f"The audience for `kaligen funnel` is {out / AUDIENCE_FILE}")
+    flags.print(data, lambda: [*findings(result), players_table(result), *written])
     if result.everyone.skill is None:
         raise SystemExit(AimNotMetError.exit_status)
 

@@ -184,7 +184,8 @@ def _watch(
     from kaligen.report.run.watching import WatchPrinter, event_data
     from kaligen.simulate.request import DEFAULT_PLAYERS, RunRequest
     from kaligen.simulate.sizing import read_precision
-    from kaligen.simulate.watch import PRECISION, Watch, Watched, WatchLimits
+    from kaligen.simulate.watch import PRECISION, Watch, WatchLimits
+    from kaligen.simulate.watch_events import Watched
     from kaligen.workers import open_workers
 
     context = click.get_current_context()

@@ -11,7 +11,7 @@ from kaligen.report.board.text import board_text
 from kaligen.report.document import Block, Bullets, Finding, Tone
 from kaligen.report.doubts import doubt_findings
 from kaligen.report.terminal import show, show_texts
-from kaligen.simulate.watch import Event, Loaded, Refused, Searched, Sharpened, Unchanged
+from kaligen.simulate.watch_events import Event, Loaded, Refused, Searched, Sharpened, Unchanged
 
 _GAMES_WIDTH = 9
 _CELL_WIDTH = len("55.5% (54.5-56.5%) -10.5?")
