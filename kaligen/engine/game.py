@@ -61,10 +61,9 @@ class Game(Displayed):
     """One game of a level. `seed` starts the stream of spawns, and defaults to the level's."""
 
     def __init__(self, level: Level, seed: int | None = None) -> None:
-        check_level(level)
+        self._state = _start(level)
         self._level = level
         self._width = width_for(level.width, level.height)
-        self._state = playback.start(level)
         self._state["stream"] = level.seed if seed is None else check_seed(seed)
         self._history: list[str] = []
 
@@ -214,6 +213,21 @@ class Game(Displayed):
         if letter == EMPTY:
             return f"there is no piece on {square_name(*place)}"
         return f"{square_name(*place)} holds a knot, which never moves" if letter in KNOTS else None
+
+
+def _start(level: Level) -> NDArray[np.void]:
+    """Checking a level takes longer than replaying a game on it, so the last few are remembered."""
+    try:
+        # By identity too, since a faulty True would compare equal to a sound 1.
+        return _checked_start(level, id(level)).copy()
+    except TypeError:  # it holds a list, which could change
+        return _checked_start.__wrapped__(level, 0)
+
+
+@lru_cache(maxsize=256)
+def _checked_start(level: Level, _identity: int) -> NDArray[np.void]:
+    check_level(level)
+    return playback.start(level)
 
 
 def play_actions(

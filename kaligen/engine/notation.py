@@ -2,6 +2,7 @@
 
 import re
 import reprlib
+from functools import lru_cache
 
 from kaligen.errors import InputError, InvalidActionError
 
@@ -16,6 +17,7 @@ _SQUARE_PATTERN = re.compile(_SQUARE, re.ASCII | re.IGNORECASE)
 _MOVE_PATTERN = re.compile(f"{_SQUARE}[-\u2013\u2014]{_SQUARE}", re.ASCII | re.IGNORECASE)
 
 
+@lru_cache(maxsize=1024)
 def square_name(row: int, column: int) -> str:
     return f"{chr(ord('a') + column)}{row + 1}"
 

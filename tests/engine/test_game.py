@@ -115,3 +115,16 @@ def test_an_unsound_level_is_refused(change, complaint):
 def test_a_seed_must_fit_32_bits(seed):
     with pytest.raises(InputError, match="4294967295"):
         Game(LEVEL, seed)
+
+
+def test_a_level_is_checked_whatever_was_played_before():
+    level = Level(board=("C...",) + ("....",) * 3, targets=(Target("a3", ("CC", "CC")),), seed=1)
+    Game(level).play("a1-b1")
+    assert Game(level).board == level.board
+    with pytest.raises(InputError, match="seed"):
+        Game(replace(level, seed=True))
+    loose = replace(level, board=list(level.board))
+    Game(loose)
+    loose.board[0] = "?..."
+    with pytest.raises(InputError, match="board"):
+        Game(loose)
