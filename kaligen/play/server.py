@@ -1,4 +1,14 @@
-"""Serves one session to a browser on this machine, and nothing else to anyone."""
+"""Serves one session to a browser on this machine, and nothing else to anyone.
+
+    GET  /api/game                    the game in hand, which every POST also gives
+    GET  /api/levels                  each level's name, best winning score, rank and moves in hand
+    POST /api/move                    {"action": "c3-e5"}, or "special"
+    POST /api/undo, hint, restart     {}, as the page's buttons
+    POST /api/level                   {"level": 3} goes there, and resumes its unfinished game
+    POST /api/next                    {} goes on, without resuming a game of an earlier sitting
+
+A POST may give the game's `revision`, and is refused with 409 if that is not the latest.
+"""
 
 import secrets
 import threading

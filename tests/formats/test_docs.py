@@ -5,6 +5,7 @@ from kaligen.engine.setting_types import WeightsType
 from kaligen.figures import COLUMN_NAMES, FIGURES
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.profile import Profile, load_profile
+from kaligen.formats.rules import KIND_NAMES
 from tests.support import ROOT
 
 PROFILES = (ROOT / "docs" / "profiles.md").read_text(encoding="utf-8")
@@ -17,6 +18,8 @@ def first_example(page):
 
 def test_the_documented_defaults_are_the_real_ones():
     documented = dict(re.findall(r"^\| `([\w.]+)` \| `?([a-z\d.]+)`? \|", PROFILES, re.MULTILINE))
+    weight = re.search(r"`\.polishing` \| (\d+) \|", PROFILES)[1]
+    documented |= {f"spawn.weights.{kind}": weight for kind in KIND_NAMES}
     own = {key: value for key, value in Profile().settings().items() if key not in RULE_SETTINGS}
     own["spawn.rate"] = Profile().settings()["spawn.rate"]
     assert documented == {key: str(value).lower() for key, value in own.items()}
