@@ -151,8 +151,10 @@ def _leaks_table(funnel: Funnel) -> Table:
         ["#", "level", "quit", "win rate", "eased to", "more finish", "at most"],
         rows,
         "The levels that lose most players",
-        f"Shares are of all who started. Eased multiplies the odds of a win by {EASING} at every "
-        "skill, and at most means that nobody loses the level. Some who are kept leave later.",
+        'Shares are of all who started. "Eased to" is the win rate if the odds of a win were '
+        f'multiplied by {EASING} at every skill, and "more finish" is how many more would then '
+        'finish the pack. "At most" is that gain if nobody ever lost the level. It can be less '
+        "than the share that quits, since some would leave later.",
     )
 
 

@@ -26,6 +26,7 @@ from kaligen.players.games import GAME_ROW
 from kaligen.report.analyze.farming import section as farming_section
 from kaligen.report.analyze.limits import section as limits_section
 from kaligen.report.analyze.mechanics import findings as mechanics_findings
+from kaligen.report.analyze.variety import _table as variety_table
 from kaligen.report.document import Plot
 from kaligen.store.levels import write_levels
 from tests.support import run_python
@@ -208,6 +209,15 @@ def test_only_the_feature_that_matters_is_said_to_predict():
     assert [each.name for each in features if each.predicts] == ["cause"]
     assert features[0].effect.value == pytest.approx(-0.1, abs=0.02)
     assert next(each for each in features if each.name == "echo").correlation < -0.3
+
+
+def test_a_feature_that_makes_levels_harder_is_not_shown_as_good():
+    luck = np.random.RandomState(2)
+    knots, space, sides = luck.normal(size=(3, 1000))
+    rates = luck.binomial(10, np.clip(0.5 - 0.2 * knots + 0.1 * space, 0, 1)) / 10
+    values = {"knots": knots, "open_space": space, "closed_sides": sides}
+    rows = variety_table(study_variety(values, rates, [])).rows
+    assert [row[-1].tone for row in rows] == ["bad", "good", "plain"]
 
 
 def test_duplicates_are_counted_and_a_small_pack_gets_a_whole_report(kaligen):

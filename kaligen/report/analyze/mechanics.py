@@ -74,7 +74,8 @@ def _table(mechanics: Sequence[Mechanic]) -> Table:
     rows: list[list[str | Cell]] = []
     note = (
         "Each row plays the same levels and seeds again, and compares the games in pairs. "
-        "Used in: the share of the usual games in which it was used; for knots, that had any."
+        '"Used in" is the share of ordinary games that used the mechanic. Knots count as used on '
+        "any level that has one."
     )
     for each in mechanics:
         in_play = Cell(wording.percent(each.in_play.value), "warning" if each.is_rare else "plain")

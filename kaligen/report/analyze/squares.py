@@ -48,7 +48,7 @@ def _sentence(mapped: SquareMap) -> str:
         )
     worths = [f"{_name(thing)} ({_points(worth.value)})" for thing, worth in mapped.clear]
     return (
-        f"On {mapped.level.name}, these are worth points of win rate: "
+        f"What changes the win rate on {mapped.level.name}, in points: "
         f"{wording.listed(worths, _MOST_NAMED)}."
     )
 

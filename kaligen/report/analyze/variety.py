@@ -11,7 +11,7 @@ from kaligen.balance.analyze.variety import FEWEST_LEVELS, Feature, Variety
 from kaligen.measure.counting import won
 from kaligen.measure.intervals import Floats, estimate_rate
 from kaligen.report import colours, plots, wording
-from kaligen.report.document import Axes, Block, Bullets, Cell, Finding, Plot, Section, Table
+from kaligen.report.document import Axes, Block, Bullets, Cell, Finding, Plot, Section, Table, Tone
 
 _MOST_SETS = 20
 _MOST_BINS = 12
@@ -83,7 +83,7 @@ def _table(variety: Variety) -> Table:
                 FEATURES[each.name],
                 " to ".join(ends),
                 wording.number(each.correlation, 2),
-                Cell(effect, "good" if each.predicts else "plain"),
+                Cell(effect, _tone(each)),
             ]
         )
     note = (
@@ -94,6 +94,13 @@ def _table(variety: Variety) -> Table:
         share = wording.percent(variety.explained)
         note += f" Together they explain {share} of the variance of the measured win rates."
     return Table(["feature", "range", "correlation", "effect"], rows, note=note)
+
+
+def _tone(feature: Feature) -> Tone:
+    """As on the map of squares, green helps the player and red hinders."""
+    if not (feature.effect and feature.predicts):
+        return "plain"
+    return "good" if feature.effect.value > 0 else "bad"
 
 
 def _draw_map(across: Feature, up: Feature, win_rates: Floats, axes: Axes) -> None:
