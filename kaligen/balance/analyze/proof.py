@@ -1,8 +1,21 @@
 """Arithmetic that bounds what farming can earn when chains are flat.
 
-A group uses up pieces, and only moves bring new ones. Give a piece the price at which no group
-makes a profit: farming then earns at most that price for each piece that a move spawns.
-docs/analyze.md has the whole argument.
+Groups use up pieces, and only moves bring new ones. A free move spawns nothing, so with `r` for
+the spawn rate, a group gives up its own pieces and `r` more. The *price* of a piece is the least
+at which no group makes a profit. It is the largest of these, over groups of four and of six:
+
+    (points + link) / (size + r)    for a later link of a chain
+    points / (size - 1 + r)         for a first link, whose chain may empty the board for a refill
+
+In n moves, groups and links therefore earn at most `n * r * price`, plus a head start that does
+not grow with n: the price of the starting board and of some refills, and a link for each target.
+A special move scores nothing, and removes at least as many pieces as its refill brings.
+`score.win` is paid once.
+
+Each move costs `score.move`, and takes `score.spare_move` off the most that the game can still
+score. If those two exceed `r * price`, endless farming loses points, though a few groups from the
+head start may still pay. A failed proof does not show that farming pays: the bound assumes that
+every piece finds a place in a chain.
 """
 
 import math
@@ -119,10 +132,8 @@ def _income(rules: Rules) -> Fraction:
 
 @lru_cache
 def _piece_price(rules: Rules) -> Fraction:
-    """A group costs its pieces, and the `rate` pieces that its move could have spawned."""
     prices = []
     for size, points in ((4, rules.group4), (6, rules.group6)):
         prices.append((points + rules.link) / (size + _rate(rules)))
-        # A chain's first link earns no `link`, but the chain may empty the board and be refilled.
         prices.append(points / (size - 1 + _rate(rules)))
     return max(prices)
