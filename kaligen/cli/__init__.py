@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import click
 
 from kaligen.cli import commands
-from kaligen.cli.console import sturdy
+from kaligen.cli.console import compile_bar, sturdy
 from kaligen.errors import KaligenError
 from kaligen.version import __version__
 
@@ -66,7 +66,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with compile_bar():
+                return super().invoke(ctx)
         except KaligenError as error:
             _stop(ctx, _with_notes(str(error), error), error.exit_status)
         except OSError as error:

@@ -6,13 +6,15 @@ import json
 import os
 import stat
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from kaligen.progress import Progress
+from kaligen.progress import CompileProgress, Progress, following_compiles
 
 if TYPE_CHECKING:
     import rich.progress
@@ -36,38 +38,116 @@ class _Warnings(Progress):
         warn(message)
 
 
+class _Terminal:
+    """The rows in which bars are drawn. Work and compiling share them, from any thread."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._bars: rich.progress.Progress | None = None
+        self._users = 0
+
+    def is_there(self) -> bool:
+        # While bars are drawn, standard error is a stand-in of theirs.
+        return self._users > 0 or sys.stderr.isatty()
+
+    @contextmanager
+    def bars(self) -> Iterator["rich.progress.Progress"]:
+        with self._lock:
+            bars = self._bars = self._bars or _started_bars()
+            self._users += 1
+        try:
+            yield bars
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._bars = None
+                    bars.stop()
+
+
+def _started_bars() -> "rich.progress.Progress":
+    import rich.progress
+    from rich.console import Console
+
+    bars = rich.progress.Progress(
+        rich.progress.TextColumn("{task.description}", markup=False),
+        rich.progress.BarColumn(),
+        rich.progress.TaskProgressColumn(),
+        rich.progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+    bars.start()
+    return bars
+
+
+_TERMINAL = _Terminal()
+
+
 class _Bar(_Warnings):
-    def __init__(self, bar: "rich.progress.Progress") -> None:
-        self._bar = bar
-        self._stage = bar.add_task("", visible=False)
+    def __init__(self, bars: "rich.progress.Progress") -> None:
+        self._bars = bars
+        self._stage = bars.add_task("", visible=False)
 
     def start(self, label: str, total: int | None = None) -> None:
-        self._bar.remove_task(self._stage)
-        self._stage = self._bar.add_task(label, total=total)
+        self._bars.remove_task(self._stage)
+        self._stage = self._bars.add_task(label, total=total)
 
     def advance(self, steps: int = 1) -> None:
-        self._bar.advance(self._stage, steps)
+        self._bars.advance(self._stage, steps)
 
 
 @contextmanager
 def progress() -> Iterator[Progress]:
     """A bar with the time left on a terminal; elsewhere, warnings only."""
-    if not sys.stderr.isatty():
+    if not _TERMINAL.is_there():
         yield _Warnings()
         return
-    from rich import progress as bars
-    from rich.console import Console
+    with _TERMINAL.bars() as bars:
+        yield _Bar(bars)
 
-    with bars.Progress(
-        bars.TextColumn("{task.description}", markup=False),
-        bars.BarColumn(),
-        bars.TaskProgressColumn(),
-        bars.TimeRemainingColumn(),
-        console=Console(stderr=True),
-        transient=True,
-        redirect_stdout=False,
-    ) as bar:
-        yield _Bar(bar)
+
+class _CompileBar(CompileProgress):
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._shown = ExitStack()
+        self._update: Callable[..., None] | None = None
+        self._is_closed = False
+
+    def start(self, name: str) -> None:
+        super().start(name)
+        with self._lock:
+            if not self._is_closed:
+                bars = self._shown.enter_context(_TERMINAL.bars())
+                task = bars.add_task(f"Compiling: {name}", total=1)
+                self._shown.callback(bars.remove_task, task)
+                self._update = partial(bars.update, task)
+
+    def reach(self, share: float) -> None:
+        with self._lock:
+            if self._update:
+                self._update(completed=share)
+
+    def end(self) -> None:
+        with self._lock:
+            self._update = None
+            self._shown.close()
+
+    def close(self) -> None:
+        """Give the terminal back, though after Ctrl-C a thread may still be compiling."""
+        self._is_closed = True
+        self.end()
+
+
+@contextmanager
+def compile_bar() -> Iterator[None]:
+    """On a terminal, a bar for whatever is compiled within the block."""
+    if not _TERMINAL.is_there():
+        yield
+        return
+    with closing(_CompileBar()) as bar, following_compiles(bar):
+        yield
 
 
 class _Pipe(io.FileIO):

@@ -12,7 +12,6 @@ import sys
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -37,9 +36,7 @@ class KernelCache:
 
     def load_overload(self, *arguments: Any, **keywords: Any) -> Any:
         with suppress(Exception):
-            if (result := self._load(*arguments, **keywords)) is not None:
-                return result
-        _announce_compiling()
+            return self._load(*arguments, **keywords)
         return None
 
     def save_overload(self, *arguments: Any, **keywords: Any) -> None:
@@ -110,12 +107,3 @@ def _write_whole(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-@cache
-def _announce_compiling() -> None:
-    print(
-        "Compiling the engine for this machine. It takes up to half a minute, and is then cached.",
-        file=sys.stderr,
-        flush=True,
-    )

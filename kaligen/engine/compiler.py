@@ -1,20 +1,30 @@
 """The decorators that turn Python into machine code."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import register_jitable
+from numba.core import types
+from numba.core.typing.templates import AbstractTemplate, infer_global
 
 from kaligen.engine.cache import KernelCache
-from kaligen.engine.linking import inner_options
+from kaligen.engine.milestones import ENTRIES, KERNELS
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels never divide by zero, and the check would put a branch on every division.
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_INNER = _OPTIONS | inner_options()
-INLINED = _INNER | {"forceinline": True}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_ENTRY = _OPTIONS | {"nogil": True}
+_ROUTINE = _OPTIONS | {"no_cpython_wrapper": True}
+try:
+    from kaligen.engine.pipeline import EntryCompiler, KernelCompiler
+except (ImportError, AttributeError):
+    pass
+else:
+    _ENTRY["pipeline_class"], _ROUTINE["pipeline_class"] = EntryCompiler, KernelCompiler
+
+INLINED = _ROUTINE | {"forceinline": True}
 """The options of a kernel, for one that is declared with numba's `overload`."""
 
 
@@ -23,17 +33,41 @@ def kernel(function: Function) -> Function:
 
     It may call only kernels of the engine or of its own package: the cache watches no others.
     """
-    return cast(Function, register_jitable(**INLINED)(function))
+    return _declared(function, INLINED)
 
 
 def routine(function: Function) -> Function:
-    """A kernel too large to copy into each of its callers."""
-    return cast(Function, register_jitable(**_INNER)(function))
+    """A large kernel. numba inlines it if the caller that it is first compiled for is inlined."""
+    return _declared(function, _ROUTINE)
+
+
+def outlined(function: Function) -> Function:
+    """A kernel too large to copy into each of its callers, whatever they are."""
+    return _declared(function, _ROUTINE | {"forceinline": False})
 
 
 def entry(function: Function) -> Function:
     """A kernel for Python to call. It is cached on disk, and runs without the GIL."""
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(**_ENTRY)(function)
     if hasattr(dispatcher, "_cache"):
         dispatcher._cache = KernelCache(function, dispatcher._cache)
+    ENTRIES.add(function)
     return cast(Function, dispatcher)
+
+
+def _declared(function: Function, options: dict[str, Any]) -> Function:
+    """As numba's `register_jitable`, which compiles a function anew for each kind of caller."""
+    dispatcher = cache(lambda: numba.njit(**options)(function))
+
+    class Template(AbstractTemplate):  # type: ignore[misc]
+        key = function
+
+        def generic(self, arguments: Any, keywords: Any) -> Any:
+            return types.Dispatcher(dispatcher()).get_call_type(self.context, arguments, keywords)
+
+        def get_impl_key(self, signature: Any) -> Any:
+            return dispatcher().get_overload(signature.args)
+
+    infer_global(function, types.Function(Template))
+    KERNELS.add(function)
+    return function

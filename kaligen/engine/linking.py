@@ -1,21 +1,14 @@
-"""Compiling an inner kernel only as far as its callers need.
+"""Linking an entry point with its kernels, and optimising the whole once.
 
-numba optimises every function and turns it into machine code, and then does both again in each
-caller that takes it in. Only entry points are ever run, so for the others that work is left out.
+numba links, optimises and turns into machine code every function, and then does it all again in
+each caller. Only entry points are ever run, so a kernel's code is kept just as it was written.
 """
 
 from typing import Any
 
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
 
-_OVERRIDDEN = (
-    "_optimize_final_module",
-    "_finalize_final_module",
-    "_finalize_dynamic_globals",
-    "get_pointer_to_function",
-    "codegen",
-)
+_WRAPPER_PREFIX = "_ZN7cpython"
 
 
 class _NoMachine:
@@ -31,30 +24,64 @@ class _NoMachine:
         pass
 
 
-class _ForLinking(JITCodeLibrary):  # type: ignore[misc]
+def _defined_in(module: Any) -> list[Any]:
+    return [function for function in module.functions if not function.is_declaration]
+
+
+class _Library(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def link_callees(self, module: Any) -> None:
+        """Add to the module all that this library calls, however indirectly, each once."""
+        callees = list(dict.fromkeys(self._linking_libraries))
+        for callee in callees:
+            if isinstance(callee, KernelLibrary):
+                module.link_in(callee._final_module, preserve=True)
+                further = dict.fromkeys(callee._linking_libraries)
+                callees += [each for each in further if each not in callees]
+            else:
+                module.link_in(callee._get_module_for_linking(), preserve=True)
+
+
+class KernelLibrary(_Library):
     @property
     def codegen(self) -> Any:
         return _NoMachine(self._codegen)
 
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalize_dynamic_globals()
+    def finalize(self) -> None:
         self._finalized = True
 
     def get_pointer_to_function(self, _name: str) -> int:
         self._ensure_finalized()
         return 0
 
+    def _get_module_for_linking(self) -> Any:
+        """For a caller that numba compiles in its own way."""
+        module = self._final_module.clone()
+        self.link_callees(module)
+        for function in _defined_in(module):
+            if function.linkage.name == "external":
+                function.linkage = "linkonce_odr"
+        return module
 
-class _InnerCompiler(Compiler):  # type: ignore[misc]
-    def compile_extra(self, function: Any) -> Any:
-        self.state.library = _ForLinking(self.state.targetctx.codegen(), function.__qualname__)
-        return super().compile_extra(function)
 
+class EntryLibrary(_Library):
+    def finalize(self) -> None:
+        module = self._final_module
+        own = {function.name for function in _defined_in(module)}
+        self.link_callees(module)
+        for function in _defined_in(module):
+            if function.name not in own:
+                # So LLVM may drop unused arguments, and fold those that are constant.
+                function.linkage = "internal"
+            elif function.name.startswith(_WRAPPER_PREFIX):
+                # It only has Python unpack the arguments, which no optimising would speed up.
+                function.add_function_attribute("noinline")
+                function.add_function_attribute("optnone")
+        self._linking_libraries: list[Any] = []
+        super().finalize()
 
-def inner_options() -> dict[str, Any]:
-    """For numba's `jit`. Empty if its private parts have changed, which only costs time."""
-    is_known = all(hasattr(JITCodeLibrary, name) for name in _OVERRIDDEN)
-    return {"pipeline_class": _InnerCompiler} if is_known else {}
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from kaligen.engine import rules
 from kaligen.engine.bits import any_layer, count, first, in_layers, kinds_in, lowest, single
-from kaligen.engine.compiler import kernel, routine
+from kaligen.engine.compiler import kernel, outlined
 from kaligen.engine.geometry import around, window_squares
 from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.engine.setup import SQUARE_CODES
@@ -42,7 +42,7 @@ def afterstate(setup: LevelSetup, position: Position, action: Action) -> tuple[P
     return Position(board, counters), SPAWN_NEXT, spawning
 
 
-@routine
+@kernel
 def _position_value(
     setup: LevelSetup, position: Position, phase: int, spawning: int, network: int
 ) -> int:
@@ -60,7 +60,7 @@ def _is_barred(
     return free and rules.complete(setup, rules.shift(board, action)).windows > 0
 
 
-@routine
+@kernel
 def _consider(
     setup: LevelSetup,
     position: Position,
@@ -85,7 +85,7 @@ def _consider(
         choices[place] = RatedAction(action, value, phase == SPAWN_NEXT)
 
 
-@routine
+@outlined
 def list_actions(
     setup: LevelSetup,
     position: Position,

@@ -19,7 +19,7 @@ from kaligen.engine.bits import (
     right,
     up,
 )
-from kaligen.engine.compiler import kernel, routine
+from kaligen.engine.compiler import kernel
 from kaligen.engine.geometry import around, flood, full_windows, window_squares
 from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.engine.state import START_COUNTERS, Board, Clearing, Counters, LevelSetup, Position
@@ -42,7 +42,7 @@ FAR_OFF = 64
 Counts = tuple[int, ...]
 
 
-@routine
+@kernel
 def features(setup: LevelSetup, position: Position, phase: int, spawning: int) -> Counts:
     board = position.board
     vacant, locked = rules.empty(setup, board), rules.locked(setup, board)
