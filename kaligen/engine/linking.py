@@ -67,6 +67,14 @@ class KernelLibrary(_Library):
 
 
 class EntryLibrary(_Library):
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if function.name.startswith(_WRAPPER_PREFIX):
+                # It only has Python unpack the arguments, which no optimising would speed up.
+                function.attributes.add("noinline")
+                function.attributes.add("optnone")
+        super().add_ir_module(module)
+
     def finalize(self) -> None:
         module = self._final_module
         own = {function.name for function in _defined_in(module)}
@@ -75,10 +83,6 @@ class EntryLibrary(_Library):
             if function.name not in own:
                 # So LLVM may drop unused arguments, and fold those that are constant.
                 function.linkage = "internal"
-            elif function.name.startswith(_WRAPPER_PREFIX):
-                # It only has Python unpack the arguments, which no optimising would speed up.
-                function.add_function_attribute("noinline")
-                function.add_function_attribute("optnone")
         self._linking_libraries: list[Any] = []
         super().finalize()
 
