@@ -442,6 +442,16 @@ def test_chapters_have_their_layouts_and_lessons(campaign):
     assert states(campaign("--force", **plan)) == "new kept new kept"
 
 
+def test_a_level_off_the_curve_that_is_seldom_won_is_warned_of(campaign):
+    hard = "board: [C..C, ...., ...., C..C]\ntargets: [{at: b2, pattern: [CC, CC]}]\n"
+    Path("hard.yaml").write_text(hard + "rules: {spawn.rate: 0, max_moves: 4}\n", encoding="utf-8")
+    Path("easy.yaml").write_text(BOSS + "rules: {spawn.rate: 0}\n", encoding="utf-8")
+    stages, pins = [{"levels": [1, 2], "off_curve": True}], {1: "hard.yaml", 2: "easy.yaml"}
+    campaign(out="new", levels=2, player="random", stages=stages, pin=pins)
+    report = Path("new/report.md").read_text(encoding="utf-8")
+    assert "random wins under 10% of its games on hard-01, off the curve." in report
+
+
 def test_layouts_are_taken_in_turn_and_differ_from_levels_in_hand():
     turns = layouts_in_turn(dict.fromkeys((1, 2, 3, 4, 6), "abc"), {5: "a", 7: "b"})
     assert "".join(order[0] for order in turns.values()) == "abcbc"

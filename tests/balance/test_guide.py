@@ -43,6 +43,8 @@ def test_the_guide_works(kaligen, monkeypatch):
             result = kaligen(*arguments, *SMALL_FLAGS.get(arguments[0], "").split(), status=fails)
             failures += [result.stdout] * fails
 
-    assert len(load_levels(Path("levels/story/levels.jsonl"))) == 4
+    lesson, *others = load_levels(Path("levels/story/levels.jsonl"))
+    assert len(others) == 3 and lesson.needs == ("group",)
+    assert lesson.measured["win_rate"] > 0.5  # or the funnel loses everyone at the first level
     (failure,) = failures
     assert re.search(r"Cause.*spawn\.rate", failure)

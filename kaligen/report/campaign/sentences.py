@@ -17,6 +17,9 @@ from kaligen.report.doubts import doubt_findings
 from kaligen.report.ranks import rank_warnings
 from kaligen.report.wording import counted, listed, percent
 
+# A level off the curve is warned of if its whole interval lies under this win rate.
+_SELDOM = 0.1
+
 
 def findings(campaign: Campaign) -> list[Finding]:
     filled, survey = campaign.filled, campaign.survey
@@ -29,6 +32,7 @@ def findings(campaign: Campaign) -> list[Finding]:
         ),
         *_misfits(campaign),
         *_never_won(campaign),
+        *_seldom_won(campaign),
         *rank_warnings(names, thresholds, survey.reversals, survey.idle_ranks),
         *doubt_findings(survey.caveats, name_places=False),
     ]
@@ -78,6 +82,18 @@ def _never_won(campaign: Campaign) -> Iterator[Finding]:
         yield Finding(
             f"{campaign.player.name} never won {listed(names)}, so the ranks there rest on the "
             "win at par alone.",
+            "warning",
+        )
+
+
+def _seldom_won(campaign: Campaign) -> Iterator[Finding]:
+    """Nothing else holds a slot off the curve to a win rate, and most such slots are lessons."""
+    off_curve = (slot for slot in campaign.filled if not campaign.plan.is_on_curve(slot.number))
+    if names := [it.level.name for it in off_curve if it.level and it.win_rate.high < _SELDOM]:
+        yield Finding(
+            f"{campaign.player.name} wins under {percent(_SELDOM)} of its games on "
+            f"{listed(names)}, off the curve. Beginners may give up there: for a gentler level, "
+            "give its stage a smaller board, a lower par or more max_moves.",
             "warning",
         )
 
