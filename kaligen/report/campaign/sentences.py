@@ -93,7 +93,7 @@ def _seldom_won(campaign: Campaign) -> Iterator[Finding]:
         yield Finding(
             f"{campaign.player.name} wins under {percent(_SELDOM)} of its games on "
             f"{listed(names)}, off the curve. Beginners may give up there: for a gentler level, "
-            "give its stage a smaller board, a lower par or more max_moves.",
+            "give its stage a smaller board, a lower par and a few moves to spare.",
             "warning",
         )
 
