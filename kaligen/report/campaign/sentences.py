@@ -89,7 +89,8 @@ def _never_won(campaign: Campaign) -> Iterator[Finding]:
 def _seldom_won(campaign: Campaign) -> Iterator[Finding]:
     """Nothing else holds a slot off the curve to a win rate, and most such slots are lessons."""
     off_curve = (slot for slot in campaign.filled if not campaign.plan.is_on_curve(slot.number))
-    if names := [it.level.name for it in off_curve if it.level and it.win_rate.high < _SELDOM]:
+    seldom = (slot.level for slot in off_curve if slot.figures["win_rate_high"] < _SELDOM)
+    if names := [level.name for level in seldom if level]:
         yield Finding(
             f"{campaign.player.name} wins under {percent(_SELDOM)} of its games on "
             f"{listed(names)}, off the curve. Beginners may give up there: for a gentler level, "
