@@ -142,7 +142,7 @@ def _leaks_table(funnel: Funnel) -> Table:
                 stage.name,
                 wording.rate(stage.quit),
                 wording.percent(stage.win_rate.value if stage.win_rate else None),
-                wording.percent(leak.eased_win_rate),
+                wording.percent(leak.eased_win_rate or None),
                 wording.rate(leak.gain),
                 wording.percent(leak.most_gain, 1 if leak.most_gain >= 0.01 else 2),
             ]

@@ -22,7 +22,7 @@ from kaligen.store.levels import write_levels
 from kaligen.workers import open_workers
 from tests.formats.examples import SAMPLES
 from tests.play.boards import AWKWARD_NAME, quick_win
-from tests.support import CASES
+from tests.support import CASES, ROOT
 
 ONE_KIND = {"skill.spread": 0, "patience.spread": 0, "patience.median": 3, "learning": 0}
 
@@ -179,3 +179,9 @@ def test_an_audience_is_told_from_a_player(write, text, kind):
 def test_a_faulty_audience_is_refused(kaligen, write, text, message):
     file = write("a.yaml", text)
     assert message in kaligen("funnel", "easy", "--audience", file, status=2).stderr
+
+
+def test_a_campaigns_pack_goes_by_its_folder(kaligen):
+    pack = ROOT / "levels" / "campaign" / "levels.jsonl"
+    said = kaligen("funnel", pack, "--level", "7,8", "--games", 20, "--no-plots").stdout
+    assert "levels of campaign" in " ".join(said.split())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from kaligen.formats.plan import Plan, load_plan
 from kaligen.formats.quoting import shell_command
 from kaligen.formats.replay import read_replays
 from kaligen.generate.outdated import files_under, nearby_files
+from kaligen.generate.sources import Source
 from kaligen.store.recognition import PAGE
 
 _MOST_FILES = 200
@@ -26,6 +28,16 @@ def campaign_folder(source: Path) -> Path | None:
     """The campaign's folder, if the source is one or is its pack."""
     folder = source.parent if source.name == PACK else source
     return folder if (folder / TABLE).is_file() and (folder / PACK).is_file() else None
+
+
+def folder_of_campaign(source: Source) -> Path | None:
+    return None if source.profile or not source.path else campaign_folder(source.path)
+
+
+def named_by_folder(source: Source) -> Source:
+    """Every campaign's pack is levels.jsonl, so its folder's name tells more."""
+    folder = folder_of_campaign(source)
+    return replace(source, name=folder.resolve().name) if folder else source
 
 
 def find_plan(folder: Path, base: Path = Path()) -> Path | None:

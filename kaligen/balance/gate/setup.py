@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from kaligen.balance.campaign.upkeep import campaign_folder, find_plan
+from kaligen.balance.campaign.upkeep import find_plan, folder_of_campaign, named_by_folder
 from kaligen.balance.gate.claims import PASSED, Claim, Matchup
 from kaligen.engine.checks import KeyPath
 from kaligen.engine.seeds import Seed
@@ -138,10 +138,6 @@ def set_up(gate: Gate, seed: Seed | None = None, progress: Progress = SILENT) ->
     return setup
 
 
-def folder_of_campaign(source: Source) -> Path | None:
-    return None if source.profile or not source.path else campaign_folder(source.path)
-
-
 def _key(spec: str) -> str:
     spec = spec.strip()
     if is_builtin(spec):
@@ -156,10 +152,9 @@ def _sources(gate: Gate, progress: Progress) -> dict[str, Source]:
         if sources.setdefault(_key(source.spec), source) is not source:
             raise gate.error(("sources",), f"{shown(source.spec)} is given twice")
     for key, source in sources.items():
-        # Every campaign's pack is levels.jsonl, so it goes by its folder.
-        folder = folder_of_campaign(source)
-        if folder and all(folder.resolve().name != other.name for other in sources.values()):
-            sources[key] = replace(source, name=folder.resolve().name)
+        named = named_by_folder(source)
+        if all(named.name != other.name for other in sources.values()):
+            sources[key] = named
     stored = sum(len(source) for source in sources.values() if not source.profile)
     if stored > MAX_STORED_LEVELS:
         raise gate.error(

@@ -38,11 +38,13 @@ def command(
     if others:
         raise refusal(f"{pack} holds {len(others) + 1} sources; give one pack or folder of levels")
 
+    from kaligen.balance.campaign.upkeep import named_by_folder
     from kaligen.balance.funnel import FunnelRequest, funnel
     from kaligen.formats.csv_text import table_text
     from kaligen.report.funnel import TABLE, funnel_report, funnel_summary
     from kaligen.store.results import result_folder
 
+    source = named_by_folder(source)
     request = FunnelRequest(source, people, flags.seed, games, quick=flags.quick)
     with flags.output() as output:
         folder = result_folder(output, out, "funnel", source.name, request.to_data())
