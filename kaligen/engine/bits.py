@@ -159,22 +159,25 @@ def _nth_in_word(builder: Any, word: Any, rank: Any) -> Any:
     return builder.shl(WORD(1), index)
 
 
-def _without_column(kind: BitsType, column: int) -> Any:
-    return kind.constant(~sum(1 << start + column for start in range(0, 64, kind.stride)) % 2**64)
-
-
 @_gives_same
 def left(builder: Any, kind: Any, bits: Any) -> Any:
     """left(bits): every square moved one column left. Those at the edge drop off."""
-    return builder.and_(
-        builder.lshr(bits, kind.constant(1)), _without_column(kind, kind.stride - 1)
-    )
+    return _shift_columns(builder, kind, bits, builder.lshr, kind.stride - 1)
 
 
 @_gives_same
 def right(builder: Any, kind: Any, bits: Any) -> Any:
     """right(bits). The edge is the word's: mask the result with squares of the board."""
-    return builder.and_(builder.shl(bits, kind.constant(1)), _without_column(kind, 0))
+    return _shift_columns(builder, kind, bits, builder.shl, 0)
+
+
+def _shift_columns(builder: Any, kind: Any, bits: Any, along: Any, emptied: int) -> Any:
+    if kind.lanes == 1:
+        column = sum(1 << start + emptied for start in range(0, 64, kind.stride))
+        return builder.and_(along(bits, WORD(1)), WORD(~column % 2**64))
+    # As a vector of rows it needs no mask, since no bit can pass from one row to the next.
+    rows = ir.VectorType(ir.IntType(kind.stride), kind.lanes * 64 // kind.stride)
+    return builder.bitcast(along(builder.bitcast(bits, rows), rows([1] * rows.count)), kind.llvm)
 
 
 @_gives_same
@@ -247,6 +250,23 @@ def kinds_in(builder: Any, kind: Any, layers: Any) -> Any:
         filled = builder.zext(builder.icmp_unsigned("!=", own, WORD(0)), WORD)
         kinds = builder.or_(kinds, builder.shl(filled, WORD(index)))
     return kinds
+
+
+def _in_layers_of(_typing: Any, bits: Any, layers: Any) -> Any:
+    """in_layers_of(bits, layers): `in_layers(bits, kinds_in(layers))`, but quicker."""
+
+    def codegen(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        filled, step = values[1], 1
+        while step < layers.words:
+            partners = [lane ^ step for lane in range(layers.lanes)]
+            filled, step = builder.or_(filled, shuffle(builder, filled, partners)), 2 * step
+        chosen = builder.icmp_unsigned("!=", filled, layers.constant(0))
+        return builder.select(chosen, widen(builder, values[0], bits, layers), layers.constant(0))
+
+    return layers(bits, layers), codegen
+
+
+in_layers_of: Callable[[Bits, Layers], Layers] = intrinsic(_in_layers_of)
 
 
 @_gives_number

@@ -1,6 +1,16 @@
 """The rules of Kali, as docs/rules.md states them. Actions must be legal: nothing here checks."""
 
-from kaligen.engine.bits import Bits, Layers, any_layer, count, in_layers, kinds_in, layer, nothing
+from kaligen.engine.bits import (
+    Bits,
+    Layers,
+    any_layer,
+    count,
+    in_layers,
+    in_layers_of,
+    layer,
+    nothing,
+    nth,
+)
 from kaligen.engine.compiler import kernel
 from kaligen.engine.geometry import around, flood, full_windows, leads_to, nth_drawn, window_squares
 from kaligen.engine.setting_types import RATE_UNIT
@@ -111,7 +121,9 @@ def take(board: Board, squares: Bits) -> Board:
 
 @kernel
 def shift(board: Board, move: Action) -> Board:
-    return put(take(board, move.source), move.destination, kinds_in(board.fits & move.source))
+    piece = in_layers_of(move.destination, board.fits & move.source)
+    fits, pieces, knots, wanted = take(board, move.source)
+    return Board(fits | piece, pieces | move.destination, knots, wanted)
 
 
 @kernel
@@ -192,9 +204,10 @@ def spawned_kinds(rules: KernelRules, half: int) -> int:
 @kernel
 def _place(setup: LevelSetup, board: Board, pieces: int, stream: Stream) -> tuple[Board, Stream]:
     vacant = empty(setup, board)
-    for _ in range(min(pieces, count(vacant))):
+    room = count(vacant)
+    for placed in range(min(pieces, room)):
         stream, high, low = draw(stream)
-        square = nth_drawn(vacant, high)
+        square = nth(vacant, scale(high, room - placed))
         board = put(board, square, spawned_kinds(setup.rules, low))
         vacant ^= square
     return board, stream

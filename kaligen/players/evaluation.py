@@ -19,7 +19,7 @@ from kaligen.engine.bits import (
 from kaligen.engine.compiler import kernel, routine
 from kaligen.engine.geometry import around, flood, full_windows, window_squares
 from kaligen.engine.setting_types import RATE_UNIT
-from kaligen.engine.state import Action, Board, LevelSetup, Position
+from kaligen.engine.state import Action, Board, Clearing, Counters, LevelSetup, Position
 from kaligen.players.policies import Weights
 
 # Fewer empty squares than this count as crowding.
@@ -33,6 +33,8 @@ _FLOOD_RATE = 5 * RATE_UNIT
 _LAST_CALL = 12
 # Clearing a knot that is in the way is worth this many steps of the work that leads to it.
 _KNOT_STEPS = 8
+# No more groups than this count as ready to complete.
+_READY_GROUPS = 2
 # Keeps weights times points, summed over samples, within 64 bits.
 _MOST_POINTS = 10_000_000
 
@@ -55,10 +57,24 @@ class Structure(NamedTuple):
     locked: Bits
     knots: Bits
     wanted: Bits
+    open_ground: Bits  # see `_open_ground`
     last_squares: Bits  # of the targets that lack just one
     walled_in: Bits
     in_the_way: Bits  # knots on target squares, or fencing them off
     value: int
+
+
+class Draft(NamedTuple):
+    """An evaluation before its slowest part: the terms for where the loose pieces can go."""
+
+    value: int
+    tidiness: int
+    triples: int
+    vacant: Bits
+    open_squares: Bits  # the empty squares of targets
+    last_squares: Bits
+    supply: Layers  # the loose pieces
+    in_triples: Layers
 
 
 @kernel
@@ -87,10 +103,17 @@ def largest_region(squares: Bits) -> Bits:
 
 
 @kernel
-def _cut_off_ground(setup: LevelSetup, board: Board, locked: Bits) -> Bits:
-    """The squares that locked pieces and knots fence off from the body of the board."""
-    ground = setup.squares & ~(locked | board.knots)
-    body = flood(window_squares(full_windows(ground & ~board.wanted)), ground)
+def _open_ground(setup: LevelSetup, board: Board) -> Bits:
+    """Squares that locked pieces cannot fence off, since the way to them crosses no target."""
+    ground = setup.squares & ~(board.wanted | board.knots)
+    body = flood(window_squares(full_windows(ground)), ground)
+    return body | around(body)
+
+
+@kernel
+def _cut_off_ground(setup: LevelSetup, board: Board, ground: Bits, body: Bits) -> Bits:
+    """The ground that is fenced off from the body of the board, of which `body` is a part."""
+    body = flood(body, ground)
     # Gaps can part a board into islands, and each has a body of its own.
     unseen = ground & ~body & board.wanted
     while unseen:
@@ -102,31 +125,55 @@ def _cut_off_ground(setup: LevelSetup, board: Board, locked: Bits) -> Bits:
 
 
 @kernel
-def find_obstacles(setup: LevelSetup, board: Board, locked: Bits) -> tuple[Bits, Bits]:
-    """The unfilled squares that are walled in, and the knots that are in a target's way."""
-    cut_off_ground = _cut_off_ground(setup, board, locked)
+def _obstacles(
+    setup: LevelSetup, board: Board, locked: Bits, open_ground: Bits
+) -> tuple[Bits, Bits]:
+    ground = setup.squares & ~(locked | board.knots)
     unfilled = board.wanted & ~locked
-    walled_in = cut_off_ground & unfilled
     in_the_way = board.knots & unfilled
+    # One step from the open ground nearly always reaches every target square, and saves a flood.
+    body = open_ground & ground
+    body |= around(body) & ground
+    if not unfilled & ground & ~body:
+        return nothing(ground), in_the_way
+    cut_off_ground = _cut_off_ground(setup, board, ground, body)
+    walled_in = cut_off_ground & unfilled
     if walled_in:
         in_the_way |= board.knots & around(flood(walled_in, cut_off_ground))
     return walled_in, in_the_way
 
 
 @kernel
-def find_structure(setup: LevelSetup, board: Board, locked: Bits, w: Weights) -> Structure:
-    walled_in, in_the_way = find_obstacles(setup, board, locked)
+def find_obstacles(setup: LevelSetup, board: Board, locked: Bits) -> tuple[Bits, Bits]:
+    """The unfilled squares that are walled in, and the knots that are in a target's way."""
+    return _obstacles(setup, board, locked, _open_ground(setup, board))
+
+
+@kernel
+def _structure(
+    setup: LevelSetup, board: Board, locked: Bits, open_ground: Bits, w: Weights
+) -> Structure:
+    walled_in, in_the_way = _obstacles(setup, board, locked, open_ground)
     unfilled = board.wanted & ~locked
     last_squares = nothing(locked)
-    value = 0
+    value = completed = 0
     for index in range(setup.target_count):
         # The squares of a completed target go on counting as locked.
         missing = setup.targets[index] & unfilled
-        done = count(setup.targets[index] & ~unfilled)
-        value += (w.locked + w.focus * done) * done + w.target * (not missing)
+        done = count(setup.targets[index] ^ missing)
+        value += (w.locked + w.focus * done) * done
+        completed += not missing
         last_squares |= missing if count(missing) == 1 else nothing(locked)
+    value += w.target * completed
     value += w.walled_in * count(walled_in) - _KNOT_STEPS * w.knot_work * count(in_the_way)
-    return Structure(locked, board.knots, board.wanted, last_squares, walled_in, in_the_way, value)
+    return Structure(
+        locked, board.knots, board.wanted, open_ground, last_squares, walled_in, in_the_way, value
+    )
+
+
+@kernel
+def find_structure(setup: LevelSetup, board: Board, locked: Bits, w: Weights) -> Structure:
+    return _structure(setup, board, locked, _open_ground(setup, board), w)
 
 
 @kernel
@@ -155,43 +202,49 @@ def spare_moves(setup: LevelSetup, position: Position) -> int:
 
 
 @kernel
-def evaluate_with(setup: LevelSetup, board: Board, structure: Structure, w: Weights) -> int:
-    """`evaluate`, reusing the `structure` of a similar board if it still holds for this one."""
-    vacant, locked = rules.empty(setup, board), rules.locked(setup, board)
-    if (
-        (locked ^ structure.locked)
-        | (board.knots ^ structure.knots)
-        | (board.wanted ^ structure.wanted)
-    ):
-        structure = find_structure(setup, board, locked, w)
+def updated_structure(
+    setup: LevelSetup, board: Board, locked: Bits, structure: Structure, w: Weights
+) -> Structure:
+    """The `structure` of a similar board if it still holds for this one, or else a new one."""
+    cleared = (board.knots ^ structure.knots) | (board.wanted ^ structure.wanted)
+    if not cleared | (locked ^ structure.locked):
+        return structure
+    open_ground = _open_ground(setup, board) if cleared else structure.open_ground
+    return _structure(setup, board, locked, open_ground, w)
+
+
+@kernel
+def space_value(setup: LevelSetup, board: Board, w: Weights) -> int:
+    """The part of the evaluation that depends only on the number of empty squares."""
+    space = count(rules.empty(setup, board))
+    squeeze = max(_ROOMY - space, 0)
+    return w.space * space + w.crowding * squeeze * squeeze
+
+
+@kernel
+def begin_evaluation(
+    setup: LevelSetup, board: Board, structure: Structure, w: Weights
+) -> tuple[Draft, Windows]:
+    """`structure` must be the board's own."""
+    vacant, locked = rules.empty(setup, board), structure.locked
     unfilled = board.wanted & ~locked
     supply = board.fits & (board.pieces & ~locked)
     windows = find_windows(setup, board, vacant, locked)
     in_triples = window_squares(windows.triples)
-    # A piece cannot complete a group that it is already part of.
-    reach = _within_sight(around(supply & ~in_triples) & vacant, vacant)
-    fillable = any_layer(reach & setup.asks & unfilled)
     wrong = unfilled & ~vacant
     pairs = any_layer(windows.pairs)
+    triples = count(any_layer(windows.triples))
     space = count(vacant)
-    squeeze = max(_ROOMY - space, 0)
 
-    value = structure.value + w.space * space + w.crowding * squeeze * squeeze
-    value += w.embellishment * count(rules.embellishments(supply, board.pieces))
-    value += w.fillable * count(fillable)
-    # A free move held in reserve is worth the spawns that it will save, so it scales with the rate.
-    ready_targets = count(fillable & structure.last_squares)
-    value += ready_targets * (
-        w.ready_target * min(setup.rules.spawn_rate, _FLOOD_RATE) // RATE_UNIT
-    )
+    value = structure.value + w.embellishment * count(rules.embellishments(supply, board.pieces))
     value += w.wrong * count(wrong) + w.buried * count(wrong & ~around(vacant))
     moves_needed = count(unfilled) + count(wrong)
-    value += w.slack * max(space - moves_needed * setup.rules.spawn_rate // RATE_UNIT, 0)
+    # A number that the compiler knows not to be negative is quicker to divide.
+    spawns = max(moves_needed * setup.rules.spawn_rate, 0) // RATE_UNIT
+    value += w.slack * max(space - spawns, 0)
     tidiness = w.open_edge * (count(vacant & up(vacant)) + count(vacant & left(vacant)))
-    tidiness += w.pair * count(pairs) + w.triple * count(any_layer(windows.triples))
+    tidiness += w.pair * count(pairs) + w.triple * triples
     tidiness += w.blocked_triple * count(any_layer(windows.blocked_triples))
-    tidiness += w.ready_group * min(count(any_layer(reach & in_triples)), 2)
-    value += tidiness * pressure(setup) // BRISK_RATE
     if structure.in_the_way:
         # Each step towards a group that takes such a knot along earns more than the last.
         value += w.knot_work * (
@@ -199,22 +252,75 @@ def evaluate_with(setup: LevelSetup, board: Board, structure: Structure, w: Weig
             + 2 * count(structure.in_the_way & window_squares(pairs))
             + 3 * count(structure.in_the_way & any_layer(in_triples))
         )
-    return value
+    open_squares, last_squares = unfilled & vacant, structure.last_squares
+    return Draft(
+        value, tidiness, triples, vacant, open_squares, last_squares, supply, in_triples
+    ), windows
 
 
 @kernel
-def _within_sight(start: Layers, vacant: Bits) -> Layers:
-    """Squares a short walk from `start`. A full flood would add a branch that mispredicts."""
-    for _ in range(stride(vacant) * 5 // 8):
-        start |= around(start) & vacant
-    return start
+def _within_sight(draft: Draft) -> Layers:
+    """Squares a short walk from the pieces. A full flood would add a branch that mispredicts."""
+    # A piece cannot complete a group that it is already part of.
+    beside = around(draft.supply & ~draft.in_triples) & draft.vacant
+    reach = beside | (around(beside) & draft.vacant)
+    # A square of `reach` now has a neighbour in it, and so stays in, unless it is all alone.
+    for _ in range(stride(reach) * 5 // 8 - 1):
+        reach = around(reach) & draft.vacant
+    return reach | beside
+
+
+@kernel
+def _ready_target_value(setup: LevelSetup, w: Weights) -> int:
+    """A free move in reserve is worth the spawns that it will save, so it scales with the rate."""
+    return w.ready_target * min(setup.rules.spawn_rate, _FLOOD_RATE) // RATE_UNIT
+
+
+@kernel
+def _tidiness_value(setup: LevelSetup, tidiness: int) -> int:
+    if pressure(setup) == BRISK_RATE:
+        return tidiness
+    return tidiness * pressure(setup) // BRISK_RATE
+
+
+@kernel
+def finish_evaluation(setup: LevelSetup, draft: Draft, w: Weights) -> int:
+    """All of `evaluate` but `space_value`."""
+    reach = _within_sight(draft)
+    fillable = any_layer(reach & setup.asks) & draft.open_squares
+    value = draft.value + w.fillable * count(fillable)
+    value += _ready_target_value(setup, w) * count(fillable & draft.last_squares)
+    groups = min(count(any_layer(reach & draft.in_triples)), _READY_GROUPS)
+    return value + _tidiness_value(setup, draft.tidiness + w.ready_group * groups)
+
+
+@kernel
+def upper_bound(setup: LevelSetup, draft: Draft, w: Weights) -> int:
+    """The most that `finish_evaluation` can give, whatever is within sight."""
+    value = draft.value + max(w.fillable, 0) * count(draft.open_squares)
+    value += max(_ready_target_value(setup, w), 0) * count(draft.open_squares & draft.last_squares)
+    groups = min(draft.triples, _READY_GROUPS)
+    return value + _tidiness_value(setup, draft.tidiness + max(w.ready_group, 0) * groups)
+
+
+@kernel
+def evaluate_given(setup: LevelSetup, board: Board, structure: Structure, w: Weights) -> int:
+    """`evaluate`, given the board's own structure."""
+    draft, _ = begin_evaluation(setup, board, structure, w)
+    return space_value(setup, board, w) + finish_evaluation(setup, draft, w)
+
+
+@kernel
+def evaluate_with(setup: LevelSetup, board: Board, structure: Structure, w: Weights) -> int:
+    """`evaluate`, reusing the `structure` of a similar board if it still holds for this one."""
+    structure = updated_structure(setup, board, rules.locked(setup, board), structure, w)
+    return evaluate_given(setup, board, structure, w)
 
 
 @routine
 def evaluate(setup: LevelSetup, board: Board, w: Weights) -> int:
-    return evaluate_with(
-        setup, board, find_structure(setup, board, rules.locked(setup, board), w), w
-    )
+    structure = find_structure(setup, board, rules.locked(setup, board), w)
+    return evaluate_given(setup, board, structure, w)
 
 
 @kernel
@@ -228,6 +334,19 @@ def win_value(setup: LevelSetup, w: Weights) -> int:
 
 
 @kernel
+def _score_value(setup: LevelSetup, before: Counters, after: Counters, w: Weights) -> int:
+    # A move that is made is no longer spare at the win.
+    return points_value(after.score - before.score - setup.rules.spare_move, w)
+
+
+@kernel
+def quiet_move_value(setup: LevelSetup, before: Counters, w: Weights) -> int:
+    """The own value of a loose piece's move that clears nothing."""
+    after, _ = rules.count_move(setup.rules, before, Clearing(nothing(setup.squares), 0, 0))
+    return _score_value(setup, before, after, w) + w.spawn * setup.rules.spawn_rate // RATE_UNIT
+
+
+@kernel
 def try_move(
     setup: LevelSetup, position: Position, move: Action, w: Weights
 ) -> tuple[Position, int, int]:
@@ -235,13 +354,11 @@ def try_move(
     board = rules.shift(position.board, move)
     clearing = rules.complete(setup, board)
     counters, spawning = rules.count_move(setup.rules, position.counters, clearing)
-    # A move that is made is no longer spare at the win.
-    value = points_value(counters.score - position.counters.score - setup.rules.spare_move, w)
-    if move.source & rules.locked(setup, position.board):
-        value += w.unlock
+    value = w.unlock if move.source & rules.locked(setup, position.board) else 0
     if not clearing.squares:
-        value += w.spawn * setup.rules.spawn_rate // RATE_UNIT
+        value += quiet_move_value(setup, position.counters, w)
         return Position(board, counters), spawning, value
+    value += _score_value(setup, position.counters, counters, w)
     board = rules.clear(setup, board, clearing)
     value += w.free_move + w.group * clearing.windows + w.chain * position.counters.chain
     value += w.special * (counters.specials - position.counters.specials)

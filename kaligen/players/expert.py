@@ -13,9 +13,10 @@ from kaligen.engine.state import ANY_KIND, Action, Board, Counters, LevelSetup, 
 from kaligen.engine.stream import Stream, below, draw
 from kaligen.players.evaluation import find_obstacles, find_windows, spare_moves
 from kaligen.players.features import FAR_OFF, MOVE_NEXT, SPAWN_NEXT, SPECIAL_NEXT, features
-from kaligen.players.greedy import add_ranked, choose_with_faults, one_of, some_of
+from kaligen.players.greedy import choose_with_faults, one_of, some_of
 from kaligen.players.network import network_value
 from kaligen.players.policies import CERTAIN, ExpertBreadth, ExpertPolicy
+from kaligen.players.sorting import add_ranked
 
 WIN = 1 << 36
 """Above any value of the network."""

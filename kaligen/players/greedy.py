@@ -15,7 +15,7 @@ from kaligen.engine.bits import (
     count,
     first,
     in_layers,
-    kinds_in,
+    in_layers_of,
     lowest,
     nothing,
     single,
@@ -24,19 +24,24 @@ from kaligen.engine.compiler import kernel, routine
 from kaligen.engine.geometry import around, flood, full_windows, nth_drawn, window_squares
 from kaligen.engine.setup import SQUARE_CODES
 from kaligen.engine.slots import Slots, on_stack
-from kaligen.engine.state import ANY_KIND, Action, Board, LevelSetup, Position
+from kaligen.engine.state import Action, LevelSetup, Position
 from kaligen.engine.stream import Stream, below, draw, scale
 from kaligen.players.evaluation import (
     Structure,
-    Windows,
-    evaluate,
-    evaluate_with,
+    begin_evaluation,
+    evaluate_given,
     find_structure,
     find_windows,
+    finish_evaluation,
+    quiet_move_value,
+    space_value,
     try_move,
+    updated_structure,
+    upper_bound,
     wants_special,
 )
 from kaligen.players.policies import CERTAIN, Faults, GreedyPolicy, Weights
+from kaligen.players.sorting import SORT_BLOCK, sort_into
 
 _WORST = -(2**62)
 
@@ -44,6 +49,17 @@ _WORST = -(2**62)
 _PARKED_PIECES = 3
 # Values are multiplied by this, so that a little random noise breaks ties and nothing else.
 _TIES = 16
+_KEY_ROOM = SQUARE_CODES + SORT_BLOCK
+_MOVE_CODES = SQUARE_CODES * SQUARE_CODES
+
+
+class Regions(NamedTuple):
+    """The empty squares, parted so that few pieces need a search for where they can go."""
+
+    vacant: Bits
+    large: Bits  # a region that most pieces open onto
+    second: Bits
+    others: Bits  # the other regions, but for single squares
 
 
 class MoveSearch(NamedTuple):
@@ -53,6 +69,8 @@ class MoveSearch(NamedTuple):
     weights: Weights
     faults: Faults
     noticed: Bits  # the empty squares that the player has not overlooked
+    regions: Regions
+    finishing: Bits  # a move to any other square completes nothing
 
 
 @kernel
@@ -76,29 +94,6 @@ def _judged(value: int, faults: Faults, stream: Stream) -> tuple[int, Stream]:
 
 
 @kernel
-def add_ranked(ranked: Slots[int], filled: int, key: int) -> None:
-    """A step of insertion sort, greatest first, without a branch that could be mispredicted."""
-    for place in range(filled):
-        ranked[place], key = max(ranked[place], key), min(ranked[place], key)
-    ranked[filled] = key
-
-
-@kernel
-def _rank_pieces(search: MoveSearch, sources: Bits, ranked: Slots[int], stream: Stream) -> Stream:
-    """Fill `ranked` with value * SQUARE_CODES + index, the piece best to lift first."""
-    setup, position, structure, weights, faults, _ = search
-    for filled in range(count(sources)):
-        source = lowest(sources)
-        sources ^= source
-        value = evaluate_with(setup, rules.take(position.board, source), structure, weights)
-        value, stream = _judged(
-            value + weights.unlock * bool(source & structure.locked), faults, stream
-        )
-        add_ranked(ranked, filled, value * SQUARE_CODES + first(source))
-    return stream
-
-
-@kernel
 def one_of(squares: Bits, half: int) -> Bits:
     return nth_drawn(squares, half) if squares else squares
 
@@ -115,19 +110,78 @@ def some_of(squares: Bits, most: int, stream: Stream) -> tuple[Bits, Stream]:
 
 
 @kernel
-def _parking(board: Board, reachable: Bits, pairing: Bits, stream: Stream) -> tuple[Bits, Stream]:
-    """A few squares for a piece that is better off anywhere else. There is at least one."""
-    stream, high, low = draw(stream)
-    pairing &= ~board.wanted
-    aside = reachable & ~board.wanted
-    squares = one_of(pairing, high) | one_of(pairing, low)
-    return squares | nth_drawn(aside if aside else reachable, low), stream
+def _large_region(squares: Bits) -> Bits:
+    roomy = full_windows(squares)
+    return flood(lowest(roomy if roomy else squares), squares)
 
 
 @kernel
-def _finishing(setup: LevelSetup, structure: Structure, windows: Windows) -> Layers:
-    """Where a piece of each kind would complete something."""
-    return window_squares(windows.triples) | (setup.asks & structure.last_squares)
+def _find_regions(vacant: Bits) -> Regions:
+    joined = vacant & around(vacant)
+    large = _large_region(joined)
+    second = _large_region(joined ^ large)
+    return Regions(vacant, large, second, joined ^ large ^ second)
+
+
+@kernel
+def _joined_to(start: Bits, regions: Regions) -> Bits:
+    """`flood` from these empty squares."""
+    if start & regions.others:
+        start |= flood(start & regions.others, regions.others)
+    start |= regions.large if start & regions.large else nothing(start)
+    return start | (regions.second if start & regions.second else nothing(start))
+
+
+@kernel
+def _rank_pieces(
+    search: MoveSearch,
+    sources: Bits,
+    free_only: bool,
+    ranked: Slots[int],
+    aims: Slots[Layers],
+    stream: Stream,
+) -> Stream:
+    """Fill `ranked` with value * SQUARE_CODES + index, the piece best to lift first.
+
+    `aims[index]` gets the promising squares that the piece can reach. The values leave out
+    `space_value`, which is the same for all.
+    """
+    setup, position, structure, weights, faults, noticed, regions, _ = search
+    board = position.board
+    on_targets = setup.asks & (structure.last_squares if free_only else board.wanted)
+    keys, filled = on_stack(0, _KEY_ROOM), 0
+    while sources:
+        source = lowest(sources)
+        sources ^= source
+        lifted = rules.take(board, source)
+        own = updated_structure(setup, lifted, structure.locked & ~source, structure, weights)
+        value, stream = _judged(weights.unlock * bool(source & structure.locked), faults, stream)
+        reachable = _joined_to(around(source) & regions.vacant, regions)
+        draft, windows = begin_evaluation(setup, lifted, own, weights)
+        value += finish_evaluation(setup, draft, weights) * _TIES
+        in_groups = window_squares(windows.triples if free_only else windows.pairs)
+        mine = in_layers_of(reachable & noticed, board.fits & source)
+        aims[first(source)] = (on_targets | in_groups) & mine
+        keys[filled] = value * SQUARE_CODES + first(source)
+        filled += 1
+    sort_into(ranked, keys, filled)
+    return stream
+
+
+@kernel
+def _parking(search: MoveSearch, source: Bits, stream: Stream) -> tuple[Bits, Stream]:
+    """A few squares for a piece that is better off anywhere else. There is at least one."""
+    setup, position, structure, _, _, noticed, regions, _ = search
+    board, vacant = position.board, regions.vacant
+    reachable = _joined_to(around(source) & vacant, regions)
+    aside = reachable & ~board.wanted
+    lifted = rules.take(board, source)
+    windows = find_windows(setup, lifted, vacant | source, structure.locked & ~source)
+    own = in_layers_of(aside & noticed, board.fits & source)
+    pairing = any_layer(own & window_squares(windows.ones))
+    stream, high, low = draw(stream)
+    squares = one_of(pairing, high) | one_of(pairing, low)
+    return squares | nth_drawn(aside if aside else reachable, low), stream
 
 
 @routine
@@ -135,52 +189,48 @@ def _best_move(
     search: MoveSearch, sources: Bits, free_only: bool, stream: Stream
 ) -> tuple[Action, int, Stream]:
     """The move that looks best and its value. With `free_only` there may be none."""
-    setup, position, structure, weights, faults, noticed = search
-    board = position.board
-    vacant = rules.empty(setup, board)
-    ranked = on_stack(0, SQUARE_CODES)
-    stream = _rank_pieces(search, sources, ranked, stream)
+    setup, position, structure, weights, faults, _, regions, finishing = search
+    none = nothing(sources)
+    tried = in_layers(none, 0)
+    ranked, aims = on_stack(0, SQUARE_CODES), on_stack(tried, SQUARE_CODES)
+    stream = _rank_pieces(search, sources, free_only, ranked, aims, stream)
+    # A square that one of these has tried is not tried again with its kind.
+    ordinary = sources & ~(structure.locked | rules.embellishments(position.board.fits, sources))
+    ordinary, parked = (none, 0) if free_only else (ordinary, _PARKED_PIECES)
+    quiet = quiet_move_value(setup, position.counters, weights)
+    quiet += space_value(setup, position.board, weights)
     best = _WORST
-    tried = in_layers(vacant, 0)
-    region = _large_region(vacant)
     for rank in range(count(sources)):
-        source = single(vacant, ranked[rank] & (SQUARE_CODES - 1))
-        reachable = region
-        if around(source) & vacant & ~region:
-            reachable = rules.destinations(setup, board, source)
-        kinds = kinds_in(board.fits & source)
-        own = in_layers(reachable & noticed, kinds)
-        lifted = rules.take(board, source)
-        windows = find_windows(setup, lifted, vacant | source, structure.locked & ~source)
-        if free_only:
-            squares = any_layer(own & _finishing(setup, structure, windows))
-        else:
-            aims = own & ((setup.asks & board.wanted) | window_squares(windows.pairs))
-            squares = any_layer(aims & ~tried)
-            if kinds != ANY_KIND and not source & structure.locked:
-                tried |= aims
-            if rank < _PARKED_PIECES:
-                pairing = any_layer(own & window_squares(windows.ones))
-                parking, stream = _parking(board, reachable, pairing, stream)
-                squares |= parking
+        index = ranked[rank] & (SQUARE_CODES - 1)
+        if rank >= parked and not aims[index] & ~tried:
+            continue
+        source = single(none, index)
+        squares = any_layer(aims[index] & ~tried)
+        tried |= aims[index] & (regions.vacant if source & ordinary else none)
+        if rank < parked:
+            parking, stream = _parking(search, source, stream)
+            squares |= parking
         while squares:
             move = Action(source, lowest(squares))
             squares ^= move.destination
-            after, _, value = try_move(setup, position, move, weights)
-            value += evaluate_with(setup, after.board, structure, weights)
+            if move.destination & finishing:
+                after, _, value = try_move(setup, position, move, weights)
+                board = after.board
+                value += space_value(setup, board, weights)
+            else:
+                board = rules.shift(position.board, move)
+                value = quiet + weights.unlock * bool(source & structure.locked)
             value, stream = _judged(value, faults, stream)
-            key = (value * SQUARE_CODES + first(source)) * SQUARE_CODES + first(move.destination)
-            best = max(best, key)
-    best, destination = divmod(best, SQUARE_CODES)
-    value, origin = divmod(best, SQUARE_CODES)
-    return Action(single(vacant, origin), single(vacant, destination)), value, stream
-
-
-@kernel
-def _large_region(vacant: Bits) -> Bits:
-    """One region of empty squares. Most pieces open onto it, and need no search of their own."""
-    roomy = full_windows(vacant)
-    return flood(lowest(roomy if roomy else vacant), vacant)
+            key = value * _MOVE_CODES + index * SQUARE_CODES + first(move.destination)
+            own = updated_structure(setup, board, rules.locked(setup, board), structure, weights)
+            draft, _windows = begin_evaluation(setup, board, own, weights)
+            # Most moves are out of the running by now.
+            if key + upper_bound(setup, draft, weights) * _TIES * _MOVE_CODES > best:
+                value = finish_evaluation(setup, draft, weights)
+                best = max(best, key + value * _TIES * _MOVE_CODES)
+    value, code = divmod(best, _MOVE_CODES)
+    origin, destination = divmod(code, SQUARE_CODES)
+    return Action(single(sources, origin), single(sources, destination)), value, stream
 
 
 @routine
@@ -199,19 +249,28 @@ def choose_greedily(
     sources, stream = _thinned(sources, faults.overlook_piece, stream)
     sources = sources if sources else nth_drawn(movable, low)
     noticed, stream = _thinned(vacant, faults.overlook_square, stream)
-    search = MoveSearch(setup, position, structure, weights, faults, noticed)
+    regions = _find_regions(vacant)
+    triples = find_windows(setup, board, vacant, locked).triples
+    finishing = (window_squares(triples) | (setup.asks & structure.last_squares)) & vacant
+    search = MoveSearch(
+        setup, position, structure, weights, faults, noticed, regions, any_layer(finishing)
+    )
 
     # A free move that improves the position is taken without a look at the others.
-    finishing = _finishing(setup, structure, find_windows(setup, board, vacant, locked)) & noticed
-    finishers = sources & any_layer(board.fits & around(flood(finishing, vacant)))
-    if finishers:
-        move, value, stream = _best_move(search, finishers, True, stream)
-        if value > evaluate(setup, board, weights) * _TIES:
+    ways = finishing & noticed
+    # Starting with the large region saves the flood most of its steps.
+    ways = flood(ways | in_layers_of(regions.large, ways & regions.large), vacant)
+    finishers = sources & any_layer(board.fits & around(ways))
+    free_only = bool(finishers)
+    # One call for both searches, or the compiler would make a copy for each.
+    while free_only or not wants_special(setup, position, weights):
+        move, value, stream = _best_move(
+            search, finishers if free_only else sources, free_only, stream
+        )
+        if not free_only or value > evaluate_given(setup, board, structure, weights) * _TIES:
             return move, stream
-    if wants_special(setup, position, weights):
-        return rules.special_action(setup), stream
-    move, _, stream = _best_move(search, sources, False, stream)
-    return move, stream
+        free_only = False
+    return rules.special_action(setup), stream
 
 
 @kernel

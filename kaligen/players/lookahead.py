@@ -10,9 +10,10 @@ from kaligen.engine.slots import on_stack
 from kaligen.engine.state import PLAYING, WON, Action, LevelSetup, Position
 from kaligen.engine.stream import Stream, draw, mix
 from kaligen.players.expert import WIN, RatedAction, best_action, is_at_ease, list_actions
-from kaligen.players.greedy import add_ranked, choose_with_faults
+from kaligen.players.greedy import choose_with_faults
 from kaligen.players.network import LOG_ODDS_UNIT
 from kaligen.players.policies import LookaheadPolicy
+from kaligen.players.sorting import add_ranked
 
 _MOST_ACTIONS = 64
 # An action that looks this much worse than the best is not sampled.
