@@ -23,13 +23,18 @@ def flood(start: Bits, passable: Bits) -> Bits:
 
 
 @kernel
+def _spread(squares: Bits, passable: Bits) -> Bits:
+    """A step along the rows and then one along the columns: further than `around`, as cheaply."""
+    squares = (squares | left(squares) | right(squares)) & passable
+    return (squares | up(squares) | down(squares)) & passable
+
+
+@kernel
 def leads_to(start: Bits, goal: Bits, passable: Bits) -> bool:
-    """Whether `flood(start, passable)` would touch `goal`."""
+    """Whether `flood(start, passable)` would touch `goal`. `start` must be passable."""
     while True:
-        near = start | (around(start) & passable)
-        near |= around(near) & passable
-        near |= around(near) & passable
-        start = near | (around(near) & passable)
+        near = _spread(_spread(start, passable), passable)
+        start = _spread(near, passable)
         if bool(start & goal) | (start == near):
             return bool(start & goal)
 

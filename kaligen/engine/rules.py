@@ -71,7 +71,7 @@ def destinations(setup: LevelSetup, board: Board, source: Bits) -> Bits:
 
 @kernel
 def can_move(vacant: Bits, source: Bits, destination: Bits) -> bool:
-    """The same as looking in `destinations`, but it stops as soon as it knows."""
+    """Whether an empty square is among the `destinations`. It stops as soon as it knows."""
     return leads_to(destination, around(source), vacant)
 
 

@@ -134,10 +134,9 @@ def run_games(
                     _count_clearing(row, setup, before, action, outcome)
                     count_spent(row, before, action, position.board, outcome)
                 left = count(_unfilled(setup, position.board))
-                # Without a branch, which would be mispredicted whenever the game came nearer.
-                spell = (position.counters.moves - nearest_at) * (left < fewest)
-                longest, nearest_at = max(longest, spell), nearest_at + spell
-                fewest = min(fewest, left)
+                if left < fewest:
+                    longest = max(longest, position.counters.moves - nearest_at)
+                    fewest, nearest_at = left, position.counters.moves
             row.status, row.unlocks = rules.status(setup, position), unlocks
             row.idle = _idle_moves(row.status, position.counters.moves, nearest_at, longest)
             _count_ending(row, setup, start, position)
