@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 
-from kaligen.engine import stepping
+from kaligen.engine import playback, stepping
 from kaligen.engine.checks import level_problems
 from kaligen.engine.compiler import entry
 from kaligen.engine.game import Game
@@ -27,11 +27,11 @@ _SHAPES = [
 
 @entry
 def _expand(width, games, codes, children, steps):
-    """`steps` must be zeroed."""
+    """`steps` must be zeroed, or empty."""
     found = stepping.list_actions(width, games, codes)
     for index in range(found):
         children[index] = games[0]
-        stepping.advance(width, children[index:], codes[index], steps[index:])
+        playback.advance(width, children[index:], codes[index : index + 1], steps[index:])
     return found
 
 
@@ -60,7 +60,7 @@ def shortest_win(game, most_positions, without=()):
     width = width_for(level.width, level.height)
     codes = np.empty(stepping.MOST_ACTIONS, np.int32)
     children = np.zeros((level.width * level.height) ** 2 // 4 + 1, stepping.GAME_RECORD)
-    steps = np.zeros(len(children), stepping.STEP_RECORD)
+    steps = np.zeros(len(children) if without else 0, playback.STEP_RECORD)
     seen = set()
     moves, layer, next_layer = game.moves, [game._state], {}
     if game.status != "playing":
@@ -146,7 +146,7 @@ def small_game(number):
     if rules.spawn_rate % 1:
         state["credit"] = chance.choice([0, 500, 999])
     width = width_for(game.level.width, game.level.height)
-    stepping.advance(width, state, stepping.NO_ACTION, np.zeros(1, stepping.STEP_RECORD))
+    playback.advance(width, state, np.zeros(0, np.int32), playback.NO_STEPS)
     return game
 
 
