@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
-from itertools import product
+from functools import cache
+from itertools import pairwise, product
 
 from kaligen.balance.measured import (
     CONFIDENCE,
@@ -20,10 +21,11 @@ from kaligen.engine.records import encode_levels
 from kaligen.formats.problems import refusal
 from kaligen.formats.profile import Profile
 from kaligen.formats.values import Span
+from kaligen.measure.counting import won
 from kaligen.measure.doubts import is_dithering
-from kaligen.measure.intervals import normal_quantile
-from kaligen.measure.sampler import Sample
+from kaligen.measure.intervals import binomial_bounds, normal_quantile
 from kaligen.measure.tally import Tally
+from kaligen.measure.trials import Trial
 from kaligen.players import Player
 from kaligen.solve.needs import objections
 from kaligen.solve.solution import Solution
@@ -221,15 +223,21 @@ def _screen(level: Level, aim: WinRateAim) -> Rejection | None:
     sizes = [aim.games // 3]
     while sizes[0] // 4 >= _FIRST_SAMPLE:
         sizes.insert(0, sizes[0] // 4)
-    sample = Sample(encode_levels([level]), aim.player, 0, "screening", [level.name])
-    promising = aim.promising()
-    for games in sizes:
-        sample.extend(games - sample.tally.games)
-        rate, low, high = (each[0] for each in sample.tally.level_win_rates(_SCREENING_CONFIDENCE))
-        if games == sizes[-1]:
-            low = high = rate
+    trial = Trial(encode_levels([level]), aim.player, 0, "screening", names=[level.name])
+    promising, wins = aim.promising(), 0
+    for played, games in pairwise([0, *sizes]):
+        # A whole tally would take as long as the first few games.
+        rows, _ = replace(trial, games=games - played, first_game=played).play()
+        wins += int(won(rows).sum())
+        low, high = _screening_bounds(wins, games) if games < sizes[-1] else (wins / games,) * 2
         if low > promising.high:
             return Rejection.TOO_EASY
         if high < promising.low:
             return Rejection.TOO_HARD
     return None
+
+
+@cache
+def _screening_bounds(wins: int, games: int) -> tuple[float, float]:
+    low, high = binomial_bounds(wins, games, _SCREENING_CONFIDENCE)
+    return float(low), float(high)

@@ -24,7 +24,7 @@ from kaligen.formats.values import Span
 from kaligen.generate.repeats import Repeats
 from kaligen.generate.sources import ProfileSource
 from kaligen.generate.symmetry import canonical_key
-from kaligen.measure.doubts import Caveat, Reading, caveats
+from kaligen.measure.doubts import FEW_GAMES, Caveat, Reading, caveats
 from kaligen.measure.ranks import DEFAULT_PERCENTILES
 from kaligen.measure.trials import Trial, measure
 from kaligen.players import Player
@@ -33,11 +33,12 @@ from kaligen.workers import Workers
 
 POINT_TOLERANCE = 0.05
 
-_BATCH = 4
+_BATCH = 3
 _PUZZLES_PER_BATCH = 16
 _LEVELS_PER_BATCH = 256
 _MOST_REPEATS_IN_A_ROW = 5000
-_GAMES_FOR_CAVEATS = 200
+_GAMES_FOR_CAVEATS = 4000
+_MOST_ON_A_LEVEL = 200
 _ENDLESS = 2**53
 _SMALL_PUZZLES = "Start from the profile lesson, whose boards are small, full and short of moves"
 _ADVICE = {
@@ -153,7 +154,8 @@ def caveats_of(
     levels: Sequence[Level], player: Player, workers: Workers, progress: Progress = SILENT
 ) -> list[Caveat]:
     """The reasons to distrust the win rates of these levels, as `simulate` would give them."""
-    trial = Trial(levels, player, 0, "caveats", _GAMES_FOR_CAVEATS)
+    games = min(max(_GAMES_FOR_CAVEATS // len(levels), FEW_GAMES), _MOST_ON_A_LEVEL)
+    trial = Trial(levels, player, 0, "caveats", games)
     progress.start("Checking the win rates", trial.size)
     names = [level.name for level in levels]
     return caveats([Reading(measure(trial, workers, progress), player, level_names=names)])

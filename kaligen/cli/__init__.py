@@ -106,8 +106,8 @@ def cli() -> None:
 def main() -> None:
     global owns_process
     owns_process = True
-    # Importing the libraries makes many objects and no garbage. Collecting less saves 0.2 s a run.
-    gc.set_threshold(100_000)
+    # Importing the libraries makes many objects and no garbage. Collecting less saves 0.4 s a run.
+    gc.set_threshold(700_000)
     sys.stdout, sys.stderr = sturdy(sys.stdout), sturdy(sys.stderr)
     try:
         cli(prog_name="kaligen")

@@ -1,12 +1,13 @@
 """Why games were lost. Each loss has one cause, told from its row."""
 
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kaligen.engine.state import TIMEOUT, WON
 from kaligen.measure.stalls import stalled
+from kaligen.players.ending import LOSS_FIELDS
 from kaligen.players.games import GameRows
 
 LossCause = Literal["flooded", "walled_in", "never_came", "spent", "out_of_moves", "no_progress"]
@@ -25,6 +26,7 @@ NO_CAUSE = -1
 
 # Moves without progress after which any obstacle counts. A quick flood leaves fewer.
 _HELD_UP_MOVES = 15
+_OBSTACLE_FIELDS = ("squares_left", "idle", *dict(LOSS_FIELDS))
 
 _FLOODED, _WALLED_IN, _NEVER_CAME, _SPENT, _OUT_OF_MOVES, _NO_PROGRESS = range(len(CAUSES))
 
@@ -36,12 +38,13 @@ def loss_causes(rows: GameRows) -> NDArray[np.int8]:
     causes = np.full(rows.shape, _FLOODED, np.int8)
     causes[hurried], causes[stalls], causes[status == WON] = _OUT_OF_MOVES, _NO_PROGRESS, NO_CAUSE
     # Few games meet an obstacle, so only those are looked at further.
-    hindered = np.nonzero(rows["shut_in"] | rows["missing"])
-    causes[hindered] = _obstacles(rows[hindered], causes[hindered])
+    hindered = np.flatnonzero(rows["shut_in"] | rows["missing"])
+    facts = {name: rows[name].reshape(-1)[hindered] for name in _OBSTACLE_FIELDS}
+    causes.flat[hindered] = _obstacles(facts, causes.flat[hindered])
     return causes
 
 
-def _obstacles(rows: GameRows, otherwise: NDArray[np.int8]) -> NDArray[np.int8]:
+def _obstacles(rows: dict[str, NDArray[Any]], otherwise: NDArray[np.int8]) -> NDArray[np.int8]:
     def holds_most(name: str) -> NDArray[np.bool_]:
         return np.asarray(2 * rows[name].astype(np.int64) >= np.maximum(rows["squares_left"], 1))
 

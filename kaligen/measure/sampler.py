@@ -36,10 +36,6 @@ class Sample:
     def __post_init__(self) -> None:
         self.tally = Tally.empty(1 if isinstance(self.levels, Profile) else len(self.levels))
 
-    def extend(self, games: int) -> None:
-        """Play that many more games on each level, on this thread."""
-        self.tally.add(Extension(self, games).trial().count())
-
 
 class Extension(NamedTuple):
     """More games for a sample, on each of its levels or on the `chosen` ones."""

@@ -17,8 +17,8 @@ def test_a_profile_extended_in_steps_plays_each_fresh_level_once(monkeypatch):
     monkeypatch.setattr(batches, "MOST_GAMES", 4)
     player = load_player("casual")
     sample = Sample(PROFILE, player, 3, "test", tracked=["groups"])
-    sample.extend(5)
     with open_workers(2) as workers:
+        extend_samples([Extension(sample, 5)], workers)
         extend_samples([Extension(sample, 25)], workers)
     rows, _ = Trial(FreshLevels(PROFILE, 30), player, 3, "test").play()
     assert sample.tally.levels[["games", "won"]].tolist() == [(30, won(rows).sum())]
