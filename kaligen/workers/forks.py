@@ -1,5 +1,6 @@
 """Work that holds Python's global lock and cannot be pickled, done in a copy of the process."""
 
+import atexit
 import ctypes
 import gc
 import io
@@ -73,6 +74,18 @@ def _serve(work: Callable[[], object], parent: int, writing: int) -> NoReturn:
         sys.stdout = sys.stderr = io.StringIO()
         if os.getppid() == parent:
             with os.fdopen(writing, "wb") as pipe:
-                pipe.write(pickle.dumps(work()))
+                pipe.write(pickle.dumps(_tidily(work)))
     finally:
         os._exit(0)
+
+
+def _tidily(work: Callable[[], Reply]) -> Reply:
+    """Run the exit handlers that the work adds, such as matplotlib's for its temporary folder.
+
+    They cannot wait, since the copy is killed once it has replied. The parent's stay the parent's.
+    """
+    atexit._clear()
+    try:
+        return work()
+    finally:
+        atexit._run_exitfuncs()

@@ -1,3 +1,4 @@
+import atexit
 import os
 import signal
 import subprocess
@@ -34,6 +35,15 @@ def test_so_is_work_for_which_no_copy_can_be_made(monkeypatch):
     monkeypatch.setattr(os, "fork", refuse)
     with forked(os.getpid) as result:
         assert result() == os.getpid()
+
+
+def test_a_copy_runs_its_own_exit_handlers_and_not_its_parent_s(tmp_path):
+    own, parents = (tmp_path / "own").touch, (tmp_path / "parent's").touch
+    atexit.register(parents)
+    with forked(lambda: bool(atexit.register(own))) as result:
+        assert result()
+    atexit.unregister(parents)
+    assert list(tmp_path.iterdir()) == [tmp_path / "own"]
 
 
 def test_a_copy_that_is_no_longer_wanted_is_ended():
