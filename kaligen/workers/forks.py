@@ -70,7 +70,7 @@ def _serve(work: Callable[[], object], parent: int, writing: int) -> NoReturn:
         # The copy holds its parent's file locks, so it must not outlive it.
         ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
         # A finaliser or a stream may need a lock that was another thread's at the fork.
-        gc.disable()
+        gc.freeze()
         sys.stdout = sys.stderr = io.StringIO()
         if os.getppid() == parent:
             with os.fdopen(writing, "wb") as pipe:
