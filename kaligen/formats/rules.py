@@ -26,6 +26,9 @@ LATER_DEFAULTS: Mapping[str, Any] = {
 
 # Each setting with its section, which may be "", and its name there.
 _PLACES = [(it, it.key.rpartition(".")[0], it.key.split(".")[-1]) for it in RULE_SETTINGS.values()]
+# A pack may have a million levels, so these skip the calls that would change nothing.
+_IS_PLAIN = [it.since == 1 and isinstance(it.type, WholeType) for it in RULE_SETTINGS.values()]
+_values_of = attrgetter(*(it.name for it in RULE_SETTINGS.values()))
 _TOTALS = (100, 1000, 10_000, 100_000, 1_000_000)
 
 
@@ -93,9 +96,12 @@ def rules_in(model: Model, **replaced: Any) -> Rules:
 def rules_to_data(rules: Rules) -> dict[str, Any]:
     """As a level file has them."""
     data: dict[str, Any] = {}
-    for rule, section, name in _PLACES:
-        if rule.is_stored(value := getattr(rules, rule.name)):
-            (data.setdefault(section, {}) if section else data)[name] = rule.type.to_data(value)
+    for (rule, section, name), value, is_plain in zip(
+        _PLACES, _values_of(rules), _IS_PLAIN, strict=True
+    ):
+        if is_plain or rule.is_stored(value):
+            own = value if is_plain else rule.type.to_data(value)
+            (data.setdefault(section, {}) if section else data)[name] = own
     return data
 
 

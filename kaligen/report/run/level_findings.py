@@ -86,13 +86,14 @@ def _solvable(run: Run) -> Iterator[Finding]:
 
 
 def _never_won(run: Run) -> Iterator[Finding]:
-    games = run.games * len(run.players)
+    if (games := run.games * len(run.players)) < FEW_GAMES:
+        return
     found = [
         mention(run, source, index)
         for source in run.sources
         for index in (source.pooled_win_rates() == 0).nonzero()[0].tolist()
     ]
-    if found and games >= FEW_GAMES:
+    if found:
         these = "1 level was" if len(found) == 1 else f"{len(found):,} levels were"
         text = f"{these} never won in {games:,} games: {_names(found)}."
         yield Finding(text, "warning", found[:MOST_NAMED])
