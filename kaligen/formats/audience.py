@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
-from kaligen.formats.kinds import FileKind, read_model
+from kaligen.formats.kinds import read_model
 from kaligen.formats.model import Model
 from kaligen.formats.values import Number, Proportion, Share
 from kaligen.formats.yaml_text import yaml_text
@@ -81,6 +81,3 @@ def audience_text(audience: Audience, heading: str, notes: Mapping[str, str]) ->
         line = "  " * bool(head) + yaml_text({name: value}, flow=False).strip()
         lines.append(f"{line:<20} # {notes[key]}")
     return "\n".join(lines) + "\n"
-
-
-KIND = FileKind("audience", Audience)

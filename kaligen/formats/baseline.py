@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from kaligen.errors import InputError
 from kaligen.figures import PERCENTILES, RATES
 from kaligen.formats.json_text import json_page
-from kaligen.formats.kinds import FileKind, read_model
+from kaligen.formats.kinds import read_model
 from kaligen.formats.model import Model
 from kaligen.formats.problems import shown
 from kaligen.formats.settings import check_settings, setting_key
@@ -114,6 +114,3 @@ def load_baseline(path: Path | str) -> Baseline:
 def baseline_text(baseline: Baseline) -> str:
     data = baseline.model_dump(mode="json", exclude_none=True)
     return json_page({"format": Baseline.FORMAT, **data})
-
-
-KIND = FileKind("baseline", Baseline, load_baseline)

@@ -12,7 +12,7 @@ from kaligen.engine.checks import KeyPath
 from kaligen.errors import InputError
 from kaligen.figures import FIGURES, PERCENTILES, SOLVED, Figure
 from kaligen.formats.documents import Document, read_document
-from kaligen.formats.kinds import FileKind, model_from
+from kaligen.formats.kinds import model_from
 from kaligen.formats.model import Many, Model
 from kaligen.formats.problems import shown
 from kaligen.formats.profile import find_profile
@@ -263,6 +263,3 @@ def _check_files(gate: Gate) -> None:
     for place, name in named:
         if not is_file(gate.locate(name)):
             raise gate.error(place, missing_file(gate.locate(name)))
-
-
-KIND = FileKind("gate", GateFile, load_gate)

@@ -1,17 +1,12 @@
-"""Which kind of file this is, and reading it as that kind.
+"""The registry of the kinds of file that users write, and telling which kind a file is."""
 
-A module of this package declares a kind by defining `KIND`.
-"""
-
-import pkgutil
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
-from importlib import import_module
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from pkgutil import resolve_name
 
-from kaligen import formats
 from kaligen.formats.documents import Document, read_document, read_documents
 from kaligen.formats.model import AnyModel, Model, check_model, match_key, split_format
 from kaligen.formats.problems import FileError, fold
@@ -20,21 +15,40 @@ from kaligen.formats.tiled import tiled_type
 
 @dataclass(frozen=True)
 class FileKind:
-    """`name` is the one in its format, `kali-NAME/1`.
-
-    `load` reads a file and raises InputError for any fault; without it, the model is the check.
+    """Where a kind's model and reader are. They are named, and imported on first use, since a
+    question's own file is declared in that question's folder.
     """
 
-    name: str
-    model: type[Model]
-    load: Callable[[Path], object] | None = None
+    module: str
+    model_name: str
+    reader_name: str | None = None
+
+    @property
+    def model(self) -> type[Model]:
+        model: type[Model] = resolve_name(f"{self.module}:{self.model_name}")
+        return model
+
+    @property
+    def load(self) -> Callable[[Path], object]:
+        """It raises InputError for any fault. Without a reader, the model is the whole check."""
+        if self.reader_name is None:
+            return partial(read_model, model=self.model)
+        reader: Callable[[Path], object] = resolve_name(f"{self.module}:{self.reader_name}")
+        return reader
 
 
-@cache
-def kinds() -> dict[str, FileKind]:
-    modules = pkgutil.iter_modules(formats.__path__, f"{formats.__name__}.")
-    found = (getattr(import_module(module.name), "KIND", None) for module in modules)
-    return {kind.name: kind for kind in found if kind}
+KINDS = {
+    "audience": FileKind("kaligen.formats.audience", "Audience"),
+    "baseline": FileKind("kaligen.formats.baseline", "Baseline", "load_baseline"),
+    "gate": FileKind("kaligen.formats.gate", "GateFile", "load_gate"),
+    "level": FileKind("kaligen.formats.level_reading", "LevelFile", "load_levels"),
+    "plan": FileKind("kaligen.formats.plan", "PlanFile", "load_plan"),
+    "player": FileKind("kaligen.formats.player", "PlayerModel", "read_player"),
+    "profile": FileKind("kaligen.formats.profile", "ProfileFile", "load_profile"),
+    "replay": FileKind("kaligen.formats.replay", "ReplayFile", "load_replays"),
+    "solution": FileKind("kaligen.formats.solution", "SolutionFile", "load_solutions"),
+}
+"""By the name in the kind's format, `kali-NAME/1`."""
 
 
 def kind_of(path: Path) -> str | None:
@@ -57,7 +71,7 @@ def document_kind(document: Document, likely: str = "profile") -> str | None:
     board, targets = keys.get("board"), keys.get("targets")
     if not isinstance(targets, dict) and (_is_drawing(board) or _are_placed(targets)):
         return "level"
-    fits = {name: _fit(kind.model, keys) for name, kind in kinds().items()}
+    fits = {name: _fit(kind.model, keys) for name, kind in KINDS.items()}
     if isinstance(board, dict) and not isinstance(targets, list):
         fits["level"] = 0
     if "skill" in keys and not isinstance(keys["skill"], dict):

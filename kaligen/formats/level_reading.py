@@ -10,7 +10,7 @@ from typing import Any
 from kaligen.engine.checks import KeyPath, level_problems, problems_of_each
 from kaligen.engine.level import Level
 from kaligen.formats.documents import Document, folder_files, read_entries
-from kaligen.formats.kinds import FileKind, kind_of
+from kaligen.formats.kinds import kind_of
 from kaligen.formats.level_data import is_stale, unchecked_level, understated_format
 from kaligen.formats.level_model import LevelFile
 from kaligen.formats.limits import MAX_LEVELS
@@ -152,6 +152,3 @@ def _stale(level: Level, document: Document) -> FileProblem:
     mend = shell_command(["kaligen", "pack", document.file, "--remeasure", "--out", document.file])
     message = f"stale: {shown(level.name)} has changed since it was measured. Run: {mend} --force"
     return document.problem(("measured",), message, failed_check=True)
-
-
-KIND = FileKind("level", LevelFile, load_levels)

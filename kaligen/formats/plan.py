@@ -13,7 +13,7 @@ from kaligen.engine.level import Mechanic
 from kaligen.errors import InputError
 from kaligen.formats.documents import Document, read_document
 from kaligen.formats.flags import Vary, make_vary, parse_span
-from kaligen.formats.kinds import FileKind, model_from
+from kaligen.formats.kinds import model_from
 from kaligen.formats.layout import layouts_beside
 from kaligen.formats.plan_model import NARROWEST_TOLERANCE, PlanFile, StageFile
 from kaligen.formats.problems import shown
@@ -22,7 +22,7 @@ from kaligen.formats.settings import Overrides, check_settings, leaves, parse_se
 from kaligen.formats.text import is_file, missing_file, name_from
 from kaligen.formats.values import Span, Whole
 
-__all__ = ["KIND", "NARROWEST_TOLERANCE", "Plan", "Stage", "load_plan"]
+__all__ = ["NARROWEST_TOLERANCE", "Plan", "Stage", "load_plan"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -299,6 +299,3 @@ def _pins(document: Document, written: PlanFile, folder: Path) -> Iterator[tuple
             if not is_file(path):
                 raise missing_file(path)
         yield slot, path
-
-
-KIND = FileKind("plan", PlanFile, load_plan)

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar
 
 from kaligen.formats.descriptions import descriptions
 from kaligen.formats.documents import read_document
-from kaligen.formats.kinds import FileKind, model_from
+from kaligen.formats.kinds import model_from
 from kaligen.formats.model import Model
 from kaligen.formats.values import Choice, Name, Proportion, Whole
 
@@ -113,6 +113,3 @@ def weights_text(weights: Mapping[str, int]) -> str:
     for name, weight in weights.items():
         lines.append(f"  {f'{name}: {weight}':<24}# {descriptions(WeightsModel)[name]}")
     return "\n".join(lines) + "\n"
-
-
-KIND = FileKind("player", PlayerModel, read_player)

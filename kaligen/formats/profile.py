@@ -13,7 +13,7 @@ from kaligen.errors import InputError
 from kaligen.formats.configs import configs_folder as configs_folder
 from kaligen.formats.descriptions import descriptions
 from kaligen.formats.documents import YAML_SUFFIXES, Document, read_document
-from kaligen.formats.kinds import FileKind, model_from
+from kaligen.formats.kinds import model_from
 from kaligen.formats.layout import BoardLayout, BoardLayouts, layouts_beside
 from kaligen.formats.limits import MAX_EXTENDS
 from kaligen.formats.model import Model, check_model
@@ -322,6 +322,3 @@ def _block_lines(head: str, indent: str, layout: BoardLayout) -> list[str]:
         return [f"{head} {layout.name}"]
     title = [f"{layout.name}:"] if layout.name else []
     return [f"{head} |", *(indent + line for line in (*title, *map(" ".join, layout.rows)))]
-
-
-KIND = FileKind("profile", ProfileFile, load_profile)

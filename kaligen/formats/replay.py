@@ -12,7 +12,7 @@ from kaligen.engine.level import MAX_MOVES, Level
 from kaligen.engine.notation import SPECIAL_TEXT, action_name, parse_action
 from kaligen.errors import IllegalActionError, InputError
 from kaligen.formats.documents import Document, folder_files
-from kaligen.formats.kinds import FileKind, kind_of, model_from
+from kaligen.formats.kinds import kind_of, model_from
 from kaligen.formats.level_data import level_to_data
 from kaligen.formats.level_model import BoardRows, LevelFile
 from kaligen.formats.level_reading import BATCH, drawing_problems, named_entries, unsound
@@ -309,6 +309,3 @@ def result_problems(replay: Replay, result: Mapping[str, Any]) -> list[FileProbl
             message = f"the stored result has {was}, but the engine gives {now}"
             problems.append(replay.written.problem(("result", key), message, failed_check=True))
     return problems
-
-
-KIND = FileKind("replay", ReplayFile, load_replays)

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema
 
 from kaligen.formats.descriptions import descriptions
-from kaligen.formats.kinds import kinds
+from kaligen.formats.kinds import KINDS
 from kaligen.formats.model import IGNORED_KEYS, Model
 from kaligen.formats.settings import as_data
 
@@ -46,7 +46,7 @@ class _Generator(GenerateJsonSchema):
 
 @cache
 def schema_text(kind: str) -> str:
-    schema = kinds()[kind].model.model_json_schema(schema_generator=_Generator)
+    schema = KINDS[kind].model.model_json_schema(schema_generator=_Generator)
     definitions = schema.pop("$defs", {})
     whole = {
         "$schema": _Generator.schema_dialect,

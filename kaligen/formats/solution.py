@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar
 from kaligen.engine.level import MECHANICS, Mechanic
 from kaligen.errors import InputError
 from kaligen.formats.documents import Document, read_entries
-from kaligen.formats.kinds import FileKind, model_from
+from kaligen.formats.kinds import model_from
 from kaligen.formats.model import Many, Model
 from kaligen.formats.problems import FileError, FileProblem, note
 from kaligen.formats.replay import ReplayFile, play_replay, replay_from_data, result_problems
@@ -82,6 +82,3 @@ def _missed_par(result: Mapping[str, Any], par: int | None) -> str | None:
     if (result["status"], result["moves"]) == ("won", par):
         return None
     return f"it should win at move {par}, but is {result['status']} at move {result['moves']}"
-
-
-KIND = FileKind("solution", SolutionFile, load_solutions)

@@ -10,7 +10,7 @@ from kaligen.engine.level import Level
 from kaligen.errors import InputError
 from kaligen.formats.attempts import read_attempts
 from kaligen.formats.documents import LINES_SUFFIXES, folder_files, read_document, read_documents
-from kaligen.formats.kinds import document_kind, kind_of, kinds, read_model
+from kaligen.formats.kinds import KINDS, document_kind, kind_of
 from kaligen.formats.layout import load_layout
 from kaligen.formats.level_reading import LevelNames, read_levels
 from kaligen.formats.limits import MAX_PROBLEMS
@@ -101,8 +101,8 @@ def _check(
 
 
 def _loader(kind: str) -> Callable[[Path], object]:
-    if known := kinds().get(kind):
-        return known.load or partial(read_model, model=known.model)
+    if known := KINDS.get(kind):
+        return known.load
     if kind == "layout":
         return load_layout
     return read_attempts if kind == "table" else partial(_check_report, kind=kind)
@@ -131,7 +131,7 @@ def _check_report(path: Path, kind: str) -> None:
     document = read_document(path)
     try:
         if kind not in REPORTS:
-            raise ValueError(f"found kali-{kind}; allowed: {', '.join(sorted(kinds()))}")
+            raise ValueError(f"found kali-{kind}; allowed: {', '.join(sorted(KINDS))}")
         check_format(document.data["format"], f"kali-{kind}/{REPORTS[kind]}")
     except (ValueError, LookupError, TypeError) as error:
         raise document.error(("format",), str(error)) from None

@@ -4,7 +4,7 @@ import jsonschema
 import pytest
 import yaml
 
-from kaligen.formats.kinds import kind_of, kinds
+from kaligen.formats.kinds import KINDS, kind_of
 from tests.formats.examples import DRAWN, FULL, PROFILE, SAMPLES, WON, edited
 from tests.support import ROOT
 
@@ -34,9 +34,9 @@ def test_our_own_files_fit_their_schemas():
         path
         for folder in (ROOT / "configs", ROOT / "levels", SAMPLES)
         for path in folder.rglob("*")
-        if path.suffix in (".yaml", ".json") and kind_of(path) in kinds()
+        if path.suffix in (".yaml", ".json") and kind_of(path) in KINDS
     ]
-    validators = {kind: validator(kind) for kind in kinds()}
+    validators = {kind: validator(kind) for kind in KINDS}
     assert {"profile", "level", "replay"} <= set(map(kind_of, paths))
     for path in paths:
         # Through JSON, as an editor sees it: every key is text.

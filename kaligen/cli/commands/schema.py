@@ -21,14 +21,14 @@ def command(flags: Flags, kind: str | None, out: Path | None) -> None:
       kaligen schema profile
       kaligen schema --out schemas
     """
-    from kaligen.formats.kinds import kinds
+    from kaligen.formats.kinds import KINDS
     from kaligen.formats.problems import printable
     from kaligen.formats.schema import schema_text
     from kaligen.formats.values import Choice
 
     to_folder = out is not None and out.suffix.lower() != ".json"
     try:
-        names = [*kinds()] if to_folder and kind is None else [Choice(*kinds()).read(kind)]
+        names = [*KINDS] if to_folder and kind is None else [Choice(*KINDS).read(kind)]
     except ValueError as error:
         raise click.BadParameter(printable(str(error)), param_hint="KIND") from None
     if out is None:
