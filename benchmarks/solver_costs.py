@@ -14,8 +14,8 @@ import numpy as np
 from cmaes import CMA
 
 from benchmarks.workloads import profile_like
-from kaligen.engine.bits import NARROW
 from kaligen.engine.game import Game, full_state
+from kaligen.engine.jit.bits import NARROW
 from kaligen.generate import generate_levels
 from kaligen.solve.beam import Beam, beam_search
 from kaligen.solve.candidates import Breadth

@@ -17,12 +17,12 @@ import numpy as np
 
 from benchmarks.workloads import profile_like
 from kaligen.engine import rules
-from kaligen.engine.bits import NARROW, WIDE, nothing
+from kaligen.engine.jit.bits import NARROW, WIDE, nothing
+from kaligen.engine.jit.slots import on_stack
 from kaligen.engine.level import GAP, MAX_SIDE, MAX_TARGETS
 from kaligen.engine.records import is_wide
 from kaligen.engine.seeds import seed_key
 from kaligen.engine.setup import set_up
-from kaligen.engine.slots import on_stack
 from kaligen.engine.state import PLAYING, WON, Counters, Position
 from kaligen.engine.stream import below, mix
 from kaligen.generate import generate_records

@@ -20,7 +20,7 @@ def installed(tmp_path_factory):
 
 
 def test_the_main_job_runs_from_a_wheel_in_any_folder_and_locale(installed, tmp_path):
-    from kaligen.engine.cache import cache_folders
+    from kaligen.engine.jit.cache import cache_folders
 
     home = tmp_path / "mes niveaux d'\u00e9t\u00e9"
     home.mkdir()

@@ -1,7 +1,7 @@
 """Neighbours, regions and 2x2 windows. All but `nth_drawn` work on `Layers` as on `Bits`."""
 
-from kaligen.engine.bits import Bits, count, down, left, nth, right, up
-from kaligen.engine.compiler import kernel
+from kaligen.engine.jit.bits import Bits, count, down, left, nth, right, up
+from kaligen.engine.jit.compiler import kernel
 from kaligen.engine.stream import scale
 
 

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kaligen.engine import rules
-from kaligen.engine.bits import Width, any_layer, lowest, nothing
-from kaligen.engine.compiler import entry, kernel
 from kaligen.engine.geometry import around
+from kaligen.engine.jit.bits import Width, any_layer, lowest, nothing
+from kaligen.engine.jit.compiler import entry, kernel
+from kaligen.engine.jit.slots import on_stack
 from kaligen.engine.level import MAX_SIDE, MAX_TARGETS, Level
 from kaligen.engine.records import Record, encode_levels
 from kaligen.engine.setup import (
@@ -19,7 +20,6 @@ from kaligen.engine.setup import (
     write_letters,
     write_value,
 )
-from kaligen.engine.slots import on_stack
 from kaligen.engine.state import PLAYING, Action, Board, LevelSetup, Outcome, Position
 from kaligen.engine.stepping import GAME_RECORD, resume
 

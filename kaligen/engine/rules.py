@@ -1,6 +1,7 @@
 """The rules of Kali, as docs/rules.md states them. Actions must be legal: nothing here checks."""
 
-from kaligen.engine.bits import (
+from kaligen.engine.geometry import around, flood, full_windows, leads_to, nth_drawn, window_squares
+from kaligen.engine.jit.bits import (
     Bits,
     Layers,
     any_layer,
@@ -11,8 +12,7 @@ from kaligen.engine.bits import (
     nothing,
     nth,
 )
-from kaligen.engine.compiler import kernel
-from kaligen.engine.geometry import around, flood, full_windows, leads_to, nth_drawn, window_squares
+from kaligen.engine.jit.compiler import kernel
 from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.engine.state import (
     ANY_KIND,

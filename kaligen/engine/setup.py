@@ -7,7 +7,7 @@ from numba import typeof
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from kaligen.engine.bits import (
+from kaligen.engine.jit.bits import (
     NARROW,
     WIDE,
     Bits,
@@ -21,11 +21,11 @@ from kaligen.engine.bits import (
     single,
     stride,
 )
-from kaligen.engine.compiler import kernel, routine
+from kaligen.engine.jit.compiler import kernel, routine
+from kaligen.engine.jit.slots import Slots
 from kaligen.engine.level import EMPTY, GAP, KNOTS, MAX_SIDE, PIECES, Rules
 from kaligen.engine.notation import SPECIAL_TEXT, Place, parse_action, square_name
 from kaligen.engine.records import NARROW_SIDE, Record, encode_rules
-from kaligen.engine.slots import Slots
 from kaligen.engine.state import (
     ANY_KIND,
     START_COUNTERS,

@@ -3,10 +3,10 @@
 from collections import namedtuple
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from kaligen.engine.bits import Bits, Layers
+from kaligen.engine.jit.bits import Bits, Layers
+from kaligen.engine.jit.slots import Slots
 from kaligen.engine.level import CHAIN
 from kaligen.engine.records import RULES_RECORD
-from kaligen.engine.slots import Slots
 
 # A set of kinds is a number with bit 1 << k for kind k, in the order C, H, S, P.
 ANY_KIND = 0b1111

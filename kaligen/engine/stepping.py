@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from kaligen.engine import rules
-from kaligen.engine.bits import WIDE, Bits, Width, lowest, nothing
-from kaligen.engine.compiler import entry, kernel, routine
+from kaligen.engine.jit.bits import WIDE, Bits, Width, lowest, nothing
+from kaligen.engine.jit.compiler import entry, kernel, routine
+from kaligen.engine.jit.slots import Slots, on_stack
 from kaligen.engine.level import MAX_SIDE, MAX_TARGETS
 from kaligen.engine.records import LEVEL_RECORD, Record
 from kaligen.engine.setup import (
@@ -15,7 +16,6 @@ from kaligen.engine.setup import (
     set_up,
     write_value,
 )
-from kaligen.engine.slots import Slots, on_stack
 from kaligen.engine.state import PLAYING, Action, Counters, LevelSetup, Position
 
 _GRID = (MAX_SIDE, MAX_SIDE)

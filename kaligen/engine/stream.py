@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from kaligen.engine.compiler import kernel
+from kaligen.engine.jit.compiler import kernel
 
 Stream: TypeAlias = int
 

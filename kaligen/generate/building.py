@@ -3,12 +3,12 @@
 from typing import Any, NamedTuple
 
 from kaligen.engine import rules
-from kaligen.engine.bits import WIDE, Bits, Layers, count, in_layers, lowest, nothing
-from kaligen.engine.compiler import entry, routine
+from kaligen.engine.jit.bits import WIDE, Bits, Layers, count, in_layers, lowest, nothing
+from kaligen.engine.jit.compiler import entry, routine
+from kaligen.engine.jit.slots import Slots, on_stack
 from kaligen.engine.level import GAP, MAX_TARGETS
 from kaligen.engine.records import Record
 from kaligen.engine.setup import set_up, square_at, write_letters, write_value
-from kaligen.engine.slots import Slots, on_stack
 from kaligen.engine.state import Board, LevelSetup
 from kaligen.engine.stream import Stream, as_seed, below, draw, mix
 from kaligen.generate.blueprint import SHARE_UNIT

@@ -5,9 +5,9 @@ The *orbit* of a square or a target is itself with its images under a symmetry: 
 
 from typing import Any, NamedTuple
 
-from kaligen.engine.bits import WIDE, Bits, count, lowest, nothing
-from kaligen.engine.compiler import routine
 from kaligen.engine.geometry import nth_drawn
+from kaligen.engine.jit.bits import WIDE, Bits, count, lowest, nothing
+from kaligen.engine.jit.compiler import routine
 from kaligen.engine.level import MAX_SIDE
 from kaligen.engine.setup import square_at, square_code
 from kaligen.engine.stream import Stream, draw

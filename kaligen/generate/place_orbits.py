@@ -5,12 +5,12 @@ Targets are placed an orbit at a time. An orbit is held as its *leader*, any one
 
 from typing import Any, NamedTuple
 
-from kaligen.engine.bits import Bits, count, down, left, nothing, right, up
-from kaligen.engine.compiler import routine
 from kaligen.engine.geometry import nth_drawn
+from kaligen.engine.jit.bits import Bits, count, down, left, nothing, right, up
+from kaligen.engine.jit.compiler import routine
+from kaligen.engine.jit.slots import Slots, on_stack
 from kaligen.engine.level import MAX_SIDE, MAX_TARGETS
 from kaligen.engine.setup import square_at, square_code
-from kaligen.engine.slots import Slots, on_stack
 from kaligen.engine.stream import below, draw, mix, scale
 from kaligen.generate.orbits import Mirrors, image_of, orbit_of
 from kaligen.generate.place_targets import TargetRequest, fitted, shapes_sized

@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 from kaligen.engine import rules
-from kaligen.engine.bits import Bits, count, in_layers, kinds_in, lowest, nothing
-from kaligen.engine.compiler import routine
 from kaligen.engine.geometry import around, nth_drawn
+from kaligen.engine.jit.bits import Bits, count, in_layers, kinds_in, lowest, nothing
+from kaligen.engine.jit.compiler import routine
 from kaligen.engine.level import KINDS
 from kaligen.engine.setup import square_code
 from kaligen.engine.state import ANY_KIND, Board, LevelSetup

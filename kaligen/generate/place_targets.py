@@ -2,12 +2,12 @@
 
 from typing import Any, NamedTuple
 
-from kaligen.engine.bits import Bits, count, lowest, nothing
-from kaligen.engine.compiler import routine
 from kaligen.engine.geometry import nth_drawn
+from kaligen.engine.jit.bits import Bits, count, lowest, nothing
+from kaligen.engine.jit.compiler import routine
+from kaligen.engine.jit.slots import Slots, on_stack
 from kaligen.engine.level import MAX_SIDE
 from kaligen.engine.setup import SQUARE_CODES, coded_square, square_code
-from kaligen.engine.slots import Slots, on_stack
 from kaligen.engine.stream import Stream, below, draw, mix, scale
 from kaligen.generate.orbits import image_of
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.engine.compiler import entry, kernel
+from kaligen.engine.jit.compiler import entry, kernel
 from kaligen.engine.level import MAX_SIDE, MAX_TARGETS, TARGET_SIZES
 from kaligen.engine.records import LEVEL_RECORD, LevelRecords, Record
 from kaligen.engine.state import STUCK, WON

@@ -5,9 +5,9 @@ from typing import Any
 from numba.extending import overload
 
 from kaligen.engine import rules
-from kaligen.engine.compiler import INLINED, kernel
+from kaligen.engine.jit.compiler import INLINED, kernel
+from kaligen.engine.jit.slots import Slots
 from kaligen.engine.setup import coded_action
-from kaligen.engine.slots import Slots
 from kaligen.engine.state import Action, LevelSetup, Position
 from kaligen.engine.stream import Stream
 from kaligen.players.evaluation import BRISK_RATE

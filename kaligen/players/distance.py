@@ -1,9 +1,20 @@
 """How far a board looks from a win, if nothing were to spawn. It guides the players' search."""
 
 from kaligen.engine import rules
-from kaligen.engine.bits import LAYERS, Bits, any_layer, count, down, layer, left, lowest, right, up
-from kaligen.engine.compiler import kernel, routine
 from kaligen.engine.geometry import around, flood, full_windows, window_squares
+from kaligen.engine.jit.bits import (
+    LAYERS,
+    Bits,
+    any_layer,
+    count,
+    down,
+    layer,
+    left,
+    lowest,
+    right,
+    up,
+)
+from kaligen.engine.jit.compiler import kernel, routine
 from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.engine.state import Board, LevelSetup
 from kaligen.players.evaluation import find_obstacles, shortage

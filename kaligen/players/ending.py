@@ -1,9 +1,9 @@
 """The facts of a lost game from which `measure/losses.py` tells its cause."""
 
 from kaligen.engine import rules
-from kaligen.engine.bits import Bits, any_layer, count, in_layers, kinds_in, layer
-from kaligen.engine.compiler import kernel
 from kaligen.engine.geometry import flood
+from kaligen.engine.jit.bits import Bits, any_layer, count, in_layers, kinds_in, layer
+from kaligen.engine.jit.compiler import kernel
 from kaligen.engine.level import KINDS
 from kaligen.engine.records import Record
 from kaligen.engine.state import Action, Board, LevelSetup, Outcome

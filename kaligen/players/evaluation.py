@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from kaligen.engine import rules
-from kaligen.engine.bits import (
+from kaligen.engine.geometry import around, flood, full_windows, window_squares
+from kaligen.engine.jit.bits import (
     LAYERS,
     Bits,
     Layers,
@@ -16,8 +17,7 @@ from kaligen.engine.bits import (
     stride,
     up,
 )
-from kaligen.engine.compiler import kernel, routine
-from kaligen.engine.geometry import around, flood, full_windows, window_squares
+from kaligen.engine.jit.compiler import kernel, routine
 from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.engine.state import Action, Board, Clearing, Counters, LevelSetup, Position
 from kaligen.players.policies import Weights

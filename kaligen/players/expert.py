@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from kaligen.engine import rules
-from kaligen.engine.bits import any_layer, count, first, in_layers, kinds_in, lowest, single
-from kaligen.engine.compiler import kernel, outlined
 from kaligen.engine.geometry import around, window_squares
+from kaligen.engine.jit.bits import any_layer, count, first, in_layers, kinds_in, lowest, single
+from kaligen.engine.jit.compiler import kernel, outlined
+from kaligen.engine.jit.slots import Slots, on_stack
 from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.engine.setup import SQUARE_CODES
-from kaligen.engine.slots import Slots, on_stack
 from kaligen.engine.state import ANY_KIND, Action, Board, Counters, LevelSetup, Position
 from kaligen.engine.stream import Stream, below, draw
 from kaligen.players.evaluation import find_obstacles, find_windows, spare_moves

@@ -4,7 +4,8 @@ Any change here needs a new network from `benchmarks/train_expert.py`.
 """
 
 from kaligen.engine import rules
-from kaligen.engine.bits import (
+from kaligen.engine.geometry import around, flood, full_windows, window_squares
+from kaligen.engine.jit.bits import (
     LAYERS,
     Bits,
     Layers,
@@ -19,8 +20,7 @@ from kaligen.engine.bits import (
     right,
     up,
 )
-from kaligen.engine.compiler import kernel
-from kaligen.engine.geometry import around, flood, full_windows, window_squares
+from kaligen.engine.jit.compiler import kernel
 from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.engine.state import START_COUNTERS, Board, Clearing, Counters, LevelSetup, Position
 from kaligen.players.evaluation import (

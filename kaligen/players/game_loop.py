@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from kaligen.engine import rules
-from kaligen.engine.bits import Bits, Width, count, nothing, stride, word
-from kaligen.engine.compiler import entry, kernel
+from kaligen.engine.jit.bits import Bits, Width, count, nothing, stride, word
+from kaligen.engine.jit.compiler import entry, kernel
+from kaligen.engine.jit.slots import in_buffer, on_stack
 from kaligen.engine.level import MAX_SIDE, MAX_TARGETS
 from kaligen.engine.records import Record
 from kaligen.engine.setup import action_code, set_up
-from kaligen.engine.slots import in_buffer, on_stack
 from kaligen.engine.state import PLAYING, TIMEOUT, Action, Board, LevelSetup, Outcome, Position
 from kaligen.engine.stepping import resume
 from kaligen.engine.stream import Stream, as_seed, mix

@@ -7,8 +7,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.engine.bits import NARROW, WIDE
 from kaligen.engine.game import Game, visible_state
+from kaligen.engine.jit.bits import NARROW, WIDE
 from kaligen.engine.records import LEVEL_RECORD, LevelRecords, decode_level, is_wide
 from kaligen.engine.seeds import Seed, seed_key
 from kaligen.engine.setup import action_code_of, action_text, width_for

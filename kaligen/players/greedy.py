@@ -8,7 +8,8 @@ only the best piece of each kind that can reach it: tens of positions instead of
 from typing import NamedTuple
 
 from kaligen.engine import rules
-from kaligen.engine.bits import (
+from kaligen.engine.geometry import around, flood, full_windows, nth_drawn, window_squares
+from kaligen.engine.jit.bits import (
     Bits,
     Layers,
     any_layer,
@@ -20,10 +21,9 @@ from kaligen.engine.bits import (
     nothing,
     single,
 )
-from kaligen.engine.compiler import kernel, routine
-from kaligen.engine.geometry import around, flood, full_windows, nth_drawn, window_squares
+from kaligen.engine.jit.compiler import kernel, routine
+from kaligen.engine.jit.slots import Slots, on_stack
 from kaligen.engine.setup import SQUARE_CODES
-from kaligen.engine.slots import Slots, on_stack
 from kaligen.engine.state import Action, LevelSetup, Position
 from kaligen.engine.stream import Stream, below, draw, scale
 from kaligen.players.evaluation import (

@@ -7,13 +7,13 @@ for a way on and follows that plan instead. It does not return to a board that i
 from typing import Any
 
 from kaligen.engine import rules
-from kaligen.engine.bits import Width, count, nothing
-from kaligen.engine.compiler import entry, kernel, routine
 from kaligen.engine.geometry import nth_drawn
+from kaligen.engine.jit.bits import Width, count, nothing
+from kaligen.engine.jit.compiler import entry, kernel, routine
+from kaligen.engine.jit.slots import Slots, in_buffer, on_stack
 from kaligen.engine.level import MAX_TARGETS
 from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.engine.setup import coded_action
-from kaligen.engine.slots import Slots, in_buffer, on_stack
 from kaligen.engine.state import Action, Board, Counters, LevelSetup, Position
 from kaligen.engine.stepping import resume
 from kaligen.engine.stream import Stream, below, draw

@@ -5,8 +5,8 @@ action. After each round of samples the worse half is dropped.
 """
 
 from kaligen.engine import rules
-from kaligen.engine.compiler import kernel, routine
-from kaligen.engine.slots import on_stack
+from kaligen.engine.jit.compiler import kernel, routine
+from kaligen.engine.jit.slots import on_stack
 from kaligen.engine.state import PLAYING, WON, Action, LevelSetup, Position
 from kaligen.engine.stream import Stream, draw, mix
 from kaligen.players.expert import WIN, RatedAction, best_action, is_at_ease, list_actions

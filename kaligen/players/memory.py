@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.engine.compiler import kernel
-from kaligen.engine.slots import Slots, new_buffer
+from kaligen.engine.jit.compiler import kernel
+from kaligen.engine.jit.slots import Slots, new_buffer
 
 LONGEST_PLAN = 64
 _BOARDS = 1024

@@ -16,7 +16,7 @@ from numba.core import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from kaligen.engine.bit_type import WORD, shuffle
+from kaligen.engine.jit.bit_type import WORD, shuffle
 
 NETWORK_FILE = Path(__file__).with_name("expert.npy")
 

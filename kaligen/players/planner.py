@@ -8,9 +8,9 @@ for every turn. After each round of samples the worse half of the turns is dropp
 from typing import NamedTuple
 
 from kaligen.engine import rules
-from kaligen.engine.bits import lowest
-from kaligen.engine.compiler import kernel, routine
-from kaligen.engine.slots import Slots, on_stack
+from kaligen.engine.jit.bits import lowest
+from kaligen.engine.jit.compiler import kernel, routine
+from kaligen.engine.jit.slots import Slots, on_stack
 from kaligen.engine.state import PLAYING, WON, Action, LevelSetup, Position
 from kaligen.engine.stream import Stream, draw, mix
 from kaligen.players.evaluation import (

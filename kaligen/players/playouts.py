@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kaligen.engine import rules
-from kaligen.engine.bits import Width, nothing
-from kaligen.engine.compiler import entry
 from kaligen.engine.game import Game, full_state
+from kaligen.engine.jit.bits import Width, nothing
+from kaligen.engine.jit.compiler import entry
+from kaligen.engine.jit.slots import on_stack
 from kaligen.engine.level import MAX_TARGETS
 from kaligen.engine.setup import width_for
-from kaligen.engine.slots import on_stack
 from kaligen.engine.state import PLAYING
 from kaligen.engine.stepping import resume
 from kaligen.engine.stream import mix

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kaligen.engine import rules
-from kaligen.engine.bits import (
+from kaligen.engine.jit.bits import (
     LAYERS,
     Bits,
     any_layer,
@@ -19,9 +19,9 @@ from kaligen.engine.bits import (
     stride,
     word,
 )
-from kaligen.engine.compiler import kernel, routine
+from kaligen.engine.jit.compiler import kernel, routine
+from kaligen.engine.jit.slots import Slots
 from kaligen.engine.setup import SQUARE_CODES
-from kaligen.engine.slots import Slots
 from kaligen.engine.state import Action, Board, LevelSetup, Position
 from kaligen.engine.stream import Stream, mix
 from kaligen.players.distance import MOVE, distance, touching

@@ -1,7 +1,7 @@
 """Sorting a few numbers in kernels, greatest first."""
 
-from kaligen.engine.compiler import kernel
-from kaligen.engine.slots import Slots
+from kaligen.engine.jit.compiler import kernel
+from kaligen.engine.jit.slots import Slots
 
 # The compiler compares this many numbers at once.
 SORT_BLOCK = 16

@@ -1,9 +1,9 @@
 """The random player."""
 
 from kaligen.engine import rules
-from kaligen.engine.bits import count
-from kaligen.engine.compiler import kernel
 from kaligen.engine.geometry import nth_drawn
+from kaligen.engine.jit.bits import count
+from kaligen.engine.jit.compiler import kernel
 from kaligen.engine.state import Action, LevelSetup, Position
 from kaligen.engine.stream import Stream, below, draw
 

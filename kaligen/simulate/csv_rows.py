@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.engine.compiler import entry, kernel
+from kaligen.engine.jit.compiler import entry, kernel
 from kaligen.figures import COLUMN_NAMES
 from kaligen.formats.csv_text import csv_text
 from kaligen.measure.counting import Array

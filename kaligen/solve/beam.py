@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kaligen.engine import rules
-from kaligen.engine.bits import Width, count, nothing
-from kaligen.engine.compiler import entry
+from kaligen.engine.jit.bits import Width, count, nothing
+from kaligen.engine.jit.compiler import entry
+from kaligen.engine.jit.slots import in_buffer, new_buffer, on_stack
 from kaligen.engine.level import MAX_TARGETS
 from kaligen.engine.setup import action_code
-from kaligen.engine.slots import in_buffer, new_buffer, on_stack
 from kaligen.engine.state import Position
 from kaligen.engine.stepping import resume
 from kaligen.engine.stream import mix

@@ -3,11 +3,11 @@
 from typing import Any
 
 from kaligen.engine import rules
-from kaligen.engine.bits import LAYERS, Width, count, layer, nothing
-from kaligen.engine.compiler import entry, kernel
+from kaligen.engine.jit.bits import LAYERS, Width, count, layer, nothing
+from kaligen.engine.jit.compiler import entry, kernel
+from kaligen.engine.jit.slots import on_stack
 from kaligen.engine.level import MAX_MOVES, MAX_TARGETS
 from kaligen.engine.setting_types import RATE_UNIT
-from kaligen.engine.slots import on_stack
 from kaligen.engine.state import Board, KernelRules, LevelSetup
 from kaligen.engine.stepping import resume
 

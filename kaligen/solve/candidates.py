@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from kaligen.engine import rules
-from kaligen.engine.bits import (
+from kaligen.engine.geometry import around, flood, nth_drawn
+from kaligen.engine.jit.bits import (
     LAYERS,
     Bits,
     Layers,
@@ -15,9 +16,8 @@ from kaligen.engine.bits import (
     right,
     up,
 )
-from kaligen.engine.compiler import kernel, routine
-from kaligen.engine.geometry import around, flood, nth_drawn
-from kaligen.engine.slots import Slots
+from kaligen.engine.jit.compiler import kernel, routine
+from kaligen.engine.jit.slots import Slots
 from kaligen.engine.state import Action, LevelSetup, Position
 from kaligen.engine.stream import Stream, draw
 from kaligen.solve.estimate import cut_off, with_neighbours

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kaligen.engine import rules
-from kaligen.engine.bits import Width, nothing
-from kaligen.engine.compiler import entry, kernel, routine
+from kaligen.engine.jit.bits import Width, nothing
+from kaligen.engine.jit.compiler import entry, kernel, routine
+from kaligen.engine.jit.slots import Slots, in_buffer, new_buffer, on_stack
 from kaligen.engine.level import MAX_TARGETS
 from kaligen.engine.setup import coded_action
-from kaligen.engine.slots import Slots, in_buffer, new_buffer, on_stack
 from kaligen.engine.state import Position
 from kaligen.engine.stepping import MOST_ACTIONS, resume, write_actions
 from kaligen.solve.bounds import NEVER, fewest_moves

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from kaligen.engine import rules
-from kaligen.engine.compiler import kernel
 from kaligen.engine.game import Game
+from kaligen.engine.jit.compiler import kernel
 from kaligen.engine.level import KNOTS, MECHANICS, PIECES, Mechanic
 from kaligen.engine.notation import parse_square
 from kaligen.engine.state import Action, Board, LevelSetup, Outcome

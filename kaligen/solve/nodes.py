@@ -2,10 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from kaligen.engine.bits import LAYERS, Width, in_layers, nothing, stride, word
-from kaligen.engine.compiler import entry, kernel
+from kaligen.engine.jit.bits import LAYERS, Width, in_layers, nothing, stride, word
+from kaligen.engine.jit.compiler import entry, kernel
+from kaligen.engine.jit.slots import size_of
 from kaligen.engine.setup import SPECIAL_CODE, action_text
-from kaligen.engine.slots import size_of
 from kaligen.engine.state import START_COUNTERS, Board, Counters
 from kaligen.engine.stream import Stream, mix
 

@@ -7,8 +7,8 @@ import sys
 
 import numpy as np
 
-from kaligen.engine.compiler import entry, kernel
-from kaligen.engine.slots import in_buffer, new_buffer, on_stack
+from kaligen.engine.jit.compiler import entry, kernel
+from kaligen.engine.jit.slots import in_buffer, new_buffer, on_stack
 
 
 @kernel

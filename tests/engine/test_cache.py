@@ -13,7 +13,7 @@ import kaligen
 from tests.support import ROOT, run_python
 
 PROBE = """
-from kaligen.engine.compiler import entry
+from kaligen.engine.jit.compiler import entry
 from kaligen.engine.stream import scale
 
 @entry

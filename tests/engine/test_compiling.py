@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from kaligen.cli import console
-from kaligen.engine.compiler import entry, kernel, routine
-from kaligen.engine.pipeline import EntryCompiler
+from kaligen.engine.jit.compiler import entry, kernel, routine
+from kaligen.engine.jit.pipeline import EntryCompiler
 from kaligen.engine.state import Counters
 from kaligen.engine.stream import below
 from kaligen.progress import CompileProgress, compile_progress, following_compiles
@@ -77,7 +77,7 @@ from numba.core.lowering import Lower
 storevar = Lower.storevar
 Lower.storevar = lambda *arguments, **keywords: storevar(*arguments, **keywords)
 
-from kaligen.engine.compiler import entry
+from kaligen.engine.jit.compiler import entry
 from kaligen.engine.stream import scale
 
 half = entry(lambda bound: scale(1 << 31, bound))

@@ -2,7 +2,7 @@
 
 import shutil
 
-from kaligen.engine import cache
+from kaligen.engine.jit import cache
 from tests.gate.workspace import record, write_gate, write_profile
 from tests.support import ROOT, run_python
 

@@ -4,12 +4,12 @@ import numpy as np
 
 from kaligen import Game, load_levels
 from kaligen.engine import rules
-from kaligen.engine.bits import NARROW, nothing
-from kaligen.engine.compiler import entry
 from kaligen.engine.game import visible_state
+from kaligen.engine.jit.bits import NARROW, nothing
+from kaligen.engine.jit.compiler import entry
+from kaligen.engine.jit.slots import on_stack
 from kaligen.engine.level import MAX_TARGETS
 from kaligen.engine.records import encode_levels
-from kaligen.engine.slots import on_stack
 from kaligen.engine.stepping import resume
 from kaligen.players import load_player
 from kaligen.players.evaluation import (

@@ -6,8 +6,8 @@ import numpy as np
 
 from kaligen.engine import playback, stepping
 from kaligen.engine.checks import level_problems
-from kaligen.engine.compiler import entry
 from kaligen.engine.game import Game
+from kaligen.engine.jit.compiler import entry
 from kaligen.engine.level import Level, Rules, Target
 from kaligen.engine.notation import square_name
 from kaligen.engine.setup import width_for

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from kaligen.engine.bits import NARROW
 from kaligen.engine.game import Game, full_state
+from kaligen.engine.jit.bits import NARROW
 from kaligen.engine.level import MECHANICS, Level, Rules, Target
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.replay import make_replay, replay_to_data

@@ -4,11 +4,11 @@ from statistics import fmean
 import numpy as np
 import pytest
 
-from kaligen.engine.bits import NARROW, WIDE, nothing
-from kaligen.engine.compiler import entry
 from kaligen.engine.game import Game
+from kaligen.engine.jit.bits import NARROW, WIDE, nothing
+from kaligen.engine.jit.compiler import entry
+from kaligen.engine.jit.slots import on_stack, size_of
 from kaligen.engine.level import MAX_TARGETS, Level, Rules, Target
-from kaligen.engine.slots import on_stack, size_of
 from kaligen.engine.stepping import resume
 from kaligen.errors import InputError
 from kaligen.formats.level_reading import load_levels

@@ -8,8 +8,8 @@ import numba
 from numba.core import types
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
-from kaligen.engine.cache import KernelCache
-from kaligen.engine.milestones import ENTRIES, KERNELS
+from kaligen.engine.jit.cache import KernelCache
+from kaligen.engine.jit.milestones import ENTRIES, KERNELS
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,7 +18,7 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _ENTRY = _OPTIONS | {"nogil": True}
 _ROUTINE = _OPTIONS | {"no_cpython_wrapper": True}
 try:
-    from kaligen.engine.pipeline import EntryCompiler, KernelCompiler
+    from kaligen.engine.jit.pipeline import EntryCompiler, KernelCompiler
 except (ImportError, AttributeError):
     pass
 else:

@@ -15,7 +15,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from kaligen.engine.bit_type import (
+from kaligen.engine.jit.bit_type import (
     WORD,
     BitsType,
     as_vector,

@@ -16,8 +16,8 @@ from numba.core.lowering import BaseLower, Lower
 from numba.core.typed_passes import NativeLowering
 from numba.core.types.functions import BaseFunction
 
-from kaligen.engine.linking import EntryLibrary, KernelLibrary
-from kaligen.engine.lowering import LeanLower, pass_tuples_whole
+from kaligen.engine.jit.linking import EntryLibrary, KernelLibrary
+from kaligen.engine.jit.lowering import LeanLower, pass_tuples_whole
 
 # Methods that are replaced or called, each with the attributes that it must still use.
 _RELIED_ON: tuple[tuple[Any, str, str], ...] = (
