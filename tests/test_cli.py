@@ -6,8 +6,8 @@ import click
 import pytest
 from click.testing import CliRunner
 
+from kaligen import validation
 from kaligen.cli import JOBS, cli
-from kaligen.formats import validation
 from tests.support import CASES, CRASH
 
 

@@ -22,10 +22,10 @@ from kaligen.formats.problems import refusal
 from kaligen.formats.profile import Profile
 from kaligen.formats.values import Span
 from kaligen.measure.counting import won
-from kaligen.measure.doubts import is_dithering
 from kaligen.measure.intervals import binomial_bounds, normal_quantile
 from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial
+from kaligen.measure.warnings import is_dithering
 from kaligen.players import Player
 from kaligen.solve.needs import objections
 from kaligen.solve.solution import Solution

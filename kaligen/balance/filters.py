@@ -24,9 +24,9 @@ from kaligen.formats.values import Span
 from kaligen.generate.repeats import Repeats
 from kaligen.generate.sources import ProfileSource
 from kaligen.generate.symmetry import canonical_key
-from kaligen.measure.doubts import FEW_GAMES, Caveat, Reading, caveats
 from kaligen.measure.ranks import DEFAULT_PERCENTILES
 from kaligen.measure.trials import Trial, measure
+from kaligen.measure.warnings import FEW_GAMES, Caveat, Reading, caveats
 from kaligen.players import Player
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers

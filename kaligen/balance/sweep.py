@@ -21,10 +21,10 @@ from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.formats.flags import Vary
 from kaligen.measure.differences import independent_difference
-from kaligen.measure.doubts import Caveat, Reading, caveats
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.performance import Performance
 from kaligen.measure.trials import measure_all
+from kaligen.measure.warnings import Caveat, Reading, caveats
 from kaligen.players import Player
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers

@@ -7,8 +7,8 @@ from kaligen.formats.attempts import read_attempts
 from kaligen.formats.gate import load_gate
 from kaligen.formats.problems import FileError, FileProblem
 from kaligen.formats.profile import load_profile
-from kaligen.formats.validation import Checks
 from kaligen.store.manifest import RUN_MANIFEST, matches, read_manifest
+from kaligen.validation import Checks
 
 
 def _check_profile(path: Path) -> None:

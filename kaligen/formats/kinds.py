@@ -46,7 +46,7 @@ KINDS = {
     "player": FileKind("kaligen.formats.player", "PlayerModel", "read_player"),
     "profile": FileKind("kaligen.formats.profile", "ProfileFile", "load_profile"),
     "replay": FileKind("kaligen.formats.replay", "ReplayFile", "load_replays"),
-    "solution": FileKind("kaligen.formats.solution", "SolutionFile", "load_solutions"),
+    "solution": FileKind("kaligen.solve.file", "SolutionFile", "load_solutions"),
 }
 """By the name in the kind's format, `kali-NAME/1`."""
 

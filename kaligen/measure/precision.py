@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from kaligen.figures import Scope
-from kaligen.measure.doubts import FEW_LEVELS
 from kaligen.measure.histogram import Integers
 from kaligen.measure.intervals import (
     binomial_bounds,
@@ -20,6 +19,7 @@ from kaligen.measure.intervals import (
     normal_quantile,
     rate_lower_bound,
 )
+from kaligen.measure.warnings import FEW_LEVELS
 
 PILOT_SHARE = 0.3
 """The most that a pilot may cost, against the run that it leads to."""

@@ -9,6 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kaligen.drawing.layout import single
+from kaligen.drawing.position import position_of
+from kaligen.drawing.text import board_text
 from kaligen.engine.game import Game
 from kaligen.engine.level import MAX_SEED, Level
 from kaligen.engine.notation import SPECIAL_TEXT, parse_action, square_name
@@ -22,9 +25,6 @@ from kaligen.generate.picks import pick_levels
 from kaligen.generate.sources import Source
 from kaligen.play.observation import COUNTER_LIMITS, PLANES, Observation, observe
 from kaligen.play.registration import register_environment
-from kaligen.report.board.layout import single
-from kaligen.report.board.position import position_of
-from kaligen.report.board.text import board_text
 
 try:
     import gymnasium
@@ -183,7 +183,7 @@ class KaliEnv(gymnasium.Env[Observation, np.int64]):
             return None
         if self.render_mode == "ansi":
             return board_text(self._current()).plain + "\n"
-        from kaligen.report.board.raster import sheet_pixels
+        from kaligen.drawing.raster import sheet_pixels
 
         sheet = single(position_of(self._current()), room=self._episodes.shape)
         return sheet_pixels(sheet, _RENDER_SCALE, background="#ffffff")[..., :3].copy()

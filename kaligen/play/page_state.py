@@ -3,6 +3,9 @@
 from collections import defaultdict
 from typing import Any
 
+from kaligen.drawing.browser import board_data, rank_data
+from kaligen.drawing.frames import play_frames
+from kaligen.drawing.position import square_number
 from kaligen.engine.game import Game
 from kaligen.engine.level import RULE_SETTINGS
 from kaligen.engine.notation import SPECIAL_TEXT
@@ -10,9 +13,6 @@ from kaligen.formats.problems import printable
 from kaligen.measure.ranks import level_ranks, rank_earned
 from kaligen.play.attempt import Attempt
 from kaligen.play.session import Session
-from kaligen.report.board.browser import board_data, rank_data
-from kaligen.report.board.frames import play_frames
-from kaligen.report.board.position import square_number
 
 
 def page_state(session: Session) -> dict[str, Any]:

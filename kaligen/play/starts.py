@@ -9,10 +9,10 @@ from kaligen.errors import InputError
 from kaligen.formats.documents import folder_files
 from kaligen.formats.kinds import kind_of
 from kaligen.formats.profile import is_builtin
+from kaligen.formats.recordings import load_recordings
 from kaligen.formats.replay import Replay, play_replay
 from kaligen.formats.text import missing_file
 from kaligen.generate.sources import Source
-from kaligen.play.recordings import load_recordings
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from kaligen import wording
 from kaligen.balance.compare.differences import Comparison, Difference
 from kaligen.balance.compare.sides import Side
 from kaligen.figures import RATES
 from kaligen.measure.histogram import Histogram
 from kaligen.measure.tally import Tally
-from kaligen.report import colours, plots, wording
+from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Block, Cell, Finding, Plot, Report, Section, Table
-from kaligen.report.doubts import doubt_findings
-from kaligen.report.wording import counted
+from kaligen.report.warnings import doubt_findings
+from kaligen.wording import counted
 
 FORMAT = "kali-comparison/1"
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
+from kaligen import wording
 from kaligen.balance.funnel import EASING, Funnel, Leak
 from kaligen.formats.audience import Audience
-from kaligen.report import colours, plots, wording
+from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Block, Cell, Finding, Plot, Report, Section, Table
-from kaligen.report.doubts import doubt_findings
+from kaligen.report.warnings import doubt_findings
 
 TABLE = "funnel.csv"
 

@@ -7,13 +7,13 @@ from kaligen.engine.level import Level
 from kaligen.formats.problems import printable
 from kaligen.formats.weekdays import WEEKDAYS
 from kaligen.generate.repeats import Repeats
-from kaligen.report.wording import counted, listed
+from kaligen.wording import counted, listed
 
 # Measuring and solving are imported late, since plain generation needs neither.
 if TYPE_CHECKING:
     from kaligen.balance.criteria import Criteria
     from kaligen.balance.filters import Selection
-    from kaligen.measure.doubts import Caveat
+    from kaligen.measure.warnings import Caveat
 
 _SHORTEST_SECRET = 16
 
@@ -42,8 +42,8 @@ def selection_data(
 
 def win_rate_warnings(levels: Sequence[Level], caveats: Sequence["Caveat"]) -> list[str]:
     from kaligen.measure.ranks import level_ranks
-    from kaligen.report.doubts import doubt_findings
     from kaligen.report.ranks import rank_warnings
+    from kaligen.report.warnings import doubt_findings
 
     ranked = {level.name: ranks for level in levels if (ranks := level_ranks(level))}
     findings = [

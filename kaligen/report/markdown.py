@@ -16,8 +16,8 @@ from kaligen.report.document import (
     Report,
     Table,
 )
-from kaligen.report.wording import MISSING
 from kaligen.store.recognition import SIGNATURE
+from kaligen.wording import MISSING
 
 # An underscore between letters or digits is never emphasis, so setting names stay readable.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^>|^[-+](?=[ -]|$)")

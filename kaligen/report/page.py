@@ -88,7 +88,7 @@ def _on_a_page(blocks: Sequence[Block]) -> Iterator[Block]:
 
 
 def _viewer(replays: Replays) -> Widget:
-    from kaligen.report.board.browser import replay_frames, viewer_css, viewer_js
+    from kaligen.drawing.browser import replay_frames, viewer_css, viewer_js
 
     games = [
         {"title": printable(game.title), "frames": replay_frames(game.replay)}
@@ -112,6 +112,6 @@ def _address(svg: bytes) -> str:
 
 
 def _drawn(gallery: Gallery) -> list[Markup]:
-    from kaligen.report.board.svg import board_svg
+    from kaligen.drawing.svg import board_svg
 
     return [Markup(board_svg(board.level, board.marks)) for board in gallery.boards]

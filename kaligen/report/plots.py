@@ -6,7 +6,7 @@ This does not import matplotlib, so a report may use it and still start quickly 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
-from kaligen.report import wording
+from kaligen import wording
 from kaligen.report.colours import MARKERS
 from kaligen.report.document import Axes
 

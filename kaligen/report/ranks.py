@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from kaligen import wording
 from kaligen.measure.ranks import RankCounts, RankReversal, tells_ranks_apart
-from kaligen.report import wording
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Cell, Finding, Table
 

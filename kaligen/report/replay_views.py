@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
+from kaligen import wording
+from kaligen.drawing.text import board_text, key_texts, turning_text
 from kaligen.engine.game import Game, Step
 from kaligen.formats.problems import printable
 from kaligen.formats.replay import Replay, play_replay
-from kaligen.report import wording
-from kaligen.report.board.text import board_text, key_texts, turning_text
 from kaligen.report.document import Replays, Report, Section, ShownReplay
 
 MAX_REPLAYS_A_PAGE = 2000

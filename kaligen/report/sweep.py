@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from itertools import product
 
+from kaligen import wording
 from kaligen.balance.sweep import Sweep, SweepStep, Values
 from kaligen.engine.level import Level
 from kaligen.measure.intervals import Estimate
-from kaligen.report import wording
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Block, Cell, Finding, Link, Report, Section, Table
-from kaligen.report.doubts import doubt_findings
 from kaligen.report.sweep_plots import sweep_plots
+from kaligen.report.warnings import doubt_findings
 
 TABLE = "sweep.csv"
 

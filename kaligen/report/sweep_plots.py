@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kaligen import wording
 from kaligen.balance.sweep import Sweep
 from kaligen.formats.flags import Vary
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.performance import Performance
-from kaligen.report import colours, plots, wording
+from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Plot
 
 # Beyond this many cells a side, their figures would not fit in them.

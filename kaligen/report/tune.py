@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from kaligen import wording
 from kaligen.balance.subject import settings_of
 from kaligen.balance.tune.aim import WIN_RATE_TOLERANCE, Goal
 from kaligen.balance.tune.request import TuneRequest
@@ -11,7 +12,6 @@ from kaligen.formats.level_data import level_text
 from kaligen.formats.problems import printable
 from kaligen.formats.profile import profile_text
 from kaligen.measure.intervals import binomial_rate
-from kaligen.report import wording
 from kaligen.report.document import (
     Block,
     Finding,
@@ -22,8 +22,8 @@ from kaligen.report.document import (
     SquareMark,
     Table,
 )
-from kaligen.report.doubts import doubt_findings
 from kaligen.report.tune_plots import result_label, tune_plots
+from kaligen.report.warnings import doubt_findings
 
 _REACHES = {"win_rate": ("win rates", wording.rate), "moves": ("mean moves", wording.mean)}
 _WIDEN = "Widen a --vary range, or vary another setting."

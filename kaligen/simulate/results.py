@@ -12,13 +12,13 @@ from kaligen.engine.level import SPAWNS, Level
 from kaligen.engine.seeds import Seed
 from kaligen.figures import Scope
 from kaligen.generate.sources import shared_spawns
-from kaligen.measure.doubts import Caveat, Reading, caveats, ladder_order
 from kaligen.measure.intervals import Estimate, Floats
 from kaligen.measure.losses import LossCause
 from kaligen.measure.ranks import RankCounts, RankReversal, find_reversals
 from kaligen.measure.skill import SkillCurve
 from kaligen.measure.spikes import PlannedCurve, Spike, find_spikes
 from kaligen.measure.tally import Tally
+from kaligen.measure.warnings import Caveat, Reading, caveats, ladder_order
 from kaligen.solve.solution import VERDICTS
 
 Why = Literal["solution", "best win", "closest loss", "played"]

@@ -23,10 +23,10 @@ from kaligen.generate.sources import ProfileSource, Source
 from kaligen.measure.batches import MOST_ROWS
 from kaligen.measure.counting import count_games, won
 from kaligen.measure.differences import independent_difference, paired_difference
-from kaligen.measure.doubts import Reading, caveats
 from kaligen.measure.intervals import Estimate, estimate_rate
 from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial, play_rows
+from kaligen.measure.warnings import Reading, caveats
 from kaligen.players import Player
 from kaligen.simulate.request import PURPOSE, differences
 from kaligen.simulate.saves import SavedError, WatchedFiles

@@ -6,8 +6,8 @@ from typing import Any
 
 from kaligen.engine.level import Level
 from kaligen.generate.sources import Source
-from kaligen.measure.doubts import Caveat
 from kaligen.measure.intervals import Estimate
+from kaligen.measure.warnings import Caveat
 from kaligen.players import Player
 from kaligen.solve.solution import Solution
 

@@ -8,7 +8,7 @@ from typing import Any
 from kaligen.engine.level import Level
 from kaligen.formats.json_text import json_line
 from kaligen.formats.replay import SOLVER, make_replay, replay_to_data
-from kaligen.formats.solution import SOLUTION_FORMAT
+from kaligen.solve.file import SOLUTION_FORMAT
 from kaligen.solve.solution import Solution
 from kaligen.store.places import OutputFolder, needs_force
 from kaligen.version import SOLVER_VERSION

@@ -6,10 +6,10 @@ from typing import Any
 
 from kaligen.formats.model import split_format
 from kaligen.formats.problems import refusal
-from kaligen.formats.validation import REPORTS
 from kaligen.store.output import Output
 from kaligen.store.places import OutputFolder, needs_force
 from kaligen.store.recognition import MARKDOWN, PAGE, RESULT_EXTRAS, is_same_result, stored_result
+from kaligen.validation import REPORTS
 
 
 def result_folder(

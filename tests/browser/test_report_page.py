@@ -6,8 +6,8 @@ import pytest
 from kaligen.formats.problems import printable
 from kaligen.report.document import Finding, Mention, Report, Section
 from kaligen.report.page import page as page_text
-from kaligen.report.run.explorer import explorer
-from kaligen.report.wording import percent
+from kaligen.simulate.report.explorer import explorer
+from kaligen.wording import percent
 from tests.report.made_up import HOSTILE, run_of, source_of, write_run_report
 from tests.support import read_cases, run_in_process
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from kaligen.drawing.svg import board_svg
 from kaligen.formats.replay import (
     TurningPoint,
     make_replay,
@@ -12,7 +13,6 @@ from kaligen.formats.replay import (
     replay_from_data,
     replay_to_data,
 )
-from kaligen.report.board.svg import board_svg
 from tests.play.boards import AWKWARD_NAME, WINNING_MOVES, rescored, two_targets
 from tests.support import read_cases
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-from kaligen.conformance.comparison import first_difference
-from kaligen.conformance.kit import rule_cases
 from kaligen.engine.level import RULE_SETTINGS
 from kaligen.formats.replay import replay_from_data, replay_to_data
+from kaligen.ship.conformance.comparison import first_difference
+from kaligen.ship.conformance.kit import rule_cases
 from tests.conformance import port
 from tests.conformance.bugs import BUGS
 from tests.support import ROOT
@@ -121,7 +121,7 @@ def sentences_of_the_rules():
 
 
 def test_every_sentence_of_the_rules_has_a_case(lines):
-    """For a new rule, add a case to kaligen/conformance/cases.yaml and name it above."""
+    """For a new rule, add a case to kaligen/ship/conformance/cases.yaml and name it above."""
     sentences = [each for each in sentences_of_the_rules() if each != ABOUT_LEVEL_FILES]
     assert [each for each in sentences if not any(words in each for words in SHOWN_BY)] == []
     assert len(sentences) == len(SHOWN_BY)

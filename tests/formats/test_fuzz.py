@@ -20,8 +20,8 @@ from kaligen.formats.level_data import level_to_data
 from kaligen.formats.level_reading import level_from_data, load_levels
 from kaligen.formats.profile import Profile, load_profile
 from kaligen.formats.settings import parse_settings
-from kaligen.formats.validation import validate
 from kaligen.store.levels import write_levels
+from kaligen.validation import validate
 from tests.formats.examples import DRAWN, FULL, GAMES, PACK, PROFILE, WON
 
 FILES = {

@@ -18,8 +18,8 @@ import zstd
 from matplotlib.image import imread
 
 from kaligen import Level, Rules, Target, load_levels, write_levels
+from kaligen.drawing.tileset import tileset_pixels
 from kaligen.formats.tiled.tiles import TILE_PIXELS, picture
-from kaligen.report.board.tileset import tileset_pixels
 from tests.formats.examples import FULL, SAMPLES
 
 # Gaps, every letter, targets that touch, one with an empty border, and awkward text.
@@ -178,7 +178,7 @@ def test_tiled_draws_each_square_with_our_art(tiled, drawn):
 def test_the_stored_picture_is_todays_art(write, theme):
     stored = imread(write("tiles.png", picture(theme)))
     far_off = np.abs(stored - tileset_pixels(theme) / 255).max(axis=2) > 0.1
-    assert far_off.mean() < 0.005, "run: python -m kaligen.report.board.tileset"
+    assert far_off.mean() < 0.005, "run: python -m kaligen.drawing.tileset"
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import numpy as np
 
 from kaligen.measure.histogram import Histogram
 from kaligen.measure.tally import Tally
-from kaligen.report.run.sections import run_report_files
+from kaligen.simulate.report.sections import run_report_files
 from kaligen.simulate.results import Run, SourceRun
 from kaligen.store.output import Output
 

@@ -14,12 +14,12 @@ from kaligen.measure.skill import SkillCurve, SkillPoint
 from kaligen.report import images
 from kaligen.report.document import Plot
 from kaligen.report.markdown import markdown
-from kaligen.report.run import explorer
-from kaligen.report.run.findings import doubts, findings
-from kaligen.report.run.game_plots import _bin_edges, _binned
-from kaligen.report.run.printing import run_summary
-from kaligen.report.run.sections import run_report
 from kaligen.report.terminal import show
+from kaligen.simulate.report import explorer
+from kaligen.simulate.report.findings import doubts, findings
+from kaligen.simulate.report.game_plots import _bin_edges, _binned
+from kaligen.simulate.report.printing import run_summary
+from kaligen.simulate.report.sections import run_report
 from kaligen.simulate.results import LevelVerdict, ResultChange, RunChanges
 from tests.report.made_up import HOSTILE, run_of, source_of, write_run_report
 from tests.support import CASES

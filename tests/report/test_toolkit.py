@@ -147,8 +147,8 @@ def test_a_users_file_of_the_same_name_is_never_replaced(tmp_path, name):
 def test_a_report_without_plots_imports_nothing_heavy(tmp_path):
     script = """
 import sys, pathlib
-from kaligen.report.run.sections import run_report_files
-from kaligen.report.run.printing import run_summary
+from kaligen.simulate.report.sections import run_report_files
+from kaligen.simulate.report.printing import run_summary
 from tests.report.made_up import run_of, source_of
 run = run_of(source_of([10, 50, 90], ordered=True))
 print(*run_report_files(run, plots=False), len([*run_summary(run, pathlib.Path("."))]) > 1)

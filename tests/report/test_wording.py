@@ -1,7 +1,7 @@
 import pytest
 
+from kaligen import wording
 from kaligen.measure.intervals import Estimate
-from kaligen.report import wording
 from kaligen.report.colours import player_colour, player_colours
 
 

@@ -6,7 +6,7 @@ import pytest
 from kaligen.engine.game import Game
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.replay import make_replay, play_replay, replay_from_data, replay_to_data
-from kaligen.formats.solution import load_solutions
+from kaligen.solve.file import load_solutions
 from tests.support import CASES, ROOT, read_cases
 
 LIGHT, PUZZLES = CASES / "light.jsonl", CASES / "puzzles.jsonl"

@@ -11,9 +11,9 @@ from kaligen.engine.jit.bits import NARROW
 from kaligen.engine.level import MECHANICS, Level, Rules, Target
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.replay import make_replay, replay_to_data
-from kaligen.formats.solution import load_solutions
 from kaligen.solve import solution
 from kaligen.solve.exhaustive import exhaustive_search
+from kaligen.solve.file import load_solutions
 from kaligen.solve.mechanics import CHAIN, mechanics_used
 from kaligen.solve.needs import unproved_needs
 from kaligen.solve.solver import solve_level

@@ -23,13 +23,13 @@ from kaligen.engine.records import LevelRecords
 from kaligen.engine.seeds import Seed
 from kaligen.generate.sources import Source
 from kaligen.measure.counting import count_games, won
-from kaligen.measure.doubts import Caveat, Reading, caveats
 from kaligen.measure.intervals import binomial_bounds
 from kaligen.measure.losses import CAUSES
 from kaligen.measure.performance import Performance
 from kaligen.measure.ranks import DEFAULT_PERCENTILES, least_winning_score, rank_thresholds
 from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial, play_rows
+from kaligen.measure.warnings import Caveat, Reading, caveats
 from kaligen.players import Player
 from kaligen.players.evaluation import BRISK_RATE
 from kaligen.players.games import GameRows

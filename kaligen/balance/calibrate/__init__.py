@@ -26,9 +26,9 @@ from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.formats.audience import Audience
 from kaligen.measure.counting import LOG_MOVES
-from kaligen.measure.doubts import Caveat, Reading, caveats
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.trials import Trial, affordable, measure_all
+from kaligen.measure.warnings import Caveat, Reading, caveats
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from kaligen.engine.level import Level
-from kaligen.measure.doubts import FEW_GAMES, Caveat, Reading, caveats, ladder_order
 from kaligen.measure.ranks import RankCounts, RankReversal, find_reversals, idle_ranks, level_ranks
 from kaligen.measure.trials import Trial, affordable, measure_all
+from kaligen.measure.warnings import FEW_GAMES, Caveat, Reading, caveats, ladder_order
 from kaligen.players import Player, load_player
 from kaligen.progress import Progress
 from kaligen.workers import Workers

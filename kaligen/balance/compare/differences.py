@@ -9,8 +9,8 @@ from kaligen.figures import FIGURES, RATES
 from kaligen.formats.rules import with_omitted
 from kaligen.formats.settings import Edits, edits_between
 from kaligen.measure.differences import independent_difference, paired_difference
-from kaligen.measure.doubts import Caveat, Reading, caveats
 from kaligen.measure.intervals import CONFIDENCE, Estimate, binomial_rate
+from kaligen.measure.warnings import Caveat, Reading, caveats
 
 _COMPARED = ("win_rate", "timeout_rate", "mean_score", "mean_moves")
 _FEWEST_PAIRED = 30

@@ -12,8 +12,8 @@ from kaligen.balance.request import describe_request
 from kaligen.engine.seeds import Seed
 from kaligen.formats.audience import MAX_PATIENCE, Audience
 from kaligen.generate.sources import Source
-from kaligen.measure.doubts import Caveat
 from kaligen.measure.intervals import Estimate, Floats
+from kaligen.measure.warnings import Caveat
 from kaligen.players.player import MAX_SKILL
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers

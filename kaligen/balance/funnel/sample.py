@@ -13,9 +13,9 @@ from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.formats.audience import Audience
 from kaligen.generate.sources import Source
-from kaligen.measure.doubts import Caveat, Reading, caveats
 from kaligen.measure.intervals import CONFIDENCE, Estimate, Floats, student_quantile
 from kaligen.measure.sampler import Extension, Sample, extend_samples
+from kaligen.measure.warnings import Caveat, Reading, caveats
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 

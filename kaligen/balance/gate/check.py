@@ -18,7 +18,7 @@ from kaligen.errors import InputError
 from kaligen.formats.baseline import Baseline, SourceEntry
 from kaligen.formats.profile import builtin_base
 from kaligen.formats.released import released_name
-from kaligen.measure.doubts import Caveat, Reading, caveats
+from kaligen.measure.warnings import Caveat, Reading, caveats
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 

@@ -8,7 +8,7 @@ from kaligen.balance.gate.claims import Claim, ClaimResult, Risks, judge_claim
 from kaligen.balance.gate.rounds import FIRST_GAMES
 from kaligen.balance.gate.setup import Setup
 from kaligen.balance.gate.statistics import Statistic
-from kaligen.measure.doubts import Caveat
+from kaligen.measure.warnings import Caveat
 from kaligen.progress import Progress
 from kaligen.workers import Workers
 

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kaligen.formats.values import Span
-from kaligen.measure.doubts import is_dithering
 from kaligen.measure.intervals import Floats
 from kaligen.measure.performance import Performance
 from kaligen.measure.tally import Tally
+from kaligen.measure.warnings import is_dithering
 
 WIN_RATE_TOLERANCE = 0.02
 MOVES_TOLERANCE = 0.05  # relative

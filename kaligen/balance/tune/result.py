@@ -10,10 +10,10 @@ from kaligen.engine.level import Level
 from kaligen.formats.level_data import level_to_data
 from kaligen.formats.settings import Edits
 from kaligen.measure.differences import independent_difference
-from kaligen.measure.doubts import Caveat, Reading, caveats, is_dithering
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.performance import Performance
 from kaligen.measure.tally import Tally
+from kaligen.measure.warnings import Caveat, Reading, caveats, is_dithering
 
 FORMAT = "kali-tune/1"
 

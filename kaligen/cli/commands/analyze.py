@@ -65,11 +65,11 @@ def command(
       kaligen analyze boss.yaml --only losses --only squares
       kaligen analyze normal --player casual --percentiles 25,50,90
     """
+    from kaligen import wording
     from kaligen.balance.analyze.analysis import AnalyzeRequest, affordable_on, analyze
     from kaligen.measure.ranks import DEFAULT_PERCENTILES
     from kaligen.measure.trials import affordable
     from kaligen.players import load_player
-    from kaligen.report import wording
     from kaligen.report.analyze import analysis_extras, analysis_report, analysis_summary
     from kaligen.store.results import result_folder
 

@@ -57,7 +57,7 @@ def command(
     """
     from kaligen.balance.calibrate import calibrate, people
     from kaligen.formats.attempt_columns import parse_columns
-    from kaligen.play.recordings import load_recordings
+    from kaligen.formats.recordings import load_recordings
     from kaligen.report.calibrate.data import AUDIENCE_FILE, audience_file, calibration_data
     from kaligen.report.calibrate.sentences import findings
     from kaligen.report.calibrate.summary import calibration_report, players_table

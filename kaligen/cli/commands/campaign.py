@@ -46,6 +46,7 @@ def command(
       kaligen campaign configs/campaign.yaml --out levels/campaign
       kaligen campaign configs/campaign.yaml --out levels/campaign --redo 17
     """
+    from kaligen import wording
     from kaligen.balance.campaign import folder as files
     from kaligen.balance.campaign.builder import CampaignBuilder
     from kaligen.balance.campaign.upkeep import unsaved_pin_edit
@@ -54,7 +55,6 @@ def command(
     from kaligen.formats.problems import printable
     from kaligen.formats.quoting import safe_file_name
     from kaligen.report import campaign as views
-    from kaligen.report import wording
     from kaligen.report.files import report_files
 
     if remeasure and (redo or flags.settings):

@@ -50,9 +50,9 @@ def command(
 
 
 def _write_kit(flags: Flags, specs: tuple[str, ...], out: Path, count: int) -> None:
-    from kaligen.conformance.kit import rule_cases, whole_games
-    from kaligen.report.conformance import CASES_FILE, ILLEGAL_FILE, PAGE_FILE, kit_page
-    from kaligen.report.wording import counted, listed
+    from kaligen.ship.conformance.kit import rule_cases, whole_games
+    from kaligen.ship.conformance.report import CASES_FILE, ILLEGAL_FILE, PAGE_FILE, kit_page
+    from kaligen.wording import counted, listed
 
     flags.recover(out)
     sources, kit = flags.sources(specs, count) if specs else [], rule_cases()
@@ -96,9 +96,9 @@ def _lines(replays: Iterable["Replay"]) -> Iterator[str]:
 
 
 def _check(flags: Flags, paths: tuple[Path, ...]) -> None:
-    from kaligen.conformance.comparison import compare_traces
-    from kaligen.play.recordings import load_recordings
-    from kaligen.report.conformance import comparison_blocks, comparison_data
+    from kaligen.formats.recordings import load_recordings
+    from kaligen.ship.conformance.comparison import compare_traces
+    from kaligen.ship.conformance.report import comparison_blocks, comparison_data
 
     comparison = compare_traces(load_recordings(paths, flags.picks), whole_kit=not flags.picks)
     flags.print(comparison_data(comparison), lambda: comparison_blocks(comparison))

@@ -8,7 +8,7 @@ from kaligen.cli import console, options
 from kaligen.cli.flags import Flags
 from kaligen.engine.level import Level
 from kaligen.formats.problems import refusal
-from kaligen.report.wording import counted
+from kaligen.wording import counted
 
 if TYPE_CHECKING:
     from kaligen.generate.sources import Source
@@ -114,7 +114,7 @@ def _check_in_place(source: "Source", out: Path, picked: bool, form: "Form | Non
 def _shipped(level: Level) -> Level:
     from kaligen.formats.level_data import is_stale
     from kaligen.formats.problems import shown
-    from kaligen.formats.shipping import shipped
+    from kaligen.ship.levels import shipped
 
     # Nothing in the shipped level could tell later that its figures were stale.
     if (stripped := shipped(level)).measured and is_stale(level):

@@ -29,9 +29,10 @@ def command(flags: Flags, files: tuple[Path, ...], out: Path | None) -> None:
     Example:
       kaligen replay reports/0001/replays.jsonl --level 1 --out game.html
     """
+    from kaligen import wording
+    from kaligen.formats.recordings import load_recordings
     from kaligen.formats.replay import play_replay, result_problems
-    from kaligen.play.recordings import load_recordings
-    from kaligen.report import replay_views, terminal, wording
+    from kaligen.report import replay_views, terminal
     from kaligen.store.output import write_file
 
     replays = load_recordings(files, flags.picks)

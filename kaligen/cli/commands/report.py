@@ -19,8 +19,8 @@ def command(flags: Flags, folder: Path) -> None:
     Example:
       kaligen report reports/0001
     """
-    from kaligen.report.run.printing import run_summary
-    from kaligen.report.run.sections import run_report_files
+    from kaligen.simulate.report.printing import run_summary
+    from kaligen.simulate.report.sections import run_report_files
     from kaligen.simulate.runner import rewrite_reports
     from kaligen.simulate.summary import summary_of
 

@@ -20,7 +20,9 @@ def command(flags: Flags, source: str, count: int, out: Path | None) -> None:
     Example:
       kaligen show normal --level 3 --out board.png
     """
-    from kaligen.report import level_views, terminal, wording
+    from kaligen import wording
+    from kaligen.drawing import level_views
+    from kaligen.report import terminal
 
     if out and out.suffix.lower() not in level_views.PICTURE_SUFFIXES:
         raise refusal(f"--out {out}: the name must end in .png or .svg")

@@ -79,9 +79,9 @@ def command(flags: Flags, out: Path | None, resume: bool, watch: bool, **asked: 
         return
     folder = out
     try:
-        from kaligen.report.run.printing import run_summary
-        from kaligen.report.run.sections import run_report_files
         from kaligen.simulate.history import changes_since, last_runs, unfinished_run
+        from kaligen.simulate.report.printing import run_summary
+        from kaligen.simulate.report.sections import run_report_files
         from kaligen.simulate.runner import carry_out
         from kaligen.simulate.sizing import sized
         from kaligen.simulate.summary import summary_of
@@ -181,7 +181,7 @@ def _watch(
     from kaligen.formats.text import is_folder
     from kaligen.generate.sources import DEFAULT_COUNT
     from kaligen.players import load_players
-    from kaligen.report.run.watching import WatchPrinter, event_data
+    from kaligen.simulate.report.watching import WatchPrinter, event_data
     from kaligen.simulate.request import DEFAULT_PLAYERS, RunRequest
     from kaligen.simulate.sizing import read_precision
     from kaligen.simulate.watch import PRECISION, Watch, WatchLimits

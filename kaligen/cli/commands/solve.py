@@ -65,9 +65,9 @@ def command(
       kaligen solve tutorial.yaml --without group
     """
     from kaligen.play.starts import are_replays
-    from kaligen.report.solutions import SolvingSummary
     from kaligen.solve.mechanics import checked_mechanics
     from kaligen.solve.output import SOLUTIONS_FILE, solution_data, write_solutions
+    from kaligen.solve.report import SolvingSummary
     from kaligen.solve.solver import Question, solve_questions
 
     flags.recover(out)
@@ -105,8 +105,8 @@ def command(
 
 
 def _ask_of_replays(specs: Sequence[str], picks: Sequence[str], from_move: int) -> Asked:
+    from kaligen.formats.recordings import load_recordings
     from kaligen.formats.text import name_from
-    from kaligen.play.recordings import load_recordings
 
     replays = load_recordings([Path(spec) for spec in specs], picks)
     asked = [

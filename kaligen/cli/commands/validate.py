@@ -4,10 +4,10 @@ import click
 
 from kaligen.cli import console, options
 from kaligen.cli.flags import Flags
-from kaligen.report.wording import counted
+from kaligen.wording import counted
 
 if TYPE_CHECKING:
-    from kaligen.formats.validation import Validation
+    from kaligen.validation import Validation
 
 
 @click.command("validate")
@@ -25,7 +25,7 @@ def command(flags: Flags, files: tuple[str, ...]) -> None:
       kaligen validate workshop.yaml levels/workshop
     """
     from kaligen.cli.file_checks import CHECKS, check_needs
-    from kaligen.formats.validation import validate
+    from kaligen.validation import validate
 
     results = []
     for name in files:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from kaligen import wording
 from kaligen.balance.analyze.analysis import Analysis
 from kaligen.formats.csv_text import table_text
-from kaligen.report import wording
 from kaligen.report.analyze import farming, limits, losses, mechanics, scoring, squares, variety
 from kaligen.report.document import Block, Bullets, Finding, Report, Section, Table
-from kaligen.report.doubts import doubt_findings
+from kaligen.report.warnings import doubt_findings
 
 LEVELS = "levels.csv"
 

@@ -5,9 +5,10 @@ from functools import partial
 
 import numpy as np
 
+from kaligen import wording
 from kaligen.balance.analyze.limits import Limits
 from kaligen.measure.ranks import tells_ranks_apart
-from kaligen.report import colours, plots, wording
+from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Finding, Plot, Section, Table
 
 _TITLE = "Where should limits and ranks go?"

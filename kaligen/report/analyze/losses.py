@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from kaligen import wording
 from kaligen.balance.analyze.analysis import Analysis
 from kaligen.balance.analyze.losses import CauseOfLosses, Losses
+from kaligen.drawing.text import turning_text
 from kaligen.formats.json_text import json_line
 from kaligen.formats.replay import replay_to_data
 from kaligen.measure.losses import CAUSE_WORDS, CAUSES
-from kaligen.report import wording
-from kaligen.report.board.text import turning_text
 from kaligen.report.document import (
     Block,
     Bullets,

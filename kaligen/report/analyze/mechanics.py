@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from kaligen import wording
 from kaligen.balance.analyze.mechanics import RARE, Mechanic
 from kaligen.balance.edits import negated
 from kaligen.measure.differences import independent_difference
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.performance import PerformanceChange
-from kaligen.report import colours, plots, wording
+from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Block, Cell, Finding, Plot, Section, Table
 
 _NAMES = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from kaligen import wording
 from kaligen.balance.analyze.proof import FarmingProof
 from kaligen.balance.analyze.rescoring import ScoreSettings
 from kaligen.balance.analyze.scoring import (
@@ -12,7 +13,6 @@ from kaligen.balance.analyze.scoring import (
     ScoreFigures,
     Scoring,
 )
-from kaligen.report import wording
 from kaligen.report.document import Block, Cell, Code, Finding, Section, Table
 
 _FIGURES = {

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from kaligen import wording
 from kaligen.balance.analyze.analysis import Analysis
 from kaligen.balance.analyze.squares import SquareMap, Thing
-from kaligen.report import wording
 from kaligen.report.document import (
     Block,
     Finding,

@@ -5,12 +5,13 @@ from functools import partial
 
 import numpy as np
 
+from kaligen import wording
 from kaligen.balance.analyze.analysis import Analysis
 from kaligen.balance.analyze.features import FEATURES
 from kaligen.balance.analyze.variety import FEWEST_LEVELS, Feature, Variety
 from kaligen.measure.counting import won
 from kaligen.measure.intervals import Floats, estimate_rate
-from kaligen.report import colours, plots, wording
+from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Block, Bullets, Cell, Finding, Plot, Section, Table, Tone
 
 _MOST_SETS = 20

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from kaligen import wording
 from kaligen.balance.calibrate import Calibration
 from kaligen.balance.calibrate.histories import FEWEST_PLAYERS
 from kaligen.balance.calibrate.matching import Misfit, PlayRecord
 from kaligen.measure.intervals import Estimate, binomial_rate
-from kaligen.report import wording
 from kaligen.report.document import Finding
-from kaligen.report.doubts import doubt_findings
+from kaligen.report.warnings import doubt_findings
 
 _VAGUE_WIDTH = 0.4
 _CLEAR_GAP = 0.02

@@ -2,10 +2,11 @@
 
 from functools import partial
 
+from kaligen import wording
 from kaligen.balance.calibrate import Calibration
 from kaligen.balance.calibrate.matching import PlayRecord
 from kaligen.measure.intervals import Estimate, Floats, binomial_rate
-from kaligen.report import colours, plots, wording
+from kaligen.report import colours, plots
 from kaligen.report.calibrate.sentences import findings, overall_win_rate, sample_text
 from kaligen.report.document import Axes, Cell, Plot, Report, Section, Table
 

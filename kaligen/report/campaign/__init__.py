@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from kaligen import wording
 from kaligen.balance.campaign.result import Campaign, Slot
-from kaligen.report import wording
 from kaligen.report.campaign import plots, sentences, tables
 from kaligen.report.campaign.sentences import (
     changes,

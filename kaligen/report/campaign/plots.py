@@ -6,9 +6,10 @@ from itertools import groupby
 
 import numpy as np
 
+from kaligen import wording
 from kaligen.balance.campaign.result import Campaign
 from kaligen.measure.intervals import Floats
-from kaligen.report import colours, plots, wording
+from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Plot
 
 _MOST_LABELLED_SLOTS = 70

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from kaligen import wording
 from kaligen.balance.campaign.keeping import slot_of
 from kaligen.balance.campaign.result import Campaign
 from kaligen.balance.campaign.variety import variety_data
@@ -11,11 +12,10 @@ from kaligen.formats.level_data import is_stale
 from kaligen.formats.plan import Plan
 from kaligen.formats.released import released_name
 from kaligen.formats.settings import Edits
-from kaligen.report import wording
 from kaligen.report.document import Finding
-from kaligen.report.doubts import doubt_findings
 from kaligen.report.ranks import rank_warnings
-from kaligen.report.wording import counted, listed, percent
+from kaligen.report.warnings import doubt_findings
+from kaligen.wording import counted, listed, percent
 
 # A level off the curve is warned of if its whole interval lies under this win rate.
 _SELDOM = 0.1

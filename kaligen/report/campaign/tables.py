@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
+from kaligen import wording
 from kaligen.balance.campaign.result import Campaign, Slot
 from kaligen.formats.csv_text import csv_text
-from kaligen.report import wording
 from kaligen.report.document import Cell, Table
 from kaligen.report.ranks import shares_text, thresholds_text
-from kaligen.report.wording import MISSING, percent
+from kaligen.wording import MISSING, percent
 
 _TARGETS = "targets.count"
 

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator
 
+from kaligen import wording
 from kaligen.balance.gate.causes import Cause, SettingEffect
 from kaligen.balance.gate.changes import SourceChanges
 from kaligen.balance.gate.check import GateResult
 from kaligen.balance.gate.claims import SHARES, Claim, ClaimResult, Matchup, title_of
 from kaligen.balance.gate.faults import Inspection
 from kaligen.formats.settings import Edits
-from kaligen.report import wording
-from kaligen.report.wording import counted, listed
+from kaligen.wording import counted, listed
 
 _MOST_NAMED = 8
 

@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from kaligen import wording
 from kaligen.balance.gate.advice import mending_commands
 from kaligen.balance.gate.check import Accepted, GateResult
 from kaligen.balance.gate.claims import SHARES, ClaimResult, GateVerdict, Matchup, title_of
 from kaligen.measure.intervals import Estimate
-from kaligen.report import colours, plots, wording
+from kaligen.report import colours, plots
 from kaligen.report.document import (
     Axes,
     Block,
@@ -22,10 +23,10 @@ from kaligen.report.document import (
     Table,
     Tone,
 )
-from kaligen.report.doubts import doubt_findings
 from kaligen.report.gate import sentences
 from kaligen.report.gate.sentences import subject
-from kaligen.report.wording import counted
+from kaligen.report.warnings import doubt_findings
+from kaligen.wording import counted
 
 # A comment on a pull request holds 65,536 characters.
 MOST_FINDINGS = 25

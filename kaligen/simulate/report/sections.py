@@ -1,0 +1,111 @@
+"""The order of a run's report."""
+
+from collections.abc import Callable, Iterator
+
+from kaligen.report.document import Block, Bullets, LaterWidget, Report, Section, Table
+from kaligen.report.files import report_files
+from kaligen.simulate.report import difficulty_plots, game_plots, tables
+from kaligen.simulate.report.findings import MOST_SOURCES_IN_FULL, findings, headline
+from kaligen.simulate.results import Run, SourceRun
+from kaligen.store.recognition import PAGE
+from kaligen.wording import listed
+
+# In characters, nearly all of which take one byte.
+LARGEST_PAGE = 9_500_000
+
+
+def run_report(run: Run, page: bool, room: float = 1) -> Report:
+    """Only a `page` has the table of levels, which gets this share of its usual `room`."""
+    parts = {
+        "Win rates": _win_rates(run),
+        "Skill": _skill(run),
+        "Levels": _levels(run, page, room),
+        "Losses": _losses(run),
+        "Scores": _scores(run),
+        "Ranks": _each_source(run, tables.ranks, tables.level_ranks),
+        "Moves and chains": _moves(run),
+        "About this run": _about(run),
+    }
+    sections = [Section(title, list(_fitted(part))) for title, part in parts.items()]
+    title = f"Simulation of {listed([source.name for source in run.sources], 4)}"
+    return Report(title, headline(run), findings(run), sections)
+
+
+def _fitted(blocks: Iterator[Block]) -> Iterator[Block]:
+    for block in blocks:
+        if not isinstance(block, Table):
+            yield block
+        elif block.rows:
+            yield tables.capped(block)
+
+
+def _each_source(run: Run, *makers: Callable[[Run, SourceRun], Block | None]) -> Iterator[Block]:
+    """Blocks of one kind follow each other, so that sources can be compared."""
+    for make in makers:
+        for source in run.sources[:MOST_SOURCES_IN_FULL]:
+            if block := make(run, source):
+                yield block
+
+
+def _win_rates(run: Run) -> Iterator[Block]:
+    yield tables.results(run)
+    yield difficulty_plots.endings(run)
+    yield from _each_source(run, difficulty_plots.level_spread, difficulty_plots.pack_curve)
+    yield from _each_source(run, tables.spikes)
+    yield tables.verdicts(run)
+    yield tables.reasons(run)
+
+
+def _skill(run: Run) -> Iterator[Block]:
+    yield from _each_source(run, difficulty_plots.skill_curve, difficulty_plots.outcome_split)
+    yield from _each_source(run, tables.skill, tables.luck)
+
+
+def _levels(run: Run, page: bool, room: float) -> Iterator[Block]:
+    if page:
+        from kaligen.simulate.report.explorer import explorer
+
+        yield LaterWidget(lambda: explorer(run, room))
+    yield from _each_source(run, tables.hardest_and_easiest)
+
+
+def _losses(run: Run) -> Iterator[Block]:
+    table = tables.losses(run)
+    yield from _each_source(run, game_plots.survival, game_plots.squares_left)
+    yield table if table.rows else "No game was lost."
+    yield tables.loss_causes(run)
+
+
+def _scores(run: Run) -> Iterator[Block]:
+    yield from _each_source(run, game_plots.scores)
+    yield game_plots.score_parts(run)
+    yield tables.scores(run)
+    yield tables.score_parts(run)
+
+
+def _moves(run: Run) -> Iterator[Block]:
+    yield from _each_source(run, game_plots.moves_to_win, game_plots.chain_lengths)
+    yield tables.moves_to_win(run)
+    yield tables.chains(run)
+    yield tables.other_means(run)
+
+
+def _about(run: Run) -> Iterator[Block]:
+    lines = list(tables.about(run))
+    if any(source.verdicts is None for source in run.sources):
+        lines.append("The solver was skipped, so the levels have no verdicts.")
+    if len(run.sources) > MOST_SOURCES_IN_FULL:
+        lines.append(
+            f"Only the first {MOST_SOURCES_IN_FULL} sources have plots and tables of their own."
+        )
+    yield Bullets(lines)
+    yield tables.settings(run)
+
+
+def run_report_files(run: Run, plots: bool, jobs: int = 1) -> dict[str, str | bytes]:
+    # Only the plots of many sources and players are so large that the levels must give way.
+    for room in (1, 0.4, 0.1):
+        files = report_files(run_report(run, plots, room), plots, jobs)
+        if len(files.get(PAGE, "")) < LARGEST_PAGE:
+            break
+    return files
