@@ -7,8 +7,8 @@ import argparse
 
 import numpy as np
 
-from kaligen.balance.calibrate import play_ladder
 from kaligen.balance.calibrate.matching import PlayRecord, match_skill
+from kaligen.balance.calibrate.method import play_ladder
 from kaligen.formats.profile import load_profile
 from kaligen.generate import generate_levels
 from kaligen.measure.counting import LOG_MOVES

@@ -12,14 +12,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kaligen.balance.gate.claims import Matchup, drift_claim
+from kaligen.balance.gate.file import Tolerance, load_gate
 from kaligen.balance.gate.recording import LEAST_LIMIT, TrackedFigure, record
+from kaligen.balance.gate.request import set_up
 from kaligen.balance.gate.rounds import games_in, settle, verdict_of
 from kaligen.balance.gate.sampler import worst_cases
-from kaligen.balance.gate.setup import set_up
 from kaligen.balance.gate.statistics import Observations, stored_statistic
 from kaligen.engine.state import STUCK, WON
 from kaligen.figures import PERCENTILES
-from kaligen.formats.gate import Tolerance, load_gate
 from kaligen.formats.profile import configs_folder
 from kaligen.generate import generate_levels
 from kaligen.generate.sources import StoredSource

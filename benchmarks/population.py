@@ -10,12 +10,12 @@ import numpy as np
 from scipy.special import expit, logit
 
 from benchmarks.audiences import histories_of, play_through
-from kaligen.balance.calibrate import SKILLS, play_ladder, usual_games
 from kaligen.balance.calibrate.ladder import Ladder
 from kaligen.balance.calibrate.matching import PlayRecord, match_skill
+from kaligen.balance.calibrate.method import SKILLS, play_ladder, usual_games
 from kaligen.balance.calibrate.patience import fit_patience
 from kaligen.balance.calibrate.population import PopulationModel
-from kaligen.formats.audience import Audience
+from kaligen.balance.funnel.file import Audience
 from kaligen.generate.loading import profile_source
 from kaligen.workers import open_workers
 

@@ -69,7 +69,7 @@ if sys.modules.get("gymnasium"):
 
 def _draw(subject: Any) -> Any:
     """Imported on first use, since only a notebook asks."""
-    return import_module(f"{__name__}.report.board.notebook").notebook_svg(subject)
+    return import_module(f"{__name__}.drawing.notebook").notebook_svg(subject)
 
 
 _display.draw = _draw

@@ -6,9 +6,9 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from kaligen.balance.calibrate.file import read_attempts
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
-from kaligen.formats.attempts import read_attempts
 from kaligen.formats.documents import LINES_SUFFIXES, folder_files, read_document, read_documents
 from kaligen.formats.kinds import KINDS, document_kind, kind_of
 from kaligen.formats.layout import load_layout

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from kaligen.balance.calibrate.file import read_attempts
+from kaligen.balance.gate.file import load_gate
 from kaligen.engine.level import Level
-from kaligen.formats.attempts import read_attempts
-from kaligen.formats.gate import load_gate
 from kaligen.formats.problems import FileError, FileProblem
 from kaligen.formats.profile import load_profile
 from kaligen.store.manifest import RUN_MANIFEST, matches, read_manifest
@@ -46,7 +46,7 @@ def _check_table(path: Path) -> None:
 
 def _check_gate(path: Path) -> None:
     gate = load_gate(path)
-    from kaligen.balance.gate.setup import set_up
+    from kaligen.balance.gate.request import set_up
 
     set_up(gate)
 

@@ -38,11 +38,11 @@ class FileKind:
 
 
 KINDS = {
-    "audience": FileKind("kaligen.formats.audience", "Audience"),
-    "baseline": FileKind("kaligen.formats.baseline", "Baseline", "load_baseline"),
-    "gate": FileKind("kaligen.formats.gate", "GateFile", "load_gate"),
+    "audience": FileKind("kaligen.balance.funnel.file", "Audience"),
+    "baseline": FileKind("kaligen.balance.gate.baseline", "Baseline", "load_baseline"),
+    "gate": FileKind("kaligen.balance.gate.file", "GateFile", "load_gate"),
     "level": FileKind("kaligen.formats.level_reading", "LevelFile", "load_levels"),
-    "plan": FileKind("kaligen.formats.plan", "PlanFile", "load_plan"),
+    "plan": FileKind("kaligen.balance.campaign.file", "PlanFile", "load_plan"),
     "player": FileKind("kaligen.formats.player", "PlayerModel", "read_player"),
     "profile": FileKind("kaligen.formats.profile", "ProfileFile", "load_profile"),
     "replay": FileKind("kaligen.formats.replay", "ReplayFile", "load_replays"),

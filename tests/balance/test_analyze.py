@@ -14,6 +14,10 @@ from kaligen.balance.analyze.features import level_features
 from kaligen.balance.analyze.limits import place_limits
 from kaligen.balance.analyze.mechanics import Mechanic, Without
 from kaligen.balance.analyze.proof import prove_farming_loses
+from kaligen.balance.analyze.report.farming import section as farming_section
+from kaligen.balance.analyze.report.limits import section as limits_section
+from kaligen.balance.analyze.report.mechanics import findings as mechanics_findings
+from kaligen.balance.analyze.report.variety import _table as variety_table
 from kaligen.balance.analyze.rescoring import SPARE_MOVE
 from kaligen.balance.analyze.variety import study_variety
 from kaligen.engine.level import Level, Rules, Target
@@ -23,10 +27,6 @@ from kaligen.measure.intervals import Estimate
 from kaligen.measure.performance import PerformanceChange
 from kaligen.players import load_player
 from kaligen.players.games import GAME_ROW
-from kaligen.report.analyze.farming import section as farming_section
-from kaligen.report.analyze.limits import section as limits_section
-from kaligen.report.analyze.mechanics import findings as mechanics_findings
-from kaligen.report.analyze.variety import _table as variety_table
 from kaligen.report.document import Plot
 from kaligen.store.levels import write_levels
 from tests.support import run_python

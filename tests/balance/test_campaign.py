@@ -8,15 +8,22 @@ from pathlib import Path
 
 import pytest
 
-from kaligen.balance import criteria
-from kaligen.balance.campaign import builder, survey, upkeep
+from kaligen.balance.campaign import builder, survey
+from kaligen.balance.campaign import outdated as upkeep
+from kaligen.balance.campaign.file import load_plan
 from kaligen.balance.campaign.variety import layouts_in_turn
-from kaligen.balance.level_search import find_level
-from kaligen.balance.measured import Measurement, confirming_games, remeasure, take, win_rate_bounds
+from kaligen.balance.search import criteria
+from kaligen.balance.search.level_search import find_level
+from kaligen.balance.search.measured import (
+    Measurement,
+    confirming_games,
+    remeasure,
+    take,
+    win_rate_bounds,
+)
 from kaligen.engine.level import Level, Rules, Target
 from kaligen.formats.level_data import is_stale
 from kaligen.formats.level_reading import load_levels
-from kaligen.formats.plan import load_plan
 from kaligen.formats.replay import load_replays, play_replay
 from kaligen.generate.symmetry import canonical_key
 from kaligen.measure.trials import Trial, measure

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from kaligen.balance.edits import Edit, apply_edits, paired_effects
+from kaligen.balance.search.edits import Edit, apply_edits, paired_effects
 from kaligen.engine.level import Level, Rules, Target
 from kaligen.measure.trials import Trial
 from kaligen.players import load_player

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from kaligen.balance import criteria
-from kaligen.balance.criteria import Rejection, main_obstacle
-from kaligen.balance.filters import win_rate_aim
-from kaligen.balance.measured import remeasure
+from kaligen.balance.search import criteria
+from kaligen.balance.search.criteria import Rejection, main_obstacle
+from kaligen.balance.search.filters import win_rate_aim
+from kaligen.balance.search.measured import remeasure
+from kaligen.balance.search.weekdays import parse_weekday_rates
 from kaligen.engine.game import Game
 from kaligen.engine.level import Level, Rules, Target
 from kaligen.errors import InputError
@@ -16,7 +17,6 @@ from kaligen.formats.level_data import is_stale
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.profile import load_profile
 from kaligen.formats.values import Span
-from kaligen.formats.weekdays import parse_weekday_rates
 from kaligen.generate import generate_levels
 from kaligen.measure.trials import Trial, measure
 from kaligen.players import load_player

@@ -8,10 +8,10 @@ import pytest
 from scipy.special import expit
 
 from kaligen.balance.dial import LOWER_RUNGS, Curves, bot_at
-from kaligen.balance.funnel import FunnelRequest, funnel
+from kaligen.balance.funnel.file import Audience, audience_text, load_audience
 from kaligen.balance.funnel.members import PASSED, Members
+from kaligen.balance.funnel.method import FunnelRequest, funnel
 from kaligen.balance.funnel.sample import FunnelSample, estimate, replicates
-from kaligen.formats.audience import Audience, audience_text, load_audience
 from kaligen.formats.kinds import kind_of
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.level_settings import apply_settings

@@ -9,14 +9,14 @@ import pytest
 from scipy.special import expit
 
 from benchmarks.audiences import histories_of, play_through
-from kaligen.balance.calibrate import SKILLS, fit_ladder, play_ladder
 from kaligen.balance.calibrate.ladder import Ladder
 from kaligen.balance.calibrate.matching import PlayRecord
+from kaligen.balance.calibrate.method import SKILLS, fit_ladder, play_ladder
 from kaligen.balance.calibrate.newton import maximise, solve
 from kaligen.balance.calibrate.patience import fit_patience
 from kaligen.balance.calibrate.people import Evidence
 from kaligen.balance.calibrate.population import PopulationModel
-from kaligen.formats.audience import Audience, load_audience
+from kaligen.balance.funnel.file import Audience, load_audience
 from kaligen.formats.level_reading import load_levels
 from kaligen.measure.intervals import Estimate
 from kaligen.workers import open_workers

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from kaligen.balance.sweep import Sweep, SweepRequest
+from kaligen.balance.sweep.method import Sweep, SweepRequest
+from kaligen.balance.sweep.report import sweep_report
 from kaligen.formats.flags import parse_vary
 from kaligen.formats.profile import Profile
 from kaligen.measure.intervals import Estimate, binomial_rate
 from kaligen.measure.performance import Performance
-from kaligen.report.sweep import sweep_report
 
 
 def sweep(kaligen, *arguments):

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from kaligen import Level, Rules, Target, generate_levels, load_levels, load_profile, write_levels
-from kaligen.balance.edits import Edit, apply_edits
-from kaligen.balance.measured import with_figures
+from kaligen.balance.search.edits import Edit, apply_edits
+from kaligen.balance.search.measured import with_figures
 from kaligen.balance.tune.aim import Aim, Reached
 from kaligen.balance.tune.allowed_edits import AllowedEdits
 from kaligen.balance.tune.edit_search import EditSearch

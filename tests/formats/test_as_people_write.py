@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from kaligen.formats.attempts import games_and_wins, read_attempts
+from kaligen.balance.calibrate.file import games_and_wins, read_attempts
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.profile import load_profile
 from kaligen.formats.replay import load_replays

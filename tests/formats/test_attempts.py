@@ -7,10 +7,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from kaligen.balance.calibrate import file as attempts
+from kaligen.balance.calibrate.columns import parse_columns
+from kaligen.balance.calibrate.file import games_and_wins, read_attempts
 from kaligen.balance.calibrate.level_names import LevelFinder
-from kaligen.formats import attempts, tables, text
-from kaligen.formats.attempt_columns import parse_columns
-from kaligen.formats.attempts import games_and_wins, read_attempts
+from kaligen.formats import tables, text
 
 
 def totals(path, columns=""):

@@ -5,8 +5,8 @@ import tracemalloc
 
 import pytest
 
+from kaligen.balance.calibrate.file import read_attempts
 from kaligen.formats import limits
-from kaligen.formats.attempts import read_attempts
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.profile import load_profile
 from kaligen.formats.replay import load_replays

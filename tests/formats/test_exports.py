@@ -2,7 +2,7 @@
 
 import pytest
 
-from kaligen.formats.attempts import games_and_wins, read_attempts
+from kaligen.balance.calibrate.file import games_and_wins, read_attempts
 
 
 def totals(path, **columns):

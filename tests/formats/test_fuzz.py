@@ -11,10 +11,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kaligen.balance.calibrate.file import games_and_wins, read_attempts
 from kaligen.engine.game import Game
 from kaligen.engine.notation import parse_action, square_name
 from kaligen.errors import InputError
-from kaligen.formats.attempts import games_and_wins, read_attempts
 from kaligen.formats.flags import parse_vary, parse_win_rate
 from kaligen.formats.level_data import level_to_data
 from kaligen.formats.level_reading import level_from_data, load_levels

@@ -1,7 +1,7 @@
 import pytest
 
+from kaligen.balance.campaign.file import load_plan
 from kaligen.errors import InputError
-from kaligen.formats.plan import load_plan
 from tests.support import ROOT
 
 

@@ -9,11 +9,11 @@ from scipy.stats import binomtest
 
 from kaligen.balance.gate import recording, rounds
 from kaligen.balance.gate.claims import WRONG_FAIL, WRONG_PASS, Claim, Matchup, Risks, drift_claim
+from kaligen.balance.gate.file import Tolerance
 from kaligen.balance.gate.recording import TooFineError, TrackedFigure
 from kaligen.balance.gate.rounds import games_in, verdict_of
 from kaligen.balance.gate.statistics import Observations, RateStatistic, stored_statistic
 from kaligen.engine.state import STUCK, TIMEOUT, WON
-from kaligen.formats.gate import Tolerance
 from kaligen.formats.values import Span
 from kaligen.measure.counting import count_games
 from kaligen.measure.tally import Tally

@@ -7,8 +7,8 @@ import jsonschema
 import pytest
 import yaml
 
-from kaligen.formats.baseline import baseline_text, load_baseline
-from kaligen.formats.gate import Tolerance, load_gate
+from kaligen.balance.gate.baseline import baseline_text, load_baseline
+from kaligen.balance.gate.file import Tolerance, load_gate
 from kaligen.formats.schema import schema_text
 from tests.gate.workspace import check, record, write_gate, write_profile
 from tests.support import ROOT

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from kaligen.balance import filters
+from kaligen.balance.search import filters
 from kaligen.formats.level_reading import load_levels
 from kaligen.generate.symmetry import canonical_key
 

@@ -6,14 +6,14 @@ from statistics import median
 import pytest
 
 from kaligen.balance.campaign.builder import CampaignBuilder
-from kaligen.balance.campaign.keeping import winning_replay
-from kaligen.balance.campaign.upkeep import pin_faults
+from kaligen.balance.campaign.file import load_plan
+from kaligen.balance.campaign.outdated import pin_faults
+from kaligen.balance.campaign.slot_fit import winning_replay
 from kaligen.balance.campaign.variety import traits_of, variety_data
-from kaligen.balance.measured import player_hash
+from kaligen.balance.search.measured import player_hash
 from kaligen.engine.level import MECHANICS
 from kaligen.formats.level_data import is_stale
 from kaligen.formats.level_reading import load_levels
-from kaligen.formats.plan import load_plan
 from kaligen.formats.profile import PROFILE_NAMES, load_profile
 from kaligen.formats.replay import load_replays, play_replay
 from kaligen.generate import generate_levels

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from kaligen.balance.calibrate import caveats_of, fit_ladder
 from kaligen.balance.calibrate.ladder import Ladder
 from kaligen.balance.calibrate.matching import PlayRecord, match_skill
+from kaligen.balance.calibrate.method import caveats_of, fit_ladder
 from kaligen.balance.calibrate.people import Evidence
 from kaligen.cli import cli
 from kaligen.engine.records import encode_levels

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import pytest
 
-from kaligen.balance import calibrate as calibration
-from kaligen.balance import funnel as funnels
+from kaligen.balance.calibrate import method as calibration
 from kaligen.balance.campaign import builder
+from kaligen.balance.funnel import method as funnels
 from kaligen.balance.gate import update
-from kaligen.balance.tune import tuning
+from kaligen.balance.tune import method as tuning
 from kaligen.cli import cli
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.replay import load_replays

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from kaligen.balance.edits import Edit, Wins, apply_edits, negated, paired_effects
+from kaligen.balance.search.edits import Edit, Wins, apply_edits, negated, paired_effects
 from kaligen.engine.checks import problems_of_each
 from kaligen.engine.level import EMPTY, KNOTS, PIECES, Level
 from kaligen.engine.notation import square_name

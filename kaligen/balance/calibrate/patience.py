@@ -7,7 +7,7 @@ from scipy.special import ndtr
 
 from kaligen.balance.calibrate.histories import Histories
 from kaligen.balance.calibrate.newton import curvature, inverse, maximise
-from kaligen.formats.audience import MAX_PATIENCE, MAX_PATIENCE_SPREAD
+from kaligen.balance.funnel.file import MAX_PATIENCE, MAX_PATIENCE_SPREAD
 from kaligen.measure.intervals import CONFIDENCE, Estimate, Floats, normal_quantile
 
 FEWEST_LEAVERS = 10

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from kaligen.balance.calibrate.file import games_and_wins, read_attempts
 from kaligen.balance.calibrate.histories import Histories
 from kaligen.balance.calibrate.level_names import LevelBy, LevelFinder
 from kaligen.balance.calibrate.matching import PlayRecord
@@ -15,7 +16,6 @@ from kaligen.engine.game import Game
 from kaligen.engine.level import Level
 from kaligen.engine.records import LevelRecords
 from kaligen.errors import InputError
-from kaligen.formats.attempts import games_and_wins, read_attempts
 from kaligen.formats.level_data import content_hash
 from kaligen.formats.problems import file_error
 from kaligen.formats.replay import SOLVER, Replay, play_replay, result_problems

@@ -11,8 +11,8 @@ from kaligen.balance.calibrate.ladder import Ladder
 from kaligen.balance.calibrate.matching import PlayRecord, match_skill
 from kaligen.balance.calibrate.patience import PatienceFit
 from kaligen.balance.calibrate.population import PopulationModel
+from kaligen.balance.funnel.file import MAX_PATIENCE
 from kaligen.balance.funnel.members import Kinds, chance_to_pass, mean_attempts, patience_kinds
-from kaligen.formats.audience import MAX_PATIENCE
 from kaligen.measure.intervals import Floats
 
 FOLDS = 5

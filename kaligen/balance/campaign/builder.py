@@ -3,7 +3,10 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from kaligen.balance.campaign.keeping import (
+from kaligen.balance.campaign.file import Plan
+from kaligen.balance.campaign.pins import load_pins
+from kaligen.balance.campaign.settings import Adapted, adapted, with_rules_noted
+from kaligen.balance.campaign.slot_fit import (
     Checked,
     measured_anew,
     measurement_of,
@@ -12,18 +15,21 @@ from kaligen.balance.campaign.keeping import (
     slot_of,
     with_wanted,
 )
-from kaligen.balance.campaign.pins import load_pins
-from kaligen.balance.campaign.result import Campaign, Slot, State
-from kaligen.balance.campaign.settings import Adapted, adapted, with_rules_noted
+from kaligen.balance.campaign.slots import Campaign, Slot, State
 from kaligen.balance.campaign.survey import survey
 from kaligen.balance.campaign.variety import layouts_in_turn
-from kaligen.balance.criteria import Criteria, Rejection, WinRateAim, main_obstacle, reasons_text
-from kaligen.balance.level_search import LAYOUT, Found, LevelSearch, find_level
-from kaligen.balance.measured import take
+from kaligen.balance.search.criteria import (
+    Criteria,
+    Rejection,
+    WinRateAim,
+    main_obstacle,
+    reasons_text,
+)
+from kaligen.balance.search.level_search import LAYOUT, Found, LevelSearch, find_level
+from kaligen.balance.search.measured import take
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.errors import AimNotMetError, InputError
-from kaligen.formats.plan import Plan
 from kaligen.formats.problems import printable, refusal
 from kaligen.formats.settings import Edits
 from kaligen.generate.generator import level_name

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from kaligen.balance.campaign.keeping import slot_of
-from kaligen.balance.campaign.result import Campaign
+from kaligen.balance.campaign.slot_fit import slot_of
+from kaligen.balance.campaign.slots import Campaign
 from kaligen.engine.level import Level
 from kaligen.formats.json_text import json_line
 from kaligen.formats.level_data import level_to_data

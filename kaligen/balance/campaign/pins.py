@@ -1,10 +1,10 @@
 """The designer's own levels that a plan pins."""
 
-from kaligen.balance.measured import with_own_ranks
+from kaligen.balance.campaign.file import Plan
+from kaligen.balance.search.measured import with_own_ranks
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
 from kaligen.formats.level_reading import load_levels
-from kaligen.formats.plan import Plan
 from kaligen.formats.problems import refusal
 from kaligen.generate.symmetry import canonical_key
 

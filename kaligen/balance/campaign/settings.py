@@ -12,7 +12,7 @@ from functools import cache
 from itertools import product
 from typing import Any
 
-from kaligen.balance.level_search import LAYOUT, LevelSearch
+from kaligen.balance.search.level_search import LAYOUT, LevelSearch
 from kaligen.engine.level import RULE_SETTINGS, Level
 from kaligen.errors import InputError
 from kaligen.formats.profile import Profile

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from kaligen.balance.level_search import LAYOUT
+from kaligen.balance.search.level_search import LAYOUT
 from kaligen.engine.level import KNOTS, Level
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import ndtr
 
-from kaligen.formats.audience import Audience
+from kaligen.balance.funnel.file import Audience
 from kaligen.measure.intervals import Floats
 
 PASSED = 1

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from kaligen.balance.campaign.keeping import slot_of
-from kaligen.balance.gate.check import GateResult
+from kaligen.balance.campaign.slot_fit import slot_of
 from kaligen.balance.gate.claims import ClaimResult
-from kaligen.balance.gate.mending import rebuilding
+from kaligen.balance.gate.fix_commands import rebuilding
+from kaligen.balance.gate.method import GateResult
 
 _ORDER = ("pack", "campaign", "solve")
 

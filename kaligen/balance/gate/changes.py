@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from kaligen.balance.gate.baseline import LevelEntry, SourceEntry
 from kaligen.engine.level import Level, Rules
 from kaligen.engine.seeds import Seed
-from kaligen.formats.baseline import LevelEntry, SourceEntry
 from kaligen.formats.level_data import content_hash
 from kaligen.formats.rules import is_stored, rules_to_data, with_omitted
 from kaligen.formats.settings import Edits, edits_between, leaves

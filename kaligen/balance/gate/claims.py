@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
+from kaligen.balance.funnel.file import Audience
+from kaligen.balance.gate.file import Tolerance
 from kaligen.balance.gate.statistics import Observations, Statistic, z_score
 from kaligen.figures import FIGURES, RATES
-from kaligen.formats.audience import Audience
-from kaligen.formats.gate import Tolerance
 from kaligen.formats.values import Span
 from kaligen.measure.differences import independent_difference
 from kaligen.measure.intervals import Estimate

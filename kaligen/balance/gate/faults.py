@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from kaligen.balance.campaign.upkeep import pin_faults
+from kaligen.balance.campaign.file import load_plan
+from kaligen.balance.campaign.outdated import pin_faults
 from kaligen.balance.gate.changes import SourceChanges
-from kaligen.balance.gate.mending import rebuilding, remeasuring
-from kaligen.balance.gate.setup import BuiltCampaign, Setup
+from kaligen.balance.gate.fix_commands import rebuilding, remeasuring
+from kaligen.balance.gate.request import BuiltCampaign, Setup
 from kaligen.engine.level import Level
 from kaligen.formats.level_data import is_stale
-from kaligen.formats.plan import load_plan
 from kaligen.solve.needs import unproved_needs
 from kaligen.workers import Workers
 

@@ -5,8 +5,8 @@ from itertools import count
 
 from kaligen.balance.funnel.sample import FunnelSample
 from kaligen.balance.gate.claims import Claim, ClaimResult, Risks, judge_claim
+from kaligen.balance.gate.request import Setup
 from kaligen.balance.gate.rounds import FIRST_GAMES
-from kaligen.balance.gate.setup import Setup
 from kaligen.balance.gate.statistics import Statistic
 from kaligen.measure.warnings import Caveat
 from kaligen.progress import Progress

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kaligen.balance.gate.claims import COARSEST, Matchup, Samples
+from kaligen.balance.gate.file import Tolerance
 from kaligen.balance.gate.rounds import GameRequest, Sampler, first_games, games_in
 from kaligen.figures import PERCENTILES
-from kaligen.formats.gate import Tolerance
 
 # The standard error to record to, as a share of the tolerance. At COARSEST, one figure in 200 is
 # recorded so far off that no check can pass it, and a gate has dozens of figures.

@@ -7,8 +7,8 @@ from itertools import chain
 import numpy as np
 
 from kaligen.balance.gate.claims import Matchup, Samples
+from kaligen.balance.gate.request import Setup
 from kaligen.balance.gate.rounds import GameRequest
-from kaligen.balance.gate.setup import Setup
 from kaligen.balance.gate.statistics import Observations
 from kaligen.engine.level import Level
 from kaligen.figures import COLUMNS

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from kaligen.balance.campaign.folder import REPLAYS
+from kaligen.balance.gate.baseline import SourceEntry
 from kaligen.balance.gate.changes import SourceChanges
 from kaligen.balance.gate.faults import Fault, Inspection, to_remeasure
-from kaligen.balance.gate.mending import rewriting
+from kaligen.balance.gate.fix_commands import rewriting
+from kaligen.balance.gate.request import Setup
 from kaligen.balance.gate.sampler import find_wins
-from kaligen.balance.gate.setup import Setup
 from kaligen.engine.game import Game
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
-from kaligen.formats.baseline import SourceEntry
 from kaligen.formats.documents import read_entries
 from kaligen.formats.kinds import kind_of
 from kaligen.formats.level_data import content_hash, is_stale

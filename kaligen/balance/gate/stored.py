@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 
+from kaligen.balance.gate.baseline import Baseline, Results, SourceEntry, load_baseline
 from kaligen.balance.gate.changes import SourceChanges
 from kaligen.balance.gate.claims import Claim, Matchup, drift_claim
 from kaligen.balance.gate.recording import TrackedFigure
-from kaligen.balance.gate.setup import Setup
+from kaligen.balance.gate.request import Setup
 from kaligen.balance.gate.statistics import stored_statistic
 from kaligen.errors import InputError
 from kaligen.figures import SOLVED
-from kaligen.formats.baseline import Baseline, Results, SourceEntry, load_baseline
 from kaligen.formats.kinds import kind_of
 from kaligen.formats.problems import printable, refusal, shown
 from kaligen.formats.profile import RELEASED_NAMES

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kaligen.balance.gate.faults import Inspection, to_remeasure
-from kaligen.balance.gate.setup import Setup
+from kaligen.balance.gate.request import Setup
 from kaligen.engine.level import Level
 from kaligen.formats.level_data import is_stale
 from kaligen.formats.problems import printable, shown

@@ -3,8 +3,16 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
+from kaligen.balance.gate.baseline import (
+    Baseline,
+    Results,
+    SourceEntry,
+    StoredFigure,
+    baseline_text,
+)
 from kaligen.balance.gate.changes import SourceChanges, describe
-from kaligen.balance.gate.check import (
+from kaligen.balance.gate.claims import Matchup, Samples
+from kaligen.balance.gate.method import (
     Accepted,
     GateResult,
     changes_since,
@@ -12,10 +20,9 @@ from kaligen.balance.gate.check import (
     judge,
     warnings_about,
 )
-from kaligen.balance.gate.claims import Matchup, Samples
 from kaligen.balance.gate.recording import LEAST_LIMIT, TooFineError, record
+from kaligen.balance.gate.request import Setup
 from kaligen.balance.gate.sampler import EngineSampler, find_wins
-from kaligen.balance.gate.setup import Setup
 from kaligen.balance.gate.statistics import Observations, Statistic
 from kaligen.balance.gate.stored import (
     is_foreign,
@@ -27,13 +34,6 @@ from kaligen.balance.gate.stored import (
 )
 from kaligen.errors import InputError
 from kaligen.figures import SOLVED
-from kaligen.formats.baseline import (
-    Baseline,
-    Results,
-    SourceEntry,
-    StoredFigure,
-    baseline_text,
-)
 from kaligen.formats.limits import MAX_DOCUMENT_BYTES, MEGABYTE
 from kaligen.formats.problems import printable
 from kaligen.progress import SILENT, Progress

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from kaligen.balance.edits import Edit, apply_edits
+from kaligen.balance.search.edits import Edit, apply_edits
 from kaligen.engine.checks import problems_of_each
 from kaligen.engine.level import EMPTY, GAP, KINDS, KNOTS, PIECES, Level
 from kaligen.engine.notation import Place, parse_square, square_name

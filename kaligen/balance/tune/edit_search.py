@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kaligen.balance.edits import Edit, apply_edits
+from kaligen.balance.search.edits import Edit, apply_edits
 from kaligen.balance.tune.aim import Aim, Reached
 from kaligen.balance.tune.allowed_edits import AllowedEdits, Option
 from kaligen.balance.tune.estimates import EffectEstimates

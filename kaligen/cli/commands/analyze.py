@@ -66,11 +66,11 @@ def command(
       kaligen analyze normal --player casual --percentiles 25,50,90
     """
     from kaligen import wording
-    from kaligen.balance.analyze.analysis import AnalyzeRequest, affordable_on, analyze
+    from kaligen.balance.analyze.method import AnalyzeRequest, affordable_on, analyze
+    from kaligen.balance.analyze.report import analysis_extras, analysis_report, analysis_summary
     from kaligen.measure.ranks import DEFAULT_PERCENTILES
     from kaligen.measure.trials import affordable
     from kaligen.players import load_player
-    from kaligen.report.analyze import analysis_extras, analysis_report, analysis_summary
     from kaligen.store.results import result_folder
 
     ranks = DEFAULT_PERCENTILES if percentiles is None else _read_percentiles(percentiles)

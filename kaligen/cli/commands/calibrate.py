@@ -55,12 +55,13 @@ def command(
       kaligen calibrate replays
       kaligen calibrate analytics.csv --levels levels/campaign.jsonl
     """
-    from kaligen.balance.calibrate import calibrate, people
-    from kaligen.formats.attempt_columns import parse_columns
+    from kaligen.balance.calibrate import people
+    from kaligen.balance.calibrate.columns import parse_columns
+    from kaligen.balance.calibrate.method import calibrate
+    from kaligen.balance.calibrate.report.data import AUDIENCE_FILE, audience_file, calibration_data
+    from kaligen.balance.calibrate.report.sentences import findings
+    from kaligen.balance.calibrate.report.summary import calibration_report, players_table
     from kaligen.formats.recordings import load_recordings
-    from kaligen.report.calibrate.data import AUDIENCE_FILE, audience_file, calibration_data
-    from kaligen.report.calibrate.sentences import findings
-    from kaligen.report.calibrate.summary import calibration_report, players_table
 
     _check_kinds(files, has_levels=source is not None)
     if source is None and (columns or level_by):

@@ -48,13 +48,13 @@ def command(
     """
     from kaligen import wording
     from kaligen.balance.campaign import folder as files
+    from kaligen.balance.campaign import report as views
     from kaligen.balance.campaign.builder import CampaignBuilder
-    from kaligen.balance.campaign.upkeep import unsaved_pin_edit
+    from kaligen.balance.campaign.file import load_plan
+    from kaligen.balance.campaign.outdated import unsaved_pin_edit
     from kaligen.errors import AimNotMetError
-    from kaligen.formats.plan import load_plan
     from kaligen.formats.problems import printable
     from kaligen.formats.quoting import safe_file_name
-    from kaligen.report import campaign as views
     from kaligen.report.files import report_files
 
     if remeasure and (redo or flags.settings):

@@ -9,7 +9,7 @@ from kaligen.cli.flags import Flags
 from kaligen.engine.seeds import Seed
 
 if TYPE_CHECKING:
-    from kaligen.balance.gate.check import GateResult
+    from kaligen.balance.gate.method import GateResult
     from kaligen.store.output import Output
     from kaligen.store.places import OutputFile
 
@@ -43,16 +43,16 @@ def command(
     """
     if only and not update:
         raise click.UsageError("--only goes with --update-baseline")
-    from kaligen.formats.gate import load_gate
+    from kaligen.balance.gate.file import load_gate
 
     flags.recover(out)
     written = load_gate(gate)  # a faulty file is refused before the engine is loaded
-    from kaligen.balance.gate.check import check_gate
-    from kaligen.balance.gate.setup import set_up
+    from kaligen.balance.gate.method import check_gate
+    from kaligen.balance.gate.report.data import gate_data
+    from kaligen.balance.gate.report.junit import junit_xml
+    from kaligen.balance.gate.report.summary import gate_report, gate_summary
+    from kaligen.balance.gate.request import set_up
     from kaligen.balance.gate.update import update_baseline
-    from kaligen.report.gate.data import gate_data
-    from kaligen.report.gate.junit import junit_xml
-    from kaligen.report.gate.summary import gate_report, gate_summary
 
     with flags.output() as output:
         baseline = output.file(written.baseline, force=True) if update else None
@@ -92,7 +92,7 @@ def _open_junit(output: "Output", path: Path) -> "OutputFile":
 
 
 def _add_to_job_summary(result: "GateResult") -> None:
-    from kaligen.report.gate.summary import gate_report
+    from kaligen.balance.gate.report.summary import gate_report
     from kaligen.report.markdown import markdown
 
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):

@@ -39,9 +39,9 @@ def command(
       kaligen compare normal workshop.yaml
       kaligen compare reports/0001 reports/0002
     """
-    from kaligen.balance.compare.differences import compare
+    from kaligen.balance.compare.method import compare
+    from kaligen.balance.compare.report import compare_data, compare_report, compare_summary
     from kaligen.balance.compare.sides import Sampling, choose_players, load_pairs, play_sides
-    from kaligen.report.compare import compare_data, compare_report, compare_summary
     from kaligen.simulate.stored_run import is_run
 
     if out and is_run(out):

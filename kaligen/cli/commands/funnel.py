@@ -31,17 +31,17 @@ def command(
     Example:
       kaligen funnel levels/campaign --audience audience.yaml --out reports/funnel
     """
-    from kaligen.formats.audience import load_audience
+    from kaligen.balance.funnel.file import load_audience
 
     people = load_audience(audience)
     source, *others = flags.sources([pack], count)
     if others:
         raise refusal(f"{pack} holds {len(others) + 1} sources; give one pack or folder of levels")
 
-    from kaligen.balance.campaign.upkeep import named_by_folder
-    from kaligen.balance.funnel import FunnelRequest, funnel
+    from kaligen.balance.campaign.outdated import named_by_folder
+    from kaligen.balance.funnel.method import FunnelRequest, funnel
+    from kaligen.balance.funnel.report import TABLE, funnel_report, funnel_summary
     from kaligen.formats.csv_text import table_text
-    from kaligen.report.funnel import TABLE, funnel_report, funnel_summary
     from kaligen.store.results import result_folder
 
     source = named_by_folder(source)

@@ -12,7 +12,7 @@ from kaligen.engine.level import MAX_MOVES, MECHANICS, Level
 from kaligen.formats.problems import refusal
 
 if TYPE_CHECKING:
-    from kaligen.balance.criteria import Criteria
+    from kaligen.balance.search.criteria import Criteria
     from kaligen.generate.repeats import Repeats
     from kaligen.generate.sources import ProfileSource
     from kaligen.store.levels import LevelsPlace
@@ -94,6 +94,7 @@ def command(
       kaligen generate lesson --needs knot --count 5 --out knots.jsonl
       kaligen generate normal --dates 2027-01-01:2027-01-31 --solvable --out daily
     """
+    from kaligen.balance.search.report import generation_lines, repeats_warning
     from kaligen.formats.flags import of_other_dates, parse_dates
     from kaligen.formats.problems import printable
     from kaligen.formats.quoting import safe_file_name
@@ -101,7 +102,6 @@ def command(
     from kaligen.generate.loading import profile_source
     from kaligen.generate.repeats import Repeats
     from kaligen.generate.sources import DEFAULT_COUNT
-    from kaligen.report.generation import generation_lines, repeats_warning
     from kaligen.store.levels import check_room, holds_one_level, open_levels, put_levels
 
     _check_flags(count, win_rates, player, dates, vary)
@@ -144,7 +144,7 @@ def _check_flags(
     dates: str | None,
     vary: Sequence[str],
 ) -> None:
-    from kaligen.formats.weekdays import names_weekdays
+    from kaligen.balance.search.weekdays import names_weekdays
 
     if player is not None and not win_rates:
         raise click.UsageError("--player says whose --win-rate is meant; give that too")
@@ -166,8 +166,8 @@ def _put_unfiltered(
         if not distinct:
             progress.start("Generating", len(source))
             return {"levels": put_levels(place, repeats.watch(source.counted(progress)))}
-        from kaligen.balance.criteria import Rejections, reasons
-        from kaligen.balance.filters import distinct_levels
+        from kaligen.balance.search.criteria import Rejections, reasons
+        from kaligen.balance.search.filters import distinct_levels
 
         rejections = Rejections()
         written = put_levels(place, distinct_levels(source, rejections, progress))
@@ -178,7 +178,7 @@ def _put_unfiltered(
 def _criteria(
     solvable: bool, needs: Sequence[str], without: Sequence[str], par: str | None
 ) -> "Criteria":
-    from kaligen.balance.criteria import Criteria
+    from kaligen.balance.search.criteria import Criteria
     from kaligen.formats.flags import parse_span
     from kaligen.formats.values import Span, Whole
     from kaligen.solve.mechanics import checked_mechanics
@@ -191,8 +191,8 @@ def _by_weekday(
     criteria: "Criteria", win_rates: Sequence[str], player: str | None, days: Sequence[date]
 ) -> dict[int, "Criteria"]:
     """The criteria with each weekday's win rate. Without dates, all seven are the same."""
-    from kaligen.balance.filters import win_rate_aim
-    from kaligen.formats.weekdays import WEEKDAYS, parse_weekday_rates
+    from kaligen.balance.search.filters import win_rate_aim
+    from kaligen.balance.search.weekdays import WEEKDAYS, parse_weekday_rates
     from kaligen.players import load_player
 
     if not win_rates:
@@ -217,11 +217,11 @@ def _picked(
     filtering: bool,
 ) -> tuple[list[Level], dict[str, Any]]:
     """The levels, and what the result says of how they were picked."""
-    from kaligen.balance.daily import DailyRequest, daily_levels, holds_other_puzzles
-    from kaligen.balance.filters import caveats_of, filtered_levels
+    from kaligen.balance.search.daily import DailyRequest, daily_levels, holds_other_puzzles
+    from kaligen.balance.search.filters import caveats_of, filtered_levels
+    from kaligen.balance.search.report import selection_data, win_rate_warnings
     from kaligen.formats.flags import parse_vary
     from kaligen.generate.outdated import holds_other_levels
-    from kaligen.report.generation import selection_data, win_rate_warnings
 
     request, criteria = DailyRequest(source, week, tuple(parse_vary(vary))), week[min(week)]
     criteria.check(source.profile, {each.key for each in request.vary})

@@ -139,7 +139,7 @@ def _gathered(sources: list["Source"]) -> Iterator[Level]:
 
 
 def _remeasured(levels: list[Level], player: str | None, flags: Flags) -> list[Level]:
-    from kaligen.balance.measured import remeasure
+    from kaligen.balance.search.measured import remeasure
 
     if not any(level.measured for level in levels):
         console.warn("no level has measured figures, so there are none to renew")

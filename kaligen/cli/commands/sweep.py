@@ -64,11 +64,11 @@ def command(
     varied = parse_vary(vary, choices=True)
     loaded = load_subject(source, flags).subject
 
-    from kaligen.balance.sweep import SweepRequest, sweep
+    from kaligen.balance.sweep.method import SweepRequest, sweep
+    from kaligen.balance.sweep.report import TABLE, sweep_report, sweep_summary
     from kaligen.formats.csv_text import table_text
     from kaligen.measure.trials import affordable
     from kaligen.players import load_players
-    from kaligen.report.sweep import TABLE, sweep_report, sweep_summary
     from kaligen.store.results import result_folder
 
     bots = load_players(players)

@@ -87,14 +87,14 @@ def command(
     subject, written, original = load_subject(source, flags)
 
     from kaligen.balance.tune.aim import Aim
+    from kaligen.balance.tune.method import tune
+    from kaligen.balance.tune.report import tune_report, tune_summary, tuned_text
     from kaligen.balance.tune.request import TuneRequest
-    from kaligen.balance.tune.tuning import tune
     from kaligen.formats.documents import YAML_SUFFIXES
     from kaligen.formats.level_data import level_text
     from kaligen.formats.text import name_from
     from kaligen.measure.trials import affordable
     from kaligen.players import load_player
-    from kaligen.report.tune import tune_report, tune_summary, tuned_text
     from kaligen.store.levels import LevelsPlace, put_levels
     from kaligen.store.results import result_folder
 

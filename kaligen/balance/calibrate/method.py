@@ -1,0 +1,195 @@
+"""Set people's results beside the bots' on the same levels, and find the skill that matches."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from kaligen.balance.calibrate.ladder import Ladder
+from kaligen.balance.calibrate.matching import Match, level_misfit, match_skill
+from kaligen.balance.calibrate.patience import PatienceFit, fit_patience
+from kaligen.balance.calibrate.people import Evidence
+from kaligen.balance.calibrate.population import PopulationModel, SkillFit
+from kaligen.balance.calibrate.predictions import (
+    HeldOut,
+    expected_rates,
+    hold_out,
+    predict_pooled,
+    predict_population,
+)
+from kaligen.balance.dial import LOWER_RUNGS, RUNGS, bot_at
+from kaligen.balance.funnel.file import Audience
+from kaligen.engine.level import Level
+from kaligen.engine.records import LevelRecords
+from kaligen.engine.seeds import Seed
+from kaligen.errors import InputError
+from kaligen.measure.counting import LOG_MOVES
+from kaligen.measure.intervals import Estimate
+from kaligen.measure.trials import Trial, affordable, measure_all
+from kaligen.measure.warnings import Caveat, Reading, caveats
+from kaligen.progress import SILENT, Progress
+from kaligen.workers import Workers
+
+SKILLS = LOWER_RUNGS
+MIN_GAMES = 4
+MAX_GAMES_A_SKILL = 2_000_000
+
+# With this many bot games for each of the people's, the bots' luck adds little to the interval.
+_GAMES_AN_ATTEMPT = 5
+_USUAL_GAMES_A_SKILL = (2_000, 20_000)
+_SECONDS_A_COSTLY_SKILL = 4
+_SHARE_FOR_ANOTHER_RUNG = 0.03
+_VAGUE_SPREAD = 0.25  # an interval so wide says less than the default does
+
+
+@dataclass(frozen=True)
+class Calibration:
+    evidence: Evidence
+    seed: Seed
+    ladder: Ladder
+    everyone: Match
+    """With a population, its skill is their mean, and its rates are those expected of them."""
+    players: Mapping[str, Match]
+    population: SkillFit | None = None
+    patience: PatienceFit | None = None
+    held_out: HeldOut | None = None
+    pooled_skill: float | None = None
+    """With a population: the one skill that wins as often as they do together."""
+    warnings: Sequence[Caveat] = ()
+
+    def fitted(self) -> dict[str, float]:
+        """The settings of an audience that the data tells. There are none if no skill fits."""
+        if not self.everyone.skill:
+            return {}
+        population, patience = self.population, self.patience
+        spread = population.spread if population else None
+        found = {
+            "skill.mean": self.everyone.skill,
+            "skill.spread": spread if spread and spread.width < _VAGUE_SPREAD else None,
+            "patience.median": patience and patience.median,
+            "patience.spread": patience and patience.spread,
+            "learning": self._sure_learning(),
+        }
+        return {key: estimate.value for key, estimate in found.items() if estimate}
+
+    def _sure_learning(self) -> Estimate | None:
+        """A funnel adds it up over every level, so a doubtful figure is worse than the default."""
+        learning, histories = self.population and self.population.learning, self.evidence.histories
+        # Those first seen further on are the stronger survivors, which would pass for learning.
+        if not (learning and histories and histories.begin_together):
+            return None
+        usual = Audience().learning
+        allows_usual = (learning.low or 0) <= usual <= (learning.high or 0)
+        return None if allows_usual and learning.width > 2 * usual else learning
+
+    def audience(self) -> Audience:
+        return Audience().with_settings(self.fitted())
+
+
+def calibrate(
+    evidence: Evidence,
+    workers: Workers,
+    *,
+    seed: Seed = 0,
+    games: int | None = None,
+    progress: Progress = SILENT,
+) -> Calibration:
+    """`games` is how many each skill plays on each level."""
+    each = games or usual_games(evidence.everyone.games.sum(), len(evidence.levels))
+    climb = partial(
+        play_ladder,
+        evidence.records,
+        seed=seed,
+        workers=workers,
+        progress=progress,
+        apart=evidence.histories is not None,
+    )
+    ladder = climb(each)
+    while True:
+        progress.start("Fitting")
+        result = fit_ladder(evidence, ladder, seed)
+        if len(ladder.skills) == len(RUNGS) or not _reaches_the_top(result):
+            return replace(result, warnings=caveats_of(result))
+        skill, levels = RUNGS[len(ladder.skills)], len(evidence.levels)
+        fewer = affordable(each * levels, bot_at(skill), _SECONDS_A_COSTLY_SKILL) // levels
+        higher = climb(games or max(fewer, MIN_GAMES), skills=[skill])
+        ladder = Ladder.of([*ladder.skills, skill], [*ladder.tallies, *higher.tallies])
+
+
+def usual_games(attempts: float, levels: int) -> int:
+    total = np.clip(_GAMES_AN_ATTEMPT * attempts, *_USUAL_GAMES_A_SKILL)
+    return max(MIN_GAMES, math.ceil(total / levels))
+
+
+def play_ladder(
+    levels: Sequence[Level] | LevelRecords,
+    games: int,
+    seed: Seed,
+    workers: Workers,
+    progress: Progress = SILENT,
+    *,
+    skills: Sequence[float] = SKILLS,
+    apart: bool = False,
+) -> Ladder:
+    """With `apart`, each skill meets its own spawns, as the errors of a population assume."""
+    if games * len(levels) > MAX_GAMES_A_SKILL:
+        raise InputError(
+            f"{games:,} games on each of {len(levels):,} levels are more than the limit of "
+            f"{MAX_GAMES_A_SKILL:,} for each skill"
+        )
+    purposes = (f"calibrate {skill:g}" if apart else "calibrate" for skill in skills)
+    trials = (
+        Trial(levels, bot_at(skill), seed, purpose, games, tracked=[LOG_MOVES])
+        for skill, purpose in zip(skills, purposes, strict=True)
+    )
+    progress.start("Playing the bots", len(skills) * len(levels) * games)
+    return Ladder.of(skills, list(measure_all(trials, workers, progress)))
+
+
+def fit_ladder(evidence: Evidence, ladder: Ladder, seed: Seed = 0) -> Calibration:
+    people, pooled = evidence.everyone, match_skill(evidence.everyone, ladder)
+    players = {name: match_skill(own, ladder) for name, own in evidence.players.items()}
+    result = Calibration(evidence, seed, ladder, pooled, players)
+    if not evidence.histories:
+        return replace(result, held_out=hold_out(people, partial(predict_pooled, people, ladder)))
+    model = PopulationModel(evidence.histories, ladder)
+    best = model.best(np.array([pooled.nearest.value, Audience().skill.spread ** 2, 0]))
+    population, patience = model.fit(best), fit_patience(evidence.histories)
+    rates = expected_rates(model, best)
+    # One skill cannot explain levels that only the strong reach, so levels are judged anew.
+    misfits = [misfit for misfit in pooled.misfits if misfit.figure != "levels"]
+    if not misfits and (misfit := level_misfit(people, rates, ladder.games_at(best[0]))):
+        misfits = [misfit]
+    skill = None if misfits else population.mean
+    return replace(
+        result,
+        everyone=Match(skill, tuple(misfits), pooled.ladder_rates, rates, population.mean),
+        population=population,
+        patience=patience,
+        held_out=hold_out(people, partial(predict_population, model, best, patience)),
+        pooled_skill=pooled.nearest.value,
+    )
+
+
+def _reaches_the_top(result: Calibration) -> bool:
+    """Whether a higher rung could change an answer."""
+    if result.population and result.population.share_at_top > _SHARE_FOR_ANOTHER_RUNG:
+        return True
+    top = result.ladder.skills[-1]
+    matches = (result.everyone, *result.players.values())
+    return any((match.nearest.high or 0) >= top for match in matches)
+
+
+def caveats_of(result: Calibration) -> list[Caveat]:
+    """About the bots on either side of the answer, and any other that is out of order with them."""
+    ladder, names = result.ladder, [level.name for level in result.evidence.levels]
+    bots = [bot_at(skill).name for skill in ladder.skills]
+    shares = ladder.nearness(result.everyone.nearest.value)
+    near = {bot for bot, share in zip(bots, shares, strict=True) if share > 0}
+    readings = (
+        Reading(tally, bot, level_names=names)
+        for tally, bot in zip(ladder.tallies, bots, strict=True)
+    )
+    return [caveat for caveat in caveats(readings) if near & {caveat.player, caveat.stronger}]

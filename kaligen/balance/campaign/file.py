@@ -1,0 +1,301 @@
+"""A campaign's plan: how hard each slot should be, and what may be changed to get there."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from kaligen.balance.campaign.file_model import NARROWEST_TOLERANCE, PlanFile, StageFile
+from kaligen.engine.checks import KeyPath
+from kaligen.engine.level import Mechanic
+from kaligen.errors import InputError
+from kaligen.formats.documents import Document, read_document
+from kaligen.formats.flags import Vary, make_vary, parse_span
+from kaligen.formats.kinds import model_from
+from kaligen.formats.layout import layouts_beside
+from kaligen.formats.problems import shown
+from kaligen.formats.profile import Profile, builtin_base, load_profile
+from kaligen.formats.settings import Overrides, check_settings, leaves, parse_settings
+from kaligen.formats.text import is_file, missing_file, name_from
+from kaligen.formats.values import Span, Whole
+
+__all__ = ["NARROWEST_TOLERANCE", "Plan", "Stage", "load_plan"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stage:
+    """What a plan asks of some slots. None is what it leaves to the stages before it."""
+
+    slots: Span[int]
+    name: str | None = None
+    profile: Profile | None = None
+    held: Mapping[str, Any] = field(default_factory=dict)
+    vary: tuple[Vary, ...] = ()
+    needs: tuple[Mechanic, ...] | None = None
+    without: tuple[Mechanic, ...] | None = None
+    par: Span[int] | None = None
+    off_curve: bool | None = None
+
+    def has(self, slot: int) -> bool:
+        return self.slots.low <= slot <= self.slots.high
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """A checked plan. Slots count from 1, and `folder` is where its paths start."""
+
+    name: str
+    folder: Path
+    profile: Profile
+    """As its file has it. `profile_for` and `settings_for` give what the plan changes."""
+    builtin: str | None
+    """The built-in profile that it is or extends."""
+    player: str
+    seed: int | str
+    curve: tuple[float, ...]
+    """The wanted win rate of each slot, which means nothing for one that is off the curve."""
+    tolerance: float | None
+    attempts_tolerance: float | None
+    vary: tuple[Vary, ...]
+    settings: Mapping[str, Any]
+    stages: tuple[Stage, ...]
+    pins: Mapping[int, Path]
+    rank_percentiles: tuple[float, ...] | None
+    rank_step: int
+
+    @property
+    def slots(self) -> range:
+        return range(1, len(self.curve) + 1)
+
+    @property
+    def curve_slots(self) -> list[int]:
+        """Those whose levels are held to their band: on the curve, and not pinned."""
+        return [slot for slot in self.slots if self.is_on_curve(slot) and slot not in self.pins]
+
+    def is_on_curve(self, slot: int) -> bool:
+        return not _last_word(self.stages, slot, "off_curve")
+
+    def wanted(self, slot: int) -> float | None:
+        return self.curve[slot - 1] if self.is_on_curve(slot) else None
+
+    def band(self, slot: int) -> Span[float]:
+        """The win rates that a slot allows: any, if it is off the curve."""
+        wanted, low, high = self.wanted(slot), 0.0, 1.0
+        if wanted is not None and (points := self.tolerance):
+            low, high = max(low, wanted - points), min(high, wanted + points)
+        if wanted is not None and (share := self.attempts_tolerance):
+            low, high = max(low, wanted / (1 + share)), min(high, wanted / (1 - share))
+        return Span(round(low, 9), round(high, 9))
+
+    def chapter(self, slot: int) -> str:
+        return _last_word(self.stages, slot, "name") or ""
+
+    def profile_for(self, slot: int) -> Profile:
+        return _last_word(self.stages, slot, "profile") or self.profile
+
+    def needs_for(self, slot: int) -> tuple[Mechanic, ...]:
+        return _last_word(self.stages, slot, "needs") or ()
+
+    def without_for(self, slot: int) -> tuple[Mechanic, ...]:
+        return _last_word(self.stages, slot, "without") or ()
+
+    def par_for(self, slot: int) -> Span[int] | None:
+        par: Span[int] | None = _last_word(self.stages, slot, "par")
+        return par
+
+    def settings_for(self, slot: int) -> dict[str, Any]:
+        """What is held fixed in a slot, over the profile's settings."""
+        held = {key: it for key, it in self._asked(slot).items() if not isinstance(it, Vary)}
+        return held | ({"spawns": "fixed"} if self.needs_for(slot) else {})
+
+    def vary_for(self, slot: int) -> tuple[Vary, ...]:
+        return tuple(it for _, it in sorted(self._asked(slot).items()) if isinstance(it, Vary))
+
+    def _asked(self, slot: int) -> dict[str, Any]:
+        """Each setting's value or range. The plan's own ranges are there to reach its curve."""
+        ranges = self.vary if self.is_on_curve(slot) else ()
+        asked = {**self.settings, **{vary.key: vary for vary in ranges}}
+        for stage in self.stages:
+            if stage.has(slot):
+                asked |= {**{vary.key: vary for vary in stage.vary}, **stage.held}
+        return asked
+
+    @property
+    def varied_keys(self) -> list[str]:
+        owners: tuple[Plan | Stage, ...] = (self, *self.stages)
+        return sorted({vary.key for each in owners for vary in each.vary})
+
+    def with_settings(self, overrides: Overrides) -> "Plan":
+        """`--set` holds a setting fixed in every slot, over `vary` and the stages."""
+        settings = parse_settings(overrides)
+        self.profile.with_settings(settings)
+        everywhere = Stage(slots=Span(1, len(self.curve)), held=settings)
+        return replace(self, stages=(*self.stages, everywhere))
+
+    def slots_to_redo(self, texts: Iterable[str]) -> set[int]:
+        """What `--redo` flags ask for: `17`, `3:5`, `3,8` or `all`, which spares the pinned."""
+        slots: set[int] = set()
+        for text in (part for flag in texts for part in flag.split(",")):
+            if text.strip().lower() == "all":
+                slots.update(slot for slot in self.slots if slot not in self.pins)
+                continue
+            first, last = map(int, parse_span("--redo", text, Whole(1, len(self.curve))))
+            if first == last and first in self.pins:
+                raise InputError(f"--redo {first}: that slot is pinned, and so is never replaced")
+            slots.update(slot for slot in range(first, last + 1) if slot not in self.pins)
+        return slots
+
+
+def _last_word(stages: tuple[Stage, ...], slot: int, key: str) -> Any:
+    said = (getattr(stage, key) for stage in reversed(stages) if stage.has(slot))
+    return next((value for value in said if value is not None), None)
+
+
+def load_plan(path: Path | str) -> Plan:
+    path = Path(path)
+    document, folder = read_document(path), path.parent
+    with layouts_beside(folder):
+        written = model_from(document, PlanFile)
+        with _at(document, "profile"):
+            profile = load_profile(written.profile, base=folder)
+        stages = tuple(_stages(document, written, profile, folder))
+    if any(low >= high for low, high in pairwise(written.ranks or ())):
+        raise document.error(("ranks",), f"found {shown(written.ranks)}; allowed: rising numbers")
+    has_points = "tolerance" in written.model_fields_set or not written.attempts_tolerance
+    plan = Plan(
+        name=written.name or name_from(path),
+        folder=folder,
+        profile=profile,
+        builtin=builtin_base(written.profile, folder),
+        player=written.player,
+        seed=written.seed,
+        curve=_curve(document, written, stages),
+        tolerance=written.tolerance if has_points else None,
+        attempts_tolerance=written.attempts_tolerance,
+        vary=_vary(document, written.vary, profile, ("vary",)),
+        settings={"spawns": written.spawns} if written.spawns else {},
+        stages=stages,
+        pins=dict(_pins(document, written, folder)),
+        rank_percentiles=written.ranks or None,
+        rank_step=written.rank_step,
+    )
+    if plan.attempts_tolerance:
+        _check_bands(document, plan)
+    return plan
+
+
+@contextmanager
+def _at(document: Document, *path: str | int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise document.error(path, str(error)) from None
+
+
+def _check_slot(document: Document, written: PlanFile, slot: int, path: KeyPath) -> None:
+    if slot > written.levels:
+        raise document.error(path, f"found slot {slot}; allowed: 1 to {written.levels}, the levels")
+
+
+def _check_bands(document: Document, plan: Plan) -> None:
+    for slot in plan.slots:
+        low, high = plan.band(slot)
+        if round(high - low, 9) < NARROWEST_TOLERANCE:
+            raise document.error(
+                ("attempts_tolerance",),
+                f"it leaves slot {slot} only the win rates {low:.4g} to {high:.4g}, which is too "
+                f"narrow to confirm; allowed: a width of {NARROWEST_TOLERANCE} or more. "
+                "Widen it, or raise the curve there",
+            )
+
+
+def _curve(document: Document, written: PlanFile, stages: tuple[Stage, ...]) -> tuple[float, ...]:
+    """Before its first point and after its last, the curve is flat."""
+    given, slots = written.curve, range(1, written.levels + 1)
+    if isinstance(given, dict):
+        _check_slot(document, written, max(given), ("curve",))
+        points = [(Fraction(slot), rate) for slot, rate in given.items()]
+    else:
+        on_curve = [slot for slot in slots if not _last_word(stages, slot, "off_curve")] or [1]
+        step = Fraction(on_curve[-1] - on_curve[0], max(len(given) - 1, 1))
+        points = [(on_curve[0] + step * index, rate) for index, rate in enumerate(given)]
+    return tuple(_rate_at(slot, points) for slot in slots)
+
+
+def _rate_at(slot: int, points: list[tuple[Fraction, float]]) -> float:
+    if slot <= points[0][0]:
+        return points[0][1]
+    for (start, before), (end, after) in pairwise(points):
+        if slot <= end:
+            return round(before + (after - before) * float((slot - start) / (end - start)), 6)
+    return points[-1][1]
+
+
+def _vary(
+    document: Document, ranges: Mapping[str, Any] | None, profile: Profile, place: KeyPath
+) -> tuple[Vary, ...]:
+    varied: dict[str, Vary] = {}
+    for path, ends in leaves(ranges or {}):
+        with _at(document, *place, *path):
+            vary = make_vary(".".join(path), ends)
+            profile.with_settings({vary.key: vary.high})
+            if varied.setdefault(vary.key, vary) is not vary:
+                raise InputError(f"duplicate key: {vary.key} is varied twice")
+    return tuple(varied[key] for key in sorted(varied))
+
+
+def _stages(
+    document: Document, written: PlanFile, profile: Profile, folder: Path
+) -> Iterator[Stage]:
+    for index, stage in enumerate(written.stages or ()):
+        place = ("stages", index)
+        _check_slot(document, written, stage.levels.high, (*place, "levels"))
+        if stage.model_fields_set == {"levels"}:
+            keys = ", ".join(key for key in StageFile.model_fields if key != "levels")
+            raise document.error(place, f"the stage asks for nothing; give one of {keys}")
+        with _at(document, *place, "profile"):
+            own = load_profile(stage.profile, base=folder) if stage.profile else None
+        with _at(document, *place, *(["set"] if stage.set else [])):
+            held = _held(stage)
+            (own or profile).with_settings(held)
+        vary = _vary(document, stage.vary, own or profile, (*place, "vary"))
+        if both := [each.key for each in vary if each.key in held]:
+            raise document.error((*place, "vary"), f"{both[0]} is both set and varied")
+        yield Stage(
+            slots=stage.levels,
+            name=stage.name,
+            profile=own,
+            held=held,
+            vary=vary,
+            needs=stage.needs and tuple(dict.fromkeys(stage.needs)),
+            without=stage.without,
+            par=stage.par,
+            off_curve=stage.off_curve,
+        )
+
+
+def _held(stage: StageFile) -> dict[str, Any]:
+    """`layout` and `symmetry` are short for the settings under `board`."""
+    held = check_settings(stage.set or {})
+    layout = None if stage.layout is None else stage.layout.as_data()
+    for name, value in (("layout", layout), ("symmetry", stage.symmetry)):
+        if value is not None:
+            if f"board.{name}" in held:
+                raise InputError(f"duplicate key: the stage gives {name} and board.{name}")
+            held[f"board.{name}"] = value
+    return held
+
+
+def _pins(document: Document, written: PlanFile, folder: Path) -> Iterator[tuple[int, Path]]:
+    for slot, name in (written.pin or {}).items():
+        _check_slot(document, written, slot, ("pin", str(slot)))
+        path = folder / name
+        if not path.exists():  # as written on Windows
+            path = folder / name.replace("\\", "/")
+        with _at(document, "pin", str(slot)):
+            if not is_file(path):
+                raise missing_file(path)
+        yield slot, path

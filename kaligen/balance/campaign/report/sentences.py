@@ -1,0 +1,175 @@
+"""What a campaign's command and report say in words."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from kaligen import wording
+from kaligen.balance.campaign.file import Plan
+from kaligen.balance.campaign.slot_fit import slot_of
+from kaligen.balance.campaign.slots import Campaign
+from kaligen.balance.campaign.variety import variety_data
+from kaligen.engine.level import Level
+from kaligen.formats.level_data import is_stale
+from kaligen.formats.released import released_name
+from kaligen.formats.settings import Edits
+from kaligen.report.document import Finding
+from kaligen.report.ranks import rank_warnings
+from kaligen.report.warnings import doubt_findings
+from kaligen.wording import counted, listed, percent
+
+# A level off the curve is warned of if its whole interval lies under this win rate.
+_SELDOM = 0.1
+
+
+def findings(campaign: Campaign) -> list[Finding]:
+    filled, survey = campaign.filled, campaign.survey
+    names, thresholds = [level.name for level in campaign.levels], [it.ranks for it in filled]
+    return [
+        *([_summary(campaign)] if filled else []),
+        *(
+            Finding(f"Slot {it.number} is unfilled: {it.problem}.", "bad")
+            for it in campaign.unfilled
+        ),
+        *_misfits(campaign),
+        *_never_won(campaign),
+        *_seldom_won(campaign),
+        *rank_warnings(names, thresholds, survey.reversals, survey.idle_ranks),
+        *doubt_findings(survey.caveats, name_places=False),
+    ]
+
+
+def _summary(campaign: Campaign) -> Finding:
+    plan = campaign.plan
+    slots = list(filter(plan.is_on_curve, plan.slots))
+    on_curve = [slot.level for slot in campaign.filled if plan.is_on_curve(slot.number)]
+    parts = []
+    if slots:
+        spawns = {level.spawns for level in filter(None, on_curve)}
+        with_spawns = f" with {' and '.join(sorted(spawns))} spawns" if spawns else ""
+        parts.append(
+            f"{len(on_curve) - len(campaign.misfits)} of {counted(len(slots), 'slot')} on the "
+            f"curve, within {_tolerance(plan)} for {campaign.player.name}{with_spawns}."
+        )
+    if left_off := len(plan.slots) - len(slots):
+        parts.append(f"The plan leaves {counted(left_off, 'slot')} off the curve.")
+    parts.append("Every level is proved solvable, and none is a duplicate.")
+    if lessons := sum(bool(level.needs) for level in campaign.levels):
+        are = "is" if lessons == 1 else "are"
+        parts.append(f"{counted(lessons, 'level')} {are} proved to need a mechanic.")
+    return Finding(" ".join(parts), "plain" if campaign.unfilled else "good")
+
+
+def _tolerance(plan: Plan) -> str:
+    limits = {" points": plan.tolerance, "% of the attempts per win": plan.attempts_tolerance}
+    return " and ".join(f"{100 * limit:g}{unit}" for unit, limit in limits.items() if limit)
+
+
+def _misfits(campaign: Campaign) -> Iterator[Finding]:
+    for slot in campaign.misfits:
+        whose = "pinned level" if slot.state == "pinned" else "level"
+        advice = "" if slot.state == "pinned" else " Pin it, or the next --force replaces it."
+        yield Finding(
+            f"The {whose} in slot {slot.number} is off the curve: it is won "
+            f"{wording.rate(slot.win_rate)} of the time, and the plan wants "
+            f"{percent(campaign.plan.wanted(slot.number))}.{advice}",
+            "warning",
+        )
+
+
+def _never_won(campaign: Campaign) -> Iterator[Finding]:
+    lost = (slot.level for slot in campaign.filled if not slot.win_rate.value)
+    if names := [level.name for level in lost if level and not level.ranks]:
+        yield Finding(
+            f"{campaign.player.name} never won {listed(names)}, so the ranks there rest on the "
+            "win at par alone.",
+            "warning",
+        )
+
+
+def _seldom_won(campaign: Campaign) -> Iterator[Finding]:
+    """Nothing else holds a slot off the curve to a win rate, and most such slots are lessons."""
+    off_curve = (slot for slot in campaign.filled if not campaign.plan.is_on_curve(slot.number))
+    seldom = (slot.level for slot in off_curve if slot.figures["win_rate_high"] < _SELDOM)
+    if names := [level.name for level in seldom if level]:
+        yield Finding(
+            f"{campaign.player.name} wins under {percent(_SELDOM)} of its games on "
+            f"{listed(names)}, off the curve. Beginners may give up there: for a gentler level, "
+            "give its stage a smaller board, a lower par and a few moves to spare.",
+            "warning",
+        )
+
+
+def par_wins(campaign: Campaign) -> str:
+    ranked = [slot for slot in campaign.slots if slot.level and slot.ranks]
+    below = [it.level.name for it in ranked if it.level and it.par_rank != len(it.ranks)]
+    return (
+        f"The win at par earns the top rank on {len(ranked) - len(below):,} of "
+        f"{counted(len(ranked), 'level')}."
+        + (f" On {listed(below)}, it takes more points than that win scores." if below else "")
+    )
+
+
+def variety(campaign: Campaign) -> str:
+    data, pairs = variety_data(list(campaign.traits.values())), len(campaign.filled) - 1
+    targets = [
+        f"{counted(levels, 'level')} with {counted(int(count), 'target')}"
+        for count, levels in data["targets"].items()
+    ]
+    text = f"The campaign has {listed(targets, len(targets))}"
+    text += f", on {counted(len(data['layouts']), 'layout')}." if data["layouts"] else "."
+    if pairs:
+        layouts = f", and {data['same_layout_in_a_row']:,} in layout" if data["layouts"] else ""
+        text += (
+            f" Of {counted(pairs, 'pair')} of neighbours, {data['same_targets_in_a_row']:,} "
+            f"are alike in their number of targets{layouts}."
+        )
+    return text
+
+
+def changes(campaign: Campaign) -> str:
+    states = Counter(slot.state for slot in campaign.slots)
+    return ", ".join(f"{number} {state}" for state, number in sorted(states.items()))
+
+
+def own_levels(earlier: Sequence[Level], campaign: Campaign, remeasured: bool) -> Iterator[str]:
+    """What became of the changes that a designer made in the pack."""
+    boards = {(level.board, level.targets) for level in campaign.levels}
+    gone = [level for level in earlier if (level.board, level.targets) not in boards]
+    if names := [it.name for it in gone if is_stale(it) or "content" not in (it.measured or ())]:
+        yield f"Left out, though edited or added by hand: {listed(names, 10)}."
+    slots = [slot_of(level) or 0 for level in earlier]
+    if remeasured and slots != sorted(slots):
+        yield "The levels are back in the order of their names. To move one, change its number."
+
+
+def rules_differ(plan: Plan, edits: Mapping[int, Edits]) -> str:
+    """`edits` are by slot."""
+    return (
+        f"the plan gives {counted(len(edits), 'level')} other rules ({_edits_text(edits)}). "
+        f"{_upgrade(plan, edits)}Use --force to apply them to the boards in hand; only a level "
+        "that then no longer fits is replaced"
+    )
+
+
+def rules_applied(plan: Plan, edits: Mapping[int, Edits], lost: Sequence[str]) -> Iterator[str]:
+    if edits:
+        replaced = f"These no longer fit: {listed(lost, 10)}." if lost else "All still fit."
+        yield (
+            f"Measured {counted(len(edits), 'board')} under new rules ({_edits_text(edits)}). "
+            f"{_upgrade(plan, edits)}{replaced}"
+        )
+
+
+def _edits_text(edits: Mapping[int, Edits]) -> str:
+    first = {key: edit for own in [*edits.values()][::-1] for key, edit in own.items()}
+    return listed([f"{key} {wording.edit(*first[key])}" for key in sorted(first)], 4)
+
+
+def _upgrade(plan: Plan, edits: Mapping[int, Edits]) -> str:
+    names = (released_name(plan.builtin, own) for own in edits.values())
+    if not (released := next(filter(None, names), None)):
+        return ""
+    return (
+        f"The built-in profile {plan.builtin} has been rescored since the campaign was built: "
+        f"write {released} in its place for the rules as they were. "
+    )

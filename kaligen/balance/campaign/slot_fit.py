@@ -1,0 +1,125 @@
+"""Whether a level's stored figures are current, and fit a slot."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+from kaligen.balance.search.criteria import Criteria, WinRateAim, judge
+from kaligen.balance.search.measured import Measurement, player_hash, take
+from kaligen.engine.level import Level, Mechanic
+from kaligen.errors import InputError
+from kaligen.formats.level_data import content_hash
+from kaligen.formats.replay import SOLVER, Replay, make_replay
+from kaligen.formats.values import Span
+from kaligen.solve.needs import unproved_needs
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A level with current figures. With a `problem`, no slot can take it."""
+
+    level: Level
+    problem: str = ""
+
+
+def slot_of(level: Level) -> int | None:
+    match = re.search(r"-([0-9]{1,4})$", level.name)
+    return int(match[1]) if match else None
+
+
+def winning_replay(level: Level) -> Replay:
+    """The stored solution, played through the engine."""
+    moves = str((level.measured or {}).get("solution", "")).split()
+    return make_replay(level, level.seed, moves, player=SOLVER)
+
+
+def is_within(level: Level, band: Span[float]) -> bool:
+    """By the games that accept or reject it, so that the stored figures play no part."""
+    figures = level.measured or {}
+    low, high = figures.get("confirmed") or (figures["win_rate_low"], figures["win_rate_high"])
+    return bool(band.low <= low and high <= band.high)
+
+
+def meets(level: Level, criteria: Criteria) -> bool:
+    """Its stored figures and needs are trusted, so they must have been checked."""
+    figures, aim, par = level.measured or {}, criteria.win_rate, criteria.par
+    return bool(
+        (not aim or is_within(level, aim.band))
+        and (not par or par.low <= figures["par"] <= par.high)
+        and set(criteria.needs) <= set(level.needs)
+        and (not criteria.without or _is_won_without(level, criteria.without))
+    )
+
+
+def _is_won_without(level: Level, mechanics: tuple[Mechanic, ...]) -> bool:
+    return isinstance(judge(level, Criteria(without=mechanics)), Level)
+
+
+def measurement_of(level: Level, aim: WinRateAim, confirm: bool) -> Measurement:
+    return Measurement(level, True, aim.player, aim.games, aim.percentiles, aim.rank_step, confirm)
+
+
+def measured_anew(measurement: Measurement) -> Checked:
+    level, solution = take(measurement)
+    if solution and solution.verdict != "solved":
+        verdict = f"Its verdict is {solution.verdict}: {solution.reason}"
+        return Checked(level, f"{level.name} is not proved solvable. {verdict}")
+    return _with_needs_proved(level)
+
+
+def refreshed(task: tuple[Level, WinRateAim, bool]) -> Checked:
+    """It is measured again if its figures are old, or if more games may bring it on the curve.
+
+    The last of the task says whether its slot is on the curve.
+    """
+    level, aim, confirm = task
+    figures = level.measured or {}
+    if are_current(level, aim):
+        low, high = aim.band
+        could_fit = figures["games"] < aim.games and low <= figures["win_rate"] <= high
+        if is_within(level, aim.band) or not could_fit:
+            return _with_needs_proved(level)
+    return measured_anew(measurement_of(level, aim, confirm))
+
+
+def _with_needs_proved(level: Level) -> Checked:
+    faults = unproved_needs(level)
+    return Checked(level, f"{level.name}: {faults[0]}" if faults else "")
+
+
+def are_current(level: Level, aim: WinRateAim) -> bool:
+    figures: Mapping[str, Any] = level.measured or {}
+    numbers = [figures.get(key) for key in ("par", "win_rate", "win_rate_low", "win_rate_high")]
+    confirmed = figures.get("confirmed", [0, 1])
+    if not (
+        figures.get("content") == content_hash(level)
+        and figures.get("player_hash") == player_hash(aim.player, level)
+        and figures.get("rank_percentiles") == list(aim.percentiles or ())
+        and figures.get("rank_step", 1) == aim.rank_step
+        and isinstance(figures.get("ranks"), list)
+        and isinstance(confirmed, list)
+        and len(confirmed) == 2
+        and all(isinstance(it, int | float) for it in (*numbers, figures.get("games"), *confirmed))
+        and ("wanted" in figures or not _has_old_ranks(figures))
+    ):
+        return False
+    with suppress(InputError):
+        result = winning_replay(level).result or {}
+        return (result["status"], result["moves"]) == ("won", figures["par"])
+    return False
+
+
+def _has_old_ranks(figures: Mapping[str, Any]) -> bool:
+    """The first release parted equal thresholds by a point, and had no rank for any win."""
+    is_parted = any(high - low == 1 for low, high in pairwise(figures["ranks"]))
+    return is_parted or 0 in figures["rank_percentiles"]
+
+
+def with_wanted(level: Level, wanted: float | None) -> Level:
+    """With its slot's win rate, by which `simulate` tells a planned spike from a fault."""
+    figures = dict(level.measured or {})
+    content = figures.pop("content")  # it stays last, where measuring again would put it
+    return replace(level, measured={**figures, "wanted": wanted, "content": content})

@@ -1,0 +1,131 @@
+"""A campaign, slot by slot."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from kaligen.balance.campaign.file import Plan
+from kaligen.balance.campaign.slot_fit import is_within, winning_replay
+from kaligen.balance.campaign.survey import Survey
+from kaligen.balance.campaign.variety import Traits, traits_of, variety_data
+from kaligen.balance.search.criteria import Rejections, reasons
+from kaligen.engine.level import Level
+from kaligen.engine.seeds import Seed
+from kaligen.formats.replay import Replay
+from kaligen.measure.intervals import Estimate
+from kaligen.measure.ranks import level_ranks, rank_earned
+from kaligen.players import Player
+from kaligen.version import versions
+
+State = Literal["new", "kept", "pinned", "unfilled"]
+
+
+@dataclass(frozen=True)
+class Slot:
+    """`problem` says why it is unfilled."""
+
+    number: int
+    state: State
+    level: Level | None = None
+    rejections: Rejections = field(default_factory=Counter)
+    problem: str = ""
+
+    @property
+    def figures(self) -> dict[str, Any]:
+        return dict(self.level.measured or {}) if self.level else {}
+
+    @property
+    def win_rate(self) -> Estimate:
+        figures = self.figures
+        return Estimate(figures["win_rate"], figures["win_rate_low"], figures["win_rate_high"])
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What the plan changed of the profile for this level."""
+        origin = (self.level and self.state != "pinned" and self.level.origin) or {}
+        return dict(origin["set"]) if isinstance(origin.get("set"), dict) else {}
+
+    @property
+    def ranks(self) -> tuple[int, ...]:
+        return level_ranks(self.level) if self.level else ()
+
+    @cached_property
+    def par_rank(self) -> int | None:
+        """The rank that the win at par earns."""
+        if not (self.level and self.ranks):
+            return None
+        return rank_earned(self.ranks, (winning_replay(self.level).result or {})["score"])
+
+
+@dataclass(frozen=True)
+class Campaign:
+    plan: Plan
+    player: Player
+    seed: Seed
+    slots: list[Slot]
+    survey: Survey
+    """Of `levels`."""
+
+    @property
+    def filled(self) -> list[Slot]:
+        return [slot for slot in self.slots if slot.level]
+
+    @property
+    def levels(self) -> list[Level]:
+        return [slot.level for slot in self.slots if slot.level]
+
+    @property
+    def unfilled(self) -> list[Slot]:
+        return [slot for slot in self.slots if not slot.level]
+
+    @cached_property
+    def misfits(self) -> list[Slot]:
+        """Those outside their slot's band. Only a pinned level or an edited one can be."""
+        band = self.plan.band
+        return [it for it in self.slots if it.level and not is_within(it.level, band(it.number))]
+
+    @cached_property
+    def traits(self) -> dict[int, Traits]:
+        """By the number of each filled slot."""
+        return dict(zip((slot.number for slot in self.filled), traits_of(self.levels), strict=True))
+
+    def replays(self) -> list[Replay]:
+        return [winning_replay(level) for level in self.levels]
+
+    def to_data(self) -> dict[str, Any]:
+        indexes = {slot.number: index for index, slot in enumerate(self.filled)}
+        return {
+            "name": self.plan.name,
+            "complete": not self.unfilled,
+            "seed": self.seed,
+            "player": self.player.describe(),
+            "tolerance": self.plan.tolerance,
+            "versions": versions(),
+            "slots": [self._slot_data(slot, indexes.get(slot.number)) for slot in self.slots],
+            "attempts_tolerance": self.plan.attempts_tolerance,
+            "variety": variety_data(list(self.traits.values())),
+            "warnings": [caveat.to_data() for caveat in self.survey.caveats],
+        }
+
+    def _slot_data(self, slot: Slot, index: int | None) -> dict[str, Any]:
+        level, keys = slot.level, ("win_rate", "win_rate_low", "win_rate_high", "games", "par")
+        counts = self.survey.ranks.items()
+        return {
+            "slot": slot.number,
+            "state": slot.state,
+            "level": level and level.name,
+            "spawns": level and level.spawns,
+            "wanted": self.plan.wanted(slot.number),
+            **{key: slot.figures.get(key) for key in keys},
+            "ranks": level and list(slot.ranks),
+            "settings": slot.settings,
+            "rejected": reasons(slot.rejections),
+            "problem": slot.problem or None,
+            "chapter": self.plan.chapter(slot.number) or None,
+            "layout": (level and self.traits[slot.number].layout) or None,
+            "needs": level and list(level.needs),
+            "par_rank": slot.par_rank,
+            "rank_shares": level
+            and {who: it.shares(index)[: len(slot.ranks)] for who, it in counts},
+        }

@@ -1,0 +1,201 @@
+"""Send an audience through a pack in order: who finishes, and where the rest leave."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kaligen.balance.funnel.file import MAX_PATIENCE, Audience
+from kaligen.balance.funnel.members import PASSED, Visit
+from kaligen.balance.funnel.sample import PLACES, Change, FunnelSample, estimate, usual_games
+from kaligen.balance.request import describe_request
+from kaligen.engine.seeds import Seed
+from kaligen.generate.sources import Source
+from kaligen.measure.intervals import Estimate, Floats
+from kaligen.measure.warnings import Caveat
+from kaligen.players.player import MAX_SKILL
+from kaligen.progress import SILENT, Progress
+from kaligen.workers import Workers
+
+FUNNEL_FORMAT = "kali-funnel/1"
+EASING = 2
+"""An eased level has this many times the odds of being won, at every skill."""
+
+_MOST_LEAKS = 5
+_LEAST_LEAK = 0.0005
+_QUICK_SHARE = 10
+# What is tried in place of each assumption.
+_ALTERNATIVES: dict[str, Callable[[float], list[float]]] = {
+    "skill.mean": lambda it: [min(max(it + by, 0), MAX_SKILL) for by in (-0.1, -0.05, 0.05, 0.1)],
+    "skill.spread": lambda it: [it / 2, min(it * 1.5, 1)],
+    "patience.median": lambda it: [
+        min(max(it * by, 1), MAX_PATIENCE) for by in (0.5, 0.75, 1.5, 2)
+    ],
+    "patience.spread": lambda it: [it / 2, min(it * 1.5, 3)],
+    "learning": lambda it: [0, min(it * 2, 1)],
+    "boredom": lambda it: [0, min(it * 2, 1)],
+}
+
+
+@dataclass(frozen=True)
+class FunnelLevel:
+    """One level. `reached`, `passed`, `quit` and `bored` are shares of all who started."""
+
+    name: str
+    reached: Estimate
+    passed: Estimate
+    quit: Estimate
+    """Out of patience, without passing it."""
+    bored: float
+    """Passed it, and did not start the next."""
+    win_rate: Estimate | None
+    """Wins over attempts. Like the attempts, it is None if nobody gets here."""
+    median_attempts: int | None
+    p90_attempts: int | None
+
+    def to_data(self, number: int) -> dict[str, Any]:
+        figures = {name: getattr(self, name) for name in ("reached", "passed", "quit", "win_rate")}
+        return {
+            "level": self.name,
+            **{name: each and each.value for name, each in figures.items()},
+            "median_attempts": self.median_attempts,
+            "p90_attempts": self.p90_attempts,
+            "bored": self.bored,
+            "number": number,
+            **{
+                f"{name}_{end}": each and getattr(each, end)
+                for name, each in figures.items()
+                for end in ("low", "high")
+            },
+        }
+
+
+class Leak(NamedTuple):
+    """A level that loses many players. Gains are in the share that finishes the pack."""
+
+    place: int
+    eased_win_rate: float
+    eased_quit: float
+    gain: Estimate
+    most_gain: float
+    """If nobody ever lost it."""
+
+
+class Scenario(NamedTuple):
+    """The share that finishes, with one assumption changed."""
+
+    key: str
+    value: float
+    finished: float
+
+
+class FunnelRequest:
+    """`games` is how many the bots play on each level, at all skills together."""
+
+    def __init__(
+        self,
+        source: Source,
+        audience: Audience,
+        seed: Seed = 0,
+        games: int | None = None,
+        *,
+        quick: bool = False,
+    ) -> None:
+        self.source, self.audience, self.seed = source, audience, seed
+        self.alternatives = {
+            (key, other): audience.with_settings({key: other})
+            for key, value in audience.settings().items()
+            for other in (round(each, PLACES) for each in _ALTERNATIVES[key](value))
+            if other != value
+        }
+        self.games = games or usual_games(self.sample()) // (_QUICK_SHARE if quick else 1)
+
+    def sample(self) -> FunnelSample:
+        also = list(self.alternatives.values())
+        return FunnelSample(self.source, self.audience, self.seed, also=also)
+
+    def to_data(self) -> dict[str, Any]:
+        facts = {"source": self.source.describe(), "audience": self.audience.to_data()}
+        bots = (each.player for each in self.sample().samples)
+        return describe_request(self.seed, bots, **facts, games=self.games)
+
+
+@dataclass(frozen=True)
+class Funnel:
+    request: FunnelRequest
+    games: int
+    """The bots', on all levels together."""
+    stages: list[FunnelLevel]
+    leaks: list[Leak]
+    scenarios: list[Scenario]
+    warnings: list[Caveat]
+
+    @property
+    def finished(self) -> Estimate:
+        return self.stages[-1].passed
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "format": FUNNEL_FORMAT,
+            "request": self.request.to_data(),
+            "bot_games": self.games,
+            **self.finished.to_data("finished"),
+            "levels": [stage.to_data(number) for number, stage in enumerate(self.stages, 1)],
+            "easing": [
+                {
+                    "level": self.stages[leak.place].name,
+                    "quit": self.stages[leak.place].quit.value,
+                    "eased_win_rate": leak.eased_win_rate,
+                    "eased_quit": leak.eased_quit,
+                    **leak.gain.to_data("gain"),
+                    "most_gain": leak.most_gain,
+                }
+                for leak in self.leaks
+            ],
+            "sensitivity": [scenario._asdict() for scenario in self.scenarios],
+            "warnings": [caveat.to_data() for caveat in self.warnings],
+        }
+
+
+def funnel(request: FunnelRequest, workers: Workers, progress: Progress = SILENT) -> Funnel:
+    sample = request.sample()
+    sample.extend(request.games, workers, progress)
+    progress.start("Following the audience")
+    stages, finishers = [], np.empty(0)
+    for number, (name, visit) in enumerate(zip(sample.names, sample.visits(), strict=True), 1):
+        shares = visit.shares()
+        boredom = request.audience.boredom if number < sample.levels else 0
+        stages.append(_stage(name, visit, shares, boredom))
+        finishers = shares[:, PASSED]
+    worst = sorted(range(len(stages)), key=lambda place: -stages[place].quit.value)[:_MOST_LEAKS]
+    leaks = [_leak(sample, at, finishers) for at in worst if stages[at].quit.value >= _LEAST_LEAK]
+    scenarios = [
+        Scenario(*change, _rounded(sample.shares(audience, replicated=False)[0, PASSED]))
+        for change, audience in request.alternatives.items()
+    ]
+    return Funnel(request, sample.games, stages, leaks, scenarios, sample.caveats())
+
+
+def _stage(name: str, visit: Visit, shares: Floats, boredom: float) -> FunnelLevel:
+    reached, passed, gone, win_rate = map(estimate, shares.T)
+    bored = _rounded(shares[0, PASSED] * boredom)
+    if not reached.value:
+        return FunnelLevel(name, reached, passed, gone, bored, None, None, None)
+    attempts = visit.attempts(0.5), visit.attempts(0.9)
+    return FunnelLevel(name, reached, passed, gone, bored, win_rate, *attempts)
+
+
+def _leak(sample: FunnelSample, place: int, finishers: Floats) -> Leak:
+    def only_there(change: Callable[[Floats], Floats]) -> Change:
+        return lambda index, rates: change(rates) if index == place else rates
+
+    eased = only_there(lambda rates: np.minimum(EASING * rates / (1 + (EASING - 1) * rates), 1))
+    *_, gone, win_rate = sample.shares(change=eased, levels=place + 1, replicated=False)[0]
+    gain = estimate(sample.shares(change=eased)[:, PASSED] - finishers)
+    most = sample.shares(change=only_there(np.ones_like), replicated=False)[0, PASSED]
+    return Leak(place, _rounded(win_rate), _rounded(gone), gain, _rounded(most - finishers[0]))
+
+
+def _rounded(value: float) -> float:
+    return round(float(value), PLACES)

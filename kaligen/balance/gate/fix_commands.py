@@ -1,0 +1,55 @@
+"""The commands that mend a pack's faults."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from kaligen.balance.campaign.folder import REPLAYS
+from kaligen.balance.campaign.outdated import campaign_command
+from kaligen.balance.gate.request import Setup
+from kaligen.engine.level import Level
+from kaligen.errors import InputError
+from kaligen.formats.documents import folder_files
+from kaligen.formats.level_reading import load_levels
+from kaligen.formats.quoting import shell_command
+from kaligen.generate.sources import Source
+from kaligen.solve.output import SOLUTIONS_FILE
+
+
+def rebuilding(setup: Setup, key: str, *flags: str) -> tuple[str, ...]:
+    """No command unless the pack is a campaign's, and its plan is known."""
+    return (campaign_command(*setup.campaigns[key], *flags),) if key in setup.campaigns else ()
+
+
+def remeasuring(setup: Setup, key: str, levels: list[Level]) -> dict[str, str]:
+    """By name, the command that renews each of these levels' figures."""
+    if not levels:
+        return {}
+    # A campaign's replays, table and report follow from its levels, so it renews them together.
+    if commands := rebuilding(setup, key, "--remeasure"):
+        return {level.name: commands[0] for level in levels}
+    files = _files_of(setup.sources[key])
+    return {
+        level.name: shell_command(
+            ["kaligen", "pack", file := files[level.name], "--remeasure", "--out", file, "--force"]
+        )
+        for level in levels
+    }
+
+
+def _files_of(source: Source) -> dict[str, Path | None]:
+    """By each level's name, the file that holds it."""
+    files: dict[str, Path | None] = dict.fromkeys(source.names(), source.path)
+    for file in folder_files(source.path) if source.path and source.path.is_dir() else ():
+        with suppress(InputError):  # a file of another kind
+            files |= {level.name: file for level in load_levels(file)}
+    return files
+
+
+def rewriting(setup: Setup, key: str, wins: Path) -> tuple[str, ...]:
+    """The command that wrote this file of wins, if it can be told."""
+    if wins.name == SOLUTIONS_FILE:
+        pack = setup.sources[key].path
+        return (shell_command(["kaligen", "solve", pack, "--out", wins.parent, "--force"]),)
+    campaign = setup.campaigns.get(key)
+    is_campaigns = campaign and (campaign.folder / REPLAYS).resolve() == wins.resolve()
+    return rebuilding(setup, key, "--remeasure") if is_campaigns else ()

@@ -1,0 +1,168 @@
+"""Holding a gate's sources to their baseline, their bands and their order."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from kaligen.balance.gate.baseline import Baseline, SourceEntry
+from kaligen.balance.gate.causes import Cause, find_causes
+from kaligen.balance.gate.changes import SourceChanges, changes_between, describe
+from kaligen.balance.gate.claims import Claim, ClaimResult, GateVerdict, Matchup, Samples
+from kaligen.balance.gate.faults import Inspection, inspect_levels, inspect_pack_changes
+from kaligen.balance.gate.funnels import settle_funnel
+from kaligen.balance.gate.request import Setup
+from kaligen.balance.gate.rounds import games_in, settle, verdict_of
+from kaligen.balance.gate.sampler import EngineSampler
+from kaligen.balance.gate.solutions import inspect_solutions, replay_baseline, solve_added
+from kaligen.balance.gate.stored import drift_claims, entries_for, read_baseline
+from kaligen.balance.gate.stored_figures import inspect_figures
+from kaligen.errors import InputError
+from kaligen.formats.profile import builtin_base
+from kaligen.formats.released import released_name
+from kaligen.measure.warnings import Caveat, Reading, caveats
+from kaligen.progress import SILENT, Progress
+from kaligen.workers import Workers
+
+EXIT_STATUS: dict[GateVerdict, int] = {"pass": 0, "fail": 1, "inconclusive": 3}
+
+
+@dataclass(frozen=True)
+class Accepted:
+    """A figure that an update put into the baseline."""
+
+    matchup: Matchup
+    figure: str
+    before: float | None
+    value: float
+    error: float
+    games: int
+    level: int | None = None
+
+
+@dataclass
+class GateResult:
+    setup: Setup
+    checks: Sequence[ClaimResult]
+    inspections: Sequence[Inspection]
+    games: int
+    """Those that counted against the budget."""
+    changes: Mapping[str, SourceChanges] = field(default_factory=dict)
+    """Since the baseline, by source."""
+    causes: Mapping[Claim, Cause] = field(default_factory=dict)
+    updating: bool = False
+    accepted: Sequence[Accepted] = ()
+    """Empty unless the baseline was written."""
+    dropped: Sequence[str] = ()
+    """Sources that were in the baseline, and that the gate no longer has."""
+    warnings: Sequence[Caveat] = ()
+
+    @property
+    def verdict(self) -> GateVerdict:
+        return "fail" if any(each.faults for each in self.inspections) else verdict_of(self.checks)
+
+    @property
+    def exit_status(self) -> int:
+        return EXIT_STATUS[self.verdict]
+
+    def source_name(self, key: str) -> str:
+        return self.setup.sources[key].name
+
+    def level_name(self, key: str, level: int | None) -> str | None:
+        return None if level is None else self.setup.sources[key].names(level, level + 1)[0]
+
+
+def check_gate(setup: Setup, workers: Workers, progress: Progress = SILENT) -> GateResult:
+    needed = any(map(setup.needs_baseline, setup.sources))
+    baseline = read_baseline(setup) if needed else Baseline(recorded={})
+    entries = entries_for(setup, baseline)
+    changes = changes_since(entries, setup)
+    claims = [*drift_claims(setup, entries, changes), *setup.claims]
+    guards_packs = setup.gate.written.pack_changes == "fail" and setup.packs
+    if not (claims or setup.plans or guards_packs):
+        raise InputError(
+            "none of the levels is in the baseline, so the gate would check nothing. "
+            f"Record them with: {setup.update_command()}"
+        )
+    inspections = inspect_files(setup, workers, progress)
+    for key, entry in entries.items():
+        if entry.levels:
+            _add(inspections, replay_baseline(setup, key, entry, changes[key], workers, progress))
+            _add(inspections, solve_added(setup, key, changes[key], workers, progress))
+            if guards_packs:
+                inspections.append(inspect_pack_changes(key, changes[key]))
+    result = judge(setup, claims, inspections, changes, workers, progress)
+    result.dropped = [key for key in baseline.recorded if key not in setup.sources]
+    return result
+
+
+def inspect_files(setup: Setup, workers: Workers, progress: Progress) -> list[Inspection]:
+    """The checks that need no baseline."""
+    found = [*inspect_levels(setup, workers), *inspect_solutions(setup)]
+    found += [inspect_figures(setup, key, workers, progress) for key in setup.packs]
+    return [each for each in found if each.checked]
+
+
+def changes_since(entries: Mapping[str, SourceEntry], setup: Setup) -> dict[str, SourceChanges]:
+    changes = {}
+    for key, entry in entries.items():
+        source = setup.sources[key]
+        changes[key] = changes_between(entry, describe(source, setup.seed), setup.players)
+        if source.profile and source.path:
+            changes[key].released_as = released_name(
+                builtin_base(source.path), changes[key].settings
+            )
+    return changes
+
+
+def judge(
+    setup: Setup,
+    claims: Sequence[Claim],
+    inspections: Sequence[Inspection],
+    changes: Mapping[str, SourceChanges],
+    workers: Workers,
+    progress: Progress,
+) -> GateResult:
+    funnels = [claim for claim in claims if claim.kind == "funnel"]
+    played = [claim for claim in claims if claim.kind != "funnel"]
+    sampler = EngineSampler(setup, "check", workers, progress, "Checking")
+    samples = sampler.samples(matchup for claim in played for matchup in claim.matchups)
+    budget = setup.gate.written.budget
+    checks = settle(played, samples, sampler, budget, len(funnels))
+    games, warnings = games_in(samples), warnings_about(setup, samples)
+    for claim in funnels:
+        checked, doubts = settle_funnel(
+            claim, setup, len(claims), budget - games, workers, progress
+        )
+        checks.append(checked)
+        games += checked.games
+        warnings += [each for each in _weighty(doubts) if each not in warnings]
+    causes = find_causes(
+        (checked for checked in checks if checked.verdict == "fail"), changes, sampler
+    )
+    return GateResult(setup, checks, inspections, games, changes, causes, warnings=warnings)
+
+
+def warnings_about(setup: Setup, samples: Samples) -> list[Caveat]:
+    return _weighty(caveats(_readings(setup, samples)))
+
+
+def _weighty(found: Sequence[Caveat]) -> list[Caveat]:
+    """The gate sizes its own samples, and calls one that is too small inconclusive."""
+    return [each for each in found if each.kind not in ("few games", "wide interval")]
+
+
+def _readings(setup: Setup, samples: Samples) -> Iterator[Reading]:
+    for (key, player), sample in samples.items():
+        source = setup.sources[key]
+        if player:
+            names = () if source.profile else source.names()
+            yield Reading(sample.tally, player, source.name, level_names=names)
+
+
+def _add(inspections: list[Inspection], new: Inspection) -> None:
+    for each in inspections:
+        if (each.source, each.topic) == (new.source, new.topic):
+            each.checked += new.checked
+            each.faults += new.faults
+            return
+    if new.checked:
+        inspections.append(new)

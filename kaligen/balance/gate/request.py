@@ -1,0 +1,251 @@
+"""A gate with its sources, players and plans loaded, and all that is wrong with them refused."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from kaligen.balance.campaign.file import Plan, load_plan
+from kaligen.balance.campaign.outdated import find_plan, folder_of_campaign, named_by_folder
+from kaligen.balance.funnel.file import load_audience
+from kaligen.balance.gate.claims import PASSED, Claim, Matchup
+from kaligen.balance.gate.file import Expectation, Gate, Order
+from kaligen.engine.checks import KeyPath
+from kaligen.engine.seeds import Seed
+from kaligen.errors import InputError
+from kaligen.figures import FIGURES, SOLVED
+from kaligen.formats.problems import printable, shown, suggestion
+from kaligen.formats.profile import is_builtin
+from kaligen.formats.quoting import shell_command
+from kaligen.formats.text import name_from, tidy_path
+from kaligen.formats.values import Span
+from kaligen.generate.loading import load_sources
+from kaligen.generate.picks import pick_levels
+from kaligen.generate.sources import Source
+from kaligen.players import Player, load_player
+from kaligen.progress import SILENT, Progress
+
+# A baseline lists every stored level. With more, it would be too large for our JSON reader.
+MAX_STORED_LEVELS = 20_000
+
+
+class NamedPlan(NamedTuple):
+    path: Path
+    plan: Plan
+
+
+class BuiltCampaign(NamedTuple):
+    plan: Path
+    folder: Path
+
+
+@dataclass
+class Setup:
+    gate: Gate
+    seed: Seed
+    sources: dict[str, Source]
+    """By key: the path as the gate gives it, which a change of a profile's name leaves alone."""
+    players: dict[str, Player] = field(default_factory=dict)
+    """By name: all who play, for whatever claim."""
+    drifting: list[str] = field(default_factory=list)
+    """The players who are held to the baseline."""
+    claims: list[Claim] = field(default_factory=list)
+    """Those that need no baseline."""
+    plans: dict[str, NamedPlan] = field(default_factory=dict)
+    """By the key of the pack that is held to each."""
+
+    @property
+    def packs(self) -> dict[str, Source]:
+        return {key: source for key, source in self.sources.items() if not source.profile}
+
+    @cached_property
+    def campaigns(self) -> dict[str, BuiltCampaign]:
+        """The packs that are campaigns, and whose plan the gate names or can find."""
+        found = {}
+        for key, source in self.sources.items():
+            if folder := folder_of_campaign(source):
+                named = self.plans.get(key)
+                if plan := named.path if named else find_plan(folder, self.gate.path.parent):
+                    found[key] = BuiltCampaign(tidy_path(plan), folder)
+        return found
+
+    @property
+    def columns(self) -> list[str]:
+        """Those whose means the gate tests."""
+        names = [*self.gate.tolerances, *self.gate.level_tolerances]
+        names += [claim.figure for claim in self.claims if claim.figure != PASSED]
+        figures = (FIGURES[name] for name in names)
+        return list(dict.fromkeys(figure.of for figure in figures if figure.kind == "mean"))
+
+    def needs_baseline(self, key: str) -> bool:
+        is_pack = self.sources[key].profile is None
+        of_a_pack = self.gate.level_tolerances or self.gate.written.pack_changes == "fail"
+        return bool(self.gate.tolerances or (is_pack and of_a_pack))
+
+    def drift_matchups(self, key: str) -> list[Matchup]:
+        solver = [None] if SOLVED in self.gate.tolerances else []
+        return [Matchup(key, player) for player in (*self.drifting, *solver)]
+
+    def find(self, spec: str) -> str:
+        """The key of a source, given as in the gate, by its name, or by its path from here."""
+        wanted = _key(spec)
+        if wanted in self.sources:
+            return wanted
+        paths = {self.gate.locate(spec).resolve(), Path(spec).resolve()}
+        for key, source in self.sources.items():
+            names = (source.name, source.path and name_from(source.path))
+            if spec in names or (source.path and source.path.resolve() in paths):
+                return key
+        hint = suggestion(spec, self.sources)
+        raise InputError(
+            f"found {shown(spec)}; allowed: one of the gate's sources, "
+            f"{', '.join(map(shown, self.sources))}{hint}"
+        )
+
+    def update_command(self, *only: str) -> str:
+        flags = [part for key in only for part in ("--only", key)]
+        return shell_command(["kaligen", "check", self.gate.path, "--update-baseline", *flags])
+
+
+def set_up(gate: Gate, seed: Seed | None = None, progress: Progress = SILENT) -> Setup:
+    setup = Setup(gate, gate.written.seed if seed is None else seed, _sources(gate, progress))
+    for index, spec in enumerate(gate.written.players):
+        name = _enlist(setup, spec, ("players", index))
+        if name in setup.drifting:
+            raise gate.error(("players", index), f"the player {shown(name)} is given twice")
+        setup.drifting.append(name)
+    for index, expectation in enumerate(gate.written.expect or ()):
+        setup.claims += _expected(setup, expectation, ("expect", index))
+    for key, source in setup.packs.items():
+        if key not in setup.campaigns and folder_of_campaign(source):
+            progress.warn(
+                printable(
+                    f"{source.name} is a campaign whose plan was not found, so its pins are not "
+                    f"checked. Name the plan under expect: {{source: {key}, plan: FILE}}"
+                )
+            )
+    if gate.written.ordered:
+        setup.claims += _ordered(setup, gate.written.ordered)
+    if not (setup.claims or setup.plans or any(map(setup.needs_baseline, setup.sources))):
+        raise gate.error(
+            ("tolerance",),
+            "the gate would check nothing. Give a figure a tolerance, such as "
+            "{win_rate: 0.03}, or add expect or ordered",
+        )
+    return setup
+
+
+def _key(spec: str) -> str:
+    spec = spec.strip()
+    if is_builtin(spec):
+        return spec.lower()
+    key = str(PurePosixPath(spec.replace("\\", "/")))
+    return f"./{key}" if is_builtin(key) else key
+
+
+def _sources(gate: Gate, progress: Progress) -> dict[str, Source]:
+    sources: dict[str, Source] = {}
+    for source in load_sources(gate.written.sources, base=gate.path.parent, warn=progress.warn):
+        if sources.setdefault(_key(source.spec), source) is not source:
+            raise gate.error(("sources",), f"{shown(source.spec)} is given twice")
+    for key, source in sources.items():
+        named = named_by_folder(source)
+        if all(named.name != other.name for other in sources.values()):
+            sources[key] = named
+    stored = sum(len(source) for source in sources.values() if not source.profile)
+    if stored > MAX_STORED_LEVELS:
+        raise gate.error(
+            ("sources",),
+            f"found {stored:,} levels; allowed: {MAX_STORED_LEVELS:,} in one gate. Guard their "
+            "profile instead, or split them among several gates",
+        )
+    return sources
+
+
+def _enlist(setup: Setup, spec: str, place: KeyPath, folder: Path | None = None) -> str:
+    if folder is None and spec in setup.players:
+        return spec
+    try:
+        player = load_player(spec, folder or setup.gate.path.parent)
+    except InputError as error:
+        raise setup.gate.error(place, error) from None
+    if setup.players.setdefault(player.name, player).describe() != player.describe():
+        raise setup.gate.error(place, f"two different players have the name {shown(player.name)}")
+    return player.name
+
+
+def _expected(setup: Setup, expectation: Expectation, place: KeyPath) -> Iterator[Claim]:
+    try:
+        key = setup.find(expectation.source)
+    except InputError as error:
+        raise setup.gate.error((*place, "source"), error) from None
+    named = expectation.player and _enlist(setup, expectation.player, (*place, "player"))
+    players = [named] if named else setup.drifting
+    for figure, band in expectation.bands.items():
+        if band.low == band.high and setup.sources[key].profile:
+            message = "on a profile this is an estimate, so it needs a band, such as [0.98, 1]"
+            raise setup.gate.error((*place, figure), message)
+        for player in [None] if figure == SOLVED else players:
+            yield Claim(kind="expect", matchup=Matchup(key, player), figure=figure, allowed=band)
+    if expectation.plan:
+        yield from _curve(setup, key, expectation.plan, named, (*place, "plan"))
+    if expectation.passed:
+        yield _funnel(setup, key, expectation, place)
+
+
+def _funnel(setup: Setup, key: str, expectation: Expectation, place: KeyPath) -> Claim:
+    source, name = setup.sources[key], expectation.audience
+    if source.profile:
+        message = f"{shown(key)} is a profile; an audience goes through a pack"
+        raise setup.gate.error((*place, "passed"), message)
+    try:
+        picked = pick_levels([source], [expectation.level or str(len(source))])[0].names()
+    except InputError as error:
+        raise setup.gate.error((*place, "level"), str(error).removeprefix("--level: ")) from None
+    if len(picked) > 1:
+        raise setup.gate.error((*place, "level"), "found several levels; allowed: one")
+    return Claim(
+        kind="funnel",
+        matchup=Matchup(key, "audience"),
+        figure=PASSED,
+        allowed=Span(expectation.passed or 0, 1),
+        level=source.names().index(picked[0]),
+        audience=load_audience(setup.gate.locate(name) if name else None),
+    )
+
+
+def _curve(setup: Setup, key: str, name: str, player: str | None, place: KeyPath) -> list[Claim]:
+    source, plan = setup.sources[key], load_plan(setup.gate.locate(name))
+    if source.profile:
+        raise setup.gate.error(place, f"{shown(key)} is a profile; only a pack follows a curve")
+    matchup = Matchup(key, player or _enlist(setup, plan.player, place, plan.folder))
+    setup.plans[key] = NamedPlan(setup.gate.locate(name), plan)
+    if len(source) != len(plan.slots):
+        return []  # a level's place no longer says which slot it fills
+    return [
+        Claim(
+            kind="curve",
+            matchup=matchup,
+            figure="win_rate",
+            allowed=plan.band(slot),
+            level=slot - 1,
+        )
+        for slot in plan.curve_slots
+    ]
+
+
+def _ordered(setup: Setup, order: Order) -> Iterator[Claim]:
+    if len(setup.sources) < 2:
+        raise setup.gate.error(("ordered",), "an order takes two sources or more; there is one")
+    player = _enlist(setup, order.player or setup.drifting[0], ("ordered", "player"))
+    for easier, harder in pairwise(setup.sources):
+        yield Claim(
+            kind="ordered",
+            matchup=Matchup(harder, player),
+            figure="win_rate",
+            allowed=Span(-math.inf, -order.margin),
+            easier=Matchup(easier, player),
+        )

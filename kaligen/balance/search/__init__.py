@@ -1,0 +1,1 @@
+"""Aims, edits, and the search for levels that meet them."""

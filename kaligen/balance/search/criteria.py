@@ -1,0 +1,243 @@
+"""Whether one candidate level meets the criteria. The answer depends on nothing else."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from functools import cache
+from itertools import pairwise, product
+
+from kaligen.balance.search.measured import (
+    CONFIDENCE,
+    confirming_games,
+    game_figures,
+    solution_figures,
+    win_rate_bounds,
+    with_figures,
+)
+from kaligen.engine.level import Level, Mechanic
+from kaligen.engine.records import encode_levels
+from kaligen.formats.problems import refusal
+from kaligen.formats.profile import Profile
+from kaligen.formats.values import Span
+from kaligen.measure.counting import won
+from kaligen.measure.intervals import binomial_bounds, normal_quantile
+from kaligen.measure.tally import Tally
+from kaligen.measure.trials import Trial
+from kaligen.measure.warnings import is_dithering
+from kaligen.players import Player
+from kaligen.solve.needs import objections
+from kaligen.solve.solution import Solution
+from kaligen.solve.solver import decide, solve_level
+
+# Less than the solver's own: the next candidate is cheaper than a long search.
+_BUDGET_FOR_A_WIN = 2_000_000
+_BUDGET_FOR_A_PROOF = 2_000_000
+_FEWEST_GAMES = 400
+_FIRST_SAMPLE = 12
+_SCREENING_CONFIDENCE = 0.9
+# The confirming interval reaches this share of the band's width to either side.
+_REACH = 1 / 6
+_RESTS_ON: dict[Mechanic, tuple[Mechanic, ...]] = {"knot": ("group",), "special": ("chain",)}
+
+
+class Rejection(Enum):
+    """Why a candidate was turned down, and roughly what it cost to find out."""
+
+    TOO_EASY = "too easy", 1
+    TOO_HARD = "too hard", 1
+    UNCONFIRMED = "not confirmed on fresh games", 10
+    IMPOSSIBLE = "proved impossible", 10
+    UNKNOWN = "no win found", 60
+    DUPLICATE = "a duplicate", 10
+    UNBUILDABLE = "settings that give no level", 1
+    # Small puzzles are quick to decide, and only one in hundreds may need a mechanic.
+    UNWINNABLE = "cannot be won", 0.25
+    NOT_NEEDED = "can be won without the mechanic", 0.5
+    UNPROVED = "not proved to need the mechanic", 20
+    NEEDS_MORE = "no win found without the mechanics left out", 3
+    DITHERING = "hard only because the bot makes no progress", 30
+    PAR_TOO_LOW = "par too low", 3
+    PAR_TOO_HIGH = "par too high", 3
+
+    def __init__(self, reason: str, effort: float) -> None:
+        self.reason, self.effort = reason, effort
+
+
+Rejections = Counter[Rejection]
+
+_EFFORT_PER_LEVEL = 3000
+
+
+def is_hopeless(rejections: Rejections, found: int = 0) -> bool:
+    """Each level found earns the search as much effort again."""
+    effort = sum(rejection.effort * number for rejection, number in rejections.items())
+    return effort >= _EFFORT_PER_LEVEL * (found + 1)
+
+
+def main_obstacle(rejections: Rejections) -> Rejection:
+    """The commonest reason, but for those that most candidates of any small puzzle meet."""
+    first_sieves = (Rejection.UNWINNABLE, Rejection.NOT_NEEDED)
+
+    def weight(rejection: Rejection) -> tuple[int, int]:
+        # A proof that ran out of budget is no sign that the mechanic was needed.
+        sieve = Rejection.NOT_NEEDED if rejection is Rejection.UNPROVED else rejection
+        stage = first_sieves.index(sieve) if sieve in first_sieves else len(first_sieves)
+        return stage, rejections[rejection]
+
+    return max(rejections, key=weight)
+
+
+def reasons(rejections: Rejections) -> dict[str, int]:
+    return {each.reason: rejections[each] for each in Rejection if rejections[each]}
+
+
+def reasons_text(rejections: Rejections) -> str:
+    return ", ".join(f"{reason}: {number:,}" for reason, number in reasons(rejections).items())
+
+
+@dataclass(frozen=True)
+class WinRateAim:
+    player: Player
+    band: Span[float]
+    percentiles: Sequence[float] | None = None
+    """Of winning scores, if rank thresholds are wanted."""
+    rank_step: int = 1
+    further_sample: bool = True
+    """Whether the stored figures come from games that played no part in accepting the level."""
+    must_be_won: bool = True
+    """Whether a level that the player never wins, and that so has no ranks, is too hard."""
+
+    @property
+    def games(self) -> int:
+        """How many confirm a level. It is set before any is played, so the interval is exact."""
+        low, high = self.band
+        noisiest = min(max(0.5, low), high)
+        errors = normal_quantile(CONFIDENCE) / (_REACH * (high - low))
+        return max(100 * math.ceil(noisiest * (1 - noisiest) * errors**2 / 100), _FEWEST_GAMES)
+
+    def holds(self, low: float, high: float) -> bool:
+        return self.band.low <= low and high <= self.band.high
+
+    def promising(self) -> Span[float]:
+        """The win rates whose interval would fit. No interval can cross 0 or 1."""
+        low, high = self.band
+        reach = _REACH * (high - low)
+        return Span(low + reach if low > 0 else 0.0, high - reach if high < 1 else 1.0)
+
+
+@dataclass(frozen=True)
+class Criteria:
+    solvable: bool = False
+    win_rate: WinRateAim | None = None
+    needs: tuple[Mechanic, ...] = ()
+    """The level gets these as its own, and fixed spawns."""
+    par: Span[int] | None = None
+    without: tuple[Mechanic, ...] = ()
+    """The level must have a win that uses none of these, as when they are yet to be taught."""
+
+    @property
+    def stores_par(self) -> bool:
+        return bool(self.solvable or self.needs or self.par or self.without)
+
+    def check(self, profile: Profile, varied: Collection[str] = ()) -> None:
+        """Refuse at once what no level of the profile can meet, unless `varied` settings help."""
+        for needed, barred in product(self.needs, self.without):
+            if barred in (needed, *_RESTS_ON.get(needed, ())):
+                raise refusal(f"no level can need {needed} and be won without {barred}")
+        for key, problem in self._clashes(profile):
+            if key not in varied:
+                raise refusal(f"profile {profile.name} {problem}")
+
+    def _clashes(self, profile: Profile) -> Iterator[tuple[str, str]]:
+        if self.par and self.par.low > (limit := profile.rules().max_moves):
+            yield "max_moves", f"has max_moves = {limit}, so no par can reach {self.par.low}"
+        if "special" in self.needs and not profile.rules().special_clears:
+            yield "special.clears", "has special.clears = 0, so no level can need the special move"
+        if "knot" in self.needs and not profile.knots.density.high and not profile.board.layout:
+            yield "knots.density", "has knots.density = 0, so no level can need a knot cleared"
+
+
+def judge(level: Level, criteria: Criteria) -> Level | Rejection:
+    """The level with its figures, or why it will not do. The cheaper tests come first."""
+    aim, figures = criteria.win_rate, {}
+    if criteria.needs:
+        level = replace(level, spawns="fixed", needs=criteria.needs)
+        if rejection := _unless_needed(level):
+            return rejection
+    if criteria.without and decide(level, criteria.without, _BUDGET_FOR_A_WIN).verdict != "solved":
+        return Rejection.NEEDS_MORE
+    if aim:
+        if rejection := _screen(level, aim):
+            return rejection
+        tally = confirming_games(level, aim.player, aim.games)
+        if rejection := _unless_confirmed(tally, aim):
+            return rejection
+    if criteria.stores_par:
+        solution = _solution(level, criteria)
+        if isinstance(solution, Rejection):
+            return solution
+        figures = solution_figures(solution)
+    if aim:
+        ranks = aim.percentiles, aim.rank_step
+        figures |= game_figures(level, aim.player, tally, *ranks, further_sample=aim.further_sample)
+    return with_figures(level, figures) if figures else level
+
+
+def _unless_confirmed(tally: Tally, aim: WinRateAim) -> Rejection | None:
+    if is_dithering(tally):
+        return Rejection.DITHERING
+    if not aim.holds(*win_rate_bounds(tally)):
+        return Rejection.UNCONFIRMED
+    return Rejection.TOO_HARD if aim.must_be_won and not tally.wins else None
+
+
+def _unless_needed(level: Level) -> Rejection | None:
+    found = next(objections(level, level.needs, _BUDGET_FOR_A_PROOF), None)
+    if found is None:
+        return None
+    if found.verdict == "unknown":
+        return Rejection.UNPROVED
+    return Rejection.NOT_NEEDED if found.verdict == "solved" else Rejection.UNWINNABLE
+
+
+def _solution(level: Level, criteria: Criteria) -> Solution | Rejection:
+    """With the par that `kaligen solve` gives, for a level that a short search can win."""
+    if not criteria.needs and not criteria.without:  # which have found a win already
+        verdict = solve_level(level, budget=_BUDGET_FOR_A_WIN, first_win=True).verdict
+        if verdict != "solved":
+            return Rejection.IMPOSSIBLE if verdict == "impossible" else Rejection.UNKNOWN
+    solution = solve_level(level)
+    if solution.par is None:
+        return Rejection.UNKNOWN
+    if criteria.par and solution.par < criteria.par.low:
+        return Rejection.PAR_TOO_LOW
+    if criteria.par and solution.par > criteria.par.high:
+        return Rejection.PAR_TOO_HIGH
+    return solution
+
+
+def _screen(level: Level, aim: WinRateAim) -> Rejection | None:
+    """Quadruple the games each time, and stop once the level is unlikely to fit."""
+    sizes = [aim.games // 3]
+    while sizes[0] // 4 >= _FIRST_SAMPLE:
+        sizes.insert(0, sizes[0] // 4)
+    trial = Trial(encode_levels([level]), aim.player, 0, "screening", names=[level.name])
+    promising, wins = aim.promising(), 0
+    for played, games in pairwise([0, *sizes]):
+        # A whole tally would take as long as the first few games.
+        rows, _ = replace(trial, games=games - played, first_game=played).play()
+        wins += int(won(rows).sum())
+        low, high = _screening_bounds(wins, games) if games < sizes[-1] else (wins / games,) * 2
+        if low > promising.high:
+            return Rejection.TOO_EASY
+        if high < promising.low:
+            return Rejection.TOO_HARD
+    return None
+
+
+@cache
+def _screening_bounds(wins: int, games: int) -> tuple[float, float]:
+    low, high = binomial_bounds(wins, games, _SCREENING_CONFIDENCE)
+    return float(low), float(high)

@@ -1,0 +1,186 @@
+"""Generating only levels that meet criteria."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import count, islice, takewhile
+
+from kaligen.balance.campaign.file import NARROWEST_TOLERANCE
+from kaligen.balance.search.criteria import (
+    Criteria,
+    Rejection,
+    Rejections,
+    WinRateAim,
+    is_hopeless,
+    judge,
+    main_obstacle,
+    reasons_text,
+)
+from kaligen.engine.level import Level
+from kaligen.errors import AimNotMetError, InputError
+from kaligen.formats.problems import printable
+from kaligen.formats.values import Span
+from kaligen.generate.repeats import Repeats
+from kaligen.generate.sources import ProfileSource
+from kaligen.generate.symmetry import canonical_key
+from kaligen.measure.ranks import DEFAULT_PERCENTILES
+from kaligen.measure.trials import Trial, measure
+from kaligen.measure.warnings import FEW_GAMES, Caveat, Reading, caveats
+from kaligen.players import Player
+from kaligen.progress import SILENT, Progress
+from kaligen.workers import Workers
+
+POINT_TOLERANCE = 0.05
+
+_BATCH = 3
+_PUZZLES_PER_BATCH = 16
+_LEVELS_PER_BATCH = 256
+_MOST_REPEATS_IN_A_ROW = 5000
+_GAMES_FOR_CAVEATS = 4000
+_MOST_ON_A_LEVEL = 200
+_ENDLESS = 2**53
+_SMALL_PUZZLES = "Start from the profile lesson, whose boards are small, full and short of moves"
+_ADVICE = {
+    Rejection.TOO_EASY: "Make the profile harder, as `kaligen tune` does, or raise the band",
+    Rejection.TOO_HARD: "Make the profile easier, as `kaligen tune` does, or lower the band",
+    Rejection.UNCONFIRMED: "Widen the band",
+    Rejection.DITHERING: "Raise spawn.rate, or lower max_moves to a limit that players should feel",
+    Rejection.DUPLICATE: "Ask for fewer levels, or allow more pieces, kinds or squares",
+    Rejection.NOT_NEEDED: _SMALL_PUZZLES,
+    Rejection.UNPROVED: _SMALL_PUZZLES,
+    Rejection.NEEDS_MORE: "Raise max_moves, or leave out fewer mechanics",
+    Rejection.PAR_TOO_LOW: "Ask for more targets or a fuller board, or lower --par",
+    Rejection.PAR_TOO_HIGH: "Ask for fewer targets or an emptier board, or raise --par",
+}
+
+
+@dataclass
+class Selection:
+    levels: list[Level] = field(default_factory=list)
+    rejections: Rejections = field(default_factory=Counter)
+    keys: set[str] | None = None
+    """The canonical keys of the levels, if repeats are to be rejected."""
+
+    @property
+    def candidates(self) -> int:
+        return len(self.levels) + self.rejections.total()
+
+    def add(self, outcome: Level | Rejection) -> bool:
+        """Whether that gave one more level."""
+        if isinstance(outcome, Level) and self.keys is not None:
+            key = canonical_key(outcome)
+            outcome = Rejection.DUPLICATE if key in self.keys else outcome
+            self.keys.add(key)
+        if isinstance(outcome, Rejection):
+            self.rejections[outcome] += 1
+            return False
+        self.levels.append(outcome)
+        return True
+
+    def is_over(self, wanted: int) -> bool:
+        return len(self.levels) == wanted or is_hopeless(self.rejections, len(self.levels))
+
+
+def win_rate_aim(player: Player, asked: Span[float]) -> WinRateAim:
+    """A point stands for the band of five points to either side."""
+    low, high = asked
+    if low == high:
+        low, high = max(low - POINT_TOLERANCE, 0), min(high + POINT_TOLERANCE, 1)
+    if round(high - low, 9) < 2 * NARROWEST_TOLERANCE:
+        raise InputError(
+            f"--win-rate: the band {low:g}:{high:g} is too narrow to confirm; "
+            f"allowed: a width of {2 * NARROWEST_TOLERANCE:g} or more"
+        )
+    # A filter promises that the interval that a level stores lies within the band.
+    band = Span(round(low, 9), round(high, 9))
+    return WinRateAim(player, band, DEFAULT_PERCENTILES, further_sample=False, must_be_won=False)
+
+
+def filtered_levels(
+    source: ProfileSource,
+    criteria: Criteria,
+    workers: Workers,
+    progress: Progress = SILENT,
+    *,
+    distinct: bool = False,
+) -> Selection:
+    """The first `len(source)` of the profile's levels that meet the criteria."""
+    wanted, selection = len(source), Selection(keys=set() if distinct else None)
+    progress.start("Picking levels", wanted)
+    size = _PUZZLES_PER_BATCH if criteria.needs else _BATCH
+    starts = takewhile(lambda _: not selection.is_over(wanted), count(0, size))
+    # Batches still in flight at the end are waited for, but play no part in the result.
+    for outcomes in workers.map(partial(_judge_batch, source, criteria, size), starts):
+        for outcome in outcomes:
+            if not selection.is_over(wanted):
+                progress.advance(selection.add(outcome))
+    if len(selection.levels) < wanted:
+        raise cannot_deliver(source, selection, f"{len(selection.levels):,} of {wanted:,} levels")
+    return selection
+
+
+def distinct_levels(
+    source: ProfileSource, rejections: Rejections, progress: Progress = SILENT
+) -> Iterator[Level]:
+    """The first `len(source)` different levels, as they come. Repeats are added to `rejections`."""
+    repeats = Repeats(lambda index: next(candidates(source, index)))
+    found = in_a_row = 0
+    progress.start("Generating", len(source))
+    for level in candidates(source, 0, _LEVELS_PER_BATCH):
+        if repeats.add(level):
+            rejections[Rejection.DUPLICATE] += 1
+            in_a_row += 1
+        else:
+            yield level
+            progress.advance()
+            found, in_a_row = found + 1, 0
+        if found == len(source):
+            return
+        if in_a_row == _MOST_REPEATS_IN_A_ROW:
+            break
+    text = f"{found:,} of {len(source):,} levels"
+    raise cannot_deliver(source, Selection(rejections=rejections), text, found)
+
+
+def candidates(source: ProfileSource, start: int = 0, batch: int = 1) -> Iterator[Level]:
+    """The profile's levels from `start` on, without end."""
+    endless = replace(source, count=_ENDLESS)
+    for index in count(start, batch):
+        yield from endless.levels(index, index + batch)
+
+
+def caveats_of(
+    levels: Sequence[Level], player: Player, workers: Workers, progress: Progress = SILENT
+) -> list[Caveat]:
+    """The reasons to distrust the win rates of these levels, as `simulate` would give them."""
+    games = min(max(_GAMES_FOR_CAVEATS // len(levels), FEW_GAMES), _MOST_ON_A_LEVEL)
+    trial = Trial(levels, player, 0, "caveats", games)
+    progress.start("Checking the win rates", trial.size)
+    names = [level.name for level in levels]
+    return caveats([Reading(measure(trial, workers, progress), player, level_names=names)])
+
+
+def cannot_deliver(
+    source: ProfileSource, selection: Selection, found: str, written: int = 0
+) -> AimNotMetError:
+    """`written` counts the levels that passed and were not kept in the selection."""
+    rejections = selection.rejections
+    advice = _ADVICE.get(
+        main_obstacle(rejections), "`kaligen solve` on the profile gives the reasons"
+    )
+    if advice == _SMALL_PUZZLES and source.profile.name == "lesson":
+        advice = "Few boards need that here. Allow more moves, or set fewer filters"
+    return AimNotMetError(
+        printable(
+            f"profile {source.name} cannot deliver: gave up with {found} found among "
+            f"{selection.candidates + written:,} candidates ({reasons_text(rejections)}). "
+            f"Nothing was written. {advice}"
+        )
+    )
+
+
+def _judge_batch(
+    source: ProfileSource, criteria: Criteria, size: int, start: int
+) -> list[Level | Rejection]:
+    return [judge(level, criteria) for level in islice(candidates(source, start, size), size)]

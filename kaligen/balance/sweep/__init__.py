@@ -1,0 +1,1 @@
+"""What one or two settings do to the results."""

@@ -1,0 +1,154 @@
+"""Curves for a sweep of one setting, and heat maps for two."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from kaligen import wording
+from kaligen.balance.sweep.method import Sweep
+from kaligen.formats.flags import Vary
+from kaligen.measure.intervals import Estimate
+from kaligen.measure.performance import Performance
+from kaligen.report import colours, plots
+from kaligen.report.document import Axes, Plot
+
+# Beyond this many cells a side, their figures would not fit in them.
+_MOST_LABELLED = 12
+
+
+class _Measure(NamedTuple):
+    name: str
+    title: str
+    of: Callable[[Performance], Estimate]
+    spell: Callable[[float], str]
+
+
+_WIN_RATE = _Measure("win-rate", "Win rate", lambda o: o.win_rate, lambda v: f"{100 * v:.0f}")
+_MEASURES = (
+    _WIN_RATE,
+    _Measure("score", "Mean score", lambda o: o.score, lambda v: _short(v)),
+    _Measure("moves", "Mean moves", lambda o: o.moves, lambda v: _short(v)),
+)
+
+
+def sweep_plots(sweep: Sweep) -> Iterator[Plot]:
+    for measure in _MEASURES:
+        is_rate = measure is _WIN_RATE
+        basis = "" if is_rate else "Over all games, lost ones too. "
+        if len(sweep.request.keys) == 1:
+            marks = " A step edged in red is a cliff." * (is_rate and bool(sweep.cliffs()))
+            spread = (
+                "The whisker on a dot"
+                if sweep.request.varied[0].choices
+                else "The band around a line"
+            )
+            how = f"{basis}{spread} is its 95% interval.{marks}"
+            draw = partial(_curves, sweep, measure)
+            yield Plot(measure.name, measure.title, draw, how, wide=is_rate)
+            continue
+        for number, player in enumerate(sweep.outcomes, 1):
+            cliffs = is_rate and any(cliff.player == player for cliff in sweep.cliffs())
+            how = f"{basis}Lighter is higher; the table gives each cell's interval."
+            how += " A red edge is a cliff." * cliffs
+            how += " A cross marks settings with no valid level." * bool(sweep.invalid)
+            name = measure.name + f"-{number}" * (len(sweep.outcomes) > 1)
+            draw = partial(_heat_map, sweep, measure, player)
+            yield Plot(name, f"{measure.title} of {player}", draw, how, is_rate, height=4)
+
+
+def setting_axis(axes: Axes, vary: Vary) -> None:
+    """Across. A choice lies at its position in the list."""
+    if vary.choices:
+        axes.set_xticks(range(len(vary.choices)), [*map(wording.setting, vary.choices)])
+        axes.set_xlim(-0.5, vary.high + 0.5)
+    else:
+        plots.number_axis(axes, "x", integer=vary.whole)
+
+
+def _curves(sweep: Sweep, measure: _Measure, axes: Axes) -> None:
+    (vary,), (values,) = sweep.request.varied, sweep.request.axes
+    places = dict(zip(values, range(len(values)) if vary.choices else values, strict=True))
+    tints = colours.player_colours(sweep.outcomes)
+    for series, (player, outcomes) in enumerate(sweep.outcomes.items()):
+        estimates = [
+            measure.of(outcomes[x,]) if (x,) in outcomes else Estimate(math.nan) for x in values
+        ]
+        if vary.choices:
+            beside = np.arange(len(values)) + 0.06 * (series - (len(tints) - 1) / 2)
+            plots.points(axes, beside, estimates, tints[player], player, series=series)
+        else:
+            plots.curve(axes, values, estimates, tints[player], player, series=series)
+    if sweep.invalid:
+        xs, floor = [places[x] for (x,) in sweep.invalid], axes.get_xaxis_transform()
+        label = "no valid level"
+        axes.plot(xs, [0.05] * len(xs), "x", color=colours.BAD, ms=7, transform=floor, label=label)
+    if measure is _WIN_RATE:
+        plots.percent_axis(axes)
+        _mark_cliffs(sweep, axes)
+    else:
+        plots.number_axis(axes)
+    setting_axis(axes, vary)
+    axes.set(xlabel=vary.key, ylabel=measure.title.lower())
+    plots.legend(axes)
+
+
+def _mark_cliffs(sweep: Sweep, axes: Axes) -> None:
+    for number, cliff in enumerate(sweep.cliffs()):
+        ends = (cliff.start, cliff.end)
+        rates = [sweep.outcomes[cliff.player][end].win_rate.value for end in ends]
+        (halo,) = axes.plot([x for (x,) in ends], rates, color=colours.BAD, alpha=0.45, zorder=1.5)
+        halo.set(linewidth=8, solid_capstyle="butt", label=None if number else "cliff")
+
+
+def _heat_map(sweep: Sweep, measure: _Measure, player: str, axes: Axes) -> None:
+    (across, down), outcomes = sweep.request.axes, sweep.outcomes[player]
+    grid = np.full((len(down), len(across)), np.nan)
+    for (x, y), outcome in outcomes.items():
+        grid[down.index(y), across.index(x)] = measure.of(outcome).value
+    mesh = axes.pcolormesh(range(len(across)), range(len(down)), grid, shading="nearest")
+    if measure is _WIN_RATE:
+        mesh.set_clim(0, 1)
+    bar = axes.figure.colorbar(mesh, ax=axes, label=measure.title.lower(), pad=0.02)
+    (plots.percent_axis if measure is _WIN_RATE else plots.number_axis)(bar.ax)
+    bar.ax.set_ylim(mesh.get_clim())
+
+    least, most = mesh.get_clim()
+    for (row, column), value in np.ndenumerate(grid):
+        if math.isnan(value):
+            axes.plot(column, row, "x", color=colours.MUTED)
+        elif max(grid.shape) <= _MOST_LABELLED:
+            ink = colours.INK if value - least > 0.55 * (most - least) else "white"
+            text = measure.spell(float(value))
+            axes.text(column, row, text, ha="center", va="center", color=ink, size=8)
+    if measure is _WIN_RATE:
+        _edge_cliffs(sweep, player, axes)
+    for axis, values, key in zip(
+        (axes.xaxis, axes.yaxis), (across, down), sweep.request.keys, strict=True
+    ):
+        longest = max(len(wording.setting(value)) for value in values)
+        room = 48 // (longest + 1) if axis is axes.xaxis and measure is not _WIN_RATE else 16
+        ticks = range(0, len(values), math.ceil(len(values) / max(room, 1)))
+        axis.set_ticks(ticks, [wording.setting(values[tick]) for tick in ticks])
+        axis.set_label_text(key)
+    axes.grid(visible=False)
+
+
+def _edge_cliffs(sweep: Sweep, player: str, axes: Axes) -> None:
+    across, down = sweep.request.axes
+    for cliff in sweep.cliffs():
+        if cliff.player == player:
+            x, y = across.index(cliff.end[0]) - 0.5, down.index(cliff.end[1]) - 0.5
+            upright = cliff.key == sweep.request.keys[0]
+            ends = ([x, x], [y, y + 1]) if upright else ([x, x + 1], [y, y])
+            axes.plot(*ends, color="white", linewidth=4.5, solid_capstyle="butt", zorder=2)
+            axes.plot(*ends, color=colours.BAD, linewidth=2.5, solid_capstyle="butt", zorder=3)
+
+
+def _short(value: float) -> str:
+    for size, letter in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if abs(value) >= size:
+            return f"{value / size:.{int(abs(value) < 10 * size)}f}{letter}"
+    return f"{value:z.0f}"

@@ -1,0 +1,257 @@
+"""A tuning in words and tables, and the file that it writes."""
+
+from collections.abc import Callable, Iterator
+
+from kaligen import wording
+from kaligen.balance.subject import settings_of
+from kaligen.balance.tune.aim import WIN_RATE_TOLERANCE, Goal
+from kaligen.balance.tune.outcome import EditEffect, Shortfall, Tuning
+from kaligen.balance.tune.report.plots import result_label, tune_plots
+from kaligen.balance.tune.request import TuneRequest
+from kaligen.engine.level import Level
+from kaligen.formats.level_data import level_text
+from kaligen.formats.problems import printable
+from kaligen.formats.profile import profile_text
+from kaligen.measure.intervals import binomial_rate
+from kaligen.report.document import (
+    Block,
+    Finding,
+    Gallery,
+    GalleryBoard,
+    Report,
+    Section,
+    SquareMark,
+    Table,
+)
+from kaligen.report.warnings import doubt_findings
+
+_REACHES = {"win_rate": ("win rates", wording.rate), "moves": ("mean moves", wording.mean)}
+_WIDEN = "Widen a --vary range, or vary another setting."
+_ALLOW_MORE = "allow more: less in --keep, or a new or wider --vary."
+_ADVICE: dict[Shortfall, str] = {
+    "not proved": "No level that was proved sound came near. Allow other changes, or mend the "
+    "original first.",
+    "dithering": "Win rates that low were seen only where most losses made no progress: the bot's "
+    f"dithering, or levels that cannot be won. Neither is a fair difficulty. {_WIDEN}",
+    "too few edits": f"That is as near as the edits came. Raise --edits, or {_ALLOW_MORE}",
+    "no edit helps": f"No further edit came nearer. Try another --seed, or {_ALLOW_MORE}",
+    "no effect": "The aim is out of reach: within these ranges, the settings are not shown to "
+    f"change the {{figure}}. {_WIDEN}",
+    "out of reach": f"The aim is out of reach. {_WIDEN}",
+    "luck": "That misses by no more than luck could. Raise --count, or allow a wider band.",
+    "not both": "Each aim is within reach, but no values were found that meet both. Vary another "
+    "setting: targets.count changes the length of a game the most.",
+    "missed": "The aim lies within that range, but the search missed it. Narrow the --vary ranges.",
+    "between steps": "The aim falls between two neighbouring values: {step}. {finer}",
+}
+
+
+def tuned_text(tuning: Tuning, name: str) -> str:
+    """The result as YAML, under comments that say where it came from. A level keeps its name."""
+    request, tuned = tuning.request, tuning.tuned
+    lines = [
+        f"Tuned from {request.subject.name} for {_aim(request)}.",
+        *(f"Changed {key}: {wording.edit(*values)}" for key, values in tuning.changes.items()),
+        *(f"Edited: {_edit(effect)}" for effect in tuning.effects),
+        *[_no_change(request)] * (not tuning.changes and not tuning.effects),
+        f"{_confirmation(tuning)}.",
+        request.stamp,
+    ]
+    head = "".join(f"# {printable(line)}\n" for line in lines)
+    if isinstance(tuned, Level):
+        return head + level_text(tuned, as_yaml=True)
+    return head + profile_text(tuned.with_settings({"name": name}))
+
+
+def tune_report(tuning: Tuning) -> Report:
+    request = tuning.request
+    result: list[Block] = [_settings_table(tuning)] if request.varied else []
+    result.append(_figures_table(tuning))
+    board: list[Block] = []
+    if isinstance(request.subject, Level) and isinstance(tuning.tuned, Level):
+        board.append(_boards(tuning, request.subject, tuning.tuned))
+        board += [_edits_table(tuning)] if tuning.effects else []
+    return Report(
+        f"Tuning of {request.subject.name}",
+        f"For {_aim(request)}; {tuning.tuned.spawns} spawns, seed {request.seed}. "
+        "Intervals are 95%.",
+        list(_findings(tuning)),
+        [
+            Section("Result", result),
+            Section("The board", board),
+            Section("The search", [_method(tuning), *tune_plots(tuning)]),
+        ],
+    )
+
+
+def tune_summary(tuning: Tuning) -> list[Block]:
+    edits: list[Block] = [_edits_table(tuning), ""] if tuning.effects else []
+    return [_figures_table(tuning), "", *edits, *_findings(tuning)]
+
+
+def _method(tuning: Tuning) -> str:
+    places = [f"at {wording.counted(len(tuning.tried), 'point')}"] if tuning.tried else []
+    places += [f"with {wording.counted(tuning.edits_tried, 'edit')}"] if tuning.edits_tried else []
+    played = " ".join([wording.counted(tuning.search_games, "game"), wording.listed(places)])
+    fresh = "" if isinstance(tuning.tuned, Level) else ", each on a new level"
+    return f"The search played {played.strip()}{fresh}. None of them counts in the figures above."
+
+
+def _aim(request: TuneRequest) -> str:
+    aim = request.aim
+    text = f"{request.player.name} to win {_goal(aim.win_rate, _percent)}"
+    return f"{text} in {_goal(aim.moves, _moves)} moves" if aim.moves else text
+
+
+def _goal(goal: Goal, spell: Callable[[float], str]) -> str:
+    band = " to ".join(map(spell, goal.band()))
+    return f"{spell(goal.asked.low)} ({band})" if goal.is_point else band
+
+
+def _percent(rate: float) -> str:
+    return f"{round(100 * rate, 2):g}%"
+
+
+def _moves(moves: float) -> str:
+    return f"{round(moves, 1):,.10g}"
+
+
+def _result(tuning: Tuning) -> str:
+    outcome = tuning.best.outcome
+    moves = f" in {wording.mean(outcome.moves)} moves" if tuning.request.aim.moves else ""
+    return f"{tuning.request.player.name} wins {wording.rate(outcome.win_rate)}{moves}"
+
+
+def _confirmation(tuning: Tuning) -> str:
+    sample = wording.counted(tuning.best.outcome.games, f"fresh {_unit(tuning)}")
+    return f"On {sample} with {tuning.tuned.spawns} spawns, {_result(tuning)}"
+
+
+def _unit(tuning: Tuning) -> str:
+    """A profile has a new level for each game."""
+    return "game" if isinstance(tuning.tuned, Level) else "level"
+
+
+def _no_change(request: TuneRequest) -> str:
+    return "Nothing had to change." if request.most_edits else "No setting had to change."
+
+
+def _edit(effect: EditEffect) -> str:
+    return ", and ".join(edit.sentence(effect.level) for edit in effect.option)
+
+
+def _findings(tuning: Tuning) -> Iterator[Finding]:
+    yield from _success(tuning) if tuning.met else _failure(tuning)
+    tuned = tuning.tuned
+    if isinstance(tuned, Level) and tuned.ranks and (tuning.changes or tuning.effects):
+        yield Finding(
+            "The level's own ranks are as they were, though its scores may have moved. "
+            "kaligen simulate shows how often each is earned now."
+        )
+    yield from doubt_findings(tuning.caveats())
+
+
+def _success(tuning: Tuning) -> Iterator[Finding]:
+    request, tuned = tuning.request, tuning.tuned
+    yield Finding(f"The aim is met: {_aim(request)}. {_confirmation(tuning)}.", "good")
+    changes = [f"{key} {wording.edit(*values)}" for key, values in tuning.changes.items()]
+    changes += [wording.counted(tuning.edit_count, "square")] if tuning.effects else []
+    yield Finding(f"Changed: {'; '.join(changes)}." if changes else _no_change(request))
+    if isinstance(tuned, Level):
+        needs = f", and still to need {wording.listed(tuned.needs, 6)}" if tuned.needs else ""
+        yield Finding(f"It is proved winnable on its own seed{needs}.")
+    goal = request.aim.win_rate
+    if goal.is_point and goal.tolerance > WIN_RATE_TOLERANCE:
+        yield Finding(
+            f"With so few {_unit(tuning)}s, a miss of {100 * goal.tolerance:.3g} points was "
+            f"allowed, not {100 * WIN_RATE_TOLERANCE:g}. A larger --count narrows that.",
+            "warning",
+        )
+
+
+def _failure(tuning: Tuning) -> Iterator[Finding]:
+    yield Finding(f"The aim is not met: {_aim(tuning.request)}.", "bad")
+    for figure, ends in tuning.reach.items():
+        name, spell = _REACHES[figure]
+        lowest, highest = (
+            f"{spell(getattr(end.outcome, figure))} at {wording.settings(end.settings)}"
+            for end in ends
+        )
+        yield Finding(f"The range of {name} that can be reached: {lowest}, to {highest}.")
+    closest = [wording.settings(tuning.best.settings)] if tuning.best.settings else []
+    closest += [wording.counted(tuning.edit_count, "edit")] if tuning.effects else []
+    yield Finding(f"Closest: {' and '.join(closest) or 'the original'}, where {_result(tuning)}.")
+    if tuning.objection:
+        yield Finding(f"That level will not do: {tuning.objection}.", "bad")
+    yield Finding(_advice(tuning))
+
+
+def _advice(tuning: Tuning) -> str:
+    shortfall, figure = tuning.shortfall()
+    step = ", and ".join(
+        f"{wording.settings(settings)} gives {wording.rate(binomial_rate(it.wins, it.games))}"
+        for settings, it in tuning.step or ()
+    )
+    finer = "Also vary a setting that has finer steps, such as spawn.rate."
+    if any(vary.key == "spawn.rate" for vary in tuning.request.varied):
+        finer = "Allow a wider band, or vary another setting too."
+    figure = "length of a game" if figure == "moves" else "win rate"
+    return _ADVICE[shortfall].format(figure=figure, step=step, finer=finer)
+
+
+def _settings_table(tuning: Tuning) -> Table:
+    original = settings_of(tuning.request.subject)
+    rows = [
+        [
+            vary.key,
+            (" or " if vary.choices else " to ").join(map(wording.setting, vary.as_data())),
+            wording.setting(original[vary.key]),
+            wording.setting(tuning.best.settings[vary.key]),
+        ]
+        for vary in tuning.request.varied
+    ]
+    return Table(["setting", "allowed", "original", result_label(tuning)], rows)
+
+
+def _edits_table(tuning: Tuning) -> Table:
+    rows = [
+        [str(number), _edit(effect), wording.rate_change(effect.change)]
+        for number, effect in enumerate(tuning.effects, 1)
+    ]
+    note = "Each effect is measured with the edits above it in place, on games of its own."
+    return Table(["edit", "what changes", "effect on the win rate"], rows, note=note)
+
+
+def _boards(tuning: Tuning, before: Level, after: Level) -> Gallery:
+    marks = [
+        SquareMark([edit.square], str(number))
+        for number, effect in enumerate(tuning.effects, 1)
+        for edit in effect.option
+    ]
+    sides = [("Before", before, tuning.original), ("After", after, tuning.best.outcome)]
+    if not marks:
+        return Gallery([GalleryBoard(after, after.name, "The board is as it was.")], large=True)
+    player = tuning.request.player.name
+    boards = [
+        GalleryBoard(level, title, f"{player} wins {wording.rate(outcome.win_rate)}", marks)
+        for title, level, outcome in sides
+        if outcome
+    ]
+    return Gallery(boards, large=True)
+
+
+def _figures_table(tuning: Tuning) -> Table:
+    outcomes = {"original": tuning.original, result_label(tuning): tuning.best.outcome}
+    rows = [
+        [
+            label,
+            wording.rate(outcome.win_rate),
+            wording.mean(outcome.moves),
+            wording.mean(outcome.score),
+            wording.number(outcome.games),
+        ]
+        for label, outcome in outcomes.items()
+        if outcome
+    ]
+    kind = "level" if isinstance(tuning.tuned, Level) else "profile"
+    return Table([kind, "win rate", "mean moves", "mean score", f"{_unit(tuning)}s"], rows)
