@@ -18,7 +18,7 @@ from kaligen.formats.model import check_format
 from kaligen.formats.problems import FileError, FileProblem, file_error, note, shown
 from kaligen.formats.profile import find_profile
 from kaligen.formats.replay import play_replay, read_replays, result_problems
-from kaligen.formats.text import is_folder
+from kaligen.formats.syntax.text import is_folder
 
 Checks = Mapping[str, Callable[[Path], object]]
 """By kind, the checks that only a later package can make. Each raises InputError."""

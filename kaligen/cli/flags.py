@@ -82,7 +82,7 @@ class Flags:
         extras: Mapping[str, "Content"] | None = None,
     ) -> Path:
         """The result as KIND.json, its report, and other files. Gives the one to open."""
-        from kaligen.formats.json_text import json_page
+        from kaligen.formats.syntax.json_text import json_page
         from kaligen.report.files import report_files
         from kaligen.store.recognition import MARKDOWN, PAGE
 

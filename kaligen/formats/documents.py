@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from kaligen.engine.checks import KeyPath
-from kaligen.formats.json_text import json_items, parse_json, places
 from kaligen.formats.limits import MAX_LEVELS, MAX_PROBLEMS, MAX_YAML_BYTES
 from kaligen.formats.problems import MISSING, FileError, FileProblem, file_error, fold, note
 from kaligen.formats.swaps import half_replaced, is_journal
-from kaligen.formats.text import is_file, missing_file, read_lines, read_text, too_large
+from kaligen.formats.syntax.json_text import json_items, parse_json, places
+from kaligen.formats.syntax.text import is_file, missing_file, read_lines, read_text, too_large
+from kaligen.formats.syntax.yaml_text import Items, Keys, parse_yaml
 from kaligen.formats.tiled import MAP_SUFFIXES, tiled_type
-from kaligen.formats.yaml_text import Items, Keys, parse_yaml
 
 YAML_SUFFIXES = (".yaml", ".yml")
 LINES_SUFFIXES = (".jsonl", ".ndjson")

@@ -23,7 +23,7 @@ from kaligen.formats.problems import (
     shown,
     suggestion,
 )
-from kaligen.formats.text import is_file, missing_file, name_from, read_text
+from kaligen.formats.syntax.text import is_file, missing_file, name_from, read_text
 from kaligen.formats.values import Value
 
 STARTS_EMPTY = "o"

@@ -20,7 +20,6 @@ from kaligen.engine.level import (
     Theme,
 )
 from kaligen.formats.documents import Document
-from kaligen.formats.json_text import json_line, json_page
 from kaligen.formats.kinds import model_from
 from kaligen.formats.level_model import (
     LEVEL_FORMATS,
@@ -34,8 +33,9 @@ from kaligen.formats.limits import MAX_NAME_LENGTH, MAX_YAML_BYTES
 from kaligen.formats.model import split_format
 from kaligen.formats.problems import FileError, FileProblem, fold, refusal, shown
 from kaligen.formats.rules import LATER_SETTINGS, rules_to_data
+from kaligen.formats.syntax.json_text import json_line, json_page
+from kaligen.formats.syntax.yaml_text import parse_yaml, yaml_text
 from kaligen.formats.values import ANYTHING
-from kaligen.formats.yaml_text import parse_yaml, yaml_text
 
 _KEYS = {"format", *LevelFile.model_fields} - {"ranks", "needs"}
 _REQUIRED = {"format", "name", "board", "targets", "rules"}

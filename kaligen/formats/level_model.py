@@ -25,6 +25,7 @@ from kaligen.formats.rules import (
     rules_in,
     with_rules,
 )
+from kaligen.formats.syntax.yaml_text import Wrapped
 from kaligen.formats.values import (
     ANYTHING,
     Count,
@@ -36,7 +37,6 @@ from kaligen.formats.values import (
     Text,
     Value,
 )
-from kaligen.formats.yaml_text import Wrapped
 
 LEVEL_FORMATS = {rule.since: f"kali-level/{rule.since}" for rule in engine.RULE_SETTINGS.values()}
 """By version. A level is written in the earliest that has all that it uses."""

@@ -16,7 +16,7 @@ from kaligen.formats.level_model import LevelFile
 from kaligen.formats.limits import MAX_LEVELS
 from kaligen.formats.problems import FileError, FileProblem, file_error, fold, note, shown
 from kaligen.formats.quoting import shell_command
-from kaligen.formats.text import is_folder, name_from
+from kaligen.formats.syntax.text import is_folder, name_from
 
 BATCH = 512
 """Levels that the engine checks in one call."""

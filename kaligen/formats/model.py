@@ -13,8 +13,8 @@ from kaligen.engine.checks import KeyPath
 from kaligen.formats.documents import Document
 from kaligen.formats.limits import MAX_LIST_LENGTH
 from kaligen.formats.problems import MISSING, ItemError, fold, nearest, shown
+from kaligen.formats.syntax.yaml_text import Word
 from kaligen.formats.values import NULL_WORDS
-from kaligen.formats.yaml_text import Word
 
 Item = TypeVar("Item")
 AnyModel = TypeVar("AnyModel", bound="Model")

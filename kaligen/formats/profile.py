@@ -30,9 +30,9 @@ from kaligen.formats.settings import (
     flat_values,
     parse_settings,
 )
-from kaligen.formats.text import is_file, is_folder, missing_file, name_from
+from kaligen.formats.syntax.text import is_file, is_folder, missing_file, name_from
+from kaligen.formats.syntax.yaml_text import yaml_text
 from kaligen.formats.values import Name
-from kaligen.formats.yaml_text import yaml_text
 
 PROFILE_NAMES = ("easy", "normal", "hard", "master")
 """The four difficulties."""

@@ -19,7 +19,7 @@ from kaligen.formats.level_reading import BATCH, drawing_problems, named_entries
 from kaligen.formats.model import Many, Model
 from kaligen.formats.problems import FileError, FileProblem, ItemError, file_error, note, shown
 from kaligen.formats.rules import GameSeed
-from kaligen.formats.text import is_folder
+from kaligen.formats.syntax.text import is_folder
 from kaligen.formats.values import Choice, Count, Data, Flag, Share, Text, Value, Whole
 
 if TYPE_CHECKING:

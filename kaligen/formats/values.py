@@ -14,10 +14,10 @@ from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 from pydantic_core import core_schema
 
 from kaligen.engine.seeds import Seed, normal_seed
-from kaligen.formats.json_text import NUMBER
 from kaligen.formats.limits import MAX_NAME_LENGTH, MAX_NESTING
 from kaligen.formats.problems import TOO_DEEP, fold, shown, suggestion
-from kaligen.formats.yaml_text import Word
+from kaligen.formats.syntax.json_text import NUMBER
+from kaligen.formats.syntax.yaml_text import Word
 
 Amount = TypeVar("Amount", int, float)
 

@@ -19,7 +19,7 @@ from kaligen.formats.limits import MAX_LEVELS
 from kaligen.formats.problems import FileError, file_error, printable, shown
 from kaligen.formats.profile import Profile, find_profile, is_builtin, load_profile
 from kaligen.formats.settings import Overrides, parse_settings
-from kaligen.formats.text import name_from, tidy_path
+from kaligen.formats.syntax.text import name_from, tidy_path
 from kaligen.generate.generator import check_profile, unmet_settings
 from kaligen.generate.outdated import outdated_warnings
 from kaligen.generate.picks import pick_levels

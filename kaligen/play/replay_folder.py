@@ -8,9 +8,9 @@ from pathlib import Path
 
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
-from kaligen.formats.json_text import json_page
 from kaligen.formats.quoting import safe_file_name
 from kaligen.formats.replay import Replay, read_replays, replay_to_data
+from kaligen.formats.syntax.json_text import json_page
 from kaligen.store.output import Output
 
 _FILE_NAME = re.compile(r"(.+)-game-([0-9]{3,9})\.json")

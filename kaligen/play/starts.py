@@ -11,7 +11,7 @@ from kaligen.formats.kinds import kind_of
 from kaligen.formats.profile import is_builtin
 from kaligen.formats.recordings import load_recordings
 from kaligen.formats.replay import Replay, play_replay
-from kaligen.formats.text import missing_file
+from kaligen.formats.syntax.text import missing_file
 from kaligen.generate.sources import Source
 
 

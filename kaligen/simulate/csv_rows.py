@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from kaligen.engine.jit.compiler import entry, kernel
 from kaligen.figures import COLUMN_NAMES
-from kaligen.formats.csv_text import csv_text
+from kaligen.formats.syntax.csv_text import csv_text
 from kaligen.measure.counting import Array
 from kaligen.players.games import STATUSES
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.formats.csv_text import csv_text
+from kaligen.formats.syntax.csv_text import csv_text
 from kaligen.measure.losses import CAUSES
 from kaligen.measure.tally import Tally
 from kaligen.simulate.results import LevelVerdict, Run, SourceRun

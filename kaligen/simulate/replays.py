@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from kaligen.engine.level import Level
 from kaligen.engine.records import Record
 from kaligen.engine.seeds import Seed, seed_key
-from kaligen.formats.json_text import json_line
 from kaligen.formats.replay import make_replay, replay_to_data
+from kaligen.formats.syntax.json_text import json_line
 from kaligen.measure.counts import NO_GAME
 from kaligen.players import Player
 from kaligen.players.games import record_game

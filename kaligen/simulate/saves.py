@@ -10,7 +10,7 @@ from typing import Any
 
 from kaligen.errors import KaligenError
 from kaligen.formats.documents import folder_files
-from kaligen.formats.text import is_folder
+from kaligen.formats.syntax.text import is_folder
 from kaligen.progress import Progress
 
 POLL_SECONDS = 0.04

@@ -18,7 +18,7 @@ from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError, KaligenError
 from kaligen.formats.level_data import content_hash
 from kaligen.formats.problems import FileError
-from kaligen.formats.text import on_reading
+from kaligen.formats.syntax.text import on_reading
 from kaligen.generate.sources import ProfileSource, Source
 from kaligen.measure.batches import MOST_ROWS
 from kaligen.measure.counting import count_games, won

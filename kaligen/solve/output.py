@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from kaligen.engine.level import Level
-from kaligen.formats.json_text import json_line
 from kaligen.formats.replay import SOLVER, make_replay, replay_to_data
+from kaligen.formats.syntax.json_text import json_line
 from kaligen.solve.file import SOLUTION_FORMAT
 from kaligen.solve.solution import Solution
 from kaligen.store.places import OutputFolder, needs_force

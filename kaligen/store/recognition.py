@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from kaligen.formats.documents import read_document
-from kaligen.formats.json_text import json_page
 from kaligen.formats.level_model import LEVEL_FORMATS
 from kaligen.formats.model import split_format
 from kaligen.formats.quoting import name_hash, safe_file_name
+from kaligen.formats.syntax.json_text import json_page
 
 SIGNATURE = "Written by kaligen"
 """Each file of a report carries it, and so do JUnit files and those of `init`."""

@@ -11,7 +11,7 @@ from kaligen.balance.calibrate import file as attempts
 from kaligen.balance.calibrate.columns import parse_columns
 from kaligen.balance.calibrate.file import games_and_wins, read_attempts
 from kaligen.balance.calibrate.level_names import LevelFinder
-from kaligen.formats import tables, text
+from kaligen.formats.syntax import tables, text
 
 
 def totals(path, columns=""):

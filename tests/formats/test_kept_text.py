@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from kaligen.formats.csv_text import csv_text
 from kaligen.formats.problems import suggestion
+from kaligen.formats.syntax.csv_text import csv_text
+from kaligen.formats.syntax.yaml_text import parse_yaml
 from kaligen.formats.values import Whole
-from kaligen.formats.yaml_text import parse_yaml
 from tests.gate.workspace import one_move_level
 
 

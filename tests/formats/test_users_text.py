@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from kaligen.formats.csv_text import csv_text
 from kaligen.formats.quoting import safe_file_name, shell_command
+from kaligen.formats.syntax.csv_text import csv_text
 
 
 def test_only_an_unsafe_name_changes():

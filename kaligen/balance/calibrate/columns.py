@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from kaligen.formats.problems import fold, nearest, refusal, shown, suggestion
-from kaligen.formats.tables import HeaderError
+from kaligen.formats.syntax.tables import HeaderError
 from kaligen.formats.values import Whole
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from kaligen.balance.calibrate.columns import CountColumn, choose_columns, is_start, read_outcome
 from kaligen.formats.limits import MAX_LEVELS
 from kaligen.formats.problems import FileError, FileProblem, file_error, note, shown
-from kaligen.formats.tables import OpenTable, RowBatch, cell_value, open_table
+from kaligen.formats.syntax.tables import OpenTable, RowBatch, cell_value, open_table
 from kaligen.formats.values import Words
 
 MOST_PLAYERS = 20_000

@@ -19,7 +19,7 @@ from kaligen.formats.layout import layouts_beside
 from kaligen.formats.problems import shown
 from kaligen.formats.profile import Profile, builtin_base, load_profile
 from kaligen.formats.settings import Overrides, check_settings, leaves, parse_settings
-from kaligen.formats.text import is_file, missing_file, name_from
+from kaligen.formats.syntax.text import is_file, missing_file, name_from
 from kaligen.formats.values import Span, Whole
 
 __all__ = ["NARROWEST_TOLERANCE", "Plan", "Stage", "load_plan"]

@@ -10,11 +10,11 @@ from pathlib import Path
 from kaligen.balance.campaign.slot_fit import slot_of
 from kaligen.balance.campaign.slots import Campaign
 from kaligen.engine.level import Level
-from kaligen.formats.json_text import json_line
 from kaligen.formats.level_data import level_to_data
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.problems import refusal
 from kaligen.formats.replay import replay_to_data
+from kaligen.formats.syntax.json_text import json_line
 from kaligen.generate.generator import level_name
 from kaligen.store.places import Content, OutputFolder, in_the_way
 from kaligen.store.recognition import MARKDOWN, PAGE

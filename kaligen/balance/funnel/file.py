@@ -6,8 +6,8 @@ from typing import Annotated, Any, ClassVar
 
 from kaligen.formats.kinds import read_model
 from kaligen.formats.model import Model
+from kaligen.formats.syntax.yaml_text import yaml_text
 from kaligen.formats.values import Number, Proportion, Share
-from kaligen.formats.yaml_text import yaml_text
 
 AUDIENCE_FORMAT = "kali-audience/1"
 MAX_PATIENCE = 1_000_000

@@ -7,11 +7,11 @@ from pydantic import Field, model_validator
 
 from kaligen.errors import InputError
 from kaligen.figures import PERCENTILES, RATES
-from kaligen.formats.json_text import json_page
 from kaligen.formats.kinds import read_model
 from kaligen.formats.model import Model
 from kaligen.formats.problems import shown
 from kaligen.formats.settings import check_settings, setting_key
+from kaligen.formats.syntax.json_text import json_page
 from kaligen.formats.values import (
     Anything,
     Data,

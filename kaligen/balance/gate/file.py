@@ -16,7 +16,7 @@ from kaligen.formats.kinds import model_from
 from kaligen.formats.model import Many, Model
 from kaligen.formats.problems import shown
 from kaligen.formats.profile import find_profile
-from kaligen.formats.text import is_file, missing_file, tidy_path
+from kaligen.formats.syntax.text import is_file, missing_file, tidy_path
 from kaligen.formats.values import (
     Choice,
     Number,

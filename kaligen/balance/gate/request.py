@@ -20,7 +20,7 @@ from kaligen.figures import FIGURES, SOLVED
 from kaligen.formats.problems import printable, shown, suggestion
 from kaligen.formats.profile import is_builtin
 from kaligen.formats.quoting import shell_command
-from kaligen.formats.text import name_from, tidy_path
+from kaligen.formats.syntax.text import name_from, tidy_path
 from kaligen.formats.values import Span
 from kaligen.generate.loading import load_sources
 from kaligen.generate.picks import pick_levels

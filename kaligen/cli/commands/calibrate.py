@@ -90,7 +90,7 @@ def command(
 
 def _check_kinds(files: tuple[Path, ...], has_levels: bool) -> None:
     from kaligen.formats.documents import SUFFIXES
-    from kaligen.formats.tables import TABLE_SUFFIXES
+    from kaligen.formats.syntax.tables import TABLE_SUFFIXES
 
     for file in files:
         suffix = file.suffix.lower()

@@ -89,8 +89,8 @@ def _write_kit(flags: Flags, specs: tuple[str, ...], out: Path, count: int) -> N
 
 
 def _lines(replays: Iterable["Replay"]) -> Iterator[str]:
-    from kaligen.formats.json_text import json_line
     from kaligen.formats.replay import replay_to_data
+    from kaligen.formats.syntax.json_text import json_line
 
     return (json_line(replay_to_data(replay)) for replay in replays)
 

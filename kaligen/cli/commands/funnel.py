@@ -41,7 +41,7 @@ def command(
     from kaligen.balance.campaign.outdated import named_by_folder
     from kaligen.balance.funnel.method import FunnelRequest, funnel
     from kaligen.balance.funnel.report import TABLE, funnel_report, funnel_summary
-    from kaligen.formats.csv_text import table_text
+    from kaligen.formats.syntax.csv_text import table_text
     from kaligen.store.results import result_folder
 
     source = named_by_folder(source)

@@ -178,7 +178,7 @@ def _watch(
     no_solve: bool,
     **_: Any,
 ) -> None:
-    from kaligen.formats.text import is_folder
+    from kaligen.formats.syntax.text import is_folder
     from kaligen.generate.sources import DEFAULT_COUNT
     from kaligen.players import load_players
     from kaligen.simulate.report.watching import WatchPrinter, event_data

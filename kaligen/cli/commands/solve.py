@@ -106,7 +106,7 @@ def command(
 
 def _ask_of_replays(specs: Sequence[str], picks: Sequence[str], from_move: int) -> Asked:
     from kaligen.formats.recordings import load_recordings
-    from kaligen.formats.text import name_from
+    from kaligen.formats.syntax.text import name_from
 
     replays = load_recordings([Path(spec) for spec in specs], picks)
     asked = [

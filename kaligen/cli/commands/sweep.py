@@ -66,7 +66,7 @@ def command(
 
     from kaligen.balance.sweep.method import SweepRequest, sweep
     from kaligen.balance.sweep.report import TABLE, sweep_report, sweep_summary
-    from kaligen.formats.csv_text import table_text
+    from kaligen.formats.syntax.csv_text import table_text
     from kaligen.measure.trials import affordable
     from kaligen.players import load_players
     from kaligen.store.results import result_folder

@@ -92,7 +92,7 @@ def command(
     from kaligen.balance.tune.request import TuneRequest
     from kaligen.formats.documents import YAML_SUFFIXES
     from kaligen.formats.level_data import level_text
-    from kaligen.formats.text import name_from
+    from kaligen.formats.syntax.text import name_from
     from kaligen.measure.trials import affordable
     from kaligen.players import load_player
     from kaligen.store.levels import LevelsPlace, put_levels

@@ -23,9 +23,9 @@ from zstd import Error as ZstdError  # type: ignore[import-untyped]
 
 from kaligen.engine.notation import Place
 from kaligen.errors import InputError
-from kaligen.formats.json_text import parse_json
 from kaligen.formats.problems import file_error, fold, shown
-from kaligen.formats.text import is_file, read_text
+from kaligen.formats.syntax.json_text import parse_json
+from kaligen.formats.syntax.text import is_file, read_text
 from kaligen.formats.tiled.tiles import MEANING
 
 Node = Element | dict[str, Any]

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from kaligen.engine.level import EMPTY, RULE_SETTINGS, Level
-from kaligen.formats.json_text import parse_json
 from kaligen.formats.level_data import level_to_data
 from kaligen.formats.problems import FileError, file_error, fold, nearest, shown
 from kaligen.formats.settings import leaves
+from kaligen.formats.syntax.json_text import parse_json
 
 PADDED = "padded_targets"
 """Targets whose patterns have an empty border, which tiles cannot show."""

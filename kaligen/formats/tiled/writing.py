@@ -10,8 +10,8 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from kaligen.engine.level import EMPTY, GAP, Level, Target
-from kaligen.formats.json_text import json_page
 from kaligen.formats.problems import FileError, fold, refusal, shown
+from kaligen.formats.syntax.json_text import json_page
 from kaligen.formats.tiled import LAYERS, PIECES, TABLE, TARGETS
 from kaligen.formats.tiled.maps import MapFile, Node
 from kaligen.formats.tiled.properties import is_ours, level_properties

@@ -14,7 +14,7 @@ from kaligen.engine.state import STATUSES
 from kaligen.errors import IllegalActionError
 from kaligen.formats.limits import MAX_NAME_LENGTH
 from kaligen.formats.replay import SOLVER, Replay, replay_from_data
-from kaligen.formats.yaml_text import parse_yaml
+from kaligen.formats.syntax.yaml_text import parse_yaml
 from kaligen.players import load_player
 from kaligen.players.games import play_games, record_game
 from kaligen.solve.solver import solve_level

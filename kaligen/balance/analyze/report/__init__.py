@@ -13,7 +13,7 @@ from kaligen.balance.analyze.report import (
     squares,
     variety,
 )
-from kaligen.formats.csv_text import table_text
+from kaligen.formats.syntax.csv_text import table_text
 from kaligen.report.document import Block, Bullets, Finding, Report, Section, Table
 from kaligen.report.warnings import doubt_findings
 

@@ -8,8 +8,8 @@ from kaligen import wording
 from kaligen.balance.analyze.losses import CauseOfLosses, Losses
 from kaligen.balance.analyze.method import Analysis
 from kaligen.drawing.text import turning_text
-from kaligen.formats.json_text import json_line
 from kaligen.formats.replay import replay_to_data
+from kaligen.formats.syntax.json_text import json_line
 from kaligen.measure.losses import CAUSE_WORDS, CAUSES
 from kaligen.report.document import (
     Block,

@@ -6,7 +6,7 @@ from typing import Any
 
 from kaligen import wording
 from kaligen.balance.campaign.slots import Campaign, Slot
-from kaligen.formats.csv_text import csv_text
+from kaligen.formats.syntax.csv_text import csv_text
 from kaligen.report.document import Cell, Table
 from kaligen.report.ranks import shares_text, thresholds_text
 from kaligen.wording import MISSING, percent

@@ -7,9 +7,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kaligen.formats.csv_text import FORMULA_STARTS
 from kaligen.formats.problems import FileError, FileProblem, file_error, fold, note
-from kaligen.formats.text import is_file, missing_file, read_blocks
+from kaligen.formats.syntax.csv_text import FORMULA_STARTS
+from kaligen.formats.syntax.text import is_file, missing_file, read_blocks
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
 TABLE_SUFFIXES = (".csv", ".tsv", *PARQUET_SUFFIXES)

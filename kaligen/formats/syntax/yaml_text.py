@@ -8,7 +8,12 @@ import yaml
 
 from kaligen.formats.limits import MAX_DOCUMENT_BYTES, MAX_NESTING, MAX_YAML_VALUES, MEGABYTE
 from kaligen.formats.problems import TOO_DEEP, FileError, file_error, fold, shown
-from kaligen.formats.yaml_spaces import LINE_END, TextSpan, with_plain_spaces, with_texts_restored
+from kaligen.formats.syntax.yaml_spaces import (
+    LINE_END,
+    TextSpan,
+    with_plain_spaces,
+    with_texts_restored,
+)
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TAG = "tag:yaml.org,2002:"
