@@ -1,4 +1,4 @@
-"""The reasons to distrust a win rate, for every command. `report.doubts` puts them in words."""
+"""The reasons to distrust a win rate, for every command. `report.warnings` puts them in words."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,7 +27,7 @@ FALSE_REVERSALS = 0.01
 LEAST_LEVEL_REVERSAL = 0.15
 LEAST_LEVEL_STALLS = 0.15
 
-Doubt = Literal[
+WarningKind = Literal[
     "few games",
     "one level",
     "few levels",
@@ -56,10 +56,10 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Caveat:
-    """One doubt about one reading."""
+class FigureWarning:
+    """One reason to distrust one reading."""
 
-    kind: Doubt
+    kind: WarningKind
     player: str
     where: str
     value: float
@@ -77,11 +77,13 @@ class Caveat:
         return data | {key: value for key, value in more.items() if value}
 
 
-def caveats(readings: Iterable[Reading]) -> list[Caveat]:
+def find_warnings(readings: Iterable[Reading]) -> list[FigureWarning]:
     """Every reason to distrust these win rates, by kind."""
     readings = list(map(_plain, readings))
-    found = [caveat for reading in readings for caveat in _about(reading)]
-    return sorted([*found, *_reversals(readings)], key=lambda it: get_args(Doubt).index(it.kind))
+    found = [warning for reading in readings for warning in _about(reading)]
+    return sorted(
+        [*found, *_reversals(readings)], key=lambda it: get_args(WarningKind).index(it.kind)
+    )
 
 
 def is_dithering(games: Counted) -> bool:
@@ -118,15 +120,15 @@ def _win_rate(games: Counted, scope: Scope) -> Estimate:
     return binomial_rate(round(games.mean_rate("won") * tries), tries)
 
 
-def _about(reading: Reading) -> Iterator[Caveat]:
+def _about(reading: Reading) -> Iterator[FigureWarning]:
     games, names = reading.games, reading.level_names
     assert not isinstance(games, Sample)
     if not games.games:
         return
     rate = _win_rate(games, reading.scope)
 
-    def caveat(kind: Doubt, value: float, levels: tuple[str, ...] = ()) -> Caveat:
-        return Caveat(kind, str(reading.player), reading.where, value, rate, levels=levels)
+    def warning(kind: WarningKind, value: float, levels: tuple[str, ...] = ()) -> FigureWarning:
+        return FigureWarning(kind, str(reading.player), reading.where, value, rate, levels=levels)
 
     if isinstance(games, Performance):
         sampled, timeouts = games.sampled_levels, games.timeout_rate
@@ -135,27 +137,27 @@ def _about(reading: Reading) -> Iterator[Caveat]:
         timeouts = games.mean_rate("timeout")
     small = []
     if names and isinstance(games, Tally) and (most := games.levels["games"].max()) < FEW_GAMES:
-        small.append(caveat("few games", int(most)))
+        small.append(warning("few games", int(most)))
     if sampled is not None and sampled < FEW_LEVELS:
-        small.append(caveat("one level" if sampled == 1 else "few levels", sampled))
+        small.append(warning("one level" if sampled == 1 else "few levels", sampled))
     # Few games or levels already imply a wide interval, so it is not reported twice.
     if not small and rate.width > WIDE_INTERVAL:
-        small.append(caveat("wide interval", rate.width))
+        small.append(warning("wide interval", rate.width))
     yield from small
 
     if (stalls := games.stall_rate) is None:
         if timeouts >= MANY_TIMEOUTS:
-            yield caveat("many timeouts", timeouts)
+            yield warning("many timeouts", timeouts)
         return
     if stalls >= MANY_TIMEOUTS:
-        yield caveat("no progress", stalls)
+        yield warning("no progress", stalls)
     if isinstance(games, Tally) and len(names) == len(games.levels) > 1:
         played = games.levels["games"]
         shares, wins = (games.levels[name] / played.clip(1) for name in ("stalled", "won"))
         stalling = _mostly_stalls(shares, wins, LEAST_LEVEL_STALLS) & (played >= FEW_GAMES)
         if stalling.any():
             worst = _worst_first(names, shares, stalling)
-            yield caveat("no progress on levels", float(shares[stalling].max()), worst)
+            yield warning("no progress on levels", float(shares[stalling].max()), worst)
 
 
 def _worst_first(names: Sequence[str], sizes: Any, chosen: Any) -> tuple[str, ...]:
@@ -189,7 +191,7 @@ def ladder_order(players: Iterable[str]) -> list[str]:
     return ladder + ["planner"] * on_top
 
 
-def _reversals(readings: list[Reading]) -> Iterator[Caveat]:
+def _reversals(readings: list[Reading]) -> Iterator[FigureWarning]:
     places = defaultdict(list)
     for reading in readings:
         if not isinstance(reading.games, Sample) and reading.games.games:
@@ -209,11 +211,11 @@ def _reversals(readings: list[Reading]) -> Iterator[Caveat]:
         who = str(weak.player), weak.where
         stretch = normal_quantile(1 - 2 * chance) / normal_quantile(CONFIDENCE)
         if lead.low is not None and lead.value > stretch * (lead.value - lead.low):
-            yield Caveat("weaker player wins", *who, lead.value, ours, str(strong.player))
+            yield FigureWarning("weaker player wins", *who, lead.value, ours, str(strong.player))
         elif found := _level_reversals(weak, strong, chance):
             size, levels = found
-            kind: Doubt = "weaker player wins on levels"
-            yield Caveat(kind, *who, size, ours, str(strong.player), levels)
+            kind: WarningKind = "weaker player wins on levels"
+            yield FigureWarning(kind, *who, size, ours, str(strong.player), levels)
 
 
 def _level_reversals(

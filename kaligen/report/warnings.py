@@ -5,27 +5,31 @@ from itertools import groupby
 from typing import get_args
 
 from kaligen.measure.stalls import IDLE_MOVES
-from kaligen.measure.warnings import Caveat, Doubt
+from kaligen.measure.warnings import FigureWarning, WarningKind
 from kaligen.report.document import Finding
 from kaligen.wording import counted, listed, number, percent, rate_range
 
 
-def doubt_findings(caveats: Iterable[Caveat], *, name_places: bool = True) -> list[Finding]:
+def warning_findings(
+    warnings: Iterable[FigureWarning], *, name_places: bool = True
+) -> list[Finding]:
     """A warning for each kind. Without `name_places`, all are known to be about one source."""
-    ordered = sorted(caveats, key=lambda caveat: get_args(Doubt).index(caveat.kind))
+    ordered = sorted(warnings, key=lambda warning: get_args(WarningKind).index(warning.kind))
     return [
         Finding(_text(kind, list(alike), name_places), "warning")
-        for kind, alike in groupby(ordered, lambda caveat: caveat.kind)
+        for kind, alike in groupby(ordered, lambda warning: warning.kind)
     ]
 
 
-def _text(kind: Doubt, caveats: Sequence[Caveat], name_places: bool) -> str:
-    places = listed([*dict.fromkeys(each.where for each in caveats if each.where)]) or "the profile"
-    ranked = sorted(caveats, key=lambda it: (it.value, it.where, it.player), reverse=True)
+def _text(kind: WarningKind, warnings: Sequence[FigureWarning], name_places: bool) -> str:
+    places = (
+        listed([*dict.fromkeys(each.where for each in warnings if each.where)]) or "the profile"
+    )
+    ranked = sorted(warnings, key=lambda it: (it.value, it.where, it.player), reverse=True)
     worst = ranked[0]
 
-    def on(caveat: Caveat) -> str:
-        return f" on {caveat.where}" if name_places and caveat.where else ""
+    def on(warning: FigureWarning) -> str:
+        return f" on {warning.where}" if name_places and warning.where else ""
 
     shares = listed([f"{percent(it.value)} for {it.player}{on(it)}" for it in ranked], 3)
     levels = list(dict.fromkeys(name for each in ranked for name in each.levels))
@@ -82,5 +86,5 @@ def _text(kind: Doubt, caveats: Sequence[Caveat], name_places: bool) -> str:
             )
 
 
-def _points(caveat: Caveat) -> str:
-    return f"{number(100 * caveat.value, 0 if caveat.value >= 0.1 else 1)} points"
+def _points(warning: FigureWarning) -> str:
+    return f"{number(100 * warning.value, 0 if warning.value >= 0.1 else 1)} points"

@@ -18,7 +18,7 @@ from kaligen.measure.ranks import RankCounts, RankReversal, find_reversals
 from kaligen.measure.skill import SkillCurve
 from kaligen.measure.spikes import PlannedCurve, Spike, find_spikes
 from kaligen.measure.tally import Tally
-from kaligen.measure.warnings import Caveat, Reading, caveats, ladder_order
+from kaligen.measure.warnings import FigureWarning, Reading, find_warnings, ladder_order
 from kaligen.solve.solution import VERDICTS
 
 Why = Literal["solution", "best win", "closest loss", "played"]
@@ -151,8 +151,8 @@ class Run:
     """The rest of what was asked for: `table`, `replays`, `solve`, `skill_curve`, `precision`."""
 
     @cached_property
-    def caveats(self) -> list[Caveat]:
-        found = caveats(
+    def warnings(self) -> list[FigureWarning]:
+        found = find_warnings(
             Reading(tally, player, source.name, source.scope, source.level_names)
             for source in self.sources
             for player, tally in source.tallies.items()

@@ -27,7 +27,7 @@ def summary_of(run: Run) -> dict[str, Any]:
         "sources": {source.name: source.description for source in run.sources},
         "results": [_result(source, player) for source in run.sources for player in run.players],
         "findings": [_findings(source) for source in run.sources],
-        **({"warnings": [it.to_data() for it in run.caveats]} if _counts_stalls(run) else {}),
+        **({"warnings": [it.to_data() for it in run.warnings]} if _counts_stalls(run) else {}),
     }
 
 

@@ -26,7 +26,7 @@ from kaligen.measure.differences import independent_difference, paired_differenc
 from kaligen.measure.intervals import Estimate, estimate_rate
 from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial, play_rows
-from kaligen.measure.warnings import Reading, caveats
+from kaligen.measure.warnings import Reading, find_warnings
 from kaligen.players import Player
 from kaligen.simulate.request import PURPOSE, differences
 from kaligen.simulate.saves import SavedError, WatchedFiles
@@ -257,7 +257,7 @@ class Watch:
                 changes[each.player.name] = each.change_since(before, self._workers, self._files)
         is_last = size == most or all(it.reach <= limits.precision for it in rates.values())
         names = source.names() if is_last and not source.profile else ()
-        found = caveats(
+        found = find_warnings(
             Reading(it.tally, it.player, source.name, source.scope, names) for it in ours
         )
         return Sharpened(source.name, levels * games, rates, changes, found, is_last)

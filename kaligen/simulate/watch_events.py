@@ -7,7 +7,7 @@ from typing import Any
 from kaligen.engine.level import Level
 from kaligen.generate.sources import Source
 from kaligen.measure.intervals import Estimate
-from kaligen.measure.warnings import Caveat
+from kaligen.measure.warnings import FigureWarning
 from kaligen.players import Player
 from kaligen.solve.solution import Solution
 
@@ -48,7 +48,7 @@ class Sharpened:
     win_rates: Mapping[str, Estimate]
     changes: Mapping[str, Estimate]
     """Since the last save that was played, on the same seeds."""
-    caveats: Sequence[Caveat]
+    warnings: Sequence[FigureWarning]
     is_last: bool
 
 

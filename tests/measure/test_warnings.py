@@ -9,9 +9,9 @@ from kaligen.engine.state import STUCK, TIMEOUT, WON
 from kaligen.measure.counting import count_games
 from kaligen.measure.performance import Performance
 from kaligen.measure.tally import Tally
-from kaligen.measure.warnings import Reading, caveats, is_dithering, is_weaker
+from kaligen.measure.warnings import Reading, find_warnings, is_dithering, is_weaker
 from kaligen.players.games import GAME_ROW
-from kaligen.report.warnings import doubt_findings
+from kaligen.report.warnings import warning_findings
 from kaligen.simulate.archive import read_archive, write_archive
 
 
@@ -25,7 +25,7 @@ def games(*levels):
 
 
 def kinds(*readings):
-    return [caveat.kind for caveat in caveats(readings)]
+    return [warning.kind for warning in find_warnings(readings)]
 
 
 @pytest.mark.parametrize(
@@ -47,9 +47,9 @@ def test_a_meant_limit_is_told_from_no_progress(level, warned, dithering):
 
 def test_a_level_that_only_stalls_is_named_though_the_pack_is_sound():
     tally = games(*[(30, 10, 0, 0)] * 30, (20, 0, 0, 20))
-    (found,) = caveats([Reading(tally, "casual", "pack", level_names=[*"a" * 30, "still"])])
+    (found,) = find_warnings([Reading(tally, "casual", "pack", level_names=[*"a" * 30, "still"])])
     assert (found.kind, found.levels, found.value) == ("no progress on levels", ("still",), 0.5)
-    assert "still" in doubt_findings([found])[0].text
+    assert "still" in warning_findings([found])[0].text
 
 
 def test_stalls_are_stored_and_their_absence_is_known(tmp_path):
@@ -72,8 +72,8 @@ def test_only_the_ladder_has_an_order():
 
 def test_a_weaker_player_ahead_is_a_warning_only_on_the_same_levels():
     novice, greedy = Tally.of_wins(1000, [960]), Tally.of_wins(1000, [900])
-    found = caveats([Reading(greedy, "greedy", "a"), Reading(novice, "novice", "a")])
-    assert "novice beats greedy by 6.0 points on a" in doubt_findings(found)[0].text
+    found = find_warnings([Reading(greedy, "greedy", "a"), Reading(novice, "novice", "a")])
+    assert "novice beats greedy by 6.0 points on a" in warning_findings(found)[0].text
     assert not kinds(Reading(greedy, "greedy", "a"), Reading(novice, "novice", "b"))
     assert not kinds(Reading(novice, "greedy"), Reading(greedy, "novice"))
 
@@ -81,7 +81,7 @@ def test_a_weaker_player_ahead_is_a_warning_only_on_the_same_levels():
 def test_a_reversal_on_one_level_is_named():
     novice, greedy = Tally.of_wins(100, [95, 40, 40]), Tally.of_wins(100, [50, 90, 90])
     pairs = ((novice, "novice"), (greedy, "greedy"))
-    (found,) = caveats(Reading(*pair, level_names="abc") for pair in pairs)
+    (found,) = find_warnings(Reading(*pair, level_names="abc") for pair in pairs)
     assert (found.kind, found.levels) == ("weaker player wins on levels", ("a",))
 
 
@@ -89,7 +89,7 @@ def test_equal_players_are_hardly_ever_called_reversed():
     luck, names = np.random.default_rng(0), ["level"] * 20
     alarms = sum(
         bool(
-            caveats(
+            find_warnings(
                 Reading(Tally.of_wins(50, luck.binomial(50, 0.6, 20)), player, level_names=names)
                 for player in ("novice", "casual", "greedy")
             )

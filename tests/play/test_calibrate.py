@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from kaligen.balance.calibrate.ladder import Ladder
 from kaligen.balance.calibrate.matching import PlayRecord, match_skill
-from kaligen.balance.calibrate.method import caveats_of, fit_ladder
+from kaligen.balance.calibrate.method import fit_ladder, warnings_of
 from kaligen.balance.calibrate.people import Evidence
 from kaligen.cli import cli
 from kaligen.engine.records import encode_levels
@@ -182,7 +182,7 @@ def test_only_the_bots_near_the_answer_draw_warnings(stalling, kinds):
     tallies[stalling].levels["stalled"] = tallies[stalling].levels["timeout"] = 400
     ladder = Ladder(SKILLS, 1000, SKILLS[:, None], *np.ones((2, 11, 1)), tallies)
     evidence = Evidence([quick_win()], np.empty(0), PlayRecord.of_wins([100], [52]))
-    assert [each.kind for each in caveats_of(fit_ladder(evidence, ladder))] == kinds
+    assert [each.kind for each in warnings_of(fit_ladder(evidence, ladder))] == kinds
 
 
 def test_a_selection_from_a_run_draws_a_warning(kaligen):

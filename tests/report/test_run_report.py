@@ -16,7 +16,7 @@ from kaligen.report.document import Plot
 from kaligen.report.markdown import markdown
 from kaligen.report.terminal import show
 from kaligen.simulate.report import explorer
-from kaligen.simulate.report.findings import doubts, findings
+from kaligen.simulate.report.findings import findings, run_warnings
 from kaligen.simulate.report.game_plots import _bin_edges, _binned
 from kaligen.simulate.report.printing import run_summary
 from kaligen.simulate.report.sections import run_report
@@ -94,7 +94,7 @@ def test_a_tie_names_all_its_levels_in_the_order_of_the_table():
 
 def test_a_meant_move_limit_is_told_of_but_is_no_warning():
     run = run_of(source_of([80] * 50, ending="timeout"))
-    assert "no spell of 30 idle moves: 20% for casual" in sentences(run) and doubts(run) == []
+    assert "no spell of 30 idle moves: 20% for casual" in sentences(run) and run_warnings(run) == []
 
 
 def test_luck_is_given_for_each_player_and_never_pooled():
@@ -117,7 +117,7 @@ def test_a_scoring_shows_only_the_parts_that_it_has():
 
 
 @pytest.mark.parametrize(
-    ("source", "doubt"),
+    ("source", "warning"),
     [
         (source_of([1] * 50, 2), "only 2 games per level"),
         (source_of([50] * 5, scope="population"), "Only 5 levels stand for pack"),
@@ -126,13 +126,13 @@ def test_a_scoring_shows_only_the_parts_that_it_has():
         (source_of([90] * 50, ending="stalled"), "with no progress: 10% for casual"),
     ],
 )
-def test_each_reason_for_distrust_is_given_alone(source, doubt):
-    (found,) = doubts(run_of(source))
-    assert doubt in found.text
+def test_each_reason_for_distrust_is_given_alone(source, warning):
+    (found,) = run_warnings(run_of(source))
+    assert warning in found.text
 
 
-def test_a_sound_run_raises_no_doubt():
-    assert doubts(run_of(source_of([50] * 50, scope="population"))) == []
+def test_a_sound_run_raises_no_warning():
+    assert run_warnings(run_of(source_of([50] * 50, scope="population"))) == []
 
 
 def test_tables_hold_the_runs_figures():

@@ -29,7 +29,7 @@ from kaligen.measure.performance import Performance
 from kaligen.measure.ranks import DEFAULT_PERCENTILES, least_winning_score, rank_thresholds
 from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial, play_rows
-from kaligen.measure.warnings import Caveat, Reading, caveats
+from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
 from kaligen.players import Player
 from kaligen.players.evaluation import BRISK_RATE
 from kaligen.players.games import GameRows
@@ -107,7 +107,7 @@ class Analysis:
         return None if self.tally is None else Performance.of(self.tally, self.request.source.scope)
 
     @cached_property
-    def warnings(self) -> list[Caveat]:
+    def warnings(self) -> list[FigureWarning]:
         """The reasons to distrust its win rates."""
         source, player = self.request.source, self.request.player
         readings = []
@@ -117,9 +117,9 @@ class Analysis:
             readings.append(Reading(self.tally, player, source.name, source.scope, names))
         elif self.farming:
             readings.append(Reading(self.farming.contests[0].quick, QUICK_PLAYER, source.name))
-        found = caveats(readings)
+        found = find_warnings(readings)
         # A variant has the same sample, so only its stalls can be news.
-        variants = caveats(
+        variants = find_warnings(
             Reading(each.without.outcome, player, f"{source.name} without {each.name}")
             for each in self.mechanics or ()
             if each.without

@@ -28,7 +28,7 @@ from kaligen.errors import InputError
 from kaligen.measure.counting import LOG_MOVES
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.trials import Trial, affordable, measure_all
-from kaligen.measure.warnings import Caveat, Reading, caveats
+from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 
@@ -57,7 +57,7 @@ class Calibration:
     held_out: HeldOut | None = None
     pooled_skill: float | None = None
     """With a population: the one skill that wins as often as they do together."""
-    warnings: Sequence[Caveat] = ()
+    warnings: Sequence[FigureWarning] = ()
 
     def fitted(self) -> dict[str, float]:
         """The settings of an audience that the data tells. There are none if no skill fits."""
@@ -111,7 +111,7 @@ def calibrate(
         progress.start("Fitting")
         result = fit_ladder(evidence, ladder, seed)
         if len(ladder.skills) == len(RUNGS) or not _reaches_the_top(result):
-            return replace(result, warnings=caveats_of(result))
+            return replace(result, warnings=warnings_of(result))
         skill, levels = RUNGS[len(ladder.skills)], len(evidence.levels)
         fewer = affordable(each * levels, bot_at(skill), _SECONDS_A_COSTLY_SKILL) // levels
         higher = climb(games or max(fewer, MIN_GAMES), skills=[skill])
@@ -182,7 +182,7 @@ def _reaches_the_top(result: Calibration) -> bool:
     return any((match.nearest.high or 0) >= top for match in matches)
 
 
-def caveats_of(result: Calibration) -> list[Caveat]:
+def warnings_of(result: Calibration) -> list[FigureWarning]:
     """About the bots on either side of the answer, and any other that is out of order with them."""
     ladder, names = result.ladder, [level.name for level in result.evidence.levels]
     bots = [bot_at(skill).name for skill in ladder.skills]
@@ -192,4 +192,6 @@ def caveats_of(result: Calibration) -> list[Caveat]:
         Reading(tally, bot, level_names=names)
         for tally, bot in zip(ladder.tallies, bots, strict=True)
     )
-    return [caveat for caveat in caveats(readings) if near & {caveat.player, caveat.stronger}]
+    return [
+        warning for warning in find_warnings(readings) if near & {warning.player, warning.stronger}
+    ]

@@ -105,7 +105,7 @@ class Campaign:
             "slots": [self._slot_data(slot, indexes.get(slot.number)) for slot in self.slots],
             "attempts_tolerance": self.plan.attempts_tolerance,
             "variety": variety_data(list(self.traits.values())),
-            "warnings": [caveat.to_data() for caveat in self.survey.caveats],
+            "warnings": [warning.to_data() for warning in self.survey.warnings],
         }
 
     def _slot_data(self, slot: Slot, index: int | None) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""How players of different skill fare on a finished campaign: their ranks, and any doubts."""
+"""How players of different skill fare on a finished campaign: their ranks, and any warnings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from kaligen.engine.level import Level
 from kaligen.measure.ranks import RankCounts, RankReversal, find_reversals, idle_ranks, level_ranks
 from kaligen.measure.trials import Trial, affordable, measure_all
-from kaligen.measure.warnings import FEW_GAMES, Caveat, Reading, caveats, ladder_order
+from kaligen.measure.warnings import FEW_GAMES, FigureWarning, Reading, find_warnings, ladder_order
 from kaligen.players import Player, load_player
 from kaligen.progress import Progress
 from kaligen.workers import Workers
@@ -23,7 +23,7 @@ class Survey:
 
     ranks: dict[str, RankCounts] = field(default_factory=dict)
     reversals: list[RankReversal] = field(default_factory=list)
-    caveats: list[Caveat] = field(default_factory=list)
+    warnings: list[FigureWarning] = field(default_factory=list)
     idle_ranks: list[int] = field(default_factory=list)
 
 
@@ -48,7 +48,7 @@ def survey(levels: Sequence[Level], own: Player, workers: Workers, progress: Pro
     return Survey(
         ranks,
         find_reversals({name: ranks[name] for name in ladder_order(ranks)}),
-        caveats(Reading(tally, name, level_names=names) for name, tally in tallies.items()),
+        find_warnings(Reading(tally, name, level_names=names) for name, tally in tallies.items()),
         idle_ranks(tallies.values(), thresholds),
     )
 

@@ -10,7 +10,7 @@ from kaligen.formats.rules import with_omitted
 from kaligen.formats.settings import Edits, edits_between
 from kaligen.measure.differences import independent_difference, paired_difference
 from kaligen.measure.intervals import CONFIDENCE, Estimate, binomial_rate
-from kaligen.measure.warnings import Caveat, Reading, caveats
+from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
 
 _COMPARED = ("win_rate", "timeout_rate", "mean_score", "mean_moves")
 _FEWEST_PAIRED = 30
@@ -40,9 +40,9 @@ class Comparison:
     """The shared levels whose win rates differ, allowing for their number. The largest is first."""
 
     @property
-    def warnings(self) -> list[Caveat]:
+    def warnings(self) -> list[FigureWarning]:
         sides = {"A": self.first, "B": self.second}
-        return caveats(
+        return find_warnings(
             Reading(
                 side.tallies[player],
                 player,

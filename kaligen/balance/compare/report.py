@@ -14,7 +14,7 @@ from kaligen.measure.histogram import Histogram
 from kaligen.measure.tally import Tally
 from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Block, Cell, Finding, Plot, Report, Section, Table
-from kaligen.report.warnings import doubt_findings
+from kaligen.report.warnings import warning_findings
 from kaligen.wording import counted
 
 FORMAT = "kali-comparison/1"
@@ -76,7 +76,7 @@ def _findings(comparison: Comparison) -> Iterator[str | Finding]:
     if names := list(dict.fromkeys(str(each.level) for each in comparison.levels)):
         shared = counted(comparison.shared_levels, "shared level")
         yield f"The win rate differs on {len(names):,} of {shared}: {wording.listed(names)}."
-    yield from doubt_findings(comparison.warnings)
+    yield from warning_findings(comparison.warnings)
 
 
 def _tables(comparison: Comparison) -> Iterator[Table]:

@@ -13,7 +13,7 @@ from kaligen.balance.request import describe_request
 from kaligen.engine.seeds import Seed
 from kaligen.generate.sources import Source
 from kaligen.measure.intervals import Estimate, Floats
-from kaligen.measure.warnings import Caveat
+from kaligen.measure.warnings import FigureWarning
 from kaligen.players.player import MAX_SKILL
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
@@ -129,7 +129,7 @@ class Funnel:
     stages: list[FunnelLevel]
     leaks: list[Leak]
     scenarios: list[Scenario]
-    warnings: list[Caveat]
+    warnings: list[FigureWarning]
 
     @property
     def finished(self) -> Estimate:
@@ -154,7 +154,7 @@ class Funnel:
                 for leak in self.leaks
             ],
             "sensitivity": [scenario._asdict() for scenario in self.scenarios],
-            "warnings": [caveat.to_data() for caveat in self.warnings],
+            "warnings": [warning.to_data() for warning in self.warnings],
         }
 
 
@@ -174,7 +174,7 @@ def funnel(request: FunnelRequest, workers: Workers, progress: Progress = SILENT
         Scenario(*change, _rounded(sample.shares(audience, replicated=False)[0, PASSED]))
         for change, audience in request.alternatives.items()
     ]
-    return Funnel(request, sample.games, stages, leaks, scenarios, sample.caveats())
+    return Funnel(request, sample.games, stages, leaks, scenarios, sample.warnings())
 
 
 def _stage(name: str, visit: Visit, shares: Floats, boredom: float) -> FunnelLevel:

@@ -8,7 +8,7 @@ from kaligen.balance.funnel.file import Audience
 from kaligen.balance.funnel.method import EASING, Funnel, Leak
 from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Block, Cell, Finding, Plot, Report, Section, Table
-from kaligen.report.warnings import doubt_findings
+from kaligen.report.warnings import warning_findings
 
 TABLE = "funnel.csv"
 
@@ -106,7 +106,7 @@ def _findings(funnel: Funnel) -> Iterator[Finding]:
         f"{whose}. The games are bots', not people's, and intervals count only the bots' luck.",
         "warning",
     )
-    yield from doubt_findings(funnel.warnings, name_places=False)
+    yield from warning_findings(funnel.warnings, name_places=False)
 
 
 def _worst_leak(funnel: Funnel, leak: Leak) -> Finding:

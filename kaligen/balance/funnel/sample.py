@@ -15,7 +15,7 @@ from kaligen.errors import InputError
 from kaligen.generate.sources import Source
 from kaligen.measure.intervals import CONFIDENCE, Estimate, Floats, student_quantile
 from kaligen.measure.sampler import Extension, Sample, extend_samples
-from kaligen.measure.warnings import Caveat, Reading, caveats
+from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 
@@ -123,10 +123,10 @@ class FunnelSample:
 
         return members.visits(map(win_rates, range(levels or self.levels)))
 
-    def caveats(self) -> list[Caveat]:
+    def warnings(self) -> list[FigureWarning]:
         """Of the skills near which much of the audience is."""
         least = min(_MAIN_SHARE, self._shares.max())
-        return caveats(
+        return find_warnings(
             Reading(sample, sample.player, level_names=self.names)
             for sample, share in zip(self.samples, self._shares, strict=True)
             if share >= least

@@ -8,7 +8,7 @@ from kaligen.balance.gate.claims import Claim, ClaimResult, Risks, judge_claim
 from kaligen.balance.gate.request import Setup
 from kaligen.balance.gate.rounds import FIRST_GAMES
 from kaligen.balance.gate.statistics import Statistic
-from kaligen.measure.warnings import Caveat
+from kaligen.measure.warnings import FigureWarning
 from kaligen.progress import Progress
 from kaligen.workers import Workers
 
@@ -30,7 +30,7 @@ class _Passed(Statistic):
 
 def settle_funnel(
     claim: Claim, setup: Setup, claims: int, budget: int, workers: Workers, progress: Progress
-) -> tuple[ClaimResult, list[Caveat]]:
+) -> tuple[ClaimResult, list[FigureWarning]]:
     """In rounds that double its games, as for any claim. `claims` is how many the gate has."""
     assert claim.audience is not None and claim.level is not None
     source = setup.sources[claim.matchup.source]
@@ -45,4 +45,4 @@ def settle_funnel(
         share = sample.passed()
         now = _Passed(share.value, share.error or 0, sample.games, sample=sample)
         checked = judge_claim(claim, now, None, Risks.of_round(number, claims))
-    return checked, sample.caveats()
+    return checked, sample.warnings()

@@ -18,7 +18,7 @@ from kaligen.balance.gate.stored_figures import inspect_figures
 from kaligen.errors import InputError
 from kaligen.formats.profile import builtin_base
 from kaligen.formats.released import released_name
-from kaligen.measure.warnings import Caveat, Reading, caveats
+from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 
@@ -53,7 +53,7 @@ class GateResult:
     """Empty unless the baseline was written."""
     dropped: Sequence[str] = ()
     """Sources that were in the baseline, and that the gate no longer has."""
-    warnings: Sequence[Caveat] = ()
+    warnings: Sequence[FigureWarning] = ()
 
     @property
     def verdict(self) -> GateVerdict:
@@ -129,23 +129,21 @@ def judge(
     checks = settle(played, samples, sampler, budget, len(funnels))
     games, warnings = games_in(samples), warnings_about(setup, samples)
     for claim in funnels:
-        checked, doubts = settle_funnel(
-            claim, setup, len(claims), budget - games, workers, progress
-        )
+        checked, found = settle_funnel(claim, setup, len(claims), budget - games, workers, progress)
         checks.append(checked)
         games += checked.games
-        warnings += [each for each in _weighty(doubts) if each not in warnings]
+        warnings += [each for each in _weighty(found) if each not in warnings]
     causes = find_causes(
         (checked for checked in checks if checked.verdict == "fail"), changes, sampler
     )
     return GateResult(setup, checks, inspections, games, changes, causes, warnings=warnings)
 
 
-def warnings_about(setup: Setup, samples: Samples) -> list[Caveat]:
-    return _weighty(caveats(_readings(setup, samples)))
+def warnings_about(setup: Setup, samples: Samples) -> list[FigureWarning]:
+    return _weighty(find_warnings(_readings(setup, samples)))
 
 
-def _weighty(found: Sequence[Caveat]) -> list[Caveat]:
+def _weighty(found: Sequence[FigureWarning]) -> list[FigureWarning]:
     """The gate sizes its own samples, and calls one that is too small inconclusive."""
     return [each for each in found if each.kind not in ("few games", "wide interval")]
 

@@ -26,7 +26,7 @@ from kaligen.generate.sources import ProfileSource
 from kaligen.generate.symmetry import canonical_key
 from kaligen.measure.ranks import DEFAULT_PERCENTILES
 from kaligen.measure.trials import Trial, measure
-from kaligen.measure.warnings import FEW_GAMES, Caveat, Reading, caveats
+from kaligen.measure.warnings import FEW_GAMES, FigureWarning, Reading, find_warnings
 from kaligen.players import Player
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
@@ -37,7 +37,8 @@ _BATCH = 3
 _PUZZLES_PER_BATCH = 16
 _LEVELS_PER_BATCH = 256
 _MOST_REPEATS_IN_A_ROW = 5000
-_GAMES_FOR_CAVEATS = 4000
+_GAMES_FOR_WARNINGS = 4000
+_WARNINGS_PURPOSE = "caveats"  # The games follow from this word, so it cannot change.
 _MOST_ON_A_LEVEL = 200
 _ENDLESS = 2**53
 _SMALL_PUZZLES = "Start from the profile lesson, whose boards are small, full and short of moves"
@@ -150,15 +151,15 @@ def candidates(source: ProfileSource, start: int = 0, batch: int = 1) -> Iterato
         yield from endless.levels(index, index + batch)
 
 
-def caveats_of(
+def warnings_of(
     levels: Sequence[Level], player: Player, workers: Workers, progress: Progress = SILENT
-) -> list[Caveat]:
+) -> list[FigureWarning]:
     """The reasons to distrust the win rates of these levels, as `simulate` would give them."""
-    games = min(max(_GAMES_FOR_CAVEATS // len(levels), FEW_GAMES), _MOST_ON_A_LEVEL)
-    trial = Trial(levels, player, 0, "caveats", games)
+    games = min(max(_GAMES_FOR_WARNINGS // len(levels), FEW_GAMES), _MOST_ON_A_LEVEL)
+    trial = Trial(levels, player, 0, _WARNINGS_PURPOSE, games)
     progress.start("Checking the win rates", trial.size)
     names = [level.name for level in levels]
-    return caveats([Reading(measure(trial, workers, progress), player, level_names=names)])
+    return find_warnings([Reading(measure(trial, workers, progress), player, level_names=names)])
 
 
 def cannot_deliver(

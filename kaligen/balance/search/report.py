@@ -13,13 +13,13 @@ from kaligen.wording import counted, listed
 if TYPE_CHECKING:
     from kaligen.balance.search.criteria import Criteria
     from kaligen.balance.search.filters import Selection
-    from kaligen.measure.warnings import Caveat
+    from kaligen.measure.warnings import FigureWarning
 
 _SHORTEST_SECRET = 16
 
 
 def selection_data(
-    found: "Selection", week: Mapping[int, "Criteria"], caveats: Sequence["Caveat"]
+    found: "Selection", week: Mapping[int, "Criteria"], warnings: Sequence["FigureWarning"]
 ) -> dict[str, Any]:
     """`band` is for every level; where weekdays differ, `bands` takes its place."""
     from kaligen.balance.search.criteria import reasons
@@ -30,7 +30,7 @@ def selection_data(
         bands = {WEEKDAYS[day]: it.win_rate.band for day, it in week.items() if it.win_rate}
         data["player"] = aim.player.name
         data |= {"band": aim.band} if len({*bands.values()}) == 1 else {"bands": bands}
-        data |= {"spawns": found.levels[0].spawns, "warnings": [it.to_data() for it in caveats]}
+        data |= {"spawns": found.levels[0].spawns, "warnings": [it.to_data() for it in warnings]}
     if criteria.needs:
         data["needs"] = list(criteria.needs)
     if criteria.without:
@@ -40,14 +40,14 @@ def selection_data(
     return data
 
 
-def win_rate_warnings(levels: Sequence[Level], caveats: Sequence["Caveat"]) -> list[str]:
+def win_rate_warnings(levels: Sequence[Level], warnings: Sequence["FigureWarning"]) -> list[str]:
     from kaligen.measure.ranks import level_ranks
     from kaligen.report.ranks import rank_warnings
-    from kaligen.report.warnings import doubt_findings
+    from kaligen.report.warnings import warning_findings
 
     ranked = {level.name: ranks for level in levels if (ranks := level_ranks(level))}
     findings = [
-        *doubt_findings(caveats, name_places=False),
+        *warning_findings(warnings, name_places=False),
         *rank_warnings([*ranked], [*ranked.values()], ()),
     ]
     return [printable(finding.text) for finding in findings]

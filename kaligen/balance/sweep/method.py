@@ -24,7 +24,7 @@ from kaligen.measure.differences import independent_difference
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.performance import Performance
 from kaligen.measure.trials import measure_all
-from kaligen.measure.warnings import Caveat, Reading, caveats
+from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
 from kaligen.players import Player
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
@@ -125,8 +125,8 @@ class Sweep:
     def cliffs(self) -> list[SweepStep]:
         return [step for step in self.steps() if step.is_cliff]
 
-    def caveats(self) -> list[Caveat]:
-        return caveats(
+    def warnings(self) -> list[FigureWarning]:
+        return find_warnings(
             Reading(outcome, player, self.label(point))
             for player, outcomes in self.outcomes.items()
             for point, outcome in outcomes.items()
@@ -173,7 +173,7 @@ class Sweep:
             "request": self.request.to_data(),
             "results": [*self.rows()],
             "cliffs": cliffs,
-            "warnings": [caveat.to_data() for caveat in self.caveats()],
+            "warnings": [warning.to_data() for warning in self.warnings()],
         }
 
     def named(self, point: Values) -> dict[str, Any]:

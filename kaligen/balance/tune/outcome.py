@@ -13,7 +13,7 @@ from kaligen.measure.differences import independent_difference
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.performance import Performance
 from kaligen.measure.tally import Tally
-from kaligen.measure.warnings import Caveat, Reading, caveats, is_dithering
+from kaligen.measure.warnings import FigureWarning, Reading, find_warnings, is_dithering
 
 FORMAT = "kali-tune/1"
 
@@ -94,18 +94,18 @@ class Tuning:
     def edit_count(self) -> int:
         return sum(len(effect.option) for effect in self.effects)
 
-    def caveats(self) -> list[Caveat]:
+    def warnings(self) -> list[FigureWarning]:
         player, outcome = self.request.player, self.best.outcome
         context = {"the original": self.original} | {
             f"the {name} end": end.outcome
             for name, end in zip(("low", "high"), self.reach.get("win_rate", ()), strict=False)
         }
-        others = caveats(
+        others = find_warnings(
             Reading(each, player, where)
             for where, each in context.items()
             if each and each != outcome
         )
-        own = caveats([Reading(outcome, player, "the result")])
+        own = find_warnings([Reading(outcome, player, "the result")])
         # The others are small samples by design, and nothing rests on them.
         return own + [each for each in others if each.kind not in ("few levels", "wide interval")]
 
@@ -164,4 +164,4 @@ class Tuning:
             data |= {"level": level_to_data(self.tuned), "objection": self.objection}
         if not self.met:
             data["shortfall"] = self.shortfall()[0]
-        return data | {"warnings": [caveat.to_data() for caveat in self.caveats()]}
+        return data | {"warnings": [warning.to_data() for warning in self.warnings()]}

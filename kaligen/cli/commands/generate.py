@@ -218,7 +218,7 @@ def _picked(
 ) -> tuple[list[Level], dict[str, Any]]:
     """The levels, and what the result says of how they were picked."""
     from kaligen.balance.search.daily import DailyRequest, daily_levels, holds_other_puzzles
-    from kaligen.balance.search.filters import caveats_of, filtered_levels
+    from kaligen.balance.search.filters import filtered_levels, warnings_of
     from kaligen.balance.search.report import selection_data, win_rate_warnings
     from kaligen.formats.flags import parse_vary
     from kaligen.generate.outdated import holds_other_levels
@@ -239,7 +239,7 @@ def _picked(
         else:
             found = filtered_levels(source, criteria, workers, progress, distinct=distinct)
         aim = criteria.win_rate
-        caveats = caveats_of(found.levels, aim.player, workers, progress) if aim else []
-    for warning in win_rate_warnings(found.levels, caveats):
+        warnings = warnings_of(found.levels, aim.player, workers, progress) if aim else []
+    for warning in win_rate_warnings(found.levels, warnings):
         console.warn(warning)
-    return found.levels, selection_data(found, week, caveats) if filtering or distinct else {}
+    return found.levels, selection_data(found, week, warnings) if filtering or distinct else {}

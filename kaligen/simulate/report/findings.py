@@ -13,7 +13,7 @@ from kaligen.measure.skill import Shares, luck_share
 from kaligen.measure.stalls import IDLE_MOVES
 from kaligen.measure.warnings import MANY_TIMEOUTS
 from kaligen.report.document import Finding
-from kaligen.report.warnings import doubt_findings
+from kaligen.report.warnings import warning_findings
 from kaligen.simulate.report.level_findings import level_findings, mentions_by_name
 from kaligen.simulate.results import Run, SourceRun
 from kaligen.wording import counted, listed, number, percent, rate
@@ -40,7 +40,7 @@ def headline(run: Run) -> str:
 
 def findings(run: Run) -> list[Finding]:
     games = [*_losses(run), *causes(run), *meant_limits(run), *_scores(run)]
-    later = [*scores_below_zero(run), *splits(run), *precision(run), *doubts(run)]
+    later = [*scores_below_zero(run), *splits(run), *precision(run), *run_warnings(run)]
     return [*_difficulty(run), *level_findings(run), *games, *later]
 
 
@@ -203,10 +203,12 @@ def precision(run: Run) -> Iterator[Finding]:
         )
 
 
-def doubts(run: Run) -> list[Finding]:
+def run_warnings(run: Run) -> list[Finding]:
     """Every reason to distrust the figures."""
-    found = doubt_findings(run.caveats, name_places=len(run.sources) > 1)
+    found = warning_findings(run.warnings, name_places=len(run.sources) > 1)
     return [
         replace(finding, mentions=mentions_by_name(run, alike))
-        for finding, (_, alike) in zip(found, groupby(run.caveats, lambda it: it.kind), strict=True)
+        for finding, (_, alike) in zip(
+            found, groupby(run.warnings, lambda it: it.kind), strict=True
+        )
     ]

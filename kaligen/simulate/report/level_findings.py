@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from kaligen.measure.ranks import idle_ranks, tells_ranks_apart
-from kaligen.measure.warnings import FEW_GAMES, Caveat
+from kaligen.measure.warnings import FEW_GAMES, FigureWarning
 from kaligen.report.document import Finding, Mention, Tone
 from kaligen.report.ranks import rank_warnings
 from kaligen.simulate.results import Run, SourceRun
@@ -30,14 +30,14 @@ def mention(run: Run, source: SourceRun, index: int) -> Mention:
     return Mention(level_label(run, source, index), run.sources.index(source), index)
 
 
-def mentions_by_name(run: Run, caveats: Iterable[Caveat]) -> list[Mention]:
-    """Of the levels that the caveats name, the worst first."""
+def mentions_by_name(run: Run, warnings: Iterable[FigureWarning]) -> list[Mention]:
+    """Of the levels that the warnings name, the worst first."""
     sources = {source.name: number for number, source in enumerate(run.sources)}
     return [
         Mention(name, number, run.sources[number].level_names.index(name))
-        for caveat in sorted(caveats, key=lambda it: it.value, reverse=True)
-        for number in [sources[caveat.where]]
-        for name in caveat.levels[:MOST_NAMED]
+        for warning in sorted(warnings, key=lambda it: it.value, reverse=True)
+        for number in [sources[warning.where]]
+        for name in warning.levels[:MOST_NAMED]
     ]
 
 

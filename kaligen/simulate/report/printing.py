@@ -29,7 +29,7 @@ def run_summary(run: Run, folder: Path, changes: Sequence[RunChanges] = ()) -> I
         findings.scores_below_zero,
         findings.splits,
         findings.precision,
-        findings.doubts,
+        findings.run_warnings,
     )
     if sentences := [sentence for tell in tellers for sentence in tell(run)]:
         yield from sentences

@@ -10,7 +10,7 @@ from kaligen.formats.level_data import level_to_data
 from kaligen.measure.intervals import Estimate
 from kaligen.report.document import Block, Bullets, Finding, Tone
 from kaligen.report.terminal import show, show_texts
-from kaligen.report.warnings import doubt_findings
+from kaligen.report.warnings import warning_findings
 from kaligen.simulate.watch_events import Event, Loaded, Refused, Searched, Sharpened, Unchanged
 
 _GAMES_WIDTH = 9
@@ -67,13 +67,13 @@ class WatchPrinter:
         ]
         yield self._line(event.source, wording.number(event.games), cells)
         fresh = [
-            caveat
-            for caveat in event.caveats
-            if (event.is_last or caveat.kind in _LASTING)
-            and (caveat.kind, caveat.where) not in self._warned
+            warning
+            for warning in event.warnings
+            if (event.is_last or warning.kind in _LASTING)
+            and (warning.kind, warning.where) not in self._warned
         ]
-        self._warned |= {(caveat.kind, caveat.where) for caveat in fresh}
-        yield from doubt_findings(fresh, name_places=bool(self._source_width))
+        self._warned |= {(warning.kind, warning.where) for warning in fresh}
+        yield from warning_findings(fresh, name_places=bool(self._source_width))
         if event.is_last and event.changes:
             yield _conclusion(event)
 
@@ -144,6 +144,6 @@ def event_data(event: Event) -> dict[str, Any]:
                 "source": event.source,
                 "games": event.games,
                 "results": results,
-                "warnings": [caveat.to_data() for caveat in event.caveats],
+                "warnings": [warning.to_data() for warning in event.warnings],
                 "last": event.is_last,
             }

@@ -15,7 +15,7 @@ from kaligen.balance.analyze.report import (
 )
 from kaligen.formats.syntax.csv_text import table_text
 from kaligen.report.document import Block, Bullets, Finding, Report, Section, Table
-from kaligen.report.warnings import doubt_findings
+from kaligen.report.warnings import warning_findings
 
 LEVELS = "levels.csv"
 
@@ -96,4 +96,4 @@ def _overview(analysis: Analysis) -> Iterator[Finding]:
             f"{wording.number(outcome.moves.value)} moves."
         )
     is_about_variants = any(it.where != analysis.request.source.name for it in analysis.warnings)
-    yield from doubt_findings(analysis.warnings, name_places=is_about_variants)
+    yield from warning_findings(analysis.warnings, name_places=is_about_variants)

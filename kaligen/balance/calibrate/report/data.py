@@ -38,7 +38,7 @@ def calibration_data(calibration: Calibration) -> dict[str, Any]:
         "leans": "low" if leans_low(calibration) else None,
         "columns": [{"file": file, **names} for file, names in evidence.columns.items()],
         "held_out": _held_out_data(calibration),
-        "warnings": [caveat.to_data() for caveat in calibration.warnings],
+        "warnings": [warning.to_data() for warning in calibration.warnings],
     }
 
 

@@ -9,7 +9,7 @@ from kaligen.balance.calibrate.matching import Misfit, PlayRecord
 from kaligen.balance.calibrate.method import Calibration
 from kaligen.measure.intervals import Estimate, binomial_rate
 from kaligen.report.document import Finding
-from kaligen.report.warnings import doubt_findings
+from kaligen.report.warnings import warning_findings
 
 _VAGUE_WIDTH = 0.4
 _CLEAR_GAP = 0.02
@@ -63,7 +63,7 @@ def findings(calibration: Calibration) -> Iterator[Finding]:
             "their win rate is not the player's. Simulate with --replays all.",
             "warning",
         )
-    yield from doubt_findings(calibration.warnings, name_places=False)
+    yield from warning_findings(calibration.warnings, name_places=False)
 
 
 def sample_text(calibration: Calibration) -> str:

@@ -14,7 +14,7 @@ from kaligen.formats.released import released_name
 from kaligen.formats.settings import Edits
 from kaligen.report.document import Finding
 from kaligen.report.ranks import rank_warnings
-from kaligen.report.warnings import doubt_findings
+from kaligen.report.warnings import warning_findings
 from kaligen.wording import counted, listed, percent
 
 # A level off the curve is warned of if its whole interval lies under this win rate.
@@ -34,7 +34,7 @@ def findings(campaign: Campaign) -> list[Finding]:
         *_never_won(campaign),
         *_seldom_won(campaign),
         *rank_warnings(names, thresholds, survey.reversals, survey.idle_ranks),
-        *doubt_findings(survey.caveats, name_places=False),
+        *warning_findings(survey.warnings, name_places=False),
     ]
 
 

@@ -25,7 +25,7 @@ from kaligen.report.document import (
     Table,
     Tone,
 )
-from kaligen.report.warnings import doubt_findings
+from kaligen.report.warnings import warning_findings
 from kaligen.wording import counted
 
 # A comment on a pull request holds 65,536 characters.
@@ -92,7 +92,7 @@ def _problems(result: GateResult) -> Iterator[Finding]:
         yield from (Finding(text) for text in texts[:MOST_FINDINGS])
         if len(texts) > MOST_FINDINGS:
             yield Finding(f"And {len(texts) - MOST_FINDINGS:,} more, which --json lists.")
-    yield from doubt_findings(result.warnings)
+    yield from warning_findings(result.warnings)
 
 
 def _tables(result: GateResult) -> Iterator[Table]:

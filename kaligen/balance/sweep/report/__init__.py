@@ -10,7 +10,7 @@ from kaligen.engine.level import Level
 from kaligen.measure.intervals import Estimate
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Block, Cell, Finding, Link, Report, Section, Table
-from kaligen.report.warnings import doubt_findings
+from kaligen.report.warnings import warning_findings
 
 TABLE = "sweep.csv"
 
@@ -70,7 +70,7 @@ def _findings(sweep: Sweep) -> Iterator[Finding]:
             f"At {wording.settings(sweep.named(point))}: {reason}.",
             "warning",
         )
-    yield from doubt_findings(sweep.caveats())
+    yield from warning_findings(sweep.warnings())
 
 
 def _extremes(

@@ -23,7 +23,7 @@ from kaligen.report.document import (
     SquareMark,
     Table,
 )
-from kaligen.report.warnings import doubt_findings
+from kaligen.report.warnings import warning_findings
 
 _REACHES = {"win_rate": ("win rates", wording.rate), "moves": ("mean moves", wording.mean)}
 _WIDEN = "Widen a --vary range, or vary another setting."
@@ -148,7 +148,7 @@ def _findings(tuning: Tuning) -> Iterator[Finding]:
             "The level's own ranks are as they were, though its scores may have moved. "
             "kaligen simulate shows how often each is earned now."
         )
-    yield from doubt_findings(tuning.caveats())
+    yield from warning_findings(tuning.warnings())
 
 
 def _success(tuning: Tuning) -> Iterator[Finding]:
