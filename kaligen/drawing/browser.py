@@ -4,6 +4,7 @@ import json
 from functools import cache
 from typing import Any
 
+from kaligen.assets import asset
 from kaligen.drawing import sprites
 from kaligen.drawing.frames import corners, play_frames
 from kaligen.drawing.layout import target_outlines, top_outline
@@ -14,7 +15,6 @@ from kaligen.engine.game import Game
 from kaligen.engine.level import GAP, Level
 from kaligen.formats.replay import Replay, TurningPoint, play_replay
 from kaligen.measure.ranks import level_ranks, rank_earned
-from kaligen.report.document import asset
 
 _SCRIPTS = ("board.js", "steps.js", "points.js", "viewer.js")
 _EXPORTS = (

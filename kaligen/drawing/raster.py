@@ -14,10 +14,10 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
+from kaligen.drawing.fonts import drawable, fonts
 from kaligen.drawing.layout import CAPTION_COLOUR, Sheet, layers
 from kaligen.drawing.shapes import Shape, filled, rounded
 from kaligen.drawing.sprites import FLOOR, LABEL_COLOUR, LABEL_SIZE, sprites
-from kaligen.report.images import drawable, fonts
 
 MAX_PIXELS_A_SIDE = 5000
 

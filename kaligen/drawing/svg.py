@@ -13,6 +13,7 @@ from kaligen.drawing.layout import (
     outline_round,
     single,
 )
+from kaligen.drawing.marks import SquareMark, Tone
 from kaligen.drawing.outline import Rounding
 from kaligen.drawing.position import position_of, square_number
 from kaligen.drawing.shapes import Shape, filled, rounded, stroked
@@ -20,7 +21,6 @@ from kaligen.drawing.sprites import FLOOR, LABEL_COLOUR, LABEL_SIZE, PAPER, spri
 from kaligen.engine.game import Game
 from kaligen.engine.level import Level
 from kaligen.formats.problems import printable
-from kaligen.report.document import SquareMark, Tone
 
 _PIXELS_A_UNIT = 0.6
 _MARK_COLOURS: dict[Tone, str] = {

@@ -16,3 +16,6 @@ MAX_LEVELS = 1_000_000  # in one source; also the replays in one file and the ro
 MAX_LINES = 2 * MAX_LEVELS  # blank ones included
 MAX_NAME_LENGTH = 200
 MAX_PROBLEMS = 1000  # listed for one file
+
+NARROWEST_TOLERANCE = 0.005
+"""Of a win rate. A narrower band would take too many games to confirm."""

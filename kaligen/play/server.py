@@ -20,11 +20,11 @@ from flask import Flask, Response, jsonify, request
 from werkzeug.exceptions import BadRequest, Forbidden, HTTPException, UnsupportedMediaType
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
+from kaligen.assets import asset
 from kaligen.drawing.browser import viewer_css, viewer_js
 from kaligen.errors import InputError, InvalidActionError
 from kaligen.play.page_state import level_states, page_state
 from kaligen.play.session import Session
-from kaligen.report.document import asset
 
 HOST = "127.0.0.1"
 MAX_REQUEST_BYTES = 512

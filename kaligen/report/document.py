@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from importlib.resources import files
 from itertools import dropwhile, takewhile
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
+
+from kaligen.drawing.marks import SquareMark, Tone
 
 if TYPE_CHECKING:
     import matplotlib.axes
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 
 # In quotes, so that a report without plots never imports matplotlib.
 Axes: TypeAlias = "matplotlib.axes.Axes"
-Tone = Literal["plain", "good", "warning", "bad"]
 
 _NUMBER = re.compile(r"[<>]?[-+]?\d[\d,.]*(%|x| |$)|-?$")
 
@@ -112,18 +112,6 @@ class Plot:
 
 
 @dataclass(frozen=True)
-class SquareMark:
-    """A ring round some squares of a drawn board."""
-
-    squares: Sequence[str]
-    label: str = ""
-    """Up to five characters fit a square."""
-    tone: Tone = "plain"
-    strength: float = 0
-    """From 0 to 1: how deeply the squares are tinted."""
-
-
-@dataclass(frozen=True)
 class GalleryBoard:
     level: "Level"
     title: str
@@ -213,8 +201,3 @@ class Report:
 
     def toned_findings(self) -> list[Finding]:
         return [Finding(each) if isinstance(each, str) else each for each in self.findings]
-
-
-def asset(name: str, package: str = "kaligen.report") -> str:
-    """A template, style sheet or script from a package's assets folder."""
-    return (files(package) / "assets" / name).read_text(encoding="utf-8")

@@ -5,10 +5,11 @@ import logging
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from kaligen.drawing.fonts import FONT, drawable, fonts, has_glyph
 from kaligen.formats.problems import printable
 from kaligen.report import colours
 from kaligen.report.document import Plot
@@ -24,21 +25,6 @@ _DPI = 130
 # Past this many marks, a scatter or a mesh is smaller as pixels.
 _MOST_VECTOR_MARKS = 1500
 
-_FONT = "DejaVu Sans"  # It comes with matplotlib.
-_FALLBACK_FONTS = (
-    "Noto Sans CJK SC",
-    "Noto Sans CJK JP",
-    "Source Han Sans",
-    "WenQuanYi Zen Hei",
-    "WenQuanYi Micro Hei",
-    "Droid Sans Fallback",
-    "PingFang SC",
-    "Hiragino Sans",
-    "Arial Unicode MS",
-    "Microsoft YaHei",
-    "Yu Gothic",
-    "Malgun Gothic",
-)
 _STYLE: dict[str, Any] = {
     "font.size": 9.5,
     "text.parse_math": False,
@@ -158,31 +144,8 @@ def _rewrite(canvas: "Canvas", change: Callable[[str], str]) -> bool:
             unusual = True
             axis.set_ticks(places, list(map(changed, labels)))
     for text in canvas.findobj(Text):
-        if not all(_has_glyph(_FONT, letter) for letter in text.get_text().replace("\n", "")):
+        if not all(has_glyph(FONT, letter) for letter in text.get_text().replace("\n", "")):
             unusual = True
             text.set_fontfamily([*fonts(), "sans-serif"])
         text.set_text(changed(text.get_text()))
     return unusual
-
-
-def drawable(text: str) -> str:
-    """A letter that no font here has is spelled as its code, which says more than an empty box."""
-    return "".join(
-        letter if any(_has_glyph(font, letter) for font in fonts()) else ascii(letter)[1:-1]
-        for letter in text
-    )
-
-
-@cache
-def fonts() -> tuple[str, ...]:
-    from matplotlib.font_manager import get_font_names
-
-    installed = set(get_font_names())
-    return (_FONT, *(font for font in _FALLBACK_FONTS if font in installed))
-
-
-@cache
-def _has_glyph(font: str, letter: str) -> bool:
-    from matplotlib.font_manager import FontProperties, findfont, get_font
-
-    return bool(get_font(findfont(FontProperties(family=[font]))).get_char_index(ord(letter)))

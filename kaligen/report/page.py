@@ -3,7 +3,7 @@
 from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import groupby
 from typing import Any
 from urllib.parse import quote
@@ -12,17 +12,9 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
+from kaligen.assets import asset
 from kaligen.formats.problems import printable
-from kaligen.report.document import (
-    Block,
-    Gallery,
-    LaterWidget,
-    Replays,
-    Report,
-    Section,
-    Widget,
-    asset,
-)
+from kaligen.report.document import Block, Gallery, LaterWidget, Replays, Report, Section, Widget
 from kaligen.store.recognition import SIGNATURE
 
 _JSON: dict[str, Any] = {"separators": (",", ":"), "allow_nan": False}
@@ -32,10 +24,14 @@ def page(report: Report, drawings: Mapping[str, bytes] | None = None) -> str:
     """`drawings` has each plot's SVG by its name."""
     sections = [(each.title, each.blocks) for each in with_widgets(report).sections]
     widgets = [block for _, blocks in sections for block in blocks if isinstance(block, Widget)]
-    styles = [asset("page.css"), *(style for widget in widgets for style in widget.styles)]
+    styles = [
+        asset("page.css", __package__),
+        *(style for widget in widgets for style in widget.styles),
+    ]
     scripts = [script for widget in widgets for script in widget.scripts]
     return fill(
         "page.html",
+        __package__,
         report=report,
         sections=[(title, _runs(blocks)) for title, blocks in sections if blocks],
         images={name: _address(svg) for name, svg in (drawings or {}).items()},
@@ -51,9 +47,9 @@ def with_widgets(report: Report) -> Report:
     return replace(report, sections=sections)
 
 
-def fill(template: str, **values: Any) -> str:
-    """Render a template of the assets folder. Values are escaped; `tojson` suits a script."""
-    return _templates().get_template(template).render(values)
+def fill(template: str, package: str, /, **values: Any) -> str:
+    """Render a template of that package. Values are escaped; `tojson` suits a script."""
+    return _templates(package).get_template(template).render(values)
 
 
 def script_json(data: object) -> Markup:
@@ -62,9 +58,9 @@ def script_json(data: object) -> Markup:
 
 
 @cache
-def _templates() -> Environment:
+def _templates(package: str) -> Environment:
     templates = Environment(
-        loader=FunctionLoader(asset),
+        loader=FunctionLoader(partial(asset, package=package)),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -95,9 +91,9 @@ def _viewer(replays: Replays) -> Widget:
         for game in replays.games
     ]
     return Widget(
-        fill("replays.html", games=games),
-        styles=[viewer_css(), asset("replays.css")],
-        scripts=[viewer_js(), asset("replays.js")],
+        fill("replays.html", __package__, games=games),
+        styles=[viewer_css(), asset("replays.css", __package__)],
+        scripts=[viewer_js(), asset("replays.js", __package__)],
     )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from kaligen import wording
+from kaligen.formats.flags import Vary
 from kaligen.report.colours import MARKERS
 from kaligen.report.document import Axes
 
@@ -118,3 +119,12 @@ def legend(axes: Axes, entries: "Sequence[tuple[Artist, str]] | None" = None) ->
 def _is_given(label: object) -> bool:
     own = ("_child", "_container", "_nolegend_")
     return isinstance(label, str) and bool(label) and not label.startswith(own)
+
+
+def setting_axis(axes: Axes, vary: Vary) -> None:
+    """The x axis for a varied setting. A choice lies at its position in the list."""
+    if vary.choices:
+        axes.set_xticks(range(len(vary.choices)), [*map(wording.setting, vary.choices)])
+        axes.set_xlim(-0.5, vary.high + 0.5)
+    else:
+        number_axis(axes, "x", integer=vary.whole)

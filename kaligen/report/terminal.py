@@ -8,8 +8,9 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
+from kaligen.drawing.marks import Tone
 from kaligen.formats.problems import printable
-from kaligen.report.document import Block, Bullets, Code, Finding, Table, Tone
+from kaligen.report.document import Block, Bullets, Code, Finding, Table
 
 _STYLES: dict[Tone, str] = {"plain": "", "good": "green", "warning": "yellow", "bad": "bold red"}
 _UNLIMITED = 10_000

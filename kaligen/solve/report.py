@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from kaligen.drawing.marks import Tone
 from kaligen.engine.level import Mechanic
 from kaligen.formats.quoting import shell_command
-from kaligen.report.document import Block, Bullets, Code, Finding, Table, Tone
+from kaligen.report.document import Block, Bullets, Code, Finding, Table
 from kaligen.solve.mechanics import without_text
 from kaligen.solve.solution import VERDICTS, Solution
 from kaligen.wording import MISSING, counted, number

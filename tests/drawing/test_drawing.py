@@ -9,6 +9,7 @@ from matplotlib.image import imread
 
 from kaligen.drawing.browser import board_data, replay_frames
 from kaligen.drawing.layout import gallery, single
+from kaligen.drawing.marks import SquareMark
 from kaligen.drawing.position import position_of, square_number
 from kaligen.drawing.raster import sheet_pixels, sheet_png
 from kaligen.drawing.sprites import GOLD, KIND_COLOURS, RIM, SQUARE, TARGET_PAPERS
@@ -18,7 +19,6 @@ from kaligen.drawing.themes import CRAFTS
 from kaligen.engine.game import Game
 from kaligen.engine.level import Level, Target
 from kaligen.formats.replay import replay_from_data
-from kaligen.report.document import SquareMark
 from tests.play.boards import SHAPED, WINNING_MOVES, rule_replay, two_targets
 from tests.support import read_cases
 

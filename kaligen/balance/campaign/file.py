@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from kaligen.balance.campaign.file_model import NARROWEST_TOLERANCE, PlanFile, StageFile
+from kaligen.balance.campaign.file_model import PlanFile, StageFile
 from kaligen.engine.checks import KeyPath
 from kaligen.engine.level import Mechanic
 from kaligen.errors import InputError
@@ -16,13 +16,12 @@ from kaligen.formats.documents import Document, read_document
 from kaligen.formats.flags import Vary, make_vary, parse_span
 from kaligen.formats.kinds import model_from
 from kaligen.formats.layout import layouts_beside
+from kaligen.formats.limits import NARROWEST_TOLERANCE
 from kaligen.formats.problems import shown
 from kaligen.formats.profile import Profile, builtin_base, load_profile
 from kaligen.formats.settings import Overrides, check_settings, leaves, parse_settings
 from kaligen.formats.syntax.text import is_file, missing_file, name_from
 from kaligen.formats.values import Span, Whole
-
-__all__ = ["NARROWEST_TOLERANCE", "Plan", "Stage", "load_plan"]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar
 
 from kaligen.engine.level import MAX_MOVES, MAX_POINTS
 from kaligen.formats.layout import LAYOUTS
+from kaligen.formats.limits import NARROWEST_TOLERANCE
 from kaligen.formats.model import Many, Model
 from kaligen.formats.rules import Mechanics, SpawnsChoice
 from kaligen.formats.settings import setting_type
@@ -24,7 +25,6 @@ from kaligen.formats.values import (
 )
 
 MAX_SLOTS = 1000
-NARROWEST_TOLERANCE = 0.005
 
 _SLOT = Whole(1, MAX_SLOTS)
 # They are checked later, where a fault can be given the line of its own key.

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count, islice, takewhile
 
-from kaligen.balance.campaign.file import NARROWEST_TOLERANCE
 from kaligen.balance.search.criteria import (
     Criteria,
     Rejection,
@@ -19,6 +18,7 @@ from kaligen.balance.search.criteria import (
 )
 from kaligen.engine.level import Level
 from kaligen.errors import AimNotMetError, InputError
+from kaligen.formats.limits import NARROWEST_TOLERANCE
 from kaligen.formats.problems import printable
 from kaligen.formats.values import Span
 from kaligen.generate.repeats import Repeats

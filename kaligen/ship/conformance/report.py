@@ -21,7 +21,7 @@ _WIDEST_BOARD = 40
 
 
 def kit_page(kit: Kit) -> str:
-    lines = [files("kaligen.ship.conformance").joinpath("guide.md").read_text(encoding="utf-8")]
+    lines = [files(__package__).joinpath("guide.md").read_text(encoding="utf-8")]
     for file, cases in zip((CASES_FILE, ILLEGAL_FILE), kit, strict=True):
         lines += [f"## {file}", "", "| Case | Rule |", "|---|---|"]
         lines += [*(f"| `{case.level.name}` | {case.meta['rule']} |" for case in cases), ""]

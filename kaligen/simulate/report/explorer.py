@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kaligen.assets import asset
 from kaligen.drawing.browser import board_data, replay_frames, viewer_css, viewer_js
 from kaligen.formats.problems import printable
 from kaligen.formats.replay import Replay
 from kaligen.measure.losses import CAUSE_WORDS, CAUSES
 from kaligen.report.colours import player_colours
-from kaligen.report.document import Widget, asset
+from kaligen.report.document import Widget
 from kaligen.report.page import fill, script_json
 from kaligen.simulate.results import KeptGame, Run, SourceRun
 from kaligen.wording import counted, shortened
@@ -56,12 +57,14 @@ def explorer(run: Run, share: float = 1) -> Widget:
     }
     html = fill(
         "levels.html",
+        __package__,
         data=script_json(data),
         sources=[source.name for source in run.sources],
         searched=any(source.verdicts for source in run.sources),
         left_out=" ".join(_left_out(run, len(rows), list(details.values()))),
     )
-    return Widget(html, [viewer_css(), asset("levels.css")], [viewer_js(), asset("levels.js")])
+    style, script = (asset(name, __package__) for name in ("levels.css", "levels.js"))
+    return Widget(html, [viewer_css(), style], [viewer_js(), script])
 
 
 def _most_telling_first(run: Run) -> Iterator[LevelKey]:

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from kaligen.drawing.marks import Tone
 from kaligen.measure.ranks import idle_ranks, tells_ranks_apart
 from kaligen.measure.warnings import FEW_GAMES, FigureWarning
-from kaligen.report.document import Finding, Mention, Tone
+from kaligen.report.document import Finding, Mention
 from kaligen.report.ranks import rank_warnings
 from kaligen.simulate.results import Run, SourceRun
 from kaligen.wording import counted, listed, percent

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from kaligen import wording
+from kaligen.drawing.marks import Tone
 from kaligen.drawing.text import board_text
 from kaligen.formats.level_data import level_to_data
 from kaligen.measure.intervals import Estimate
-from kaligen.report.document import Block, Bullets, Finding, Tone
+from kaligen.report.document import Block, Bullets, Finding
 from kaligen.report.terminal import show, show_texts
 from kaligen.report.warnings import warning_findings
 from kaligen.simulate.watch_events import Event, Loaded, Refused, Searched, Sharpened, Unchanged

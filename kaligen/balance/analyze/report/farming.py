@@ -7,11 +7,12 @@ from kaligen import wording
 from kaligen.balance.analyze.farmer import DRAWN_OUT
 from kaligen.balance.analyze.farming import QUICK_PLAYER, Contest, Farming
 from kaligen.balance.analyze.report.scoring import settings_text
+from kaligen.drawing.marks import Tone
 from kaligen.formats.player import PLAYER_FORMAT, weights_text
 from kaligen.formats.replay import replay_to_data
 from kaligen.formats.syntax.json_text import json_line
 from kaligen.report import colours, plots
-from kaligen.report.document import Axes, Block, Cell, Finding, Link, Plot, Section, Table, Tone
+from kaligen.report.document import Axes, Block, Cell, Finding, Link, Plot, Section, Table
 
 FARMER = "fitted-farmer.yaml"
 REPLAYS = "replays.jsonl"

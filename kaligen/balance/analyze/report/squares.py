@@ -5,15 +5,8 @@ from collections.abc import Iterator, Sequence
 from kaligen import wording
 from kaligen.balance.analyze.method import Analysis
 from kaligen.balance.analyze.squares import SquareMap, Thing
-from kaligen.report.document import (
-    Block,
-    Finding,
-    Gallery,
-    GalleryBoard,
-    Section,
-    SquareMark,
-    Table,
-)
+from kaligen.drawing.marks import SquareMark
+from kaligen.report.document import Block, Finding, Gallery, GalleryBoard, Section, Table
 
 _MOST_SENTENCES = 5
 _MOST_NAMED = 3

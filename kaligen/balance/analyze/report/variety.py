@@ -9,10 +9,11 @@ from kaligen import wording
 from kaligen.balance.analyze.features import FEATURES
 from kaligen.balance.analyze.method import Analysis
 from kaligen.balance.analyze.variety import FEWEST_LEVELS, Feature, Variety
+from kaligen.drawing.marks import Tone
 from kaligen.measure.counting import won
 from kaligen.measure.intervals import Floats, estimate_rate
 from kaligen.report import colours, plots
-from kaligen.report.document import Axes, Block, Bullets, Cell, Finding, Plot, Section, Table, Tone
+from kaligen.report.document import Axes, Block, Bullets, Cell, Finding, Plot, Section, Table
 
 _MOST_SETS = 20
 _MOST_BINS = 12

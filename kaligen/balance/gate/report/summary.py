@@ -10,6 +10,7 @@ from kaligen.balance.gate.claims import SHARES, ClaimResult, GateVerdict, Matchu
 from kaligen.balance.gate.method import Accepted, GateResult
 from kaligen.balance.gate.report import sentences
 from kaligen.balance.gate.report.sentences import subject
+from kaligen.drawing.marks import Tone
 from kaligen.measure.intervals import Estimate
 from kaligen.report import colours, plots
 from kaligen.report.document import (
@@ -23,7 +24,6 @@ from kaligen.report.document import (
     Report,
     Section,
     Table,
-    Tone,
 )
 from kaligen.report.warnings import warning_findings
 from kaligen.wording import counted

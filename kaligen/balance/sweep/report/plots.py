@@ -9,7 +9,6 @@ import numpy as np
 
 from kaligen import wording
 from kaligen.balance.sweep.method import Sweep
-from kaligen.formats.flags import Vary
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.performance import Performance
 from kaligen.report import colours, plots
@@ -59,15 +58,6 @@ def sweep_plots(sweep: Sweep) -> Iterator[Plot]:
             yield Plot(name, f"{measure.title} of {player}", draw, how, is_rate, height=4)
 
 
-def setting_axis(axes: Axes, vary: Vary) -> None:
-    """Across. A choice lies at its position in the list."""
-    if vary.choices:
-        axes.set_xticks(range(len(vary.choices)), [*map(wording.setting, vary.choices)])
-        axes.set_xlim(-0.5, vary.high + 0.5)
-    else:
-        plots.number_axis(axes, "x", integer=vary.whole)
-
-
 def _curves(sweep: Sweep, measure: _Measure, axes: Axes) -> None:
     (vary,), (values,) = sweep.request.varied, sweep.request.axes
     places = dict(zip(values, range(len(values)) if vary.choices else values, strict=True))
@@ -90,7 +80,7 @@ def _curves(sweep: Sweep, measure: _Measure, axes: Axes) -> None:
         _mark_cliffs(sweep, axes)
     else:
         plots.number_axis(axes)
-    setting_axis(axes, vary)
+    plots.setting_axis(axes, vary)
     axes.set(xlabel=vary.key, ylabel=measure.title.lower())
     plots.legend(axes)
 

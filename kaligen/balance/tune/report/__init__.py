@@ -8,21 +8,13 @@ from kaligen.balance.tune.aim import WIN_RATE_TOLERANCE, Goal
 from kaligen.balance.tune.outcome import EditEffect, Shortfall, Tuning
 from kaligen.balance.tune.report.plots import result_label, tune_plots
 from kaligen.balance.tune.request import TuneRequest
+from kaligen.drawing.marks import SquareMark
 from kaligen.engine.level import Level
 from kaligen.formats.level_data import level_text
 from kaligen.formats.problems import printable
 from kaligen.formats.profile import profile_text
 from kaligen.measure.intervals import binomial_rate
-from kaligen.report.document import (
-    Block,
-    Finding,
-    Gallery,
-    GalleryBoard,
-    Report,
-    Section,
-    SquareMark,
-    Table,
-)
+from kaligen.report.document import Block, Finding, Gallery, GalleryBoard, Report, Section, Table
 from kaligen.report.warnings import warning_findings
 
 _REACHES = {"win_rate": ("win rates", wording.rate), "moves": ("mean moves", wording.mean)}

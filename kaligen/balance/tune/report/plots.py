@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from kaligen.balance.subject import settings_of
-from kaligen.balance.sweep.report.plots import setting_axis
 from kaligen.balance.tune.aim import Goal
 from kaligen.balance.tune.outcome import Tuning
 from kaligen.formats.flags import Vary
@@ -54,7 +53,7 @@ def _draw_setting(tuning: Tuning, vary: Vary, axes: Axes) -> None:
     original, best = settings_of(tuning.request.subject), middle(tuning.best.settings)
     tried = [middle(each.settings) for each in tuning.tried]
     _draw_search(tuning, axes, tried, middle(original), best)
-    setting_axis(axes, vary)
+    plots.setting_axis(axes, vary)
     if vary.high > _WIDE * max(best, 1):
         axes.set_xscale("symlog", linthresh=1)
         ends = vary.low, vary.high, middle(original)
