@@ -18,6 +18,7 @@ from kaligen.errors import (
 from kaligen.version import __version__
 
 if TYPE_CHECKING:
+    from kaligen.balance.sweep import sweep
     from kaligen.engine.game import Game, Step
     from kaligen.engine.level import Level, Rules, Target
     from kaligen.formats.level_reading import load_levels
@@ -46,11 +47,13 @@ __all__ = [
     "load_profile",
     "simulate_games",
     "solve_level",
+    "sweep",
     "write_levels",
 ]
 
 # Imported on first use, so that `kaligen --help` does not wait for numba or pandas.
 _HOMES = {
+    "balance.sweep": ("sweep",),
     "engine.game": ("Game", "Step"),
     "engine.level": ("Level", "Rules", "Target"),
     "formats.level_reading": ("load_levels",),

@@ -19,16 +19,12 @@ from kaligen.formats.problems import FileError, FileProblem, file_error, note, s
 from kaligen.formats.profile import find_profile
 from kaligen.formats.replay import play_replay, read_replays, result_problems
 from kaligen.formats.syntax.text import is_folder
+from kaligen.store.result_kinds import RESULT_KINDS
 
 Checks = Mapping[str, Callable[[Path], object]]
 """By kind, the checks that only a later package can make. Each raises InputError."""
 LevelCheck = Callable[[Level], Iterable[str]]
 """Gives a sentence for each claim of a sound level that does not hold."""
-
-REPORTS = dict.fromkeys(
-    ("analysis", "calibration", "check", "comparison", "funnel", "summary", "sweep", "tune"), 1
-)
-"""The versions of results that kaligen only writes. They are checked as JSON, and for version."""
 
 
 @dataclass
@@ -130,9 +126,9 @@ def _kind(path: Path) -> str:
 def _check_report(path: Path, kind: str) -> None:
     document = read_document(path)
     try:
-        if kind not in REPORTS:
+        if kind not in RESULT_KINDS:
             raise ValueError(f"found kali-{kind}; allowed: {', '.join(sorted(KINDS))}")
-        check_format(document.data["format"], f"kali-{kind}/{REPORTS[kind]}")
+        check_format(document.data["format"], RESULT_KINDS[kind].format)
     except (ValueError, LookupError, TypeError) as error:
         raise document.error(("format",), str(error)) from None
 

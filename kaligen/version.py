@@ -37,5 +37,6 @@ def source_hash(files: Iterable[Path]) -> str:
 
 
 @cache
-def package_hash(folder: Path, pattern: str = "*.py") -> str:
-    return source_hash(sorted(folder.glob(pattern), key=Path.as_posix))
+def package_hash(folder: Path) -> str:
+    """Of a package's source, with its subpackages."""
+    return source_hash(sorted(folder.rglob("*.py"), key=Path.as_posix))

@@ -1,17 +1,21 @@
 """What a sweep or a tuning varies: a profile, whose levels are made afresh, or one level."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, TypeAlias, TypeVar
 
+from kaligen.caller import argument
 from kaligen.engine.level import Level
 from kaligen.engine.records import encode_levels
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.figures import Scope
+from kaligen.formats.flags import Vary
 from kaligen.formats.level_data import content_hash
 from kaligen.formats.level_settings import apply_settings, level_settings
 from kaligen.formats.profile import Profile
 from kaligen.formats.rules import is_stored
+from kaligen.formats.settings import WEIGHTS
 from kaligen.generate import check_profile
 from kaligen.measure.sampler import Sample
 from kaligen.measure.trials import FreshLevels, Trial
@@ -74,3 +78,23 @@ def describe_subject(subject: Subject) -> dict[str, Any]:
         return {"profile": subject.name, "settings": subject.stored_settings()}
     settings = {key: it for key, it in level_settings(subject).items() if is_stored(key, it)}
     return {"level": subject.name, "content": content_hash(subject), "settings": settings}
+
+
+def check_varied(varied: Iterable[Vary], subject: Subject) -> list[Vary]:
+    """Refuse what the subject cannot vary. In what it gives, a level's weights are whole."""
+    checked = []
+    for vary in varied:
+        if vary.key not in settings_of(subject):
+            with_settings(subject, {vary.key: vary.value(vary.high)})  # which says why not
+        if isinstance(subject, Profile) and subject.board.layout and vary.key in BOARD_SIDES:
+            raise InputError(
+                f"{argument('vary')} {vary.key}: the profile's board.layout fixes the size"
+            )
+        if isinstance(subject, Level) and vary.key.startswith(WEIGHTS):
+            if vary.low % 1 or vary.high % 1:
+                raise InputError(
+                    f"{argument('vary')} {vary.key}: a level's weights are whole numbers"
+                )
+            vary = replace(vary, places=0)
+        checked.append(vary)
+    return checked

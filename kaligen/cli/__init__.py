@@ -1,17 +1,19 @@
-"""The command line. A command parses, computes, and hands its result to `kaligen.report`."""
+"""The command line. A command parses, calls and prints."""
 
 import gc
 import os
 import pkgutil
 import sys
 import traceback
+from contextlib import closing
 from importlib import import_module
 from typing import Any, NoReturn
 
 import click
 
+from kaligen.caller import called_by
 from kaligen.cli import commands
-from kaligen.cli.console import compile_bar, sturdy
+from kaligen.cli.console import CommandLine, sturdy
 from kaligen.errors import KaligenError
 from kaligen.version import __version__
 
@@ -26,9 +28,6 @@ JOBS = {
     "Guard and ship": ("validate", "check", "pack", "conformance", "schema"),
 }
 """The commands as `--help` groups them."""
-
-owns_process = False
-"""Whether the process may be forked, or ended to stop a user's player that freezes Python."""
 
 
 class _Commands(click.Group):
@@ -66,7 +65,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with compile_bar():
+            with closing(ctx.ensure_object(CommandLine)) as terminal, called_by(terminal):
                 return super().invoke(ctx)
         except KaligenError as error:
             _stop(ctx, _with_notes(str(error), error), error.exit_status)
@@ -104,13 +103,11 @@ def cli() -> None:
 
 
 def main() -> None:
-    global owns_process
-    owns_process = True
     # Importing the libraries makes many objects and no garbage. Collecting less saves 0.4 s a run.
     gc.set_threshold(700_000)
     sys.stdout, sys.stderr = sturdy(sys.stdout), sturdy(sys.stderr)
     try:
-        cli(prog_name="kaligen")
+        cli(prog_name="kaligen", obj=CommandLine(owns_process=True))
     except SystemExit as stop:
         if stop.code == EXIT_INTERRUPTED:
             # Threads may still be inside kernels, whose code a normal shutdown would free.

@@ -7,14 +7,14 @@ import os
 import stat
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
-from functools import partial
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from kaligen.progress import CompileProgress, Progress, following_compiles
+from kaligen.caller import NO_VALUE, Caller, CallerWarnings
+from kaligen.progress import Progress
 
 if TYPE_CHECKING:
     import rich.progress
@@ -31,11 +31,6 @@ def warn(message: str) -> None:
 
 def print_json(result: Any, *, indent: int | None = 2) -> None:
     click.echo(json.dumps(result, indent=indent, allow_nan=False))
-
-
-class _Warnings(Progress):
-    def warn(self, message: str) -> None:
-        warn(message)
 
 
 class _Terminal:
@@ -70,6 +65,7 @@ def _started_bars() -> "rich.progress.Progress":
     from rich.console import Console
 
     bars = rich.progress.Progress(
+        rich.progress.SpinnerColumn(),
         rich.progress.TextColumn("{task.description}", markup=False),
         rich.progress.BarColumn(),
         rich.progress.TaskProgressColumn(),
@@ -85,7 +81,7 @@ def _started_bars() -> "rich.progress.Progress":
 _TERMINAL = _Terminal()
 
 
-class _Bar(_Warnings):
+class _Bar(CallerWarnings):
     def __init__(self, bars: "rich.progress.Progress") -> None:
         self._bars = bars
         self._stage = bars.add_task("", visible=False)
@@ -98,56 +94,47 @@ class _Bar(_Warnings):
         self._bars.advance(self._stage, steps)
 
 
-@contextmanager
-def progress() -> Iterator[Progress]:
-    """A bar with the time left on a terminal; elsewhere, warnings only."""
-    if not _TERMINAL.is_there():
-        yield _Warnings()
-        return
-    with _TERMINAL.bars() as bars:
-        yield _Bar(bars)
+class CommandLine(Caller):
+    """It names arguments as flags, and on a terminal shows a spinner while a part is compiled."""
 
-
-class _CompileBar(CompileProgress):
-    def __init__(self) -> None:
+    def __init__(self, owns_process: bool = False) -> None:
+        self.owns_process = owns_process
         self._lock = threading.Lock()
-        self._shown = ExitStack()
-        self._update: Callable[..., None] | None = None
-        self._is_closed = False
+        self._spinner = ExitStack()
+        self._may_spin = _TERMINAL.is_there()
 
-    def start(self, name: str) -> None:
-        super().start(name)
-        with self._lock:
-            if not self._is_closed:
-                bars = self._shown.enter_context(_TERMINAL.bars())
-                task = bars.add_task(f"Compiling: {name}", total=1)
-                self._shown.callback(bars.remove_task, task)
-                self._update = partial(bars.update, task)
+    def argument(self, keyword: str, value: object) -> str:
+        flag = "--set" if keyword == "settings" else f"--{keyword.replace('_', '-')}"
+        return flag if value is NO_VALUE or value is True else f"{flag} {value}"
 
-    def reach(self, share: float) -> None:
-        with self._lock:
-            if self._update:
-                self._update(completed=share)
+    def warn(self, message: str) -> None:
+        warn(message)
 
-    def end(self) -> None:
+    @contextmanager
+    def progress(self) -> Iterator[Progress]:
+        """A bar with the time left on a terminal; elsewhere, warnings only."""
+        if not _TERMINAL.is_there():
+            yield CallerWarnings()
+            return
+        with _TERMINAL.bars() as bars:
+            yield _Bar(bars)
+
+    def start_compiling(self, name: str) -> None:
+        super().start_compiling(name)
         with self._lock:
-            self._update = None
-            self._shown.close()
+            if self._may_spin:
+                bars = self._spinner.enter_context(_TERMINAL.bars())
+                task = bars.add_task(f"Compiling: {name}", total=None)
+                self._spinner.callback(bars.remove_task, task)
+
+    def end_compiling(self) -> None:
+        with self._lock:
+            self._spinner.close()
 
     def close(self) -> None:
         """Give the terminal back, though after Ctrl-C a thread may still be compiling."""
-        self._is_closed = True
-        self.end()
-
-
-@contextmanager
-def compile_bar() -> Iterator[None]:
-    """On a terminal, a bar for whatever is compiled within the block."""
-    if not _TERMINAL.is_there():
-        yield
-        return
-    with closing(_CompileBar()) as bar, following_compiles(bar):
-        yield
+        self._may_spin = False
+        self.end_compiling()
 
 
 class _Pipe(io.FileIO):

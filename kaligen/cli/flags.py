@@ -1,70 +1,21 @@
-"""The values of the shared flags, and the steps of a command that follow from them alone."""
+"""The values of the shared flags, and the steps that only a command takes."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kaligen.cli import console
-from kaligen.engine.seeds import Seed
-from kaligen.progress import Progress
+from kaligen.options import Options
 
 if TYPE_CHECKING:
-    from kaligen.generate.sources import Source
     from kaligen.report.document import Block, Report
-    from kaligen.store.output import Output
     from kaligen.store.places import Content, OutputFolder
-    from kaligen.workers import Workers
 
 
 @dataclass(frozen=True)
-class Flags:
-    seed: Seed = 0
-    settings: tuple[str, ...] = ()
-    picks: tuple[str, ...] = ()
-    jobs: int | None = None
-    scheduler: str | None = None
-    quick: bool = False
-    no_plots: bool = False
-    force: bool = False
+class Flags(Options):
     as_json: bool = False
-
-    @property
-    def plots(self) -> bool:
-        return not (self.quick or self.no_plots)
-
-    @property
-    def plot_jobs(self) -> int:
-        """Plots are drawn in copies of the process, which another's program may not expect."""
-        from kaligen import cli
-        from kaligen.workers import usable_cores
-
-        return min(self.jobs or usable_cores(), usable_cores()) if cli.owns_process else 1
-
-    def sources(self, specs: Iterable[str], count: int, *, warn: bool = True) -> list["Source"]:
-        from kaligen.generate.loading import load_sources
-
-        return load_sources(
-            specs,
-            count=count,
-            seed=self.seed,
-            settings=self.settings,
-            picks=self.picks,
-            warn=console.warn if warn else lambda _: None,
-        )
-
-    @contextmanager
-    def working(self) -> Iterator[tuple["Workers", Progress]]:
-        from kaligen.workers import open_workers
-
-        with open_workers(self.jobs, self.scheduler) as workers, console.progress() as progress:
-            yield workers, progress
-
-    def output(self) -> "Output":
-        from kaligen.store.output import Output
-
-        return Output(self.force, console.warn)
 
     @staticmethod
     def recover(folder: Path | None) -> None:
@@ -91,10 +42,30 @@ class Flags:
         return folder.path / (PAGE if self.plots else MARKDOWN)
 
     def print(self, data: Mapping[str, Any], blocks: Callable[[], Iterable["Block"]]) -> None:
-        """The result on standard output: as JSON, or for people."""
-        if self.as_json:
-            console.print_json(data)
-        else:
-            from kaligen.report.terminal import show
+        print_result(self.as_json, data, blocks)
 
-            show(*blocks())
+
+def print_result(
+    as_json: bool, data: Mapping[str, Any], blocks: Callable[[], Iterable["Block"]]
+) -> None:
+    """On standard output: as JSON, or for people."""
+    if as_json:
+        console.print_json(data)
+    else:
+        from kaligen.report.terminal import show
+
+        show(*blocks())
+
+
+def prepare_folder(folder: Path | None) -> None:
+    """Before a question whose result will be written, to that folder or to a numbered one.
+
+    The function itself changes nothing, so it cannot undo what a stopped command left half done.
+    """
+    from kaligen.store.output import REPORTS
+    from kaligen.store.places import check_writable
+
+    if folder:
+        Flags.recover(folder)
+    else:
+        check_writable(REPORTS, folder=True)

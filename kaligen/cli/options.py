@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from kaligen.cli.flags import Flags
 from kaligen.engine.level import MAX_SEED
 from kaligen.engine.seeds import Seed, normal_seed
-
-MAX_JOBS = 1024
+from kaligen.options import JOBS
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -56,9 +56,9 @@ def count(default: int) -> Decorator:
     return number("--count", 1, None, help, default=default, show_default=True)
 
 
-def own_seed(help: str) -> Decorator:
+def own_seed(help: str, name: str = "own_seed") -> Decorator:
     """For a command whose file has a seed of its own."""
-    return click.option("--seed", "own_seed", metavar="S", callback=_read_seed, help=help)
+    return click.option("--seed", name, metavar="S", callback=_read_seed, help=help)
 
 
 def report_folder(name: str = "--out") -> Decorator:
@@ -87,14 +87,11 @@ _SHARED = {
     ),
     "level": click.option(
         "--level",
-        "picks",
         multiple=True,
         metavar="N|NAME",
         help="Only that level of the source, counting from 1, or a range such as 6:25. Repeatable.",
     ),
-    "jobs": number(
-        "--jobs", 1, MAX_JOBS, "Cores to use. It never changes a result. [default: all]"
-    ),
+    "jobs": number("--jobs", *JOBS, "Cores to use. It never changes a result. [default: all]"),
     "scheduler": click.option(
         "--scheduler",
         metavar="ADDRESS",
@@ -128,10 +125,31 @@ def shared(names: str) -> Decorator:
             }
             command(Flags(**values), **given)
 
-        decorated: Callable[..., None] = call
-        # Whatever can run on a cluster plays games, which a user's own player may hold up.
-        for name in reversed(names.replace("scheduler", "scheduler move-timeout").split()):
-            decorated = _SHARED[name](decorated)
-        return decorated
+        return _with_flags(call, names)
 
     return decorate
+
+
+def question(names: str) -> Decorator:
+    """As `shared`, for a command that calls a public function.
+
+    It gets `as_json`, and as keywords only what the user gave, so the defaults are the function's.
+    """
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def call(as_json: bool, **values: Any) -> None:
+            source = click.get_current_context().get_parameter_source
+            given = {k: v for k, v in values.items() if source(k) is not ParameterSource.DEFAULT}
+            command(as_json, **given)
+
+        return _with_flags(call, names)
+
+    return decorate
+
+
+def _with_flags(command: Callable[..., None], names: str) -> Callable[..., None]:
+    # Whatever can run on a cluster plays games, which a user's own player may hold up.
+    for name in reversed(names.replace("scheduler", "scheduler move-timeout").split()):
+        command = _SHARED[name](command)
+    return command

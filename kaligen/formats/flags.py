@@ -1,19 +1,24 @@
 """The values of `--win-rate`, `--vary`, `--keep` and `--dates`. `--set` is in `settings`."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
+from kaligen.caller import argument
 from kaligen.engine.notation import Place, parse_square, square_name
 from kaligen.errors import InputError
 from kaligen.formats.limits import MAX_LEVELS
 from kaligen.formats.problems import printable, refusal, shown, suggestion
 from kaligen.formats.settings import parse_value, setting_key, setting_type
 from kaligen.formats.values import Choice, Number, Proportion, Ranged, Span, YesNo, tidy
+
+Band: TypeAlias = float | str | Sequence[float]
+Varied: TypeAlias = Mapping[str, Any] | Iterable[str]
+"""Each setting's `(low, high)` or choices, by its key; or the texts of `--vary`."""
 
 _FINEST_PLACES = 4
 _KEPT_THINGS = ("targets", "knots", "pieces", "symmetry")
@@ -49,41 +54,66 @@ class Vary:
         return [*self.choices] or [self.low, self.high]
 
 
-def parse_span(flag: str, text: str, each: Number) -> Span[float]:
-    """A point such as `20` or a band such as `15:25`, given to `flag`."""
+def parse_span(keyword: str, given: Band, each: Number) -> Span[float]:
+    """A point such as `20`, or a band such as `15:25` or `(15, 25)`."""
     try:
-        return Ranged(each).read(parse_value(text))
+        return Ranged(each).read(_plain(given))
     except ValueError as error:
-        raise refusal(f"{flag} {text}: {error}") from None
+        raise refusal(f"{argument(keyword, given)}: {error}") from None
 
 
-def parse_win_rate(text: str) -> Span[float]:
+def parse_win_rate(given: Band) -> Span[float]:
     """`0.6`, `60%` or `0.5:0.7`. A point has equal ends."""
-    return parse_span("--win-rate", text, Proportion())
+    return parse_span("win_rate", given, Proportion())
 
 
-def parse_vary(texts: Iterable[str], *, choices: bool = False) -> list[Vary]:
-    """Flags such as `--vary spawn.rate=1:5`, or with `choices` also `score.chain=flat,multiply`."""
+def parse_vary(given: Varied, *, choices: bool = False) -> list[Vary]:
+    """Such as `spawn.rate=1:5`, or with `choices` also `score.chain=flat,multiply`."""
+    items: list[Any] = [given]
+    if isinstance(given, Mapping):
+        items = [{key: values} for key, values in given.items()]
+    elif isinstance(given, Iterable) and not isinstance(given, str):
+        items = list(given)
     varied: dict[str, Vary] = {}
-    for text in texts:
-        key, equals, ends = text.partition("=")
+    for item in items:
         try:
-            if not equals:
-                raise InputError("write KEY=LOW:HIGH, such as spawn.rate=1:5")
-            vary = (choices and _vary_choices(key, ends)) or make_vary(key, parse_value(ends))
+            key, values = _key_and_values(item)
+            vary = (choices and _vary_choices(key, values)) or make_vary(key, _plain(values))
             if varied.setdefault(vary.key, vary) is not vary:
                 raise InputError(f"{vary.key} is varied twice")
         except InputError as error:
-            raise InputError(f"--vary {printable(text)}: {error}") from None
+            raise InputError(f"{printable(argument('vary', item))}: {error}") from None
     return list(varied.values())
 
 
-def _vary_choices(key: str, text: str) -> Vary | None:
+def _key_and_values(item: object) -> tuple[str, Any]:
+    if isinstance(item, Mapping) and len(item) == 1:
+        [(key, values)] = item.items()
+        return str(key), values
+    if isinstance(item, str) and "=" in item:
+        key, _, values = item.partition("=")
+        return key, values
+    if isinstance(item, str):
+        raise InputError("write KEY=LOW:HIGH, such as spawn.rate=1:5")
+    raise InputError('give each setting its range, such as {"spawn.rate": (1, 5)}')
+
+
+def _plain(given: Any) -> Any:
+    """Text as a file would give it, and NumPy's numbers as Python's own."""
+    if isinstance(given, str):
+        return parse_value(given)
+    if isinstance(given, list | tuple):
+        return [_plain(each) for each in given]
+    return given.tolist() if hasattr(given, "tolist") else given
+
+
+def _vary_choices(key: str, values: Any) -> Vary | None:
     key = setting_key(key)
     allows = setting_type(key)
     if not isinstance(allows, Choice | YesNo):
         return None
-    words = [word.strip() for word in text.strip(" []").split(",")]
+    is_list = isinstance(values, list | tuple)
+    words = values if is_list else [word.strip() for word in str(values).strip(" []").split(",")]
     try:
         read: list[Any] = [allows.read(word) for word in words if len(words) > 1]
     except ValueError as error:

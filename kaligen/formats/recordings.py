@@ -54,7 +54,7 @@ def _picked(entries: Sequence[_Entry], pick: str) -> list[int]:
     if re.fullmatch("[1-9][0-9]{0,8}", pick) and int(pick) <= len(entries):
         found = [int(pick) - 1]
     elif pick not in names and re.search("^[0-9 ]+[:,]", pick):
-        spans = (parse_span("--level", part, Whole(1, len(entries))) for part in pick.split(","))
+        spans = (parse_span("level", part, Whole(1, len(entries))) for part in pick.split(","))
         found = [index for low, high in spans for index in range(int(low) - 1, int(high))]
     else:
         found = [index for index, name in enumerate(names) if name == pick]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
+from kaligen.caller import argument
 from kaligen.engine.level import MAX_WEIGHT
 from kaligen.errors import InputError
 from kaligen.formats.layout import BoardLayouts
@@ -135,7 +136,7 @@ def parse_settings(texts: Overrides) -> dict[str, Any]:
                 raise InputError("write KEY=VALUE, such as spawn.rate=3.5")
             settings |= check_settings({key: parse_value(value)})
         except InputError as error:
-            raise InputError(f"--set {printable(text)}: {error}") from None
+            raise InputError(f"{printable(argument('settings', text))}: {error}") from None
     return settings
 
 

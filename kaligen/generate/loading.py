@@ -26,31 +26,11 @@ from kaligen.generate.picks import pick_levels
 from kaligen.generate.sources import DEFAULT_COUNT, ProfileSource, Source, StoredSource
 
 Playable: TypeAlias = str | PathLike[str] | Profile | Level | Iterable[Level]
-
-
-def sources_of(
-    given: Playable, count: int, seed: Seed, settings: Mapping[str, Any]
-) -> list[Source]:
-    """From what the Python API takes: a name or a path, a profile, a level, or several levels."""
-    if isinstance(given, str | PathLike):
-        spec = given if isinstance(given, str) else Path(given)
-        return load_sources([spec], count=count, seed=seed, settings=settings)
-    if isinstance(given, Profile):
-        profile = given.with_settings(settings)
-        check_profile(profile)
-        return [ProfileSource(name=profile.name, resolved=profile, count=count, seed=seed)]
-    levels = [given] if isinstance(given, Level) else list(given)
-    if not levels:
-        raise InputError("the source is empty; give one level or more")
-    if not all(isinstance(level, Level) for level in levels):
-        raise InputError("the source must be a name, a path, a profile, or one level or more")
-    check_levels(levels)
-    stored = tuple(apply_settings(level, settings) for level in levels)
-    return [StoredSource(name="levels", stored=stored)]
+"""A built-in name or a path; and from Python also a profile, a level or several levels."""
 
 
 def load_sources(
-    specs: Iterable[str | Path],
+    specs: Iterable[Playable],
     *,
     count: int = DEFAULT_COUNT,
     seed: Seed = 0,
@@ -66,7 +46,10 @@ def load_sources(
     overrides = parse_settings(settings)
     sources: list[Source] = []
     for spec in specs:
-        for item, found in _contents(spec, base):
+        if not isinstance(spec, str | PathLike):
+            sources.append(_source_in_hand(spec, count, seed, overrides))
+            continue
+        for item, found in _contents(spec if isinstance(spec, str) else Path(spec), base):
             if found is None:
                 sources.append(profile_source(item, count, seed, overrides, base=base))
             else:
@@ -106,6 +89,23 @@ def profile_source(
         seed=seed,
         overrides=overrides,
     )
+
+
+def _source_in_hand(
+    given: Profile | Level | Iterable[Level], count: int, seed: Seed, overrides: Mapping[str, Any]
+) -> Source:
+    if isinstance(given, Profile):
+        profile = given.with_settings(overrides)
+        check_profile(profile)
+        return ProfileSource(name=profile.name, resolved=profile, count=count, seed=seed)
+    levels = list(given) if isinstance(given, Iterable) else [given]
+    if not levels:
+        raise InputError("the source is empty; give one level or more")
+    if not all(isinstance(level, Level) for level in levels):
+        raise InputError("the source must be a name, a path, a profile, or one level or more")
+    check_levels(levels)
+    stored = tuple(apply_settings(level, overrides) for level in levels)
+    return StoredSource(name="levels", stored=stored)
 
 
 def _located(spec: str | Path, base: Path | None) -> Path:
@@ -173,7 +173,8 @@ def _uniquely_named(sources: list[Source]) -> list[Source]:
     uses = Counter(source.name for source in sources)
     named: dict[str, Source] = {}
     for source in sources:
-        name = wanted = source.name if uses[source.name] == 1 else Path(source.spec).as_posix()
+        by_path = uses[source.name] > 1 and source.spec
+        name = wanted = Path(source.spec).as_posix() if by_path else source.name
         number = 1
         while name in named:
             number += 1

@@ -44,7 +44,7 @@ def _expanded(sources: Sequence[Source], pick: str) -> list[str]:
     if any(not source.profile and pick in source.names() for source in sources):
         return [pick]
     most = max(MAX_LEVELS if source.profile else len(source) for source in sources)
-    spans = (parse_span("--level", part, Whole(1, most)) for part in pick.split(","))
+    spans = (parse_span("level", part, Whole(1, most)) for part in pick.split(","))
     return [str(number) for low, high in spans for number in range(int(low), int(high) + 1)]
 
 

@@ -20,7 +20,7 @@ from kaligen.errors import IllegalActionError, InputError, InvalidActionError
 from kaligen.formats.problems import shown, suggestion
 from kaligen.formats.profile import Profile
 from kaligen.generate import generate_levels
-from kaligen.generate.loading import Playable, sources_of
+from kaligen.generate.loading import Playable, load_sources
 from kaligen.generate.picks import pick_levels
 from kaligen.generate.sources import Source
 from kaligen.play.observation import COUNTER_LIMITS, PLANES, Observation, observe
@@ -81,7 +81,7 @@ def _largest(part: Profile | Level) -> tuple[int, int]:
 
 def open_episodes(source: Playable, settings: Mapping[str, Any]) -> Episodes:
     parts: list[Profile | Level] = []
-    sources = sources_of(source, 1, 0, settings)
+    sources = load_sources([source], count=1, settings=settings)
     for each in sources:
         parts += [each.profile] if each.profile else list(each)
     return Episodes(parts, sources)

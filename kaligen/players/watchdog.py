@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 
 from numba.core import event
 
+from kaligen.caller import argument, caller
 from kaligen.errors import InputError, PlayerError
 from kaligen.formats.values import Number
 
@@ -50,7 +51,7 @@ def move_timeout() -> float:
 @contextmanager
 def limit_moves(seconds: object) -> Iterator[None]:
     """Give this limit to the players that are loaded inside the block."""
-    token = _chosen_timeout.set(_seconds(seconds, "--move-timeout"))
+    token = _chosen_timeout.set(_seconds(seconds, argument("move_timeout")))
     try:
         yield
     finally:
@@ -60,7 +61,7 @@ def limit_moves(seconds: object) -> Iterator[None]:
 @cache
 def _backstop() -> "subprocess.Popen[bytes] | None":
     """Only for the command line. A notebook or a Dask worker is not ours to end."""
-    if not getattr(sys.modules.get("kaligen.cli"), "owns_process", False):
+    if not caller().owns_process:
         return None
     script = Path(__file__).with_name("backstop.py")
     command = [sys.executable, "-I", "-S", str(script), str(os.getpid())]

@@ -1,9 +1,12 @@
-"""A report as the files of a folder: report.md, report.html and plots/."""
+"""A report as the files of a folder: report.md, report.html and plots/; or for a notebook."""
 
+from dataclasses import replace
 from functools import partial
+from html import escape
 
+from kaligen.formats.problems import printable
 from kaligen.formats.quoting import safe_file_name
-from kaligen.report.document import Plot, Report
+from kaligen.report.document import Link, Plot, Report, Section
 from kaligen.report.markdown import markdown
 from kaligen.store.recognition import MARKDOWN, PAGE, PLOTS
 
@@ -27,3 +30,18 @@ def report_files(report: Report, plots: bool = True, jobs: int = 1) -> dict[str,
         MARKDOWN: markdown(report, paths),
         PAGE: page(whole, {name: image.svg for name, image in images.items()}),
     }
+
+
+def notebook_html(report: Report) -> str:
+    """The page in a frame, which keeps its styles and scripts apart from the notebook's."""
+    sections = [
+        Section(each.title, [block for block in each.blocks if not isinstance(block, Link)])
+        for each in report.sections
+    ]
+    page = str(report_files(replace(report, sections=sections))[PAGE])
+    # Otherwise a link to a section would load the notebook itself into the frame.
+    page = page.replace("<head>", '<head><base href="about:srcdoc">', 1)
+    return (
+        f'<iframe srcdoc="{escape(page)}" title="{escape(printable(report.title))}" '
+        'sandbox="allow-scripts" style="width: 100%; height: 44rem; border: 0"></iframe>'
+    )

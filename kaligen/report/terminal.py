@@ -1,5 +1,6 @@
 """Sentences and short tables on standard output."""
 
+import io
 import sys
 from collections.abc import Iterable
 
@@ -19,7 +20,20 @@ _NARROWEST_WORDS = 5
 
 def show(*blocks: Block) -> None:
     """Print sentences, findings, bullets, code and tables. Other blocks need a page."""
-    console = _console()
+    _print(_console(), blocks)
+
+
+def plain_text(*blocks: Block) -> str:
+    """What `show` would print into a file."""
+    text = io.StringIO()
+    console = Console(
+        file=text, width=_UNLIMITED, highlight=False, color_system=None, force_jupyter=False
+    )
+    _print(console, blocks)
+    return text.getvalue().rstrip()
+
+
+def _print(console: Console, blocks: Iterable[Block]) -> None:
     for block in blocks:
         if isinstance(block, Table):
             _show_table(console, block)

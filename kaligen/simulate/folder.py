@@ -11,13 +11,13 @@ from pathlib import Path
 from kaligen.errors import InputError
 from kaligen.simulate.request import RunRequest
 from kaligen.simulate.stored_run import COUNTS, STARTED, is_unfinished
-from kaligen.simulate.summary import SUMMARY, SUMMARY_FORMAT
 from kaligen.simulate.tables import REPLAYS, table_name
 from kaligen.store.manifest import manifest_of, manifest_text, read_manifest
 from kaligen.store.output import UNFINISHED, Output, write_file
 from kaligen.store.own_json import json_text, read_json, reading
 from kaligen.store.places import NeedsForceError, needs_force
 from kaligen.store.recognition import MARKDOWN, PAGE
+from kaligen.store.result_kinds import SUMMARY
 
 STARTED_FORMAT = "kali-unfinished/1"
 LEVELS = "levels.csv"
@@ -40,11 +40,11 @@ class RunFolder:
     def start(self, request: RunRequest, *, plots: bool) -> None:
         """Begin afresh, unless that would lose something."""
         place, listed = self.place, self.place.listed()
-        names = [COUNTS, SUMMARY, LEVELS, REPLAYS, MARKDOWN, table_name(request.table)]
+        names = [COUNTS, SUMMARY.data_file, LEVELS, REPLAYS, MARKDOWN, table_name(request.table)]
         place.refuse_in_the_way(filter(None, [*names, PAGE if plots else None]))
         if not place.force and any((self.path / name).exists() for name in listed):
             found = [f"{name} was edited" for name in place.edited(listed)]
-            if not found and (self.path / SUMMARY).is_file():
+            if not found and (self.path / SUMMARY.data_file).is_file():
                 found = self.differences(request)
             if not found and plots != (PAGE in listed):
                 found = [f"it has {'no ' * plots}plots"]
@@ -69,9 +69,9 @@ class RunFolder:
 
     def differences(self, request: RunRequest, *, unfinished: bool = False) -> list[str]:
         """In words, how the folder's finished or unfinished run differs from this one."""
-        path = self._work / STARTED if unfinished else self.path / SUMMARY
+        path = self._work / STARTED if unfinished else self.path / SUMMARY.data_file
         with reading(path):
-            stored = read_json(path, STARTED_FORMAT if unfinished else SUMMARY_FORMAT)
+            stored = read_json(path, STARTED_FORMAT if unfinished else SUMMARY.format)
             return request.differences(stored)
 
     def refuse_another_run(self, request: RunRequest, *, resuming: bool) -> None:

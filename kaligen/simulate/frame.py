@@ -9,8 +9,7 @@ import pandas as pd
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.figures import COLUMN_NAMES
-from kaligen.formats.settings import parse_settings
-from kaligen.generate.loading import Playable, sources_of
+from kaligen.generate.loading import Playable, load_sources
 from kaligen.generate.sources import DEFAULT_COUNT, Source
 from kaligen.measure.trials import Trial, play_all
 from kaligen.players import Player, load_player, load_players
@@ -41,7 +40,7 @@ def simulate_games(
         chosen = [load_player(each, None) if isinstance(each, str) else each for each in players]
     if type(count) is not int or count < 1:
         raise InputError(f"count is {count!r}; give a whole number from 1 up")
-    sources = sources_of(source, count, seed, parse_settings(settings or {}))
+    sources = load_sources([source], count=count, seed=seed, settings=settings or {})
     request = RunRequest(sources, chosen, games, seed)
     pairs = [(each, player) for each in request.sources for player in request.players]
     trials = (

@@ -14,9 +14,9 @@ from kaligen.simulate.folder import STARTED_FORMAT
 from kaligen.simulate.request import RunRequest, differences
 from kaligen.simulate.results import ResultChange, RunChanges
 from kaligen.simulate.stored_run import COUNTS, STARTED
-from kaligen.simulate.summary import SUMMARY, SUMMARY_FORMAT
 from kaligen.store.output import REPORTS, UNFINISHED
 from kaligen.store.own_json import read_json, reading
+from kaligen.store.result_kinds import SUMMARY
 
 MOST_RUNS_SEARCHED = 200
 
@@ -41,7 +41,7 @@ def last_runs(request: RunRequest, folder: Path) -> dict[str, tuple[Path, Summar
     for run in (path.parent for path in runs[:MOST_RUNS_SEARCHED]):
         # A run that cannot be read is no reason to stop this one.
         with suppress(InputError, OSError), reading(run):
-            summary = read_json(run / SUMMARY, SUMMARY_FORMAT)
+            summary = read_json(run / SUMMARY.data_file, SUMMARY.format)
             for source in request.sources:
                 # A profile shares its name with a folder of its levels, and with a pick of them.
                 if summary["sources"].get(source.name, {}).get("scope") == source.scope:

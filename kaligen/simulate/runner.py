@@ -12,12 +12,13 @@ from kaligen.simulate.request import RunRequest
 from kaligen.simulate.results import Run
 from kaligen.simulate.source_run import finish_source
 from kaligen.simulate.stored_run import is_run, is_unfinished, load_run, save_run
-from kaligen.simulate.summary import SUMMARY, summary_of
+from kaligen.simulate.summary import summary_of
 from kaligen.simulate.tables import Tables
 from kaligen.store.manifest import matches
 from kaligen.store.output import Output
 from kaligen.store.own_json import json_text
 from kaligen.store.places import Content, needs_force
+from kaligen.store.result_kinds import SUMMARY
 from kaligen.workers import Workers
 
 ReportFiles = Callable[[Run, bool], Mapping[str, Content]]
@@ -86,7 +87,11 @@ def _play(request: RunRequest, folder: RunFolder, workers: Workers, progress: Pr
 
 
 def _derived_files(run: Run, report: ReportFiles, plots: bool) -> dict[str, Content]:
-    return {LEVELS: level_rows(run), SUMMARY: json_text(summary_of(run)), **report(run, plots)}
+    return {
+        LEVELS: level_rows(run),
+        SUMMARY.data_file: json_text(summary_of(run)),
+        **report(run, plots),
+    }
 
 
 def rewrite_reports(path: Path, report: ReportFiles, *, plots: bool, force: bool) -> Run:

@@ -16,9 +16,9 @@ from kaligen.measure.spikes import PlannedCurve
 from kaligen.measure.tally import Tally
 from kaligen.simulate.archive import read_archive, write_archive
 from kaligen.simulate.results import KeptGame, LevelVerdict, Run, SourceRun
-from kaligen.simulate.summary import SUMMARY
 from kaligen.store.output import UNFINISHED
 from kaligen.store.own_json import reading
+from kaligen.store.result_kinds import SUMMARY
 
 COUNTS = "counts.zip"
 COUNTS_FORMAT = "kali-counts/1"
@@ -46,10 +46,10 @@ def load_run(folder: Path) -> Run:
             f"{folder} holds a run that has not finished. If it has stopped, give its command "
             "again with --resume"
         )
-    refuse_half_replaced(folder / SUMMARY)
+    refuse_half_replaced(folder / SUMMARY.data_file)
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder; give one that `kaligen simulate` wrote")
-    for name in (COUNTS, SUMMARY):
+    for name in (COUNTS, SUMMARY.data_file):
         if not (folder / name).is_file():
             raise InputError(f"{folder} holds no finished run of `kaligen simulate`: no {name}")
     header, tallies, _ = read_archive(folder / COUNTS, COUNTS_FORMAT)

@@ -9,16 +9,15 @@ from kaligen.figures import TOTALLED
 from kaligen.measure.histogram import Histogram
 from kaligen.measure.skill import Shares, SkillCurve, luck_share
 from kaligen.simulate.results import Run, SourceRun
+from kaligen.store.result_kinds import SUMMARY
 
-SUMMARY = "summary.json"
-SUMMARY_FORMAT = "kali-summary/1"
 PERCENTILES = (5, 10, 25, 50, 75, 90, 95)
 NAMED_LEVELS = 5
 
 
 def summary_of(run: Run) -> dict[str, Any]:
     return {
-        "format": SUMMARY_FORMAT,
+        "format": SUMMARY.format,
         "versions": run.versions,
         "seed": run.seed,
         "games": run.games,

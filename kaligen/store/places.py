@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, cast
 
+from kaligen.caller import argument
 from kaligen.errors import InputError
 from kaligen.formats.problems import printable, refusal
 from kaligen.formats.swaps import FOLDER_STEM, file_stem
@@ -21,7 +22,8 @@ from kaligen.store.manifest import (
     read_manifest,
     same_content,
 )
-from kaligen.store.recognition import PLOTS, is_recognised, is_same_result, stored_result
+from kaligen.store.recognition import PLOTS, is_recognised
+from kaligen.store.result_kinds import is_same_result, stored_result
 
 Content = str | bytes | Iterable[str] | Iterable[bytes]
 """Text is written as UTF-8 with its newlines as they are. An iterable is streamed."""
@@ -205,7 +207,7 @@ def check_writable(path: Path, *, folder: bool = False) -> None:
 
 
 def needs_force(reason: str) -> NeedsForceError:
-    return NeedsForceError(printable(f"{reason}. Use --force to replace it"))
+    return NeedsForceError(printable(f"{reason}. Use {argument('force', True)} to replace it"))
 
 
 def in_the_way(path: Path) -> InputError:

@@ -1,27 +1,62 @@
-"""The folder of a sweep, a tuning or an analysis, whose KIND.json says what was asked."""
+"""The folder of a question's result, and what it may replace there."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from kaligen.formats.model import split_format
 from kaligen.formats.problems import refusal
+from kaligen.formats.swaps import FOLDER_STEM, JOURNAL
 from kaligen.store.output import Output
 from kaligen.store.places import OutputFolder, needs_force
-from kaligen.store.recognition import MARKDOWN, PAGE, RESULT_EXTRAS, is_same_result, stored_result
-from kaligen.validation import REPORTS
+from kaligen.store.recognition import MARKDOWN, PAGE
+from kaligen.store.result_kinds import RESULT_KINDS, ResultKind, is_same_result, stored_result
+
+SameQuestion = Callable[[Mapping[str, Any]], bool]
+"""Given a stored result, False if it is certain to differ from the one that is asked for."""
+
+
+def same_request(request: Mapping[str, Any]) -> SameQuestion:
+    """For a kind whose data holds its request."""
+    return lambda earlier: is_same_result(earlier.get("request"), request)
+
+
+@dataclass(frozen=True)
+class ResultFolder:
+    """With no `path`, the result goes to a new numbered folder whose name ends in `label`."""
+
+    kind: ResultKind
+    path: Path | None
+    label: str
+    is_same: SameQuestion
+
+    def check(self, force: bool) -> None:
+        """Refuse now what could not be written after the work. It changes nothing."""
+        # A folder that is being replaced can be judged only once it is locked.
+        if self.path and not (self.path / f"{FOLDER_STEM}{JOURNAL}").exists():
+            self._refuse_occupied(
+                OutputFolder(self.path, self.kind.name, force, None, lambda _: None)
+            )
+
+    def open(self, output: Output) -> OutputFolder:
+        folder = output.folder(self.path or output.numbered(self.label), self.kind.name)
+        self._refuse_occupied(folder)
+        return folder
+
+    def _refuse_occupied(self, folder: OutputFolder) -> None:
+        kind, earlier = self.kind, stored_result(folder.path, self.kind.name)
+        if earlier and (split_format(earlier["format"]) or (kind.name, 0))[1] > kind.version:
+            found = f"{self.path} holds a result from a newer kaligen ({earlier['format']})"
+            raise refusal(f"{found}. Choose another folder")
+        folder.refuse_in_the_way((kind.data_file, *kind.extras, MARKDOWN, PAGE))
+        if earlier and not folder.force and not self.is_same(earlier):
+            raise needs_force(f"{self.path} holds an earlier {kind.name} that differs")
 
 
 def result_folder(
     output: Output, path: Path | None, kind: str, name: str, request: Mapping[str, Any]
 ) -> OutputFolder:
-    """Refuse now what could not be written after the work. With no path, a numbered folder."""
-    folder = output.folder(path or output.numbered(f"{kind}-{name}"), kind)
-    earlier = stored_result(folder.path, kind)
-    if earlier and (split_format(earlier["format"]) or (kind, 0))[1] > REPORTS[kind]:
-        found = f"{path} holds a result from a newer kaligen ({earlier['format']})"
-        raise refusal(f"{found}. Choose another folder")
-    folder.refuse_in_the_way((f"{kind}.json", *RESULT_EXTRAS.get(kind, ()), MARKDOWN, PAGE))
-    if earlier and not is_same_result(earlier.get("request"), request) and not folder.force:
-        raise needs_force(f"{path} holds an earlier {kind} that differs")
-    return folder
+    return ResultFolder(RESULT_KINDS[kind], path, f"{kind}-{name}", same_request(request)).open(
+        output
+    )

@@ -11,7 +11,7 @@ from kaligen.version import PACKAGE, __version__, package_hash
 
 def fingerprint() -> str:
     """The version and a hash of the source, since two checkouts can differ under one version."""
-    return f"kaligen {__version__} (source {package_hash(PACKAGE, '**/*.py')[:10]})"
+    return f"kaligen {__version__} (source {package_hash(PACKAGE)[:10]})"
 
 
 def packed_call(call: object | None) -> bytes:

@@ -44,6 +44,15 @@ def test_it_compiles_once_and_again_when_a_called_function_changes(probe, tmp_pa
     assert probe() == (10, True)
 
 
+def test_it_compiles_again_when_the_compiler_s_own_folder_changes(probe, tmp_path):
+    probe()
+    with (tmp_path / "kaligen" / "engine" / "jit" / "bits.py").open(
+        "a", encoding="utf-8"
+    ) as source:
+        source.write("# edited\n")
+    assert [probe(), probe()] == [(5, True), (5, False)]
+
+
 def test_a_damaged_cache_is_compiled_anew(probe, tmp_path):
     probe()
     [stored] = (tmp_path / "cache").iterdir()
@@ -74,7 +83,7 @@ def test_kernels_call_only_kernels_whose_sources_the_cache_watches():
         return is_ours and (isinstance(value, Dispatcher) or context._get_global_type(value))
 
     def package(function):
-        return function.__module__.rpartition(".")[0]
+        return function.__module__.rpartition(".")[0].removesuffix(".jit")
 
     kernels = {getattr(v, "py_func", v) for m in modules for v in vars(m).values() if is_kernel(v)}
     calls = {

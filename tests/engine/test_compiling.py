@@ -2,17 +2,18 @@
 
 import io
 import threading
+from contextlib import closing, contextmanager
 
 import numba
 import numpy as np
 import pytest
 
+from kaligen.caller import Caller, called_by, caller
 from kaligen.cli import console
 from kaligen.engine.jit.compiler import entry, kernel, routine
 from kaligen.engine.jit.pipeline import EntryCompiler
 from kaligen.engine.state import Counters
 from kaligen.engine.stream import below
-from kaligen.progress import CompileProgress, compile_progress, following_compiles
 from tests.support import run_python
 
 FIRST_OF_SPLITMIX = 0xE220A8397B1DCDAF  # from the state 0
@@ -30,21 +31,18 @@ def _grown(numbers, counters):
     return numbers
 
 
-class _Heard(CompileProgress):
+class _Heard(Caller):
     def __init__(self):
         self.heard = []
 
-    def start(self, name):
+    def start_compiling(self, name):
         self.heard.append(name)
 
-    def reach(self, share):
-        self.heard.append(share)
-
-    def end(self):
+    def end_compiling(self):
         self.heard.append("end")
 
 
-def test_arrays_outlive_the_kernels_that_pass_them_and_progress_only_rises(tmp_path, monkeypatch):
+def test_arrays_outlive_the_kernels_that_pass_them_and_the_caller_hears_once(tmp_path, monkeypatch):
     monkeypatch.setenv("KALIGEN_CACHE_DIR", str(tmp_path))
 
     @entry
@@ -53,19 +51,17 @@ def test_arrays_outlive_the_kernels_that_pass_them_and_progress_only_rises(tmp_p
         return _longer(_grown(_grown(numbers, counters), counters), numbers)
 
     progress, numbers = _Heard(), np.arange(3)
-    with following_compiles(progress):
+    with called_by(progress):
         same, grown = grow_twice(numbers, 0), grow_twice(numbers, 2)
     assert (same.tolist(), grown.tolist()) == ([0, 1, 2], [1] * 7)
     assert grown.base.refcount == 1
     assert grow_twice._compiler.pipeline_class is EntryCompiler
-    name, *shares, end = progress.heard
-    assert (name, end) == ("grow twice", "end")
-    assert shares == sorted(shares) and 0 <= shares[0] < shares[-1] < 1
+    assert progress.heard == ["grow twice", "end"]
 
 
 def test_a_function_that_numba_compiles_in_its_own_way_can_call_kernels():
     progress = _Heard()
-    with following_compiles(progress):
+    with called_by(progress):
         drawn = numba.njit(lambda stream: below(stream, 1000)[1])(0)
     assert drawn == FIRST_OF_SPLITMIX * 1000 >> 64
     assert progress.heard == []
@@ -116,41 +112,45 @@ def terminal(monkeypatch):
     return switch_on
 
 
+@contextmanager
+def _command_line():
+    with closing(console.CommandLine()) as terminal, called_by(terminal):
+        yield
+
+
 def _start_compiling():
-    thread = threading.Thread(target=compile_progress().start, args=("run games",))
+    thread = threading.Thread(target=caller().start_compiling, args=("run games",))
     thread.start()
     thread.join()
 
 
 def test_compiling_shares_the_terminal_with_the_bar_of_the_work(terminal):
     screen = terminal()
-    with console.compile_bar(), console.progress() as progress:
+    with _command_line(), caller().progress() as progress:
         _start_compiling()
-        compile_progress().reach(0.25)
         progress.start("Playing", 10)
-        compile_progress().end()
+        caller().end_compiling()
         assert SHOW_CURSOR not in screen.getvalue()
     shown = screen.getvalue()
-    assert "Playing" in shown and "Compiling: run games" in shown and "25%" in shown
+    assert "Playing" in shown and "Compiling: run games" in shown
     assert (shown.count(HIDE_CURSOR), shown.count(SHOW_CURSOR)) == (1, 1)
 
 
 def test_an_interrupt_gives_the_terminal_back_while_a_thread_still_compiles(terminal):
     screen = terminal()
-    with pytest.raises(KeyboardInterrupt), console.compile_bar():
+    with pytest.raises(KeyboardInterrupt), _command_line():
         _start_compiling()
-        bar = compile_progress()
+        bar = caller()
         raise KeyboardInterrupt
     shown = screen.getvalue()
     assert shown.rindex(SHOW_CURSOR) > shown.rindex(HIDE_CURSOR)
-    bar.reach(0.5)
-    bar.end()
-    bar.start("advance")
+    bar.end_compiling()
+    bar.start_compiling("advance")
     assert screen.getvalue() == shown
 
 
 def test_a_terminal_shows_nothing_where_nothing_is_compiled(terminal):
     screen = terminal()
-    with console.compile_bar():
+    with _command_line():
         pass
     assert screen.getvalue() == ""

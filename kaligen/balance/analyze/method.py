@@ -34,9 +34,8 @@ from kaligen.players import Player
 from kaligen.players.evaluation import BRISK_RATE
 from kaligen.players.games import GameRows
 from kaligen.progress import SILENT, Progress
+from kaligen.store.result_kinds import ANALYSIS
 from kaligen.workers import Workers
-
-FORMAT = "kali-analysis/1"
 
 FULL_EFFORT = Effort(generations=25, moves=8000, judged_games=4000)
 QUICK_EFFORT = Effort(generations=3, moves=1500, judged_games=400)
@@ -160,7 +159,7 @@ class Analysis:
     def to_data(self) -> dict[str, Any]:
         outcome = self.outcome
         return {
-            "format": FORMAT,
+            "format": ANALYSIS.format,
             "request": self.request.to_data(),
             "scope": self.request.source.scope,
             "spawns": self.spawns,

@@ -141,7 +141,7 @@ class Plan:
             if text.strip().lower() == "all":
                 slots.update(slot for slot in self.slots if slot not in self.pins)
                 continue
-            first, last = map(int, parse_span("--redo", text, Whole(1, len(self.curve))))
+            first, last = map(int, parse_span("redo", text, Whole(1, len(self.curve))))
             if first == last and first in self.pins:
                 raise InputError(f"--redo {first}: that slot is pinned, and so is never replaced")
             slots.update(slot for slot in range(first, last + 1) if slot not in self.pins)

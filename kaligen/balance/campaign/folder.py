@@ -16,13 +16,9 @@ from kaligen.formats.problems import refusal
 from kaligen.formats.replay import replay_to_data
 from kaligen.formats.syntax.json_text import json_line
 from kaligen.generate.generator import level_name
+from kaligen.store.campaigns import PACK, PARTIAL_PACK, PARTIAL_REPLAYS, PLAN_RECORD, REPLAYS, TABLE
 from kaligen.store.places import Content, OutputFolder, in_the_way
 from kaligen.store.recognition import MARKDOWN, PAGE
-
-PACK, REPLAYS = "levels.jsonl", "replays.jsonl"
-PARTIAL_PACK, PARTIAL_REPLAYS = "levels.partial.jsonl", "replays.partial.jsonl"
-TABLE = "slots.csv"
-PLAN_RECORD = ".kaligen-campaign.plan"
 
 
 def earlier_levels(folder: OutputFolder, *, as_edited: bool = False) -> list[Level]:

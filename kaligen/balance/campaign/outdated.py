@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
 from kaligen.balance.campaign.file import Plan, load_plan
-from kaligen.balance.campaign.folder import PACK, REPLAYS, TABLE, recorded_plan
+from kaligen.balance.campaign.folder import recorded_plan
 from kaligen.balance.campaign.pins import load_pins
 from kaligen.balance.campaign.slot_fit import slot_of
 from kaligen.engine.level import Level
@@ -18,26 +17,10 @@ from kaligen.formats.level_reading import load_levels
 from kaligen.formats.quoting import shell_command
 from kaligen.formats.replay import read_replays
 from kaligen.generate.outdated import files_under, nearby_files
-from kaligen.generate.sources import Source
+from kaligen.store.campaigns import PACK, REPLAYS
 from kaligen.store.recognition import PAGE
 
 _MOST_FILES = 200
-
-
-def campaign_folder(source: Path) -> Path | None:
-    """The campaign's folder, if the source is one or is its pack."""
-    folder = source.parent if source.name == PACK else source
-    return folder if (folder / TABLE).is_file() and (folder / PACK).is_file() else None
-
-
-def folder_of_campaign(source: Source) -> Path | None:
-    return None if source.profile or not source.path else campaign_folder(source.path)
-
-
-def named_by_folder(source: Source) -> Source:
-    """Every campaign's pack is levels.jsonl, so its folder's name tells more."""
-    folder = folder_of_campaign(source)
-    return replace(source, name=folder.resolve().name) if folder else source
 
 
 def find_plan(folder: Path, base: Path = Path()) -> Path | None:

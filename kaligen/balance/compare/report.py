@@ -15,9 +15,8 @@ from kaligen.measure.tally import Tally
 from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Block, Cell, Finding, Plot, Report, Section, Table
 from kaligen.report.warnings import warning_findings
+from kaligen.store.result_kinds import COMPARISON
 from kaligen.wording import counted
-
-FORMAT = "kali-comparison/1"
 
 _MOST_LEVELS = 20
 _STEPS = 300
@@ -180,7 +179,10 @@ def _draw_shares(
 
 
 def compare_data(comparisons: Sequence[Comparison]) -> dict[str, Any]:
-    return {"format": FORMAT, "comparisons": [_comparison_data(each) for each in comparisons]}
+    return {
+        "format": COMPARISON.format,
+        "comparisons": [_comparison_data(each) for each in comparisons],
+    }
 
 
 def _comparison_data(comparison: Comparison) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from kaligen.errors import InputError
 from kaligen.figures import Scope
 from kaligen.formats.problems import printable, refusal, shown
 from kaligen.formats.profile import is_builtin
+from kaligen.formats.settings import Overrides
 from kaligen.generate.loading import load_sources
 from kaligen.generate.sources import Source
 from kaligen.measure.tally import Tally
@@ -57,7 +58,7 @@ class Sampling:
     count: int | None = None
     games: int | None = None
     seed: Seed = 0
-    settings: Sequence[str] = ()
+    settings: Overrides = ()
     picks: Sequence[str] = ()
     quick: bool = False
 

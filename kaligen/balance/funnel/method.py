@@ -16,9 +16,9 @@ from kaligen.measure.intervals import Estimate, Floats
 from kaligen.measure.warnings import FigureWarning
 from kaligen.players.player import MAX_SKILL
 from kaligen.progress import SILENT, Progress
+from kaligen.store.result_kinds import FUNNEL
 from kaligen.workers import Workers
 
-FUNNEL_FORMAT = "kali-funnel/1"
 EASING = 2
 """An eased level has this many times the odds of being won, at every skill."""
 
@@ -137,7 +137,7 @@ class Funnel:
 
     def to_data(self) -> dict[str, Any]:
         return {
-            "format": FUNNEL_FORMAT,
+            "format": FUNNEL.format,
             "request": self.request.to_data(),
             "bot_games": self.games,
             **self.finished.to_data("finished"),

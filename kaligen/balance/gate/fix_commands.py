@@ -3,7 +3,6 @@
 from contextlib import suppress
 from pathlib import Path
 
-from kaligen.balance.campaign.folder import REPLAYS
 from kaligen.balance.campaign.outdated import campaign_command
 from kaligen.balance.gate.request import Setup
 from kaligen.engine.level import Level
@@ -13,6 +12,7 @@ from kaligen.formats.level_reading import load_levels
 from kaligen.formats.quoting import shell_command
 from kaligen.generate.sources import Source
 from kaligen.solve.output import SOLUTIONS_FILE
+from kaligen.store.campaigns import REPLAYS
 
 
 def rebuilding(setup: Setup, key: str, *flags: str) -> tuple[str, ...]:

@@ -9,10 +9,11 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from kaligen.balance.campaign.file import Plan, load_plan
-from kaligen.balance.campaign.outdated import find_plan, folder_of_campaign, named_by_folder
+from kaligen.balance.campaign.outdated import find_plan
 from kaligen.balance.funnel.file import load_audience
 from kaligen.balance.gate.claims import PASSED, Claim, Matchup
 from kaligen.balance.gate.file import Expectation, Gate, Order
+from kaligen.balance.sources import folder_of_campaign, named_by_folder
 from kaligen.engine.checks import KeyPath
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError

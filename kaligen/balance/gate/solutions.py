@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from kaligen.balance.campaign.folder import REPLAYS
 from kaligen.balance.gate.baseline import SourceEntry
 from kaligen.balance.gate.changes import SourceChanges
 from kaligen.balance.gate.faults import Fault, Inspection, to_remeasure
@@ -21,6 +20,7 @@ from kaligen.formats.replay import Replay, read_replays, replay_from_data
 from kaligen.generate.sources import Source
 from kaligen.progress import Progress
 from kaligen.solve.output import SOLUTIONS_FILE
+from kaligen.store.campaigns import REPLAYS
 from kaligen.workers import Workers
 
 BESIDE_A_PACK = (SOLUTIONS_FILE, REPLAYS)

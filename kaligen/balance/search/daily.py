@@ -8,10 +8,10 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
-from kaligen.balance.request import check_varied
 from kaligen.balance.search.criteria import Criteria, Rejection, judge
 from kaligen.balance.search.filters import Selection, candidates, cannot_deliver
 from kaligen.balance.search.level_search import LevelSearch, find_level
+from kaligen.balance.subject import check_varied
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
 from kaligen.formats.flags import Vary

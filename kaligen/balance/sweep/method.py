@@ -1,23 +1,18 @@
 """One or two settings against the results."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise, product
 from typing import Any
 
-import numpy as np
-
-from kaligen.balance.request import check_varied, describe_request
 from kaligen.balance.subject import (
     Subject,
-    describe_subject,
     invalid_reason,
     scope_of,
     trial_on,
     with_settings,
 )
-from kaligen.engine.level import Level
-from kaligen.engine.seeds import Seed
+from kaligen.balance.sweep.request import SweepRequest
 from kaligen.errors import InputError
 from kaligen.formats.flags import Vary
 from kaligen.measure.differences import independent_difference
@@ -25,14 +20,9 @@ from kaligen.measure.intervals import Estimate
 from kaligen.measure.performance import Performance
 from kaligen.measure.trials import measure_all
 from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
-from kaligen.players import Player
 from kaligen.progress import SILENT, Progress
+from kaligen.store.result_kinds import SWEEP
 from kaligen.workers import Workers
-
-FORMAT = "kali-sweep/1"
-DEFAULT_STEPS = 9
-# By default, a whole setting with no more values than this takes them all.
-_FEW_VALUES = 16
 
 # A step of at most this share of the range is small, and so is the least that a setting allows.
 _SMALL_STEP = 0.25
@@ -43,41 +33,6 @@ STEEP = 0.10
 
 Values = tuple[Any, ...]
 """A value for each varied setting: a number, or one of its choices."""
-
-
-@dataclass(frozen=True)
-class SweepRequest:
-    subject: Subject
-    varied: Sequence[Vary]
-    players: Sequence[Player]
-    count: int
-    games: int = 1
-    steps: int | None = None
-    seed: Seed = 0
-
-    def __post_init__(self) -> None:
-        if not 1 <= len(self.varied) <= 2:
-            raise InputError(f"a sweep takes one or two --vary settings; found {len(self.varied)}")
-        object.__setattr__(self, "varied", check_varied(self.varied, self.subject))
-
-    @property
-    def keys(self) -> list[str]:
-        return [vary.key for vary in self.varied]
-
-    @property
-    def axes(self) -> list[list[Any]]:
-        return [_values_of(vary, self.steps) for vary in self.varied]
-
-    def to_data(self) -> dict[str, Any]:
-        is_level = isinstance(self.subject, Level)
-        return describe_request(
-            self.seed,
-            self.players,
-            **describe_subject(self.subject),
-            vary=dict(zip(self.keys, self.axes, strict=True)),
-            levels=1 if is_level else self.count,
-            games=self.count * self.games if is_level else self.games,
-        )
 
 
 @dataclass(frozen=True)
@@ -169,7 +124,7 @@ class Sweep:
             for step in self.cliffs()
         ]
         return {
-            "format": FORMAT,
+            "format": SWEEP.format,
             "request": self.request.to_data(),
             "results": [*self.rows()],
             "cliffs": cliffs,
@@ -180,7 +135,7 @@ class Sweep:
         return dict(zip(self.request.keys, point, strict=True))
 
 
-def sweep(request: SweepRequest, workers: Workers, progress: Progress = SILENT) -> Sweep:
+def run_sweep(request: SweepRequest, workers: Workers, progress: Progress = SILENT) -> Sweep:
     """Every point uses the same level and game seeds, so that neighbours differ little by luck."""
     subjects: dict[Values, Subject] = {}
     invalid: dict[Values, str] = {}
@@ -204,15 +159,6 @@ def sweep(request: SweepRequest, workers: Workers, progress: Progress = SILENT) 
     for (player, point), tally in zip(jobs, measure_all(trials, workers, progress), strict=True):
         outcomes[player.name][point] = Performance.of(tally, scope_of(request.subject))
     return Sweep(request, outcomes, invalid)
-
-
-def _values_of(vary: Vary, steps: int | None) -> list[Any]:
-    if vary.choices:
-        return list(vary.choices)
-    if steps is None:
-        few = vary.whole and vary.high - vary.low < _FEW_VALUES
-        steps = _FEW_VALUES if few else DEFAULT_STEPS
-    return sorted({vary.snap(value) for value in np.linspace(vary.low, vary.high, steps)})
 
 
 def _steps_along(

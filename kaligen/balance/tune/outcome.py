@@ -14,8 +14,7 @@ from kaligen.measure.intervals import Estimate
 from kaligen.measure.performance import Performance
 from kaligen.measure.tally import Tally
 from kaligen.measure.warnings import FigureWarning, Reading, find_warnings, is_dithering
-
-FORMAT = "kali-tune/1"
+from kaligen.store.result_kinds import TUNE
 
 Shortfall = Literal[
     "not proved",
@@ -150,7 +149,7 @@ class Tuning:
             for figure, (lowest, highest) in self.reach.items()
         }
         data = {
-            "format": FORMAT,
+            "format": TUNE.format,
             "request": self.request.to_data(),
             "met": self.met,
             **self.best.to_data(),

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from kaligen.balance.request import check_varied, describe_request
-from kaligen.balance.subject import Subject, describe_subject, settings_of
+from kaligen.balance.request import describe_request
+from kaligen.balance.subject import Subject, check_varied, describe_subject, settings_of
 from kaligen.balance.tune.aim import Aim
 from kaligen.balance.tune.allowed_edits import check_keep
 from kaligen.engine.level import Level

@@ -6,6 +6,7 @@ from kaligen.cli import options
 from kaligen.cli.flags import Flags
 from kaligen.engine.seeds import Seed
 from kaligen.formats.problems import refusal
+from kaligen.store.campaigns import PACK, TABLE
 
 
 @click.command()
@@ -57,10 +58,10 @@ def command(
     from kaligen.formats.quoting import safe_file_name
     from kaligen.report.files import report_files
 
-    if remeasure and (redo or flags.settings):
+    if remeasure and (redo or flags.overrides):
         other = "--redo" if redo else "--set"
         raise refusal(f"--remeasure keeps every level as it is, so it cannot go with {other}")
-    plan = load_plan(plan_file).with_settings(flags.settings)
+    plan = load_plan(plan_file).with_settings(flags.overrides)
     again = plan.slots_to_redo(redo)
     out = out or Path("levels") / safe_file_name(plan.name)
     with flags.output() as output:
@@ -83,13 +84,13 @@ def command(
                     f"{out} holds a campaign with {wording.counted(len(lost), 'level')} that the "
                     f"plan has no place for: {wording.listed(lost)}. {advice}"
                 )
-            adds_levels = builder.has_slots_to_fill and (folder.path / files.PACK).is_file()
+            adds_levels = builder.has_slots_to_fill and (folder.path / PACK).is_file()
             if adds_levels and not (flags.force or again):
                 raise refusal(f"{out} holds a campaign that the plan adds levels to. {advice}")
             campaign = builder.fill(workers, progress)
         folder.force |= bool(again) or remeasure
         report = report_files(views.campaign_report(campaign), flags.plots, flags.plot_jobs)
-        table = {files.TABLE: views.slots_csv(campaign)}
+        table = {TABLE: views.slots_csv(campaign)}
         name = files.write_campaign(folder, campaign, {**table, **report})
         files.record_plan(folder, plan_file)
 

@@ -46,7 +46,7 @@ def command(
 
     if out and is_run(out):
         raise click.UsageError("--out is a run of simulate, whose own report would be lost")
-    sampling = Sampling(count, games, flags.seed, flags.settings, flags.picks, flags.quick)
+    sampling = Sampling(count, games, flags.seed, flags.overrides, flags.picks, flags.quick)
     with flags.output() as output:
         folder = output.folder(out or output.numbered("compare"), "comparison")
         with flags.working() as (workers, progress):

@@ -39,9 +39,9 @@ def command(
     """
     if (out is None) == (not check):
         raise click.UsageError("give --out DIR to write the kit, or else --check FILE")
-    if check and (specs or flags.settings):
+    if check and (specs or flags.overrides):
         raise click.UsageError("--check takes no SOURCE and no --set; repeat it for more files")
-    if out and not specs and (flags.picks or flags.settings):
+    if out and not specs and (flags.picks or flags.overrides):
         raise click.UsageError("--level and --set apply to a SOURCE; give that too")
     if out:
         _write_kit(flags, specs, out, count)

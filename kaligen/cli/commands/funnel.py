@@ -38,9 +38,9 @@ def command(
     if others:
         raise refusal(f"{pack} holds {len(others) + 1} sources; give one pack or folder of levels")
 
-    from kaligen.balance.campaign.outdated import named_by_folder
     from kaligen.balance.funnel.method import FunnelRequest, funnel
     from kaligen.balance.funnel.report import TABLE, funnel_report, funnel_summary
+    from kaligen.balance.sources import named_by_folder
     from kaligen.formats.syntax.csv_text import table_text
     from kaligen.store.results import result_folder
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from kaligen.caller import caller
 from kaligen.cli import console, options
 from kaligen.cli.flags import Flags
 from kaligen.engine.level import MAX_MOVES, MECHANICS, Level
@@ -108,7 +109,7 @@ def command(
     days = [] if dates is None else parse_dates(dates)
     if count is None:
         count = len(days) or (1 if out and holds_one_level(out) else DEFAULT_COUNT)
-    source = profile_source(profile, count, flags.seed, flags.settings)
+    source = profile_source(profile, count, flags.seed, flags.overrides)
     for message in unmet_settings(source.profile, source.overrides):
         console.warn(printable(message))
     if days or needs:
@@ -162,7 +163,7 @@ def _put_unfiltered(
     """Levels are written as they come, since there may be a million."""
     from kaligen.store.levels import put_levels
 
-    with console.progress() as progress:
+    with caller().progress() as progress:
         if not distinct:
             progress.start("Generating", len(source))
             return {"levels": put_levels(place, repeats.watch(source.counted(progress)))}
@@ -183,7 +184,7 @@ def _criteria(
     from kaligen.formats.values import Span, Whole
     from kaligen.solve.mechanics import checked_mechanics
 
-    pars = None if par is None else Span(*map(int, parse_span("--par", par, Whole(1, MAX_MOVES))))
+    pars = None if par is None else Span(*map(int, parse_span("par", par, Whole(1, MAX_MOVES))))
     return Criteria(solvable, None, checked_mechanics(needs), pars, checked_mechanics(without))
 
 

@@ -49,7 +49,7 @@ def command(
     from kaligen.report import terminal
 
     replays = open_replay_folder(out, _login_name() if name is None else name)
-    if starts.are_replays([source], from_move, bool(flags.settings) or game_seed is not None):
+    if starts.are_replays([source], from_move, bool(flags.overrides) or game_seed is not None):
         games = starts.replay_starts(Path(source), flags.picks, from_move or 0)
     else:
         games = starts.level_starts(flags.sources([source], count), game_seed)

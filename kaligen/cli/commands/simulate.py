@@ -162,7 +162,7 @@ def _request(
         all_replays=replays == "all",
         solve=not (no_solve or quick),
         skill_curve=skill_curve,
-        overrides=parse_settings(flags.settings),
+        overrides=parse_settings(flags.overrides),
         picks=flags.picks,
         precision=None if precision is None else read_precision(precision),
     )

@@ -71,7 +71,7 @@ def command(
     from kaligen.solve.solver import Question, solve_questions
 
     flags.recover(out)
-    if are_replays(specs, from_move, bool(flags.settings) or game_seed is not None):
+    if are_replays(specs, from_move, bool(flags.overrides) or game_seed is not None):
         from_move = from_move or 0
         asked, total = _ask_of_replays(specs, flags.picks, from_move)
     else:

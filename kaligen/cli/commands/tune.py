@@ -75,7 +75,7 @@ def command(
       kaligen tune normal --player casual --win-rate 0.5 --vary spawn.rate=1:5 --out even.yaml
       kaligen tune boss.yaml --win-rate 0.35 --edits 5 --keep targets --out boss2.yaml
     """
-    from kaligen.cli.subjects import load_subject
+    from kaligen.balance.sources import load_subject
     from kaligen.formats.flags import parse_keep, parse_span, parse_vary, parse_win_rate
     from kaligen.formats.values import Number
 
@@ -83,7 +83,7 @@ def command(
         raise click.UsageError("--keep says what --edits must leave as it is; give that too")
     varied = parse_vary(vary if vary or edits else [_DEFAULT_VARY], choices=True)
     wanted, kept = parse_win_rate(win_rate), parse_keep(keep)
-    length = None if moves is None else parse_span("--moves", moves, Number(0, MAX_MOVES))
+    length = None if moves is None else parse_span("moves", moves, Number(0, MAX_MOVES))
     subject, written, original = load_subject(source, flags)
 
     from kaligen.balance.tune.aim import Aim
@@ -105,6 +105,7 @@ def command(
     request = TuneRequest(subject, varied, bot, aim, count, flags.seed, written, edits or 0, kept)
     with flags.output() as output:
         file = output.file(out)
+        assert original
         _check_out(out, original, request, flags.force)
         folder = result_folder(output, report, "tune", subject.name, request.to_data())
         with flags.working() as (workers, progress):

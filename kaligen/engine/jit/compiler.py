@@ -9,7 +9,7 @@ from numba.core import types
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
 from kaligen.engine.jit.cache import KernelCache
-from kaligen.engine.jit.milestones import ENTRIES, KERNELS
+from kaligen.engine.jit.notices import ENTRIES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -69,5 +69,4 @@ def _declared(function: Function, options: dict[str, Any]) -> Function:
             return dispatcher().get_overload(signature.args)
 
     infer_global(function, types.Function(Template))
-    KERNELS.add(function)
     return function

@@ -8,16 +8,16 @@ from kaligen.balance.calibrate.method import Calibration
 from kaligen.balance.calibrate.report.sentences import leans_low, sample_text
 from kaligen.balance.funnel.file import audience_text
 from kaligen.measure.intervals import Estimate
+from kaligen.store.result_kinds import CALIBRATION
 from kaligen.version import versions
 
-CALIBRATION_FORMAT = "kali-calibration/1"
 AUDIENCE_FILE = "audience.yaml"
 
 
 def calibration_data(calibration: Calibration) -> dict[str, Any]:
     evidence, ladder = calibration.evidence, calibration.ladder
     return {
-        "format": CALIBRATION_FORMAT,
+        "format": CALIBRATION.format,
         "versions": versions(),
         "seed": calibration.seed,
         "bot_games": ladder.games,

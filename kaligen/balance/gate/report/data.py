@@ -10,15 +10,14 @@ from kaligen.balance.gate.claims import ClaimResult
 from kaligen.balance.gate.method import Accepted, GateResult
 from kaligen.balance.gate.report import sentences
 from kaligen.formats.settings import Edits
+from kaligen.store.result_kinds import CHECK
 from kaligen.version import __version__
-
-FORMAT = "kali-check/1"
 
 
 def gate_data(result: GateResult) -> dict[str, Any]:
     setup = result.setup
     return {
-        "format": FORMAT,
+        "format": CHECK.format,
         "verdict": result.verdict,
         "summary": sentences.headline(result),
         "kaligen": __version__,

@@ -11,8 +11,7 @@ from kaligen.measure.intervals import Estimate
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Block, Cell, Finding, Link, Report, Section, Table
 from kaligen.report.warnings import warning_findings
-
-TABLE = "sweep.csv"
+from kaligen.store.result_kinds import SWEEP_TABLE
 
 _MOST_CLIFFS = 4
 _MOST_TIED = 3
@@ -27,7 +26,7 @@ def sweep_report(sweep: Sweep) -> Report:
         [
             Section("Plots", list(sweep_plots(sweep))),
             Section("Cliffs", [_cliffs_table(sweep)] if sweep.cliffs() else []),
-            Section("Figures", [_points_table(sweep), Link("The same, as CSV", TABLE)]),
+            Section("Figures", [_points_table(sweep), Link("The same, as CSV", SWEEP_TABLE)]),
         ],
     )
 

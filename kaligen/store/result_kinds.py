@@ -1,0 +1,72 @@
+"""The one declaration of each stored result: its name, its format and the files beside it."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from kaligen.formats.model import split_format
+
+
+@dataclass(frozen=True)
+class ResultKind:
+    """A folder of this kind holds NAME.json, the report, and any of `extras`."""
+
+    name: str
+    extras: tuple[str, ...] = ()
+    version: int = 1
+    known_by: Literal["manifest", "data", "report"] = "manifest"
+    """What shows that a file is kaligen's where no manifest vouches for it: the result in
+    NAME.json, or the signature in report.md. Only the first release's kinds need either."""
+
+    @property
+    def format(self) -> str:
+        return f"kali-{self.name}/{self.version}"
+
+    @property
+    def data_file(self) -> str:
+        return f"{self.name}.json"
+
+
+SWEEP_TABLE, FUNNEL_TABLE, ANALYSIS_TABLE = "sweep.csv", "funnel.csv", "levels.csv"
+AUDIENCE_FILE, FARMER_FILE = "audience.yaml", "fitted-farmer.yaml"
+REPLAYS_FILE, REPLAYS_PAGE = "replays.jsonl", "replays.html"
+
+ANALYSIS = ResultKind(
+    "analysis", (ANALYSIS_TABLE, FARMER_FILE, REPLAYS_FILE, REPLAYS_PAGE), known_by="data"
+)
+CALIBRATION = ResultKind("calibration", (AUDIENCE_FILE,), known_by="report")
+CHECK = ResultKind("check", known_by="report")
+COMPARISON = ResultKind("comparison", known_by="report")
+FUNNEL = ResultKind("funnel", (FUNNEL_TABLE,))
+SUMMARY = ResultKind("summary")
+"""A run's summary.json. The rest of its folder is for `kaligen.simulate` to say."""
+SWEEP = ResultKind("sweep", (SWEEP_TABLE,), known_by="data")
+TUNE = ResultKind("tune", known_by="data")
+
+RESULT_KINDS = {
+    kind.name: kind
+    for kind in (ANALYSIS, CALIBRATION, CHECK, COMPARISON, FUNNEL, SUMMARY, SWEEP, TUNE)
+}
+
+
+def stored_result(folder: Path, kind: str) -> dict[str, Any] | None:
+    """What KIND.json holds, if it is a result of that kind."""
+    try:
+        result = json.loads((folder / f"{kind}.json").read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return None
+    stated = split_format(result.get("format")) if isinstance(result, dict) else None
+    return result if stated and stated[0] == kind else None
+
+
+def is_same_result(earlier: Any, now: Any, key: str = "") -> bool:
+    """Whether JSON data is equal, but for versions that the earlier did not record."""
+    if isinstance(earlier, dict) and isinstance(now, dict):
+        has_keys = (
+            earlier.keys() <= now.keys() if key == "versions" else earlier.keys() == now.keys()
+        )
+        return has_keys and all(is_same_result(earlier[each], now[each], each) for each in earlier)
+    if isinstance(earlier, list) and isinstance(now, list):
+        return len(earlier) == len(now) and all(map(is_same_result, earlier, now))
+    return bool(earlier == now)
