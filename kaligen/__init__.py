@@ -53,7 +53,14 @@ __all__ = [
 
 # Imported on first use, so that `kaligen --help` does not wait for numba or pandas.
 _HOMES = {
+    "balance.analyze": ("analyze",),
+    "balance.calibrate": ("calibrate",),
+    "balance.campaign": ("campaign",),
+    "balance.compare": ("compare",),
+    "balance.funnel": ("funnel",),
+    "balance.gate": ("check",),
     "balance.sweep": ("sweep",),
+    "balance.tune": ("tune",),
     "engine.game": ("Game", "Step"),
     "engine.level": ("Level", "Rules", "Target"),
     "formats.level_reading": ("load_levels",),
