@@ -12,7 +12,7 @@ from kaligen.formats.problems import refusal
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.PATH)
 @click.option(
     "--level",
-    "picks",
+    "level",
     multiple=True,
     metavar="N|NAME",
     help="Only that replay, counting from 1, a range such as 2:5, or those of the level with that "
