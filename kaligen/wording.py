@@ -1,4 +1,4 @@
-"""Numbers in words, the same way in every report."""
+"""Numbers, lists and settings as text, written the same way in every report."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence

@@ -1,7 +1,7 @@
-"""The cheapest numbers of levels and games that bring win rates' intervals within a distance.
+"""The cheapest numbers of levels and games that measure win rates to a given precision.
 
-They are set from a pilot, before any counted game is played. So the counted games are a sample of
-fixed size, whose intervals cover as they always do.
+The numbers come from a pilot: a small trial whose games are not counted in the run. The run's size
+is thus fixed before it starts. Stopping once an interval looked narrow would bias the interval.
 """
 
 import math
@@ -22,9 +22,9 @@ from kaligen.measure.intervals import (
 from kaligen.measure.warnings import FEW_LEVELS
 
 PILOT_SHARE = 0.3
-"""The most that a pilot may cost, against the run that it leads to."""
+"""A pilot may cost at most this share of the run that it sizes."""
 SURE = 0.995
-"""The sizes must do for any spread within the pilot's interval of this confidence."""
+"""A pilot's figures are uncertain, so sizes allow for the worst in intervals of this confidence."""
 
 _PILOT_GAMES = 4
 _FIRST_PILOT = 256
@@ -35,12 +35,12 @@ _MOST_USEFUL_GAMES = 10_000
 
 
 class RunCosts(NamedTuple):
-    """In any one unit."""
+    """What the parts of a run cost. Only their ratio matters, so any one unit will do."""
 
     game: float
-    """Of a game by each player."""
+    """The cost of one game by each of the players."""
     level: float
-    """Of all else that a level takes."""
+    """The cost of a level apart from its games."""
 
     def of(self, levels: int, games: int) -> float:
         return levels * (self.level + games * self.game)
@@ -48,8 +48,9 @@ class RunCosts(NamedTuple):
 
 class Sizes(NamedTuple):
     levels: tuple[int, ...]
-    """For each source."""
+    """The number of levels of each source."""
     games: int
+    """The games that each player plays on each level."""
 
 
 class _Spread:
@@ -64,16 +65,19 @@ class _Spread:
         self.rates = np.array([rate.low, rate.value, middle, rate.high])
 
     def between_levels(self, sampled: int, games: int) -> float:
-        """The variance of the win rates of so many levels, each from that many games."""
+        """An upper bound on the variance of `sampled` levels' win rates, at `games` games each."""
         levels, rate = len(self._rates), self._rates.mean()
         terms = (self._rates - rate) ** 2 + self._within * (1 / games - 1 / self._games)
-        # The spread cannot show levels unlike all in the pilot, so a few are allowed for.
+        # The pilot may have missed rare levels that are far easier or harder. Allow for a few.
         unseen = _UNSEEN_LEVELS * max(rate, 1 - rate) ** 2 / levels
         margin = normal_quantile(SURE) * terms.std() * math.sqrt(1 / levels + 1 / sampled)
         return float(terms.mean() + margin + unseen)
 
     def within_levels(self) -> float:
-        """It is half the share of pairs of games on one level that end differently."""
+        """An upper bound on the variance of a game's outcome on one level.
+
+        That variance is half the chance that two games on the level end differently.
+        """
         pairs = len(self._rates) * self._games / 2
         return float(binomial_bounds(min(2 * self._within.mean(), 1) * pairs, pairs, SURE)[1]) / 2
 
@@ -84,9 +88,9 @@ class Pilot:
 
     scope: Scope
     levels: int | None
-    """How many the run has, unless that is to be picked."""
+    """The number of levels in the run, or None if that is to be picked."""
     play: Callable[[int, int], Sequence[Integers]]
-    """Brings the pilot up to so many levels and games each. Gives each player's wins by level."""
+    """Plays on until the pilot has (levels, games on each). Gives each player's wins by level."""
     size: int = 0
     _spreads: list[_Spread] = field(default_factory=list)
 
@@ -103,7 +107,7 @@ class Pilot:
         self.size = levels * games
 
     def reach(self, levels: int, games: int) -> float:
-        """How far from its win rate an interval of such a sample could reach, for any player."""
+        """How far an end of any player's interval could lie from its win rate, at these sizes."""
         reaches = []
         spreads: Sequence[_Spread | None] = self._spreads
         # With no pilot yet, the worst is assumed.
@@ -115,7 +119,7 @@ class Pilot:
                 variances = (most - within * (games - 1) / games) * levels / max(levels - 1, 1)
             elif spread:
                 variances = np.minimum(spread.between_levels(levels, games), most)
-            # The upper bound is the lower bound of the losses.
+            # A win rate's upper bound mirrors the loss rate's lower bound, so one call gives both.
             both = np.concatenate([rates, 1 - rates])
             lows = rate_lower_bound(both, np.tile(variances, 2), levels, games, self.scope)
             flawless = rate_lower_bound(1.0, 0.0, levels, games, self.scope)
@@ -130,7 +134,10 @@ def pick_sizes(
     most: Sizes,
     games: int | None = None,
 ) -> Sizes | None:
-    """None if no sizes up to `most` can be relied on. `games`, if given, is kept."""
+    """The cheapest sizes that give the precision, or None if none up to `most` is sure to.
+
+    If `games` is given, only the numbers of levels are picked.
+    """
     while True:
         options = _options(pilots, precision, most, games)
         best = _cheapest(options, costs)
@@ -161,7 +168,7 @@ def _cheapest(options: Iterator[Sizes], costs: RunCosts) -> Sizes | None:
 def _options(
     pilots: Sequence[Pilot], precision: float, most: Sizes, games: int | None
 ) -> Iterator[Sizes]:
-    """Sizes that will do, by rising games."""
+    """Sizes that give the precision, in rising order of games per level."""
 
     def fewest_games(pilot: Pilot) -> int | None:
         limit = games or (_MOST_USEFUL_GAMES if pilot.scope == "population" else most.games)
@@ -183,7 +190,7 @@ def _options(
 
 
 def _least(will_do: Callable[[int], bool], low: int, high: int) -> int | None:
-    """A number from `low` to `high` that will do, within a hundredth of the least."""
+    """The least number from `low` to `high` that passes `will_do`, to within 1%, or None."""
     if will_do(low):
         return low
     if not will_do(high):

@@ -16,7 +16,7 @@ FALSE_ALARMS = 0.05
 LEAST_PLANNED_DROP = 0.05
 
 Flanks = tuple[int, int]
-"""The places of the two levels that a spike is far below."""
+"""The positions of the two easier levels that a spike is compared with."""
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,11 @@ class PlannedCurve:
 
     player: str
     wanted: Mapping[int, float | None]
-    """By index. None is for a level left off the curve, such as a lesson."""
+    """By the level's index. It is None for a level that is off the curve, such as a lesson."""
 
 
 def planned_curve(levels: Iterable[Level]) -> PlannedCurve | None:
-    """None unless a campaign made these levels."""
+    """The curve that these levels were made for, or None if no campaign made them."""
     wanted: dict[int, float | None] = {}
     slots: dict[int, int] = {}
     player, is_campaign = "", False
@@ -49,13 +49,15 @@ def planned_curve(levels: Iterable[Level]) -> PlannedCurve | None:
         is_campaign |= "wanted" in figures or str(purpose).startswith("campaign-")
         if slot := re.fullmatch(r"campaign-([0-9]{1,9})", str(purpose)):
             slots[index] = int(slot[1])
-        # The first release did not store the plan's rate, but picked a level to be near it.
+        # An older campaign's levels lack `wanted`. Each was picked for a win rate near it, so the
+        # measured rate stands in.
         rate = figures.get("wanted", figures.get("win_rate"))
         if isinstance(rate, int | float):
             wanted[index], player = float(rate), str(figures.get("player", player))
         elif "wanted" in figures:
             wanted[index] = None
-    # The plan asked for a dip between a slot's own neighbours, not wherever its level is moved.
+    # A dip is planned only between the neighbours that the plan gave it. So a level whose
+    # neighbours have changed loses its wanted rate.
     for index, number in slots.items():
         is_moved = any(slots.get(index + step, number + step) != number + step for step in (-1, 1))
         if is_moved and wanted.get(index) is not None:
@@ -70,7 +72,8 @@ def find_spikes(tallies: Mapping[str, Tally], plan: PlannedCurve | None = None) 
     on_curve = [index for index in range(levels) if wanted.get(index, 0) is not None]
     if len(on_curve) < 3:
         return []
-    # Each level is tested alone and as one of a pair, on one side of a two-sided interval.
+    # FALSE_ALARMS is shared among all tests: two for each level and player, one of the level alone
+    # and one as half of a pair. A test uses one end of its interval, so its share is doubled.
     confidence = 1 - 2 * FALSE_ALARMS / (2 * len(on_curve) * len(tallies))
     curves = {
         player: [
@@ -93,7 +96,11 @@ def find_spikes(tallies: Mapping[str, Tally], plan: PlannedCurve | None = None) 
 def _is_planned(
     place: int, flanks: Flanks, aims: Sequence[float | None], rates: Sequence[Estimate] | None
 ) -> bool:
-    """Whether the plan dips here, and its own player, if it played, fell no spike further."""
+    """Whether the plan asked for a dip here that explains the spike.
+
+    `rates` are those of the plan's own player, if it played. The dip does not explain a level
+    that is still a spike for that player once the planned drop is added back.
+    """
     aim, around = aims[place], [each for flank in flanks if (each := aims[flank]) is not None]
     if aim is None or not around or (drop := min(around) - aim) < LEAST_PLANNED_DROP - 1e-9:
         return False
@@ -106,7 +113,7 @@ def _is_planned(
 
 
 def _is_below(rate: Estimate, others: Sequence[Estimate]) -> bool:
-    """Below each by LEAST_DROP, and by more than noise."""
+    """Whether `rate` is at least LEAST_DROP below each of the others, beyond chance."""
     return all(
         other.value - rate.value >= LEAST_DROP - 1e-9
         and independent_difference(rate, other).is_significant
@@ -115,7 +122,7 @@ def _is_below(rate: Estimate, others: Sequence[Estimate]) -> bool:
 
 
 def _between_easier(rates: Sequence[Estimate], length: int) -> dict[int, Flanks]:
-    """Runs of `length` levels, each below both of the levels that flank the run."""
+    """Find `length` levels in a row that are each far below the levels before and after them."""
     found: dict[int, Flanks] = {}
     for first in range(1, len(rates) - length):
         flanks, run = (first - 1, first + length), range(first, first + length)
@@ -125,7 +132,11 @@ def _between_easier(rates: Sequence[Estimate], length: int) -> dict[int, Flanks]
 
 
 def _at_the_ends(rates: Sequence[Estimate]) -> dict[int, Flanks]:
-    """The first or last level has one side, so it must also fall short of that side's trend."""
+    """Find a spike in the first or last level, which has neighbours on one side only.
+
+    It must be far below the two nearest levels, and below the line through them too. Otherwise
+    a pack that gets steadily harder would end in a spike.
+    """
     found, last = {}, len(rates) - 1
     for index, flanks in ((0, (1, 2)), (last, (last - 1, last - 2))):
         end, near, far = (rates[place] for place in (index, *flanks))

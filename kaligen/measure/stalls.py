@@ -1,4 +1,4 @@
-"""Telling a game that ran into a meant move limit from one in which the bot got nowhere."""
+"""Telling a stall, in which the bot got nowhere, from a game that simply ran out of moves."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,7 +7,7 @@ from kaligen.engine.state import TIMEOUT
 from kaligen.players.games import GameRows
 
 IDLE_MOVES = 30
-"""A game that times out has *stalled* if it was idle for this many moves."""
+"""A game that times out has *stalled* if it went this many moves without progress."""
 
 
 def stalled(rows: GameRows) -> NDArray[np.bool_]:

@@ -1,4 +1,4 @@
-"""The reasons to distrust a win rate, for every command. `report.warnings` puts them in words."""
+"""Finding the warnings that go with a win rate. `report.warnings` puts them in words."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -48,28 +48,29 @@ class Reading:
     games: Counted
     player: str | Player
     where: str = ""
-    """A source, a level or a cell of a sweep. Players are compared where this is the same."""
+    """A source, a level or a point of a sweep. Only readings of the same place are compared."""
     scope: Scope = "these_levels"
-    """Of a tally. Samples and performances need none."""
+    """What the win rate stands for. It is read only if `games` is a Tally."""
     level_names: Sequence[str] = ()
-    """Given if single levels' figures are reported, which are then looked at too."""
+    """Give these if the command reports single levels, so that each level is checked too."""
 
 
 @dataclass(frozen=True)
 class FigureWarning:
-    """One reason to distrust one reading."""
+    """One reason to distrust one player's win rate in one place."""
 
     kind: WarningKind
     player: str
     where: str
     value: float
-    """By kind: the games a level, the levels, the interval's width, the share of all games that
-    timed out or stalled, or the weaker player's lead. On levels, it is that of the worst."""
+    """The number that raised the warning. Depending on `kind`, it is the games per level, the
+    number of levels, the interval's width, the share of games that timed out or stalled, or the
+    weaker player's lead. If the warning names `levels`, it is the worst level's number."""
     win_rate: Estimate
     stronger: str = ""
     """The player that should have won more often."""
     levels: tuple[str, ...] = ()
-    """The worst first."""
+    """The levels that it is about, the worst first."""
 
     def to_data(self) -> dict[str, Any]:
         data = {"kind": self.kind, "player": self.player, "where": self.where, "value": self.value}
@@ -78,7 +79,7 @@ class FigureWarning:
 
 
 def find_warnings(readings: Iterable[Reading]) -> list[FigureWarning]:
-    """Every reason to distrust these win rates, by kind."""
+    """Every warning about these win rates, in the order of WarningKind."""
     readings = list(map(_plain, readings))
     found = [warning for reading in readings for warning in _about(reading)]
     return sorted(
@@ -87,7 +88,10 @@ def find_warnings(readings: Iterable[Reading]) -> list[FigureWarning]:
 
 
 def is_dithering(games: Counted) -> bool:
-    """Whether the difficulty is the bot's own: many games stalled, and half the losses or more."""
+    """Whether many games stalled and make up at least half of the losses.
+
+    A low win rate then shows that the bot goes round in circles, not that the level is hard.
+    """
     games = games.tally if isinstance(games, Sample) else games
     wins = games.win_rate.value if isinstance(games, Performance) else games.mean_rate("won")
     return bool(_mostly_stalls(games.stall_rate or 0, wins, MANY_TIMEOUTS))
@@ -98,7 +102,7 @@ def _mostly_stalls(stalls: Any, wins: Any, least: float) -> Any:
 
 
 def _plain(reading: Reading) -> Reading:
-    """With a name for its player, and a sample's tally for the sample."""
+    """The same reading, with a Player replaced by its name and a Sample by its tally."""
     if isinstance(reading.player, Player):
         reading = replace(reading, player=reading.player.name)
     if isinstance(reading.games, Sample):
@@ -166,7 +170,10 @@ def _worst_first(names: Sequence[str], sizes: Any, chosen: Any) -> tuple[str, ..
 
 
 def _skill(name: str) -> float | None:
-    """A built-in player's place on the dial. An edited copy of one never bears its name."""
+    """A built-in player's place on the skill dial, or None if it has none.
+
+    The name is enough to tell, because an edited copy of a built-in player gets another name.
+    """
     key, _, value = name.partition("=")
     if key == "skill" and value.replace(".", "", 1).isdecimal():
         return float(value)
@@ -178,7 +185,7 @@ def is_weaker(player: str, other: str) -> bool:
     ours, theirs = _skill(player), _skill(other)
     if ours is None:
         return False
-    # The planner is above greedy, but has no place on the dial beyond it.
+    # The planner counts as stronger than skill 1, but is not ranked against higher skills.
     return ours <= 1 if other == "planner" else theirs is not None and ours < theirs
 
 
@@ -203,7 +210,8 @@ def _reversals(readings: list[Reading]) -> Iterator[FigureWarning]:
         if is_weaker(str(weak.player), str(strong.player))
     ]
     for weak, strong in pairs:
-        # Half of the false alarms are allowed for whole sources, and half for single levels.
+        # The allowed chance of a false alarm is shared among the pairs of players. Each pair
+        # spends half of its part on the whole source, and half on single levels.
         chance = FALSE_REVERSALS / 2 / len(pairs)
         # The players met the same levels, so which levels were drawn cannot explain a lead.
         ours, theirs = (_win_rate(each.games, "these_levels") for each in (weak, strong))

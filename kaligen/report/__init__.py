@@ -1,1 +1,1 @@
-"""Data in, and out come tables, plots and pages."""
+"""The document model of a report, the plot style, and renderers for terminal, Markdown and HTML."""

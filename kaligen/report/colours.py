@@ -29,7 +29,7 @@ MARKERS = "osD^vP<X>*"
 
 
 def player_colours(players: Iterable[str]) -> dict[str, str]:
-    """A colour follows from the name alone, unless another of these players already has it."""
+    """Each player's colour. It depends only on the name, unless two of these players clash."""
     names = list(players)
     colours = {name: _PLAYERS[name] for name in names if name in _PLAYERS}
     for name in sorted(set(names) - set(colours)):
@@ -40,5 +40,5 @@ def player_colours(players: Iterable[str]) -> dict[str, str]:
 
 
 def player_colour(player: str) -> str:
-    """For a report with one player."""
+    """The colour of the only player in a report."""
     return player_colours([player])[player]

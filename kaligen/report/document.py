@@ -40,14 +40,15 @@ class Finding:
     mentions: Sequence[Mention] = field(default=(), compare=False)
 
     def parts(self) -> list[str | Mention]:
-        """The text, cut where it mentions a level. Each mention takes one place, in turn."""
+        """The text, split at the levels that it mentions. Each mention is used once, in order."""
         waiting: dict[str, list[Mention]] = {}
         for mention in self.mentions:
             waiting.setdefault(mention.text, []).append(mention)
         names = "|".join(map(re.escape, sorted(filter(None, waiting), key=len, reverse=True)))
         if not names:
             return [self.text]
-        # A level that is called 1 is not the 1 of 1,200 or of 1%, nor a count that opens the text.
+        # Match whole names only. A level called 1 must not match in 1,200 or 1%, nor a count at
+        # the start of the text.
         whole = rf"(?:(?<=[ (])|^(?!\d))({names})(?=(?:'s)?[,.;:)]*(?: |$))"
         pieces = re.split(whole, self.text)
         return [
@@ -87,7 +88,7 @@ class Table:
         ]
 
     def name_column(self) -> int | None:
-        """The column of words that best tells the rows apart, of those before the figures."""
+        """The column that names the rows: the most varied text column before the figures."""
         numeric, cells = self.numeric(), self.cells()
         after_numbering = dropwhile(numeric.__getitem__, range(len(numeric)))
         words = list(takewhile(lambda column: not numeric[column], after_numbering))
@@ -121,11 +122,11 @@ class GalleryBoard:
 
 @dataclass(frozen=True)
 class Gallery:
-    """Drawn boards. They are on the page only."""
+    """Pictures of boards. Only the HTML page shows them."""
 
     boards: Sequence[GalleryBoard]
     large: bool = False
-    """Whether they are to be studied square by square, not leafed through."""
+    """Whether to draw them large enough to read each square."""
 
 
 @dataclass(frozen=True)
@@ -136,7 +137,7 @@ class ShownReplay:
 
 @dataclass(frozen=True)
 class Replays:
-    """The viewer, with a choice among these games. It is on the page only."""
+    """The replay viewer, with a choice among these games. Only the HTML page shows it."""
 
     games: Sequence[ShownReplay]
 
@@ -163,7 +164,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Widget:
-    """Trusted markup for the page only. Equal styles and scripts are included once."""
+    """Markup that goes into the HTML page unescaped. Equal styles and scripts are included once."""
 
     html: str
     styles: Sequence[str] = ()
@@ -172,7 +173,7 @@ class Widget:
 
 @dataclass(frozen=True)
 class LaterWidget:
-    """One that is slow to make. It is made only for a page, and while the plots are drawn."""
+    """A widget that is slow to make, so it is made only for a page, while the plots are drawn."""
 
     make: Callable[[], Widget]
 

@@ -1,4 +1,4 @@
-"""A report as the files of a folder: report.md, report.html and plots/; or for a notebook."""
+"""A report as files (report.md, report.html and plots/), or as HTML for a notebook."""
 
 from dataclasses import replace
 from functools import partial

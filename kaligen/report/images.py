@@ -66,10 +66,10 @@ class Image:
 
 
 def render_all(plots: Sequence[Plot], jobs: int = 1) -> dict[str, Image]:
-    """By their names, on up to `jobs` cores."""
+    """Each plot's image by its name, drawn on up to `jobs` cores."""
     if jobs < 2 or len(plots) < 2:
         return {plot.name: render(plot) for plot in plots}
-    _import_matplotlib()  # once, for all the copies
+    _import_matplotlib()  # before forking, so that no child has to import it again
     half = jobs // 2
     with forked(partial(render_all, plots[1::2], half)) as others:
         return render_all(plots[::2], jobs - half) | others()
@@ -104,7 +104,7 @@ def render(plot: Plot) -> Image:
 
 
 def _lay_out(canvas: "Canvas") -> None:
-    """Once, not for each format: it is most of a plot's cost."""
+    """Fix the layout now. It is most of a plot's cost, and each save would otherwise redo it."""
     from matplotlib.layout_engine import ConstrainedLayoutEngine
 
     ConstrainedLayoutEngine(w_pad=0.06, h_pad=0.05).execute(canvas)
@@ -130,7 +130,7 @@ def _rasterize_crowds(canvas: "Canvas") -> None:
 
 
 def _rewrite(canvas: "Canvas", change: Callable[[str], str]) -> bool:
-    """Change each line of text, and tell whether any is beyond ASCII."""
+    """Apply `change` to each line of text. True if a tick changed or the font lacks a letter."""
     from matplotlib.text import Text
 
     def changed(text: str) -> str:

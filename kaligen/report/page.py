@@ -42,7 +42,7 @@ def page(report: Report, drawings: Mapping[str, bytes] | None = None) -> str:
 
 
 def with_widgets(report: Report) -> Report:
-    """With the widgets made that only a page needs. That is the slow part of writing one."""
+    """The report with its replay viewers and later widgets made, which is a page's slow part."""
     sections = [Section(each.title, list(_on_a_page(each.blocks))) for each in report.sections]
     return replace(report, sections=sections)
 
@@ -53,7 +53,7 @@ def fill(template: str, package: str, /, **values: Any) -> str:
 
 
 def script_json(data: object) -> Markup:
-    """Compact JSON that no text in it can carry out of a script element."""
+    """Compact JSON for a script element, escaped so that a `</script>` in it cannot end that."""
     return htmlsafe_json_dumps(data, **_JSON)
 
 
@@ -98,7 +98,7 @@ def _viewer(replays: Replays) -> Widget:
 
 
 def _runs(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:
-    """Neighbours of one kind, so that plots can stand side by side."""
+    """Group neighbouring blocks of one kind, so that plots can stand side by side."""
     return [(kind.__name__, list(run)) for kind, run in groupby(blocks, type)]
 
 

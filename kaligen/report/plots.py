@@ -1,4 +1,4 @@
-"""The look of every plot, and the strokes that plots share.
+"""The axes, curves and legends that plots share.
 
 This does not import matplotlib, so a report may use it and still start quickly without plots.
 """
@@ -46,7 +46,7 @@ def _tick(value: float) -> str:
 
 
 def name_rows(axes: Axes, names: Sequence[str], most: int = 28) -> None:
-    """Name the rows at y = 0, 1 and so on, from the top down, in at `most` so many letters."""
+    """Name the rows at y = 0, 1 and so on, from the top, each cut to `most` letters."""
     axes.set_yticks(range(len(names)), [wording.shortened(name, most) for name in names])
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.grid(visible=False, axis="y")
@@ -99,14 +99,17 @@ def _parts(estimates: Sequence["Estimate"]) -> tuple[list[float], list[float], l
 
 
 def legend(axes: Axes, entries: "Sequence[tuple[Artist, str]] | None" = None) -> None:
-    """A key above the plot, of `entries` or of all that has a label. `_name` is a label too."""
+    """A legend above the plot, of `entries` or else of all that has a label.
+
+    Unlike matplotlib's own, it keeps a label that starts with `_`, as a level's name may.
+    """
     if entries is None:
         drawn: list[Any] = [*axes.get_children(), *axes.containers]
         entries = [(each, label) for each in drawn if _is_given(label := each.get_label())]
     if not entries:
         return
     labels = [wording.shortened(label, 40) for _, label in entries]
-    # About 13 letters fit in an inch, and a key's sample is as wide as 6.
+    # About 13 letters fit in an inch, and an entry's marker is as wide as 6 letters.
     room = 13 * (axes.figure.bbox.width / axes.figure.dpi - 0.3)
     fit = len(labels) if sum(len(label) + 6 for label in labels) <= room else 0
     columns = fit or max(1, int(room // (max(map(len, labels)) + 6)))

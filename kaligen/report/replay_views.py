@@ -48,7 +48,7 @@ def replay_texts(replays: Sequence[Replay]) -> Iterator[Text]:
         if point:
             yield Text(turning_text(replay, point))
             yield board_text(play_replay(replay, point.action - 1)) + "\n"
-        # The last row leaps by a bonus, which its columns do not explain.
+        # A win's bonus is in the last row's score, but has no column of its own.
         if bonuses := [
             f"{totals[key]:,} for {why}" for key, why in _BONUSES.items() if totals[key]
         ]:

@@ -19,7 +19,7 @@ _NARROWEST_WORDS = 5
 
 
 def show(*blocks: Block) -> None:
-    """Print sentences, findings, bullets, code and tables. Other blocks need a page."""
+    """Print sentences, findings, bullets, code and tables. Other blocks are left out."""
     _print(_console(), blocks)
 
 

@@ -1,4 +1,4 @@
-"""The reasons to distrust a win rate, in the same words for every command."""
+"""The warnings that go with a win rate, in the same words for every command."""
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
@@ -13,7 +13,7 @@ from kaligen.wording import counted, listed, number, percent, rate_range
 def warning_findings(
     warnings: Iterable[FigureWarning], *, name_places: bool = True
 ) -> list[Finding]:
-    """A warning for each kind. Without `name_places`, all are known to be about one source."""
+    """One finding for each kind of warning. Turn `name_places` off if there is only one source."""
     ordered = sorted(warnings, key=lambda warning: get_args(WarningKind).index(warning.kind))
     return [
         Finding(_text(kind, list(alike), name_places), "warning")
