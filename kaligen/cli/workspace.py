@@ -30,7 +30,7 @@ class _Workflow(Template):
 
 
 def workspace_files(git_url: str | None, revision: str | None) -> dict[str, str]:
-    """Without a URL or a revision, the workflow takes it from a variable of the repository."""
+    """Each file's text by its path. A missing URL or revision is left to a repository variable."""
     texts = {
         f"configs/{name}.yaml": _schema_line("profile")
         + profile_text(load_profile(configs_folder() / f"{name}.yaml"))
@@ -51,13 +51,13 @@ def workspace_files(git_url: str | None, revision: str | None) -> dict[str, str]
 
 
 def _schema_line(kind: str) -> str:
-    """An editor takes the path from the file's own folder."""
+    """The comment that points an editor to the schema, by a path relative to configs/."""
     return f"# yaml-language-server: $schema=../schemas/{kind}.schema.json\n"
 
 
 def _url(given: str) -> str:
     url = given.strip().removeprefix("git+")
-    if match := _SCP_STYLE.fullmatch(url):  # as git takes it, but pip does not
+    if match := _SCP_STYLE.fullmatch(url):  # git@host:path, which pip does not accept
         url = f"ssh://{match[1]}/{match[2]}"
     if not _URL.fullmatch(url):
         allowed = "a git URL, such as https://example.com/team/kaligen.git"
@@ -72,6 +72,6 @@ def _url(given: str) -> str:
 
 def _revision(given: str) -> str:
     if not _REVISION.fullmatch(given.strip()):
-        allowed = "a commit, tag or branch, such as v0.1.0"
+        allowed = "a commit, tag or branch, such as the output of `git rev-parse HEAD`"
         raise refusal(f"--revision: found {shown(given)}; allowed: {allowed}")
     return json.dumps(given.strip())

@@ -7,6 +7,7 @@ from pathlib import Path
 from kaligen.formats.level_reading import load_levels
 from tests.support import ROOT
 
+COMMIT = "0123456789abcdef0123456789abcdef01234567"
 SMALL_FLAGS = {
     "simulate": "--count 3 --games 3 --no-plots --no-solve",
     "sweep": "--count 10 --steps 3 --no-plots",
@@ -31,6 +32,11 @@ def test_the_guide_works(kaligen, monkeypatch):
         assert full in guide
         guide = guide.replace(full, small)
 
+    # The guide starts in a clone of kaligen, whose commit the shell fills in.
+    guide = guide.replace("$(git rev-parse HEAD)", COMMIT)
+    Path("clone").mkdir()
+    monkeypatch.chdir("clone")
+
     failures = []
     for language, block in re.findall(r"^```(\w+)\n(.*?)^```", guide, re.MULTILINE | re.DOTALL):
         if language == "yaml":
@@ -45,6 +51,7 @@ def test_the_guide_works(kaligen, monkeypatch):
             result = kaligen(*arguments, *SMALL_FLAGS.get(arguments[0], "").split(), status=fails)
             failures += [result.stdout] * fails
 
+    assert COMMIT in Path(".github/workflows/balance.yml").read_text(encoding="utf-8")
     lesson, *others = load_levels(Path("levels/story/levels.jsonl"))
     assert len(others) == 3 and lesson.needs == ("group",)
     assert lesson.measured["win_rate"] > 0.3  # or the funnel loses everyone at the first level

@@ -100,6 +100,11 @@ def test_a_source_that_would_break_the_workflow_is_refused(kaligen, flags):
     assert not Path("my game").exists()
 
 
+def test_an_empty_revision_is_told_where_to_find_one(kaligen):
+    """That is what the guide's command gives when it is run outside a clone."""
+    assert "git rev-parse HEAD" in kaligen("init", "--revision", "", status=2).stderr
+
+
 def test_nothing_of_the_user_s_is_lost(kaligen):
     kaligen("init")
     kaligen("init")

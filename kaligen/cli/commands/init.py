@@ -18,8 +18,9 @@ def command(flags: Flags, folder: Path, git_url: str | None, revision: str | Non
     KALIGEN_REVISION.
 
     \b
-    Example:
-      kaligen init my-game --git-url https://example.com/team/kaligen.git --revision v0.1.0
+    Example, in your clone of kaligen:
+      kaligen init ../my-game --git-url https://example.com/team/kaligen.git \\
+        --revision "$(git rev-parse HEAD)"
     """
     from kaligen.cli.workspace import ATTRIBUTES, GATE, LINE_ENDS, workspace_files
     from kaligen.formats.quoting import shell_command
