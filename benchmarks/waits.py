@@ -1,6 +1,7 @@
-"""How long a designer waits, against an earlier commit. It needs a clone with its history.
+"""How long a designer waits for the common commands, start-up included.
 
-Both versions are installed in a temporary folder, on the same libraries, and are run in turn.
+The present code is installed in a temporary folder, with compile caches of its own. With --against,
+that commit is installed beside it on the same libraries, and the two are run in turn.
 """
 
 import argparse
@@ -17,7 +18,6 @@ from pathlib import Path
 from benchmarks.commands import ROOT, cost_of
 from benchmarks.workloads import CASES
 
-FIRST_RELEASE = "169601b"
 MAIN_JOB = (
     "generate normal --count 100 --seed 7",
     "simulate levels/normal --players novice,casual,greedy --games 200",
@@ -86,19 +86,28 @@ WAITS: dict[str, Callable[..., float]] = {
 }
 
 
-def install_both(commit: str, folder: Path) -> tuple[Installed, Installed]:
+def install(project: Path, folder: Path) -> Installed:
+    """Install the project, and fill the compile caches that the waits start from."""
+    version = Installed.of(project, folder)
+    version.seconds(*MAIN_JOB, cache="main job")
+    shutil.copytree(version.folder / "main job", version.folder / "warm")
+    version.seconds(f"{_ONE_CORE} --players random --games 1")
+    return version
+
+
+def check_out(commit: str, folder: Path) -> Path:
     archive = folder / "earlier.zip"
     subprocess.run(["git", "archive", "--output", archive, commit], cwd=ROOT, check=True)
     shutil.unpack_archive(archive, folder / "project")
-    versions = Installed.of(folder / "project", folder / "then"), Installed.of(ROOT, folder / "now")
-    for version in versions:
-        version.seconds(*MAIN_JOB, cache="main job")
-        shutil.copytree(version.folder / "main job", version.folder / "warm")
-        version.seconds(f"{_ONE_CORE} --players random --games 1")
-    return versions
+    return folder / "project"
 
 
-def row(name: str, earlier: Installed, present: Installed, rounds: int) -> str:
+def row(name: str, present: Installed, rounds: int) -> str:
+    seconds = statistics.median(WAITS[name](version=present) for _ in range(rounds))
+    return f"| {name} | {seconds:.2f} |"
+
+
+def compared_row(name: str, earlier: Installed, present: Installed, rounds: int) -> str:
     times: dict[Installed, list[float]] = {earlier: [], present: []}
     for number in range(rounds):
         # Each goes first in turn, so that a drift in the machine's speed favours neither.
@@ -114,17 +123,24 @@ def row(name: str, earlier: Installed, present: Installed, rounds: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--against", default=FIRST_RELEASE, metavar="COMMIT")
+    parser.add_argument("--against", metavar="COMMIT", help="also time this commit, and compare")
     parser.add_argument("--rounds", type=int, default=3, help="the median is given")
     parser.add_argument("--only", default="", metavar="TEXT", help="the rows with this in the name")
     options = parser.parse_args()
     if not (names := [name for name in WAITS if options.only in name]):
         parser.error(f"no row has {options.only!r} in its name")
-    with tempfile.TemporaryDirectory() as folder:
-        earlier, present = install_both(options.against, Path(folder))
-        print(f"| Wait | Seconds | At {options.against} | Ratio | Range |\n|---|--:|--:|--:|--:|")
-        for name in names:
-            print(row(name, earlier, present, options.rounds), flush=True)
+    with tempfile.TemporaryDirectory() as temporary:
+        folder, commit = Path(temporary), options.against
+        earlier = install(check_out(commit, folder), folder / "then") if commit else None
+        present = install(ROOT, folder / "now")
+        if earlier:
+            print(f"| Wait | Seconds | At {commit} | Ratio | Range |\n|---|--:|--:|--:|--:|")
+            rows = (compared_row(name, earlier, present, options.rounds) for name in names)
+        else:
+            print("| Wait | Seconds |\n|---|--:|")
+            rows = (row(name, present, options.rounds) for name in names)
+        for line in rows:
+            print(line, flush=True)
 
 
 if __name__ == "__main__":
