@@ -1,10 +1,11 @@
-"""The replays that a command line names."""
+"""Loading the replays of several files and folders, and picking some by number or name."""
 
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from kaligen.caller import argument
 from kaligen.formats.documents import folder_files, read_entries
 from kaligen.formats.flags import parse_span
 from kaligen.formats.kinds import kind_of
@@ -29,7 +30,7 @@ def load_recordings(paths: Sequence[Path], picks: Sequence[str] = ()) -> list[Re
 
 
 def _parts(path: Path) -> list[Path]:
-    """A folder that has no files of its own is taken for one with a folder for each player."""
+    """The path itself or, for a folder with no files, its subfolders, such as one per player."""
     if not path.is_dir() or folder_files(path):
         return [path]
     inner = (each for each in sorted(path.iterdir()) if each.is_dir() and folder_files(each))
@@ -37,7 +38,9 @@ def _parts(path: Path) -> list[Path]:
 
 
 def _entries(replays: Sequence[Replay]) -> list[_Entry]:
-    """In a file of solutions the unsolved levels count too, so that each keeps its number."""
+    """What a pick's number counts. In a file of solutions that includes the unsolved levels, which
+    have no replay, so that a level has the same number there as in its pack.
+    """
     file, *others = {Path(str(replay.written.file)) for replay in replays}
     if others or kind_of(file) != "solution":
         return [_Entry(replay.level.name, replay) for replay in replays]
@@ -61,8 +64,8 @@ def _picked(entries: Sequence[_Entry], pick: str) -> list[int]:
     if any(entries[index].replay for index in found):
         return found
     if found:
-        message = f"--level {pick}: {names[found[0]]} was not solved, so it has no replay"
+        message = f"{argument('level', pick)}: {names[found[0]]} was not solved, so it has no replay"
     else:
         allowed = f"a number from 1 to {len(entries)}, or the name of a replay's level"
-        message = f"--level: found {pick}; allowed: {allowed}{suggestion(pick, names)}"
+        message = f"{argument('level')}: found {pick}; allowed: {allowed}{suggestion(pick, names)}"
     raise refusal(message)

@@ -75,7 +75,7 @@ def make_blueprint(profile: Profile) -> Blueprint:
 
 
 def has_templates(profile: Profile) -> bool:
-    """Whether anything but chance decides where things lie."""
+    """Whether a layout, a symmetry or a spacing limits where targets and knots may lie."""
     return bool(profile.board.layout or FLIPS[profile.board.symmetry] or profile.targets.spacing)
 
 

@@ -80,7 +80,7 @@ def build_levels(
 
 @routine
 def _drawn(span: Any, key: int) -> int:
-    """A value from a range. The same key lands at the same fraction of any range."""
+    """A random value from a range. One key gives the same fraction of any range."""
     low: int = span[0]
     return low + below(key, span[1] - low + 1)[1]
 
@@ -149,7 +149,7 @@ def _build(
 
 @routine
 def _outline(blueprint: Record, template: Record, key: int, targets: Slots[Bits]) -> _Outline:
-    """It also puts the drawn targets first in `targets`."""
+    """The board's size and what its layout draws. The drawn targets are put first in `targets`."""
     setup, position = set_up(template.level, targets)
     if not blueprint.has_templates:
         width = _drawn(blueprint.width, mix(key, _WIDTH))
@@ -173,7 +173,7 @@ def _outline(blueprint: Record, template: Record, key: int, targets: Slots[Bits]
 def _target_request(
     blueprint: Record, outline: _Outline, room: Bits, target_count: int, shapes: Any, key: int
 ) -> TargetRequest:
-    """For the targets that are not drawn."""
+    """The number and sizes of the targets to add to those that the layout draws."""
     share = _drawn(blueprint.six_square_share, mix(key, _SIX_SQUARE_SHARE))
     added, sixes = target_count - outline.drawn_targets, 0
     for target in range(added):
@@ -186,7 +186,7 @@ def _target_request(
 def _stock(
     blueprint: Record, outline: _Outline, wanted: Bits, key: int, knot_key: int
 ) -> tuple[Stock, Bits]:
-    """Also the squares on which the layout or the symmetry puts a knot of any kind."""
+    """The knots and pieces to place, and the knots' squares that a layout or symmetry fixes."""
     drawn, knotted = outline.drawn, outline.any_knots
     density = _drawn(blueprint.knot_density, mix(key, _KNOT_DENSITY))
     drawn_knots = count(drawn.knots | knotted)

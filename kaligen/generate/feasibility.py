@@ -78,7 +78,7 @@ class FullestBoard:
         return self.knots + self.pieces <= self.area - self.target_squares - spacers
 
     def crowding(self) -> ImpossibleProfileError:
-        """For a board on which the squares suffice, but no sound start was found."""
+        """The error for a board that has enough squares, but where no sound start was found."""
         return crowding(self.profile, self.pieces, self.knots, str(self), _BOARD)
 
     def _check_targets(self) -> None:

@@ -1,4 +1,4 @@
-"""The checked way into the generator's kernels."""
+"""Generating levels: it checks a profile, and then calls the generator's kernels."""
 
 from collections.abc import Collection, Iterator
 from functools import lru_cache
@@ -24,8 +24,8 @@ from kaligen.version import GENERATOR_VERSION
 LEVELS_PURPOSE = "levels"
 
 _LAST_START = 2**53
-# A crowded profile must pass its trial in far fewer attempts than a level is then allowed, so that
-# a profile that passes does not fail on some later seed.
+# A crowded profile is first put to a trial: building a few of its fullest levels. The trial allows
+# far fewer attempts than real levels get, so a profile that passes does not fail on a later seed.
 _TRIAL_LEVELS = 16
 _TRIAL_ATTEMPTS = 25
 _ATTEMPTS = 2000
@@ -120,12 +120,15 @@ def _generate(
 
 @lru_cache(maxsize=1024)
 def _checked_blueprint(profile: Profile) -> tuple[Blueprint, NDArray[np.void]]:
-    """With the records of its templates. All arithmetic comes first, and then the trials."""
+    """The profile's blueprint and the records of its templates, if its levels can be made.
+
+    The checks that only count squares come before the trials, which need the compiled kernels.
+    """
     blueprint = make_blueprint(profile)
     if has_templates(profile):
         templates = templates_of(profile)
         records = template_records(templates)
-        # The fewest pieces get a trial too: those drawn may all be walled in.
+        # The fewest pieces get a trial too, since the layout's own may all be unable to move.
         for template, pieces in product(templates, {*profile.board.pieces}):
             if not _passes_trial(profile, blueprint, template.record, pieces):
                 raise template.crowding()

@@ -60,7 +60,7 @@ def symmetric_squares(
 ) -> tuple[Bits, bool]:
     """Whole orbits in `room` that bring `present` nearest to `wanted`, and whether there is room.
 
-    Of two counts that are equally near it takes the smaller, unless that is none at all.
+    `present` and `wanted` are numbers of knots. A tie goes to the smaller number, unless that is 0.
     """
     room ^= room & orbit_of(mirrors, orbit_of(mirrors, room) ^ room)
     ones, twos, fours = _orbit_counts(mirrors, room)

@@ -15,9 +15,10 @@ from kaligen.engine.level import MAX_SIDE
 from kaligen.engine.notation import Place
 from kaligen.generate.shapes import FLIP_COLUMNS, FLIP_ROWS, TargetShape, flipped, shapes_of
 
-# A set of squares is a number here, with rows so far apart that no spacing reaches the next.
+# A set of squares is the bits of an int. Rows lie this many bits apart, so that a target stretched
+# by the spacing never spills into the next row.
 _STRIDE = 2 * MAX_SIDE
-# In orbits looked at. Counting work, not time, gives the same answer on every machine.
+# The most orbits that a search looks at. A limit on time would differ between machines.
 _BUDGET = 400_000
 
 
@@ -146,7 +147,7 @@ class _Search:
         reach = [*accumulate((it.footprint for it in reversed(orbits)), or_)][::-1]
         if reach[0].bit_count() < needed:
             return
-        if count % self._full_orbit:  # then some orbit has to be a short one
+        if count % self._full_orbit:  # then some orbit must lie on an axis or in the centre
             yield from ((it, orbits) for it in orbits if it.members <= 2 - count % 2)
             return
         for index, orbit in enumerate(orbits):

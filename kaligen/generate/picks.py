@@ -1,10 +1,11 @@
-"""`--level`: picking levels of sources by number or name."""
+"""Picking levels of sources by number or name, as `--level` and the keyword `level` do."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
+from kaligen.caller import argument
 from kaligen.engine.level import Level
 from kaligen.formats.flags import parse_span
 from kaligen.formats.limits import MAX_LEVELS
@@ -75,4 +76,5 @@ def _not_found(sources: Sequence[Source], pick: str) -> str:
     sizes = ", ".join(f"{source.name} has {len(source)}" for source in sources)
     names = [name for source in sources for name in source.names(0, _NAMES_TO_SUGGEST_FROM)]
     hint = "" if pick.isdigit() else suggestion(pick, names)
-    return f"--level: no level {shown(pick)}. Give a name, or a number from 1 ({sizes}){hint}"
+    advice = f"Give a name, or a number from 1 ({sizes}){hint}"
+    return f"{argument('level')}: no level {shown(pick)}. {advice}"

@@ -1,6 +1,7 @@
 """Where targets lie under a layout, a symmetry or a spacing. Kernels.
 
 Targets are placed an orbit at a time. An orbit is held as its *leader*, any one of its targets.
+A *short* orbit has fewer targets than the others, because it lies on an axis or in the centre.
 """
 
 from typing import Any, NamedTuple
@@ -34,7 +35,10 @@ class OrbitRequest(NamedTuple):
 def lay_orbits(
     request: OrbitRequest, key: int, packing: Any, targets: Slots[Bits], start: int
 ) -> None:
-    """Fill `targets` from `start` on. `packing` numbers the leaders of one way that they fit."""
+    """Fill `targets` from `start` on, at random places.
+
+    If that finds no room, it starts from `packing`: a grid of numbered leaders known to fit.
+    """
     leaders = on_stack(request.targets.squares, MAX_TARGETS)
     orbits, scatter = -1, 0
     while orbits < 0 and scatter < _SCATTERS:
@@ -109,7 +113,7 @@ def _throw(request: OrbitRequest, six: int, centred: bool, free: Bits, key: int)
 
 @routine
 def _scatter(request: OrbitRequest, key: int, any_size: bool, leaders: Slots[Bits]) -> int:
-    """The number of orbits, or -1 if one found no room. The short ones that are needed go first."""
+    """Place orbits at random, short ones first. Gives their number, or -1 if one found no room."""
     free, full = request.targets.squares, _full_orbit(request.mirrors)
     orbits = placed = 0
     while placed < request.targets.target_count:

@@ -112,8 +112,8 @@ def _with_knot(board: Board, square: Bits, stock: Stock, key: int) -> Board:
     return Board(fits, board.pieces, board.knots | square, board.wanted)
 
 
-# The next three draw squares from the whole board and skip those that are taken, instead of drawing
-# from the free ones. A profile with one more knot or target then leaves the rest where they were.
+# The next three functions draw squares from the whole board and skip those that are taken. Drawing
+# from the free squares would move everything else whenever a profile asks for one more knot.
 
 
 @routine
@@ -188,7 +188,7 @@ def _crammed(setup: LevelSetup, board: Board, stock: Stock, stream: Stream) -> B
 
 @routine
 def _settled(setup: LevelSetup, board: Board, stock: Stock, stream: Stream) -> tuple[Board, bool]:
-    """Mend the faults by small random changes, then stir with changes that make none."""
+    """Remove the faults by small random changes, then shuffle with changes that add no fault."""
     area = count(setup.squares)
     repairs, stirs = _REPAIRS_PER_SQUARE * area, _STIRS_PER_SQUARE * area
     faulty, cost = _faults(setup, board)
@@ -213,7 +213,7 @@ def _changed(setup: LevelSetup, board: Board, stock: Stock, faulty: Bits, stream
     square = nth_drawn(faulty if bool(faulty) and way != 3 else setup.squares, high)
     kept = stock.pinned | rules.embellishments(board.fits, board.pieces)
     if way == 0 and bool(square & board.pieces & ~kept):
-        # A rare kind may be the only one that mends a fault.
+        # A rare kind may be the only one that removes a fault.
         kind = any_kind(stock.kinds, low) if faulty else _weighted_kind(stock, stock.kinds, low)
         return rules.put(rules.take(board, square), square, kind)
     other = nth_drawn(around(square) & setup.squares if way & 1 else setup.squares, low)

@@ -21,7 +21,7 @@ class Repeats:
         self.example: tuple[str, str] | None = None
         """The names of the first repeat, and of the level that it repeats."""
         self._level_at, self._added = level_at, 0
-        self._outlines: dict[int, int | None] = {}  # the level that has yet to get a key
+        self._outlines: dict[int, int | None] = {}  # its first level, until that gets a key
         self._keys: dict[bytes, int] = {}
 
     def add(self, level: Level) -> bool:
@@ -47,7 +47,7 @@ class Repeats:
 
 
 def _outline(level: Level) -> int:
-    """Equal for the same puzzle: a hash of where the pieces and knots stand, on any side up."""
+    """A hash, equal for repeats, of where the pieces and knots stand, however it is turned."""
     letters, width = "".join(level.board).translate(_WITHOUT_KINDS), level.width
     rows = [letters[start : start + width] for start in range(0, len(letters), width)]
     columns = [letters[start::width] for start in range(width)]

@@ -23,7 +23,7 @@ SHAPE_RECORD = np.dtype(
 _RECTANGLES = {4: [(2, 2)], 6: [(2, 3), (3, 2)]}
 
 
-# A flip lays the board down another way. A symmetry is the flips that must change nothing.
+# A flip mirrors or turns the board. Each symmetry lists the flips that must leave a level unchanged.
 FLIP_ROWS, FLIP_COLUMNS, HALF_TURN = 1, 2, 3
 FLIPS: dict[str, tuple[int, ...]] = {
     "none": (),

@@ -73,7 +73,7 @@ class Source(ABC):
 class StoredSource(Source):
     stored: tuple[Level, ...] = field(repr=False)
     salts: tuple[int, ...] = field(default=(), repr=False)
-    """For each level's record. Unless given, they follow from the levels."""
+    """One for each level, as `_salts` explains. Unless given, they are worked out here."""
 
     def __post_init__(self) -> None:
         if len(self.salts) != len(self.stored):
@@ -91,7 +91,7 @@ class StoredSource(Source):
         return records
 
     def only(self, levels: Iterable[Level]) -> "StoredSource":
-        """Some of its own levels, each with the luck that it has among them all."""
+        """A source of some of these levels. Each keeps its salt, and so plays the same games."""
         salts = dict(zip(map(id, self.stored), self.salts, strict=True))
         kept = tuple(levels)
         return replace(self, stored=kept, salts=tuple(salts[id(level)] for level in kept))
@@ -165,9 +165,11 @@ class ProfileSource(Source):
 
 
 def _salts(levels: Iterable[Level]) -> Iterator[int]:
-    """Intervals take levels as independent, so only the first with a seed keeps that seed's luck.
+    """For each level, a number that is mixed into the seeds of its games; 0 changes nothing.
 
-    The others go by their names, so that their games stay the same when a level is added.
+    Levels with the same seed would get the same spawns, but intervals assume that levels are
+    independent. So all but the first of them get a salt. It comes from the level's name, so that
+    the level's games stay the same when another is added.
     """
     seeds: set[int] = set()
     uses = Counter[tuple[int, str]]()

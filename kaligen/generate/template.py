@@ -36,7 +36,8 @@ TEMPLATE_RECORD = np.dtype(
         ("width", "i8"),
         ("height", "i8"),
         ("marks", "u1", (MAX_SIDE, MAX_SIDE)),
-        # By the number of targets asked for: how many it gets, and one way to fit those added.
+        # Both are indexed by the number of targets asked for. They give the nearest number that the
+        # symmetry allows, and one way to fit the targets that are not drawn.
         ("target_counts", "i8", (MAX_TARGETS + 1,)),
         ("packings", "u1", (MAX_TARGETS + 1, MAX_SIDE, MAX_SIDE)),
     ],
@@ -51,7 +52,7 @@ _SYMMETRY, _SPACING = "board.symmetry", "targets.spacing"
 class Template:
     """One of a profile's layouts or, if it has none, a blank board of one of its sizes.
 
-    Its properties raise ImpossibleProfileError for what the profile asks of it in vain.
+    Its properties raise ImpossibleProfileError if the profile asks for more than fits.
     """
 
     profile: Profile
@@ -123,7 +124,7 @@ class Template:
         return record
 
     def crowding(self) -> ImpossibleProfileError:
-        """For a template on which the squares suffice, but no sound start was found."""
+        """The error for a template that has enough squares, but where no sound start was found."""
         from kaligen.engine.stepping import find_complete
 
         grids = np.zeros((1, MAX_SIDE, MAX_SIDE), np.uint8)
@@ -148,7 +149,10 @@ class Template:
         )
 
     def _nearest_packing(self, asked: int) -> tuple[int, tuple[TargetShape, ...]]:
-        """A symmetry may change the count by less than the size of a full orbit."""
+        """The number of targets nearest to `asked` that fits, and one way to fit those not drawn.
+
+        A symmetry places targets in twos or fours, so the number may be off by one or by three.
+        """
         drawn, slack = len(self.targets), len(self._room.flips)
         if asked <= drawn:
             return drawn, ()
@@ -185,7 +189,8 @@ class Template:
             reason = f"{self} has room for {most} outside its targets, not for {knots}"
             keys = ("targets.count", "knots.density", "knots.on_targets")
             raise impossible(profile, reason, *self._keys(), *keys)
-        # A symmetry may take knots away, so there the trial decides a close call.
+        # A symmetry may round the number of knots down, so only the fewest are counted here. A
+        # close case is left to the generator's trial.
         fewest_knots = max(0, added_knots - len(self._room.flips))
         room = len(open_squares) - (0 if self._places(STARTS_EMPTY) else 1)
         if pieces - drawn + fewest_knots > room:
@@ -228,7 +233,7 @@ class Template:
 
 
 def templates_of(profile: Profile) -> tuple[Template, ...]:
-    """In the order in which the kernels number them."""
+    """One for each layout, or else for each board size, in the order that the kernels expect."""
     if given := profile.board.layout:
         layouts = [
             BoardLayout(name, it.rows) for name, it in zip(given.names(), given, strict=True)
@@ -240,7 +245,7 @@ def templates_of(profile: Profile) -> tuple[Template, ...]:
 
 
 def template_records(templates: Sequence[Template]) -> NDArray[np.void]:
-    """The kernels always take one, so without any they get a blank."""
+    """The kernels need at least one record, so a profile without templates gets a blank one."""
     records = np.zeros(max(len(templates), 1), TEMPLATE_RECORD)
     for index, template in enumerate(templates):
         records[index] = template.record[0]

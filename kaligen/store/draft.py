@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
+from kaligen.caller import argument
 from kaligen.formats.problems import refusal
 from kaligen.formats.swaps import FOLDER_STEM, JOURNAL
 from kaligen.store.manifest import MANIFEST_FORMAT, Manifest, inside, manifest_text, matches
@@ -117,7 +118,8 @@ class Draft:
         if is_lost:
             raise refusal(
                 f"{self.root} is half replaced, and cannot be restored, because {self._work.name} "
-                f"was deleted. Delete {self.journal} too, and run the command again with --force"
+                f"was deleted. Delete {self.journal} too, and run the command again with "
+                f"{argument('force', True)}"
             )
         for name in names:
             # A file that has been edited since the swap stopped is the user's, and stays.

@@ -24,12 +24,25 @@ Form = Literal["tiled", "list"]
 """A map for each level; or one JSON list, even of one level."""
 
 
+class Advice(NamedTuple):
+    """Where else to write levels that do not fit one map, or one JSON list."""
+
+    maps: str
+    lists: str
+
+
+_WITH_FLAGS = Advice("a folder with pack --as tiled", "several lists with --level 1:5000")
+# `write_levels` has no keyword that picks levels or asks for maps.
+_WITHOUT_FLAGS = Advice("a separate map for each level", "several lists, of levels[:5000]")
+
+
 class LevelsPlace(NamedTuple):
-    """`output` is at hand for the picture that goes beside a map."""
+    """Where levels go. A map needs `output` too, to write its tileset's picture beside it."""
 
     output: Output
     destination: Destination
     form: Form | None = None
+    advice: Advice = _WITH_FLAGS
 
     @property
     def path(self) -> Path:
@@ -39,7 +52,7 @@ class LevelsPlace(NamedTuple):
 def write_levels(levels: Iterable[Level], path: Path | str, force: bool = False) -> int:
     """To a file, in the format that its suffix names, or else to a folder. Returns how many."""
     with Output(force) as output:
-        place = open_levels(output, Path(path))
+        place = open_levels(output, Path(path))._replace(advice=_WITHOUT_FLAGS)
         if isinstance(place.destination, OutputFolder):
             # A program may rely on finding nothing but levels in a folder that it wrote.
             place.destination.adds_manifest = False
@@ -76,34 +89,34 @@ def put_levels(place: LevelsPlace, levels: Iterable[Level]) -> int:
         destination.write(json_line(level_to_data(level)) for level in levels)
     else:
         first = list(islice(levels, 2))
-        check_room(place.path, len(first))
+        check_room(place.path, len(first), place.advice)
         if suffix in MAP_SUFFIXES:
             _put_map(place.output, destination, first[0])
         elif len(first) > 1 or place.form == "list":
-            destination.write(_list_text(chain(first, levels), place.path))
+            destination.write(_list_text(chain(first, levels), place))
         else:
             destination.write(level_text(first[0], as_yaml=suffix in YAML_SUFFIXES))
     return len(names)
 
 
 def holds_one_level(path: Path) -> bool:
-    """Whether that is its usual use. A .json file can also hold a list."""
+    """Whether a file with this suffix usually holds one level. A .json can also hold a list."""
     return path.suffix.lower() in (".json", *YAML_SUFFIXES, *MAP_SUFFIXES)
 
 
-def check_room(path: Path, count: int) -> None:
+def check_room(path: Path, count: int, advice: Advice = _WITH_FLAGS) -> None:
     """Refuse, before any long work, a path that cannot take that many levels."""
     if count > 1 and path.suffix.lower() in (*YAML_SUFFIXES, *MAP_SUFFIXES):
         is_map = path.suffix.lower() in MAP_SUFFIXES
-        others = "a folder with pack --as tiled" if is_map else "a .jsonl, a .json or a folder"
+        others = advice.maps if is_map else "a .jsonl, a .json or a folder"
         raise refusal(
             f"{path} can hold only one level, and there are more. "
             f"Write to {others}, or ask for one level"
         )
 
 
-def _list_text(levels: Iterable[Level], path: Path) -> str:
-    """A level on each line. One JSON value has tighter limits than a pack, and must read back."""
+def _list_text(levels: Iterable[Level], place: LevelsPlace) -> str:
+    """A JSON list with a level on each line. One too large for kaligen to read back is refused."""
     lines, size = [], 3
     for level in levels:
         lines.append(json_line(level_to_data(level)).rstrip("\n"))
@@ -115,8 +128,8 @@ def _list_text(levels: Iterable[Level], path: Path) -> str:
         if size <= MAX_DOCUMENT_BYTES and parse_json(text, ""):
             return text
     raise refusal(
-        f"{path} would be too large for one JSON list, which holds about 10,000 levels. "
-        "Write a .jsonl pack, or several lists with --level 1:5000 and so on"
+        f"{place.path} would be too large for one JSON list, which holds about 10,000 levels. "
+        f"Write a .jsonl pack, or {place.advice.lists} and so on"
     )
 
 
@@ -148,7 +161,7 @@ def _put_files(folder: OutputFolder, levels: Iterable[Level], *, as_maps: bool) 
 
 
 def _uniquely_named(levels: Iterable[Level], names: set[str]) -> Iterator[Level]:
-    """What is written must be readable again."""
+    """Refuse what `load_levels` would: a repeated name, too many levels, or none."""
     for level in levels:
         if level.name in names:
             raise refusal(f"two levels have the name {shown(level.name)}")

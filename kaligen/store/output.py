@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
+from kaligen.caller import argument
 from kaligen.formats.problems import printable, refusal
 from kaligen.formats.quoting import safe_file_name
 from kaligen.formats.swaps import FOLDER_STEM
@@ -24,7 +25,6 @@ UNFINISHED = "unfinished.kaligen"
 """The folder in which a run keeps its work until it ends."""
 
 _POLL_SECONDS = 0.5
-_WAIT = "Wait for it, or choose another --out"
 
 Destination = OutputFile | OutputFolder
 
@@ -117,7 +117,8 @@ class Output:
             while not draft.acquire(_POLL_SECONDS * waited):
                 # Another run can take days, and would leave a folder that this one must replace.
                 if is_run and (draft.root / UNFINISHED).exists():
-                    raise refusal(f"another run is writing to {place.path}. {_WAIT}")
+                    advice = f"Wait for it, or choose another {argument('out')}"
+                    raise refusal(f"another run is writing to {place.path}. {advice}")
                 if not waited:
                     busy = f"another command is writing to {place.path}; waiting for it"
                     self._warn(printable(busy))

@@ -2,6 +2,7 @@
 
 from importlib.util import find_spec
 
+from kaligen.caller import argument
 from kaligen.errors import InputError
 from kaligen.workers.local import LocalWorkers, Workers, usable_cores
 
@@ -9,15 +10,15 @@ __all__ = ["LocalWorkers", "Workers", "open_workers", "usable_cores"]
 
 
 def open_workers(jobs: int | None = None, scheduler: str | None = None) -> Workers:
-    """The workers that `--jobs` and `--scheduler` ask for. Use them in a `with` block."""
+    """Threads, or the Dask cluster at `scheduler`. Use them in a `with` block."""
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs is {jobs}; give 1 or more")
     if scheduler is None:
         return LocalWorkers(jobs or usable_cores())
     if find_spec("distributed") is None:
         raise InputError(
-            "--scheduler needs Dask, which is not installed: install kaligen with its extra, "
-            "as kaligen[cluster]"
+            f"{argument('scheduler')} needs Dask, which is not installed: install kaligen with its "
+            "extra, as kaligen[cluster]"
         )
     from kaligen.workers.cluster import ClusterWorkers
 

@@ -16,6 +16,7 @@ from typing import Any
 
 import distributed
 
+from kaligen.caller import argument
 from kaligen.errors import KaligenError
 from kaligen.workers.local import TASKS_PER_CORE, Reply, Task, Workers
 from kaligen.workers.remote import fingerprint, packed_call
@@ -116,7 +117,7 @@ class ClusterWorkers(Workers):
         return self._client.run(pickle.loads, packed_call(None), on_error="return", **options)
 
     def _refuse_other_dask(self) -> None:
-        """Dask's own messages change from one release to the next."""
+        """Different releases of Dask cannot be relied on to understand each other."""
         versions = self._ask(self._versions)
         workers = {f"the worker {name}": each for name, each in versions["workers"].items()}
         for who, each in {"the scheduler": versions["scheduler"], **workers}.items():
@@ -167,8 +168,8 @@ def _lacks_kaligen(error: object) -> bool:
 def _connect(address: str) -> Any:
     if not address.strip():
         # Dask would take this as a wish for a new cluster on this machine.
-        raise ClusterError("--scheduler is empty; give an address such as tcp://10.0.0.5:8786")
-    # Its retries and tracebacks would bury our one message.
+        raise ClusterError(f"{argument('scheduler')} is empty; give an address such as tcp://10.0.0.5:8786")
+    # Dask's log of retries and tracebacks would bury kaligen's own error message.
     logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
     warnings.filterwarnings("ignore", "Sending large graph", UserWarning)
     warnings.filterwarnings("ignore", category=distributed.versions.VersionMismatchWarning)

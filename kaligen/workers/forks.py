@@ -42,7 +42,7 @@ def forked(work: Callable[[], Reply], wanted: bool = True) -> Iterator[Callable[
         yield result
     finally:
         pipe.close()
-        # Both fail if whatever started us has asked for children to be reaped unseen.
+        # Both fail if the program that started kaligen ignores SIGCHLD: the copy is gone by then.
         with suppress(ProcessLookupError, ChildProcessError):
             os.kill(child, signal.SIGKILL)
             os.waitpid(child, 0)
@@ -82,7 +82,7 @@ def _serve(work: Callable[[], object], parent: int, writing: int) -> NoReturn:
 def _tidily(work: Callable[[], Reply]) -> Reply:
     """Run the exit handlers that the work adds, such as matplotlib's for its temporary folder.
 
-    They cannot wait, since the copy is killed once it has replied. The parent's stay the parent's.
+    They run now because the copy is killed once it has replied. The parent's handlers are not run.
     """
     atexit._clear()
     try:

@@ -11,7 +11,7 @@ from typing import Self, TypeVar
 Task = TypeVar("Task")
 Reply = TypeVar("Reply")
 
-# In flight at a time: enough that one slow task does not leave the other cores idle.
+# Tasks queued for each core: enough that one slow task does not leave the other cores idle.
 TASKS_PER_CORE = 3
 
 
