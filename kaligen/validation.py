@@ -9,7 +9,7 @@ from pathlib import Path
 from kaligen.balance.calibrate.file import read_attempts
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
-from kaligen.formats.documents import LINES_SUFFIXES, folder_files, read_document, read_documents
+from kaligen.formats.documents import folder_files, read_document, read_documents
 from kaligen.formats.kinds import KINDS, document_kind, kind_of
 from kaligen.formats.layout import load_layout
 from kaligen.formats.level_reading import LevelNames, read_levels
@@ -18,6 +18,7 @@ from kaligen.formats.model import check_format
 from kaligen.formats.problems import FileError, FileProblem, file_error, note, shown
 from kaligen.formats.profile import find_profile
 from kaligen.formats.replay import play_replay, read_replays, result_problems
+from kaligen.formats.syntax.reading import LINES_SUFFIXES
 from kaligen.formats.syntax.text import is_folder
 from kaligen.store.result_kinds import RESULT_KINDS
 

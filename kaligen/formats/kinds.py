@@ -7,9 +7,10 @@ from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
 
-from kaligen.formats.documents import Document, read_document, read_documents
+from kaligen.formats.documents import read_document, read_documents
 from kaligen.formats.model import AnyModel, Model, check_model, match_key, split_format
 from kaligen.formats.problems import FileError, fold
+from kaligen.formats.syntax.document import Document
 from kaligen.formats.tiled import tiled_type
 
 

@@ -9,13 +9,15 @@ from typing import Any
 
 from kaligen.engine.checks import KeyPath, level_problems, problems_of_each
 from kaligen.engine.level import Level
-from kaligen.formats.documents import Document, folder_files, read_entries
+from kaligen.formats.documents import folder_files, read_entries
 from kaligen.formats.kinds import kind_of
-from kaligen.formats.level_data import is_stale, unchecked_level, understated_format
+from kaligen.formats.level_data import is_stale, understated_format
 from kaligen.formats.level_model import LevelFile
+from kaligen.formats.level_parsing import unchecked_level
 from kaligen.formats.limits import MAX_LEVELS
 from kaligen.formats.problems import FileError, FileProblem, file_error, fold, note, shown
 from kaligen.formats.quoting import shell_command
+from kaligen.formats.syntax.document import Document
 from kaligen.formats.syntax.text import is_folder, name_from
 
 BATCH = 512

@@ -10,9 +10,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, mo
 from pydantic_core import ErrorDetails
 
 from kaligen.engine.checks import KeyPath
-from kaligen.formats.documents import Document
 from kaligen.formats.limits import MAX_LIST_LENGTH
 from kaligen.formats.problems import MISSING, ItemError, fold, nearest, shown
+from kaligen.formats.syntax.document import Document
 from kaligen.formats.syntax.yaml_text import Word
 from kaligen.formats.values import NULL_WORDS
 

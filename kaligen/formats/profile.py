@@ -12,7 +12,7 @@ from kaligen.engine.level import Rules
 from kaligen.errors import InputError
 from kaligen.formats.configs import configs_folder as configs_folder
 from kaligen.formats.descriptions import descriptions
-from kaligen.formats.documents import YAML_SUFFIXES, Document, read_document
+from kaligen.formats.documents import read_document
 from kaligen.formats.kinds import model_from
 from kaligen.formats.layout import BoardLayout, BoardLayouts, layouts_beside
 from kaligen.formats.limits import MAX_EXTENDS
@@ -30,6 +30,8 @@ from kaligen.formats.settings import (
     flat_values,
     parse_settings,
 )
+from kaligen.formats.syntax.document import Document
+from kaligen.formats.syntax.reading import YAML_SUFFIXES
 from kaligen.formats.syntax.text import is_file, is_folder, missing_file, name_from
 from kaligen.formats.syntax.yaml_text import yaml_text
 from kaligen.formats.values import Name

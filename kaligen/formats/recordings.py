@@ -64,7 +64,9 @@ def _picked(entries: Sequence[_Entry], pick: str) -> list[int]:
     if any(entries[index].replay for index in found):
         return found
     if found:
-        message = f"{argument('level', pick)}: {names[found[0]]} was not solved, so it has no replay"
+        message = (
+            f"{argument('level', pick)}: {names[found[0]]} was not solved, so it has no replay"
+        )
     else:
         allowed = f"a number from 1 to {len(entries)}, or the name of a replay's level"
         message = f"{argument('level')}: found {pick}; allowed: {allowed}{suggestion(pick, names)}"

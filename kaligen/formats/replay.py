@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 from kaligen.engine.level import MAX_MOVES, Level
 from kaligen.engine.notation import SPECIAL_TEXT, action_name, parse_action
 from kaligen.errors import IllegalActionError, InputError
-from kaligen.formats.documents import Document, folder_files
+from kaligen.formats.documents import folder_files
 from kaligen.formats.kinds import kind_of, model_from
 from kaligen.formats.level_data import level_to_data
 from kaligen.formats.level_model import BoardRows, LevelFile
@@ -19,6 +19,7 @@ from kaligen.formats.level_reading import BATCH, drawing_problems, named_entries
 from kaligen.formats.model import Many, Model
 from kaligen.formats.problems import FileError, FileProblem, ItemError, file_error, note, shown
 from kaligen.formats.rules import GameSeed
+from kaligen.formats.syntax.document import Document
 from kaligen.formats.syntax.text import is_folder
 from kaligen.formats.values import Choice, Count, Data, Flag, Share, Text, Value, Whole
 

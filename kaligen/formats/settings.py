@@ -11,6 +11,7 @@ from kaligen.formats.layout import BoardLayouts
 from kaligen.formats.model import Model, dotted_keys, match_key, nearest_key, sections
 from kaligen.formats.problems import FileError, fold, printable, refusal, shown
 from kaligen.formats.profile_model import ProfileFile
+from kaligen.formats.syntax.document import leaves as leaves
 from kaligen.formats.syntax.yaml_text import Word, parse_yaml
 from kaligen.formats.values import Name, Span, Value, Whole
 
@@ -24,15 +25,6 @@ Overrides = Iterable[str] | Mapping[str, Any]
 
 Edits = dict[str, tuple[Any, Any]]
 """Before and after, by a setting's key."""
-
-
-def leaves(data: Mapping[str, Any]) -> Iterator[tuple[tuple[str, ...], Any]]:
-    """Each value of nested mappings, with the keys that lead to it."""
-    for key, value in data.items():
-        if isinstance(value, dict):
-            yield from (((str(key), *path), leaf) for path, leaf in leaves(value))
-        else:
-            yield (str(key),), value
 
 
 def edits_between(then: Mapping[str, Any], now: Mapping[str, Any]) -> Edits:

@@ -11,7 +11,7 @@ from kaligen.engine.checks import check_levels
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
-from kaligen.formats.documents import LINES_SUFFIXES, folder_files
+from kaligen.formats.documents import folder_files
 from kaligen.formats.kinds import kind_of
 from kaligen.formats.level_reading import LevelNames, load_levels, read_levels
 from kaligen.formats.level_settings import apply_settings
@@ -19,6 +19,7 @@ from kaligen.formats.limits import MAX_LEVELS
 from kaligen.formats.problems import FileError, file_error, printable, shown
 from kaligen.formats.profile import Profile, find_profile, is_builtin, load_profile
 from kaligen.formats.settings import Overrides, parse_settings
+from kaligen.formats.syntax.reading import LINES_SUFFIXES
 from kaligen.formats.syntax.text import name_from, tidy_path
 from kaligen.generate.generator import check_profile, unmet_settings
 from kaligen.generate.outdated import outdated_warnings

@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING
 
 from kaligen.engine.seeds import normal_seed
 from kaligen.errors import InputError
-from kaligen.formats.documents import YAML_SUFFIXES
 from kaligen.formats.level_reading import LevelNames, read_levels
 from kaligen.formats.problems import printable
 from kaligen.formats.profile import (
@@ -27,6 +26,7 @@ from kaligen.formats.profile import (
     released_as,
 )
 from kaligen.formats.released import as_released
+from kaligen.formats.syntax.reading import YAML_SUFFIXES
 
 if TYPE_CHECKING:
     from kaligen.generate.sources import ProfileSource, Source

@@ -23,7 +23,7 @@ SHAPE_RECORD = np.dtype(
 _RECTANGLES = {4: [(2, 2)], 6: [(2, 3), (3, 2)]}
 
 
-# A flip mirrors or turns the board. Each symmetry lists the flips that must leave a level unchanged.
+# A flip mirrors or turns the board. A symmetry lists the flips that leave a level unchanged.
 FLIP_ROWS, FLIP_COLUMNS, HALF_TURN = 1, 2, 3
 FLIPS: dict[str, tuple[int, ...]] = {
     "none": (),

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from kaligen.figures import COLUMN_NAMES
 from kaligen.players.games import STATUSES
 from kaligen.simulate.csv_rows import GAMES_HEADER
-from kaligen.simulate.tables import Spool
+from kaligen.simulate.spool import Spool
 
 ArrowTable: TypeAlias = Any
 
@@ -121,12 +121,12 @@ class ParquetRows:
 
 
 class _LateSink(io.BytesIO):
-    """Drops all that is written before `keeping` is set."""
+    """Drops all that is written before `is_recording` is set."""
 
-    keeping = False
+    is_recording = False
 
     def write(self, data: Any) -> int:
-        return super().write(data) if self.keeping else len(data)
+        return super().write(data) if self.is_recording else len(data)
 
 
 def _encode_at(offset: int, rows: ArrowTable) -> bytes:
@@ -138,6 +138,6 @@ def _encode_at(offset: int, rows: ArrowTable) -> bytes:
         padding = pa.py_buffer(np.empty(1 << 26, np.uint8))
         while gap := offset - stream.tell():
             stream.write(padding[:gap])
-        sink.keeping = True
+        sink.is_recording = True
         writer.write_table(rows, row_group_size=GROUP_ROWS)
     return sink.getvalue()

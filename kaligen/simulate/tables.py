@@ -1,50 +1,16 @@
 """The files that a run streams to while it plays."""
 
-import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
-from kaligen.errors import InputError
 from kaligen.players.games import GameRows
 from kaligen.simulate.csv_rows import HEADER, encode_csv
 from kaligen.simulate.request import TableFormat
+from kaligen.simulate.spool import Spool as Spool
 
 REPLAYS = "replays.jsonl"
-
-
-class Spool:
-    def __init__(self, path: Path, size: int = 0) -> None:
-        self.path = path
-        self.size = size
-        if size and (not path.is_file() or path.stat().st_size < size):
-            raise InputError(
-                f"cannot resume: {path} has lost rows since the run stopped. "
-                "Start again with --force in place of --resume"
-            )
-        # Unbuffered, so that a full disk fails at the write and never again at the close.
-        self._file = path.open("r+b" if size else "wb", buffering=0)
-        self._file.truncate(size)
-        self._file.seek(size)
-
-    def write(self, data: bytes) -> None:
-        left = memoryview(data)
-        try:
-            while left:
-                left = left[self._file.write(left) :]
-        except OSError as error:
-            error.filename = str(self.path)
-            raise
-        self.size += len(data)
-
-    def sync(self) -> int:
-        """Get all that was written onto the disk, and return its size."""
-        os.fsync(self._file.fileno())
-        return self.size
-
-    def close(self) -> None:
-        self._file.close()
 
 
 def table_name(table: TableFormat) -> str | None:
@@ -59,7 +25,7 @@ def encode_rows(
     player: str,
     first_game: int,
 ) -> Any:
-    """What `Tables.write_rows` takes."""
+    """The rows as `Tables.write_rows` takes them: CSV bytes, or an Arrow table."""
     if table == "csv":
         return encode_csv(rows, source, names, player, first_game)
     from kaligen.simulate.parquet_rows import encode_table
@@ -68,7 +34,10 @@ def encode_rows(
 
 
 class Tables:
-    """The table of games and the replays, in `draft`, as they were when `sizes` were taken."""
+    """The table of games and the replays, in the folder `draft`.
+
+    To resume a run, pass the `sizes` and `held` that `sync` gave at its last checkpoint.
+    """
 
     def __init__(self, table: TableFormat, draft: Path, sizes: dict[str, int], held: bytes) -> None:
         self._spools: list[Spool] = []
@@ -99,7 +68,7 @@ class Tables:
             self._parquet.write(encoded)
 
     def sync(self) -> tuple[dict[str, int], bytes]:
-        """The `sizes` and `held` from which to go on later."""
+        """Get everything onto the disk. Gives each file's size, and the rows not yet in a file."""
         sizes = {spool.path.name: spool.sync() for spool in self._spools}
         return sizes, self._parquet.held() if self._parquet else b""
 

@@ -9,12 +9,13 @@ from typing import Literal, NamedTuple
 
 from kaligen.engine.level import Level, Theme
 from kaligen.errors import InputError
-from kaligen.formats.documents import LINES_SUFFIXES, SUFFIXES, YAML_SUFFIXES
+from kaligen.formats.documents import SUFFIXES
 from kaligen.formats.level_data import level_text, level_to_data
 from kaligen.formats.limits import MAX_DOCUMENT_BYTES, MAX_LEVELS
 from kaligen.formats.problems import FileError, refusal, shown
 from kaligen.formats.quoting import name_hash, safe_file_name
 from kaligen.formats.syntax.json_text import json_line, parse_json
+from kaligen.formats.syntax.reading import LINES_SUFFIXES, YAML_SUFFIXES
 from kaligen.formats.tiled import MAP_SUFFIXES
 from kaligen.formats.tiled.tiles import picture, picture_name
 from kaligen.store.output import Destination, Output

@@ -168,7 +168,9 @@ def _lacks_kaligen(error: object) -> bool:
 def _connect(address: str) -> Any:
     if not address.strip():
         # Dask would take this as a wish for a new cluster on this machine.
-        raise ClusterError(f"{argument('scheduler')} is empty; give an address such as tcp://10.0.0.5:8786")
+        raise ClusterError(
+            f"{argument('scheduler')} is empty; give an address such as tcp://10.0.0.5:8786"
+        )
     # Dask's log of retries and tracebacks would bury kaligen's own error message.
     logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
     warnings.filterwarnings("ignore", "Sending large graph", UserWarning)

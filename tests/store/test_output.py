@@ -29,7 +29,7 @@ def numbered(parent, label=""):
 def test_a_file_that_differs_needs_force(tmp_path, refusal):
     write_file(tmp_path / "a", "one")
     write_file(tmp_path / "a", ["o", "ne"])
-    assert "--force" in refusal(write_file, tmp_path / "a", "two")
+    assert "force=True" in refusal(write_file, tmp_path / "a", "two")
     assert contents(tmp_path) == {"a": "one"}
     write_file(tmp_path / "a", b"two", force=True)
     assert contents(tmp_path) == {"a": "two"}
@@ -109,7 +109,7 @@ def test_levels_are_still_told_by_content_when_the_manifest_is_damaged(kaligen, 
 
 def test_one_refusal_holds_back_every_output(tmp_path):
     write_file(tmp_path / "a", "old")
-    with pytest.raises(InputError, match="--force"), Output() as output:
+    with pytest.raises(InputError, match="force=True"), Output() as output:
         output.folder(tmp_path / "deep" / "out", "trial").write({"b": "new"})
         output.file(tmp_path / "a").write("new")
     assert [path.name for path in tmp_path.iterdir()] == ["a"]

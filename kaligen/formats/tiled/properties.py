@@ -9,7 +9,7 @@ from typing import Any
 from kaligen.engine.level import EMPTY, RULE_SETTINGS, Level
 from kaligen.formats.level_data import level_to_data
 from kaligen.formats.problems import FileError, file_error, fold, nearest, shown
-from kaligen.formats.settings import leaves
+from kaligen.formats.syntax.document import leaves
 from kaligen.formats.syntax.json_text import parse_json
 
 PADDED = "padded_targets"
