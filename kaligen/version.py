@@ -1,11 +1,12 @@
 """The versions that results record, and the hash that notices a change of code without one."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 # docs/architecture.md says when each must rise.
 ENGINE_VERSION = 1
@@ -26,6 +27,11 @@ def versions() -> dict[str, int | str]:
         "solver": SOLVER_VERSION,
         "profiles": PROFILES_VERSION,
     }
+
+
+def deciding_versions(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that a result depends on. A release of kaligen that raises none of them changes none."""
+    return {part: version for part, version in stored.items() if part != "kaligen"}
 
 
 def source_hash(files: Iterable[Path]) -> str:

@@ -17,6 +17,7 @@ from kaligen.simulate.stored_run import COUNTS, STARTED
 from kaligen.store.output import REPORTS, UNFINISHED
 from kaligen.store.own_json import read_json, reading
 from kaligen.store.result_kinds import SUMMARY
+from kaligen.version import deciding_versions
 
 MOST_RUNS_SEARCHED = 200
 
@@ -85,7 +86,7 @@ def _settings(summary: Summary, other: Summary, source: str) -> dict[str, Any]:
         "games": summary["games"],
         "seed": summary["seed"],
         "player": {name: it for name, it in summary["players"].items() if name in other["players"]},
-        "version": summary["versions"],
+        "version": deciding_versions(summary["versions"]),
     }
 
 

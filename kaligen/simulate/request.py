@@ -14,7 +14,7 @@ from kaligen.generate.sources import Source, StoredSource
 from kaligen.measure.counts import MAX_GAMES
 from kaligen.measure.ranks import level_ranks
 from kaligen.players import Player
-from kaligen.version import versions
+from kaligen.version import deciding_versions, versions
 
 PURPOSE = "simulate"
 DEFAULT_GAMES = 100
@@ -104,15 +104,14 @@ class RunRequest:
     def differences(self, earlier: Mapping[str, Any]) -> list[str]:
         """In words, how the settings of an earlier run differ from ours."""
         before, after = (
-            {
-                key: list(run[key]) if key in ("players", "sources") else run[key]
-                for key in self.settings
-            }
+            {key: run[key] for key in self.settings}
+            | {"versions": deciding_versions(run["versions"])}
             for run in (earlier, self.settings)
         )
-        found = differences(before, after) or differences(
-            {key: earlier[key] for key in self.settings}, self.settings
+        names = (
+            run | {key: list(run[key]) for key in ("players", "sources")} for run in (before, after)
         )
+        found = differences(*names) or differences(before, after)
         return [f"{key} was {shown(old)}, and is {shown(new)}" for key, (old, new) in found.items()]
 
 

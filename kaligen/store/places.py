@@ -23,7 +23,7 @@ from kaligen.store.manifest import (
     same_content,
 )
 from kaligen.store.recognition import PLOTS, is_recognised
-from kaligen.store.result_kinds import is_same_result, stored_result
+from kaligen.store.result_kinds import SUMMARY, is_same_result, stored_result
 
 Content = str | bytes | Iterable[str] | Iterable[bytes]
 """Text is written as UTF-8 with its newlines as they are. An iterable is streamed."""
@@ -137,9 +137,8 @@ class OutputFolder:
         self.refuse_in_the_way(name for name in changed if name in taken or "/" in name)
         others = self._earlier_files(listed)
         removed = [name for name in others if not (self.spares and self.spares(name))]
-        replaced = [
-            name for name in changed if name in taken and not self._only_gains_versions(name)
-        ]
+        renewed = self._renewed(changed, listed)
+        replaced = [name for name in changed if name in taken and name not in renewed]
         if (replaced or removed) and not self.force:
             edited = self.edited([*replaced, *removed])
             example = f"{edited[0]}, which was edited" if edited else (replaced or removed)[0]
@@ -188,10 +187,14 @@ class OutputFolder:
             )
         return [name for name in ours if name in listed]
 
-    def _only_gains_versions(self, name: str) -> bool:
-        if name != f"{self.kind}.json" or not (earlier := stored_result(self.path, self.kind)):
-            return False
-        return is_same_result(earlier, stored_result(self.draft.new, self.kind))
+    def _renewed(self, changed: list[str], listed: Manifest) -> set[str]:
+        """If another release stored this very result: the files that nobody has edited since."""
+        kind = SUMMARY.name if self.kind == "run" else self.kind
+        data_file = f"{kind}.json"
+        earlier = stored_result(self.path, kind) if data_file in changed else None
+        if not earlier or not is_same_result(earlier, stored_result(self.draft.new, kind)):
+            return set()
+        return {data_file, *(name for name in changed if matches(self.path / name, listed.get(name)))}
 
 
 def check_writable(path: Path, *, folder: bool = False) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from kaligen.formats.model import split_format
+from kaligen.version import deciding_versions
 
 
 @dataclass(frozen=True)
@@ -61,12 +62,13 @@ def stored_result(folder: Path, kind: str) -> dict[str, Any] | None:
 
 
 def is_same_result(earlier: Any, now: Any, key: str = "") -> bool:
-    """Whether JSON data is equal, but for versions that the earlier did not record."""
+    """Whether JSON data is equal, whichever release of kaligen wrote each."""
     if isinstance(earlier, dict) and isinstance(now, dict):
-        has_keys = (
-            earlier.keys() <= now.keys() if key == "versions" else earlier.keys() == now.keys()
+        if key == "versions":  # a later release may record more of them
+            return deciding_versions(earlier).items() <= now.items()
+        return earlier.keys() == now.keys() and all(
+            is_same_result(earlier[each], now[each], each) for each in earlier
         )
-        return has_keys and all(is_same_result(earlier[each], now[each], each) for each in earlier)
     if isinstance(earlier, list) and isinstance(now, list):
         return len(earlier) == len(now) and all(map(is_same_result, earlier, now))
-    return bool(earlier == now)
+    return key == "kaligen" or bool(earlier == now)

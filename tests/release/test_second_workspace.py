@@ -1,0 +1,85 @@
+"""What users of the second release have on disk still works. It wrote all of its workspace."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+import kaligen
+from tests.release.transcript import HERE, Edit, differences, readable, run, snapshot
+
+WORKSPACE = HERE / "workspace-bc84d5a"
+COMMANDS = re.findall(r"^kaligen (.*)", (WORKSPACE / "README.md").read_text("utf-8"), re.MULTILINE)
+PACKS = ["levels/mid.jsonl", "levels/desks", "levels/daily", "levels/story", "maps"]
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    shutil.copytree(WORKSPACE, tmp_path / "workspace")
+    monkeypatch.chdir(tmp_path / "workspace")
+
+
+def succeeded(command):
+    result = run(command)
+    assert result.exit_code == 0, result.output
+    return result
+
+
+def test_every_stored_file_is_valid_and_current():
+    results = [path.as_posix() for path in Path("reports").glob("*/*.json")]
+    files = [*PACKS, *(name for name in results if not name.endswith("manifest.json"))]
+    others = "configs events.csv tuned.yaml tuned-boss.tmj levels/shipped.jsonl reports/baseline.json"
+    assert "Warning" not in succeeded(f"validate {others} {' '.join(files)}").output
+
+
+@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.split()[-1])
+def test_the_same_command_again_needs_no_force_and_gives_the_same_files(command):
+    """Only kaligen's own version, and the hashes of its code, may differ."""
+    before = snapshot()
+    succeeded(command)
+    after = snapshot()
+    assert after.keys() == before.keys()
+    for name in (name for name in before if before[name] != after[name]):
+        assert not differences(readable(name, before[name]), readable(name, after[name])), name
+
+
+def test_a_report_that_was_edited_is_not_renewed_without_force():
+    Edit("reports/run/report.md", "# ", "# My notes on ").apply()
+    before = snapshot()
+    result = run(next(command for command in COMMANDS if command.endswith("reports/run")))
+    assert result.exit_code == 2 and "report.md was edited" in result.stderr
+    assert snapshot() == before
+
+
+def test_a_stored_run_differs_in_no_setting_from_the_same_games_played_now():
+    played = "compare reports/run levels/mid.jsonl --players casual --games 12 --no-plots"
+    assert "version" not in succeeded(f"{played} --out new").stdout
+    again = "simulate levels/mid.jsonl --players casual --games 12 --no-plots --no-solve"
+    assert "version" not in succeeded(f"{again} --out reports/new").stdout
+
+
+def test_the_gate_passes_and_sees_no_change_but_to_the_code():
+    verdict = json.loads(succeeded("check configs/gate.yaml --json").stdout)
+    assert (verdict["verdict"], verdict["faults"]) == ("pass", [])
+    for change in verdict["changes"].values():
+        assert not any(found for kind, found in change.items() if kind != "code")
+
+
+def test_the_campaign_keeps_its_levels_under_another_seed():
+    stored = kaligen.load_levels("levels/story")
+    assert kaligen.campaign("configs/story.yaml", out="levels/story", seed=99).levels == stored
+
+
+def test_the_maps_hold_the_campaigns_levels():
+    by_name = [
+        {level.name: level for level in kaligen.load_levels(path)}
+        for path in ("maps", "levels/story")
+    ]
+    assert by_name[0] == by_name[1] and len(by_name[0]) == 5
+
+
+def test_the_stored_replays_and_solutions_still_play():
+    files = "levels/story/replays.jsonl reports/run/replays.jsonl reports/solved/solutions.jsonl"
+    assert json.loads(succeeded(f"replay {files} --json").stdout)
