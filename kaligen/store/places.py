@@ -194,7 +194,10 @@ class OutputFolder:
         earlier = stored_result(self.path, kind) if data_file in changed else None
         if not earlier or not is_same_result(earlier, stored_result(self.draft.new, kind)):
             return set()
-        return {data_file, *(name for name in changed if matches(self.path / name, listed.get(name)))}
+        return {
+            data_file,
+            *(name for name in changed if matches(self.path / name, listed.get(name))),
+        }
 
 
 def check_writable(path: Path, *, folder: bool = False) -> None:

@@ -1,11 +1,15 @@
 import csv
+import html
 import json
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
-from kaligen.balance.sweep.method import Sweep, SweepRequest
+import kaligen as api
+from kaligen.balance.sweep.method import Sweep
 from kaligen.balance.sweep.report import sweep_report
+from kaligen.balance.sweep.request import SweepRequest
 from kaligen.formats.flags import parse_vary
 from kaligen.formats.profile import Profile
 from kaligen.measure.intervals import Estimate, binomial_rate
@@ -166,3 +170,59 @@ def test_a_bot_that_gets_nowhere_is_warned_of(kaligen, workshop):
     result = sweep(kaligen, workshop, *flags, "--no-plots")
     assert "no progress" in {warning["kind"] for warning in result["warnings"]}
     assert "dithering" in Path(result["report"]).read_text("utf-8")
+
+
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+def test_the_function_gives_what_the_command_prints_and_writes(kaligen, workshop):
+    flags = ("--vary", "spawn.rate=1:5", "--steps", 3, "--count", 20, "--no-plots")
+    printed = sweep(kaligen, workshop, *flags, "--out", "command")
+    before = sorted(Path().rglob("*"))
+    result = api.sweep(workshop, {"spawn.rate": (1, 5)}, steps=3, count=20, out="function")
+    assert sorted(Path().rglob("*")) == before
+
+    assert result.data | {"report": printed["report"]} == printed
+    stored = pd.read_csv("command/sweep.csv").astype(result.table.dtypes)
+    pd.testing.assert_frame_equal(result.table.fillna(0), stored.fillna(0), atol=1e-4)
+    assert result.write(no_plots=True) == Path("function/report.md")
+    assert files_in("function") == files_in("command")
+
+
+def test_the_function_takes_a_profile_or_a_level_in_place_of_a_path(workshop):
+    def table(source, **more):
+        return api.sweep(source, {"max_moves": (5, 30)}, steps=2, count=20, **more).table
+
+    profile = api.load_profile(workshop)
+    first, second = api.generate_levels(profile, 2)
+    assert table(profile).equals(table(workshop))
+    assert table(second).equals(table(workshop, level=2))
+    assert table(second).equals(table([first, second], level=2))
+
+
+def test_the_function_replaces_another_result_only_by_force(workshop, refusal):
+    first, second = (
+        api.sweep(workshop, {"max_moves": (5, 30)}, steps=2, count=5, seed=seed, no_plots=True)
+        for seed in (1, 2)
+    )
+    first.write("out")
+    assert refusal(second.write, "out").endswith("Use force=True to replace it")
+    second.write("out", force=True)
+    assert json.loads(Path("out/sweep.json").read_bytes()) == second.data
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [{"steps": 1}, {"count": "many"}, {"force": "no"}, {"settings": ["max_moves"]}, {"out": ""}],
+)
+def test_the_functions_errors_name_the_keyword(workshop, refusal, wrong):
+    message = refusal(api.sweep, workshop, {"max_moves": (5, 30)}, **wrong)
+    assert message.startswith(*wrong) and "--" not in message
+
+
+def test_a_notebook_shows_the_report_with_its_plots(workshop):
+    result = api.sweep(workshop, {"max_moves": (5, 30)}, steps=2, count=5)
+    page = html.unescape(result._repr_html_())
+    assert page.startswith("<iframe") and "data:image/svg" in page and "max_moves" in page
+    assert "max_moves" in repr(result)

@@ -11,7 +11,9 @@ import kaligen
 from tests.release.transcript import HERE, Edit, differences, readable, run, snapshot
 
 WORKSPACE = HERE / "workspace-bc84d5a"
-COMMANDS = re.findall(r"^kaligen (.*)", (WORKSPACE / "README.md").read_text("utf-8"), re.MULTILINE)
+COMMANDS = re.findall(
+    r"^kaligen (?!at )(.*)", (WORKSPACE / "README.md").read_text("utf-8"), re.MULTILINE
+)
 PACKS = ["levels/mid.jsonl", "levels/desks", "levels/daily", "levels/story", "maps"]
 
 
@@ -30,7 +32,9 @@ def succeeded(command):
 def test_every_stored_file_is_valid_and_current():
     results = [path.as_posix() for path in Path("reports").glob("*/*.json")]
     files = [*PACKS, *(name for name in results if not name.endswith("manifest.json"))]
-    others = "configs events.csv tuned.yaml tuned-boss.tmj levels/shipped.jsonl reports/baseline.json"
+    others = (
+        "configs events.csv tuned.yaml tuned-boss.tmj levels/shipped.jsonl reports/baseline.json"
+    )
     assert "Warning" not in succeeded(f"validate {others} {' '.join(files)}").output
 
 
