@@ -1,12 +1,16 @@
-"""Every problem in a file of any of our kinds."""
+"""Every problem in a file of any of our kinds.
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+Whatever needs the compiled engine is imported late, so that a typo is reported quickly.
+"""
+
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from kaligen.balance.calibrate.file import read_attempts
+from kaligen.balance.gate.file import load_gate
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
 from kaligen.formats.documents import folder_files, read_document, read_documents
@@ -16,16 +20,12 @@ from kaligen.formats.level_reading import LevelNames, read_levels
 from kaligen.formats.limits import MAX_PROBLEMS
 from kaligen.formats.model import check_format
 from kaligen.formats.problems import FileError, FileProblem, file_error, note, shown
-from kaligen.formats.profile import find_profile
+from kaligen.formats.profile import find_profile, load_profile
 from kaligen.formats.replay import play_replay, read_replays, result_problems
 from kaligen.formats.syntax.reading import LINES_SUFFIXES
 from kaligen.formats.syntax.text import is_folder
+from kaligen.store.manifest import RUN_MANIFEST, matches, read_manifest
 from kaligen.store.result_kinds import RESULT_KINDS
-
-Checks = Mapping[str, Callable[[Path], object]]
-"""By kind, the checks that only a later package can make. Each raises InputError."""
-LevelCheck = Callable[[Level], Iterable[str]]
-"""Gives a sentence for each claim of a sound level that does not hold."""
 
 
 @dataclass
@@ -41,10 +41,8 @@ class Validation:
         return max((1 if problem.failed_check else 2 for problem in self.problems), default=0)
 
 
-def validate(
-    name: str, checks: Checks, level_check: LevelCheck = lambda _: ()
-) -> Iterator[Validation]:
-    """Of a file, a built-in profile, or each file in a folder."""
+def validate(name: str) -> Iterator[Validation]:
+    """Check a file, a built-in profile, or each file in a folder."""
     try:
         files = _files(name)
     except InputError as error:
@@ -54,7 +52,7 @@ def validate(
     for path in files:
         found = Validation(name if len(files) == 1 and not is_folder(Path(name)) else str(path))
         try:
-            _check(path, found, names, checks, level_check)
+            _check(path, found, names)
         except InputError as error:
             found.problems += _problems(error, found.file)
         found.problems.sort(key=lambda problem: (problem.file != str(path), problem.line or 0))
@@ -77,32 +75,29 @@ def _problems(error: InputError, file: str) -> list[FileProblem]:
     return [FileProblem(file, None, (), str(error))]
 
 
-def _check(
-    path: Path, found: Validation, names: LevelNames, checks: Checks, level_check: LevelCheck
-) -> None:
+def _check(path: Path, found: Validation, names: LevelNames) -> None:
     found.kind = kind = _kind(path)
     if kind == "level":
         for level in read_levels(path, names, found.problems):
             found.count += 1
             found.problems += [
                 FileProblem(str(path), None, (), f"{shown(level.name)}: {text}", failed_check=True)
-                for text in level_check(level)
+                for text in _unproved_needs(level)
             ]
-    elif kind in ("tileset", "schema"):  # the first is checked with the maps that use it
+    elif kind in ("tileset", "schema"):  # a tileset is checked with the maps that use it
         found.count = 1
     elif kind == "replay":
         _check_replays(path, found)
     else:
-        loaded = (checks.get(kind) or _loader(kind))(path)
+        loaded = _checker(kind)(path)
         found.count = len(loaded) if kind == "solution" and isinstance(loaded, list) else 1
 
 
-def _loader(kind: str) -> Callable[[Path], object]:
-    if known := KINDS.get(kind):
-        return known.load
-    if kind == "layout":
-        return load_layout
-    return read_attempts if kind == "table" else partial(_check_report, kind=kind)
+def _checker(kind: str) -> Callable[[Path], object]:
+    """It raises InputError for any fault."""
+    if kind in _FULLER_CHECKS:
+        return _FULLER_CHECKS[kind]
+    return KINDS[kind].load if kind in KINDS else partial(_check_result, kind=kind)
 
 
 def _kind(path: Path) -> str:
@@ -119,12 +114,12 @@ def _kind(path: Path) -> str:
     try:
         return next(filter(None, (document_kind(each, likely) for each in documents)), likely)
     except FileError:
-        if broken:  # too many to get past; reading the file in earnest lists them
+        if broken:  # too many lines are broken to tell; the full reading will list them
             return likely
         raise
 
 
-def _check_report(path: Path, kind: str) -> None:
+def _check_result(path: Path, kind: str) -> None:
     document = read_document(path)
     try:
         if kind not in RESULT_KINDS:
@@ -142,3 +137,59 @@ def _check_replays(path: Path, found: Validation) -> None:
                 raise FileError(differences)
         except FileError as error:
             note(error, found.problems)
+
+
+def _check_profile(path: Path) -> None:
+    profile = load_profile(path)
+    from kaligen.generate import check_profile
+
+    check_profile(profile)
+
+
+def _check_gate(path: Path) -> None:
+    gate = load_gate(path)
+    from kaligen.balance.gate.request import set_up
+
+    set_up(gate)
+
+
+def _check_run(manifest: Path, only: str | None = None) -> None:
+    """Check that a run can be reported on again, and that its files are as it wrote them."""
+    from kaligen.simulate.stored_run import load_run
+
+    folder = manifest.parent
+    listed = read_manifest(manifest)
+    load_run(folder)
+    message = "missing, or changed since the run wrote it"
+    if problems := [
+        FileProblem(str(folder / name), None, (), message, failed_check=True)
+        for name, checksum in listed.items()
+        if only in (None, name) and not matches(folder / name, checksum)
+    ]:
+        raise FileError(problems)
+
+
+def _check_table(path: Path) -> None:
+    """A table is one of a run's files, or else players' attempts for `calibrate`."""
+    if path.name in read_manifest(manifest := path.with_name(RUN_MANIFEST)):
+        _check_run(manifest, only=path.name)
+    else:
+        read_attempts(path)
+
+
+def _unproved_needs(level: Level) -> list[str]:
+    if not level.needs:
+        return []
+    from kaligen.solve.needs import unproved_needs
+
+    return unproved_needs(level)
+
+
+_FULLER_CHECKS: dict[str, Callable[[Path], object]] = {
+    "gate": _check_gate,
+    "layout": load_layout,
+    "manifest": _check_run,
+    "profile": _check_profile,
+    "table": _check_table,
+}
+"""For the files that the registry of kinds has no reader for, or where reading is not enough."""

@@ -30,7 +30,7 @@ def versions() -> dict[str, int | str]:
 
 
 def deciding_versions(stored: Mapping[str, Any]) -> dict[str, Any]:
-    """Those that a result depends on. A release of kaligen that raises none of them changes none."""
+    """The versions that a result depends on: all but the number of kaligen's own release."""
     return {part: version for part, version in stored.items() if part != "kaligen"}
 
 

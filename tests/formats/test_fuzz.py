@@ -98,7 +98,7 @@ def folder(tmp_path_factory):
 @given(edits=damage)
 def test_damaged_files(folder, name, edits):
     (folder / name).write_bytes(damaged(FILES[name], edits))
-    (result,) = validate(str(folder / name), {})
+    (result,) = validate(str(folder / name))
     assert result.count or result.problems
     assert all(str(problem).isprintable() and problem.message for problem in result.problems)
 

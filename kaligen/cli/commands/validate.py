@@ -24,12 +24,11 @@ def command(flags: Flags, files: tuple[str, ...]) -> None:
     Example:
       kaligen validate workshop.yaml levels/workshop
     """
-    from kaligen.cli.file_checks import CHECKS, check_needs
     from kaligen.validation import validate
 
     results = []
     for name in files:
-        for result in validate(name, CHECKS, check_needs):
+        for result in validate(name):
             results.append(result)
             if not flags.as_json:
                 _print(result)
