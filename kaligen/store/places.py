@@ -23,7 +23,7 @@ from kaligen.store.manifest import (
     same_content,
 )
 from kaligen.store.recognition import PLOTS, is_recognised
-from kaligen.store.result_kinds import SUMMARY, is_same_result, stored_result
+from kaligen.store.result_kinds import RESULT_KINDS, SUMMARY
 
 Content = str | bytes | Iterable[str] | Iterable[bytes]
 """Text is written as UTF-8 with its newlines as they are. An iterable is streamed."""
@@ -188,16 +188,18 @@ class OutputFolder:
         return [name for name in ours if name in listed]
 
     def _renewed(self, changed: list[str], listed: Manifest) -> set[str]:
-        """If another release stored this very result: the files that nobody has edited since."""
-        kind = SUMMARY.name if self.kind == "run" else self.kind
-        data_file = f"{kind}.json"
-        earlier = stored_result(self.path, kind) if data_file in changed else None
-        if not earlier or not is_same_result(earlier, stored_result(self.draft.new, kind)):
+        """The files that may be replaced without force, since only the release has changed.
+
+        The data must be the same result, and no other file may have been edited since.
+        """
+        kind = SUMMARY if self.kind == "run" else RESULT_KINDS.get(self.kind)
+        if not kind or kind.data_file not in changed:
             return set()
-        return {
-            data_file,
-            *(name for name in changed if matches(self.path / name, listed.get(name))),
-        }
+        earlier, now = kind.stored_in(self.path), kind.stored_in(self.draft.new)
+        if not (earlier and now and kind.is_same(earlier, now)):
+            return set()
+        unedited = (name for name in changed if matches(self.path / name, listed.get(name)))
+        return {kind.data_file, *unedited}
 
 
 def check_writable(path: Path, *, folder: bool = False) -> None:

@@ -13,7 +13,7 @@ from kaligen.formats.level_model import LEVEL_FORMATS
 from kaligen.formats.quoting import name_hash, safe_file_name
 from kaligen.formats.syntax.json_text import json_page
 from kaligen.store import campaigns
-from kaligen.store.result_kinds import RESULT_KINDS, ResultKind, stored_result
+from kaligen.store.result_kinds import RESULT_KINDS, ResultKind
 
 SIGNATURE = "Written by kaligen"
 """Each file of a report carries it, and so do JUnit files and those of `init`."""
@@ -41,7 +41,7 @@ def _is_of_report(folder: Path, name: str) -> bool:
 def _is_of_result(kind: ResultKind, folder: Path, name: str) -> bool:
     if kind.known_by == "data":
         named = name in (kind.data_file, *kind.extras) or _is_of_report(folder, name)
-        return named and stored_result(folder, kind.name) is not None
+        return named and kind.stored_in(folder) is not None
     by_report = kind.known_by == "report" and name == kind.data_file
     return _is_of_report(folder, MARKDOWN if by_report else name)
 

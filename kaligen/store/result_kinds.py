@@ -1,6 +1,7 @@
 """The one declaration of each stored result: its name, its format and the files beside it."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -19,6 +20,8 @@ class ResultKind:
     known_by: Literal["manifest", "data", "report"] = "manifest"
     """What shows that a file is kaligen's where no manifest vouches for it: the result in
     NAME.json, or the signature in report.md. Only the first release's kinds need either."""
+    remarks: tuple[str, ...] = ()
+    """The keys of NAME.json that another release may fill otherwise, for the same result."""
 
     @property
     def format(self) -> str:
@@ -27,6 +30,19 @@ class ResultKind:
     @property
     def data_file(self) -> str:
         return f"{self.name}.json"
+
+    def stored_in(self, folder: Path) -> dict[str, Any] | None:
+        """What the folder's NAME.json holds, if that is a result of this kind in any version."""
+        try:
+            result = json.loads((folder / self.data_file).read_bytes())
+        except (OSError, ValueError, RecursionError):
+            return None
+        stated = split_format(result.get("format")) if isinstance(result, dict) else None
+        return result if stated and stated[0] == self.name else None
+
+    def is_same(self, earlier: Mapping[str, Any], now: Mapping[str, Any]) -> bool:
+        blank = dict.fromkeys(self.remarks)
+        return is_same_result({**earlier, **blank}, {**now, **blank})
 
 
 SWEEP_TABLE, FUNNEL_TABLE, ANALYSIS_TABLE = "sweep.csv", "funnel.csv", "levels.csv"
@@ -37,7 +53,7 @@ ANALYSIS = ResultKind(
     "analysis", (ANALYSIS_TABLE, FARMER_FILE, REPLAYS_FILE, REPLAYS_PAGE), known_by="data"
 )
 CALIBRATION = ResultKind("calibration", (AUDIENCE_FILE,), known_by="report")
-CHECK = ResultKind("check", known_by="report")
+CHECK = ResultKind("check", known_by="report", remarks=("kaligen", "changes"))
 COMPARISON = ResultKind("comparison", known_by="report")
 FUNNEL = ResultKind("funnel", (FUNNEL_TABLE,))
 SUMMARY = ResultKind("summary")
@@ -51,16 +67,6 @@ RESULT_KINDS = {
 }
 
 
-def stored_result(folder: Path, kind: str) -> dict[str, Any] | None:
-    """What KIND.json holds, if it is a result of that kind."""
-    try:
-        result = json.loads((folder / f"{kind}.json").read_bytes())
-    except (OSError, ValueError, RecursionError):
-        return None
-    stated = split_format(result.get("format")) if isinstance(result, dict) else None
-    return result if stated and stated[0] == kind else None
-
-
 def is_same_result(earlier: Any, now: Any, key: str = "") -> bool:
     """Whether JSON data is equal, whichever release of kaligen wrote each."""
     if isinstance(earlier, dict) and isinstance(now, dict):
@@ -71,4 +77,4 @@ def is_same_result(earlier: Any, now: Any, key: str = "") -> bool:
         )
     if isinstance(earlier, list) and isinstance(now, list):
         return len(earlier) == len(now) and all(map(is_same_result, earlier, now))
-    return key == "kaligen" or bool(earlier == now)
+    return bool(earlier == now)

@@ -11,7 +11,7 @@ from kaligen.formats.swaps import FOLDER_STEM, JOURNAL
 from kaligen.store.output import Output
 from kaligen.store.places import OutputFolder, needs_force
 from kaligen.store.recognition import MARKDOWN, PAGE
-from kaligen.store.result_kinds import RESULT_KINDS, ResultKind, is_same_result, stored_result
+from kaligen.store.result_kinds import RESULT_KINDS, ResultKind, is_same_result
 
 SameQuestion = Callable[[Mapping[str, Any]], bool]
 """Given a stored result, False if it is certain to differ from the one that is asked for."""
@@ -45,7 +45,7 @@ class ResultFolder:
         return folder
 
     def _refuse_occupied(self, folder: OutputFolder) -> None:
-        kind, earlier = self.kind, stored_result(folder.path, self.kind.name)
+        kind, earlier = self.kind, self.kind.stored_in(folder.path)
         if earlier and (split_format(earlier["format"]) or (kind.name, 0))[1] > kind.version:
             found = f"{self.path} holds a result from a newer kaligen ({earlier['format']})"
             raise refusal(f"{found}. Choose another folder")

@@ -11,9 +11,8 @@ import kaligen
 from tests.release.transcript import HERE, Edit, differences, readable, run, snapshot
 
 WORKSPACE = HERE / "workspace-bc84d5a"
-COMMANDS = re.findall(
-    r"^kaligen (?!at )(.*)", (WORKSPACE / "README.md").read_text("utf-8"), re.MULTILINE
-)
+SCRIPT = (WORKSPACE / "README.md").read_text("utf-8").split("```")[1]
+COMMANDS = re.findall(r"^kaligen (.*)", SCRIPT, re.MULTILINE)
 PACKS = ["levels/mid.jsonl", "levels/desks", "levels/daily", "levels/story", "maps"]
 
 
@@ -21,6 +20,10 @@ PACKS = ["levels/mid.jsonl", "levels/desks", "levels/daily", "levels/story", "ma
 def workspace(tmp_path, monkeypatch):
     shutil.copytree(WORKSPACE, tmp_path / "workspace")
     monkeypatch.chdir(tmp_path / "workspace")
+
+
+def lines_of(name):
+    return Path(name).read_text("utf-8").splitlines()
 
 
 def succeeded(command):
@@ -85,5 +88,9 @@ def test_the_maps_hold_the_campaigns_levels():
 
 
 def test_the_stored_replays_and_solutions_still_play():
-    files = "levels/story/replays.jsonl reports/run/replays.jsonl reports/solved/solutions.jsonl"
-    assert json.loads(succeeded(f"replay {files} --json").stdout)
+    files = ["levels/story/replays.jsonl", "reports/run/replays.jsonl"]
+    stored = [json.loads(line)["result"] for name in files for line in lines_of(name)]
+    printed = succeeded(f"replay {' '.join(files)} --json").stdout.splitlines()
+    assert [json.loads(line) for line in printed] == stored != []
+    solved = succeeded("replay reports/solved/solutions.jsonl --json").stdout.splitlines()
+    assert [json.loads(line)["status"] for line in solved] == ["won"] * 3
