@@ -1,18 +1,16 @@
-"""The values of `--win-rate`, `--vary`, `--keep` and `--dates`. `--set` is in `settings`."""
+"""The values of `--win-rate`, `--vary` and `--dates`. `--set` is in `settings`."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import product
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from kaligen.caller import argument
-from kaligen.engine.notation import Place, parse_square, square_name
 from kaligen.errors import InputError
 from kaligen.formats.limits import MAX_LEVELS
-from kaligen.formats.problems import printable, refusal, shown, suggestion
+from kaligen.formats.problems import printable, refusal
 from kaligen.formats.settings import parse_value, setting_key, setting_type
 from kaligen.formats.values import Choice, Number, Proportion, Ranged, Span, YesNo, tidy
 
@@ -21,7 +19,6 @@ Varied: TypeAlias = Mapping[str, Any] | Iterable[str]
 """Each setting's `(low, high)` or choices, by its key; or the texts of `--vary`."""
 
 _FINEST_PLACES = 4
-_KEPT_THINGS = ("targets", "knots", "pieces", "symmetry")
 _DATE = re.compile(r"\s*([0-9]{4})-([0-9]{1,2})-([0-9]{1,2})\s*")
 
 
@@ -138,36 +135,6 @@ def make_vary(key: str, ends: Any) -> Vary:
     if low == high:
         raise InputError(f"{key}: found only {low}; give two different ends, as LOW:HIGH")
     return Vary(key, low, high, _FINEST_PLACES if each.places is None else each.places)
-
-
-@dataclass(frozen=True)
-class Keep:
-    """What edits must leave as it is."""
-
-    things: frozenset[str] = frozenset()
-    squares: frozenset[Place] = frozenset()
-
-    def as_data(self) -> list[str]:
-        return [*sorted(self.things), *(square_name(*place) for place in sorted(self.squares))]
-
-
-def parse_keep(texts: Iterable[str]) -> Keep:
-    """Flags such as `--keep targets` and `--keep knots,a1,c3:e5`."""
-    things, squares = set(), set[Place]()
-    for word in (part.strip().lower() for text in texts for part in text.split(",")):
-        if word in _KEPT_THINGS:
-            things.add(word)
-            continue
-        try:
-            rows, columns = zip(*map(parse_square, word.split(":", 1)), strict=True)
-        except InputError:
-            raise refusal(
-                f"--keep: found {shown(word)}; allowed: {', '.join(_KEPT_THINGS)}, a square such "
-                f"as c3, or a block such as c3:e5{suggestion(word, _KEPT_THINGS)}"
-            ) from None
-        down, across = (range(min(ends), max(ends) + 1) for ends in (rows, columns))
-        squares.update(product(down, across))
-    return Keep(frozenset(things), frozenset(squares))
 
 
 def parse_dates(text: str) -> list[date]:

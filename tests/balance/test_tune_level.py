@@ -10,7 +10,8 @@ from kaligen.balance.search.measured import with_figures
 from kaligen.balance.tune.aim import Aim, Reached
 from kaligen.balance.tune.allowed_edits import AllowedEdits
 from kaligen.balance.tune.edit_search import EditSearch
-from kaligen.formats.flags import parse_keep, parse_win_rate
+from kaligen.balance.tune.keep import parse_keep
+from kaligen.formats.flags import parse_win_rate
 from kaligen.formats.level_data import is_stale
 from kaligen.measure.trials import Trial
 from kaligen.players import load_player

@@ -6,11 +6,11 @@ from itertools import product
 import numpy as np
 
 from kaligen.balance.search.edits import Edit, apply_edits
+from kaligen.balance.tune.keep import Keep
 from kaligen.engine.checks import problems_of_each
 from kaligen.engine.level import EMPTY, GAP, KINDS, KNOTS, PIECES, Level
 from kaligen.engine.notation import Place, parse_square, square_name
 from kaligen.errors import InputError
-from kaligen.formats.flags import Keep
 
 Option = tuple[Edit, ...]
 """One edit, with those that a symmetry makes go with it."""

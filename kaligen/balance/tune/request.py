@@ -10,10 +10,11 @@ from kaligen.balance.request import describe_request
 from kaligen.balance.subject import Subject, check_varied, describe_subject, settings_of
 from kaligen.balance.tune.aim import Aim
 from kaligen.balance.tune.allowed_edits import check_keep
+from kaligen.balance.tune.keep import Keep
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
-from kaligen.formats.flags import Keep, Vary
+from kaligen.formats.flags import Vary
 from kaligen.formats.settings import Edits, edits_between
 from kaligen.players import Player
 

@@ -76,7 +76,8 @@ def command(
       kaligen tune boss.yaml --win-rate 0.35 --edits 5 --keep targets --out boss2.yaml
     """
     from kaligen.balance.sources import load_subject
-    from kaligen.formats.flags import parse_keep, parse_span, parse_vary, parse_win_rate
+    from kaligen.balance.tune.keep import parse_keep
+    from kaligen.formats.flags import parse_span, parse_vary, parse_win_rate
     from kaligen.formats.values import Number
 
     if keep and not edits:
