@@ -1,9 +1,10 @@
 """Finding one level at a wanted win rate, for a campaign's slot or a day's puzzle.
 
-A search starts each varied setting at a point of its own, far from where its neighbour's search
-starts it. A dial then moves them all towards their easy or their hard ends, until the profile's
-levels average the wanted win rate. So one slot has few targets and many spawns and the next the
-reverse, and a hard slot is hard by its settings, not by an easy level's bad luck.
+Each varied setting starts at a point in its range that is far from where it starts for the
+neighbouring slot or day. One number, the difficulty, then moves all the settings towards their easy
+or their hard ends, until the profile's levels average the wanted win rate. So one slot has few
+targets and many spawns and the next the reverse, and a hard slot is hard because of its settings,
+not because an easy profile happened to give one hard level.
 """
 
 import math
@@ -48,6 +49,7 @@ _SPREAD = 0.12
 _BATCHES_TO_FULL_SPREAD = 100
 _STEPS_PER_RANGE = 40
 _TRIAL_POSITIONS = 8
+_PURPOSE = "campaign-dial"  # It seeds the games, so renaming it would change the levels found.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +65,7 @@ class LevelSearch:
     held: Mapping[str, Any] = field(default_factory=dict)
     vary: tuple[Vary, ...] = ()
     place: int = 0
-    """A slot's or a day's number. Searches whose places follow each other differ in kind."""
+    """A slot's or a day's number. Consecutive places start from very different settings."""
     layouts: tuple[Any, ...] = ()
     """Values of `board.layout`. A later one is tried only when those before it give nothing."""
     after: int = 0
@@ -72,7 +74,7 @@ class LevelSearch:
     """Canonical keys that the level must not have."""
 
     def check(self) -> None:
-        """Refuse settings that give no level anywhere on the dial, with any one of the layouts."""
+        """Refuse settings that give no level at any difficulty, with any one of the layouts."""
         for index in range(len(self.layouts) or 1):
             _Approach(self, (index + 1) * _APPROACHES_PER_LAYOUT - 1).check()
 
@@ -99,17 +101,21 @@ def find_level(search: LevelSearch) -> Found:
 
 @dataclass(frozen=True)
 class _Approach:
-    """One way to the win rate: a layout, and a starting point for each varied setting.
+    """One try at reaching the win rate: a layout, and a starting point for each varied setting.
 
-    The first starts where the search's place says. The last for each layout is plain: all settings
-    start in the middle and move alike, which reaches whatever the ranges can.
+    The first approach takes its starting points from the search's `place`. In the last approach of
+    each layout, all settings start in the middle and move together, so that it can reach any win
+    rate that the ranges allow.
     """
 
     search: LevelSearch
     number: int
 
-    def settings(self, dial: float, spread: float = 0, batch: int = 0) -> dict[str, Any]:
-        """The dial runs from -1, with all at their easy ends, to 1."""
+    def settings(self, difficulty: float, spread: float = 0, batch: int = 0) -> dict[str, Any]:
+        """`difficulty` runs from -1, with every setting at its easy end, to 1.
+
+        Each `batch` moves each setting by a random amount, within a range as wide as `spread`.
+        """
         search, settings = self.search, dict(self.search.held)
         if layouts := search.layouts:
             settings[LAYOUT] = layouts[self.number // _APPROACHES_PER_LAYOUT % len(layouts)]
@@ -117,18 +123,19 @@ class _Approach:
         shares = {}
         for vary, stride in zip(sorted(search.vary, key=_is_fine), cycle(_STRIDES)):
             luck = _luck(search.seed, search.purpose, batch, vary.key)
-            turn = dial + spread * (luck - 0.5)
+            shift = difficulty + spread * (luck - 0.5)
             if search.wanted is None:
                 shares[vary] = luck
             elif is_plain:
-                shares[vary] = 0.5 + 2 * turn
+                shares[vary] = 0.5 + 2 * shift
             else:
                 # The first place starts with the fewest targets, as an opening level should.
                 is_random = self.number or _is_fine(vary)
                 offset = _luck(search.seed, self.number, vary.key) if is_random else 0
                 start = (offset + (search.place - 1) * stride) % 1
-                # What a player counts at a glance, such as targets, gives way last.
-                shares[vary] = start + turn * (2 if _is_fine(vary) else abs(turn))
+                # A setting with few values, such as the number of targets, is what makes levels
+                # look different, so it moves less than the others.
+                shares[vary] = start + shift * (2 if _is_fine(vary) else abs(shift))
         return settings | {vary.key: _value_at(vary, shares[vary]) for vary in search.vary}
 
     def check(self) -> None:
@@ -141,8 +148,8 @@ class _Approach:
                 refusals.append(refusal)
         raise refusals[0]
 
-    def dial(self) -> float:
-        """Where the levels average the wanted win rate, by bisection."""
+    def find_difficulty(self) -> float:
+        """The difficulty at which the levels average the wanted win rate, by bisection."""
         search, easy, hard = self.search, -1.0, 1.0
         if search.wanted is None or not search.vary:
             return 0
@@ -154,44 +161,50 @@ class _Approach:
                 hard = middle
         return (easy + hard) / 2
 
-    def _mean_win_rate(self, dial: float) -> float:
+    def _mean_win_rate(self, difficulty: float) -> float:
         search = self.search
         assert search.criteria.win_rate
-        levels = FreshLevels(search.profile.with_settings(self.settings(dial)), _GAMES_PER_HALVING)
-        trial = Trial(levels, search.criteria.win_rate.player, search.seed, "campaign-dial")
+        profile = search.profile.with_settings(self.settings(difficulty))
+        levels = FreshLevels(profile, _GAMES_PER_HALVING)
+        trial = Trial(levels, search.criteria.win_rate.player, search.seed, _PURPOSE)
         try:
             return trial.count().value("win_rate")
-        except ImpossibleProfileError:  # which is mostly a board too full
+        except ImpossibleProfileError:  # usually the board is too full, which counts as too hard
             return 0
 
 
 def _luck(seed: Seed, *purpose: str | int) -> float:
-    """From 0 up to 1."""
+    """A random number from 0 up to 1, which depends only on the arguments."""
     return seed_key(seed, *purpose) / 2**63
 
 
 def _is_fine(vary: Vary) -> bool:
+    """Whether the setting has many values, and so can move in small steps."""
     return not vary.whole or vary.high - vary.low >= _MOST_COARSE_VALUES
 
 
 def _value_at(vary: Vary, hardness: float) -> float:
     share = 1 - hardness if vary.key in _EASIER_WHEN_HIGHER else hardness
-    # Half a step beyond each end gives a whole setting's ends as much of the dial as its middle.
+    # Without half a step more at each end, rounding would pick the end values half as often.
     low, high = vary.low - vary.whole / 2, vary.high + vary.whole / 2
     places = math.ceil(math.log10(_STEPS_PER_RANGE / (vary.high - vary.low)))
     return vary.snap(round(low + share * (high - low), max(places, 0)))
 
 
 def _candidates(search: LevelSearch) -> Iterator[Level | Rejection]:
-    """Every third batch strays further and further, in case the dial points the wrong way."""
+    """Every third batch strays ever further from the difficulty that was found.
+
+    That helps where a setting makes levels easier in the direction that is taken to be harder.
+    """
     first = math.ceil(search.after / _CANDIDATES_PER_BATCH)
     for number in count():
         approach = _Approach(search, number)
-        dial, earlier = approach.dial(), number * _BATCHES_PER_APPROACH
+        difficulty, earlier = approach.find_difficulty(), number * _BATCHES_PER_APPROACH
         for tried in range(earlier, earlier + _BATCHES_PER_APPROACH):
             straying = min(tried / _BATCHES_TO_FULL_SPREAD, 1) if tried % 3 == 2 else 0
             batch = first + tried
-            yield from _batch(search, approach.settings(dial, _SPREAD + 2 * straying, batch), batch)
+            settings = approach.settings(difficulty, _SPREAD + 2 * straying, batch)
+            yield from _batch(search, settings, batch)
 
 
 def _batch(search: LevelSearch, settings: Mapping[str, Any], batch: int) -> list[Level | Rejection]:
