@@ -13,7 +13,7 @@ from kaligen.engine.seeds import Seed, seed_key
 from kaligen.formats.profile import Profile
 from kaligen.generate import generate_records
 from kaligen.measure.batches import MOST_ROWS, GameRange, batch_size, blocks
-from kaligen.measure.counting import count_games
+from kaligen.measure.counting import count_games, won
 from kaligen.measure.tally import Tally
 from kaligen.players import Player
 from kaligen.players.games import GAME_ROW, GameRows, play_games
@@ -95,6 +95,13 @@ class Trial:
         if self.pooled:
             return count_games(rows.reshape(1, -1), tracked=self.tracked)
         return count_games(rows, records, self.first_game, self.tracked, self.ranks)
+
+    def count_wins(self) -> int:
+        """As `count().wins`, but quicker: a whole tally takes as long as several games."""
+        if self.size > MOST_ROWS:
+            parts = blocks(len(self.levels), self.games, MOST_ROWS)
+            return sum(self.part(block).count_wins() for block in parts)
+        return int(won(self.play()[0]).sum())
 
     def merged(self, parts: Iterable[tuple[GameRange, Tally]]) -> Tally:
         tally = Tally.empty(1 if self.pooled else len(self.levels))

@@ -163,7 +163,7 @@ def test_a_level_cannot_make_remeasure_run_code(workers, tmp_path):
     Path("planted.py").write_text("open('ran', 'w').close()\n", encoding="utf-8")
     (level,) = generate_levels(load_profile("small.yaml"), 1)
     level = replace(level, measured={"win_rate": 0.5, "games": 50, "player": "planted:play"})
-    with pytest.raises(InputError, match="--player"):
+    with pytest.raises(InputError, match="with player"):
         remeasure([level], workers)
     assert not (tmp_path / "ran").exists()
     assert remeasure([level], workers, player="greedy")[0].measured["player"] == "greedy"

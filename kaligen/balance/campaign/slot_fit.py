@@ -1,14 +1,12 @@
 """Whether a level's stored figures are current, and fit a slot."""
 
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
 
 from kaligen.balance.search.criteria import Criteria, WinRateAim, judge
-from kaligen.balance.search.measured import Measurement, player_hash, take
+from kaligen.balance.search.measured import Figures, Measurement, figures_of, player_hash, take
 from kaligen.engine.level import Level, Mechanic
 from kaligen.errors import InputError
 from kaligen.formats.level_data import content_hash
@@ -32,20 +30,23 @@ def slot_of(level: Level) -> int | None:
 
 def winning_replay(level: Level) -> Replay:
     """The stored solution, played through the engine."""
-    moves = str((level.measured or {}).get("solution", "")).split()
+    moves = str(figures_of(level).get("solution", "")).split()
     return make_replay(level, level.seed, moves, player=SOLVER)
 
 
 def is_within(level: Level, band: Span[float]) -> bool:
-    """By the games that accept or reject it, so that the stored figures play no part."""
-    figures = level.measured or {}
+    """Whether its confirmed interval lies in the band.
+
+    Judging by the stored win rate would bias it, so that is used only if there is no other.
+    """
+    figures = figures_of(level)
     low, high = figures.get("confirmed") or (figures["win_rate_low"], figures["win_rate_high"])
     return bool(band.low <= low and high <= band.high)
 
 
 def meets(level: Level, criteria: Criteria) -> bool:
-    """Its stored figures and needs are trusted, so they must have been checked."""
-    figures, aim, par = level.measured or {}, criteria.win_rate, criteria.par
+    """It trusts the level's stored figures and needs, so pass the level to `refreshed` first."""
+    figures, aim, par = figures_of(level), criteria.win_rate, criteria.par
     return bool(
         (not aim or is_within(level, aim.band))
         and (not par or par.low <= figures["par"] <= par.high)
@@ -71,12 +72,12 @@ def measured_anew(measurement: Measurement) -> Checked:
 
 
 def refreshed(task: tuple[Level, WinRateAim, bool]) -> Checked:
-    """It is measured again if its figures are old, or if more games may bring it on the curve.
+    """Measure the level again if its figures are outdated, or if more games may make it fit.
 
-    The last of the task says whether its slot is on the curve.
+    The task is the level, its slot's aim, and whether that slot is on the curve.
     """
     level, aim, confirm = task
-    figures = level.measured or {}
+    figures = figures_of(level)
     if are_current(level, aim):
         low, high = aim.band
         could_fit = figures["games"] < aim.games and low <= figures["win_rate"] <= high
@@ -91,7 +92,8 @@ def _with_needs_proved(level: Level) -> Checked:
 
 
 def are_current(level: Level, aim: WinRateAim) -> bool:
-    figures: Mapping[str, Any] = level.measured or {}
+    """Whether the figures are complete, and were measured on this level as the aim asks."""
+    figures = figures_of(level)
     numbers = [figures.get(key) for key in ("par", "win_rate", "win_rate_low", "win_rate_high")]
     confirmed = figures.get("confirmed", [0, 1])
     if not (
@@ -112,14 +114,17 @@ def are_current(level: Level, aim: WinRateAim) -> bool:
     return False
 
 
-def _has_old_ranks(figures: Mapping[str, Any]) -> bool:
-    """The first release parted equal thresholds by a point, and had no rank for any win."""
+def _has_old_ranks(figures: Figures) -> bool:
+    """Whether the first release set these ranks in a way that has since changed.
+
+    It moved equal thresholds one point apart, and did not take percentile 0 to mean any win.
+    """
     is_parted = any(high - low == 1 for low, high in pairwise(figures["ranks"]))
     return is_parted or 0 in figures["rank_percentiles"]
 
 
 def with_wanted(level: Level, wanted: float | None) -> Level:
-    """With its slot's win rate, by which `simulate` tells a planned spike from a fault."""
-    figures = dict(level.measured or {})
+    """Store the slot's win rate, by which `simulate` tells a planned spike from a fault."""
+    figures = figures_of(level)
     content = figures.pop("content")  # it stays last, where measuring again would put it
     return replace(level, measured={**figures, "wanted": wanted, "content": content})

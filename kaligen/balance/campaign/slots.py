@@ -10,6 +10,7 @@ from kaligen.balance.campaign.slot_fit import is_within, winning_replay
 from kaligen.balance.campaign.survey import Survey
 from kaligen.balance.campaign.variety import Traits, traits_of, variety_data
 from kaligen.balance.search.criteria import Rejections, reasons
+from kaligen.balance.search.measured import Figures, figures_of
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.formats.replay import Replay
@@ -23,7 +24,7 @@ State = Literal["new", "kept", "pinned", "unfilled"]
 
 @dataclass(frozen=True)
 class Slot:
-    """`problem` says why it is unfilled."""
+    """One place in the campaign's order. If it has no level, `problem` says why."""
 
     number: int
     state: State
@@ -32,8 +33,8 @@ class Slot:
     problem: str = ""
 
     @property
-    def figures(self) -> dict[str, Any]:
-        return dict(self.level.measured or {}) if self.level else {}
+    def figures(self) -> Figures:
+        return figures_of(self.level) if self.level else {}
 
     @property
     def win_rate(self) -> Estimate:
@@ -65,7 +66,7 @@ class Campaign:
     seed: Seed
     slots: list[Slot]
     survey: Survey
-    """Of `levels`."""
+    """How the players fare on `levels`."""
 
     @property
     def filled(self) -> list[Slot]:
@@ -81,13 +82,13 @@ class Campaign:
 
     @cached_property
     def misfits(self) -> list[Slot]:
-        """Those outside their slot's band. Only a pinned level or an edited one can be."""
+        """The slots whose level is outside its band, as a pinned or an edited level may be."""
         band = self.plan.band
         return [it for it in self.slots if it.level and not is_within(it.level, band(it.number))]
 
     @cached_property
     def traits(self) -> dict[int, Traits]:
-        """By the number of each filled slot."""
+        """The traits of each level, by its slot's number."""
         return dict(zip((slot.number for slot in self.filled), traits_of(self.levels), strict=True))
 
     def replays(self) -> list[Replay]:

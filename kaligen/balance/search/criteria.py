@@ -10,6 +10,7 @@ from itertools import pairwise, product
 
 from kaligen.balance.search.measured import (
     CONFIDENCE,
+    Figures,
     confirming_games,
     game_figures,
     solution_figures,
@@ -21,7 +22,6 @@ from kaligen.engine.records import encode_levels
 from kaligen.formats.problems import refusal
 from kaligen.formats.profile import Profile
 from kaligen.formats.values import Span
-from kaligen.measure.counting import won
 from kaligen.measure.intervals import binomial_bounds, normal_quantile
 from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial
@@ -31,14 +31,15 @@ from kaligen.solve.needs import objections
 from kaligen.solve.solution import Solution
 from kaligen.solve.solver import decide, solve_level
 
-# Less than the solver's own: the next candidate is cheaper than a long search.
+# Below the solver's usual budget, since trying the next candidate costs less than a long search.
 _BUDGET_FOR_A_WIN = 2_000_000
 _BUDGET_FOR_A_PROOF = 2_000_000
 _FEWEST_GAMES = 400
 _FIRST_SAMPLE = 12
 _SCREENING_CONFIDENCE = 0.9
-# The confirming interval reaches this share of the band's width to either side.
+# Enough games confirm a level for half of its interval to be this share of the band's width.
 _REACH = 1 / 6
+# Clearing a knot takes a group, and earning the special move takes a chain.
 _RESTS_ON: dict[Mechanic, tuple[Mechanic, ...]] = {"knot": ("group",), "special": ("chain",)}
 
 
@@ -71,19 +72,23 @@ _EFFORT_PER_LEVEL = 3000
 
 
 def is_hopeless(rejections: Rejections, found: int = 0) -> bool:
-    """Each level found earns the search as much effort again."""
+    """Whether to give up. A search may spend a fixed effort, and that again per level found."""
     effort = sum(rejection.effort * number for rejection, number in rejections.items())
     return effort >= _EFFORT_PER_LEVEL * (found + 1)
 
 
 def main_obstacle(rejections: Rejections) -> Rejection:
-    """The commonest reason, but for those that most candidates of any small puzzle meet."""
-    first_sieves = (Rejection.UNWINNABLE, Rejection.NOT_NEEDED)
+    """The commonest reason for rejection, on which the advice to the user is based.
+
+    Most candidates for a lesson are unwinnable or do not need its mechanic, whatever the settings.
+    Those two reasons therefore count only if no candidate got past them.
+    """
+    first_tests = (Rejection.UNWINNABLE, Rejection.NOT_NEEDED)
 
     def weight(rejection: Rejection) -> tuple[int, int]:
         # A proof that ran out of budget is no sign that the mechanic was needed.
-        sieve = Rejection.NOT_NEEDED if rejection is Rejection.UNPROVED else rejection
-        stage = first_sieves.index(sieve) if sieve in first_sieves else len(first_sieves)
+        test = Rejection.NOT_NEEDED if rejection is Rejection.UNPROVED else rejection
+        stage = first_tests.index(test) if test in first_tests else len(first_tests)
         return stage, rejections[rejection]
 
     return max(rejections, key=weight)
@@ -102,7 +107,7 @@ class WinRateAim:
     player: Player
     band: Span[float]
     percentiles: Sequence[float] | None = None
-    """Of winning scores, if rank thresholds are wanted."""
+    """The percentiles of winning scores at which to set rank thresholds, if any are wanted."""
     rank_step: int = 1
     further_sample: bool = True
     """Whether the stored figures come from games that played no part in accepting the level."""
@@ -111,7 +116,7 @@ class WinRateAim:
 
     @property
     def games(self) -> int:
-        """How many confirm a level. It is set before any is played, so the interval is exact."""
+        """How many games confirm a level. Stopping early would make the interval inexact."""
         low, high = self.band
         noisiest = min(max(0.5, low), high)
         errors = normal_quantile(CONFIDENCE) / (_REACH * (high - low))
@@ -121,7 +126,10 @@ class WinRateAim:
         return self.band.low <= low and high <= self.band.high
 
     def promising(self) -> Span[float]:
-        """The win rates whose interval would fit. No interval can cross 0 or 1."""
+        """The win rates whose interval would lie within the band.
+
+        No margin is needed at 0 or 1, since no interval reaches past them.
+        """
         low, high = self.band
         reach = _REACH * (high - low)
         return Span(low + reach if low > 0 else 0.0, high - reach if high < 1 else 1.0)
@@ -132,7 +140,7 @@ class Criteria:
     solvable: bool = False
     win_rate: WinRateAim | None = None
     needs: tuple[Mechanic, ...] = ()
-    """The level gets these as its own, and fixed spawns."""
+    """Mechanics without which the level must be unwinnable. It is then given fixed spawns."""
     par: Span[int] | None = None
     without: tuple[Mechanic, ...] = ()
     """The level must have a win that uses none of these, as when they are yet to be taught."""
@@ -161,7 +169,7 @@ class Criteria:
 
 def judge(level: Level, criteria: Criteria) -> Level | Rejection:
     """The level with its figures, or why it will not do. The cheaper tests come first."""
-    aim, figures = criteria.win_rate, {}
+    aim, figures = criteria.win_rate, Figures()
     if criteria.needs:
         level = replace(level, spawns="fixed", needs=criteria.needs)
         if rejection := _unless_needed(level):
@@ -203,8 +211,8 @@ def _unless_needed(level: Level) -> Rejection | None:
 
 
 def _solution(level: Level, criteria: Criteria) -> Solution | Rejection:
-    """With the par that `kaligen solve` gives, for a level that a short search can win."""
-    if not criteria.needs and not criteria.without:  # which have found a win already
+    """The solution that `kaligen solve` gives. A short search first rejects hopeless levels."""
+    if not criteria.needs and not criteria.without:  # their tests have found a win already
         verdict = solve_level(level, budget=_BUDGET_FOR_A_WIN, first_win=True).verdict
         if verdict != "solved":
             return Rejection.IMPOSSIBLE if verdict == "impossible" else Rejection.UNKNOWN
@@ -226,9 +234,7 @@ def _screen(level: Level, aim: WinRateAim) -> Rejection | None:
     trial = Trial(encode_levels([level]), aim.player, 0, "screening", names=[level.name])
     promising, wins = aim.promising(), 0
     for played, games in pairwise([0, *sizes]):
-        # A whole tally would take as long as the first few games.
-        rows, _ = replace(trial, games=games - played, first_game=played).play()
-        wins += int(won(rows).sum())
+        wins += replace(trial, games=games - played, first_game=played).count_wins()
         low, high = _screening_bounds(wins, games) if games < sizes[-1] else (wins / games,) * 2
         if low > promising.high:
             return Rejection.TOO_EASY

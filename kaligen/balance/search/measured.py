@@ -1,12 +1,13 @@
-"""The figures that a level stores under `measured`, and renewing them after an edit."""
+"""The figures that a level stores under `measured`: their type, and how they are measured."""
 
 import hashlib
 import json
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple, TypedDict, cast
 
+from kaligen.caller import argument
 from kaligen.engine.level import MAX_POINTS, MAX_RANKS, Level
 from kaligen.errors import InputError
 from kaligen.formats.level_data import content_hash
@@ -25,24 +26,94 @@ from kaligen.workers import Workers
 
 CONFIDENCE = 0.99
 
-Figures = dict[str, Any]
+# Figures that were typed by hand may not say who played, or how many games.
+DEFAULT_PLAYER = "casual"
+DEFAULT_GAMES = 4000
+"""How many games to play when such figures are measured again."""
+ASSUMED_GAMES = 1000
+"""How many games such figures are taken to rest on when they are checked. It is fewer than
+DEFAULT_GAMES, so that a win rate of unknown origin is allowed a wider margin."""
 
 _PLACES = 10_000
-_USUAL_GAMES = 4000
 _MOST_GAMES = 1_000_000
 _SOLUTION_KEYS = ("par", "optimal", "solution")
 _GAME_KEYS = ("win_rate", "win_rate_low", "win_rate_high", "games", "ranks", "rank_percentiles")
-_METHOD_KEYS = ("player", "player_hash", "rank_step", "confirmed", "content")
+
+
+class Figures(TypedDict, total=False):
+    """What kaligen stores under a level's `measured`. docs/formats.md describes each key."""
+
+    par: int
+    optimal: bool
+    solution: str
+    win_rate: float
+    win_rate_low: float
+    win_rate_high: float
+    games: int
+    player: str
+    player_hash: str
+    ranks: list[int]
+    rank_percentiles: list[float]
+    rank_step: int
+    confirmed: list[float]
+    wanted: float | None
+    content: str
+
+
+def figures_of(level: Level) -> Figures:
+    """A copy of the level's figures, with any keys that a user added.
+
+    Reading a file checks only par, win_rate, player, ranks and content. In a level that was not
+    just measured, a user may have typed anything under the other keys.
+    """
+    return cast(Figures, dict(level.measured or {}))
+
+
+class StatedFigures(NamedTuple):
+    """A win rate and ranks that new games can check, with defaults for what the level omits."""
+
+    player: str
+    win_rate: float | None
+    games: int
+    ranks: Sequence[float]
+    percentiles: Sequence[float] | None
+    step: int
+
+
+def stated_figures(level: Level) -> StatedFigures | None:
+    """None if the level stores nothing to check, or does not say whose figures they are."""
+    figures = figures_of(level)
+    # Without the hash, the figures were typed by a designer, whose ranks need not fit any player.
+    is_measured = "content" in figures
+    player = figures.get("player") or (DEFAULT_PLAYER if is_measured else None)
+    ranks = (figures.get("ranks") or ()) if is_measured else ()
+    if not player or (figures.get("win_rate") is None and not ranks):
+        return None
+    given = figures.get("rank_percentiles")
+    is_usable = isinstance(given, list) and all(_is_within(each, 0, 100) for each in given)
+    games, step = figures.get("games", 0), figures.get("rank_step", 0)
+    return StatedFigures(
+        player,
+        figures.get("win_rate"),
+        int(games) if _is_within(games, 1, 2**53) else ASSUMED_GAMES,
+        ranks,
+        given if is_usable and len(given or ()) == len(ranks) else None,
+        int(step) if _is_within(step, 1, 2**53) else 1,
+    )
+
+
+def _is_within(value: object, low: float, high: float) -> bool:
+    return isinstance(value, int | float) and low <= value <= high
 
 
 def solution_figures(solution: Solution) -> Figures:
-    if solution.verdict != "solved":
+    if solution.verdict != "solved" or solution.par is None:
         return {}
     return {"par": solution.par, "optimal": solution.optimal, "solution": " ".join(solution.moves)}
 
 
 def confirming_games(level: Level, player: Player, games: int) -> Tally:
-    """The games that accept or reject a candidate. They follow from its seed, and so repeat."""
+    """The games that accept or reject a candidate. The same level always gets the same games."""
     return Trial([level], player, 0, "measured", games).count()
 
 
@@ -65,12 +136,13 @@ def game_figures(
 ) -> Figures:
     """A level's win rate and, with `percentiles`, its ranks in multiples of `step`.
 
-    Its `confirming` games flatter a level that they picked, which a `further_sample` does not.
+    A level is picked because its `confirming` games fit the aim, so their win rate is biased
+    towards that aim. With `further_sample`, the figures come from as many new games instead.
     """
     games = confirming.games
     tally = Trial([level], player, 0, "further", games).count() if further_sample else confirming
     low, high = win_rate_bounds(tally)
-    figures = {
+    figures: Figures = {
         "win_rate": tidy(round(tally.value("win_rate") * _PLACES) / _PLACES),
         "win_rate_low": low,
         "win_rate_high": high,
@@ -84,26 +156,31 @@ def game_figures(
         figures["rank_percentiles"] = list(map(tidy, percentiles))
         if step != 1:
             figures["rank_step"] = step
-    return figures | ({"confirmed": list(win_rate_bounds(confirming))} if further_sample else {})
+    if further_sample:
+        figures["confirmed"] = list(win_rate_bounds(confirming))
+    return figures
 
 
 def player_hash(player: Player, level: Level) -> str:
-    """Changes with anything but the level itself that can change a win rate on it."""
+    """A hash of the player and the engine's version. If it changes, so may the win rate."""
     facts = player.describe() | {"version": player.version_at(level.rules.spawn_rate)}
     text = json.dumps([facts, ENGINE_VERSION], sort_keys=True)
     return hashlib.sha256(text.encode("ascii")).hexdigest()[:12]
 
 
-def with_figures(level: Level, figures: Mapping[str, Any]) -> Level:
-    """The level with these figures in place of ours. Keys that a user added are kept."""
-    ours = (*_SOLUTION_KEYS, *_GAME_KEYS, *_METHOD_KEYS)
+def with_figures(level: Level, figures: Figures) -> Level:
+    """The level with these figures in place of its old ones. `wanted` and a user's keys stay."""
+    ours = Figures.__annotations__.keys() - {"wanted"}
     others = {key: value for key, value in (level.measured or {}).items() if key not in ours}
     return replace(level, measured={**figures, **others, "content": content_hash(level)})
 
 
 def with_own_ranks(level: Level) -> Level:
-    """Ranks under `measured` with no hash were written by hand, as the first format had to."""
-    figures = level.measured or {}
+    """Copy ranks that a designer typed under `measured` to `ranks`, where measuring spares them.
+
+    The first level format had no other place for them. They are told by having no `content` hash.
+    """
+    figures = figures_of(level)
     if level.ranks or "content" in figures or not figures.get("ranks"):
         return level
     ranks = sorted({math.ceil(score) for score in figures["ranks"]})
@@ -119,17 +196,18 @@ class Measurement:
     level: Level
     solve: bool
     player: Player | None = None
-    games: int = _USUAL_GAMES
+    games: int = DEFAULT_GAMES
     percentiles: Sequence[float] | None = None
     step: int = 1
     confirm: bool = False
-    """Whether to play the games that accept or reject it too, as for a level that was picked."""
+    """Whether to store `confirmed`, and take the figures from a further sample, as campaigns do."""
 
 
 def take(measurement: Measurement) -> tuple[Level, Solution | None]:
+    """The level with its new figures, and its solution if it was solved for."""
     level, player = measurement.level, measurement.player
     solution = solve_level(level) if measurement.solve else None
-    figures = solution_figures(solution) if solution else {}
+    figures = solution_figures(solution) if solution else Figures()
     if player:
         ranks = measurement.percentiles, measurement.step
         tally = confirming_games(level, player, measurement.games)
@@ -142,7 +220,7 @@ def take(measurement: Measurement) -> tuple[Level, Solution | None]:
 def _ranks_from_par(
     level: Level, solution: Solution, percentiles: Sequence[float] | None, step: int
 ) -> list[int]:
-    """A game needs thresholds even for a puzzle that the bot never solves."""
+    """Thresholds from the score of the win at par, for a level that the player never wins."""
     score = (make_replay(level, level.seed, solution.moves).result or {})["score"]
     return rank_thresholds([score], percentiles or (), step, least_winning_score(level))
 
@@ -168,24 +246,24 @@ def remeasure(
 
 
 def _due(level: Level, player: Player | None) -> Measurement:
-    had = {key: value for key, value in (level.measured or {}).items() if value is not None}
+    """The measurement that gives the level the same kinds of figure as it has now."""
+    had: dict[str, Any] = {key: it for key, it in figures_of(level).items() if it is not None}
     played = any(key in had for key in _GAME_KEYS)
-    # A level that lost its par keeps only its hash, and gets the par back once it is mended.
+    # A level that became unwinnable has only its hash left. It regains a par once it can be won.
     solve = any(key in had for key in _SOLUTION_KEYS) or not played
     if not played:
         return Measurement(level, solve)
     try:
-        games = Whole(1, _MOST_GAMES).read(had.get("games", _USUAL_GAMES))
+        games = Whole(1, _MOST_GAMES).read(had.get("games", DEFAULT_GAMES))
         step = Whole(1, MAX_POINTS).read(had.get("rank_step", 1))
-        player = player or _named_player(had)
+        player = player or _named_player(str(had.get("player", DEFAULT_PLAYER)))
         return Measurement(level, solve, player, games, _percentiles(had), step, "confirmed" in had)
     except ValueError as error:
         raise refusal(f"level {shown(level.name)}: measured: {error}") from None
 
 
-def _named_player(figures: Figures) -> Player:
-    name = str(figures.get("player", "casual"))
-    advice = "Say with --player who is to play it"
+def _named_player(name: str) -> Player:
+    advice = f"Say with {argument('player')} who is to play it"
     if ":" in name:
         raise InputError(f"the player {shown(name)} is code, which a level may not run. {advice}")
     try:
@@ -194,7 +272,7 @@ def _named_player(figures: Figures) -> Player:
         raise InputError(f"the player {shown(name)} was not found. {advice}") from None
 
 
-def _percentiles(figures: Figures) -> Sequence[float] | None:
+def _percentiles(figures: dict[str, Any]) -> Sequence[float] | None:
     if isinstance(given := figures.get("rank_percentiles"), list):
         return [Number(0, 100).read(percentile) for percentile in given]
     ranks = len(figures.get("ranks", ()))
