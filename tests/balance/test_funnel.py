@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from kaligen.balance.dial import LOWER_RUNGS, Curves, bot_at
 from kaligen.balance.funnel.file import Audience, audience_text, load_audience
 from kaligen.balance.funnel.members import PASSED, Members
 from kaligen.balance.funnel.method import FunnelRequest, funnel
@@ -17,6 +16,7 @@ from kaligen.formats.level_reading import load_levels
 from kaligen.formats.level_settings import apply_settings
 from kaligen.generate.sources import StoredSource
 from kaligen.measure.counting import won
+from kaligen.measure.ladder import LOWER_RUNGS, Curves, bot_at
 from kaligen.measure.trials import Trial
 from kaligen.store.levels import write_levels
 from kaligen.workers import open_workers

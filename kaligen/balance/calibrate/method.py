@@ -19,7 +19,6 @@ from kaligen.balance.calibrate.predictions import (
     predict_pooled,
     predict_population,
 )
-from kaligen.balance.dial import LOWER_RUNGS, RUNGS, bot_at
 from kaligen.balance.funnel.file import Audience
 from kaligen.engine.level import Level
 from kaligen.engine.records import LevelRecords
@@ -27,6 +26,7 @@ from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.measure.counting import LOG_MOVES
 from kaligen.measure.intervals import Estimate
+from kaligen.measure.ladder import LOWER_RUNGS, RUNGS, bot_at
 from kaligen.measure.trials import Trial, affordable, measure_all
 from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
 from kaligen.progress import SILENT, Progress

@@ -17,7 +17,6 @@ from kaligen.balance.calibrate.histories import Histories
 from kaligen.balance.calibrate.ladder import Ladder
 from kaligen.balance.calibrate.newton import curvature, inverse, maximise, slopes
 from kaligen.balance.calibrate.smoothing import REPLICATES, smooth_odds
-from kaligen.balance.dial import Curves
 from kaligen.measure.intervals import (
     CONFIDENCE,
     Estimate,
@@ -25,6 +24,7 @@ from kaligen.measure.intervals import (
     normal_quantile,
     student_quantile,
 )
+from kaligen.measure.ladder import Curves
 from kaligen.players.player import MAX_SKILL
 
 _NODE_STEP = 0.0125

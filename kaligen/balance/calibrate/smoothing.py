@@ -9,8 +9,8 @@ from scipy.special import expit, logit
 
 from kaligen.balance.calibrate.ladder import Ladder
 from kaligen.balance.calibrate.newton import solve
-from kaligen.balance.dial import balanced_signs
 from kaligen.measure.intervals import Floats
+from kaligen.measure.ladder import balanced_signs
 
 REPLICATES = 64
 

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from scipy.special import expit, logit
 
-from kaligen.balance.dial import LOWER_RUNGS, RUNGS, Curves, balanced_signs, bot_at
 from kaligen.balance.funnel.file import Audience
 from kaligen.balance.funnel.members import PASSED, Members, Visit
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.generate.sources import Source
 from kaligen.measure.intervals import CONFIDENCE, Estimate, Floats, student_quantile
+from kaligen.measure.ladder import LOWER_RUNGS, RUNGS, Curves, balanced_signs, bot_at
 from kaligen.measure.sampler import Extension, Sample, extend_samples
 from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
 from kaligen.progress import SILENT, Progress

@@ -58,9 +58,9 @@ def command(
     from kaligen.balance.calibrate import people
     from kaligen.balance.calibrate.columns import parse_columns
     from kaligen.balance.calibrate.method import calibrate
-    from kaligen.balance.calibrate.report.data import AUDIENCE_FILE, audience_file, calibration_data
+    from kaligen.balance.calibrate.report import calibration_report, players_table
     from kaligen.balance.calibrate.report.sentences import findings
-    from kaligen.balance.calibrate.report.summary import calibration_report, players_table
+    from kaligen.balance.calibrate.result import AUDIENCE_FILE, audience_file, calibration_data
     from kaligen.formats.recordings import load_recordings
 
     _check_kinds(files, has_levels=source is not None)

@@ -1,1 +1,130 @@
-"""The reports of a calibration."""
+"""A calibration's report, with its tables and plots."""
+
+from functools import partial
+
+from kaligen import wording
+from kaligen.balance.calibrate.matching import PlayRecord
+from kaligen.balance.calibrate.method import Calibration
+from kaligen.balance.calibrate.report.sentences import findings, overall_win_rate, sample_text
+from kaligen.measure.intervals import Estimate, Floats, binomial_rate
+from kaligen.report import colours, plots
+from kaligen.report.document import Axes, Cell, Plot, Report, Section, Table
+
+_MOST_LEVEL_ROWS = 200
+_PEOPLE, _BOTS = colours.SERIES[2], colours.SERIES[0]
+
+
+def calibration_report(calibration: Calibration) -> Report:
+    match, bot = calibration.everyone, _bot_name(calibration)
+    crossing = (
+        "The players' mean need not lie where the lines cross, because the weak make most attempts."
+        if calibration.population
+        else "The matching skill is where the bots' line crosses the win rate of these games."
+    )
+    drawn = [
+        Plot(
+            "skill",
+            "Win rate against skill",
+            partial(_draw_ladder, calibration),
+            f"{crossing} The bands are 95% intervals; the flatter the line, the less a win rate "
+            "tells.",
+        ),
+        Plot(
+            "levels",
+            "Level by level",
+            partial(_draw_rates, calibration, match.level_rates, f"win rate of {bot}"),
+            "Each dot is a level, with the 95% interval of these games. "
+            "Those far from the diagonal were harder or easier than the bot finds them.",
+        ),
+    ]
+    if calibration.held_out:
+        how = (
+            "Each dot is a level whose win rate was predicted by a fit to other levels only. The "
+            "nearer the diagonal, the better the bots will predict a new level for these players."
+        )
+        draw = partial(_draw_rates, calibration, calibration.held_out.rates, "predicted win rate")
+        drawn.append(Plot("held-out", "Levels held out of the fit", draw, how))
+    return Report(
+        "Calibration",
+        f"{sample_text(calibration)}; seed {calibration.seed}. The method is tested on bots only.",
+        list(findings(calibration)),
+        [
+            Section("", [players_table(calibration), *drawn]),
+            Section("Levels", [_levels_table(calibration)]),
+        ],
+    )
+
+
+def _bot_name(calibration: Calibration) -> str:
+    if calibration.population:
+        return "bots like these players"
+    match = calibration.everyone
+    return f"skill={match.skill.value:.2f}" if match.skill else "the nearest bot"
+
+
+def players_table(calibration: Calibration) -> Table:
+    """Empty unless there are several players."""
+    rows = []
+    for name, match in calibration.players.items() if len(calibration.players) > 1 else ():
+        results = calibration.evidence.players[name]
+        misfits = ", ".join(misfit.figure.replace("_", " ") for misfit in match.misfits)
+        skill = wording.mean(match.skill) if match.skill else f"none fits: {misfits}"
+        games = wording.number(int(results.games.sum()))
+        rows.append([name, games, wording.rate(overall_win_rate(results)), skill])
+    return Table(["player", "games", "win rate", "skill"], rows, "Each player")
+
+
+def _level_rates(results: PlayRecord) -> list[Estimate]:
+    counts = zip(results.wins, results.games, strict=True)
+    return [binomial_rate(int(wins), int(games)) for wins, games in counts]
+
+
+def _levels_table(calibration: Calibration) -> Table:
+    evidence, bots = calibration.evidence, calibration.everyone.level_rates
+    rates = _level_rates(evidence.everyone)
+    order = sorted(range(len(rates)), key=lambda place: -abs(rates[place].value - bots[place]))
+    rows: list[list[str | Cell]] = [
+        [
+            evidence.levels[place].name,
+            evidence.levels[place].spawns,
+            wording.number(int(evidence.everyone.games[place])),
+            Cell(wording.rate(rates[place]), bar=rates[place], colour=_PEOPLE),
+            wording.percent(bots[place]),
+        ]
+        for place in order[:_MOST_LEVEL_ROWS]
+    ]
+    left_out = f" The other {len(order) - len(rows):,} are left out." * (len(order) > len(rows))
+    columns = ["level", "spawns", "games", "win rate", _bot_name(calibration)]
+    if held_out := calibration.held_out:
+        columns.append("predicted when held out")
+        for row, place in zip(rows, order, strict=False):
+            row.append(wording.percent(held_out.rates[place]))
+    return Table(columns, rows, note=f"The levels with the widest gap come first.{left_out}")
+
+
+def _draw_ladder(calibration: Calibration, axes: Axes) -> None:
+    results, ladder, match = calibration.evidence.everyone, calibration.ladder, calibration.everyone
+    # Levels count as often as people played them, which makes the bots' games worth fewer.
+    worth = (ladder.rung_games * results.games.sum() ** 2 / (results.games**2).sum()).round()
+    pairs = zip(match.ladder_rates.tolist(), worth.astype(int).tolist(), strict=True)
+    rates = [binomial_rate(round(rate * games), games) for rate, games in pairs]
+    plots.curve(axes, ladder.skills, rates, _BOTS, "bots")
+    theirs = overall_win_rate(results)
+    axes.axhline(theirs.value, color=_PEOPLE, label="these games")
+    axes.axhspan(theirs.low or 0, theirs.high or 0, color=_PEOPLE, alpha=0.18, linewidth=0)
+    if match.skill:
+        label = "mean skill" if calibration.population else "matching skill"
+        plots.points(axes, [theirs.value], [match.skill], colours.INK, label, along="x")
+    axes.set(xlabel="skill", ylabel="win rate")
+    plots.percent_axis(axes)
+    plots.legend(axes)
+
+
+def _draw_rates(calibration: Calibration, expected: Floats, label: str, axes: Axes) -> None:
+    axes.plot([0, 1], [0, 1], color=colours.FAINT, linestyle="--", linewidth=1)
+    plots.points(axes, expected, _level_rates(calibration.evidence.everyone), _PEOPLE)
+    for whiskers in axes.collections:
+        whiskers.set(alpha=0.35, linewidth=1)
+    axes.set(xlabel=label, ylabel="win rate in these games")
+    plots.percent_axis(axes, "x")
+    plots.percent_axis(axes, "y")
