@@ -1,15 +1,11 @@
-"""The values of `--win-rate`, `--vary` and `--dates`. `--set` is in `settings`."""
+"""The values of `--win-rate` and `--vary`. `--set` is in `settings`."""
 
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from kaligen.caller import argument
 from kaligen.errors import InputError
-from kaligen.formats.limits import MAX_LEVELS
 from kaligen.formats.problems import printable, refusal
 from kaligen.formats.settings import parse_value, setting_key, setting_type
 from kaligen.formats.values import Choice, Number, Proportion, Ranged, Span, YesNo, tidy
@@ -19,7 +15,6 @@ Varied: TypeAlias = Mapping[str, Any] | Iterable[str]
 """Each setting's `(low, high)` or choices, by its key; or the texts of `--vary`."""
 
 _FINEST_PLACES = 4
-_DATE = re.compile(r"\s*([0-9]{4})-([0-9]{1,2})-([0-9]{1,2})\s*")
 
 
 @dataclass(frozen=True)
@@ -135,34 +130,3 @@ def make_vary(key: str, ends: Any) -> Vary:
     if low == high:
         raise InputError(f"{key}: found only {low}; give two different ends, as LOW:HIGH")
     return Vary(key, low, high, _FINEST_PLACES if each.places is None else each.places)
-
-
-def parse_dates(text: str) -> list[date]:
-    """Every date of `FROM:TO`, both ends included, or a single date."""
-    try:
-        ends = [_date(part) for part in text.split(":", 1)]
-        days = (ends[-1] - ends[0]).days + 1
-        if days < 1:
-            raise ValueError(f"a range with its ends swapped: write {ends[1]}:{ends[0]}")
-        if days > MAX_LEVELS:
-            raise ValueError(f"more levels than the limit of {MAX_LEVELS:,}")
-    except ValueError as error:
-        raise refusal(f"--dates {text}: {error}") from None
-    return [ends[0] + timedelta(days=day) for day in range(days)]
-
-
-def of_other_dates(days: Sequence[date]) -> Callable[[str], bool]:
-    """Tells the files of daily puzzles outside these days. With no days, there are none."""
-    names = set(map(date.isoformat, days))
-    return lambda file: (
-        bool(names and _DATE.fullmatch(Path(file).stem)) and Path(file).stem not in names
-    )
-
-
-def _date(text: str) -> date:
-    if not (match := _DATE.fullmatch(text)):
-        raise ValueError("write FROM:TO with the year first, such as 2027-01-01:2027-01-31")
-    try:
-        return date(*map(int, match.groups()))
-    except ValueError:
-        raise ValueError(f"there is no such date as {text.strip()}") from None

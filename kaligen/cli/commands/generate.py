@@ -95,8 +95,8 @@ def command(
       kaligen generate lesson --needs knot --count 5 --out knots.jsonl
       kaligen generate normal --dates 2027-01-01:2027-01-31 --solvable --out daily
     """
+    from kaligen.balance.search.dates import of_other_dates, parse_dates
     from kaligen.balance.search.report import generation_lines, repeats_warning
-    from kaligen.formats.flags import of_other_dates, parse_dates
     from kaligen.formats.problems import printable
     from kaligen.formats.quoting import safe_file_name
     from kaligen.generate.generator import unmet_settings
