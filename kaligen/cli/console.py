@@ -42,7 +42,7 @@ class _Terminal:
         self._users = 0
 
     def is_there(self) -> bool:
-        # While bars are drawn, standard error is a stand-in of theirs.
+        # While bars are drawn, rich replaces standard error with a proxy that is no terminal.
         return self._users > 0 or sys.stderr.isatty()
 
     @contextmanager

@@ -109,7 +109,7 @@ def rank_data(game: Game) -> dict[str, Any]:
 
 
 def _turning_data(replay: Replay, point: TurningPoint) -> dict[str, Any]:
-    # Only a move that is better is drawn as such.
+    # The stronger player's move is drawn only if it was shown to be better.
     better = (
         None if point.no_better or point.better == replay.moves[point.action - 1] else point.better
     )

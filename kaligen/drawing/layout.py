@@ -98,7 +98,7 @@ def layers(position: BoardView) -> Iterator[Shape | Placed]:
 
 @dataclass(frozen=True, slots=True)
 class PlacedBoard:
-    """A board with its top left corner, and its caption with the centre of that."""
+    """A board on a sheet. `x` and `y` are its top left corner."""
 
     position: BoardView
     x: int
@@ -119,7 +119,7 @@ class Sheet:
 
     @property
     def has_captions(self) -> bool:
-        """If so it needs a floor behind them. A bare board is left transparent."""
+        """A sheet with captions needs a background. A bare board is left transparent."""
         return any(slot.caption for slot in self.slots)
 
 
@@ -134,7 +134,7 @@ def gallery(boards: Sequence[tuple[str, BoardView]], caption_size: int = CAPTION
     columns = _columns(len(boards))
     widths, heights = zip(*(extent(position) for _, position in boards), strict=True)
     across = max(widths) + _SPACING
-    # A large sheet is looked at from further away.
+    # A large sheet is shown smaller, so its captions must be larger.
     size = max(caption_size, across * columns // 130)
     rows = [max(heights[first : first + columns]) for first in range(0, len(boards), columns)]
     tops = list(accumulate((row + 2 * size + _SPACING // 2 for row in rows), initial=_SPACING))

@@ -54,7 +54,7 @@ def _facts(level: Level) -> str:
 
 
 def _targets(level: Level) -> str:
-    """Without its colours, the drawing cannot part targets that touch."""
+    """The targets in words, since plain text cannot show where two touching targets meet."""
     patterns = (f"{'/'.join(target.pattern)} at {target.at}" for target in level.targets)
     return f"{wording.counted(len(level.targets), 'target')}: {', '.join(patterns)}"
 

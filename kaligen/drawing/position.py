@@ -57,7 +57,7 @@ def position_of(subject: Level | Game) -> BoardView:
 
 @lru_cache(maxsize=256)
 def _papers(targets: tuple[Target, ...]) -> Mapping[Target, int]:
-    """Chosen among all of a level's targets, so that a shade lasts when a neighbour is finished."""
+    """Each target's shade. Finished targets count too, so no shade changes during a game."""
     papers: dict[Target, int] = {}
     for target in targets:
         taken = {paper for other, paper in papers.items() if _touch(target, other)}

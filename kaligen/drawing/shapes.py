@@ -42,7 +42,7 @@ Sprite = tuple[Shape, ...]
 
 @dataclass(frozen=True, slots=True)
 class Coat:
-    """A way to paint any outline: the colours of `style`, so far below where the outline lies."""
+    """One layer of paint for any outline: the colours of `style`, shifted down by `drop`."""
 
     style: Shape
     drop: int = 0

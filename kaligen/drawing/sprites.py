@@ -28,11 +28,12 @@ RIM = 42
 LABEL_SIZE = 23
 LABEL_PLACE = 12
 
-# None is near gold, which is kept for locked pieces.
+# No kind's colour is near gold, because gold marks a locked piece.
 KIND_COLOURS = {"C": "#c8402c", "H": "#1f6cb4", "S": "#17825d", "P": "#8a45a8", "E": "#27303f"}
 GOLD = "#ffcb30"
 PAPER = "#fffaf0"
-FLOOR = "#d9ded6"  # Under a sheet of boards. Unlike paper, so that a hole is no target.
+# Behind a sheet of boards. It differs from PAPER, or a gap would look like a target.
+FLOOR = "#d9ded6"
 RIM_COLOUR = "#55341c"
 LABEL_COLOUR = "#87694a"  # It reads on a light page and on a dark one.
 _WOODS = ("#d3a56e", "#c9985f")

@@ -34,7 +34,7 @@ def _tile_pixels(place: int, theme: Theme) -> NDArray[np.uint8]:
     elif tile.layer == tiled.PIECES:
         shapes = placed(art[f"on-{tile.letter}"], scale=0.86)
     else:
-        # The frame says what is asked for, and the corner which target it is, even under a piece.
+        # A piece may cover the middle, so the frame shows the kind, and the corner the target.
         frame = rounded(-46, -46, 46, 46, 8)
         shapes = (
             filled(frame, TARGET_PAPERS[(tile.number - 1) % len(TARGET_PAPERS)]),

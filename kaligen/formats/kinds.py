@@ -82,7 +82,7 @@ def document_kind(document: Document, likely: str = "profile") -> str | None:
 
 
 def _is_drawing(board: object) -> bool:
-    """Not a size such as `8x8` or `[8, 8]`, which is a slip in a profile."""
+    """Whether `board` is drawn in rows. A size such as `8x8` is a mistake in a profile."""
     rows = board.split(maxsplit=2) if isinstance(board, str) else board
     return isinstance(rows, list) and len(rows) > 1 and not str(rows[0])[:1].isdigit()
 
@@ -93,7 +93,7 @@ def _are_placed(targets: object) -> bool:
 
 
 def _fit(model: type[Model], keys: Iterable[str]) -> int:
-    """One optional key proves nothing: `seed` alone is a slip in a profile, not a gate."""
+    """How many of the keys the model has. One optional key, such as `seed`, proves nothing."""
     matched = {match_key(model, key) for key in keys} - {None}
     required = {name for name, field in model.model_fields.items() if field.is_required()}
     return 0 if len(matched) == 1 and required and not matched & required else len(matched)

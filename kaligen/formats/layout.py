@@ -170,7 +170,7 @@ LAYOUTS = _Layouts()
 
 
 def _is_mostly_letters(text: str) -> bool:
-    """A slip or two must not make a drawing pass for a name."""
+    """Whether text is a drawing, not a layout's name. A drawing may have a typo or two."""
     marks = "".join(text.split()).replace("\u2026", "...")
     return "/" not in text and 4 * sum(map(LAYOUT_LETTERS.__contains__, marks)) >= 3 * len(marks)
 

@@ -47,7 +47,7 @@ def level_to_data(level: Level) -> dict[str, Any]:
 
 
 def later_features(level: Level) -> dict[str, int]:
-    """What it uses that the first format lacks, each with the version that brought it."""
+    """What the level uses that `kali-level/1` lacks, each with the version that added it."""
     rules = level.rules
     used = {it.key: it.since for it in LATER_SETTINGS if it.is_stored(getattr(rules, it.name))}
     others = {"gaps": GAP in "".join(level.board), "ranks": level.ranks, "needs": level.needs}
@@ -59,7 +59,7 @@ def format_for(level: Level) -> str:
 
 
 def understated_format(level: Level, document: Document) -> FileProblem | None:
-    """kaligen reads such a level as it is meant, but a game's older loader would misread it."""
+    """Report a file that states too early a format. A game's older loader would misread it."""
     if not (used := later_features(level)) or not isinstance(document.data, dict):
         return None
     key, stated = next((it for it in document.data.items() if fold(it[0]) == "format"), ("", None))
@@ -99,7 +99,7 @@ def level_text(level: Level, *, as_yaml: bool = False) -> str:
 
 
 def _readable_yaml(text: str, level: Level) -> str:
-    """JSON has room for a larger `meta`, and for half of a surrogate pair."""
+    """Refuse YAML that would not read back: a huge `meta`, or half of a surrogate pair."""
     with suppress(FileError):
         if len(text.encode("utf-8")) <= MAX_YAML_BYTES and parse_yaml(text, ""):
             return text

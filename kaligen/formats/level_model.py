@@ -42,7 +42,7 @@ LEVEL_FORMATS = {rule.since: f"kali-level/{rule.since}" for rule in engine.RULE_
 """By version. A level is written in the earliest that has all that it uses."""
 
 _LONGEST_DRAWING = 65_536
-_MOST_ITEMS = 1000  # rows or targets; of fewer, the engine says more exactly what is wrong
+_MOST_ITEMS = 1000  # rows or targets; below this, the engine gives the exact error
 
 LetterWeight = Annotated[int, reader_of(engine.WEIGHT)]
 

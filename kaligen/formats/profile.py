@@ -103,7 +103,7 @@ def load_profile(
     """A built-in profile or a file, with overrides. A relative path starts from `base`."""
     path = find_profile(name_or_path, base)
     if is_folder(path) and (name := _builtin_name(name_or_path)):
-        path = _builtin_path(name)  # a folder of lessons is no profile
+        path = _builtin_path(name)  # such as `lesson`, beside a folder of that name
     profile = _read_profile(path)
     overrides = parse_settings(settings)
     return profile.with_settings(overrides) if overrides else profile

@@ -1,11 +1,11 @@
-"""Telling that a change comes of a built-in profile that was rescored, and so how to undo it."""
+"""Recognising changes that come from a built-in profile's new scoring, not from the user."""
 
 from kaligen.formats.profile import PROFILE_NAMES, Profile, builtin_profile
 from kaligen.formats.settings import Edits, edits_between
 
 
 def released_name(builtin: str | None, edits: Edits) -> str | None:
-    """Such as `normal@1`, if these edits come of a built-in profile that changed since release."""
+    """A name such as `normal@1`, if these edits are the built-in's own changes since then."""
     if builtin not in PROFILE_NAMES:
         return None
     changes = _changes(builtin)
@@ -15,7 +15,7 @@ def released_name(builtin: str | None, edits: Edits) -> str | None:
 
 
 def as_released(profile: Profile, builtin: str) -> Profile:
-    """A profile that extends `builtin`, with the rules that it took from it in the release."""
+    """The profile with the values that it inherited from `builtin` in the first release."""
     settings = profile.settings()
     changes = _changes(builtin).items()
     return profile.with_settings(

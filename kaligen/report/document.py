@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from kaligen.formats.replay import Replay
     from kaligen.measure.intervals import Estimate
 
-# In quotes, so that a report without plots never imports matplotlib.
+# The type is in quotes, so that a report without plots never imports matplotlib.
 Axes: TypeAlias = "matplotlib.axes.Axes"
 
 _NUMBER = re.compile(r"[<>]?[-+]?\d[\d,.]*(%|x| |$)|-?$")

@@ -103,7 +103,7 @@ def _runs(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:
 
 
 def _address(svg: bytes) -> str:
-    # As an image, not inline, so that the ids and styles of one plot cannot reach another.
+    # A plot is an image, not inline SVG, so that its ids and styles cannot reach another plot.
     return f"data:image/svg+xml;base64,{b64encode(svg).decode('ascii')}"
 
 

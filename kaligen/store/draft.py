@@ -30,7 +30,7 @@ _LEFT_BEHIND = re.compile(rf"({re.escape(FOLDER_STEM)}(-[0-9a-f]{{8,12}})?)\.(lo
 class Leader(NamedTuple):
     journal: Path
     file: Path
-    """One that the swap changes. It tells a swap that finished from one that was undone."""
+    """A file that the swap changes. Its checksum shows whether the swap finished or was undone."""
     checksum: str
 
 
@@ -46,7 +46,7 @@ class Draft:
         self._lock = FileLock(self._lock_file)
 
     def acquire(self, seconds: float = 0) -> bool:
-        """The system frees the lock of a process that dies."""
+        """Take the lock, waiting that long. The system frees the lock of a process that dies."""
         try:
             self._lock.acquire(timeout=seconds)
         except Timeout:
@@ -54,7 +54,7 @@ class Draft:
         return True
 
     def begin(self, files: Manifest, leader: Leader) -> None:
-        """Write the journal. It lists the whole output, and with no checksum what is to go."""
+        """Write the journal, which lists the whole output. A file to remove has no checksum."""
         self._old.mkdir(parents=True, exist_ok=True)
         text = manifest_text(
             files,
@@ -151,7 +151,7 @@ def move(name: str, source: Path, destination: Path) -> None:
 
 
 def remove_abandoned_drafts(root: Path) -> None:
-    """Those in this folder whose writers have died. One that cannot be removed does no harm."""
+    """Clear this folder's drafts whose writers have died. One that cannot go does no harm."""
     with suppress(OSError):
         found = map(_LEFT_BEHIND.fullmatch, os.listdir(root))  # noqa: PTH208 - much quicker
         for stem in {match[1] for match in found if match}:

@@ -61,7 +61,7 @@ def checksum(file: Path | bytes) -> str:
 
 
 def matches(path: Path, stored: str | None) -> bool:
-    """With either line ending, since git may change them in a checkout."""
+    """Whether the file has that checksum, with either line ending: git may change them."""
     if not path.is_file() or stored is None:
         return False
     if checksum(path) == stored:
@@ -74,7 +74,7 @@ def matches(path: Path, stored: str | None) -> bool:
 
 
 def same_content(first: Path, second: Path) -> bool:
-    """With either line ending. `second` need not exist."""
+    """Whether two files are equal but for their line endings. `second` need not exist."""
     if not second.is_file():
         return False
     if first.stat().st_size == second.stat().st_size:
@@ -85,7 +85,7 @@ def same_content(first: Path, second: Path) -> bool:
 
 
 def _plain_lines(path: Path) -> Iterator[bytes]:
-    """Each ending in a bare newline. A binary file's are as they are."""
+    """The file's lines with CRLF as LF. A binary file is left as it is."""
     with path.open("rb") as file:
         is_text = b"\0" not in file.read(_LOOKED_AT)
         file.seek(0)

@@ -16,7 +16,7 @@ _TOKEN = re.compile(rf'{_STRING}|[][{{}}:,\n]|[^][{{}}:,\s"]+')
 _COMMENT = r"(?://|\#)[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 _NUMBER = r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?"
 _GAP = rf"(?:\s++|{_COMMENT})*+"
-# What is sound is passed over in long runs, which keeps a large damaged file quick to refuse.
+# Valid JSON is matched in long runs, so that a large damaged file is still refused quickly.
 _SLIP = re.compile(
     rf"""(?P<blank> \A\s*+--- | {_COMMENT} | \u00a0 | ,(?={_GAP}(?:[]}}]|\Z)) )
     | (?P<sound> (?: {_STRING} | [^-+.,/\#"\d\u00a0]++ | ,(?!{_GAP}(?:[]}}]|\Z))
@@ -25,7 +25,7 @@ _SLIP = re.compile(
     re.VERBOSE,
 )
 _MOST_SLIPS = 100_000
-_MOST_TOKENS = 500_000  # past these, a message gives the line of an enclosing value
+_MOST_TOKENS = 500_000  # beyond this many, an error names the enclosing value's line
 _SPACE = re.compile(r"\s*")
 _BREAKS = re.compile("[\x85\u2028\u2029]")
 _LONGEST_LINE = 84
@@ -48,7 +48,7 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys)
 
 
 def parse_json(text: str, file: str, line: int = 1) -> list[tuple[Any, str, int]]:
-    """Each value in the text, with its own text and first line. `line` is the text's."""
+    """Each value in the text, with its own text and first line. The text starts on `line`."""
     if len(text) > MAX_JSON_BRACKETS:
         _check_size(text, file, line)
     try:
@@ -72,7 +72,7 @@ def parse_json(text: str, file: str, line: int = 1) -> list[tuple[Any, str, int]
 
 
 def _check_size(text: str, file: str, line: int) -> None:
-    """Counting marks is quick, and bounds the time and memory that parsing can take."""
+    """Counting punctuation is quick, and bounds the time and memory that parsing can take."""
     for marks, limit, what in (
         ("{[", MAX_JSON_BRACKETS, "lists and mappings"),
         (":", MAX_JSON_KEYS, "keys"),
@@ -187,7 +187,7 @@ def json_page(data: Any) -> str:
 
 
 def _safe_breaks(text: str) -> str:
-    """Some readers end a line at these characters too."""
+    """Escape Unicode's line separators, since some readers would split a line there."""
     return text if text.isascii() else _BREAKS.sub(lambda c: f"\\u{ord(c[0]):04x}", text)
 
 

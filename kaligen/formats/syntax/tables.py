@@ -24,7 +24,7 @@ Chooser = Callable[[Sequence[str]], dict[str, int]]
 
 
 class HeaderError(ValueError):
-    """A row is not the header. The one with most `matches` is reported, if no other is."""
+    """This row is not the header. If no row is, the error with most `matches` is reported."""
 
     def __init__(self, message: str, matches: int) -> None:
         super().__init__(message)
@@ -33,7 +33,7 @@ class HeaderError(ValueError):
 
 class RowBatch(NamedTuple):
     lines: Sequence[int]
-    """In Parquet, the rows' numbers."""
+    """The line on which each row starts. For Parquet, the row's number."""
     columns: dict[str, list[str]]
 
 
@@ -60,7 +60,7 @@ def open_table(path: Path, choose: Chooser, problems: list[FileProblem]) -> Open
 
 
 def cell_value(cell: str) -> str | None:
-    """Without the apostrophe that kept a spreadsheet from running it. None if it is empty."""
+    """A cell's text, or None if it is empty. An apostrophe that guards a formula is dropped."""
     text = cell.strip()
     return (text[1:] if text[:1] == "'" and text[1:].startswith(FORMULA_STARTS) else text) or None
 
@@ -68,7 +68,7 @@ def cell_value(cell: str) -> str | None:
 def _find_header(
     text: str, path: Path, choose: Chooser
 ) -> tuple[str, int, list[str], dict[str, int]]:
-    """The first row that has the wanted columns. It settles the delimiter."""
+    """Try each delimiter until a row has the wanted columns. That row is the header."""
     best: tuple[int, int, str] = (-1, 1, "found no header")
     for delimiter in _DELIMITERS:
         records = _records(io.StringIO(text), path, delimiter)
@@ -81,7 +81,7 @@ def _find_header(
                 except HeaderError as error:
                     if error.matches > best[0]:
                         best = error.matches, line, str(error)
-        except FileError:  # which another delimiter may mend
+        except FileError:  # the text may be valid CSV with another delimiter
             continue
     raise file_error(path, *best[1:])
 
@@ -106,7 +106,7 @@ def _batches(
     problems: list[FileProblem],
 ) -> Iterator[RowBatch]:
     width, key, folded = len(header), next(iter(places.values())), list(map(fold, header))
-    # A row of the right length whose first wanted cell has been met before needs no closer look.
+    # For speed, a full row skips the checks below if an accepted row had the same key cell.
     known: set[str] = set()
     while True:
         lines, rows, seen = [], [], 0

@@ -83,14 +83,14 @@ def read_blocks(path: Path) -> Iterator[str]:
 
 
 def name_from(path: Path) -> str:
-    """The name of something in a file that gives it none."""
+    """The default name of a level or a profile, from its file's name."""
     # The file system has its own idea of how accents are composed.
     stem = unicodedata.normalize("NFC", path.stem.encode("utf-8", "replace").decode("utf-8"))
     return stem.strip()[: MAX_NAME_LENGTH - 10] or "unnamed"
 
 
 def is_file(path: Path) -> bool:
-    """False, not an exception, for text too long to be a path."""
+    """As `Path.is_file`, but False, not an exception, for text too long to be a path."""
     return os.path.isfile(path)  # noqa: PTH113
 
 
@@ -149,7 +149,7 @@ def _opened(path: Path, limit: int) -> Iterator[io.TextIOWrapper]:
 
 @lru_cache(maxsize=8)
 def _drained(pipe: Path, _inode: int) -> bytes:
-    """A pipe may never end, and can be read only once, though a file's kind is looked at first."""
+    """A pipe's bytes. They are cached, as we read a file twice: for its kind, then its data."""
     with pipe.open("rb") as file:
         data = file.read(MAX_DOCUMENT_BYTES + 1)
     if len(data) > MAX_DOCUMENT_BYTES:

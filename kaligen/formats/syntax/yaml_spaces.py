@@ -1,4 +1,4 @@
-"""Mending the tabs and no-break spaces that YAML refuses, everywhere but in the user's texts."""
+"""Replacing the tabs and no-break spaces that YAML refuses, but not within the user's texts."""
 
 import re
 from collections.abc import Iterable
@@ -21,7 +21,7 @@ class TextSpan(NamedTuple):
 
 
 def with_plain_spaces(text: str) -> str:
-    """Pasting leaves no-break spaces. YAML refuses a tab on a blank line or before a comment."""
+    """Without pasted no-break spaces in indents, or tabs at a line's end or before a comment."""
     if "\u00a0" in text:
         text = _LINE_START.sub(lambda start: start[0].replace("\u00a0", " "), text)
     if "\t" not in text:
@@ -31,7 +31,7 @@ def with_plain_spaces(text: str) -> str:
 
 
 def with_texts_restored(plain: str, original: str, texts: Iterable[TextSpan]) -> str:
-    """`plain`, in which `texts` lie in order, with their lines as they were written."""
+    """Undo `with_plain_spaces` within `texts`, which are spans of `plain` in rising order."""
     lines, written = plain.split("\n"), original.split("\n")
     line = seen = 0
     for style, start, end in texts:

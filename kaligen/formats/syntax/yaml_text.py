@@ -29,7 +29,7 @@ class Word(str):
 
 
 class Wrapped(str):
-    """A scalar whose lines YAML has joined with spaces. To a drawing they are its rows."""
+    """A scalar whose lines YAML has joined with spaces. A board reads them as its rows."""
 
     rows: list[str]
 
@@ -42,7 +42,7 @@ class Keys(dict[str, Any]):
         self.lines: dict[str, int] = {}
 
     def inherit(self, sources: list["Keys"]) -> None:
-        """Take the keys that this lacks in any spelling. An earlier source wins."""
+        """For YAML's `<<`: add the keys that this lacks in any spelling. An earlier source wins."""
         own = set(map(fold, self))
         for source in sources:
             for key in source:

@@ -34,7 +34,7 @@ Node = Element | dict[str, Any]
 _WITHOUT_FLIPS = (1 << 28) - 1  # the top four bits of a tile's number say how it is turned
 _PLAIN_TYPES = ("string", "int", "float", "bool")
 _SQUARE_GRIDS = ("orthogonal", "isometric")
-# Many times what a full board takes, yet too little to unpack into anything huge.
+# The limit is far above a full board's data, yet too low to unpack into anything huge.
 _LONGEST_COMPRESSED = 8192
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, AssertionError)
 

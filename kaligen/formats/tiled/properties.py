@@ -57,7 +57,7 @@ def is_ours(name: str) -> bool:
 
 
 def level_keys(properties: Mapping[str, Any], path: Path) -> dict[str, Any]:
-    """As a level file has them. The level's own model judges the values."""
+    """A map's properties as the keys of a level file, whose model then checks the values."""
     data: dict[str, Any] = {"rules": {}}
     for name, value in properties.items():
         if not is_ours(name):

@@ -20,7 +20,8 @@ def level_data(path: Path) -> dict[str, Any]:
     data = level_keys(file.properties, path)
     board, targets = drawing(file)
     padded = data.pop(PADDED, None)
-    with suppress(ValueError, TypeError, KeyError):  # they only say how a pattern was written
+    # The padding changes nothing in play, so a damaged record of it is ignored.
+    with suppress(ValueError, TypeError, KeyError):
         written = {(*Target(it["at"], it["pattern"]).squares(),): it for it in padded or ()}
         drawn = [(tuple(Target(**it).squares()), it) for it in targets]
         targets = [written.get(squares, it) for squares, it in drawn]
@@ -80,7 +81,7 @@ def _tiles(file: MapFile, numbers: Mapping[Place, int]) -> dict[Place, Tile | No
 
 
 def _bounds(places: set[Place], whole: Place = (0, 0)) -> tuple[Place, Place]:
-    """The corner and size of the whole map if it can be the board, or else of these places."""
+    """The board's corner and size: the whole map if that fits, or else a box round `places`."""
     rows, columns = zip(*places, strict=True)
     top, left, bottom, right = min(rows), min(columns), max(rows) + 1, max(columns) + 1
     if min(top, left) >= 0 and bottom <= whole[0] <= MAX_SIDE and right <= whole[1] <= MAX_SIDE:
@@ -89,7 +90,7 @@ def _bounds(places: set[Place], whole: Place = (0, 0)) -> tuple[Place, Place]:
 
 
 def _named(on_map: Place, on_board: Place) -> str:
-    """With the position that Tiled's status bar shows."""
+    """A square's name for a message, with the position that Tiled's status bar shows."""
     position = f"{on_map[1]}, {on_map[0]} in Tiled"
     has_name = all(0 <= each < MAX_SIDE for each in on_board)
     return f"square {square_name(*on_board)} ({position})" if has_name else position

@@ -17,7 +17,7 @@ class Tile(NamedTuple):
     layer: str
     letter: str = ""
     number: int = 0
-    """Of a target square: those that touch and share it are one target."""
+    """For a target's tile. Tiles that touch and have the same number form one target."""
 
     @property
     def meaning(self) -> str:
@@ -50,5 +50,5 @@ def picture_name(theme: engine.Theme) -> str:
 
 
 def picture(theme: engine.Theme) -> bytes:
-    """It is drawn ahead by `report.board.tileset`, so that it is the same on every machine."""
+    """The tileset's PNG. `drawing.tileset` draws it ahead, so every machine has the same."""
     return (files(__package__) / "assets" / picture_name(theme)).read_bytes()

@@ -129,7 +129,7 @@ def _xml_map(head: _Head, tileset: _Head, image: tuple[str, int, int], layers: _
 
 
 def _text(root: Node, level: Level) -> str:
-    """With the level's properties, and any of the user's own that it has."""
+    """The map as text, with the level's properties set. The user's own properties stay."""
     properties = level_properties(level)
     if isinstance(root, Element):
         if _NOT_IN_XML.search(level.name):
