@@ -9,6 +9,7 @@ import numpy as np
 
 from kaligen.balance.calibrate.matching import PlayRecord, match_skill
 from kaligen.balance.calibrate.method import play_ladder
+from kaligen.engine.records import encode_levels
 from kaligen.formats.profile import load_profile
 from kaligen.generate import generate_levels
 from kaligen.measure.counting import LOG_MOVES
@@ -46,7 +47,7 @@ def main():
     with open_workers(arguments.jobs) as workers:
         for seed in range(arguments.trials):
             levels = generate_levels(load_profile(arguments.profile), LEVELS, seed)
-            ladder = play_ladder(levels, BOT_GAMES, seed, workers)
+            ladder = play_ladder(encode_levels(levels), BOT_GAMES, seed, workers)
             for name in truths:
                 trial = Trial(levels, load_player(name), seed, name, GAMES, tracked=[LOG_MOVES])
                 found[name].append(

@@ -10,13 +10,13 @@ import numpy as np
 from scipy.special import expit, logit
 
 from benchmarks.audiences import histories_of, play_through
-from kaligen.balance.calibrate.ladder import Ladder
 from kaligen.balance.calibrate.matching import PlayRecord, match_skill
-from kaligen.balance.calibrate.method import SKILLS, play_ladder, usual_games
+from kaligen.balance.calibrate.method import play_ladder, usual_games
 from kaligen.balance.calibrate.patience import fit_patience
 from kaligen.balance.calibrate.population import PopulationModel
 from kaligen.balance.funnel.file import Audience
 from kaligen.generate.loading import profile_source
+from kaligen.measure.ladder import LOWER_RUNGS, Ladder
 from kaligen.workers import open_workers
 
 FINE_SKILLS = [step / 20 for step in range(21)]
@@ -41,7 +41,7 @@ def trial(random, truth, audience, players):
     rows = play_through(random, audience, players, levels, win_rates)
     games = usual_games(rows[:, 2].sum(), levels)
     rates = random.binomial(games, truth[::2]) / games
-    ladder = Ladder(np.array(SKILLS), games, rates, *np.ones((2, *rates.shape)))
+    ladder = Ladder(np.array(LOWER_RUNGS), games, rates, *np.ones((2, *rates.shape)))
     sums = (np.bincount(rows[:, 1], rows[:, column], levels) for column in (2, 3))
     pooled = match_skill(PlayRecord.of_wins(*sums), ladder).nearest
     model = PopulationModel(histories_of(rows, levels), ladder)

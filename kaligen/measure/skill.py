@@ -11,17 +11,18 @@ from numpy.typing import NDArray
 from kaligen.engine.records import LevelRecords
 from kaligen.engine.seeds import Seed, seed_key
 from kaligen.figures import Scope
+from kaligen.formats.values import tidy
 from kaligen.generate.sources import Source
 from kaligen.measure.counting import won
 from kaligen.measure.intervals import CONFIDENCE, Estimate, Floats, student_quantile
+from kaligen.measure.ladder import LOWER_RUNGS, UPPER_RUNGS, bot_at
 from kaligen.measure.trials import Trial, affordable, measure, play_all
 from kaligen.players import Player, load_player, load_players
-from kaligen.players.player import MAX_SKILL
 from kaligen.progress import Progress
 from kaligen.workers import Workers
 
 PURPOSE = "skill curve"
-SKILLS = (0, 0.2, 0.4, 0.6, 0.8, 1, 1.25, 1.5, 1.75, MAX_SKILL)
+SKILLS = tuple(map(tidy, (*LOWER_RUNGS[::2], *UPPER_RUNGS)))
 # The bottom of the dial hardly ever wins, and would make every game look like a test of skill.
 SPLIT_PLAYERS = "novice,casual,greedy"
 MOST_LEVELS = 100
@@ -86,7 +87,7 @@ def skill_curve(
     scope: Scope = source.scope if levels == len(source) else "population"
     points = []
     for skill in (*SKILLS, None):
-        player = load_player("planner" if skill is None else f"skill={skill}")
+        player = load_player("planner") if skill is None else bot_at(skill)
         games = PLANNER_GAMES if skill is None else affordable(DIAL_GAMES, player, DIAL_SECONDS)
         trial = Trial(records, player, seed, PURPOSE, max(games // levels, 1))
         progress.start(f"Skill curve: {player.name}", trial.size)

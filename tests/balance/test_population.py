@@ -9,16 +9,17 @@ import pytest
 from scipy.special import expit
 
 from benchmarks.audiences import histories_of, play_through
-from kaligen.balance.calibrate.ladder import Ladder
 from kaligen.balance.calibrate.matching import PlayRecord
-from kaligen.balance.calibrate.method import SKILLS, fit_ladder, play_ladder
-from kaligen.balance.calibrate.newton import maximise, solve
+from kaligen.balance.calibrate.method import fit_ladder, play_ladder
+from kaligen.balance.calibrate.newton import maximise
 from kaligen.balance.calibrate.patience import fit_patience
 from kaligen.balance.calibrate.people import Evidence
 from kaligen.balance.calibrate.population import PopulationModel
 from kaligen.balance.funnel.file import Audience, load_audience
+from kaligen.engine.records import encode_levels
 from kaligen.formats.level_reading import load_levels
 from kaligen.measure.intervals import Estimate
+from kaligen.measure.ladder import LOWER_RUNGS, Ladder
 from kaligen.workers import open_workers
 from tests.support import CASES
 
@@ -30,8 +31,10 @@ def made_up_rates(level, skills):
 
 
 def made_up_ladder(random, games):
-    rates = random.binomial(games, made_up_rates(slice(None), np.array(SKILLS)[:, None])) / games
-    return Ladder(np.array(SKILLS), games, rates, *np.ones((2, *rates.shape)))
+    rates = (
+        random.binomial(games, made_up_rates(slice(None), np.array(LOWER_RUNGS)[:, None])) / games
+    )
+    return Ladder(np.array(LOWER_RUNGS), games, rates, *np.ones((2, *rates.shape)))
 
 
 def fitted(rows, random):
@@ -108,13 +111,13 @@ def test_newtons_method_keeps_to_its_bounds():
 
     best = maximise(hill, np.array([3.0, 2.0]), np.full(2, 1e-3), np.zeros(2), np.full(2, 9.0))
     assert best == pytest.approx([1 / 6, 0], abs=1e-3)
-    assert np.isnan(solve(np.array([[1.0, 2], [2, 1]]), np.ones((2, 1)))).all()
 
 
 def test_events_give_an_audience_that_the_funnel_takes(kaligen, write):
     pack, truth = CASES / "medium.jsonl", Audience().with_settings({"skill.mean": 0.45})
     with open_workers(1) as workers:
-        ladder = play_ladder(load_levels(pack)[:4], 300, "people", workers, skills=SKILLS[:9])
+        records = encode_levels(load_levels(pack)[:4])
+        ladder = play_ladder(records, 300, "people", workers, skills=LOWER_RUNGS[:9])
 
     def win_rates(level, skills):
         return np.interp(skills, ladder.skills, ladder.win_rates[:, level])

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from kaligen.balance.calibrate.ladder import Ladder
 from kaligen.balance.calibrate.matching import PlayRecord, match_skill
 from kaligen.balance.calibrate.method import fit_ladder, warnings_of
 from kaligen.balance.calibrate.people import Evidence
@@ -15,6 +14,7 @@ from kaligen.cli import cli
 from kaligen.engine.records import encode_levels
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.replay import Replay, make_replay, replay_to_data
+from kaligen.measure.ladder import Ladder
 from kaligen.measure.tally import Tally
 from kaligen.play.session import Session, open_replay_folder
 from kaligen.play.starts import level_start

@@ -5,7 +5,7 @@ used to find it: which levels were won, and how long the games were.
 """
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,10 +13,11 @@ from scipy.interpolate import PchipInterpolator
 from scipy.optimize import isotonic_regression
 from scipy.special import chdtri
 
-from kaligen.balance.calibrate.ladder import Ladder
 from kaligen.measure.counting import LOG_MOVES, LOG_UNIT
 from kaligen.measure.counts import no_moments, whole_sums
 from kaligen.measure.intervals import CONFIDENCE, Estimate, Floats, normal_quantile
+from kaligen.measure.ladder import Ladder
+from kaligen.measure.linear import dot
 from kaligen.measure.tally import Tally
 
 # People are never exactly a bot, so with enough games any test would refuse every skill. A misfit
@@ -87,7 +88,7 @@ def match_skill(people: PlayRecord, ladder: Ladder) -> Match:
     def along_dial(values: Floats) -> Floats:
         return np.asarray(PchipInterpolator(ladder.skills, values)(dial), np.float64)
 
-    rung_wins = _dot(ladder.win_rates, people.games)
+    rung_wins = dot(ladder.win_rates, people.games)
     expected = along_dial(isotonic_regression(rung_wins, weights=ladder.rung_games).x)
     error = np.sqrt(along_dial(_variance_of_wins(people, ladder)))
     reachable = np.clip(wins, expected[0], expected[-1])
@@ -111,18 +112,13 @@ def match_skill(people: PlayRecord, ladder: Ladder) -> Match:
     return Match(None if misfits else skill, tuple(misfits), rung_wins / attempts, rates, skill)
 
 
-def _dot(rows: Floats, weights: Floats) -> Any:
-    """Not `@`, whose last digits depend on the BLAS."""
-    return (rows * weights).sum(axis=-1)
-
-
 def _variance_of_wins(people: PlayRecord, ladder: Ladder) -> Floats:
     """Of the people's wins less those expected: their luck, and the bots' own."""
     games = ladder.rung_games[:, None]
     spread = ladder.win_rates * (1 - ladder.win_rates) * games / (games - 1)
     # Bots that lost no game might still have lost the next.
     one_bot_game = people.games.max() / ladder.rung_games
-    variance: Floats = _dot(spread, people.games * (1 + people.games / games)) + one_bot_game**2
+    variance: Floats = dot(spread, people.games * (1 + people.games / games)) + one_bot_game**2
     return variance
 
 
@@ -139,12 +135,12 @@ def _length_misfit(people: PlayRecord, ladder: Ladder, skill: float) -> Misfit |
     shares = people.finished / games
     means = ladder.at(ladder.mean_lengths, skill)
     variances = ladder.at(ladder.length_variances, skill)
-    theirs, bots = people.length_sums.sum() / games, _dot(shares, means)
-    about_bots = people.length_squares.sum() - 2 * _dot(people.length_sums, means)
-    their_variance = about_bots / games + _dot(shares, means**2) - (theirs - bots) ** 2
+    theirs, bots = people.length_sums.sum() / games, dot(shares, means)
+    about_bots = people.length_squares.sum() - 2 * dot(people.length_sums, means)
+    their_variance = about_bots / games + dot(shares, means**2) - (theirs - bots) ** 2
     # A few games cannot tell their own spread, so it is taken to be at least the bot's.
-    luck = max(their_variance, _dot(shares, variances)) / games
-    luck += _dot(shares**2, variances) / ladder.games_at(skill)
+    luck = max(their_variance, dot(shares, variances)) / games
+    luck += dot(shares**2, variances) / ladder.games_at(skill)
     margin = np.log(LENGTH_ALLOWANCE) + normal_quantile(REFUSAL_CONFIDENCE) * np.sqrt(luck)
     if abs(theirs - bots) <= margin:
         return None

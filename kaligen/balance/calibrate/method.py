@@ -7,7 +7,6 @@ from functools import partial
 
 import numpy as np
 
-from kaligen.balance.calibrate.ladder import Ladder
 from kaligen.balance.calibrate.matching import Match, level_misfit, match_skill
 from kaligen.balance.calibrate.patience import PatienceFit, fit_patience
 from kaligen.balance.calibrate.people import Evidence
@@ -20,19 +19,17 @@ from kaligen.balance.calibrate.predictions import (
     predict_population,
 )
 from kaligen.balance.funnel.file import Audience
-from kaligen.engine.level import Level
 from kaligen.engine.records import LevelRecords
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.measure.counting import LOG_MOVES
 from kaligen.measure.intervals import Estimate
-from kaligen.measure.ladder import LOWER_RUNGS, RUNGS, bot_at
-from kaligen.measure.trials import Trial, affordable, measure_all
+from kaligen.measure.ladder import LOWER_RUNGS, RUNGS, Ladder, LadderSample, bot_at, nearness
+from kaligen.measure.trials import affordable
 from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 
-SKILLS = LOWER_RUNGS
 MIN_GAMES = 4
 MAX_GAMES_A_SKILL = 2_000_000
 
@@ -104,7 +101,7 @@ def calibrate(
         seed=seed,
         workers=workers,
         progress=progress,
-        apart=evidence.histories is not None,
+        own_spawns=evidence.histories is not None,
     )
     ladder = climb(each)
     while True:
@@ -124,28 +121,26 @@ def usual_games(attempts: float, levels: int) -> int:
 
 
 def play_ladder(
-    levels: Sequence[Level] | LevelRecords,
+    levels: LevelRecords,
     games: int,
     seed: Seed,
     workers: Workers,
     progress: Progress = SILENT,
     *,
-    skills: Sequence[float] = SKILLS,
-    apart: bool = False,
+    skills: Sequence[float] = LOWER_RUNGS,
+    own_spawns: bool = False,
 ) -> Ladder:
-    """With `apart`, each skill meets its own spawns, as the errors of a population assume."""
+    """A population's intervals take the rungs to be independent, and so need `own_spawns`."""
     if games * len(levels) > MAX_GAMES_A_SKILL:
         raise InputError(
             f"{games:,} games on each of {len(levels):,} levels are more than the limit of "
             f"{MAX_GAMES_A_SKILL:,} for each skill"
         )
-    purposes = (f"calibrate {skill:g}" if apart else "calibrate" for skill in skills)
-    trials = (
-        Trial(levels, bot_at(skill), seed, purpose, games, tracked=[LOG_MOVES])
-        for skill, purpose in zip(skills, purposes, strict=True)
+    sample = LadderSample(
+        levels, skills, seed, "calibrate", own_spawns=own_spawns, tracked=[LOG_MOVES]
     )
-    progress.start("Playing the bots", len(skills) * len(levels) * games)
-    return Ladder.of(skills, list(measure_all(trials, workers, progress)))
+    sample.extend([games] * len(skills), workers, progress)
+    return Ladder.of(skills, sample.tallies)
 
 
 def fit_ladder(evidence: Evidence, ladder: Ladder, seed: Seed = 0) -> Calibration:
@@ -186,7 +181,7 @@ def warnings_of(result: Calibration) -> list[FigureWarning]:
     """About the bots on either side of the answer, and any other that is out of order with them."""
     ladder, names = result.ladder, [level.name for level in result.evidence.levels]
     bots = [bot_at(skill).name for skill in ladder.skills]
-    shares = ladder.nearness(result.everyone.nearest.value)
+    shares = nearness(ladder.skills, result.everyone.nearest.value)
     near = {bot for bot, share in zip(bots, shares, strict=True) if share > 0}
     readings = (
         Reading(tally, bot, level_names=names)

@@ -1,4 +1,4 @@
-"""Newton's method in plain arithmetic, since LAPACK's last digits depend on the CPU."""
+"""Newton's method within bounds. SciPy's optimisers use LAPACK, and so differ between machines."""
 
 from collections.abc import Callable
 from itertools import combinations
@@ -6,28 +6,10 @@ from itertools import combinations
 import numpy as np
 
 from kaligen.measure.intervals import Floats
+from kaligen.measure.linear import solve_definite
 
 _MOST_STEPS = 60
 _SETTLED = 1e-4  # in log-likelihood, which is about a hundredth of a standard error
-
-
-def solve(matrices: Floats, sides: Floats) -> Floats:
-    """For any stack of symmetric systems, [..., n, n] and [..., n, k].
-
-    One that is not positive definite gives NaN.
-    """
-    size = matrices.shape[-1]
-    system = np.concatenate([matrices, sides], axis=-1)
-    for column in range(size):
-        pivot = system[..., column, column, None]
-        row = system[..., column, :] / np.where(pivot > 0, pivot, np.nan)
-        system -= system[..., :, column, None] * row[..., None, :]
-        system[..., column, :] = row
-    return system[..., size:]
-
-
-def inverse(matrix: Floats) -> Floats:
-    return solve(matrix, np.eye(len(matrix)))
 
 
 def slopes(function: Callable[[Floats], Floats | float], at: Floats, steps: Floats) -> Floats:
@@ -65,7 +47,8 @@ def maximise(
         bends = (curvature(function, at, steps) * steps[:, None] * steps)[np.ix_(free, free)]
         for damping in (0, *(np.abs(slope[free]).max() * 4.0 ** np.arange(-6, 3))):
             move = np.zeros(len(at))
-            move[free] = solve(bends + damping * np.eye(len(bends)), slope[free, None])[:, 0]
+            damped = bends + damping * np.eye(len(bends))
+            move[free] = solve_definite(damped, slope[free, None])[:, 0]
             trial = np.clip(at + move * steps, low, high)
             if np.isfinite(move).all() and (gain := function(trial) - best) > 0:
                 at, best = trial, best + gain

@@ -6,9 +6,10 @@ import numpy as np
 from scipy.special import ndtr
 
 from kaligen.balance.calibrate.histories import Histories
-from kaligen.balance.calibrate.newton import curvature, inverse, maximise
+from kaligen.balance.calibrate.newton import curvature, maximise
 from kaligen.balance.funnel.file import MAX_PATIENCE, MAX_PATIENCE_SPREAD
 from kaligen.measure.intervals import CONFIDENCE, Estimate, Floats, normal_quantile
+from kaligen.measure.linear import invert_definite
 
 FEWEST_LEAVERS = 10
 
@@ -51,7 +52,7 @@ def fit_patience(histories: Histories) -> PatienceFit | None:
         return float((np.concatenate([leavers, stayers]) * np.log(chances.clip(1e-12))).sum())
 
     best = maximise(likelihood, np.log([np.median(last[left]), 0.7]), _STEPS, _LOW, _HIGH)
-    errors = np.sqrt(np.diag(inverse(curvature(likelihood, best, _STEPS))))
+    errors = np.sqrt(np.diag(invert_definite(curvature(likelihood, best, _STEPS))))
     reach = normal_quantile(CONFIDENCE) * errors
     ends = np.exp(np.clip([best, best - reach, best + reach], _LOW, _HIGH)).round(2)
     # If all leave after the same number of losses, the likelihood is flat and gives no interval.

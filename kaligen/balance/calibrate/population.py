@@ -14,8 +14,7 @@ from scipy.sparse import csr_array
 from scipy.special import chdtri, expit, ndtr
 
 from kaligen.balance.calibrate.histories import Histories
-from kaligen.balance.calibrate.ladder import Ladder
-from kaligen.balance.calibrate.newton import curvature, inverse, maximise, slopes
+from kaligen.balance.calibrate.newton import curvature, maximise, slopes
 from kaligen.balance.calibrate.smoothing import REPLICATES, smooth_odds
 from kaligen.measure.intervals import (
     CONFIDENCE,
@@ -24,7 +23,8 @@ from kaligen.measure.intervals import (
     normal_quantile,
     student_quantile,
 )
-from kaligen.measure.ladder import Curves
+from kaligen.measure.ladder import Curves, Ladder
+from kaligen.measure.linear import dot, invert_definite
 from kaligen.players.player import MAX_SKILL
 
 _NODE_STEP = 0.0125
@@ -127,9 +127,9 @@ class PopulationModel:
         others = (_Likelihood(self, None, Curves(self._rungs, it)) for it in self._replicates)
         shifts = np.array([slopes(other.total, best, self._steps) for other in others]).T
         shifts -= shifts.mean(axis=1, keepdims=True)
-        spread = inverse(curvature(likelihood.total, best, self._steps))
+        spread = invert_definite(curvature(likelihood.total, best, self._steps))
         if not np.isfinite(spread).all():  # at a bound, the likelihood need not be a hill
-            spread = inverse(people)
+            spread = invert_definite(people)
 
         def variances(of_scores: Floats) -> Floats:
             return np.diag(_products(_products(spread, of_scores), spread))
@@ -216,7 +216,7 @@ class _Likelihood:
 
 def _products(rows: Floats, others: Floats) -> Floats:
     """Of each row with each other."""
-    products: Floats = (rows[:, None, :] * others).sum(axis=2)
+    products: Floats = dot(rows[:, None, :], others)
     return products
 
 

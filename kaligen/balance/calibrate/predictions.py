@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from kaligen.balance.calibrate.ladder import Ladder
 from kaligen.balance.calibrate.matching import PlayRecord, match_skill
 from kaligen.balance.calibrate.patience import PatienceFit
 from kaligen.balance.calibrate.population import PopulationModel
 from kaligen.balance.funnel.file import MAX_PATIENCE
 from kaligen.balance.funnel.members import Kinds, chance_to_pass, mean_attempts, patience_kinds
 from kaligen.measure.intervals import Floats
+from kaligen.measure.ladder import Ladder
 
 FOLDS = 5
 FEWEST_LEVELS = 2

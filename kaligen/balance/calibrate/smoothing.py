@@ -7,10 +7,9 @@ towards the shape that the levels share, the more strongly the fewer games it re
 import numpy as np
 from scipy.special import expit, logit
 
-from kaligen.balance.calibrate.ladder import Ladder
-from kaligen.balance.calibrate.newton import solve
 from kaligen.measure.intervals import Floats
-from kaligen.measure.ladder import balanced_signs
+from kaligen.measure.ladder import Ladder, balanced_signs
+from kaligen.measure.linear import solve_definite
 
 REPLICATES = 64
 
@@ -36,7 +35,8 @@ def smooth_odds(ladder: Ladder) -> tuple[Floats, Floats]:
         weights = games * fitted * (1 - fitted)
         system = penalty + weights[:, :, None] * np.eye(rungs)
         slope = games * (rates - fitted) - (own[:, None, :] * penalty).sum(axis=2)
-        own += solve(system, slope[:, :, None])[:, :, 0].clip(-_LONGEST_STEP, _LONGEST_STEP)
+        step = solve_definite(system, slope[:, :, None])[:, :, 0]
+        own += step.clip(-_LONGEST_STEP, _LONGEST_STEP)
         # What all levels have in common belongs to the shared shape. Half a win and half a loss
         # keep it finite at a skill that never won or never lost.
         fitted, middle = expit(shared + own), expit(shared)
@@ -46,5 +46,6 @@ def smooth_odds(ladder: Ladder) -> tuple[Floats, Floats]:
     # The shared shape takes up what luck does to all levels together, which the penalty damps.
     luck = balanced_signs(REPLICATES, levels, rungs) * np.sqrt(weights)
     common = luck.sum(axis=1, keepdims=True) / (weights.sum(axis=0) + 1)
-    moves = solve(system, (luck - weights * common).transpose(1, 2, 0)).transpose(2, 0, 1)
+    sides = (luck - weights * common).transpose(1, 2, 0)
+    moves = solve_definite(system, sides).transpose(2, 0, 1)
     return shared + own, shared + own + common + moves

@@ -13,8 +13,14 @@ from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.generate.sources import Source
 from kaligen.measure.intervals import CONFIDENCE, Estimate, Floats, student_quantile
-from kaligen.measure.ladder import LOWER_RUNGS, RUNGS, Curves, balanced_signs, bot_at
-from kaligen.measure.sampler import Extension, Sample, extend_samples
+from kaligen.measure.ladder import (
+    LOWER_RUNGS,
+    RUNGS,
+    Curves,
+    LadderSample,
+    balanced_signs,
+    nearness,
+)
 from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
@@ -64,10 +70,8 @@ class FunnelSample:
         weights = np.sqrt(own + most / 20)[played]
         self._portions = weights / weights.sum()
         records = source.records(0, self.levels)
-        self.samples = [
-            Sample(records, bot_at(rung), seed, f"{purpose} {rung:g}", self.names)
-            for rung in self.rungs
-        ]
+        self._ladder = LadderSample(records, self.rungs, seed, purpose, names=self.names)
+        self.samples = self._ladder.samples
 
     @property
     def games(self) -> int:
@@ -82,8 +86,7 @@ class FunnelSample:
     def extend(self, games: int, workers: Workers, progress: Progress = SILENT) -> None:
         """Play about that many more on each level, shared among the skills."""
         counts = [max(round(games * portion), _FEWEST_GAMES) for portion in self._portions]
-        progress.start("Playing the bots", sum(counts) * self.levels)
-        extend_samples(map(Extension, self.samples, counts), workers, progress)
+        self._ladder.extend(counts, workers, progress)
 
     def passed(self, level: int | None = None, confidence: float = CONFIDENCE) -> Estimate:
         """The share of all who start that passes a level, counted from 1, or else the last."""
@@ -111,10 +114,7 @@ class FunnelSample:
     ) -> Iterator[Visit]:
         """The first replicate is as measured. `estimate` makes an interval from the others."""
         members = Members.of(audience or self.audience)
-        wins, games = (
-            np.stack([sample.tally.levels[name] for sample in self.samples], axis=1).astype(float)
-            for name in ("won", "games")
-        )
+        wins, games = self._ladder.wins_and_games()
         table = replicates(wins, games) if replicated else (wins / games)[None]
 
         def win_rates(index: int) -> Floats:
@@ -137,8 +137,8 @@ def _rung_shares(audience: Audience, levels: int) -> Floats:
     """How much of the audience is at each rung, over the pack. One between two is split."""
     members = Members.of(audience)
     skills = np.array([members.skills_at(index) for index in range(levels)])
-    nearness = (np.interp(skills, RUNGS, row) for row in np.eye(len(RUNGS)))
-    return np.array([(each * members.skills.shares).sum() / levels for each in nearness])
+    weights = nearness(RUNGS, skills)
+    return np.array([(each * members.skills.shares).sum() / levels for each in weights])
 
 
 def _needed(shares: Floats) -> slice:

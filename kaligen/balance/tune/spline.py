@@ -1,35 +1,31 @@
-"""A smoothing spline in plain arithmetic.
-
-SciPy's is solved by LAPACK, whose last digits depend on the CPU and can tip the search.
-"""
+"""A smoothing spline. SciPy's is solved by LAPACK, and so would differ between machines."""
 
 import numpy as np
 
 from kaligen.measure.intervals import Floats
-
-_SINGULAR = 1e-11
+from kaligen.measure.linear import dot, solve
 
 
 class Spline:
-    """A thin plate that follows each value the more closely the smaller its variance is."""
+    """A thin-plate spline. The smaller a value's variance, the closer the spline keeps to it."""
 
     def __init__(self, places: Floats, values: Floats, variances: Floats) -> None:
         self._places = places
-        # A thin plate needs places that span every axis, which invalid settings can prevent.
+        # A thin plate needs places that span every axis, and invalid settings can leave too few.
+        # The fallback is a linear spline, which any places will bear.
         for self._is_plate in (True, False):
             terms = self._terms(places)
             known, size = terms.shape
-            system = np.zeros((size, size + 1))
+            system = np.zeros((size, size))
             system[:known, :size], system[known:, :known] = terms, terms[:, known:].T
             system[:known, :known] += np.diag(variances)
-            system[:known, size] = values
-            if (weights := _solved(system)) is not None:
+            if (weights := solve(system, np.pad(values, (0, size - known)))) is not None:
                 self._weights = weights
                 return
         raise ValueError("a spline needs at least one place")
 
     def __call__(self, places: Floats) -> Floats:
-        values: Floats = (self._terms(places) * self._weights).sum(axis=1)
+        values: Floats = dot(self._terms(places), self._weights)
         return values
 
     def _terms(self, places: Floats) -> Floats:
@@ -43,16 +39,3 @@ def gaps_between(places: Floats, others: Floats) -> Floats:
     """The distances, by [place, other]."""
     gaps: Floats = np.sqrt(np.square(places[:, None] - others).sum(axis=2))
     return gaps
-
-
-def _solved(system: Floats) -> Floats | None:
-    """By Gauss-Jordan elimination, in place. The last column is the right-hand side."""
-    for column in range(len(system)):
-        pivot = column + int(np.abs(system[column:, column]).argmax())
-        if abs(system[pivot, column]) < _SINGULAR:
-            return None
-        system[[column, pivot]] = system[[pivot, column]]
-        row = system[column] / system[column, column]
-        system -= system[:, column, None] * row
-        system[column] = row
-    return system[:, -1]
