@@ -69,7 +69,7 @@ def built(tmp_path_factory):
 @pytest.fixture
 def story(kaligen, built, monkeypatch):
     # The commands are run as they are printed, and plots would only make them slow.
-    monkeypatch.setattr("kaligen.cli.flags.Flags.plots", False)
+    monkeypatch.setattr("kaligen.options.Options.plots", False)
     shutil.copytree(built, ".", dirs_exist_ok=True)
     return read_pack(PACK)
 

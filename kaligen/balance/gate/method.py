@@ -22,8 +22,6 @@ from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 
-EXIT_STATUS: dict[GateVerdict, int] = {"pass": 0, "fail": 1, "inconclusive": 3}
-
 
 @dataclass(frozen=True)
 class Accepted:
@@ -38,6 +36,15 @@ class Accepted:
     level: int | None = None
 
 
+@dataclass(frozen=True)
+class BaselineUpdate:
+    """What an update measured, to be put into the baseline."""
+
+    entries: Mapping[str, SourceEntry]
+    is_partial: bool
+    """Whether the baseline's other sources stay as they are."""
+
+
 @dataclass
 class GateResult:
     setup: Setup
@@ -49,8 +56,10 @@ class GateResult:
     """Since the baseline, by source."""
     causes: Mapping[Claim, Cause] = field(default_factory=dict)
     updating: bool = False
+    update: BaselineUpdate | None = None
+    """None unless an update was asked for, and the gate's other checks allowed it."""
     accepted: Sequence[Accepted] = ()
-    """Empty unless the baseline was written."""
+    """The figures of `update` that the report lists."""
     dropped: Sequence[str] = ()
     """Sources that were in the baseline, and that the gate no longer has."""
     warnings: Sequence[FigureWarning] = ()
@@ -58,10 +67,6 @@ class GateResult:
     @property
     def verdict(self) -> GateVerdict:
         return "fail" if any(each.faults for each in self.inspections) else verdict_of(self.checks)
-
-    @property
-    def exit_status(self) -> int:
-        return EXIT_STATUS[self.verdict]
 
     def source_name(self, key: str) -> str:
         return self.setup.sources[key].name
@@ -80,7 +85,7 @@ def check_gate(setup: Setup, workers: Workers, progress: Progress = SILENT) -> G
     if not (claims or setup.plans or guards_packs):
         raise InputError(
             "none of the levels is in the baseline, so the gate would check nothing. "
-            f"Record them with: {setup.update_command()}"
+            f"Record them with: {setup.how_to_record()}"
         )
     inspections = inspect_files(setup, workers, progress)
     for key, entry in entries.items():

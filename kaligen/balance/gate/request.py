@@ -14,6 +14,7 @@ from kaligen.balance.funnel.file import load_audience
 from kaligen.balance.gate.claims import PASSED, Claim, Matchup
 from kaligen.balance.gate.file import Expectation, Gate, Order
 from kaligen.balance.sources import folder_of_campaign, named_by_folder
+from kaligen.caller import argument
 from kaligen.engine.checks import KeyPath
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
@@ -110,6 +111,14 @@ class Setup:
         flags = [part for key in only for part in ("--only", key)]
         return shell_command(["kaligen", "check", self.gate.path, "--update-baseline", *flags])
 
+    def how_to_record(self, *only: str, force: bool = False) -> str:
+        """For an error's message: the command that records the baseline, or the call in Python."""
+        if argument("update_baseline").startswith("--"):
+            return self.update_command(*only) + " --force" * force
+        given = {"update_baseline": True, "only": list(only), "force": force}
+        keywords = ", ".join(argument(name, value) for name, value in given.items() if value)
+        return f"kaligen.check({str(self.gate.path)!r}, {keywords}).write()"
+
 
 def set_up(gate: Gate, seed: Seed | None = None, progress: Progress = SILENT) -> Setup:
     setup = Setup(gate, gate.written.seed if seed is None else seed, _sources(gate, progress))
@@ -205,7 +214,8 @@ def _funnel(setup: Setup, key: str, expectation: Expectation, place: KeyPath) ->
     try:
         picked = pick_levels([source], [expectation.level or str(len(source))])[0].names()
     except InputError as error:
-        raise setup.gate.error((*place, "level"), str(error).removeprefix("--level: ")) from None
+        message = str(error).removeprefix(f"{argument('level')}: ")
+        raise setup.gate.error((*place, "level"), message) from None
     if len(picked) > 1:
         raise setup.gate.error((*place, "level"), "found several levels; allowed: one")
     return Claim(

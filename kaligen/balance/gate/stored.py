@@ -20,15 +20,13 @@ _NEWER = "a newer format version"
 def read_baseline(setup: Setup) -> Baseline:
     path = setup.gate.baseline
     if not path.exists():
-        mend = f"Record it with: {setup.update_command()}"
-        raise refusal(f"there is no baseline at {path}. {mend}")
+        raise refusal(f"there is no baseline at {path}. Record it with: {setup.how_to_record()}")
     try:
         return load_upgraded(setup)
     except InputError as error:
-        force = " --force" if is_foreign(setup, error) else ""
         raise InputError(
             f"the baseline cannot be used: {str(error).rstrip('.')}. Restore it, or record it "
-            f"anew with: {setup.update_command()}{force}"
+            f"anew with: {setup.how_to_record(force=is_foreign(setup, error))}"
         ) from None
 
 
@@ -59,7 +57,7 @@ def entries_for(setup: Setup, baseline: Baseline) -> dict[str, SourceEntry]:
     if gaps:
         key, gap = next(iter(gaps.items()))
         more = f" (and {len(gaps) - 1} more of its sources are lacking)" if len(gaps) > 1 else ""
-        command = setup.update_command(*(gaps if len(gaps) < len(setup.sources) else ()))
+        command = setup.how_to_record(*(gaps if len(gaps) < len(setup.sources) else ()))
         raise InputError(
             printable(f"{setup.gate.baseline} lacks {gap}{shown(key)}{more}. ")
             + f"Record it with: {command}"

@@ -14,6 +14,7 @@ from kaligen.balance.gate.changes import SourceChanges, describe
 from kaligen.balance.gate.claims import Matchup, Samples
 from kaligen.balance.gate.method import (
     Accepted,
+    BaselineUpdate,
     GateResult,
     changes_since,
     inspect_files,
@@ -32,27 +33,26 @@ from kaligen.balance.gate.stored import (
     results_of,
     source_figures,
 )
+from kaligen.caller import argument
 from kaligen.errors import InputError
 from kaligen.figures import SOLVED
 from kaligen.formats.limits import MAX_DOCUMENT_BYTES, MEGABYTE
 from kaligen.formats.problems import printable
 from kaligen.progress import SILENT, Progress
-from kaligen.store.places import OutputFile
 from kaligen.workers import Workers
 
 # Kept with or without a tolerance, since they tell the reader of a diff what changed.
 _ALWAYS_KEPT = ("win_rate", "mean_score", "mean_moves")
 
 
-def update_baseline(
+def measure_baseline(
     setup: Setup,
-    file: OutputFile,
     workers: Workers,
     progress: Progress = SILENT,
     only: Sequence[str] = (),
     force: bool = False,
 ) -> GateResult:
-    """Write it, but only if all that the gate asks regardless of a baseline is shown to hold."""
+    """Measure a new baseline, but only if every check that needs no baseline passes."""
     keys = _chosen(setup, only)
     earlier = _earlier(setup, bool(only), force)
     comparable = {
@@ -69,24 +69,37 @@ def update_baseline(
     samples = _play(setup, keys, workers, progress)
     result.warnings = warnings_about(setup, samples) or result.warnings
     new = {key: _entry(setup, key, samples, workers, progress) for key in keys}
-    kept = earlier | new
-    order = [*setup.sources, *(earlier if only else ())]
-    file.write(_text(setup, Baseline(recorded={key: kept[key] for key in order if key in kept})))
+    result.update = BaselineUpdate(new, is_partial=bool(only))
     result.accepted = [
         figure
         for key in keys
         for matchup in setup.drift_matchups(key)
         for figure in _accepted(setup, matchup, comparable.get(key), new[key], changes.get(key))
     ]
-    result.dropped = [key for key in earlier if key not in order]
+    result.dropped = [] if only else [key for key in earlier if key not in setup.sources]
     return result
+
+
+def updated_baseline(setup: Setup, update: BaselineUpdate, force: bool) -> str:
+    """The new text of the baseline's file, which the caller must have locked.
+
+    The file is read again, since another update may have changed it while this one played.
+    """
+    earlier = _earlier(setup, update.is_partial, force)
+    entries = {**earlier, **update.entries}
+    order = [*setup.sources, *(earlier if update.is_partial else ())]
+    text = baseline_text(Baseline(recorded={key: entries[key] for key in order if key in entries}))
+    if len(text.encode("utf-8")) > MAX_DOCUMENT_BYTES:
+        most = f"{MAX_DOCUMENT_BYTES // MEGABYTE} MB"
+        raise setup.gate.error(("sources",), f"their baseline would exceed {most}; split the gate")
+    return text
 
 
 def _chosen(setup: Setup, only: Sequence[str]) -> list[str]:
     try:
         wanted = set(map(setup.find, only))
     except InputError as error:
-        raise InputError(f"--only: {printable(str(error))}") from None
+        raise InputError(f"{argument('only')}: {printable(str(error))}") from None
     return [key for key in setup.sources if key in wanted or not only]
 
 
@@ -172,14 +185,6 @@ def _stored(statistic: Statistic | None) -> StoredFigure:
     assert statistic is not None
     places = 2 - math.floor(math.log10(statistic.error)) if statistic.error else 12
     return StoredFigure(value=round(statistic.value, places), error=round(statistic.error, places))
-
-
-def _text(setup: Setup, baseline: Baseline) -> str:
-    text = baseline_text(baseline)
-    if len(text.encode("utf-8")) > MAX_DOCUMENT_BYTES:
-        most = f"{MAX_DOCUMENT_BYTES // MEGABYTE} MB"
-        raise setup.gate.error(("sources",), f"their baseline would exceed {most}; split the gate")
-    return text
 
 
 def _accepted(
