@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -10,7 +10,7 @@ from typing import Any, Literal
 from kaligen.engine.seeds import Seed, normal_seed
 from kaligen.errors import InputError
 from kaligen.formats.problems import shown
-from kaligen.generate.sources import Source, StoredSource
+from kaligen.generate.sources import Source
 from kaligen.measure.counts import MAX_GAMES
 from kaligen.measure.ranks import level_ranks
 from kaligen.players import Player
@@ -23,11 +23,6 @@ DEFAULT_PLAYERS = "novice,casual,greedy"
 MAX_LEVEL_ROWS = 10_000_000
 
 TableFormat = Literal["csv", "parquet", "none"]
-
-QUICK_SECONDS = 0.5
-LEAST_QUICK_GAMES = 10
-MOST_QUICK_GAMES = 1000
-MOST_QUICK_GAMES_A_LEVEL = 50
 
 
 @dataclass(frozen=True)
@@ -125,21 +120,3 @@ def differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str
         elif old != new:
             found[key] = (old, new)
     return found
-
-
-def quick_games(players: Sequence[Player]) -> int:
-    """Games for each source and player, on all levels together."""
-    affordable = QUICK_SECONDS / sum(1 / player.pace for player in players)
-    return int(min(max(affordable, LEAST_QUICK_GAMES), MOST_QUICK_GAMES))
-
-
-def quick_sample(source: Source, games: int, warn: Callable[[str], None]) -> Source:
-    """Of more stored levels than games, an even spread."""
-    if not isinstance(source, StoredSource) or len(source) <= games:
-        return source
-    warn(f"--quick plays {games:,} of the {len(source):,} levels of {shown(source.name)}")
-    return source.only(source.stored[n * len(source) // games] for n in range(games))
-
-
-def games_per_level(sources: Sequence[Source], games: int) -> int:
-    return min(max(games // max(map(len, sources)), 1), MOST_QUICK_GAMES_A_LEVEL)

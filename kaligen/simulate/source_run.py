@@ -17,7 +17,7 @@ from kaligen.progress import Progress
 from kaligen.simulate.replays import Rerun, featured_levels, rerun_all, telling_games
 from kaligen.simulate.request import RunRequest
 from kaligen.simulate.results import KeptGame, LevelVerdict, SourceRun, Why
-from kaligen.simulate.tables import Spool
+from kaligen.simulate.spool import Spool
 from kaligen.simulate.verdicts import UNSEARCHED, search_source, total_budget
 from kaligen.solve.solution import WIN_FOUND
 from kaligen.workers import Workers

@@ -8,7 +8,7 @@ from typing import Any, Self
 from kaligen.players.games import GameRows
 from kaligen.simulate.csv_rows import HEADER, encode_csv
 from kaligen.simulate.request import TableFormat
-from kaligen.simulate.spool import Spool as Spool
+from kaligen.simulate.spool import Spool
 
 REPLAYS = "replays.jsonl"
 

@@ -6,6 +6,7 @@ decides only how far they get.
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError, KaligenError
 from kaligen.formats.level_data import content_hash
 from kaligen.formats.problems import FileError
-from kaligen.formats.syntax.text import on_reading
+from kaligen.formats.syntax.text import is_folder, on_reading
 from kaligen.generate.sources import ProfileSource, Source
 from kaligen.measure.batches import MOST_ROWS
 from kaligen.measure.counting import count_games, won
@@ -27,9 +28,12 @@ from kaligen.measure.intervals import Estimate, estimate_rate
 from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial, play_rows
 from kaligen.measure.warnings import Reading, find_warnings
+from kaligen.options import Options
 from kaligen.players import Player
-from kaligen.simulate.request import PURPOSE, differences
+from kaligen.simulate.arguments import RunArguments
+from kaligen.simulate.request import PURPOSE, RunRequest, differences
 from kaligen.simulate.saves import SavedError, WatchedFiles
+from kaligen.simulate.sizing import read_precision
 from kaligen.simulate.watch_events import (
     Event,
     Loaded,
@@ -41,7 +45,7 @@ from kaligen.simulate.watch_events import (
 )
 from kaligen.solve.solution import Solution
 from kaligen.solve.solver import Question, solve_questions
-from kaligen.workers import Workers
+from kaligen.workers import Workers, open_workers
 
 # An editor may save in several steps, between which a file is empty or gone.
 SETTLE_SECONDS = 0.25
@@ -272,6 +276,22 @@ class Watch:
         )
         self._solutions.update(zip(due, found, strict=True))
         return Searched(source.name, [self._solutions[key] for key in keys])
+
+
+@contextmanager
+def open_watch(arguments: RunArguments, options: Options) -> Iterator[Watch]:
+    def load() -> Watched:
+        sources = options.sources(arguments.sources, arguments.count_or())
+        players = arguments.load_players(options)
+        # The request is made only for its checks, so that a watch refuses what a run would.
+        RunRequest(sources, players, 1 if arguments.games is None else arguments.games)
+        return Watched(sources, players)
+
+    precision = PRECISION if arguments.precision is None else read_precision(arguments.precision)
+    limits = WatchLimits(precision, arguments.games, arguments.count, not arguments.no_solve)
+    folders = [path for path in map(Path, arguments.sources) if is_folder(path)]
+    with open_workers(options.jobs, options.scheduler) as workers:
+        yield Watch(load, folders, options.seed, limits, workers)
 
 
 def _first_levels(subject: Watched) -> Iterator[Level]:

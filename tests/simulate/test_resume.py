@@ -14,7 +14,7 @@ import pytest
 from benchmarks.local_cluster import wait_until
 from kaligen.measure import batches
 from kaligen.simulate import checkpoints, parquet_rows
-from kaligen.simulate.tables import Spool
+from kaligen.simulate.spool import Spool
 from kaligen.store.output import UNFINISHED
 from tests.support import COMMAND, child_environment
 

@@ -1,18 +1,9 @@
-from collections.abc import Iterable, Iterator
-from functools import partial
-from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from kaligen.cli import options
 from kaligen.cli.flags import Flags
-from kaligen.formats.problems import printable
-
-if TYPE_CHECKING:
-    from kaligen.formats.replay import Replay
-    from kaligen.progress import Progress
 
 
 @click.command("conformance")
@@ -50,49 +41,13 @@ def command(
 
 
 def _write_kit(flags: Flags, specs: tuple[str, ...], out: Path, count: int) -> None:
-    from kaligen.ship.conformance.kit import rule_cases, whole_games
-    from kaligen.ship.conformance.report import CASES_FILE, ILLEGAL_FILE, PAGE_FILE, kit_page
-    from kaligen.wording import counted, listed
+    from kaligen.ship.conformance.report import kit_summary
+    from kaligen.ship.conformance.writing import write_kit
 
     flags.recover(out)
-    sources, kit = flags.sources(specs, count) if specs else [], rule_cases()
-    games = {"won": 0, "lost": 0}
-    lacking: dict[str, list[str]] = {"won": [], "lost": []}
-
-    def played(progress: "Progress") -> Iterator["Replay"]:
-        found = workers.map(partial(whole_games, flags.seed), chain(*sources))
-        for level, replays in zip(chain(*sources), found, strict=True):
-            wins = sum(bool(each.result and each.result["status"] == "won") for each in replays)
-            for ending, number in (("won", wins), ("lost", len(replays) - wins)):
-                games[ending] += number
-                lacking[ending] += [level.name] * (not number)
-            progress.advance()
-            yield from replays
-
-    with flags.output() as output, flags.working() as (workers, progress):
-        folder = output.folder(out, "conformance")
-        folder.refuse_in_the_way([CASES_FILE, ILLEGAL_FILE, PAGE_FILE])
-        progress.start("Playing", sum(map(len, sources)))
-        folder.write({CASES_FILE: _lines(chain(kit.cases, played(progress)))})
-        folder.write({ILLEGAL_FILE: _lines(kit.illegal), PAGE_FILE: kit_page(kit)})
-        for ending, names in lacking.items():
-            if names:
-                progress.warn(printable(f"no {ending} game was found on {listed(names)}"))
-    data = {"out": str(out), "cases": len(kit.cases), "illegal": len(kit.illegal), **games}
-    whole = f", {games['won']:,} won and {counted(games['lost'], 'lost game')}," if specs else ""
-    text = (
-        f"Wrote {counted(len(kit.cases), 'case')}{whole} and "
-        f"{counted(len(kit.illegal), 'illegal action')} to {out}. "
-        f"{out / PAGE_FILE} says how to use them."
-    )
-    flags.print(data, lambda: [text])
-
-
-def _lines(replays: Iterable["Replay"]) -> Iterator[str]:
-    from kaligen.formats.replay import replay_to_data
-    from kaligen.formats.syntax.json_text import json_line
-
-    return (json_line(replay_to_data(replay)) for replay in replays)
+    written = write_kit(out, flags.sources(specs, count) if specs else [], flags)
+    data = {"out": str(out), **written._asdict()}
+    flags.print(data, lambda: [kit_summary(written, out, with_games=bool(specs))])
 
 
 def _check(flags: Flags, paths: tuple[Path, ...]) -> None:

@@ -1,7 +1,6 @@
 import os
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
@@ -9,9 +8,6 @@ from click.core import ParameterSource
 from kaligen.cli import console, options
 from kaligen.cli.flags import Flags
 from kaligen.errors import InputError, KaligenError, PlayerError
-
-if TYPE_CHECKING:
-    from kaligen.simulate.request import RunRequest
 
 _ARGUMENTS = "kaligen.simulate.arguments"
 
@@ -75,136 +71,43 @@ def command(flags: Flags, out: Path | None, resume: bool, watch: bool, **asked: 
       kaligen simulate boss.yaml --watch
     """
     if watch:
-        _watch(flags, **asked)
+        _watch(flags, asked)
         return
     folder = out
+
+    def note_folder(found: Path) -> None:
+        nonlocal folder
+        folder = found
+
     try:
-        from kaligen.simulate.history import changes_since, last_runs, unfinished_run
+        from kaligen.simulate.arguments import RunArguments
         from kaligen.simulate.report.printing import run_summary
-        from kaligen.simulate.report.sections import run_report_files
-        from kaligen.simulate.runner import carry_out
-        from kaligen.simulate.sizing import sized
-        from kaligen.simulate.summary import summary_of
+        from kaligen.simulate.simulation import simulate
 
         flags.recover(out)
-        request = _request(flags, **asked)
-        with flags.working() as (workers, progress), flags.output() as output:
-            if request.precision:
-                kept = {f"keep_{name}": asked[name] is not None for name in ("games", "count")}
-                request = sized(request, workers, progress, **kept)
-            folder = out or (resume and unfinished_run(request)) or output.numbered()
-            earlier = last_runs(request, folder)
-            run = carry_out(
-                request,
-                output,
-                folder,
-                partial(run_report_files, jobs=flags.plot_jobs),
-                workers,
-                progress,
-                plots=flags.plots,
-                resume=resume,
-            )
+        done = simulate(RunArguments(**asked), flags, out, resume, note_folder)
     except (KeyboardInterrupt, OSError, KaligenError) as stop:
         _say_how_to_go_on(stop, folder, numbered=not out, resumed=resume)
         raise
-    summary = summary_of(run)
     flags.print(
-        summary | ({} if out else {"folder": str(folder)}),
-        lambda: run_summary(run, folder, changes_since(earlier, summary)),
+        done.summary | ({} if out else {"folder": str(done.folder)}),
+        lambda: run_summary(done.run, done.folder, done.changes),
     )
 
 
-def _request(
-    flags: Flags,
-    sources: tuple[str, ...],
-    players: str | None,
-    games: int | None,
-    count: int | None,
-    precision: str | None,
-    table: Any,
-    replays: str,
-    skill_curve: bool,
-    no_solve: bool,
-) -> "RunRequest":
-    from kaligen.formats.settings import parse_settings
-    from kaligen.generate.sources import DEFAULT_COUNT
-    from kaligen.players import load_players
-    from kaligen.simulate.request import (
-        DEFAULT_GAMES,
-        DEFAULT_PLAYERS,
-        RunRequest,
-        games_per_level,
-        quick_games,
-        quick_sample,
-    )
-    from kaligen.simulate.sizing import read_precision
-
-    if precision is not None and flags.quick:
-        raise InputError(
-            "--quick and --precision both pick the sample. For the rest of --quick, give "
-            "--no-plots and --no-solve"
-        )
-    chosen = load_players(DEFAULT_PLAYERS if players is None else players)
-    sample, quick = quick_games(chosen), flags.quick
-    if count is None:
-        count = min(sample, DEFAULT_COUNT) if quick and not flags.picks else DEFAULT_COUNT
-    loaded = flags.sources(sources, count)
-    if quick:
-        loaded = [quick_sample(source, sample, console.warn) for source in loaded]
-    if games is None:
-        games = games_per_level(loaded, sample) if quick else DEFAULT_GAMES
-    return RunRequest(
-        loaded,
-        chosen,
-        games,
-        flags.seed,
-        table,
-        all_replays=replays == "all",
-        solve=not (no_solve or quick),
-        skill_curve=skill_curve,
-        overrides=parse_settings(flags.overrides),
-        picks=flags.picks,
-        precision=None if precision is None else read_precision(precision),
-    )
-
-
-def _watch(
-    flags: Flags,
-    sources: tuple[str, ...],
-    players: str | None,
-    games: int | None,
-    count: int | None,
-    precision: str | None,
-    no_solve: bool,
-    **_: Any,
-) -> None:
-    from kaligen.formats.syntax.text import is_folder
-    from kaligen.generate.sources import DEFAULT_COUNT
-    from kaligen.players import load_players
+def _watch(flags: Flags, asked: dict[str, Any]) -> None:
+    from kaligen.simulate.arguments import RunArguments
     from kaligen.simulate.report.watching import WatchPrinter, event_data
-    from kaligen.simulate.request import DEFAULT_PLAYERS, RunRequest
-    from kaligen.simulate.sizing import read_precision
-    from kaligen.simulate.watch import PRECISION, Watch, WatchLimits
-    from kaligen.simulate.watch_events import Watched
-    from kaligen.workers import open_workers
+    from kaligen.simulate.watch import open_watch
 
     context = click.get_current_context()
     for name in ("out", "resume", "table", "replays", "skill_curve", "force", "quick"):
         if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
             flag = "--" + name.replace("_", "-")
             raise InputError(f"{flag} has no use with --watch, which writes no run. Drop one")
-
-    def load() -> Watched:
-        found = flags.sources(sources, DEFAULT_COUNT if count is None else count)
-        chosen = load_players(DEFAULT_PLAYERS if players is None else players)
-        RunRequest(found, chosen, 1 if games is None else games)  # which checks them
-        return Watched(found, chosen)
-
-    reach = PRECISION if precision is None else read_precision(precision)
-    limits, printer = WatchLimits(reach, games, count, solve=not no_solve), WatchPrinter()
-    folders = [path for path in map(Path, sources) if is_folder(path)]
-    with open_workers(flags.jobs, flags.scheduler) as workers:
-        for event in Watch(load, folders, flags.seed, limits, workers).events():
+    printer = WatchPrinter()
+    with open_watch(RunArguments(**asked), flags) as watch:
+        for event in watch.events():
             if flags.as_json:
                 console.print_json(event_data(event), indent=None)
             else:
@@ -214,7 +117,7 @@ def _watch(
 def _say_how_to_go_on(
     stop: BaseException, folder: Path | None, *, numbered: bool, resumed: bool
 ) -> None:
-    """Only if the same command could get further."""
+    """Add the command that resumes the run to the error, unless it would only stop again."""
     from kaligen.formats.quoting import shell_command
 
     has_begun = folder is not None and os.path.lexists(folder)

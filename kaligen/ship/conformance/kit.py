@@ -33,6 +33,15 @@ class Kit(NamedTuple):
     """The last action of each must be refused."""
 
 
+class WrittenKit(NamedTuple):
+    """How many replays of each sort a kit's folder got."""
+
+    cases: int
+    illegal: int
+    won: int
+    lost: int
+
+
 @cache
 def rule_cases() -> Kit:
     text = files(__package__).joinpath("cases.yaml").read_text(encoding="utf-8")

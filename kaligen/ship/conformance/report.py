@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from itertools import zip_longest
+from pathlib import Path
 from typing import Any
 
 from kaligen.engine.game import Step
 from kaligen.engine.notation import SPECIAL_TEXT, square_name
 from kaligen.report.document import Block, Code, Finding
 from kaligen.ship.conformance.comparison import LEGALITY, Divergence, Position, TraceCheck
-from kaligen.ship.conformance.kit import Kit
+from kaligen.ship.conformance.kit import Kit, WrittenKit
 from kaligen.store.recognition import SIGNATURE
 from kaligen.wording import counted, listed, shortened
 
@@ -26,6 +27,14 @@ def kit_page(kit: Kit) -> str:
         lines += [f"## {file}", "", "| Case | Rule |", "|---|---|"]
         lines += [*(f"| `{case.level.name}` | {case.meta['rule']} |" for case in cases), ""]
     return "\n".join([*lines, f"{SIGNATURE} conformance.\n"])
+
+
+def kit_summary(kit: WrittenKit, out: Path, *, with_games: bool) -> str:
+    games = f", {kit.won:,} won and {counted(kit.lost, 'lost game')}," if with_games else ""
+    return (
+        f"Wrote {counted(kit.cases, 'case')}{games} and {counted(kit.illegal, 'illegal action')} "
+        f"to {out}. {out / PAGE_FILE} says how to use them."
+    )
 
 
 def comparison_data(comparison: TraceCheck) -> dict[str, Any]:

@@ -16,11 +16,13 @@ from kaligen.measure.warnings import MANY_TIMEOUTS
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Cell, Table
 from kaligen.report.ranks import ranks_table, shares_text, thresholds_text
+from kaligen.simulate.folder import LEVELS
 from kaligen.simulate.replays import LONGEST_REPLAY
 from kaligen.simulate.report.findings import SPAWN_MODES
 from kaligen.simulate.report.level_findings import extremes, mention
 from kaligen.simulate.results import Run, SourceRun
 from kaligen.solve.solution import VERDICTS
+from kaligen.store.result_kinds import SUMMARY
 from kaligen.wording import MISSING, number, percent
 
 PERCENTILES = (5, 25, 50, 75, 95)
@@ -337,7 +339,9 @@ def about(run: Run) -> Iterator[str]:
     ):
         yield f"No game of over {LONGEST_REPLAY:,} actions is kept as a replay."
     yield f"Versions: {', '.join(f'{name} {version}' for name, version in run.versions.items())}."
-    yield "levels.csv has every level's figures, and summary.json all that reproduces the run."
+    yield (
+        f"{LEVELS} has every level's figures, and {SUMMARY.data_file} all that reproduces the run."
+    )
 
 
 def titled(run: Run, source: SourceRun, title: str) -> str:

@@ -1,0 +1,87 @@
+"""What `kaligen solve` asks of levels or of recorded games, and the lines that answer it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import tee
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kaligen.caller import caller
+from kaligen.engine.level import Mechanic
+from kaligen.errors import IllegalActionError
+from kaligen.formats.recordings import load_recordings
+from kaligen.formats.replay import Replay, play_replay, result_problems
+from kaligen.formats.syntax.text import name_from
+from kaligen.generate.sources import Source
+from kaligen.progress import Progress
+from kaligen.solve.output import solution_data, write_solutions
+from kaligen.solve.report import SolvingSummary
+from kaligen.solve.solver import Question, solve_questions
+from kaligen.store.places import OutputFolder
+from kaligen.workers import Workers
+
+
+class Questions(NamedTuple):
+    asked: Iterator[tuple[str, Question]]
+    """Each with the name of its source. A profile's levels are generated as they are needed."""
+    total: int
+    from_move: int | None = None
+
+
+def level_questions(sources: Sequence[Source], game_seed: int | None) -> Questions:
+    asked = ((each.name, Question(level, game_seed)) for each in sources for level in each)
+    return Questions(asked, sum(map(len, sources)))
+
+
+def replay_questions(files: Sequence[str], picks: Sequence[str], from_move: int) -> Questions:
+    asked = [
+        (name_from(Path(str(replay.written.file))), _question(replay, from_move))
+        for replay in load_recordings([Path(file) for file in files], picks)
+    ]
+    return Questions(iter(asked), len(asked), from_move)
+
+
+def _question(replay: Replay, from_move: int) -> Question:
+    played = play_replay(replay, from_move).history
+    try:
+        ending = play_replay(replay)
+    except IllegalActionError as error:
+        caller().warn(f"{error}. The search starts before that")
+        return Question(replay.level, replay.seed, played)
+    for problem in result_problems(replay, ending.result())[:1]:
+        caller().warn(str(problem))
+    return Question(replay.level, replay.seed, played, ending.history[from_move:])
+
+
+def solve_into(
+    folder: OutputFolder,
+    questions: Questions,
+    workers: Workers,
+    progress: Progress,
+    *,
+    budget: int,
+    without: tuple[Mechanic, ...],
+    keep_lines: bool,
+) -> tuple[SolvingSummary, list[dict[str, Any]]]:
+    """Write each solution as it is found. Its line stays in memory only with `keep_lines`."""
+    summary, kept = SolvingSummary(questions.from_move, without), []
+
+    def lines() -> Iterator[dict[str, Any]]:
+        ahead, behind = tee(questions.asked)
+        barred = (each._replace(without=without) for _, each in ahead)
+        solutions = solve_questions(barred, workers, progress, budget=budget)
+        for solution, (source, question) in zip(solutions, behind, strict=True):
+            summary.add(source, solution)
+            line = solution_data(
+                solution,
+                question.level,
+                source=source,
+                budget=budget,
+                from_move=questions.from_move,
+            )
+            if keep_lines:
+                kept.append(line)
+            yield line
+
+    progress.start("Solving", questions.total)
+    write_solutions(folder, lines())
+    return summary, kept
