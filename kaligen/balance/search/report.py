@@ -1,30 +1,36 @@
-"""What `kaligen generate` tells a person or a program."""
+"""What `kaligen generate` tells a person or a program.
+
+Measuring and solving are imported late, since plain generation needs neither.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from kaligen.balance.search.method import Generated, Picked
 from kaligen.balance.search.weekdays import WEEKDAYS
-from kaligen.engine.level import Level
 from kaligen.formats.problems import printable
-from kaligen.generate.repeats import Repeats
 from kaligen.wording import counted, listed
-
-# Measuring and solving are imported late, since plain generation needs neither.
-if TYPE_CHECKING:
-    from kaligen.balance.search.criteria import Criteria
-    from kaligen.balance.search.filters import Selection
-    from kaligen.measure.warnings import FigureWarning
 
 _SHORTEST_SECRET = 16
 
 
-def selection_data(
-    found: "Selection", week: Mapping[int, "Criteria"], warnings: Sequence["FigureWarning"]
-) -> dict[str, Any]:
-    """`band` is for every level; where weekdays differ, `bands` takes its place."""
-    from kaligen.balance.search.criteria import reasons
+def generation_data(generated: Generated) -> dict[str, Any]:
+    source, written, rejections = generated.source, generated.written, generated.rejections
+    data: dict[str, Any] = {"out": str(generated.out), "profile": source.name}
+    data |= {"seed": source.seed, "levels": written}
+    if rejections is not None:
+        from kaligen.balance.search.criteria import reasons
 
-    data: dict[str, Any] = {"candidates": found.candidates, "rejected": reasons(found.rejections)}
+        data |= {"candidates": written + rejections.total(), "rejected": reasons(rejections)}
+    if generated.picked:
+        data |= _filters_data(generated.picked)
+    return data | {"repeats": generated.repeats.count}
+
+
+def _filters_data(picked: Picked) -> dict[str, Any]:
+    """`band` is for every level; where weekdays differ, `bands` takes its place."""
+    found, week, warnings = picked
+    data: dict[str, Any] = {}
     criteria = week[min(week)]
     if aim := criteria.win_rate:
         bands = {WEEKDAYS[day]: it.win_rate.band for day, it in week.items() if it.win_rate}
@@ -40,12 +46,15 @@ def selection_data(
     return data
 
 
-def win_rate_warnings(levels: Sequence[Level], warnings: Sequence["FigureWarning"]) -> list[str]:
+def win_rate_warnings(generated: Generated) -> list[str]:
+    if not generated.picked:
+        return []
     from kaligen.measure.ranks import level_ranks
     from kaligen.report.ranks import rank_warnings
     from kaligen.report.warnings import warning_findings
 
-    ranked = {level.name: ranks for level in levels if (ranks := level_ranks(level))}
+    found, _, warnings = generated.picked
+    ranked = {level.name: ranks for level in found.levels if (ranks := level_ranks(level))}
     findings = [
         *warning_findings(warnings, name_places=False),
         *rank_warnings([*ranked], [*ranked.values()], ()),
@@ -53,7 +62,8 @@ def win_rate_warnings(levels: Sequence[Level], warnings: Sequence["FigureWarning
     return [printable(finding.text) for finding in findings]
 
 
-def repeats_warning(repeats: Repeats, levels: int) -> str:
+def repeats_warning(generated: Generated) -> str:
+    repeats, levels = generated.repeats, generated.written
     assert repeats.example
     later, earlier = repeats.example
     return printable(
