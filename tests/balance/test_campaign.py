@@ -1,4 +1,5 @@
 import csv
+import html
 import json
 import pickle
 import shlex
@@ -6,10 +7,12 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
-from kaligen.balance.campaign import builder, survey
-from kaligen.balance.campaign import outdated as upkeep
+import kaligen as api
+from kaligen.balance.campaign import builder, outdated, survey
 from kaligen.balance.campaign.file import load_plan
 from kaligen.balance.campaign.variety import layouts_in_turn
 from kaligen.balance.search import criteria
@@ -29,6 +32,8 @@ from kaligen.generate.symmetry import canonical_key
 from kaligen.measure.trials import Trial, measure
 from kaligen.players import load_player
 from kaligen.solve.solver import solve_level
+from kaligen.store.campaigns import campaign_folder
+from kaligen.store.draft import Draft
 from kaligen.store.levels import write_levels
 from kaligen.workers import LocalWorkers
 from tests.support import run_in_process
@@ -368,8 +373,8 @@ def test_one_command_brings_an_edited_campaign_up_to_date(campaign, kaligen):
     edited = edit_pack(3, board=boss.board, targets=boss.targets)
     typed_over = load_levels("out/levels.jsonl")[0].measured
     edit_pack(0, measured={**typed_over, "win_rate": 0.1})
-    folder = upkeep.campaign_folder(Path("out/levels.jsonl"))
-    command = upkeep.remeasure_command(upkeep.find_plan(folder), folder)
+    folder = campaign_folder(Path("out/levels.jsonl"))
+    command = outdated.remeasure_command(outdated.find_plan(folder), folder)
     assert "slot 4 is off the curve" in kaligen(*shlex.split(command)[1:]).stdout
     levels = load_levels("out/levels.jsonl")
     assert (levels[0].measured, levels[3].board) == (typed_over, edited.board)
@@ -401,29 +406,29 @@ def test_a_level_put_in_by_hand_takes_the_slot_of_its_line(campaign, kaligen, na
 
 def test_the_folder_knows_its_plan_among_copies(campaign):
     shutil.copy("plan.yaml", "copy.yaml")
-    assert upkeep.find_plan(Path("out")) == Path("plan.yaml")
+    assert outdated.find_plan(Path("out")) == Path("plan.yaml")
     shutil.copytree("out", "moved/out")
     assert states(campaign(out="moved/out")) == "kept kept kept kept"
     Path("copy.yaml").unlink()
-    assert upkeep.find_plan(Path("moved/out")).resolve() == Path("plan.yaml").resolve()
+    assert outdated.find_plan(Path("moved/out")).resolve() == Path("plan.yaml").resolve()
 
 
 @pytest.mark.parametrize("place", ["file", "pack"])
 def test_an_edited_pin_is_seen_and_its_advice_keeps_the_edit(campaign, kaligen, place):
     pin, paths = {4: "boss.yaml"}, (Path("plan.yaml"), Path("out"))
     campaign("--force", pin=pin)
-    assert not list(upkeep.pin_faults(*paths))
+    assert not list(outdated.pin_faults(*paths))
     if place == "file":
         Path("boss.yaml").write_text(BOSS.replace("by: me", "by: you"), encoding="utf-8")
     else:
         edit_pack(3, meta={"by": "you"})
         assert "kaligen pack" in campaign("--remeasure", pin=pin, status=2)
-    ((name, _, commands),) = upkeep.pin_faults(*paths)
+    ((name, _, commands),) = outdated.pin_faults(*paths)
     for command in commands:
         kaligen(*shlex.split(command)[1:])
     boss = load_levels("out/levels.jsonl")[3]
     assert (boss.name, boss.meta) == (name, {"by": "you"})
-    assert not list(upkeep.pin_faults(*paths))
+    assert not list(outdated.pin_faults(*paths))
 
 
 def test_chapters_have_their_layouts_and_lessons(campaign):
@@ -482,3 +487,107 @@ def test_a_level_that_the_bot_never_wins_takes_its_ranks_from_par():
     )
     measured, _ = take(Measurement(level, True, load_player("random"), 20, (0, 50, 90)))
     assert (measured.measured["win_rate"], measured.measured["ranks"]) == (0, [650, 720, 720])
+
+
+def test_the_function_gives_what_the_command_prints_and_writes(campaign, kaligen):
+    shutil.copytree("out", "function")
+    flags = ("--redo", 2, "--seed", 3, "--no-plots", "--json")
+    printed = json.loads(kaligen("campaign", "plan.yaml", "--out", "out", *flags).stdout)
+    before = sorted(Path().rglob("*")), contents("function")
+    result = api.campaign(Path("plan.yaml"), out="function", redo=2, seed=3)
+    assert (sorted(Path().rglob("*")), contents("function")) == before
+
+    assert result.data | {"out": "out", "pack": printed["pack"]} == printed
+    assert result.levels == load_levels("out/levels.jsonl")
+    stored = pd.read_csv("out/slots.csv").drop(columns="problem")
+    pd.testing.assert_frame_equal(result.table.drop(columns="problem"), stored)
+    for _ in range(2):
+        assert result.write(no_plots=True) == Path("function/report.md")
+        assert contents("function") == contents("out")
+    page = html.unescape(result._repr_html_())
+    assert page.startswith("<iframe") and "tour-04" in page and "tour-04" in repr(result)
+
+
+def test_the_function_takes_a_mapping_and_reads_the_commands_default_folder(campaign):
+    shutil.copytree("out", "levels/tour")
+    plan = PLAN | {"profile": Path("small.yaml"), "curve": {1: np.float64(0.9), 4: 0.3}}
+    plan["vary"] = {key: tuple(ends) for key, ends in PLAN["vary"].items()}
+    result = api.campaign(plan, no_plots=True)
+    assert not list(Path("levels/tour").glob("*.lock"))
+    assert states(result.data["slots"]) == "kept kept kept kept"
+    assert result.write() == Path("levels/tour/report.md")
+    assert contents("levels/tour") == contents("out")
+    result.write(force=True)
+    assert contents("out").keys() - contents("levels/tour").keys() == {".kaligen-campaign.plan"}
+
+
+def test_writing_never_loses_an_edit_made_since_the_folder_was_read(campaign, refusal):
+    result = api.campaign("plan.yaml", out="out", redo=[1], force=True, no_plots=True)
+    edit_pack(3, meta={"by": "me"})
+    before = contents("out")
+    assert "levels.jsonl has changed since it was read" in refusal(result.write)
+    assert contents("out") == before
+    result.write("new")
+    assert load_levels("new/levels.jsonl") == result.levels
+
+
+def test_writing_elsewhere_never_replaces_levels_that_were_not_read(campaign, refusal):
+    shutil.copytree("out", "copy")
+    result = api.campaign("plan.yaml", out="out", redo=1, no_plots=True)
+    assert "force=True" in refusal(result.write, "copy")
+    result.write("copy", force=True)
+    assert load_levels("copy/levels.jsonl") == result.levels
+
+    write_levels(load_levels("boss.yaml"), "unfinished/levels.partial.jsonl")
+    shutil.copy("out/slots.csv", "unfinished")
+    write_levels(load_levels("boss.yaml"), "copy/levels.jsonl", force=True)
+    for folder in ("unfinished", "copy"):
+        before = contents(folder)
+        assert "was not built from" in refusal(result.write, folder, force=True)
+        assert contents(folder) == before
+
+
+def test_the_function_warns_of_an_unfilled_slot(campaign):
+    stuck = BOSS.replace("C..C", "C...") + "rules: {spawn: {rate: 0}}\n"
+    Path("boss.yaml").write_text(stuck, encoding="utf-8")
+    with pytest.warns(UserWarning, match="slot 2 could not be filled"):
+        result = api.campaign(PLAN | {"pin": {2: "boss.yaml"}}, out="out", force=True)
+    assert len(result.levels) == 3 and "impossible" in result.table["problem"][1]
+
+
+def test_the_function_does_not_read_a_folder_that_is_half_replaced(campaign, refusal):
+    Path("out/levels.jsonl").unlink()
+    Path("out/.kaligen.swap").write_text("{}", encoding="utf-8")
+    assert "half replaced" in refusal(api.campaign, "plan.yaml", out="out")
+
+
+def test_the_command_holds_the_folders_lock_while_it_searches(campaign, monkeypatch):
+    could_lock = []
+
+    def watched(search):
+        could_lock.append(Draft(Path("out").resolve(), ".kaligen").acquire())
+        return find_level(search)
+
+    monkeypatch.setattr(builder, "find_level", watched)
+    campaign("--redo", 1)
+    assert could_lock == [False]
+
+
+@pytest.mark.parametrize(
+    ("wrong", "words"),
+    [
+        ({"plan": 3}, "plan: found 3"),
+        ({"plan": PLAN | {"curve": object()}}, "plan: curve"),
+        ({"plan": PLAN | {"levels": 5}}, "Use force=True"),
+        ({"plan": PLAN | {"pin": {4: "boss.yaml"}}, "redo": 4}, "redo=4: that slot is pinned"),
+        ({"redo": 1.5}, "redo: found 1.5"),
+        ({"remeasure": "no"}, "remeasure: found"),
+        ({"remeasure": True, "settings": {"max_moves": 9}}, "cannot go with settings"),
+        ({"remeasure": True, "out": "new"}, "Give its folder as out"),
+        ({"settings": {"score.move": 80}}, "Use force=True"),
+        ({"seed": []}, "seed: found"),
+    ],
+)
+def test_the_functions_errors_name_the_keyword(campaign, refusal, wrong, words):
+    message = refusal(api.campaign, **{"plan": "plan.yaml", "out": "out"} | wrong)
+    assert words in message and "--" not in message

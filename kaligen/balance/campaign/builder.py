@@ -27,6 +27,7 @@ from kaligen.balance.search.criteria import (
 )
 from kaligen.balance.search.level_search import LAYOUT, Found, LevelSearch, find_level
 from kaligen.balance.search.measured import take
+from kaligen.caller import argument
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.errors import AimNotMetError, InputError
@@ -109,8 +110,8 @@ class CampaignBuilder:
             slot = min(each or 0 for each in odd)
             lacks = "plan has no" if slot in self._earlier else "pack has no level for"
             raise refusal(
-                f"--remeasure keeps each level in its slot, but the {lacks} slot {slot}. "
-                "Use --force in its place to revise the campaign"
+                f"{argument('remeasure')} keeps each level in its slot, but the {lacks} slot "
+                f"{slot}. Use {argument('force', True)} in its place to revise the campaign"
             )
         progress.start("Measuring", len(self._searches))
         tasks = [

@@ -5,10 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import pairwise
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 from kaligen.balance.campaign.file_model import PlanFile, StageFile
+from kaligen.caller import argument
 from kaligen.engine.checks import KeyPath
 from kaligen.engine.level import Mechanic
 from kaligen.errors import InputError
@@ -22,6 +24,8 @@ from kaligen.formats.profile import Profile, builtin_base, load_profile
 from kaligen.formats.settings import Overrides, check_settings, leaves, parse_settings
 from kaligen.formats.syntax.text import is_file, missing_file, name_from
 from kaligen.formats.values import Span, Whole
+
+_NAME_WITHOUT_A_FILE = "campaign"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,7 +147,8 @@ class Plan:
                 continue
             first, last = map(int, parse_span("redo", text, Whole(1, len(self.curve))))
             if first == last and first in self.pins:
-                raise InputError(f"--redo {first}: that slot is pinned, and so is never replaced")
+                asked = argument("redo", first)
+                raise InputError(f"{asked}: that slot is pinned, and so is never replaced")
             slots.update(slot for slot in range(first, last + 1) if slot not in self.pins)
         return slots
 
@@ -155,7 +160,26 @@ def _last_word(stages: tuple[Stage, ...], slot: int, key: str) -> Any:
 
 def load_plan(path: Path | str) -> Plan:
     path = Path(path)
-    document, folder = read_document(path), path.parent
+    return _read_plan(read_document(path), path.parent, name_from(path))
+
+
+def plan_from_data(data: Mapping[str, Any]) -> Plan:
+    """A plan that was written in Python. Its paths start from the working folder."""
+    return _read_plan(Document(_plain(data), "plan"), Path(), _NAME_WITHOUT_A_FILE)
+
+
+def _plain(value: Any) -> Any:
+    """The value as a file would give it: no tuples, paths or NumPy types, and text for keys."""
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, PathLike):
+        return fspath(value)
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _read_plan(document: Document, folder: Path, default_name: str) -> Plan:
     with layouts_beside(folder):
         written = model_from(document, PlanFile)
         with _at(document, "profile"):
@@ -165,7 +189,7 @@ def load_plan(path: Path | str) -> Plan:
         raise document.error(("ranks",), f"found {shown(written.ranks)}; allowed: rising numbers")
     has_points = "tolerance" in written.model_fields_set or not written.attempts_tolerance
     plan = Plan(
-        name=written.name or name_from(path),
+        name=written.name or default_name,
         folder=folder,
         profile=profile,
         builtin=builtin_base(written.profile, folder),

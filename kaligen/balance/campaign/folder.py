@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kaligen.balance.campaign.slot_fit import slot_of
 from kaligen.balance.campaign.slots import Campaign
+from kaligen.caller import argument
 from kaligen.engine.level import Level
 from kaligen.formats.level_data import level_to_data
 from kaligen.formats.level_reading import load_levels
@@ -17,19 +18,54 @@ from kaligen.formats.replay import replay_to_data
 from kaligen.formats.syntax.json_text import json_line
 from kaligen.generate.generator import level_name
 from kaligen.store.campaigns import PACK, PARTIAL_PACK, PARTIAL_REPLAYS, PLAN_RECORD, REPLAYS, TABLE
-from kaligen.store.places import Content, OutputFolder, in_the_way
+from kaligen.store.manifest import Manifest, checksum, matches
+from kaligen.store.places import OutputFolder, in_the_way
 from kaligen.store.recognition import MARKDOWN, PAGE
 
+KIND = "campaign"
 
-def earlier_levels(folder: OutputFolder, *, as_edited: bool = False) -> list[Level]:
-    """Those of the last run, each named for its slot. A folder of other output is refused.
+_PACKS = (PACK, PARTIAL_PACK)
 
-    `as_edited` gives only those of the pack that a designer edits, and not an unfinished run's.
+
+@dataclass(frozen=True)
+class EarlierRun:
+    """What a campaign's folder held when it was read."""
+
+    folder: Path
+    """An absolute path, since the working folder may change before the campaign is written."""
+    levels: list[Level]
+    """Each has its slot's number at the end of its name."""
+    checksums: Manifest
+    """Those of the packs, which tell later whether somebody has changed one."""
+
+    def is_in(self, folder: OutputFolder) -> bool:
+        return folder.path.resolve() == self.folder
+
+
+def unlocked_folder(path: Path, force: bool) -> OutputFolder:
+    """The folder, for reading only. Without its lock, a stopped write cannot be undone."""
+    folder = OutputFolder(path, KIND, force, None, lambda _: None)
+    if folder.draft.journal.exists():
+        raise refusal(
+            f"{path} is half replaced, by a write that is still running or was stopped. "
+            "If it was stopped, the command `kaligen campaign` on that folder restores it"
+        )
+    return folder
+
+
+def earlier_run(folder: OutputFolder, *, as_edited: bool = False) -> EarlierRun:
+    """Read the folder's levels. A folder that holds other output is refused.
+
+    With `as_edited`, an unfinished run's levels are left out if there is a finished pack, since
+    that is the one that a designer edits.
     """
-    packs = [path for path in (folder.path / PACK, folder.path / PARTIAL_PACK) if path.is_file()]
+    packs = [path for path in (folder.path / name for name in _PACKS) if path.is_file()]
+    # They are taken before the levels are read, so that an edit in between is seen as a change.
+    checksums = {pack.name: checksum(pack) for pack in packs}
     is_campaign = (folder.path / TABLE).is_file()
     if as_edited and not (packs and is_campaign):
-        raise refusal(f"--remeasure: {folder.path} holds no campaign. Give its folder as --out")
+        advice = f"Give its folder as {argument('out')}"
+        raise refusal(f"{argument('remeasure')}: {folder.path} holds no campaign. {advice}")
     by_slot: dict[int, Level] = {}
     for pack in packs[:1] if as_edited else packs:
         levels = load_levels(pack)
@@ -37,7 +73,25 @@ def earlier_levels(folder: OutputFolder, *, as_edited: bool = False) -> list[Lev
             raise in_the_way(pack)
         by_slot |= _by_slot(levels)
     folder.refuse_in_the_way((REPLAYS, PARTIAL_REPLAYS, TABLE, MARKDOWN, PAGE))
-    return list(by_slot.values())
+    return EarlierRun(folder.path.resolve(), list(by_slot.values()), checksums)
+
+
+def refuse_unread_levels(folder: OutputFolder, earlier: EarlierRun) -> None:
+    """Refuse to replace a pack that is neither as it was read nor as it has just been drafted.
+
+    Such a pack holds somebody's work, which the campaign had no chance to keep.
+    """
+    for name in _PACKS:
+        pack, known = folder.path / name, (earlier.checksums.get(name), folder.files.get(name))
+        if not pack.is_file() or any(matches(pack, each) for each in known):
+            continue
+        found = "holds levels that this campaign was not built from"
+        if earlier.is_in(folder):
+            found = "has changed since it was read, and writing would lose that change"
+        raise refusal(
+            f"{pack} {found}. Call campaign again with {argument('out', folder.path)} to keep "
+            "the levels that fit, or write to a new folder"
+        )
 
 
 def _by_slot(levels: Sequence[Level]) -> dict[int, Level]:
@@ -75,36 +129,38 @@ def recorded_plan(folder: Path) -> Path | None:
     return None
 
 
-def record_plan(folder: OutputFolder, plan: Path) -> None:
-    """For a gate that does not name the plan. That it has moved is no reason to ask for --force."""
+def record_plan(folder: OutputFolder, plan: Path | None) -> None:
+    """Note the plan's path, by which a gate finds it. A plan that has no file is not noted.
+
+    Without force an earlier note stays, so that moving the plan or the folder needs no force.
+    """
     record = folder.path / PLAN_RECORD
     if record.is_file() and not folder.force:
         folder.write({PLAN_RECORD: record.read_bytes()})
-        return
-    with suppress(ValueError):  # on Windows, no way leads to another drive
-        way = Path(os.path.relpath(plan.resolve(), folder.path.resolve()))
-        folder.write({PLAN_RECORD: f"{way.as_posix()}\n"})
+    elif plan:
+        with suppress(ValueError):  # on Windows, no relative path leads to another drive
+            way = Path(os.path.relpath(plan, folder.path.resolve()))
+            folder.write({PLAN_RECORD: f"{way.as_posix()}\n"})
 
 
-def write_campaign(
-    folder: OutputFolder, campaign: Campaign, report: Mapping[str, Content]
-) -> str | None:
-    """Gives the name of the pack, unless no slot was filled.
-
-    An unfinished campaign goes under other names, and leaves a finished one as it is.
-    """
-    pack, replays = (PARTIAL_PACK, PARTIAL_REPLAYS) if campaign.unfilled else (PACK, REPLAYS)
-    if campaign.unfilled:
-        folder.spares = lambda name: name in (PACK, REPLAYS)
-    # What an unfinished campaign left is there to be completed, which needs no --force.
-    folder.force |= (folder.path / TABLE).is_file() and not (folder.path / PACK).is_file()
-    folder.write(report)
+def pack_name(campaign: Campaign) -> str | None:
+    """The file that the levels go to, or None if no slot was filled."""
     if not campaign.levels:
         return None
-    folder.write(
-        {
-            pack: (json_line(level_to_data(level)) for level in campaign.levels),
-            replays: (json_line(replay_to_data(each)) for each in campaign.replays()),
-        }
-    )
-    return pack
+    return PARTIAL_PACK if campaign.unfilled else PACK
+
+
+def write_packs(folder: OutputFolder, campaign: Campaign) -> None:
+    """An unfinished campaign goes under other names, and leaves a finished one as it is."""
+    if campaign.unfilled:
+        folder.spares = lambda name: name in (PACK, REPLAYS)
+    # What an unfinished campaign left is there to be completed, which needs no force.
+    folder.force |= (folder.path / TABLE).is_file() and not (folder.path / PACK).is_file()
+    if pack := pack_name(campaign):
+        replays = PARTIAL_REPLAYS if campaign.unfilled else REPLAYS
+        folder.write(
+            {
+                pack: (json_line(level_to_data(level)) for level in campaign.levels),
+                replays: (json_line(replay_to_data(each)) for each in campaign.replays()),
+            }
+        )

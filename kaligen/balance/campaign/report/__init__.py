@@ -4,34 +4,26 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from kaligen import wording
+from kaligen.balance.campaign.method import Revision
 from kaligen.balance.campaign.report import plots, sentences, tables
-from kaligen.balance.campaign.report.sentences import (
-    changes,
-    findings,
-    own_levels,
-    rules_applied,
-    rules_differ,
-)
-from kaligen.balance.campaign.report.tables import slots_csv, slots_table
 from kaligen.balance.campaign.slots import Campaign, Slot
 from kaligen.report.document import Block, Gallery, GalleryBoard, Report, Section
 from kaligen.report.ranks import ranks_table
 
-__all__ = [
-    "campaign_report",
-    "changes",
-    "findings",
-    "own_levels",
-    "rules_applied",
-    "rules_differ",
-    "slots_csv",
-    "slots_table",
-]
+
+def campaign_summary(revision: Revision, remeasured: bool) -> list[Block]:
+    campaign = revision.campaign
+    return [
+        tables.slots_table(campaign),
+        *sentences.findings(campaign),
+        *sentences.rules_applied(campaign.plan, revision.rule_edits, revision.replaced),
+        *sentences.own_levels(revision.earlier.levels, campaign, remeasured),
+    ]
 
 
 def campaign_report(campaign: Campaign) -> Report:
     """It does not say which levels were kept, so a rerun that keeps them all changes no file."""
-    sections = [Section("Difficulty", [plots.curve(campaign), slots_table(campaign)])]
+    sections = [Section("Difficulty", [plots.curve(campaign), tables.slots_table(campaign)])]
     if campaign.levels:
         sections += _boards(campaign)
         sections.append(Section("Variety", list(_variety(campaign))))
@@ -40,7 +32,7 @@ def campaign_report(campaign: Campaign) -> Report:
     return Report(
         f"Campaign: {campaign.plan.name}",
         f"From the profile {campaign.plan.profile.name}. The win rates are a bot's, not people's.",
-        findings(campaign),
+        sentences.findings(campaign),
         sections,
     )
 

@@ -1,17 +1,16 @@
 """What a campaign's command and report say in words."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from kaligen import wording
 from kaligen.balance.campaign.file import Plan
+from kaligen.balance.campaign.rule_edits import RuleEdits, edits_text, rescoring_note
 from kaligen.balance.campaign.slot_fit import slot_of
 from kaligen.balance.campaign.slots import Campaign
 from kaligen.balance.campaign.variety import variety_data
 from kaligen.engine.level import Level
 from kaligen.formats.level_data import is_stale
-from kaligen.formats.released import released_name
-from kaligen.formats.settings import Edits
 from kaligen.report.document import Finding
 from kaligen.report.ranks import rank_warnings
 from kaligen.report.warnings import warning_findings
@@ -142,34 +141,17 @@ def own_levels(earlier: Sequence[Level], campaign: Campaign, remeasured: bool) -
         yield "The levels are back in the order of their names. To move one, change its number."
 
 
-def rules_differ(plan: Plan, edits: Mapping[int, Edits]) -> str:
-    """`edits` are by slot."""
-    return (
-        f"the plan gives {counted(len(edits), 'level')} other rules ({_edits_text(edits)}). "
-        f"{_upgrade(plan, edits)}Use --force to apply them to the boards in hand; only a level "
-        "that then no longer fits is replaced"
-    )
-
-
-def rules_applied(plan: Plan, edits: Mapping[int, Edits], lost: Sequence[str]) -> Iterator[str]:
+def rules_applied(plan: Plan, edits: RuleEdits, lost: Sequence[str]) -> Iterator[str]:
     if edits:
         replaced = f"These no longer fit: {listed(lost, 10)}." if lost else "All still fit."
         yield (
-            f"Measured {counted(len(edits), 'board')} under new rules ({_edits_text(edits)}). "
-            f"{_upgrade(plan, edits)}{replaced}"
+            f"Measured {counted(len(edits), 'board')} under new rules ({edits_text(edits)}). "
+            f"{rescoring_note(plan, edits)}{replaced}"
         )
 
 
-def _edits_text(edits: Mapping[int, Edits]) -> str:
-    first = {key: edit for own in [*edits.values()][::-1] for key, edit in own.items()}
-    return listed([f"{key} {wording.edit(*first[key])}" for key in sorted(first)], 4)
-
-
-def _upgrade(plan: Plan, edits: Mapping[int, Edits]) -> str:
-    names = (released_name(plan.builtin, own) for own in edits.values())
-    if not (released := next(filter(None, names), None)):
-        return ""
-    return (
-        f"The built-in profile {plan.builtin} has been rescored since the campaign was built: "
-        f"write {released} in its place for the rules as they were. "
-    )
+def shortfall(campaign: Campaign) -> str | None:
+    """A sentence that names the unfilled slots, if there are any."""
+    if not (numbers := [str(slot.number) for slot in campaign.unfilled]):
+        return None
+    return f"{'slots' if numbers[1:] else 'slot'} {listed(numbers, 20)} could not be filled."

@@ -1,7 +1,7 @@
 """A campaign's tables, and slots.csv."""
 
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import Any
 
 from kaligen import wording
@@ -108,22 +108,25 @@ def level_ranks_table(campaign: Campaign) -> Table:
 
 
 def slots_csv(campaign: Campaign) -> str:
+    rows = slot_rows(campaign)
+    return csv_text(list(rows[0]), (row.values() for row in rows))
+
+
+def slot_rows(campaign: Campaign) -> list[dict[str, Any]]:
     """The columns that the first release lacked come last, and only where a slot has a value."""
     slots = campaign.to_data()["slots"]
     plain = ["slot", "level", "spawns", "wanted", "win_rate", "win_rate_low", "win_rate_high"]
     plain += ["games", "par"]
-    ranks, keys = max(len(slot["ranks"] or ()) for slot in slots), campaign.plan.varied_keys
+    ranks = [f"rank_{n + 1}" for n in range(max(len(slot["ranks"] or ()) for slot in slots))]
     for data, own in zip(slots, campaign.slots, strict=True):
-        data |= {"needs": " ".join(data["needs"] or ()), "settings": _settings(own)}
+        data |= {"needs": " ".join(data["needs"] or ()) or None, "settings": _settings(own)}
     later = [key for key in ("chapter", "layout", "needs") if any(slot[key] for slot in slots)]
-    rows = (
-        [
-            *(slot[key] for key in plain),
-            *[*(slot["ranks"] or ()), *[None] * ranks][:ranks],
-            *(slot["settings"].get(key) for key in keys),
-            *(slot[key] for key in ("problem", *later)),
-        ]
+    return [
+        {
+            **{key: slot[key] for key in plain},
+            **dict(zip_longest(ranks, slot["ranks"] or ())),
+            **{key: slot["settings"].get(key) for key in campaign.plan.varied_keys},
+            **{key: slot[key] for key in ("problem", *later)},
+        }
         for slot in slots
-    )
-    rank_columns = (f"rank_{n + 1}" for n in range(ranks))
-    return csv_text([*plain, *rank_columns, *keys, "problem", *later], rows)
+    ]

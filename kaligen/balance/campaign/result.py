@@ -1,0 +1,88 @@
+"""What `kaligen.campaign` gives."""
+
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+from kaligen.balance.campaign.folder import (
+    KIND,
+    pack_name,
+    record_plan,
+    refuse_unread_levels,
+    write_packs,
+)
+from kaligen.balance.campaign.method import Revision
+from kaligen.balance.campaign.report import campaign_report, campaign_summary
+from kaligen.balance.campaign.report.sentences import changes, shortfall
+from kaligen.balance.campaign.report.tables import slot_rows, slots_csv
+from kaligen.balance.campaign.request import CampaignRequest
+from kaligen.balance.result import Result
+from kaligen.engine.level import Level
+from kaligen.options import AnyPath, Options, checked_path
+from kaligen.report.document import Block, Report
+from kaligen.store.campaigns import TABLE
+from kaligen.store.places import OutputFolder
+
+
+class CampaignResult(Result):
+    """`levels` is public too."""
+
+    def __init__(self, request: CampaignRequest, revision: Revision) -> None:
+        super().__init__(request.options)
+        self._request, self._revision, self._campaign = request, revision, revision.campaign
+
+    @property
+    def levels(self) -> list[Level]:
+        """The levels in order, without any unfilled slot. Each use gives copies of its own."""
+        return deepcopy(self._campaign.levels)
+
+    def write(
+        self, out: AnyPath | None = None, *, force: bool | None = None, no_plots: bool | None = None
+    ) -> Path:
+        """Write what `--out` would, and give the report to open.
+
+        Even with `force`, it replaces no levels but those that `campaign` read.
+        """
+        options = self._write_options(force, no_plots)
+        with options.output() as output:
+            folder = output.folder(checked_path("out", out) or self._request.out, KIND)
+            page = self.fill(folder, options)
+            # This comes last, since a designer may save an edit while the plots are drawn.
+            refuse_unread_levels(folder, self._revision.earlier)
+        return page
+
+    def fill(self, folder: OutputFolder, options: Options) -> Path:
+        """Write into a folder that is already locked, and give the report to open."""
+        request = self._request
+        # Asking to redo or remeasure is consent to change that campaign, and no other.
+        if (request.redo or request.remeasure) and self._revision.earlier.is_in(folder):
+            folder.force = True
+        folder.write({TABLE: slots_csv(self._campaign)})
+        page = self._write_report(folder, options)
+        write_packs(folder, self._campaign)
+        record_plan(folder, request.plan_file)
+        return page
+
+    @property
+    def pack_name(self) -> str | None:
+        return pack_name(self._campaign)
+
+    @property
+    def changes(self) -> str:
+        return changes(self._campaign)
+
+    @property
+    def shortfall(self) -> str | None:
+        return shortfall(self._campaign)
+
+    def summary(self) -> list[Block]:
+        return campaign_summary(self._revision, self._request.remeasure)
+
+    def _to_data(self) -> dict[str, Any]:
+        return self._campaign.to_data() | {"replaced": self._revision.replaced}
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return slot_rows(self._campaign)
+
+    def _report(self, plots: bool) -> Report:
+        return campaign_report(self._campaign)
