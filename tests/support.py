@@ -60,3 +60,9 @@ def insert(path, before, line):
     text = path.read_text(encoding="utf-8")
     assert text.count(before) == 1
     path.write_text(text.replace(before, line + before), encoding="utf-8")
+
+
+def files_in(folder):
+    """The content of each file, by its path within the folder."""
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}

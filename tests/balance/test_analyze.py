@@ -5,9 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
+import kaligen as api
 from kaligen.balance.analyze.farmer import GameSet
 from kaligen.balance.analyze.farming import Farming, _contest
 from kaligen.balance.analyze.features import level_features
@@ -29,7 +31,7 @@ from kaligen.players import load_player
 from kaligen.players.games import GAME_ROW
 from kaligen.report.document import Plot
 from kaligen.store.levels import write_levels
-from tests.support import run_python
+from tests.support import files_in, run_python
 
 LEVEL = Level(
     name="drawn",
@@ -283,3 +285,54 @@ def test_ranks_below_zero_rise_and_a_very_slow_win_does_not_squeeze_their_plot()
     axes = Figure().subplots()
     limits_section(limits, "casual").blocks[1].draw(axes)
     assert -2000 < axes.get_xlim()[0] < -760
+
+
+def test_the_function_gives_what_the_command_prints_and_writes(kaligen, workshop):
+    parts = ("--only", "limits", "--only", "variety", "--percentiles", "10,50")
+    printed = analyze(kaligen, workshop, *parts, "--count", 5, "--quick", "--out", "command")
+    before = sorted(Path().rglob("*"))
+    asked = {"only": ["Limits", "variety"], "percentiles": np.array([50.0, 10.0]), "count": 5}
+    result = api.analyze(api.load_profile(workshop), **asked, quick=True, out="function")
+    assert sorted(Path().rglob("*")) == before
+
+    assert result.data | {"report": printed["report"]} == printed
+    stored = pd.read_csv("command/levels.csv")
+    pd.testing.assert_frame_equal(result.table, stored, check_dtype=False, atol=1e-6)
+    assert result.write() == Path("function/report.md")
+    assert files_in("function") == files_in("command")
+
+
+def test_the_function_takes_levels_and_a_notebook_shows_its_report():
+    result = api.analyze([LEVEL, replace(LEVEL, name="twin")], only="variety", games=2)
+    assert list(result.table["level"]) == ["drawn", "twin"]
+    assert result.data["variety"]["duplicate_sets"] == [["drawn", "twin"]]
+    assert "Analysis of levels" in result._repr_html_()
+
+
+def test_without_levels_csv_the_table_is_that_of_the_scoring_or_the_farming():
+    level = replace(LEVEL, rules=Rules(max_moves=10))
+    scoring = api.analyze(level, only="scoring", games=1)
+    now = scoring.table.set_index("figure")["now"]
+    assert now["below_zero"] == scoring.data["scoring"]["below_zero"]
+    farming = api.analyze(level, only="farming", quick=True)
+    first = farming.data["farming"]["contests"][0]
+    assert farming.table.loc[0, ["score.move", "lead"]].tolist() == [
+        first["score_move"],
+        first["lead"],
+    ]
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"only": "loses"},
+        {"only": "squares"},
+        {"percentiles": [0.25, 0.5]},
+        {"percentiles": []},
+        {"games": 0},
+        {"player": 3},
+    ],
+)
+def test_the_functions_errors_name_the_keyword(workshop, refusal, wrong):
+    message = refusal(api.analyze, workshop, **wrong)
+    assert message.startswith(*wrong) and "--" not in message

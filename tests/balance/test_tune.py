@@ -3,10 +3,12 @@ from pathlib import Path
 
 import pytest
 
+import kaligen as api
 from kaligen.formats.profile import load_profile
 from kaligen.measure.trials import FreshLevels, Trial, measure
 from kaligen.players import load_player
 from kaligen.workers import LocalWorkers
+from tests.support import files_in
 
 SMALL = ("--count", 300, "--no-plots")
 
@@ -99,3 +101,76 @@ def test_losses_that_are_only_dithering_meet_no_aim(kaligen, workshop):
     result = json.loads(kaligen("tune", workshop, *aim, *flags, status=1).stdout)
     assert result["win_rate"] < 0.5
     assert (result["shortfall"], result["warnings"][0]["kind"]) == ("dithering", "no progress")
+
+
+def test_the_function_gives_what_the_command_prints_and_writes(kaligen, workshop):
+    flags = ("--win-rate", "0.1:0.4", "--vary", "spawn.rate=1:9", *SMALL, "--json")
+    places = ("--out", "command/a.yaml", "--report", "command/report")
+    printed = json.loads(kaligen("tune", workshop, *flags, *places).stdout)
+    before = sorted(Path().rglob("*"))
+    result = api.tune(
+        workshop, (0.1, 0.4), vary={"spawn.rate": (1, 9)}, count=300, out="function/a.yaml"
+    )
+    assert sorted(Path().rglob("*")) == before
+
+    assert result.data | {key: printed[key] for key in ("out", "report")} == printed
+    assert result.table[["profile", "spawn.rate", "win_rate"]].to_numpy().tolist() == [
+        ["original", 2.5, printed["original"]["win_rate"]],
+        ["tuned", printed["settings"]["spawn.rate"], printed["win_rate"]],
+    ]
+    page = result.write(report="function/report", no_plots=True)
+    assert page == Path("function/report/report.md")
+    assert files_in("function") == files_in("command")
+    assert (result.met, result.level) == (True, None)
+    assert result.profile.with_settings({"name": "a"}) == load_profile("command/a.yaml")
+
+
+def test_a_profile_with_no_file_is_tuned_and_written_like_its_file(workshop, refusal):
+    of_file, of_object = (
+        api.tune(source, "0:1", count=100, settings={"max_moves": 30}, no_plots=True)
+        for source in (workshop, load_profile(workshop))
+    )
+    assert of_object.data == of_file.data
+    assert refusal(of_object.write).startswith("out: ")
+    assert "never changes" in refusal(of_file.write, workshop, force=True)
+    assert "must end in .yaml" in refusal(of_object.write, "a.json")
+    assert [path.name for path in Path().iterdir()] == [workshop]
+
+    Path("a.yaml").write_text("name: mine\n", "utf-8")
+    assert refusal(of_object.write, "a.yaml").endswith("Use force=True to replace it")
+    assert of_object.write("a.yaml", force=True) == Path("reports/0001-tune-workshop/report.md")
+    Path(workshop).unlink()
+    of_file.write("a.yaml")
+    assert load_profile("a.yaml").max_moves == of_object.profile.max_moves
+    assert "Tuning of workshop" in of_object._repr_html_()
+
+
+def test_an_aim_out_of_reach_gives_the_closest_and_writes_only_the_report(workshop):
+    result = api.tune(workshop, 0.95, vary={"spawn.rate": (6, 12)}, count=100, no_plots=True)
+    assert not result.met
+    assert result.profile.settings()["spawn.rate"] == result.data["settings"]["spawn.rate"]
+    assert result.write("a.yaml", report="r").exists() and not Path("a.yaml").exists()
+
+
+@pytest.mark.parametrize(
+    ("wrong", "cause"),
+    [
+        ({"win_rate": None}, "win_rate=None"),
+        ({"moves": (30, 20)}, "moves=(30, 20)"),
+        ({"vary": 3}, "vary=3"),
+        ({"edits": 2}, "edits changes the board"),
+        ({"keep": "knots"}, "keep says what edits must"),
+        ({"keep": ["knot"], "edits": 1}, "keep: found"),
+        ({"count": 5}, "count: found 5"),
+        ({"out": "taken.yaml"}, "out='taken.yaml': it already exists"),
+        ({"out": "a.yaml", "report": "a.yaml/report"}, "a.yaml is given for two outputs"),
+        ({"report": "taken.yaml"}, "taken.yaml is a file"),
+    ],
+)
+def test_the_function_refuses_before_playing_and_names_the_keyword(
+    workshop, refusal, monkeypatch, wrong, cause
+):
+    monkeypatch.setattr("kaligen.balance.tune.method.run_tune", lambda *_: pytest.fail("played"))
+    Path("taken.yaml").write_text("name: mine\n", "utf-8")
+    message = refusal(api.tune, workshop, **{"win_rate": 0.5} | wrong)
+    assert message.startswith(cause) and "--" not in message

@@ -4,7 +4,16 @@ from pathlib import Path
 
 import pytest
 
-from kaligen import Level, Rules, Target, generate_levels, load_levels, load_profile, write_levels
+from kaligen import (
+    Level,
+    Rules,
+    Target,
+    generate_levels,
+    load_levels,
+    load_profile,
+    tune,
+    write_levels,
+)
 from kaligen.balance.search.edits import Edit, apply_edits
 from kaligen.balance.search.measured import with_figures
 from kaligen.balance.tune.aim import Aim, Reached
@@ -195,3 +204,13 @@ def test_the_search_takes_as_few_edits_as_will_do(aim, most, squares):
 
 def test_an_edit_that_meets_an_objection_is_passed_over():
     assert made_up_search("0.51", 5, barred=[Edit("c4", "x")]) == ["d4", "c5"]
+
+
+@pytest.mark.parametrize("name", ["new.yaml", "new.json"])
+def test_a_level_with_no_file_is_tuned_and_written(kaligen, name):
+    pack = [replace(BOSS, name="other"), BOSS]
+    result = tune(pack, (0.1, 0.5), vary={"max_moves": (3, 25)}, level=2, count=200, no_plots=True)
+    assert (result.met, result.profile) == (True, None)
+    assert replace(result.level, rules=BOSS.rules) == BOSS != result.level
+    result.write(name)
+    assert load_levels(name) == [result.level]

@@ -1,11 +1,14 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import kaligen as api
 from kaligen.measure.differences import paired_difference
 from tests.gate.workspace import SHORT, one_move_level, read, spoil, write_pack, write_profile
+from tests.support import files_in
 
 SAMPLE = ("--players", "greedy", "--count", 100, "--games", 2)
 
@@ -104,3 +107,82 @@ def test_a_paired_interval_covers_the_truth(up, down):
         paired_difference(0 * sample, sample, "population", is_rate=True) for sample in samples
     ]
     assert np.mean([each.low <= up - down <= each.high for each in changes]) > 0.93
+
+
+TINY = {"players": ["greedy"], "count": 3, "games": 2, "no_plots": True}
+TINY_FLAGS = ("--players", "greedy", "--count", 3, "--games", 2, "--no-plots")
+
+
+def forbid_playing(monkeypatch):
+    monkeypatch.setattr(
+        "kaligen.balance.compare.method.measure_all", lambda *_: pytest.fail("played")
+    )
+
+
+@pytest.mark.parametrize(
+    "change", [("--seed", 1), ("--games", 3), ("--players", "casual"), ("--level", 1)]
+)
+def test_an_occupied_folder_is_refused_before_playing(kaligen, profiles, monkeypatch, change):
+    command = ("compare", "game.yaml", "short.yaml", *TINY_FLAGS, "--out", "out")
+    assert kaligen(*command).stdout == kaligen(*command).stdout
+    before = files_in("out")
+    forbid_playing(monkeypatch)
+    assert "Use --force" in kaligen(*command, *change, status=2).stderr
+    assert files_in("out") == before
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('{"format": "kali-comparison/2"}', "from a newer kaligen"),
+        ('{"mine": true}', "is in the way"),
+    ],
+)
+def test_force_replaces_neither_a_newer_format_nor_the_users_file(
+    kaligen, profiles, write, monkeypatch, content, cause
+):
+    stored = write("out/comparison.json", content)
+    forbid_playing(monkeypatch)
+    refused = kaligen("compare", "game.yaml", "short.yaml", "--out", "out", "--force", status=2)
+    assert cause in refused.stderr and stored.read_text("utf-8") == content
+
+
+def test_the_function_gives_what_the_command_prints_and_writes(kaligen, profiles):
+    printed = compare(kaligen, "game.yaml", "short.yaml", *TINY_FLAGS, "--out", "command")
+    before = sorted(Path().rglob("*"))
+    result = api.compare("game.yaml", Path("short.yaml"), **TINY, out="function")
+    assert sorted(Path().rglob("*")) == before
+
+    assert result.data["comparisons"] == [printed]
+    labels = {"first": "game.yaml", "second": "short.yaml"}
+    assert result.table.to_dict("records") == [labels | row for row in printed["differences"]]
+    assert result.write() == Path("function/report.md")
+    assert files_in("function") == files_in("command")
+    assert "A: game.yaml, B: short.yaml" in result._repr_html_()
+
+
+def test_profiles_and_levels_stand_for_their_files(kaligen, profiles):
+    profile = api.load_profile("game.yaml")
+    result = api.compare(profile, profile.with_settings(SHORT), **TINY)
+    (of_files,) = api.compare("game.yaml", "short.yaml", **TINY).data["comparisons"]
+    assert result.data["comparisons"][0]["differences"] == of_files["differences"]
+    assert f"A: {profile.name} A, B: {profile.name} B" in repr(result)
+
+    levels = api.generate_levels(profile, 2)
+    api.write_levels(levels, "pack.jsonl")
+    simulate(kaligen, "run", "pack.jsonl", "--players", "greedy", "--games", 2)
+    assert not api.compare(Path("run"), iter(levels), games=2).table["change"].any()
+    table = api.compare(levels[0], replace(levels[0], name="copy"), **TINY).table
+    assert table.loc[0, ["first", "second"]].tolist() == [levels[0].name, "copy"]
+
+
+def test_the_function_names_the_keyword_and_never_writes_over_a_run(kaligen, profiles, refusal):
+    simulate(kaligen, "run", "game.yaml", "--players", "greedy", "--count", 2, "--games", 2)
+    assert "so count and games have no use" in refusal(api.compare, "run", "run", games=5)
+    assert refusal(api.compare, "run", "game.yaml", level=1).startswith("settings and level")
+    assert refusal(api.compare, "run", "run", players=3).startswith("players: found 3")
+    assert "no player was given" in refusal(api.compare, "run", "run", players=[])
+    assert "the source must be" in refusal(api.compare, "run", None)
+    assert refusal(api.compare, "run", "run", out="run").startswith("out is a run")
+    result = api.compare("run", "run", players=["greedy"])
+    assert refusal(result.write, "run", force=True).startswith("out is a run")

@@ -130,7 +130,7 @@ def quick(monkeypatch):
 
         monkeypatch.setattr(module, name, remembered)
 
-    once(tuning, "tune", lambda request, *_: request.seed)
+    once(tuning, "run_tune", lambda request, *_: request.seed)
     once(builder, "find_level", lambda search: search.after)
     once(images, "render", lambda plot: plot.name)
     once(calibration, "calibrate", lambda *_, seed, **__: seed)

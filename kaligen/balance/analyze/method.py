@@ -1,6 +1,6 @@
 """One set of games on a source, and the parts of the analysis that build on it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -13,24 +13,21 @@ from kaligen.balance.analyze.features import level_features
 from kaligen.balance.analyze.limits import Limits, place_limits
 from kaligen.balance.analyze.losses import Losses, explain_losses
 from kaligen.balance.analyze.mechanics import Mechanic, weigh_mechanics
+from kaligen.balance.analyze.request import AnalyzeRequest
 from kaligen.balance.analyze.rescoring import SPARE_MOVE, values_of
 from kaligen.balance.analyze.scoring import Scoring, judge_scoring
 from kaligen.balance.analyze.squares import SquareMap, map_squares
 from kaligen.balance.analyze.variety import Variety, find_duplicates, study_variety
-from kaligen.balance.request import describe_request
 from kaligen.engine.level import Level
 from kaligen.engine.records import LevelRecords
-from kaligen.engine.seeds import Seed
-from kaligen.generate.sources import Source
 from kaligen.measure.counting import count_games, won
 from kaligen.measure.intervals import binomial_bounds
 from kaligen.measure.losses import CAUSES
 from kaligen.measure.performance import Performance
-from kaligen.measure.ranks import DEFAULT_PERCENTILES, least_winning_score, rank_thresholds
+from kaligen.measure.ranks import least_winning_score, rank_thresholds
 from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial, play_rows
 from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
-from kaligen.players import Player
 from kaligen.players.evaluation import BRISK_RATE
 from kaligen.players.games import GameRows
 from kaligen.progress import SILENT, Progress
@@ -46,37 +43,6 @@ _FEWEST_WINS = 30
 _PLAYOUTS, _QUICK_PLAYOUTS = 2000, 250
 # Where few pieces spawn the bots search, and a game that cannot be won takes them far longer.
 _SEARCHING_CUT = 5
-
-
-@dataclass(frozen=True)
-class AnalyzeRequest:
-    source: Source
-    player: Player
-    games: int
-    """On each level."""
-    parts: Sequence[str]
-    """Some of mechanics, scoring, farming, variety, limits, losses and squares."""
-    percentiles: Sequence[float] = DEFAULT_PERCENTILES
-    quick: bool = False
-    """Whether the farmer gets only a rough fit."""
-    seed: Seed = 0
-    square_games: int = 4000
-    """Without each knot, piece and target."""
-    mapped_levels: int = 3
-    """How many levels get a map of squares: those with the lowest win rates."""
-
-    def to_data(self) -> dict[str, Any]:
-        squares = {"square_games": self.square_games, "mapped_levels": self.mapped_levels}
-        return describe_request(
-            self.seed,
-            [self.player],
-            source=self.source.describe(),
-            games=self.games,
-            parts=list(self.parts),
-            percentiles=list(self.percentiles),
-            quick=self.quick,
-            **(squares if "squares" in self.parts else {}),
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,7 +141,9 @@ class Analysis:
         }
 
 
-def analyze(request: AnalyzeRequest, workers: Workers, progress: Progress = SILENT) -> Analysis:
+def run_analysis(
+    request: AnalyzeRequest, workers: Workers, progress: Progress = SILENT
+) -> Analysis:
     source, parts = request.source, request.parts
     records = source.records()
     analysis = Analysis(

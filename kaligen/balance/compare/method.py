@@ -1,16 +1,24 @@
-"""The second side less the first, with intervals."""
+"""Playing the sides, and the change from the first to the second, with intervals."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
+from kaligen.balance.compare.request import CompareRequest
 from kaligen.balance.compare.sides import Pair, Side
 from kaligen.figures import FIGURES, RATES
 from kaligen.formats.rules import with_omitted
 from kaligen.formats.settings import Edits, edits_between
 from kaligen.measure.differences import independent_difference, paired_difference
 from kaligen.measure.intervals import CONFIDENCE, Estimate, binomial_rate
+from kaligen.measure.trials import Trial, measure_all
 from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
+from kaligen.progress import Progress
+from kaligen.simulate.request import PURPOSE
+from kaligen.store.result_kinds import is_same_result
+from kaligen.version import deciding_versions
+from kaligen.workers import Workers
 
 _COMPARED = ("win_rate", "timeout_rate", "mean_score", "mean_moves")
 _FEWEST_PAIRED = 30
@@ -24,20 +32,35 @@ class Difference(NamedTuple):
     change: Estimate
     level: str | None = None
 
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "player": self.player,
+            "figure": self.figure,
+            **self.first.to_data("a"),
+            **self.second.to_data("b"),
+            **self.change.to_data("change"),
+            "beyond_noise": self.change.is_significant,
+        }
+
 
 @dataclass(frozen=True)
 class Comparison:
+    request: CompareRequest
     first: Side
     second: Side
-    players: Sequence[str]
     paired: bool
     """Whether each level is set against its twin from the same seed, which cancels much noise."""
     settings: Edits
     differences: Sequence[Difference]
     shared_levels: int
-    """Those of one name in both packs."""
+    """How many levels have the same name in both packs."""
     levels: Sequence[Difference]
-    """The shared levels whose win rates differ, allowing for their number. The largest is first."""
+    """The shared levels whose win rates differ, allowing for how many were tested. The largest
+    change is first."""
+
+    @property
+    def players(self) -> Sequence[str]:
+        return self.request.names
 
     @property
     def warnings(self) -> list[FigureWarning]:
@@ -54,9 +77,65 @@ class Comparison:
             for player in self.players
         )
 
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "a": self.request.describe(self.first),
+            "b": self.request.describe(self.second),
+            "paired": self.paired,
+            "settings": _settings_data(self.settings),
+            "differences": [each.to_data() for each in self.differences],
+            "levels": [{"level": each.level, **each.to_data()} for each in self.levels],
+            "warnings": [each.to_data() for each in self.warnings],
+        }
 
-def compare(pair: Pair, players: Sequence[str]) -> Comparison:
-    first, second = pair
+
+def run_comparisons(
+    request: CompareRequest, workers: Workers, progress: Progress
+) -> list[Comparison]:
+    """A side that is not stored gets the games that `simulate` plays for the same seed."""
+
+    def played(side: Side) -> Side:
+        if side.source is None:
+            return side
+        records, games = side.source.records(), request.games[side.scope]
+        trials = [
+            Trial(records, player, side.seed, PURPOSE, games, names=side.level_names)
+            for player in request.players
+        ]
+        tallies = dict(zip(request.names, measure_all(trials, workers, progress), strict=True))
+        return replace(side, tallies=tallies)
+
+    unplayed = [side for pair in request.pairs for side in pair if not side.is_stored]
+    total = sum(len(side.level_names) * request.games[side.scope] for side in unplayed)
+    progress.start("Playing", total * len(request.players))
+    return [_compare(request, (played(first), played(second))) for first, second in request.pairs]
+
+
+def may_be_same(request: CompareRequest, earlier: Mapping[str, Any]) -> bool:
+    """Whether a stored comparison agrees with all that is known of this one before any game.
+
+    Its data does not say what the levels were, so an edited level shows only in the results.
+    """
+    known = [
+        [
+            *map(request.describe, pair),
+            _settings_data(_settings(request, pair)),
+            [name for name in request.names for _ in _COMPARED],
+        ]
+        for pair in request.pairs
+    ]
+    try:
+        stored = [
+            [each["a"], each["b"], each["settings"], [it["player"] for it in each["differences"]]]
+            for each in earlier["comparisons"]
+        ]
+    except (KeyError, TypeError):  # the file was edited
+        return False
+    return is_same_result(stored, json.loads(json.dumps(known)))
+
+
+def _compare(request: CompareRequest, pair: Pair) -> Comparison:
+    (first, second), players = pair, request.names
     paired = (
         first.scope == second.scope == "population"
         and first.seed == second.seed
@@ -69,8 +148,8 @@ def compare(pair: Pair, players: Sequence[str]) -> Comparison:
     levels = sorted(
         _changed_levels(pair, players, shared), key=lambda each: -abs(each.change.value)
     )
-    settings = _settings(first, second, players)
-    return Comparison(first, second, players, paired, settings, differences, len(shared), levels)
+    settings = _settings(request, pair)
+    return Comparison(request, first, second, paired, settings, differences, len(shared), levels)
 
 
 def _difference(pair: Pair, player: str, figure: str, paired: bool) -> Difference:
@@ -107,18 +186,23 @@ def _changed_levels(
                 yield Difference(player, "win_rate", first, second, change, name)
 
 
-def _settings(first: Side, second: Side, players: Sequence[str]) -> Edits:
+def _settings(request: CompareRequest, pair: Pair) -> Edits:
     def facts(side: Side) -> dict[str, object]:
+        players, versions = request.players_of(side), deciding_versions(side.versions)
         return {
             **(with_omitted(side.description["settings"]) if side.scope == "population" else {}),
             "spawns": side.spawns,
-            **{f"{part} version": version for part, version in side.versions.items()},
+            **{f"{part} version": version for part, version in versions.items()},
             **{
                 f"{name}'s {key}": value
-                for name in players
-                for key, value in side.players[name].items()
-                if key in ("weights", "skill") or side.players[name]["method"] == "python"
+                for name in request.names
+                for key, value in players[name].items()
+                if key in ("weights", "skill") or players[name]["method"] == "python"
             },
         }
 
-    return edits_between(facts(first), facts(second))
+    return edits_between(*map(facts, pair))
+
+
+def _settings_data(settings: Edits) -> dict[str, Any]:
+    return {key: {"a": a, "b": b} for key, (a, b) in settings.items()}

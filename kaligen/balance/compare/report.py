@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from kaligen.measure.tally import Tally
 from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Block, Cell, Finding, Plot, Report, Section, Table
 from kaligen.report.warnings import warning_findings
-from kaligen.store.result_kinds import COMPARISON
 from kaligen.wording import counted
 
 _MOST_LEVELS = 20
@@ -176,45 +174,3 @@ def _draw_shares(
     plots.number_axis(axes, "x", integer=True)
     axes.set(xlabel=x, ylabel=y)
     plots.legend(axes)
-
-
-def compare_data(comparisons: Sequence[Comparison]) -> dict[str, Any]:
-    return {
-        "format": COMPARISON.format,
-        "comparisons": [_comparison_data(each) for each in comparisons],
-    }
-
-
-def _comparison_data(comparison: Comparison) -> dict[str, Any]:
-    sides = {
-        key: {
-            "given": side.label,
-            "source": side.name,
-            "scope": side.scope,
-            "spawns": side.spawns,
-            "seed": side.seed,
-            "levels": len(side.level_names),
-            "games": side.tallies[comparison.players[0]].games,
-            "versions": side.versions,
-        }
-        for key, side in zip("ab", _sides(comparison), strict=True)
-    }
-    return {
-        **sides,
-        "paired": comparison.paired,
-        "settings": {key: {"a": a, "b": b} for key, (a, b) in comparison.settings.items()},
-        "differences": [_difference_data(each) for each in comparison.differences],
-        "levels": [{"level": each.level, **_difference_data(each)} for each in comparison.levels],
-        "warnings": [each.to_data() for each in comparison.warnings],
-    }
-
-
-def _difference_data(each: Difference) -> dict[str, Any]:
-    return {
-        "player": each.player,
-        "figure": each.figure,
-        **each.first.to_data("a"),
-        **each.second.to_data("b"),
-        **each.change.to_data("change"),
-        "beyond_noise": each.change.is_significant,
-    }

@@ -1,41 +1,31 @@
-"""The two things to compare: read from a stored run, or played now."""
+"""The two things to compare, each a stored run or a source to play, and how they are paired."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from kaligen.caller import caller
 from kaligen.engine.seeds import Seed
-from kaligen.errors import InputError
 from kaligen.figures import Scope
-from kaligen.formats.problems import printable, refusal, shown
+from kaligen.formats.problems import printable, refusal
 from kaligen.formats.profile import is_builtin
-from kaligen.formats.settings import Overrides
-from kaligen.generate.loading import load_sources
+from kaligen.generate.loading import Playable
 from kaligen.generate.sources import Source
 from kaligen.measure.tally import Tally
-from kaligen.measure.trials import Trial, measure_all
-from kaligen.players import Player, load_players
-from kaligen.players.roster import is_builtin_player
-from kaligen.progress import Progress
-from kaligen.simulate.request import DEFAULT_PLAYERS, PURPOSE
+from kaligen.options import Options
 from kaligen.simulate.results import Run
 from kaligen.simulate.stored_run import is_run, load_run
 from kaligen.version import versions
-from kaligen.workers import Workers
-
-# A profile's noise is mostly the spread between its levels, so it gets many levels and few games.
-DEFAULT_COUNT = 2000
-DEFAULT_GAMES: dict[Scope, int] = {"population": 5, "these_levels": 200}
-QUICK_COUNT = 300
-QUICK_GAMES: dict[Scope, int] = {"population": 2, "these_levels": 20}
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Side:
-    """One source's results. `source` is set if they are yet to be played."""
+    """One source's results. Only a stored one has `players`, and has `tallies` from the start."""
 
-    label: str
+    given: str
+    """The path or name that the user gave, or the name of a profile or levels given in Python."""
     name: str
     scope: Scope
     spawns: str
@@ -46,127 +36,71 @@ class Side:
     players: dict[str, dict[str, Any]] = field(default_factory=dict)
     tallies: dict[str, Tally] = field(default_factory=dict)
     source: Source | None = None
+    is_one_of_several: bool = False
+
+    @property
+    def label(self) -> str:
+        return f"{self.given} ({self.name})" if self.is_one_of_several else self.given
+
+    @property
+    def is_stored(self) -> bool:
+        return self.source is None
 
 
 Pair = tuple[Side, Side]
 
 
-@dataclass(frozen=True)
-class Sampling:
-    """How a side that is no stored run gets played."""
-
-    count: int | None = None
-    games: int | None = None
-    seed: Seed = 0
-    settings: Overrides = ()
-    picks: Sequence[str] = ()
-    quick: bool = False
-
-    def games_on(self, scope: Scope) -> int:
-        return self.games or (QUICK_GAMES if self.quick else DEFAULT_GAMES)[scope]
+def load_sides(first: Playable, second: Playable, count: int, options: Options) -> list[list[Side]]:
+    """A folder or a run can hold several sources, so each of the two gives a list."""
+    sides = [_load(given, count, options) for given in (first, second)]
+    are_paths = isinstance(first, str | PathLike) and isinstance(second, str | PathLike)
+    if are_paths or sides[0][0].given != sides[1][0].given:
+        return sides
+    # A changed copy of a profile or a level keeps its name, and the report must tell them apart.
+    return [
+        [replace(side, given=f"{side.given} {letter}") for side in each]
+        for letter, each in zip("AB", sides, strict=True)
+    ]
 
 
-def load_pairs(first: str, second: str, sampling: Sampling, progress: Progress) -> list[Pair]:
-    """Where a side has several sources, those of one name are paired; or else, in their order."""
-    ones, others = (_load(spec, sampling, progress) for spec in (first, second))
-    stored = [side for side in (*ones, *others) if side.source is None]
-    if len(stored) == len(ones) + len(others) and (sampling.count or sampling.games):
-        raise InputError("both sides are stored runs, so --count and --games have no use")
-    if stored and (sampling.settings or sampling.picks):
-        raise InputError("--set and --level apply to both sides, and a stored run cannot take them")
+def pair_sides(ones: Sequence[Side], others: Sequence[Side]) -> list[Pair]:
+    """Sources with the same name are paired. If no name is shared, they are paired in order."""
     pairs = [(one, other) for one in ones for other in others if one.name == other.name]
     if not pairs and len(ones) == len(others):
         pairs = list(zip(ones, others, strict=True))
     if not pairs:
-        names = (", ".join(side.name for side in sides) for sides in (ones, others))
-        found = f"{first} has {next(names)}, and {second} has {next(names)}"
+        found = ", and ".join(
+            f"{sides[0].given} has {', '.join(side.name for side in sides)}"
+            for sides in (ones, others)
+        )
         raise refusal(f"no sources can be paired by name or by order: {found}")
     paired = [side for pair in pairs for side in pair]
     for side in (*ones, *others):
         if side not in paired:
-            progress.warn(printable(f"{side.label} is left out: the other side lacks it"))
+            caller().warn(printable(f"{side.label} is left out: the other side lacks it"))
     return pairs
 
 
-def _load(spec: str, sampling: Sampling, progress: Progress) -> list[Side]:
-    if not is_builtin(spec) and spec.strip() and is_run(Path(spec)):
-        sides = list(_stored(spec, load_run(Path(spec))))
+def _load(given: Playable, count: int, options: Options) -> list[Side]:
+    text = fspath(given) if isinstance(given, str | PathLike) else ""
+    if text.strip() and not (isinstance(given, str) and is_builtin(given)) and is_run(Path(text)):
+        sides = list(_stored(text, load_run(Path(text))))
     else:
-        sources = load_sources(
-            [spec],
-            count=sampling.count or (QUICK_COUNT if sampling.quick else DEFAULT_COUNT),
-            seed=sampling.seed,
-            settings=sampling.settings,
-            picks=sampling.picks,
-            warn=progress.warn,
-        )
-        sides = [_unplayed(spec, source, sampling.seed) for source in sources]
-    for side in sides if len(sides) > 1 else ():
-        side.label += f" ({side.name})"
-    return sides
+        sources = options.sources([given], count)
+        sides = [_unplayed(text or _own_name(source), source, options.seed) for source in sources]
+    return [replace(side, is_one_of_several=len(sides) > 1) for side in sides]
 
 
-def _stored(label: str, run: Run) -> Iterator[Side]:
+def _own_name(source: Source) -> str:
+    return source.names()[0] if len(source) == 1 and not source.profile else source.name
+
+
+def _stored(given: str, run: Run) -> Iterator[Side]:
     for each in run.sources:
         facts = (each.name, each.scope, each.spawns, run.seed, each.description, run.versions)
-        yield Side(label, *facts, each.level_names, run.players, each.tallies)
+        yield Side(given, *facts, each.level_names, run.players, each.tallies)
 
 
-def _unplayed(label: str, source: Source, seed: Seed) -> Side:
+def _unplayed(given: str, source: Source, seed: Seed) -> Side:
     facts = (source.name, source.scope, source.spawns, seed, source.describe(), versions())
-    return Side(label, *facts, source.names(), source=source)
-
-
-def choose_players(pairs: Sequence[Pair], given: str | None) -> tuple[list[str], list[Player]]:
-    """Their names, and the players themselves if any side must be played."""
-    sides = [side for pair in pairs for side in pair]
-    stored = [side for side in sides if side.source is None]
-    must_play = len(stored) < len(sides)
-    if given is not None or not stored:
-        players = _given_players(DEFAULT_PLAYERS if given is None else given, stored, must_play)
-        return list(players), [player for player in players.values() if player]
-    names = [name for name in stored[0].players if all(name in side.players for side in stored)]
-    if not names:
-        raise InputError("the two runs have no player in common")
-    if not must_play:
-        return names, []
-    # A name in a stored run is data, so it never makes kaligen import a module or read a file.
-    if foreign := [name for name in names if not is_builtin_player(name)]:
-        raise InputError(
-            f"the run's player {shown(foreign[0])} is not built in: say who plays with --players"
-        )
-    return names, load_players(names)
-
-
-def _given_players(given: str, stored: Sequence[Side], must_play: bool) -> dict[str, Player | None]:
-    names = [name.strip() for name in given.split(",")]
-    if not must_play and all(name in side.players for side in stored for name in names):
-        return dict.fromkeys(names)
-    players = load_players(given)
-    for side in stored:
-        if missing := [player.name for player in players if player.name not in side.players]:
-            has = f"{side.label} has no games of {missing[0]}, only of {', '.join(side.players)}"
-            raise refusal(has)
-    return {player.name: player for player in players}
-
-
-def play_sides(
-    pairs: Sequence[Pair],
-    players: Sequence[Player],
-    sampling: Sampling,
-    workers: Workers,
-    progress: Progress,
-) -> None:
-    """The games are those that `simulate` plays for the same seed."""
-    sides = [side for pair in pairs for side in pair if side.source]
-    total = sum(len(side.level_names) * sampling.games_on(side.scope) for side in sides)
-    progress.start("Playing", total * len(players))
-    for side in sides:
-        assert side.source is not None
-        records, games = side.source.records(), sampling.games_on(side.scope)
-        trials = [
-            Trial(records, player, side.seed, PURPOSE, games, names=side.level_names)
-            for player in players
-        ]
-        for player, tally in zip(players, measure_all(trials, workers, progress), strict=True):
-            side.players[player.name], side.tallies[player.name] = player.describe(), tally
+    return Side(given, *facts, source.names(), source=source)

@@ -1,1 +1,111 @@
 """Finding the profile or level nearest the original that meets an aim."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from kaligen.caller import argument
+from kaligen.engine.level import MAX_MOVES
+from kaligen.engine.seeds import Seed
+from kaligen.errors import InputError
+from kaligen.formats.limits import MAX_LEVELS
+from kaligen.options import (
+    AnyPath,
+    Options,
+    Picks,
+    Settings,
+    checked_number,
+    checked_path,
+    checked_texts,
+)
+
+if TYPE_CHECKING:
+    from kaligen.balance.tune.result import TuneResult
+    from kaligen.formats.flags import Band, Varied
+    from kaligen.generate.loading import Playable
+    from kaligen.players import Player
+
+EDITS, COUNTS = (1, 50), (100, MAX_LEVELS)
+DEFAULT_VARY = "spawn.rate=0.5:10"
+DEFAULT_COUNT = 40_000
+
+_QUICK_COUNT = 2000
+
+
+def tune(
+    source: "Playable",
+    win_rate: "Band",
+    *,
+    player: AnyPath = "casual",
+    moves: "Band | None" = None,
+    vary: "Varied | None" = None,
+    edits: int | None = None,
+    keep: str | Iterable[str] | None = None,
+    out: AnyPath | None = None,
+    report: AnyPath | None = None,
+    count: int | None = None,
+    seed: Seed = 0,
+    settings: Settings | None = None,
+    level: Picks | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    move_timeout: float | None = None,
+    quick: bool = False,
+    no_plots: bool = False,
+    force: bool = False,
+) -> "TuneResult":
+    """Find the nearest profile or level that meets an aim.
+
+    `win_rate` and `moves` are each a point or a `(low, high)` band. An aim that cannot be met is
+    no error: the result's `met` is then False, and it holds the closest that was found.
+    """
+    from kaligen.balance.sources import load_subject
+    from kaligen.balance.tune.keep import parse_keep
+    from kaligen.formats.flags import parse_span, parse_vary, parse_win_rate
+    from kaligen.formats.values import Number
+
+    options = Options(seed, settings, level, jobs, scheduler, move_timeout, quick, no_plots, force)
+    edits, count = checked_number("edits", edits, EDITS), checked_number("count", count, COUNTS)
+    path, report_path = checked_path("out", out), checked_path("report", report)
+    keep = checked_texts("keep", keep)
+    if keep and not edits:
+        raise InputError(lone_keep_message())
+    varied = parse_vary(() if vary is None else vary, choices=True)
+    if not (varied or edits):
+        varied = parse_vary(DEFAULT_VARY)
+    wanted, kept = parse_win_rate(win_rate), parse_keep(keep)
+    length = None if moves is None else parse_span("moves", moves, Number(0, MAX_MOVES))
+    subject, written, original = load_subject(source, options)
+
+    # These are imported only now, so that bad input is refused without loading the engine.
+    from kaligen.balance.tune.aim import Aim
+    from kaligen.balance.tune.method import run_tune
+    from kaligen.balance.tune.request import TuneRequest
+    from kaligen.balance.tune.result import TuneResult
+    from kaligen.balance.tune.tuned_file import TunedFile
+    from kaligen.store.result_kinds import TUNE
+    from kaligen.store.results import ResultFolder, same_request
+
+    bot = options.player(player)
+    count = count or _default_count(bot, options.quick)
+    aim = Aim.of(wanted, length, count)
+    request = TuneRequest(subject, varied, bot, aim, count, options.seed, written, edits or 0, kept)
+    file = TunedFile(path, request, original)
+    file.check(options.force, report_path)
+    label = f"tune-{subject.name}"
+    folder = ResultFolder(TUNE, report_path, label, same_request(request.to_data()))
+    folder.check(options.force)
+    with options.working() as (workers, progress):
+        return TuneResult(run_tune(request, workers, progress), file, folder, options)
+
+
+def lone_keep_message() -> str:
+    return f"{argument('keep')} says what {argument('edits')} must leave as it is; give that too"
+
+
+def _default_count(player: "Player", quick: bool) -> int:
+    """A slow player gets fewer games."""
+    from kaligen.measure.trials import affordable
+
+    if quick:
+        return affordable(_QUICK_COUNT, player, seconds=10)
+    return affordable(DEFAULT_COUNT, player, seconds=100)

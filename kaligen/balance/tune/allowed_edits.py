@@ -7,6 +7,7 @@ import numpy as np
 
 from kaligen.balance.search.edits import Edit, apply_edits
 from kaligen.balance.tune.keep import Keep
+from kaligen.caller import argument
 from kaligen.engine.checks import problems_of_each
 from kaligen.engine.level import EMPTY, GAP, KINDS, KNOTS, PIECES, Level
 from kaligen.engine.notation import Place, parse_square, square_name
@@ -24,10 +25,11 @@ def check_keep(level: Level, keep: Keep) -> None:
         if row >= level.height or column >= level.width:
             last = square_name(level.height - 1, level.width - 1)
             raise InputError(
-                f"--keep: {square_name(row, column)} is off the board, which runs from a1 to {last}"
+                f"{argument('keep')}: {square_name(row, column)} is off the board, "
+                f"which runs from a1 to {last}"
             )
     if not any(_is_free(edit, level, keep) for edit in _single_edits(level)):
-        raise InputError("--keep leaves no square that may be edited")
+        raise InputError(f"{argument('keep')} leaves no square that may be edited")
 
 
 class AllowedEdits:

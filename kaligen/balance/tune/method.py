@@ -23,6 +23,7 @@ from kaligen.balance.tune.outcome import Confirmed, EditEffect, Tried, Tuning
 from kaligen.balance.tune.request import TuneRequest
 from kaligen.balance.tune.search import TuneSearch
 from kaligen.balance.tune.space import Point, Space
+from kaligen.caller import argument
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
 from kaligen.formats.level_data import content_hash, is_stale
@@ -43,7 +44,7 @@ _EFFECTS = 1 / 8
 _SHORT_PROOF = 2_000_000
 
 
-def tune(request: TuneRequest, workers: Workers, progress: Progress = SILENT) -> Tuning:
+def run_tune(request: TuneRequest, workers: Workers, progress: Progress = SILENT) -> Tuning:
     """Settings come first, so that the board is edited only as far as they fall short."""
     games, subject = _Games(request, workers, progress), request.subject
     found = _search_settings(subject, games) if request.varied else None
@@ -122,7 +123,9 @@ def _search_edits(level: Level, games: "_Games") -> tuple[tuple[Option, ...], in
     request = games.request
     allowed = AllowedEdits(level, request.keep)
     if "symmetry" in request.keep.things and not allowed.is_symmetric:
-        games.progress.warn("--keep symmetry: the level's targets, knots and pieces have none")
+        games.progress.warn(
+            f"{argument('keep', 'symmetry')}: the level's targets, knots and pieces have none"
+        )
     games.progress.start("Trying edits")
     search = EditSearch(
         allowed, request.aim, request.count, request.seed, games.play_levels, games.objection

@@ -11,6 +11,7 @@ from kaligen.balance.subject import Subject, check_varied, describe_subject, set
 from kaligen.balance.tune.aim import Aim
 from kaligen.balance.tune.allowed_edits import check_keep
 from kaligen.balance.tune.keep import Keep
+from kaligen.caller import argument
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
@@ -38,8 +39,8 @@ class TuneRequest:
         if self.most_edits:
             if not isinstance(self.subject, Level):
                 raise InputError(
-                    "--edits changes the board of one level, and a profile has many. "
-                    "Give a level, or pick one of the profile's with --level"
+                    f"{argument('edits')} changes the board of one level, and a profile has many. "
+                    f"Give a level, or pick one of the profile's with {argument('level')}"
                 )
             check_keep(self.subject, self.keep)
 
@@ -50,8 +51,9 @@ class TuneRequest:
     def stamp(self) -> str:
         """A line in the tuned file, by which a rerun knows its own output before it starts."""
         data = self.to_data()
-        # Profiles on disk carry this hash, which was defined with these two versions.
-        data["versions"] = {part: data["versions"][part] for part in ("kaligen", "generator")}
+        # Users' tuned files carry this hash, and were written when kaligen called itself 0.1.0. Any
+        # other number here, or another version, would make a rerun refuse each of those files.
+        data["versions"] = {"kaligen": "0.1.0", "generator": data["versions"]["generator"]}
         text = json.dumps(data, sort_keys=True, allow_nan=False)
         return f"Tuning request {hashlib.sha256(text.encode('ascii')).hexdigest()[:16]}."
 

@@ -9,6 +9,7 @@ from kaligen.balance.tune.aim import Aim, Goal, Reached
 from kaligen.balance.tune.space import Point, Space
 from kaligen.balance.tune.spline import gaps_between
 from kaligen.balance.tune.surface import Surface, spread_out
+from kaligen.caller import argument
 from kaligen.errors import InputError
 from kaligen.measure.intervals import Floats
 from kaligen.measure.tally import Tally
@@ -194,7 +195,7 @@ class TuneSearch:
         valid = next((point for point in points if not space.problem(point)), None)
         if valid is None:
             raise InputError(
-                "no values were found within the --vary ranges that give a valid level. "
-                f"Nearest the original: {space.problem(space.home)}"
+                f"no values were found within the {argument('vary')} ranges that give a valid "
+                f"level. Nearest the original: {space.problem(space.home)}"
             )
         return list(dict.fromkeys(space.last_valid(valid, point) for point in points))

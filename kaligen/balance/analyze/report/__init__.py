@@ -1,6 +1,7 @@
 """An analysis as a report, as a summary for the terminal, and as the files that go with them."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from kaligen import wording
 from kaligen.balance.analyze.method import Analysis
@@ -16,8 +17,7 @@ from kaligen.balance.analyze.report import (
 from kaligen.formats.syntax.csv_text import table_text
 from kaligen.report.document import Block, Bullets, Finding, Report, Section, Table
 from kaligen.report.warnings import warning_findings
-
-LEVELS = "levels.csv"
+from kaligen.store.result_kinds import ANALYSIS_TABLE
 
 
 def analysis_report(analysis: Analysis, plots: bool) -> Report:
@@ -43,9 +43,18 @@ def analysis_summary(analysis: Analysis) -> Iterator[Block]:
         yield from findings
 
 
+def analysis_rows(analysis: Analysis) -> list[dict[str, Any]]:
+    """The rows of levels.csv. Scoring and farming write none, so their first table stands in."""
+    if analysis.rows is None and analysis.scoring:
+        return scoring.rows(analysis.scoring)
+    if analysis.rows is None and analysis.farming:
+        return farming.rows(analysis.farming)
+    return list(analysis.level_rows())
+
+
 def analysis_extras(analysis: Analysis, plots: bool) -> dict[str, str]:
     rows = list(analysis.level_rows())
-    files = {LEVELS: table_text(rows)} if rows else {}
+    files = {ANALYSIS_TABLE: table_text(rows)} if rows else {}
     files |= losses.extras(analysis.losses) if analysis.losses else {}
     return files | (farming.extras(analysis.farming, plots) if analysis.farming else {})
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any
 
 from kaligen import wording
 from kaligen.balance.analyze.farmer import DRAWN_OUT
@@ -13,10 +14,7 @@ from kaligen.formats.replay import replay_to_data
 from kaligen.formats.syntax.json_text import json_line
 from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Block, Cell, Finding, Link, Plot, Section, Table
-
-FARMER = "fitted-farmer.yaml"
-REPLAYS = "replays.jsonl"
-VIEWER = "replays.html"
+from kaligen.store.result_kinds import FARMER_FILE, REPLAYS_FILE, REPLAYS_PAGE
 
 _TONES: dict[str, Tone] = {"farmable": "bad", "unclear": "warning", "clean": "good"}
 _VERDICTS = {
@@ -32,7 +30,7 @@ def findings(farming: Farming, quick: bool) -> Iterator[Finding]:
     if farming.evidence:
         slow, fast = (replay.result or {} for replay in farming.evidence)
         yield Finding(
-            f"{REPLAYS} has a typical case: {_game(slow['score'], slow['moves'])} against "
+            f"{REPLAYS_FILE} has a typical case: {_game(slow['score'], slow['moves'])} against "
             f"{_game(fast['score'], fast['moves'])}, on one level and seed."
         )
     yield from _advice(farming)
@@ -91,28 +89,50 @@ def section(farming: Farming, plotted: bool) -> Section:
             "Farming pays where a farmer's line is the higher.",
             wide=True,
         ),
-        Link("The fitted farmer, for --players", FARMER),
+        Link("The fitted farmer, for --players", FARMER_FILE),
     ]
     if farming.evidence:
-        blocks.append(Link("The farmer's game and the quick one", VIEWER if plotted else REPLAYS))
+        blocks.append(
+            Link("The farmer's game and the quick one", REPLAYS_PAGE if plotted else REPLAYS_FILE)
+        )
     return Section("Can the score be farmed?", blocks)
+
+
+def rows(farming: Farming) -> list[dict[str, Any]]:
+    """The section's tables, as numbers."""
+    return [
+        {
+            **each.costs,
+            "games": "all" if each is whole else "both win",
+            "farmer_score": each.farmer.score.value,
+            "quick_score": each.quick.score.value,
+            "farmer_moves": each.farmer.moves.value,
+            "quick_moves": each.quick.moves.value,
+            **each.lead.score.to_data("lead"),
+            "verdict": each.own_verdict,
+        }
+        for whole in (*farming.contests, *farming.repriced)
+        for each in filter(None, (whole, whole.wins))
+    ]
 
 
 def extras(farming: Farming, plotted: bool) -> dict[str, str]:
     weights = farming.contests[0].player.weights
     assert weights
-    files = {FARMER: f"format: {PLAYER_FORMAT}\nbase: greedy\n{weights_text(weights._asdict())}"}
+    files = {
+        FARMER_FILE: f"format: {PLAYER_FORMAT}\nbase: greedy\n{weights_text(weights._asdict())}"
+    }
     if farming.evidence:
-        files[REPLAYS] = "".join(json_line(replay_to_data(each)) for each in farming.evidence)
+        files[REPLAYS_FILE] = "".join(json_line(replay_to_data(each)) for each in farming.evidence)
         if plotted:
             from kaligen.report.replay_views import replay_page
 
-            files[VIEWER] = replay_page(farming.evidence)
+            files[REPLAYS_PAGE] = replay_page(farming.evidence)
     return files
 
 
 def _table(contests: Sequence[Contest]) -> Table:
-    rows: list[list[str | Cell]] = [
+    cells: list[list[str | Cell]] = [
         [
             _cost(each),
             "all" if each is whole else "both win",
@@ -126,7 +146,7 @@ def _table(contests: Sequence[Contest]) -> Table:
     ]
     note = f"Mean scores and moves. The farmer is fitted anew for each {contests[0].lever}."
     columns = ["games", "farmer", QUICK_PLAYER, "moves", "farmer's lead", "verdict"]
-    return Table([contests[0].lever, *columns], rows, note=note)
+    return Table([contests[0].lever, *columns], cells, note=note)
 
 
 def _draw(farming: Farming, axes: Axes) -> None:

@@ -1,6 +1,7 @@
 """Whether the scoring is fit to ship."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from kaligen import wording
 from kaligen.balance.analyze.proof import FarmingProof
@@ -96,11 +97,23 @@ def proof_findings(proof: FarmingProof, *, advise: bool) -> Iterator[Finding]:
     yield Finding(text, "warning")
 
 
+def rows(scoring: Scoring) -> list[dict[str, Any]]:
+    """The section's table, as numbers."""
+    judged = {when.replace(" ", "_"): figures for when, figures in _judged(scoring).items()}
+    return [
+        {"figure": name, **{when: getattr(figures, name) for when, figures in judged.items()}}
+        for name in _FIGURES
+    ]
+
+
+def _judged(scoring: Scoring) -> dict[str, ScoreFigures]:
+    advised = {"as advised": scoring.advice.figures} if scoring.advice else {}
+    return {"now": scoring.figures, **advised}
+
+
 def section(scoring: Scoring) -> Section:
-    judged = {"now": scoring.figures}
-    if scoring.advice:
-        judged["as advised"] = scoring.advice.figures
-    rows: list[list[str | Cell]] = [
+    judged = _judged(scoring)
+    cells: list[list[str | Cell]] = [
         [title, wanted, *(_cell(figures, name) for figures in judged.values())]
         for name, (title, wanted) in _FIGURES.items()
     ]
@@ -110,7 +123,7 @@ def section(scoring: Scoring) -> Section:
         f"{wording.listed(SCORING_PLAYERS)} on {levels}. "
         "Wins and losses are compared within a level."
     )
-    blocks: list[Block] = [Table(["figure", "wanted", *judged], rows, note=note)]
+    blocks: list[Block] = [Table(["figure", "wanted", *judged], cells, note=note)]
     if scoring.advice:
         flags = " ".join(f"--set {key}={value}" for key, value in scoring.advice.settings.items())
         blocks += ["To try the advice, add this to any command:", Code(flags)]

@@ -1,6 +1,7 @@
 """A tuning in words and tables, and the file that it writes."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from kaligen import wording
 from kaligen.balance.subject import settings_of
@@ -81,6 +82,24 @@ def tune_summary(tuning: Tuning) -> list[Block]:
     return [_figures_table(tuning), "", *edits, *_findings(tuning)]
 
 
+def tune_rows(tuning: Tuning) -> list[dict[str, Any]]:
+    """The table of figures as numbers, with the value of each varied setting."""
+    request, best = tuning.request, tuning.best
+    sides = [
+        ("original", settings_of(request.subject), tuning.original),
+        (result_label(tuning), best.settings, best.outcome),
+    ]
+    return [
+        {
+            _kind(tuning): label,
+            **{vary.key: settings[vary.key] for vary in request.varied},
+            **outcome.to_data(),
+        }
+        for label, settings, outcome in sides
+        if outcome
+    ]
+
+
 def _method(tuning: Tuning) -> str:
     places = [f"at {wording.counted(len(tuning.tried), 'point')}"] if tuning.tried else []
     places += [f"with {wording.counted(tuning.edits_tried, 'edit')}"] if tuning.edits_tried else []
@@ -117,6 +136,10 @@ def _result(tuning: Tuning) -> str:
 def _confirmation(tuning: Tuning) -> str:
     sample = wording.counted(tuning.best.outcome.games, f"fresh {_unit(tuning)}")
     return f"On {sample} with {tuning.tuned.spawns} spawns, {_result(tuning)}"
+
+
+def _kind(tuning: Tuning) -> str:
+    return "level" if isinstance(tuning.tuned, Level) else "profile"
 
 
 def _unit(tuning: Tuning) -> str:
@@ -245,5 +268,5 @@ def _figures_table(tuning: Tuning) -> Table:
         for label, outcome in outcomes.items()
         if outcome
     ]
-    kind = "level" if isinstance(tuning.tuned, Level) else "profile"
-    return Table([kind, "win rate", "mean moves", "mean score", f"{_unit(tuning)}s"], rows)
+    columns = [_kind(tuning), "win rate", "mean moves", "mean score", f"{_unit(tuning)}s"]
+    return Table(columns, rows)

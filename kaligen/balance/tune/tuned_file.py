@@ -1,0 +1,61 @@
+"""Where the tuned profile or level may be written, and what it may replace there."""
+
+from pathlib import Path
+
+from kaligen.balance.tune.request import TuneRequest
+from kaligen.caller import argument
+from kaligen.engine.level import Level
+from kaligen.formats.documents import SUFFIXES, YAML_SUFFIXES
+from kaligen.formats.problems import refusal
+from kaligen.store.output import Output
+from kaligen.store.places import OutputFile
+
+
+class TunedFile:
+    """`path` is the `out` of the question. `original` is the subject's file or folder, if any."""
+
+    def __init__(self, path: Path | None, request: TuneRequest, original: Path | None) -> None:
+        self.path, self._request, self._original = path, request, original
+        # A program may change its working folder before it writes the result.
+        self._resolved = original and original.resolve()
+
+    def check(self, force: bool, report: Path | None) -> None:
+        """Refuse now what could not be written after the work. It changes nothing."""
+        if not self.path:
+            return
+        file = OutputFile(self.path, force)
+        # A file that is being replaced can be judged only once it is locked.
+        self._refuse_unfit(self.path, force or file.draft.journal.exists())
+        if report and report.resolve().is_relative_to(self.path.resolve()):
+            raise refusal(f"{self.path} is given for two outputs")
+
+    def open(self, output: Output, path: Path) -> OutputFile:
+        file = output.file(path)
+        self._refuse_unfit(path, output.force)
+        return file
+
+    def _refuse_unfit(self, path: Path, may_replace: bool) -> None:
+        problem, original = None, self._resolved
+        if not is_yaml(path) and not isinstance(self._request.subject, Level):
+            problem = "a profile is YAML, so its name must end in .yaml"
+        elif path.suffix.lower() not in SUFFIXES:
+            problem = "a level's name must end in .yaml, .json, .jsonl, .tmj or .tmx"
+        elif original and original.exists() and path.is_file() and path.samefile(original):
+            problem = "that is the original, which tune never changes. Choose another name"
+        elif path.resolve().parent == original:
+            problem = (
+                f"{self._original} already holds the original. Choose a place outside that folder"
+            )
+        elif not may_replace and self._is_of_another_request(path):
+            problem = f"it already exists and differs. Use {argument('force', True)} to replace it"
+        if problem:
+            raise refusal(f"{argument('out', path)}: {problem}")
+
+    def _is_of_another_request(self, path: Path) -> bool:
+        """Only YAML carries the stamp. Any other file is compared when it is written."""
+        stamp = self._request.stamp.encode()
+        return is_yaml(path) and path.is_file() and stamp not in path.read_bytes()
+
+
+def is_yaml(path: Path) -> bool:
+    return path.suffix.lower() in YAML_SUFFIXES
