@@ -6,7 +6,7 @@ from kaligen.engine.level import Level
 
 
 def shipped(level: Level) -> Level:
-    """It keeps its par, its ranks and its `meta`. The rest would spoil it, or serves only tools."""
+    """Keep the par, the ranks and `meta`. The rest gives the answer away, or serves only tools."""
     kept = ("par",) if level.ranks else ("par", "ranks")
     figures = {key: it for key, it in (level.measured or {}).items() if key in kept}
     measured = {key: it for key, it in figures.items() if it not in (None, [])}

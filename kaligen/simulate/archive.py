@@ -63,13 +63,16 @@ def _arrays(tallies: Sequence[Tally]) -> Iterator[tuple[str, NDArray[Any]]]:
 
 
 def _later_counts(tally: Tally) -> dict[str, NDArray[Any]]:
-    """Each has a member of its own, so that the rest stays as the first release reads it."""
+    """The counts that were added after the first release.
+
+    Each is a separate member of the archive, so that the other members keep their first layout.
+    """
     counts = {name: tally.levels[name] for name in LATER_COUNTS if name not in tally.lacks}
     return counts if tally.ranks is None else counts | {"ranks": tally.ranks}
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:
-    """All of it, so that its checksum is tested before anything is made of its bytes."""
+    """Read the member whole, so that its checksum is tested before its bytes are parsed."""
     try:
         return archive.read(name)
     except Exception as error:

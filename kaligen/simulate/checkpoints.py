@@ -30,16 +30,16 @@ CHECKPOINT_FORMAT = "kali-checkpoint/1"
 CHECKPOINT_SECONDS = 1.0
 # Checkpoints grow with the levels, so they are spaced to take at most this share of the time.
 CHECKPOINT_SHARE = 0.02
-# Games a second, roughly, when each is also written as a replay.
+# About this many games are played in a second when each is also written as a replay.
 REPLAY_PACE = 500
-# Those of a checkpoint that does not name its columns.
+# An early checkpoint does not name its columns, and has these.
 _FIRST_COLUMNS = COLUMN_NAMES[: COLUMN_NAMES.index("unlocks") + 1]
 
 
 @dataclass(frozen=True)
 class Batch:
     tally: int
-    """Which of the run's tallies it counts towards."""
+    """The index of the run's tally that the batch counts towards."""
     start: int
     source: str
     trial: Trial
@@ -57,7 +57,7 @@ class PlayedBatch:
 
 
 def read_checkpoint(request: RunRequest, path: Path) -> tuple[list[Tally], dict[str, int], bytes]:
-    """A tally per source and player, and where the tables stood. With no file: the start."""
+    """A tally per source and player, and where the tables stood. With no file, all is empty."""
     if not path.exists():
         return (
             [Tally.empty(len(source)) for source in request.sources for _ in request.players],
@@ -90,7 +90,7 @@ def play_remaining(
         write_archive(checkpoint, header, tallies, held)
 
     done = [tally.games for tally in tallies]
-    # A game counts by the time that it takes, so that the time left holds from player to player.
+    # A slow player's game counts as more steps of progress, so that the time left is right.
     fastest = max(player.pace for player in request.players)
     steps = [round(fastest / player.pace) for _ in request.sources for player in request.players]
     left = [len(t.levels) * request.games - games for t, games in zip(tallies, done, strict=True)]

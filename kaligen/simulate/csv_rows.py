@@ -34,7 +34,7 @@ def encode_csv(
     numbers = np.empty((2 + len(COLUMN_NAMES), *rows.shape), np.int64)
     for column, name in zip(numbers, ("seed", "status", *COLUMN_NAMES), strict=True):
         column[:] = rows[name]
-    # Room for the worst case. Memory that is never written to costs nothing.
+    # This is room for the worst case. Memory that is never written to costs nothing.
     room = rows.shape[1] * len(labels) + rows.size * len(GAMES_HEADER) * _LONGEST_NUMBER
     text = np.empty(room, np.uint8)
     end = _print_rows(numbers, first_game, labels, label_ends, statuses, status_ends, text)

@@ -60,7 +60,7 @@ class RunFolder:
             self.place.force |= read_json(self._work / STARTED, STARTED_FORMAT)["force"]
         self.draft.mkdir(exist_ok=True)
         if not self.is_ready:
-            # Only the tables go on from where they were.
+            # Only the tables are continued. Every other draft is written again.
             for path in self.draft.iterdir():
                 if path.is_dir():
                     shutil.rmtree(path)

@@ -35,7 +35,7 @@ def unfinished_run(request: RunRequest) -> Path | None:
 
 
 def last_runs(request: RunRequest, folder: Path) -> dict[str, tuple[Path, Summary]]:
-    """By source, its newest finished run: under REPORTS, or in or beside `folder`."""
+    """The newest finished run of each source, under REPORTS, or in or beside `folder`."""
     found: dict[str, tuple[Path, Summary]] = {}
     parents = {parent.resolve(): parent for parent in (folder.parent, REPORTS)}.values()
     runs = _newest_first(path for parent in parents for path in parent.glob(f"*/{COUNTS}"))

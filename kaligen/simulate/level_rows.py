@@ -80,7 +80,7 @@ def _figures(tally: Tally) -> dict[str, NDArray[Any]]:
 def _later_figures(
     tally: Tally, thresholds: Sequence[Sequence[int]], ranks: int
 ) -> dict[str, NDArray[Any]]:
-    """Those that a run may lack. They come last, so that users' scripts keep working."""
+    """The columns that a run may lack. They come last, so that users' scripts keep working."""
     games, figures = tally.levels["games"], {}
     if "stalled" not in tally.lacks:
         figures["stall_rate"] = tally.levels["stalled"] / games

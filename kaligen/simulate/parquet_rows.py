@@ -53,7 +53,7 @@ def encode_table(
     return pa.Table.from_arrays(columns, schema=_SCHEMA)
 
 
-# These build on buffers, because `pa.array` imports pandas.
+# These two functions build arrays from buffers, because `pa.array` would import pandas.
 def _numbers(values: NDArray[Any]) -> Any:
     data = pa.py_buffer(np.ascontiguousarray(values, np.int64))
     return pa.Array.from_buffers(pa.int64(), values.size, [None, data])

@@ -15,7 +15,7 @@ from kaligen.simulate.request import PURPOSE
 from kaligen.simulate.results import KeptGame, SourceRun, Why
 
 LONGEST_REPLAY = 2000
-"""In actions. Unless every replay is asked for, a longer game is not kept: none would watch it."""
+"""The most actions in a kept game, unless every replay is asked for. Nobody would watch more."""
 
 _TELLING: dict[Why, str] = {"best win": "best_win", "closest loss": "closest_loss"}
 
@@ -27,7 +27,7 @@ class Rerun:
     source: str
     level: Level
     record: Record
-    """As its source gives it, since a level's luck can depend on the others there."""
+    """The record comes from the source, since levels there that share a seed get separate luck."""
     player: Player
     seed: Seed
     game: int

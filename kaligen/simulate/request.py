@@ -19,7 +19,7 @@ from kaligen.version import deciding_versions, versions
 PURPOSE = "simulate"
 DEFAULT_GAMES = 100
 DEFAULT_PLAYERS = "novice,casual,greedy"
-# Each takes a line of levels.csv, and some 500 bytes of memory.
+# Each pair of a level and a player takes a line of levels.csv, and some 500 bytes of memory.
 MAX_LEVEL_ROWS = 10_000_000
 
 TableFormat = Literal["csv", "parquet", "none"]
@@ -30,17 +30,17 @@ class RunRequest:
     sources: Sequence[Source]
     players: Sequence[Player]
     games: int
-    """Per level and player."""
+    """The number of games for each level and player."""
     seed: Seed = 0
     table: TableFormat = "csv"
     all_replays: bool = False
     solve: bool = True
     skill_curve: bool = False
     overrides: Mapping[str, Any] = field(default_factory=dict)
-    """Already applied to the sources, as are `picks`. They are here for the record."""
+    """These and `picks` are already applied to the sources. They are here only to be stored."""
     picks: Sequence[str] = ()
     precision: float | None = None
-    """What the numbers of levels and games were picked for, if they were."""
+    """The `--precision` for which the numbers of levels and games were picked, if any."""
 
     def __post_init__(self) -> None:
         if type(self.games) is not int or not 1 <= self.games <= MAX_GAMES:
@@ -64,7 +64,7 @@ class RunRequest:
 
     @cached_property
     def ranks(self) -> dict[str, list[tuple[int, ...]]]:
-        """By source, each level's thresholds. The list is empty if no level has any."""
+        """Each level's rank thresholds, by source. A list is empty if no level has any."""
         found = {it.name: [] if it.profile else [*map(level_ranks, it)] for it in self.sources}
         return {name: ranks if any(ranks) else [] for name, ranks in found.items()}
 
@@ -88,7 +88,7 @@ class RunRequest:
         return dict(json.loads(json.dumps(settings, allow_nan=False)))
 
     def _describe(self, source: Source) -> dict[str, Any]:
-        """A profile lists its settings, but the hash of some levels cannot say how to get them."""
+        """Stored levels are described only by a hash, so `--set` and `--level` are added."""
         asked: dict[str, Any] = (
             {} if source.profile else {"overrides": self.overrides, "picks": self.picks}
         )

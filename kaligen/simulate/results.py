@@ -64,10 +64,10 @@ class SourceRun:
     boards: dict[int, Level] = field(default_factory=dict)
     """Every level of a small run; of a large one, the hardest, easiest, first and impossible."""
     kept: dict[int, list[KeptGame]] = field(default_factory=dict)
-    """For some or all of the levels in `boards`."""
+    """The games worth watching, for some or all of the levels in `boards`."""
     skill_curve: SkillCurve | None = None
     ranks: list[tuple[int, ...]] = field(default_factory=list)
-    """Each level's thresholds, or nothing if no level has any."""
+    """Each level's rank thresholds. The list is empty if no level has any."""
     plan: PlannedCurve | None = None
 
     @property
@@ -87,7 +87,7 @@ class SourceRun:
         return sums
 
     def hardest_first(self) -> list[int]:
-        """The levels by win rate over all players; of equals, the more squares left the harder."""
+        """The levels by win rate over all players. In a tie, more unfilled squares mean harder."""
         left = self.pooled("squares_left")
         order: list[int] = np.lexsort((-left, self.pooled_win_rates())).tolist()
         return order
@@ -98,7 +98,7 @@ class SourceRun:
 
     @property
     def spikes(self) -> list[Spike]:
-        """Those that no plan asked for."""
+        """The spikes of difficulty that no plan asked for."""
         return [spike for spike in self._all_spikes if not spike.planned]
 
     @property
@@ -128,7 +128,7 @@ class SourceRun:
         return {verdict: found[verdict] for verdict in VERDICTS}
 
     def unfilled_map(self, index: int, player: str) -> NDArray[np.int64]:
-        """[row, column]: the lost games that left that target square of a board unfilled."""
+        """For each row and column, how many lost games left that target square unfilled."""
         level = self.boards[index]
         squares = sorted(square[:2] for target in level.targets for square in target.squares())
         grid = np.zeros((level.height, level.width), np.int64)
@@ -142,7 +142,7 @@ class SourceRun:
 class Run:
     seed: Seed
     games: int
-    """Per level and player."""
+    """The number of games for each level and player."""
     players: dict[str, dict[str, Any]]
     """Each player's description, by name."""
     sources: list[SourceRun]

@@ -97,7 +97,7 @@ def _derived_files(run: Run, report: ReportFiles, plots: bool) -> dict[str, Cont
 def rewrite_reports(path: Path, report: ReportFiles, *, plots: bool, force: bool) -> Run:
     """Write all that follows from a stored run's counts. Only edited files need `force`."""
     if not is_run(path):
-        load_run(path)  # which says what is amiss
+        load_run(path)  # This raises an error that says what is wrong.
     with Output(force=True) as output:
         folder = output.folder(path, "run", spares=lambda _: True)
         run = load_run(path)

@@ -19,18 +19,18 @@ Stamp = tuple[Any, ...] | None
 
 
 class SavedError(Exception):
-    """Stops the work in hand."""
+    """A watched file was saved, so the work in hand is out of date."""
 
 
 class WatchedFiles(Progress):
-    """The files that were read. As a progress, it stops any work during which one is saved."""
+    """The files that were read. Passed as a `Progress`, it stops the work when one is saved."""
 
     def __init__(self) -> None:
         self.stamps: dict[Path, Stamp] = {}
         self._due = 0.0
 
     def note(self, path: Path) -> None:
-        # Taken before the reading, so that no save can slip in between.
+        # The stamp is taken before the file is read, so that no save can slip in between.
         self.stamps.setdefault(path, _stamp(path))
 
     def are_saved(self) -> bool:
@@ -39,7 +39,7 @@ class WatchedFiles(Progress):
             return False
         if any(_stamp(path) != stamp for path, stamp in self.stamps.items()):
             return True
-        # A folder of very many levels must not take all the time.
+        # Polling a large folder is slow, so it may take only a sixth of the time.
         self._due = began + 5 * (time.monotonic() - began)
         return False
 
@@ -58,7 +58,7 @@ class WatchedFiles(Progress):
 
 
 def _stamp(path: Path) -> Stamp:
-    """By name and not by handle, since an editor may put another file in this one's place."""
+    """The file is looked up by name, since an editor may save by putting another in its place."""
     with suppress(OSError, ValueError, KaligenError):
         if is_folder(path):
             return tuple(folder_files(path))

@@ -43,9 +43,9 @@ class _PilotGames:
     workers: Workers
     progress: Progress
     wins: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
-    """By [player, level]."""
+    """The wins so far, with a row for each player and a column for each level."""
     played: int = 0
-    """Of a profile, the levels. Otherwise the games on each."""
+    """How many levels of a profile have been played, or how many games on each stored level."""
 
     def __call__(self, levels: int, games: int) -> list[Integers]:
         source, players, seed = self.source, self.request.players, self.request.seed

@@ -22,7 +22,7 @@ from kaligen.simulate.verdicts import UNSEARCHED, search_source, total_budget
 from kaligen.solve.solution import WIN_FOUND
 from kaligen.workers import Workers
 
-# For the whole run, shared among its sources.
+# These two limits are for the whole run, and are shared among its sources.
 MOST_BOARDS = 500
 MOST_WATCHED_LEVELS = 200
 # A source's replays are for at least this many levels, and beyond that for one in so many games,

@@ -17,7 +17,7 @@ class Spool:
                 f"cannot resume: {path} has lost rows since the run stopped. "
                 "Start again with --force in place of --resume"
             )
-        # Unbuffered, so that a full disk fails at the write and never again at the close.
+        # With no buffer, a full disk fails at the write, and not a second time at the close.
         self._file = path.open("r+b" if size else "wb", buffering=0)
         self._file.truncate(size)
         self._file.seek(size)

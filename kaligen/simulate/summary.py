@@ -31,7 +31,7 @@ def summary_of(run: Run) -> dict[str, Any]:
 
 
 def _counts_stalls(run: Run) -> bool:
-    """A run of the first release does not, and its summary stays as it was."""
+    """A run of the first release counted no stalls, and its summary must stay as it was."""
     return all(it.stall_rate is not None for each in run.sources for it in each.tallies.values())
 
 

@@ -14,9 +14,9 @@ from kaligen.solve.solution import Solution
 from kaligen.solve.solver import solve_level
 from kaligen.workers import Workers
 
-# Nodes a level. Every level gets a quick look before any gets a long one.
+# The nodes for one level in each round. Every level gets a quick look before any gets a long one.
 ROUNDS = (100_000, 1_000_000, 5_000_000)
-# Nodes for a source.
+# These two decide the nodes for a whole source.
 LEAST_BUDGET = 20_000_000
 BUDGET_PER_LEVEL = 20_000
 
@@ -44,7 +44,7 @@ def total_budget(levels: int) -> int:
 def search_source(
     source: Source, total: int, workers: Workers, progress: Progress = SILENT
 ) -> Iterator[SearchedLevel]:
-    """Findings as they come. An `unknown` may be followed by a better one for the same level.
+    """Give each result as it comes. A level that is `unknown` may get another in a later round.
 
     Nodes are counted in the levels' order, and whatever workers did past the level that spends the
     last of them is dropped. So the verdicts do not depend on the workers.

@@ -49,7 +49,7 @@ from kaligen.workers import Workers, open_workers
 
 # An editor may save in several steps, between which a file is empty or gone.
 SETTLE_SECONDS = 0.25
-# A file that is named but does not exist is never read, so its coming can be noticed only so.
+# A file that does not exist yet is never read and so not watched. Only a retry can find it.
 RETRY_SECONDS = 1.0
 BATCH_SECONDS = 0.04
 FIRST_SECONDS = 0.01
@@ -60,14 +60,14 @@ LEVELS_AT_ONCE = 1024
 MOST_BOARDS = 3
 SOLVED_LEVELS_OF_A_PROFILE = 10
 BUDGETS = (100_000, 1_000_000)
-"""Nodes a level, after the first round and after the second."""
+"""The solver's nodes for each level, after the first round of games and after the second."""
 
 Wins = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
 class WatchLimits:
-    """Where the sharpening stops."""
+    """The precision or the sizes at which no more games are played."""
 
     precision: float = PRECISION
     games: int | None = None
@@ -77,18 +77,21 @@ class WatchLimits:
 
 @dataclass(eq=False)
 class _Games:
-    """One player's games on one source as it was saved: more levels of a profile, or more games."""
+    """One player's games on one saved version of a source.
+
+    On a profile they grow by more levels, and on stored levels by more games on each.
+    """
 
     source: Source
     player: Player
     seed: Seed
     wins: Wins = field(default_factory=lambda: np.zeros((0, 0), np.bool_))
-    """By [level, game]."""
+    """Whether each game was won, with a row for each level."""
     tally: Tally = field(default_factory=lambda: Tally.empty(0))
 
     def extend(self, levels: int, games: int, workers: Workers, files: WatchedFiles) -> None:
         while len(self.wins) < levels or self.wins.shape[1] < games:
-            # Generating levels cannot be stopped, and rows take memory, so both come in parts.
+            # Play in parts, since generating levels cannot be interrupted, and rows take memory.
             if self.source.profile:
                 step = max(min(LEVELS_AT_ONCE, MOST_ROWS // games), 1)
                 self._play(min(levels, len(self.wins) + step), games, workers, files)
@@ -105,7 +108,7 @@ class _Games:
         trial = Trial(records, self.player, self.seed, PURPOSE, games - first, first, names)
         began = time.monotonic()
         rows = play_rows(trial, workers, files)
-        # A batch cannot be stopped, so on slow levels each must be smaller for a save to be felt.
+        # A batch cannot be interrupted, so slow levels need smaller ones to notice a save soon.
         spent = max((time.monotonic() - began) * workers.cores, 1e-6)
         workers.task_seconds = BATCH_SECONDS * min(trial.size / self.player.pace / spent, 1)
         tally, wins = Tally.empty(levels), np.empty((levels, games), np.bool_)
@@ -147,7 +150,7 @@ class Watch:
         workers.task_seconds = BATCH_SECONDS
 
     def events(self) -> Iterator[Event]:
-        """They end only if the command itself is at fault, which no save could mend."""
+        """The events never end, unless the command has an error that no save could fix."""
         is_sound = is_sharp = False
         while True:
             subject = self._try_reading()
@@ -295,7 +298,7 @@ def open_watch(arguments: RunArguments, options: Options) -> Iterator[Watch]:
 
 
 def _first_levels(subject: Watched) -> Iterator[Level]:
-    """All that are stored, and one of each profile."""
+    """Every stored level, and the first level of each profile."""
     for source in subject.sources:
         yield from source.levels(0, 1 if source.profile else None)
 

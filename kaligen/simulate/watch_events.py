@@ -44,10 +44,10 @@ class Refused:
 class Sharpened:
     source: str
     games: int
-    """Of each player, on all levels together."""
+    """The games of each player, on all levels together."""
     win_rates: Mapping[str, Estimate]
     changes: Mapping[str, Estimate]
-    """Since the last save that was played, on the same seeds."""
+    """The change in each win rate since the last save that was played, on the same seeds."""
     warnings: Sequence[FigureWarning]
     is_last: bool
 

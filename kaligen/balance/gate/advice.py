@@ -5,19 +5,19 @@ from collections.abc import Iterator
 
 from kaligen.balance.campaign.slot_fit import slot_of
 from kaligen.balance.gate.claims import ClaimResult
-from kaligen.balance.gate.fix_commands import rebuilding
+from kaligen.balance.gate.fix_commands import rebuild_commands
 from kaligen.balance.gate.method import GateResult
 
 _ORDER = ("pack", "campaign", "solve")
 
 
-def mending_commands(result: GateResult) -> list[str]:
-    """They keep every edit that the plan allows. A band or an order is left to the designer."""
+def commands_to_pass(result: GateResult) -> list[str]:
+    """The commands keep every edit that the plan allows. None accepts a broken band or order."""
     setup, faults = result.setup, [(it, fault) for it in result.inspections for fault in it.faults]
-    mending = {command: each.source for each, fault in faults for command in fault.commands}
+    fixes = {command: each.source for each, fault in faults for command in fault.commands}
     # A level that can no longer be won must be replaced before the others can be measured.
-    sources = dict(_replacing(result)) | mending
-    # A pack is mended first, then a campaign, and solutions are of the levels as they end up.
+    sources = dict(_replace_commands(result)) | fixes
+    # Packs are fixed before campaigns, and the solver runs last, on the levels as they end up.
     commands = sorted(sources, key=lambda command: _ORDER.index(command.split()[1]))
     changed = {
         *(key for command, key in sources.items() if command.split()[1] == "campaign"),
@@ -35,15 +35,15 @@ def mending_commands(result: GateResult) -> list[str]:
 
 
 def _needs_accepting(result: GateResult, checked: ClaimResult) -> bool:
-    """A failing gate stops early, so a figure of a source that was changed may yet fail."""
+    """A failing gate stops early, so an unsettled figure of a changed source may fail later."""
     changes = result.changes[checked.claim.matchup.source]
     is_changed = changes.edited or changes.settings or changes.alters_pack
     is_open = result.verdict == "fail" and checked.verdict == "inconclusive"
     return checked.verdict == "fail" or bool(is_open and is_changed)
 
 
-def _replacing(result: GateResult) -> Iterator[tuple[str, str]]:
-    """For each campaign, the command that replaces its levels off the curve, and its key."""
+def _replace_commands(result: GateResult) -> Iterator[tuple[str, str]]:
+    """Each command that replaces a campaign's levels that are off its curve, with the source."""
     off_curve = defaultdict(list)
     for checked in result.checks:
         claim = checked.claim
@@ -52,8 +52,10 @@ def _replacing(result: GateResult) -> Iterator[tuple[str, str]]:
             (level,) = result.setup.sources[key].levels(place, place + 1)
             if slot_of(level) in (None, place + 1):
                 off_curve[key].append(str(place + 1))
-            else:  # it is only out of its place, to which measuring again returns it
-                yield from ((each, key) for each in rebuilding(result.setup, key, "--remeasure"))
+            else:  # The level was only moved, and --remeasure puts it back in its slot.
+                yield from (
+                    (each, key) for each in rebuild_commands(result.setup, key, "--remeasure")
+                )
     for key, slots in off_curve.items():
-        for command in rebuilding(result.setup, key, "--redo", ",".join(slots)):
+        for command in rebuild_commands(result.setup, key, "--redo", ",".join(slots)):
             yield command, key

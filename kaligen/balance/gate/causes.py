@@ -21,7 +21,8 @@ from kaligen.generate.sources import ProfileSource, Source, StoredSource
 
 _MOST_GAMES = 20_000
 _MOST_LEVELS = 10
-# In standard errors: what is left with every setting undone, before it counts as a cause.
+# A change that remains with every setting undone is reported if it exceeds this many standard
+# errors.
 _BEYOND_NOISE = 3.5
 
 
@@ -39,9 +40,9 @@ class SettingEffect:
 @dataclass(frozen=True)
 class Cause:
     changes: SourceChanges
-    """Narrowed to what concerns the figure: to its player, and to its level if it has one."""
+    """Only the changes that concern the figure's player, and its level if it has one."""
     shares: Sequence[SettingEffect] = ()
-    """The one that did most in the figure's direction comes first."""
+    """The setting that did most to move the figure the way it went comes first."""
     rest: float | None = None
     """The change that is left with all settings undone, if it is more than noise."""
 
@@ -128,7 +129,7 @@ def _measured(
 
 
 def _undo(source: Source, changes: SourceChanges, keys: Sequence[str]) -> Source | None:
-    """None if the earlier values make no sense beside the present ones."""
+    """The source with these settings as in the baseline, or None if that mixture is invalid."""
 
     def earlier(edits: Edits) -> dict[str, Any]:
         return {key: edits[key][0] for key in keys if key in edits}

@@ -29,7 +29,7 @@ class LevelEdit:
 @dataclass
 class SourceChanges:
     settings: Edits = field(default_factory=dict)
-    """Of a profile."""
+    """A profile's changed settings. Those of a pack's levels are in `edited`."""
     added: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     edited: dict[str, LevelEdit] = field(default_factory=dict)
@@ -38,7 +38,7 @@ class SourceChanges:
     code: dict[str, tuple[str, str]] = field(default_factory=dict)
     """The parts of kaligen that differ, each with its version then and now."""
     players: list[str] = field(default_factory=list)
-    """Those whose weights, skill or module differ."""
+    """The players whose weights, skill or module differ."""
     moved: list[str] = field(default_factory=list)
     """The fewest levels that, taken out, leave the others in the order that they had."""
     released_as: str | None = None
@@ -100,7 +100,7 @@ def changes_between(
 
 
 def _traits(player: Mapping[str, Any] | None) -> dict[str, Any]:
-    """A built-in player's version is that of the players' code, which is listed by itself."""
+    """A built-in player's version is left out, since it is reported as a change of code."""
     traits = dict(player or {})
     if traits.get("method") != "python":
         traits.pop("version", None)
@@ -131,8 +131,8 @@ def _compare_levels(then: SourceEntry, now: SourceEntry, changes: SourceChanges)
 
 
 def _moved(places: Mapping[str, int]) -> list[str]:
-    """The names outside a longest run of rising places."""
-    ends: list[str] = []  # of the best run of each length
+    """The names that are not in a longest increasing subsequence of the earlier places."""
+    ends: list[str] = []  # For each length, the name that ends the best subsequence so far.
     before: dict[str, str | None] = {}
     for name, place in places.items():
         length = bisect_left(ends, place, key=places.__getitem__)

@@ -29,7 +29,7 @@ COARSEST = 1 / 6
 _FINEST_ORDER = 0.03
 
 PASSED = "passed"
-"""The one figure that is of an audience, and so is not in the registry of the games' figures."""
+"""The share of an audience that passes a level. It is not in `FIGURES`, which describe games."""
 SHARES = (*RATES, PASSED)
 
 ClaimKind = Literal["drift", "expect", "ordered", "curve", "funnel"]
@@ -41,7 +41,7 @@ def title_of(figure: str) -> str:
 
 
 class Matchup(NamedTuple):
-    """Whose games on which source. The solver's have no player."""
+    """One player on one source. For the solver, `player` is None."""
 
     source: str
     player: str | None
@@ -52,7 +52,10 @@ Samples = Mapping[Matchup, Observations]
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Claim:
-    """That a figure lies in `allowed`, once the `baseline` or the `easier` one is taken off."""
+    """A figure must lie in `allowed`.
+
+    With `baseline` or `easier`, it is the figure's difference from that one that must lie there.
+    """
 
     kind: ClaimKind
     matchup: Matchup
@@ -82,7 +85,7 @@ class Claim:
 
     @property
     def limits(self) -> Span[float]:
-        """`allowed`, less an end that no rate can cross."""
+        """`allowed`, with an end at 0 or 1 left open, since no rate can cross it."""
         low, high = self.allowed
         if self.kind in ("expect", "curve", "funnel") and self.figure in SHARES:
             return Span(low if low > 0 else -math.inf, high if high < 1 else math.inf)
@@ -97,7 +100,7 @@ def drift_claim(
     level: int | None = None,
 ) -> Claim:
     most = tolerance.around(baseline.value)
-    if tolerance.relative:  # the baseline's noise moves the limit too
+    if tolerance.relative:  # The baseline's noise moves the limit too.
         baseline = replace(baseline, error=baseline.error * (1 + tolerance.amount))
     return Claim(
         kind="drift",
@@ -127,7 +130,7 @@ _WHOLE_RISKS = Risks(WRONG_PASS, WRONG_FAIL)
 
 @dataclass(frozen=True)
 class ClaimResult:
-    """A claim as the games left it. `estimate` is of what must lie in the claim's `allowed`."""
+    """What the games showed of a claim. `estimate` is of the number that must lie in `allowed`."""
 
     claim: Claim
     verdict: GateVerdict = "inconclusive"
@@ -175,7 +178,7 @@ class ClaimResult:
 
     @property
     def games_to_settle(self) -> int | None:
-        """About how many more, if the figure stays put. None if no number would do."""
+        """About how many more games would settle the claim, or None if no number would."""
         if self.now is None:
             return _first_guess(self.claim)
         z = z_score(self.risks.failing if self.excess > 0 else self.risks.passing)
@@ -192,7 +195,7 @@ class ClaimResult:
 
 
 def _first_guess(claim: Claim) -> int:
-    """With next to no games to go by: as many as the baseline took, or a few rounds' worth."""
+    """With too few games for a forecast, guess as many as the baseline took, or a few rounds."""
     return claim.baseline.games if claim.baseline else 4000
 
 

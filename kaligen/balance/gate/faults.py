@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from kaligen.balance.campaign.file import load_plan
 from kaligen.balance.campaign.outdated import pin_faults
 from kaligen.balance.gate.changes import SourceChanges
-from kaligen.balance.gate.fix_commands import rebuilding, remeasuring
+from kaligen.balance.gate.fix_commands import rebuild_commands, remeasure_commands
 from kaligen.balance.gate.request import BuiltCampaign, Setup
 from kaligen.engine.level import Level
 from kaligen.formats.level_data import is_stale
@@ -21,14 +21,14 @@ class Fault(NamedTuple):
     level: str | None
     message: str
     commands: tuple[str, ...] = ()
-    """Those that mend it, unless that takes the designer or a new baseline."""
+    """The commands that fix the fault. There are none if it takes an edit or a new baseline."""
     is_of_baseline: bool = False
-    """Whether a new baseline accepts it."""
+    """Whether recording a new baseline accepts the fault."""
 
 
 @dataclass
 class Inspection:
-    """One thing checked on a pack, `checked` times."""
+    """One kind of check on a pack. `checked` counts the levels, replays or pins that it covered."""
 
     source: str
     topic: Topic
@@ -48,7 +48,7 @@ def inspect_levels(setup: Setup, workers: Workers) -> Iterator[Inspection]:
 
 def to_remeasure(setup: Setup, key: str, wrong: Sequence[tuple[Level, str]]) -> list[Fault]:
     """A fault for each of these levels, with what is wrong with its figures."""
-    commands = remeasuring(setup, key, [level for level, _ in wrong])
+    commands = remeasure_commands(setup, key, [level for level, _ in wrong])
     return [Fault(level.name, message, (commands[level.name],)) for level, message in wrong]
 
 
@@ -72,7 +72,7 @@ def _needs(setup: Setup, key: str, workers: Workers) -> Inspection:
 def _slots(setup: Setup, key: str) -> Inspection:
     levels, slots = len(setup.sources[key]), len(setup.plans[key].plan.slots)
     message = f"its plan has {slots:,} slots, but the number of its levels is {levels:,}."
-    fault = Fault(None, message, rebuilding(setup, key, "--force"))
+    fault = Fault(None, message, rebuild_commands(setup, key, "--force"))
     return Inspection(key, "slots", 1, [] if levels == slots else [fault])
 
 
@@ -82,7 +82,7 @@ def _pins(key: str, campaign: BuiltCampaign) -> Inspection:
 
 
 def inspect_pack_changes(key: str, changes: SourceChanges) -> Inspection:
-    """For a gate with `pack_changes: fail`."""
+    """With `pack_changes: fail`, a level that was added, removed or moved is a fault."""
     kinds = {"added": changes.added, "removed": changes.removed, "moved": changes.moved}
     counts = ", ".join(f"{len(names):,} {kind}" for kind, names in kinds.items() if names)
     message = f"its levels are not those of the baseline ({counts}), and pack_changes is fail."

@@ -221,7 +221,7 @@ class Gate:
         return self.locate(self.written.baseline or f"{self.path.stem}.baseline.json")
 
     def locate(self, name: str) -> Path:
-        """A path of the gate's, which may have been written on Windows."""
+        """Find a path that the gate's file names. It may have been written with backslashes."""
         return tidy_path(self.path.parent / name.replace("\\", "/"))
 
     def error(self, path: KeyPath, message: object) -> InputError:

@@ -1,4 +1,4 @@
-"""The commands that mend a pack's faults."""
+"""The commands that fix a pack's faults."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -15,17 +15,17 @@ from kaligen.solve.output import SOLUTIONS_FILE
 from kaligen.store.campaigns import REPLAYS
 
 
-def rebuilding(setup: Setup, key: str, *flags: str) -> tuple[str, ...]:
-    """No command unless the pack is a campaign's, and its plan is known."""
+def rebuild_commands(setup: Setup, key: str, *flags: str) -> tuple[str, ...]:
+    """The `campaign` command for this pack, or none if the pack has no known plan."""
     return (campaign_command(*setup.campaigns[key], *flags),) if key in setup.campaigns else ()
 
 
-def remeasuring(setup: Setup, key: str, levels: list[Level]) -> dict[str, str]:
+def remeasure_commands(setup: Setup, key: str, levels: list[Level]) -> dict[str, str]:
     """By name, the command that renews each of these levels' figures."""
     if not levels:
         return {}
     # A campaign's replays, table and report follow from its levels, so it renews them together.
-    if commands := rebuilding(setup, key, "--remeasure"):
+    if commands := rebuild_commands(setup, key, "--remeasure"):
         return {level.name: commands[0] for level in levels}
     files = _files_of(setup.sources[key])
     return {
@@ -40,16 +40,16 @@ def _files_of(source: Source) -> dict[str, Path | None]:
     """By each level's name, the file that holds it."""
     files: dict[str, Path | None] = dict.fromkeys(source.names(), source.path)
     for file in folder_files(source.path) if source.path and source.path.is_dir() else ():
-        with suppress(InputError):  # a file of another kind
+        with suppress(InputError):  # The file holds something other than levels.
             files |= {level.name: file for level in load_levels(file)}
     return files
 
 
-def rewriting(setup: Setup, key: str, wins: Path) -> tuple[str, ...]:
-    """The command that wrote this file of wins, if it can be told."""
+def rewrite_commands(setup: Setup, key: str, wins: Path) -> tuple[str, ...]:
+    """The command that writes this file of wins again, or none if its origin is unknown."""
     if wins.name == SOLUTIONS_FILE:
         pack = setup.sources[key].path
         return (shell_command(["kaligen", "solve", pack, "--out", wins.parent, "--force"]),)
     campaign = setup.campaigns.get(key)
     is_campaigns = campaign and (campaign.folder / REPLAYS).resolve() == wins.resolve()
-    return rebuilding(setup, key, "--remeasure") if is_campaigns else ()
+    return rebuild_commands(setup, key, "--remeasure") if is_campaigns else ()

@@ -12,13 +12,13 @@ from kaligen.measure.warnings import FigureWarning
 from kaligen.progress import Progress
 from kaligen.workers import Workers
 
-# The gate's risks need bounds far out in the tail, which fewer games on a level would not bear.
+# The gate takes bounds far out in the tail, and with fewer games on a level they are unreliable.
 _FEWEST_GAMES = 100
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Passed(Statistic):
-    """Its bounds are of the sample's games so far, so take them before it plays on."""
+    """The bounds are read from the live sample, so take them before the sample is extended."""
 
     sample: FunnelSample
 
@@ -31,7 +31,7 @@ class _Passed(Statistic):
 def settle_funnel(
     claim: Claim, setup: Setup, claims: int, budget: int, workers: Workers, progress: Progress
 ) -> tuple[ClaimResult, list[FigureWarning]]:
-    """In rounds that double its games, as for any claim. `claims` is how many the gate has."""
+    """Double the games until the claim is settled. `claims` is the number of the gate's claims."""
     assert claim.audience is not None and claim.level is not None
     source = setup.sources[claim.matchup.source]
     sample = FunnelSample(source, claim.audience, setup.seed, claim.level + 1, purpose="check")

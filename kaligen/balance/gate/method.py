@@ -51,9 +51,9 @@ class GateResult:
     checks: Sequence[ClaimResult]
     inspections: Sequence[Inspection]
     games: int
-    """Those that counted against the budget."""
+    """The games that counted against the budget."""
     changes: Mapping[str, SourceChanges] = field(default_factory=dict)
-    """Since the baseline, by source."""
+    """What has changed since the baseline, by source."""
     causes: Mapping[Claim, Cause] = field(default_factory=dict)
     updating: bool = False
     update: BaselineUpdate | None = None
@@ -137,7 +137,7 @@ def judge(
         checked, found = settle_funnel(claim, setup, len(claims), budget - games, workers, progress)
         checks.append(checked)
         games += checked.games
-        warnings += [each for each in _weighty(found) if each not in warnings]
+        warnings += [each for each in _without_size_warnings(found) if each not in warnings]
     causes = find_causes(
         (checked for checked in checks if checked.verdict == "fail"), changes, sampler
     )
@@ -145,11 +145,11 @@ def judge(
 
 
 def warnings_about(setup: Setup, samples: Samples) -> list[FigureWarning]:
-    return _weighty(find_warnings(_readings(setup, samples)))
+    return _without_size_warnings(find_warnings(_readings(setup, samples)))
 
 
-def _weighty(found: Sequence[FigureWarning]) -> list[FigureWarning]:
-    """The gate sizes its own samples, and calls one that is too small inconclusive."""
+def _without_size_warnings(found: Sequence[FigureWarning]) -> list[FigureWarning]:
+    """Drop the warnings of a small sample, since the gate calls such a figure inconclusive."""
     return [each for each in found if each.kind not in ("few games", "wide interval")]
 
 

@@ -38,7 +38,10 @@ class TooFineError(Exception):
 
 
 def record(aims: Sequence[TrackedFigure], samples: Samples, sampler: Sampler, limit: int) -> None:
-    """Fill every sample, with as many games on each of its levels, and `limit` at most in all."""
+    """Play until every figure is precise enough, with at most `limit` games in all.
+
+    Within a sample, each level gets the same number of games.
+    """
     wanted = {matchup: first_games(sample) for matchup, sample in samples.items()}
     while requests := _requests(wanted, samples):
         sampler(requests)
@@ -55,7 +58,7 @@ def _requests(wanted: dict[Matchup, int], samples: Samples) -> list[GameRequest]
 
 
 def _next_sizes(aims: Sequence[TrackedFigure], samples: Samples, limit: int) -> dict[Matchup, int]:
-    """Games a level for each matchup: towards AIM, or COARSEST if the limit allows no better."""
+    """Each matchup's next games per level. They aim at AIM, or at COARSEST if over the limit."""
     for share in (AIM, COARSEST):
         needs = {aim: _need(aim, samples, share) for aim in aims}
         sizes = _largest(needs.items(), samples)

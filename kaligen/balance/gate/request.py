@@ -1,4 +1,4 @@
-"""A gate with its sources, players and plans loaded, and all that is wrong with them refused."""
+"""A gate with its sources, players and plans loaded and checked."""
 
 import math
 from collections.abc import Iterator
@@ -49,15 +49,15 @@ class Setup:
     gate: Gate
     seed: Seed
     sources: dict[str, Source]
-    """By key: the path as the gate gives it, which a change of a profile's name leaves alone."""
+    """The key is the path as the gate gives it, so it stays the same if a profile is renamed."""
     players: dict[str, Player] = field(default_factory=dict)
-    """By name: all who play, for whatever claim."""
+    """Every player that some claim needs, by name."""
     drifting: list[str] = field(default_factory=list)
     """The players who are held to the baseline."""
     claims: list[Claim] = field(default_factory=list)
-    """Those that need no baseline."""
+    """The claims that need no baseline."""
     plans: dict[str, NamedPlan] = field(default_factory=dict)
-    """By the key of the pack that is held to each."""
+    """The plan that a pack must follow, by the pack's key."""
 
     @property
     def packs(self) -> dict[str, Source]:
@@ -76,7 +76,7 @@ class Setup:
 
     @property
     def columns(self) -> list[str]:
-        """Those whose means the gate tests."""
+        """The columns of a game's row whose means the gate tests."""
         names = [*self.gate.tolerances, *self.gate.level_tolerances]
         names += [claim.figure for claim in self.claims if claim.figure != PASSED]
         figures = (FIGURES[name] for name in names)
@@ -235,7 +235,7 @@ def _curve(setup: Setup, key: str, name: str, player: str | None, place: KeyPath
     matchup = Matchup(key, player or _enlist(setup, plan.player, place, plan.folder))
     setup.plans[key] = NamedPlan(setup.gate.locate(name), plan)
     if len(source) != len(plan.slots):
-        return []  # a level's place no longer says which slot it fills
+        return []  # A level's place no longer says which slot it fills.
     return [
         Claim(
             kind="curve",

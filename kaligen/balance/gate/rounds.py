@@ -44,7 +44,7 @@ Sampler = Callable[[Sequence[GameRequest]], None]
 
 
 def first_games(sample: Observations) -> int:
-    """On each level."""
+    """How many games each level gets in the first round."""
     return 1 if sample.exact else max(FIRST_GAMES_A_LEVEL, math.ceil(FIRST_GAMES / sample.levels))
 
 
@@ -76,11 +76,11 @@ def settle(
         if requests is not wanted:
             break
         still_open = [claim for claim in still_open if _wants_games(checks[claim], failed, risks)]
-    return [_freshened(checked, samples) for checked in checks.values()]
+    return [_with_later_games(checked, samples) for checked in checks.values()]
 
 
-def _freshened(checked: ClaimResult, samples: Samples) -> ClaimResult:
-    """With the games played since it was closed, so that a figure reads the same in every claim.
+def _with_later_games(checked: ClaimResult, samples: Samples) -> ClaimResult:
+    """Add the games played since a claim was settled, so that its figure agrees with the others.
 
     The verdict never changes, so this spends none of the risk.
     """
@@ -88,7 +88,7 @@ def _freshened(checked: ClaimResult, samples: Samples) -> ClaimResult:
     if checked.verdict == "inconclusive" or claim.level is not None:
         return checked
     if any(np.ptp(samples[matchup].games) for matchup in claim.matchups):
-        return checked  # some levels have had more games than others
+        return checked  # Some levels have had more games than others.
     latest = evaluate_claim(claim, samples, checked.risks)
     return latest if latest.verdict == checked.verdict else checked
 

@@ -23,10 +23,10 @@ from kaligen.solve.solver import Question, solve_questions
 from kaligen.workers import Workers
 
 SOLVER_NODES = 1_000_000
-"""For each level."""
+"""The solver's budget on each level."""
 
 _LEVELS_AT_ONCE = 1 << 11
-# Where the move limit is vast, no game is expected to run on for longer than this, until one does.
+# Under a very high move limit, the rare game that has not been seen is taken to last this long.
 _LONGEST_UNSEEN_GAME = 1000
 
 
@@ -48,7 +48,7 @@ class EngineSampler:
     _observed: dict[Matchup, Observations] = field(default_factory=dict)
 
     def samples(self, matchups: Iterable[Matchup]) -> Samples:
-        """Start an empty one for each matchup."""
+        """Start an empty sample for each matchup."""
         setup = self.setup
         for matchup in dict.fromkeys(matchups):
             source = setup.sources[matchup.source]

@@ -6,7 +6,7 @@ from pathlib import Path
 from kaligen.balance.gate.baseline import SourceEntry
 from kaligen.balance.gate.changes import SourceChanges
 from kaligen.balance.gate.faults import Fault, Inspection, to_remeasure
-from kaligen.balance.gate.fix_commands import rewriting
+from kaligen.balance.gate.fix_commands import rewrite_commands
 from kaligen.balance.gate.request import Setup
 from kaligen.balance.gate.sampler import find_wins
 from kaligen.engine.game import Game
@@ -28,7 +28,7 @@ _BY_HAND = " Undo the edit, take that replay out, or write the file again as it 
 
 
 def _own_solutions(setup: Setup, key: str) -> Inspection:
-    """Those under `measured`. A stale level is reported once, as stale."""
+    """Replay the solutions under `measured`. A stale level is skipped: it is a fault already."""
     inspection, wrong = Inspection(key, "solutions"), []
     for level in setup.sources[key]:
         actions = (level.measured or {}).get("solution")
@@ -63,9 +63,9 @@ def inspect_solutions(setup: Setup) -> Iterator[Inspection]:
                     unused.discard(path)
                     inspection.checked += 1
                     if problem := _replay_problem(level, replay):
-                        mend = rewriting(setup, key, path)
-                        message = f"its solution in {path} {problem}.{'' if mend else _BY_HAND}"
-                        inspection.faults.append(Fault(level.name, message, mend))
+                        fix = rewrite_commands(setup, key, path)
+                        message = f"its solution in {path} {problem}.{'' if fix else _BY_HAND}"
+                        inspection.faults.append(Fault(level.name, message, fix))
         yield inspection
     for index, path in enumerate(named):
         if path in unused:
@@ -82,7 +82,7 @@ def _beside(source: Source) -> list[Path]:
 
 
 def _wins_in(path: Path) -> list[Replay]:
-    """From plain replays, or from the solver's verdicts, each of which may hold one."""
+    """The winning replays in a file of replays, or in one of the solver's verdicts."""
     replays = _solver_replays(path) if kind_of(path) == "solution" else read_replays(path)
     return [each for each in replays if (each.result or {}).get("status", "won") == "won"]
 
@@ -162,7 +162,11 @@ def replay_baseline(
 def solve_added(
     setup: Setup, key: str, changes: SourceChanges, workers: Workers, progress: Progress
 ) -> Inspection:
-    """A new level has no figures to be held to, and one among many hardly moves its pack's."""
+    """Search each new level for a win.
+
+    A new level has no baseline, and hardly moves its pack's figures, so nothing else would notice
+    that it cannot be won.
+    """
     names = set(changes.added)
     added = [level for level in setup.sources[key] if level.name in names]
     inspection = Inspection(key, "added", len(added))

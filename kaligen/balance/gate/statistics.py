@@ -32,7 +32,7 @@ class Statistic:
     unseen: float = 0
 
     def bounds(self, tail: float) -> tuple[float, float]:
-        """Each is wrong with a chance of at most `tail`."""
+        """A lower and an upper bound, each of which is wrong with a chance of at most `tail`."""
         margin = z_score(tail) * self.error
         return self.value - margin, self.value + margin
 
@@ -46,7 +46,7 @@ class Statistic:
 
 class RateStatistic(Statistic):
     def bounds(self, tail: float) -> tuple[float, float]:
-        """Clopper and Pearson's, which hold at any rate and however far out the tail is."""
+        """Clopper-Pearson bounds, which hold at any rate and however small `tail` is."""
         if not self.error:
             return self.value, self.value
         hits = self.value * self.games
@@ -67,7 +67,7 @@ class PercentileStatistic(Statistic):
 
 
 def _order_bounds(scores: Histogram, percent: int, z: float) -> tuple[float, float]:
-    """Two of the scores themselves, so nothing is assumed of how scores are spread."""
+    """The bounds are two of the observed scores, so nothing is assumed of their distribution."""
     share, games = percent / 100, scores.total
     # The second term allows for the skew of the count of games below the percentile.
     ranks = z * math.sqrt(games * share * (1 - share)) + abs(1 - 2 * share) * z * z / 6 + 1
@@ -98,11 +98,11 @@ class Observations:
 
     @property
     def games(self) -> Integers:
-        """On each level."""
+        """How many games each level has had."""
         return self.tally.levels["games"]
 
     def statistic(self, name: str, level: int | None = None) -> Statistic | None:
-        """None before any game. For all levels together, each must have had as many games."""
+        """None before any game. Without `level`, all levels must have had equally many games."""
         figure, place = FIGURES[name], slice(None) if level is None else slice(level, level + 1)
         part = self.tally.part(place)
         if not part.games:
@@ -133,7 +133,8 @@ class Observations:
     def _percentile(self, percent: int) -> Statistic:
         scores = self.tally.scores
         value = float(scores.percentile(percent) or 0)
-        # Scores come in steps and with gaps, so the error is what covers a near and a far bound.
+        # Scores come in steps and with gaps, so the error is made large enough to cover the
+        # bounds at both 3 and 5 standard errors.
         error = max(
             abs(end - value) / z for z in (3, 5) for end in _order_bounds(scores, percent, z)
         )

@@ -51,7 +51,7 @@ def is_foreign(setup: Setup, error: InputError) -> bool:
 
 
 def entries_for(setup: Setup, baseline: Baseline) -> dict[str, SourceEntry]:
-    """The entry of each source that needs one. All that they lack is refused at once."""
+    """The entry of each source that needs one. One error covers all sources that lack a part."""
     needed = [key for key in setup.sources if setup.needs_baseline(key)]
     gaps = {key: gap for key in needed if (gap := _gap(setup, key, baseline.recorded.get(key)))}
     if gaps:

@@ -41,7 +41,7 @@ from kaligen.formats.problems import printable
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 
-# Kept with or without a tolerance, since they tell the reader of a diff what changed.
+# These are stored even without a tolerance, since they tell the reader of a diff what changed.
 _ALWAYS_KEPT = ("win_rate", "mean_score", "mean_moves")
 
 
@@ -110,7 +110,7 @@ def _earlier(setup: Setup, partly: bool, force: bool) -> dict[str, SourceEntry]:
         return load_upgraded(setup).recorded
     except InputError as error:
         if partly or (is_foreign(setup, error) and not force):
-            read_baseline(setup)  # raises, with the command that mends it
+            read_baseline(setup)  # This raises an error that says what to do.
         return {}
 
 
@@ -181,7 +181,7 @@ def _results(setup: Setup, matchup: Matchup, sample: Observations) -> Results:
 
 
 def _stored(statistic: Statistic | None) -> StoredFigure:
-    """With three digits of its error, and as many decimals in its value."""
+    """Round the error to three significant digits, and the value to the same decimal place."""
     assert statistic is not None
     places = 2 - math.floor(math.log10(statistic.error)) if statistic.error else 12
     return StoredFigure(value=round(statistic.value, places), error=round(statistic.error, places))

@@ -13,7 +13,7 @@ _ARGUMENTS = "kaligen.simulate.arguments"
 
 
 class _Resumable(click.Command):
-    """Keeps its arguments as they were typed, for the command that resumes."""
+    """It keeps its arguments as they were typed, to print the command that resumes the run."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta[_ARGUMENTS] = list(args)

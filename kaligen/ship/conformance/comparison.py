@@ -14,14 +14,14 @@ from kaligen.ship.conformance.kit import rule_cases
 # Causes come before their effects, so the first field that differs is the most telling.
 FIELDS = ("board", "targets_left", "moves", "score", "specials", "status", "legal_actions")
 LEGALITY = "legal"
-"""Stands for a field where one engine played an action and the other refused it."""
+"""The `field` of a divergence in which one engine played an action and the other refused it."""
 
 Position = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
 class Divergence:
-    """The first in one replay."""
+    """The first point in a replay at which the two engines differ."""
 
     replay: Replay
     action: int
@@ -36,7 +36,7 @@ class Divergence:
 
     @property
     def rule(self) -> str | None:
-        """The one that the case was made to show, if it is a case of the kit."""
+        """The rule that the replay was made to show, if it is a case of the kit."""
         case = _cases_by_key().get(_key(self.replay))
         return str(case.meta["rule"]) if case else None
 
@@ -49,9 +49,9 @@ class TraceCheck:
     unchecked: set[str] = field(default_factory=set)
     """Fields that some position leaves out."""
     missing: list[str] = field(default_factory=list)
-    """The cases left out of a file of the kit, of which others were given."""
+    """The cases that were left out of a file of the kit, though its other cases were given."""
     unseen_files: list[str] = field(default_factory=list)
-    """`cases` or `illegal`, if none of those was given."""
+    """The kit's files, `cases` or `illegal`, of which no case was given."""
 
     @property
     def passed(self) -> bool:
@@ -59,7 +59,7 @@ class TraceCheck:
 
 
 def compare_traces(replays: Iterable[Replay], *, whole_kit: bool = True) -> TraceCheck:
-    """With `whole_kit`, a case that was left out counts, since an engine may have crashed on it."""
+    """With `whole_kit`, a case that is left out fails, since an engine may have crashed on it."""
     comparison, seen = TraceCheck(), set()
     for replay in replays:
         _check_trace(replay)

@@ -20,7 +20,7 @@ from kaligen.players.games import play_games, record_game
 from kaligen.solve.solver import solve_level
 
 LONGEST_GAME = 1000
-"""Moves. A trace holds a board for each, and a longer game shows no further rule."""
+"""The most moves in a game. A trace holds a board for each, and more would show no other rule."""
 
 _PLAYERS = ("casual", "greedy", "random")
 _GAMES_PER_PLAYER = 20
@@ -66,7 +66,7 @@ def read_case(entry: Mapping[str, Any]) -> Replay:
 
 
 def traced(replay: Replay) -> Replay:
-    """With the position after each action, as far as the first that is illegal."""
+    """The replay with the position after each action, up to the first illegal action."""
     game, trace = Game(replay.level, replay.seed), []
     for action in replay.moves:
         try:
@@ -78,7 +78,7 @@ def traced(replay: Replay) -> Replay:
 
 
 def whole_games(seed: Seed, level: Level) -> list[Replay]:
-    """A won game, a stuck one and one that timed out, of those endings that can be found."""
+    """A won game, a stuck one and one that timed out. An ending that is not found is left out."""
     found: dict[str, Replay] = {}
     for status, game_seed, moves, player in _endings(seed, level):
         ending = f"-{status}"

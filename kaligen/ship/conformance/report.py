@@ -126,7 +126,7 @@ def _differing_squares(ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
 
 
 def _boards(positions: dict[str, Position | None]) -> str:
-    """Side by side, with the names of rows and columns."""
+    """Draw the boards side by side, with the names of rows and columns."""
     columns = []
     for title, position in positions.items():
         if position and "board" in position:

@@ -19,7 +19,7 @@ from kaligen.report.page import fill, script_json
 from kaligen.simulate.results import KeptGame, Run, SourceRun
 from kaligen.wording import counted, shortened
 
-# In bytes.
+# The most bytes of the page that each part may take.
 ROWS_ROOM = 3_500_000
 BOARDS_ROOM = 1_000_000
 REPLAYS_ROOM = 2_000_000
@@ -43,7 +43,7 @@ class _Room:
 
 
 def explorer(run: Run, share: float = 1) -> Widget:
-    """`share` is how much of the usual room it may take."""
+    """`share` is the fraction of the usual size limits that the table may take."""
     rows = _rows(run, _Room(share * ROWS_ROOM))
     details = _boards(run, list(rows), _Room(share * BOARDS_ROOM))
     _add_replays(run, details, _Room(share * REPLAYS_ROOM))
@@ -99,7 +99,7 @@ def _level_figures(source: SourceRun) -> NDArray[np.int64]:
 
 def _rows(run: Run, room: _Room) -> dict[LevelKey, list[Any]]:
     figures = [_level_figures(source) for source in run.sources]
-    # The target squares left unfilled, by which `hardest_first` parts equal win rates.
+    # `hardest_first` breaks a tie of win rates by the target squares left unfilled.
     left = [
         np.sum([tally.levels["squares_left"] for tally in source.tallies.values()], 0)
         for source in run.sources
@@ -151,7 +151,7 @@ def _add_replays(run: Run, details: dict[LevelKey, dict[str, Any]], room: _Room)
     for (number, index), detail in details.items():
         source = run.sources[number]
         for kept in source.kept.get(index, ()):
-            # Checked first, so that a game too long to fit is not played for nothing.
+            # The size is estimated first, so that a game too long to fit is not played in vain.
             if (len(kept.moves) + 20) * _LEAST_ACTION_SIZE < room.left:
                 game = Replay(source.boards[index], kept.seed, kept.moves)
                 frames = replay_frames(game, with_board=False)  # The level has it already.

@@ -18,7 +18,7 @@ from kaligen.wording import counted, number
 
 MOST_BINS = 45
 MOST_STEPS = 150
-_VALUES_FOR_GRAIN = 5  # Fewer may be evenly spaced by chance.
+_VALUES_FOR_GRAIN = 5  # Fewer values than this may be evenly spaced by chance.
 _PART_COLOURS = {
     "target_points": "#7a4a21",
     "group_points": "#c08f5b",
@@ -124,7 +124,8 @@ def _histograms(
     wholes = {player: sum(parts, Histogram()) for player, parts in rows.items()}
     spans = list(wholes.values())
     if all(whole.values[0] >= 0 for whole in spans if whole.total):
-        # Where wins earn a bonus, the few losses of a strong player lie far off, but are no strays.
+        # A win bonus puts a strong player's few losses far from its wins. Wins and losses are
+        # ranged separately, so that those losses are not cut off as outliers.
         spans = [part for parts in rows.values() for part in parts]
     edges = _bin_edges([each for each in spans if each.total], tail)
     lines = []

@@ -13,7 +13,7 @@ from kaligen.simulate.results import Run, SourceRun
 from kaligen.wording import counted, listed, percent
 
 MOST_NAMED = 3
-# More than any sentence names.
+# No sentence names this many levels, so each name that is printed gets its link.
 _MOST_MENTIONS = 10
 
 
@@ -32,7 +32,7 @@ def mention(run: Run, source: SourceRun, index: int) -> Mention:
 
 
 def mentions_by_name(run: Run, warnings: Iterable[FigureWarning]) -> list[Mention]:
-    """Of the levels that the warnings name, the worst first."""
+    """Links to the levels that the warnings name, the worst first."""
     sources = {source.name: number for number, source in enumerate(run.sources)}
     return [
         Mention(name, number, run.sources[number].level_names.index(name))
@@ -47,7 +47,7 @@ def _names(levels: Sequence[Mention]) -> str:
 
 
 def extremes(source: SourceRun, most: int) -> tuple[list[int], list[int]]:
-    """The hardest levels and the easiest, with none in both. None if all were won as often."""
+    """The hardest levels and the easiest, with none in both. If all tie, both lists are empty."""
     rates, order = source.pooled_win_rates(), source.hardest_first()
     if rates.min() == rates.max():
         return [], []
@@ -117,7 +117,7 @@ def _outliers(run: Run) -> Iterator[Finding]:
 
 
 def _won_as_often(run: Run, rate: float) -> list[Mention]:
-    """In the order of the page's table, where more squares left make a level the harder."""
+    """The levels with this win rate. As in the page's table, more unfilled squares come first."""
     tied = [
         (-left[index], number, index)
         for number, source in enumerate(run.sources)

@@ -10,7 +10,7 @@ from kaligen.simulate.results import Run, SourceRun
 from kaligen.store.recognition import PAGE
 from kaligen.wording import listed
 
-# In characters, nearly all of which take one byte.
+# The limit is in characters, nearly all of which take one byte.
 LARGEST_PAGE = 9_500_000
 
 
@@ -103,7 +103,7 @@ def _about(run: Run) -> Iterator[Block]:
 
 
 def run_report_files(run: Run, plots: bool, jobs: int = 1) -> dict[str, str | bytes]:
-    # Only the plots of many sources and players are so large that the levels must give way.
+    # With many sources and players, the plots are so large that the table of levels must shrink.
     for room in (1, 0.4, 0.1):
         files = report_files(run_report(run, plots, room), plots, jobs)
         if len(files.get(PAGE, "")) < LARGEST_PAGE:

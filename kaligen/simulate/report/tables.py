@@ -273,7 +273,7 @@ def score_parts(run: Run) -> Table:
 
 
 def parts_in_use(run: Run) -> list[Column]:
-    """Gains first. A scoring may have no cost of moves, or no bonus for a win."""
+    """The parts of the score, gains first. An unused move cost or win bonus is left out."""
     tallies = [tally for source in run.sources for tally in source.tallies.values()]
     used = [
         part

@@ -17,7 +17,7 @@ from kaligen.simulate.watch_events import Event, Loaded, Refused, Searched, Shar
 _GAMES_WIDTH = 9
 _CELL_WIDTH = len("55.5% (54.5-56.5%) -10.5?")
 _VERDICTS: dict[str, Tone] = {"solved": "good", "impossible": "bad", "unknown": "warning"}
-# More games do not mend these, so they are not kept for the end.
+# More games would not remove these warnings, so they are shown at once and not at the end.
 _LASTING = ("no progress", "weaker player wins")
 
 
@@ -120,7 +120,7 @@ def _verdicts(event: Searched) -> Iterator[Finding]:
 
 
 def event_data(event: Event) -> dict[str, Any]:
-    """For `--json`, which prints one a line."""
+    """An event as data. `--json` prints one on each line."""
     match event:
         case Loaded():
             return {"event": "loaded", "boards": [*map(level_to_data, event.boards)]}

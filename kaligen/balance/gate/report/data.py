@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from kaligen.balance.gate.advice import mending_commands
+from kaligen.balance.gate.advice import commands_to_pass
 from kaligen.balance.gate.causes import Cause
 from kaligen.balance.gate.changes import SourceChanges
 from kaligen.balance.gate.claims import ClaimResult
@@ -46,7 +46,7 @@ def gate_data(result: GateResult) -> dict[str, Any]:
         "dropped": list(result.dropped),
         "accepted": [_accepted(result, each) for each in result.accepted],
         "advice": [*sentences.advice(result)],
-        "commands": mending_commands(result),
+        "commands": commands_to_pass(result),
         "warnings": [each.to_data() for each in result.warnings],
     }
 

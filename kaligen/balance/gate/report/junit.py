@@ -33,12 +33,12 @@ _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 class _Case(NamedTuple):
     name: str
     outcome: str | None
-    """The element that says why it did not pass."""
+    """The XML tag of a case that did not pass: failure, error or skipped."""
     lines: list[str]
 
 
 def junit_xml(result: GateResult) -> str:
-    """It has no times or dates, so that the same result gives the same file."""
+    """The XML has no times or dates, so that the same result gives the same file."""
     root = Element("testsuites", name="kaligen check")
     uses: Counter[str] = Counter()
     for key in result.setup.sources:
@@ -81,6 +81,6 @@ def _cases(result: GateResult, key: str) -> Iterator[_Case]:
 
 
 def _outcome(result: GateResult, checked: ClaimResult) -> str | None:
-    if checked.verdict == "inconclusive":  # after a failure, the gate does not wait for the rest
+    if checked.verdict == "inconclusive":  # After a failure, the gate leaves the rest unsettled.
         return "skipped" if result.verdict == "fail" else "error"
     return "failure" if checked.verdict == "fail" else None

@@ -16,7 +16,7 @@ _MOST_NAMED = 8
 
 
 def subject(result: GateResult, matchup: Matchup, level: int | None = None) -> str:
-    """normal, casual; or pack, level boss, casual."""
+    """What a figure is about, such as "normal, casual" or "pack, level boss, casual"."""
     name = result.level_name(matchup.source, level)
     parts = (result.source_name(matchup.source), name and f"level {name}", matchup.player)
     return ", ".join(filter(None, parts))
@@ -29,7 +29,7 @@ def value_text(figure: str, value: float, digits: int | None = None) -> str:
 
 
 def _digits(checked: ClaimResult) -> int:
-    """Enough to tell the interval's ends from each other, and from the limits."""
+    """How many decimals tell the interval's ends from each other, and from the limits."""
     unit = 100 if checked.claim.figure in SHARES else 1
     ends = [end * unit for end in _ends(checked) if math.isfinite(end)]
     limits = [limit * unit for limit in checked.claim.limits if math.isfinite(limit)]
@@ -46,13 +46,13 @@ def _ends(checked: ClaimResult) -> tuple[float, float]:
 
 
 def _amount(figure: str, value: float) -> str:
-    """A limit as it was given, with a rate's in points."""
+    """A limit as text. The limit of a rate is given in points."""
     value *= 100 if figure in SHARES else 1
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:z.3g}"
 
 
 def interval_text(checked: ClaimResult) -> str:
-    """Of the change, of the gap to the easier source, or of the figure itself."""
+    """The interval of the change, of the gap to the easier source, or of the figure itself."""
     claim, digits, (low, high) = checked.claim, _digits(checked), _ends(checked)
     if math.isinf(low) or math.isinf(high):
         return "unknown"
@@ -202,7 +202,7 @@ def _code_changes(changes: SourceChanges) -> list[str]:
 
 
 def _since(result: GateResult, claim: Claim) -> str:
-    """For a claim that has no baseline to undo changes towards: what differs, unmeasured."""
+    """List what has changed since the baseline. Only for a drift is each effect measured."""
     parts = []
     for matchup in claim.matchups:
         changes = result.changes.get(matchup.source, SourceChanges())

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from kaligen import wording
-from kaligen.balance.gate.advice import mending_commands
+from kaligen.balance.gate.advice import commands_to_pass
 from kaligen.balance.gate.claims import SHARES, ClaimResult, GateVerdict, Matchup, title_of
 from kaligen.balance.gate.method import Accepted, GateResult
 from kaligen.balance.gate.report import sentences
@@ -28,7 +28,7 @@ from kaligen.report.document import (
 from kaligen.report.warnings import warning_findings
 from kaligen.wording import counted
 
-# A comment on a pull request holds 65,536 characters.
+# These limits keep the report within the 65,536 characters of a comment on a pull request.
 MOST_FINDINGS = 25
 MOST_ROWS = 150
 _MOST_PLOTTED = 40
@@ -112,7 +112,7 @@ def _tables(result: GateResult) -> Iterator[Table]:
 
 
 def _is_one_of_many(checked: ClaimResult) -> bool:
-    """Such claims are made of every level, and so are summed up."""
+    """Whether every level of a pack has such a claim. The table counts those, and lists none."""
     return checked.claim.level is not None and checked.claim.kind != "funnel"
 
 
@@ -188,7 +188,7 @@ def _notes(result: GateResult) -> Iterator[str | Code]:
     ):
         yield "Figures near a limit were left unsettled, since the verdict was already clear."
     yield from sentences.advice(result)
-    if commands := mending_commands(result):
+    if commands := commands_to_pass(result):
         how = "with" if len(commands) == 1 else "with these, in order"
         yield from (f"If the change is meant, accept it {how}:", Code("\n".join(commands)))
     if result.updating:
