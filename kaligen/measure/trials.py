@@ -44,10 +44,10 @@ class Trial:
     seed: Seed
     purpose: str
     games: int = 1
-    """On each level."""
+    """How many games are played on each level."""
     first_game: int = 0
     names: Sequence[str] | None = None
-    """Of levels given as records, for the message if a user's player fails."""
+    """The names of levels that are given as records, for the message if a user's player fails."""
     tracked: Sequence[str] = ()
     """Further columns to count level by level."""
     pooled: bool = False
@@ -73,7 +73,7 @@ class Trial:
         )
 
     def play(self) -> tuple[GameRows, LevelRecords]:
-        """Play it all, here and now."""
+        """Play all the games on this thread."""
         levels, names = self.levels, self.names
         if isinstance(levels, FreshLevels):
             records = generate_records(
@@ -87,7 +87,7 @@ class Trial:
         return play_games(records, self.player, key, self.first_game, self.games, names), records
 
     def count(self) -> Tally:
-        """Play and count it all, here and now, holding few rows at a time."""
+        """Play and count all the games on this thread, holding few rows at a time."""
         if self.size > MOST_ROWS:
             parts = blocks(len(self.levels), self.games, MOST_ROWS)
             return self.merged((block, self.part(block).count()) for block in parts)
@@ -111,7 +111,7 @@ class Trial:
 
 
 def measure(trial: Trial, workers: Workers, progress: Progress = SILENT) -> Tally:
-    """Count a trial's games. Like all below, it advances `progress` by a step a game."""
+    """Count a trial's games. Like the functions below, it advances `progress` for each game."""
     (tally,) = measure_all([trial], workers, progress)
     return tally
 

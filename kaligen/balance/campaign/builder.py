@@ -56,7 +56,10 @@ _ADVICE = {
 
 
 class CampaignBuilder:
-    """Making one checks the plan against the player, the pinned files and the generator."""
+    """Call `keep` or `keep_all`, and then `fill`.
+
+    Making a builder checks the plan against the player, the pinned files and the generator.
+    """
 
     def __init__(self, plan: Plan, seed: Seed | None = None, earlier: Sequence[Level] = ()) -> None:
         self._plan, self._earlier = plan, {slot_of(level): level for level in earlier}
@@ -74,7 +77,7 @@ class CampaignBuilder:
         _check_searches(self._searches.values())
 
     def rule_edits(self, redo: Collection[int] = ()) -> dict[int, Edits]:
-        """By slot, what `keep` would change in the rules of the levels in hand."""
+        """What `keep` would change in the rules of the earlier levels, by slot."""
         return {
             slot: it.edits for slot, it in self._adapted.items() if it.edits and slot not in redo
         }
@@ -82,7 +85,7 @@ class CampaignBuilder:
     def keep(
         self, redo: Collection[int], workers: Workers, progress: Progress = SILENT
     ) -> list[Level]:
-        """Take over the earlier levels that still fit. Gives those lost besides the `redo` ones."""
+        """Keep the earlier levels that still fit. Gives the others, except those in `redo`."""
         spare = {
             slot: level
             for slot, level in self._earlier.items()
@@ -105,7 +108,7 @@ class CampaignBuilder:
         return list(spare.values())
 
     def keep_all(self, workers: Workers, progress: Progress = SILENT) -> None:
-        """Take over every earlier level as it is, whether or not it fits, and measure it anew."""
+        """Keep every earlier level as it is, whether or not it fits, and measure it anew."""
         if odd := self._earlier.keys() - self._plan.slots or self._searches.keys() - self._earlier:
             slot = min(each or 0 for each in odd)
             lacks = "plan has no" if slot in self._earlier else "pack has no level for"
@@ -136,7 +139,8 @@ class CampaignBuilder:
         for slot in self._pinned_slots(workers):
             self._slots[slot.number] = slot
             progress.advance()
-        # Slots are searched side by side, so two may find the same level. The later looks again.
+        # Slots are searched side by side, so two may find the same level. The later slot
+        # then stays open, and is searched again.
         while searches := self._open_searches():
             tasks = [(search, self._aim(search.place)) for search in searches]
             for search, found in zip(searches, workers.map(_level_for_slot, tasks), strict=True):
@@ -177,13 +181,13 @@ class CampaignBuilder:
         self._taken.add(canonical_key(level))
         digits = max(len(str(len(self._plan.slots))), 2)
         level = replace(level, name=level_name(stem or self._plan.name, number, digits))
-        # A level of the first release is not rewritten only to gain this note.
+        # The first release stored no `wanted`, and its levels are not rewritten only to add it.
         if level != self._earlier.get(number) or "wanted" in (level.measured or ()):
             level = with_wanted(level, self._plan.wanted(number))
         return Slot(number, state, level)
 
     def _checked(self, levels: list[Level], workers: Workers, progress: Progress) -> list[Level]:
-        """Those that are sound, with current figures."""
+        """The levels that are proved solvable and to have their needs, with current figures."""
         slots = [min(slot_of(level) or 1, len(self._plan.slots)) for level in levels]
         tasks = zip(levels, map(self._aim, slots), map(self._plan.is_on_curve, slots), strict=True)
         sound = []
@@ -195,6 +199,7 @@ class CampaignBuilder:
         return sound
 
     def _offer(self, level: Level, slot: int) -> bool:
+        """Put the level into the slot if that is free and the level fits. Tells whether it did."""
         search = self._searches[slot]
         if slot in self._slots or not meets(level, search.criteria):
             return False
@@ -204,7 +209,7 @@ class CampaignBuilder:
         return True
 
     def _pass_over(self, earlier: Iterable[Level]) -> None:
-        """Search on from the level that a slot had, so that a second redo does not go back."""
+        """Start each search after the candidate that it gave before, so that a redo moves on."""
         searches = {search.purpose: search for search in self._searches.values()}
         for level in earlier:
             origin = level.origin or {}
@@ -243,7 +248,7 @@ class CampaignBuilder:
 
 
 def _check_searches(searches: Iterable[LevelSearch]) -> None:
-    """The first slot of each stage stands for the rest."""
+    """Refuse a slot that no level could fill. Slots that ask the same are checked only once."""
     seen = set()
     for search in searches:
         criteria, varied = search.criteria, [vary.key for vary in search.vary]
@@ -258,6 +263,7 @@ def _check_searches(searches: Iterable[LevelSearch]) -> None:
 
 
 def _stem(level: Level, slot: int) -> str:
+    """The level's name, without the number of this slot if it ends in that."""
     return level.name.rpartition("-")[0] if slot_of(level) == slot else level.name
 
 

@@ -30,7 +30,7 @@ _NAME_WITHOUT_A_FILE = "campaign"
 
 @dataclass(frozen=True, kw_only=True)
 class Stage:
-    """What a plan asks of some slots. None is what it leaves to the stages before it."""
+    """What a plan asks of some slots. A field that is None is left to the earlier stages."""
 
     slots: Span[int]
     name: str | None = None
@@ -53,9 +53,9 @@ class Plan:
     name: str
     folder: Path
     profile: Profile
-    """As its file has it. `profile_for` and `settings_for` give what the plan changes."""
+    """The profile as its own file has it. `profile_for` and `settings_for` give a slot's."""
     builtin: str | None
-    """The built-in profile that it is or extends."""
+    """The name of the built-in profile that `profile` is or extends, if any."""
     player: str
     seed: int | str
     curve: tuple[float, ...]
@@ -75,7 +75,7 @@ class Plan:
 
     @property
     def curve_slots(self) -> list[int]:
-        """Those whose levels are held to their band: on the curve, and not pinned."""
+        """The slots whose levels must lie in their band: those on the curve and not pinned."""
         return [slot for slot in self.slots if self.is_on_curve(slot) and slot not in self.pins]
 
     def is_on_curve(self, slot: int) -> bool:
@@ -118,7 +118,10 @@ class Plan:
         return tuple(it for _, it in sorted(self._asked(slot).items()) if isinstance(it, Vary))
 
     def _asked(self, slot: int) -> dict[str, Any]:
-        """Each setting's value or range. The plan's own ranges are there to reach its curve."""
+        """Each setting's value or range in a slot.
+
+        The plan's own ranges serve to reach the curve, so a slot off the curve ignores them.
+        """
         ranges = self.vary if self.is_on_curve(slot) else ()
         asked = {**self.settings, **{vary.key: vary for vary in ranges}}
         for stage in self.stages:
@@ -139,7 +142,7 @@ class Plan:
         return replace(self, stages=(*self.stages, everywhere))
 
     def slots_to_redo(self, texts: Iterable[str]) -> set[int]:
-        """What `--redo` flags ask for: `17`, `3:5`, `3,8` or `all`, which spares the pinned."""
+        """The slots that texts such as `17`, `3:5`, `3,8` or `all` name, less any pinned ones."""
         slots: set[int] = set()
         for text in (part for flag in texts for part in flag.split(",")):
             if text.strip().lower() == "all":
@@ -154,6 +157,7 @@ class Plan:
 
 
 def _last_word(stages: tuple[Stage, ...], slot: int, key: str) -> Any:
+    """The value of `key` in the last stage that has the slot and gives one, or else None."""
     said = (getattr(stage, key) for stage in reversed(stages) if stage.has(slot))
     return next((value for value in said if value is not None), None)
 
@@ -316,7 +320,7 @@ def _pins(document: Document, written: PlanFile, folder: Path) -> Iterator[tuple
     for slot, name in (written.pin or {}).items():
         _check_slot(document, written, slot, ("pin", str(slot)))
         path = folder / name
-        if not path.exists():  # as written on Windows
+        if not path.exists():  # the plan may have been written on Windows
             path = folder / name.replace("\\", "/")
         with _at(document, "pin", str(slot)):
             if not is_file(path):

@@ -27,7 +27,7 @@ from kaligen.formats.values import (
 MAX_SLOTS = 1000
 
 _SLOT = Whole(1, MAX_SLOTS)
-# They are checked later, where a fault can be given the line of its own key.
+# Settings are checked after the model, where a fault can be given the line of its own key.
 _UNCHECKED_SETTINGS = Keyed("a profile's settings, such as spawn.rate")
 _SYMMETRY = setting_type("board.symmetry")
 

@@ -34,9 +34,9 @@ class EarlierRun:
     folder: Path
     """An absolute path, since the working folder may change before the campaign is written."""
     levels: list[Level]
-    """Each has its slot's number at the end of its name."""
+    """Each level has its slot's number at the end of its name."""
     checksums: Manifest
-    """Those of the packs, which tell later whether somebody has changed one."""
+    """The checksum of each pack, which tells later whether somebody has changed it."""
 
     def is_in(self, folder: OutputFolder) -> bool:
         return folder.path.resolve() == self.folder
@@ -60,7 +60,7 @@ def earlier_run(folder: OutputFolder, *, as_edited: bool = False) -> EarlierRun:
     that is the one that a designer edits.
     """
     packs = [path for path in (folder.path / name for name in _PACKS) if path.is_file()]
-    # They are taken before the levels are read, so that an edit in between is seen as a change.
+    # The checksums come before the reading, so that an edit in between is seen as a change.
     checksums = {pack.name: checksum(pack) for pack in packs}
     is_campaign = (folder.path / TABLE).is_file()
     if as_edited and not (packs and is_campaign):
@@ -96,8 +96,8 @@ def refuse_unread_levels(folder: OutputFolder, earlier: EarlierRun) -> None:
 
 def _by_slot(levels: Sequence[Level]) -> dict[int, Level]:
     """A level put in by hand takes the slot of its line if that is free, or else one at the end."""
-    slots: dict[int, int] = {}  # by line
-    # A level that stands where its name says has the first claim.
+    slots: dict[int, int] = {}  # the slot of each line
+    # If two names end in the same number, the level on the line of that number gets the slot.
     for line in sorted(range(1, len(levels) + 1), key=lambda it: slot_of(levels[it - 1]) != it):
         level = levels[line - 1]
         slot = slot_of(level)
@@ -114,7 +114,7 @@ def _by_slot(levels: Sequence[Level]) -> dict[int, Level]:
 
 
 def _is_from_a_campaign(level: Level) -> bool:
-    """The name of a level from `generate` ends in a number too, as normal-0003 does."""
+    """Whether the number in its name is a slot. In normal-0003, from `generate`, it is not."""
     if (level.origin or {}).get("purpose") or "wanted" in (level.measured or ()):
         return True
     return not re.search(r"-[0-9]{4}$", level.name)

@@ -1,4 +1,4 @@
-"""For a gate: whether a built campaign is behind its files, and the commands that mend it."""
+"""For a gate: finding a campaign's plan, its edited pins, and the commands that update it."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -24,7 +24,11 @@ _MOST_FILES = 200
 
 
 def find_plan(folder: Path, base: Path = Path()) -> Path | None:
-    """The plan that the folder records, or else the one near it or `base` that its levels fit."""
+    """The plan that the folder records.
+
+    Without a record, it is the only plan near the folder or under `base` that has the levels' name
+    and number.
+    """
     if recorded := recorded_plan(folder):
         return recorded
     levels = load_levels(folder / PACK)
@@ -38,18 +42,18 @@ def find_plan(folder: Path, base: Path = Path()) -> Path | None:
 
 
 def campaign_command(plan: Path | None, folder: Path, *flags: object) -> str:
-    """It leaves the folder with or without plots, as it is now."""
+    """The command that builds the campaign again, with plots only if the folder has them."""
     plots = [] if (folder / PAGE).is_file() else ["--no-plots"]
     return shell_command(["kaligen", "campaign", plan or "PLAN", "--out", folder, *flags, *plots])
 
 
 def remeasure_command(plan: Path | None, folder: Path) -> str:
-    """It brings all files up to date with the edited levels and pins, and replaces no level."""
+    """The command that updates all files after an edit of levels or pins, and keeps each level."""
     return campaign_command(plan, folder, "--remeasure")
 
 
 def pin_faults(plan: Path, folder: Path) -> Iterator[tuple[str, str, tuple[str, ...]]]:
-    """The name of each level that is not as the plan pins it, a sentence, and what to run."""
+    """For each level that differs from its pinned file: its name, the fault, and what to run."""
     rebuild = remeasure_command(plan, folder)
     for name, path, saving in _changed_pins(load_plan(plan), folder):
         if saving:
@@ -70,7 +74,10 @@ def unsaved_pin_edit(plan: Plan, folder: Path) -> str | None:
 
 
 def _changed_pins(plan: Plan, folder: Path) -> Iterator[tuple[str, Path, str]]:
-    """Each with its file, and for an edit that only the pack has, the command that copies it."""
+    """The name and the pinned file of each level that differs from that file.
+
+    If the edit was made in the pack, the third item is the command that copies it to the file.
+    """
     if not (plan.pins and (folder / PACK).is_file()):
         return
     in_pack, as_built = {slot_of(level): level for level in load_levels(folder / PACK)}, {}

@@ -25,7 +25,7 @@ from kaligen.store.places import OutputFolder
 
 
 class CampaignResult(Result):
-    """`levels` is public too."""
+    """`levels` is public, like `data`, `table` and `write`. The rest is for the command line."""
 
     def __init__(self, request: CampaignRequest, revision: Revision) -> None:
         super().__init__(request.options)

@@ -1,4 +1,4 @@
-"""Whether a level in hand was made with a slot's settings, or differs from them only in rules.
+"""Whether an earlier level was made with a slot's settings, or differs from them only in rules.
 
 A level holds a hash of its settings, not the settings. To tell what an edit of the profile changed,
 the rules that the level was made with are put back into the profile, and the hash is compared.
@@ -36,8 +36,9 @@ class Adapted:
 
 
 def adapted(level: Level, search: LevelSearch) -> Adapted | None:
-    """None if the slot could not have drawn the board. A rule edited by hand stays, unless the
-    same rule changed in the plan or profile.
+    """The level under the slot's rules, or None if the slot could not have drawn its board.
+
+    A rule that was edited by hand stays, unless the same rule changed in the plan or profile.
     """
     with suppress(InputError):
         if then := _made_with(level, search.profile):
@@ -54,7 +55,7 @@ def adapted(level: Level, search: LevelSearch) -> Adapted | None:
 
 
 def with_rules_noted(level: Level, profile: Profile) -> Level:
-    """With the profile's rules under `origin.rules`, but for defaults and what `origin.set` has."""
+    """Note the profile's rules under `origin.rules`, except defaults and those in `origin.set`."""
     origin, settings = dict(level.origin or {}), profile.settings()
     origin["rules"] = {
         key: settings[key]
@@ -93,7 +94,8 @@ def _likely_rules(level: Level) -> Iterator[Mapping[str, Any]]:
     if isinstance(noted := (level.origin or {}).get("rules"), dict):
         yield _default_rules() | noted
         return
-    # The first release noted none. The level's own tell all but a range or a scale of weights.
+    # The first release noted no rules, so they are guessed from the level's own. Those do not show
+    # whether the spawn rate was a range, or how the weights were scaled, so several are tried.
     *kinds, embellishments = level.rules.weights
     unit = math.gcd(*kinds) or 1
     shares = (*(weight // unit for weight in kinds), embellishments / sum(level.rules.weights))
@@ -117,7 +119,7 @@ def _still_makes(profile: Profile, level: Level) -> bool:
 
 
 def _chosen(then: Profile, search: LevelSearch) -> dict[str, Any]:
-    """What the slot's search could choose that is nearest to the level's settings."""
+    """Of the values that the slot's search could choose, those nearest to the level's settings."""
     had, chosen = then.settings(), {}
     for vary in search.vary:
         ends = had[vary.key] if isinstance(had[vary.key], list) else [had[vary.key]]

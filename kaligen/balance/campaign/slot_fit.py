@@ -35,9 +35,10 @@ def winning_replay(level: Level) -> Replay:
 
 
 def is_within(level: Level, band: Span[float]) -> bool:
-    """Whether its confirmed interval lies in the band.
+    """Whether the interval by which the level was accepted lies in the band.
 
-    Judging by the stored win rate would bias it, so that is used only if there is no other.
+    The stored win rate comes from further games, and would be biased if levels were kept or dropped
+    by it. Its interval is used only for a level that has no `confirmed` one.
     """
     figures = figures_of(level)
     low, high = figures.get("confirmed") or (figures["win_rate_low"], figures["win_rate_high"])

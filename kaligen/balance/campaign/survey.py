@@ -28,7 +28,10 @@ class Survey:
 
 
 def survey(levels: Sequence[Level], own: Player, workers: Workers, progress: Progress) -> Survey:
-    """By the ladder's players and the plan's `own`, on games that neither picked nor ranked."""
+    """Play the levels with three built-in players and the plan's `own`.
+
+    The games are new ones, which had no part in picking the levels or setting their ranks.
+    """
     if not levels:
         return Survey()
     players = {it.name: it for it in (*map(load_player, _LADDER), own)}

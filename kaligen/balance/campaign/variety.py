@@ -36,7 +36,7 @@ def layouts_in_turn(
 ) -> dict[int, tuple[Any, ...]]:
     """Each open slot's layouts in the order to try: the longest unused first, a neighbour's last.
 
-    `allowed` has the layouts of each open slot, and `settled` the one of each level in hand.
+    `allowed` has the layouts of each open slot, and `settled` the layout of each filled one.
     """
     used, last_used, orders = dict(settled), dict[Any, int](), {}
     for slot in sorted({*allowed, *settled}):

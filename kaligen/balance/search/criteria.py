@@ -37,7 +37,7 @@ _BUDGET_FOR_A_PROOF = 2_000_000
 _FEWEST_GAMES = 400
 _FIRST_SAMPLE = 12
 _SCREENING_CONFIDENCE = 0.9
-# Enough games confirm a level for half of its interval to be this share of the band's width.
+# A level is confirmed with so many games that half its interval is this share of the band's width.
 _REACH = 1 / 6
 # Clearing a knot takes a group, and earning the special move takes a chain.
 _RESTS_ON: dict[Mechanic, tuple[Mechanic, ...]] = {"knot": ("group",), "special": ("chain",)}

@@ -26,9 +26,9 @@ from kaligen.workers import Workers
 @dataclass(frozen=True)
 class DailyRequest:
     source: ProfileSource
-    """Its spawns must be fixed, so that everyone plays the same game that day."""
+    """The source's spawns must be fixed, so that everyone plays the same game that day."""
     criteria: Mapping[int, Criteria]
-    """By weekday, from 0 for Monday."""
+    """The criteria of each weekday, from 0 for Monday."""
     vary: tuple[Vary, ...] = ()
 
     def __post_init__(self) -> None:
@@ -38,7 +38,7 @@ class DailyRequest:
                 raise InputError(f"{vary.key} is both set and varied; leave out one of the two")
 
     def source_for(self, day: date) -> ProfileSource:
-        # The purpose is hashed with the seed, so one day's key tells nothing of another's.
+        # The purpose is hashed with the seed, so one day's puzzle tells nothing of another's.
         return replace(self.source, purpose=f"daily-{day}")
 
     def search_for(self, day: date, taken: frozenset[str] = frozenset()) -> LevelSearch:
@@ -93,7 +93,7 @@ def holds_other_puzzles(out: Path, request: DailyRequest, days: Sequence[date]) 
     """
     files = (out / f"{day}.json" for day in days) if out.is_dir() else [out]
     file = next((each for each in files if each.is_file()), None)
-    # A file that cannot be made out is left for the store to judge.
+    # If the file cannot be read as a puzzle, the store decides later whether to replace it.
     with suppress(InputError, StopIteration, ValueError, KeyError, TypeError):
         if file and (level := next(read_levels(file, LevelNames()))).origin:
             source = request.source_for(date.fromisoformat(level.name))
@@ -124,6 +124,6 @@ def _puzzle_of(request: DailyRequest, taken: frozenset[str], day: date) -> tuple
 
 
 def _published(level: Level, day: date) -> Level:
-    """Without the run's seed, from which every other day's puzzle follows."""
+    """Name the level for its day, and drop the run's seed, which would give away other days."""
     origin = {key: value for key, value in (level.origin or {}).items() if key != "seed"}
     return replace(level, name=day.isoformat(), origin=origin)

@@ -26,7 +26,7 @@ def parse_dates(text: str) -> list[date]:
 
 
 def of_other_dates(days: Sequence[date]) -> Callable[[str], bool]:
-    """Tells the files of daily puzzles outside these days. With no days, there are none."""
+    """A test for the file of a daily puzzle outside these days. With no days, no file passes."""
     names = set(map(date.isoformat, days))
     return lambda file: (
         bool(names and _DATE.fullmatch(Path(file).stem)) and Path(file).stem not in names

@@ -44,7 +44,7 @@ class Edit:
         raise InputError(f"{self.square} is in no target of level {level.name!r}")
 
     def sentence(self, level: Level) -> str:
-        """Such as `c3 gains a knot h`, for the level as it was."""
+        """The edit in words, such as `c3 gains a knot h`. `level` is as it was before the edit."""
         before = self.before(level)
         if self.layer == "target":
             return f"{self.square} asks for {self.letter} instead of {before}"
@@ -97,12 +97,12 @@ def _asking(target: Target, row: int, column: int, kind: str) -> Target:
 
 
 class Effect(NamedTuple):
-    """Of playing a variant in place of a level."""
+    """What comes of playing a variant in place of a level."""
 
     change: Estimate
-    """In the win rate."""
+    """The change in the win rate."""
     wins: Wins
-    """Of the variant."""
+    """Which of the variant's games were won."""
 
 
 def play_variants(

@@ -68,7 +68,7 @@ class Selection:
         return len(self.levels) + self.rejections.total()
 
     def add(self, outcome: Level | Rejection) -> bool:
-        """Whether that gave one more level."""
+        """Record a candidate's outcome, and tell whether it gave one more level."""
         if isinstance(outcome, Level) and self.keys is not None:
             key = canonical_key(outcome)
             outcome = Rejection.DUPLICATE if key in self.keys else outcome
@@ -84,7 +84,7 @@ class Selection:
 
 
 def win_rate_aim(player: Player, asked: Span[float]) -> WinRateAim:
-    """A point stands for the band of five points to either side."""
+    """A single win rate stands for the band of five percentage points to either side of it."""
     low, high = asked
     if low == high:
         low, high = max(low - POINT_TOLERANCE, 0), min(high + POINT_TOLERANCE, 1)
@@ -165,7 +165,7 @@ def warnings_of(
 def cannot_deliver(
     source: ProfileSource, selection: Selection, found: str, written: int = 0
 ) -> AimNotMetError:
-    """`written` counts the levels that passed and were not kept in the selection."""
+    """The error for giving up. `written` counts levels that passed but are not in `selection`."""
     rejections = selection.rejections
     advice = _ADVICE.get(
         main_obstacle(rejections), "`kaligen solve` on the profile gives the reasons"

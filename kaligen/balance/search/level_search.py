@@ -54,14 +54,14 @@ _PURPOSE = "campaign-dial"  # It seeds the games, so renaming it would change th
 
 @dataclass(frozen=True, kw_only=True)
 class LevelSearch:
-    """The level that it finds depends on these fields alone."""
+    """A search for one level. The level that is found depends on these fields alone."""
 
     profile: Profile
     criteria: Criteria
     seed: Seed
     purpose: str
     wanted: float | None = None
-    """The win rate of the criteria's player. Without one, `vary` is drawn from at random."""
+    """The win rate to aim for. Without one, the varied settings take random values."""
     held: Mapping[str, Any] = field(default_factory=dict)
     vary: tuple[Vary, ...] = ()
     place: int = 0

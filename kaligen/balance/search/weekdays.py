@@ -15,12 +15,12 @@ _COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^\[]*\])")
 
 
 def names_weekdays(text: str) -> bool:
-    """One comma alone is left to `parse_win_rate`, since it may be a decimal comma."""
+    """Whether the text gives rates by weekday. One comma alone may be a decimal comma."""
     return "=" in text or len(_COMMA_OUTSIDE_BRACKETS.findall(text)) > 1
 
 
 def parse_weekday_rates(texts: Iterable[str]) -> dict[int, Span[float]]:
-    """By weekday, from 0 for Monday. A plain rate is for the days that no value names.
+    """Each weekday's rate, from 0 for Monday. A plain rate is for the days that no value names.
 
     A value is `0.6`, `mon=0.9,tue-fri=0.6:0.8`, or seven rates from Monday on.
     """

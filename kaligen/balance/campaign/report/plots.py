@@ -66,7 +66,7 @@ def _series(campaign: Campaign, slot: int) -> int:
 
 
 def _slot_axis(campaign: Campaign, axes: Axes) -> None:
-    """With a line between chapters, and their names above."""
+    """Label the slots, with a line between chapters and the chapters' names above."""
     plan = campaign.plan
     axes.set_xlim(0.5, len(plan.slots) + 0.5)
     axes.set_xlabel("Slot")
@@ -97,7 +97,7 @@ def variety(campaign: Campaign) -> Plot:
 
 
 def _shades(row: Floats) -> Floats:
-    """From 0 to 1 by the order of the values, so that one far out does not wash out the rest."""
+    """Shades from 0 to 1 by the values' order, so that an outlier does not wash out the rest."""
     distinct = np.unique(row[~np.isnan(row)])
     return np.searchsorted(distinct, row) / max(len(distinct) - 1, 1)
 

@@ -86,7 +86,7 @@ def _never_won(campaign: Campaign) -> Iterator[Finding]:
 
 
 def _seldom_won(campaign: Campaign) -> Iterator[Finding]:
-    """Nothing else holds a slot off the curve to a win rate, and most such slots are lessons."""
+    """A slot off the curve allows any win rate, but it is mostly a lesson, so should be easy."""
     off_curve = (slot for slot in campaign.filled if not campaign.plan.is_on_curve(slot.number))
     seldom = (slot.level for slot in off_curve if slot.figures["win_rate_high"] < _SELDOM)
     if names := [level.name for level in seldom if level]:
