@@ -11,9 +11,10 @@ from scipy.special import expit, logit
 
 from benchmarks.audiences import histories_of, play_through
 from kaligen.balance.calibrate.matching import PlayRecord, match_skill
-from kaligen.balance.calibrate.method import play_ladder, usual_games
+from kaligen.balance.calibrate.method import play_ladder
 from kaligen.balance.calibrate.patience import fit_patience
 from kaligen.balance.calibrate.population import PopulationModel
+from kaligen.balance.calibrate.request import usual_games
 from kaligen.balance.funnel.file import Audience
 from kaligen.generate.loading import profile_source
 from kaligen.measure.ladder import LOWER_RUNGS, Ladder

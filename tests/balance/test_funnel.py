@@ -1,15 +1,19 @@
 import csv
+import html
 import json
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import expit
 
+import kaligen as api
 from kaligen.balance.funnel.file import Audience, audience_text, load_audience
 from kaligen.balance.funnel.members import PASSED, Members
-from kaligen.balance.funnel.method import FunnelRequest, funnel
+from kaligen.balance.funnel.method import run_funnel
+from kaligen.balance.funnel.request import FunnelRequest
 from kaligen.balance.funnel.sample import FunnelSample, estimate, replicates
 from kaligen.formats.kinds import kind_of
 from kaligen.formats.level_reading import load_levels
@@ -22,7 +26,7 @@ from kaligen.store.levels import write_levels
 from kaligen.workers import open_workers
 from tests.formats.examples import SAMPLES
 from tests.play.boards import AWKWARD_NAME, quick_win
-from tests.support import CASES, ROOT
+from tests.support import CASES, ROOT, files_in
 
 ONE_KIND = {"skill.spread": 0, "patience.spread": 0, "patience.median": 3, "learning": 0}
 
@@ -44,16 +48,16 @@ def workers():
 
 def test_one_kind_of_member_follows_the_closed_form(pack, workers):
     request = FunnelRequest(pack, audience(ONE_KIND | {"boredom": 0.1}), games=300)
-    result, sample = funnel(request, workers), request.sample()
+    result, sample = run_funnel(request, workers), request.sample()
     sample.extend(300, workers)
     rates = sample.samples[sample.rungs.index(0.6)].tally.level_means("won")
     assert 0 < rates.min() < 0.6
     reached = 1
-    for stage, rate in zip(result.stages, rates, strict=True):
+    for level, rate in zip(result.levels, rates, strict=True):
         passed = reached * (1 - (1 - rate) ** 3)
-        found = [each.value for each in (stage.reached, stage.passed, stage.quit, stage.win_rate)]
+        found = [each.value for each in (level.reached, level.passed, level.quit, level.win_rate)]
         assert found == pytest.approx([reached, passed, reached - passed, rate], abs=1e-6)
-        for share, attempts in ((0.5, stage.median_attempts), (0.9, stage.p90_attempts)):
+        for share, attempts in ((0.5, level.median_attempts), (0.9, level.p90_attempts)):
             assert attempts == next((n for n in (1, 2) if 1 - (1 - rate) ** n >= share), 3)
         reached = passed * 0.9
     leak = result.leaks[0]
@@ -67,7 +71,7 @@ def test_one_kind_of_member_follows_the_closed_form(pack, workers):
 
 def test_it_agrees_with_playing_each_members_games(pack, workers):
     settings = {"skill.mean": 0.45, "skill.spread": 0.12, "learning": 0.05, "boredom": 0.05}
-    result = funnel(
+    result = run_funnel(
         FunnelRequest(pack, audience(settings | {"patience.median": 3}), games=2000), workers
     )
     random, records, members = np.random.RandomState(0), pack.records(), 700
@@ -81,11 +85,11 @@ def test_it_agrees_with_playing_each_members_games(pack, workers):
             wins[index] += games.any()
             if not games.any() or random.uniform() < 0.05:
                 break
-    for stage, tried, passed in zip(result.stages, attempts, wins, strict=True):
-        assert stage.reached.value == pytest.approx(len(tried) / members, abs=0.05)
-        assert stage.passed.value == pytest.approx(passed / members, abs=0.05)
-        assert stage.win_rate.value == pytest.approx(passed / sum(tried), abs=0.06)
-        assert abs(stage.p90_attempts - np.quantile(tried, 0.9)) <= 1
+    for level, tried, passed in zip(result.levels, attempts, wins, strict=True):
+        assert level.reached.value == pytest.approx(len(tried) / members, abs=0.05)
+        assert level.passed.value == pytest.approx(passed / members, abs=0.05)
+        assert level.win_rate.value == pytest.approx(passed / sum(tried), abs=0.06)
+        assert abs(level.p90_attempts - np.quantile(tried, 0.9)) <= 1
     assert result.finished.value < 0.6
 
 
@@ -185,3 +189,44 @@ def test_a_campaigns_pack_goes_by_its_folder(kaligen):
     pack = ROOT / "levels" / "campaign" / "levels.jsonl"
     said = kaligen("funnel", pack, "--level", "7,8", "--games", 20, "--no-plots").stdout
     assert "levels of campaign" in " ".join(said.split())
+
+
+def test_the_function_gives_what_the_command_prints_and_writes(kaligen, workshop):
+    flags = ("--count", 3, "--games", 30, "--no-plots", "--json")
+    printed = json.loads(kaligen("funnel", workshop, *flags, "--out", "command").stdout)
+    before = sorted(Path().rglob("*"))
+    result = api.funnel(api.load_profile(workshop), count=3, games=30, out="function")
+    assert sorted(Path().rglob("*")) == before
+
+    assert result.data | {"report": printed["report"]} == printed
+    pd.testing.assert_frame_equal(result.table, pd.read_csv("command/funnel.csv"))
+    assert result.write(no_plots=True) == Path("function/report.md")
+    assert files_in("function") == files_in("command")
+    assert "Who is still playing" in html.unescape(result._repr_html_())
+    assert "finish all 3 levels" in " ".join(repr(result).split())
+
+
+def test_the_function_takes_levels_and_an_audience_in_place_of_paths(pack, write):
+    def table(levels, people):
+        return api.funnel(levels, audience=people, games=20).table
+
+    write_levels(pack.levels(), Path("pack.jsonl"), False)
+    stored = table("pack.jsonl", write("a.yaml", "{skill: {mean: 0.4}, patience: {median: 3}}"))
+    assert stored.equals(table(pack.levels(), {"skill": {"mean": 0.4}, "patience.median": 3}))
+    assert stored.equals(table(pack.levels(), {"skill.mean": 0.4, "patience.median": np.int64(3)}))
+    assert not stored.equals(table(pack.levels(), None))
+
+
+@pytest.mark.parametrize(
+    ("wrong", "message"),
+    [
+        ({"audience": {"bordom": 0.1}}, "audience: bordom: unknown key. Did you mean boredom?"),
+        ({"audience": {"skill.mean": 60}}, "audience: skill.mean: found 60; allowed: a number"),
+        ({"audience": 0.6}, "audience: found 0.6; allowed: a path, a mapping or the result of"),
+        ({"audience": ""}, 'audience: found ""; allowed: a path'),
+        ({"games": 0}, "games: found 0"),
+        ({"count": "all"}, 'count: found "all"'),
+    ],
+)
+def test_the_functions_errors_name_the_keyword(refusal, wrong, message):
+    assert refusal(api.funnel, "easy", **wrong).startswith(message)

@@ -64,9 +64,9 @@ def test_thousands_in_a_column_of_whole_numbers(write, rows, expected):
         ("level,attempts,wins\na,1.125,0", "allowed: a whole number"),
         ("level,attempts,wins\na,0,1\na,2,2", 'found 3 in all for level "a"'),
         ("level,attempts,losses\na,1,2", "found -1 in all"),
-        ("level,attempts,status\na,2,Fail", "add --columns outcome=status"),
+        ("level,attempts,status\na,2,Fail", "add columns='outcome=status'"),
         ("level,success\na,1\na,17", 'line 3: success: found "17"; allowed: true or false'),
-        ("levl,attempts,wins\na,1,1", "--columns level=levl"),
+        ("levl,attempts,wins\na,1,1", "columns='level=levl'"),
         ("level,wins\na,1", "found no column attempts"),
         ("level,attempts,wins,Wins\na,1,1,1", "wins: duplicate column"),
     ],
@@ -78,7 +78,7 @@ def test_what_is_unclear_is_refused(write, refusal, table, message):
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ("level", "write --columns level=NAME"),
+        ("level", "write columns='level=NAME"),
         ("levels=a", "Did you mean level?"),
         ("wins=a,wins=b", "given twice"),
         ("wins=a,attempts=a", "for two things"),
@@ -148,7 +148,7 @@ def test_a_level_is_found_by_name_or_number(names, cells, by, expected):
 @pytest.mark.parametrize(
     ("names", "cells", "message"),
     [
-        ("tutorial 001 002", "1", "ambiguous: level number 1 is tutorial.*001.*--level-by"),
+        ("tutorial 001 002", "1", "ambiguous: level number 1 is tutorial.*001.*level_by='name'"),
         ("tutorial 001 002", "2.0", "ambiguous"),
         ("tutorial 1 2", "2 3", "ambiguous"),
         ("a 1.10 1.100", "1.1", "names several levels"),

@@ -12,7 +12,7 @@ def totals(path, **columns):
 def test_attempts_that_number_a_player_s_games_are_not_summed(write, refusal):
     rows = [f"p{player},1,{game},{game == 3}" for player in range(20) for game in (1, 2, 3)]
     path = write("a.csv", "\n".join(["player_id,level,attempts,success", *rows]))
-    assert "--columns outcome=success" in refusal(read_attempts, path)
+    assert "columns='outcome=success'" in refusal(read_attempts, path)
     assert totals(path, outcome="success") == [[60], [20]]
 
 
@@ -24,7 +24,7 @@ def test_a_start_is_no_loss_and_an_event_of_no_level_is_left_out(write):
 
 def test_a_world_is_not_taken_for_a_level(write, refusal):
     path = write("a.csv", "progression_01,progression_02,status\n1,4,Fail\n1,5,Complete\n")
-    assert "--columns level=" in refusal(read_attempts, path)
+    assert "columns='level=" in refusal(read_attempts, path)
     assert totals(path, level="progression_02") == [[1, 1], [0, 1]]
 
 

@@ -133,8 +133,8 @@ def quick(monkeypatch):
     once(tuning, "run_tune", lambda request, *_: request.seed)
     once(builder, "find_level", lambda search: search.after)
     once(images, "render", lambda plot: plot.name)
-    once(calibration, "calibrate", lambda *_, seed, **__: seed)
-    once(funnels, "funnel", lambda request, *_: request.seed)
+    once(calibration, "run_calibration", lambda request, *_: request.seed)
+    once(funnels, "run_funnel", lambda request, *_: request.seed)
     once(update, "_play", lambda setup, *_: setup.seed)
 
 

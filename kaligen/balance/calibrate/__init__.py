@@ -1,1 +1,62 @@
 """Which skill matches people's results."""
+
+from typing import TYPE_CHECKING
+
+from kaligen.engine.seeds import Seed
+from kaligen.options import AnyPath, Options, checked_number, checked_path
+
+if TYPE_CHECKING:
+    from kaligen.balance.calibrate.columns import Columns
+    from kaligen.balance.calibrate.inputs import Files
+    from kaligen.balance.calibrate.level_names import LevelBy
+    from kaligen.balance.calibrate.result import CalibrationResult
+    from kaligen.generate.loading import Playable
+
+COUNTS, GAMES = (1, None), (2, None)
+DEFAULT_COUNT = 100
+
+
+def calibrate(
+    files: "Files",
+    *,
+    levels: "Playable | None" = None,
+    columns: "Columns | None" = None,
+    level_by: "LevelBy | None" = None,
+    count: int = DEFAULT_COUNT,
+    games: int | None = None,
+    out: AnyPath | None = None,
+    seed: Seed = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    move_timeout: float | None = None,
+    no_plots: bool = False,
+    force: bool = False,
+) -> "CalibrationResult":
+    """Find the bot skill that matches people's results, and fit an audience to them.
+
+    `files` holds replays or, with `levels`, tables of attempts. A table may be a DataFrame.
+    `columns` names a table's columns by their roles, as in `{"level": "stage"}`.
+    """
+    from kaligen.balance.calibrate.inputs import read_evidence
+    from kaligen.balance.calibrate.method import run_calibration
+    from kaligen.balance.calibrate.request import CalibrationRequest
+    from kaligen.balance.calibrate.result import CalibrationResult
+    from kaligen.store.result_kinds import CALIBRATION
+    from kaligen.store.results import ResultFolder
+
+    options = Options(
+        seed,
+        jobs=jobs,
+        scheduler=scheduler,
+        move_timeout=move_timeout,
+        no_plots=no_plots,
+        force=force,
+    )
+    count = checked_number("count", count, COUNTS) or DEFAULT_COUNT
+    games, path = checked_number("games", games, GAMES), checked_path("out", out)
+    evidence = read_evidence(files, levels, columns, level_by, count, options)
+    request = CalibrationRequest(evidence, options.seed, games)
+    folder = ResultFolder(CALIBRATION, path, "calibration", request.could_give)
+    folder.check(options.force)
+    with options.working() as (workers, progress):
+        return CalibrationResult(run_calibration(request, workers, progress), folder, options)

@@ -1,11 +1,16 @@
 """Which column of an analytics export is which, and what its cells mean."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from kaligen.caller import argument
 from kaligen.formats.problems import fold, nearest, refusal, shown, suggestion
 from kaligen.formats.syntax.tables import HeaderError
 from kaligen.formats.values import Whole
+from kaligen.options import bad_argument, checked_texts
+
+Columns = Mapping[str, str | None] | str | Iterable[str]
+"""Column names by role, as a mapping or as texts such as `level=stage,wins=cleared`."""
 
 
 def _counts_of(*nouns: str) -> list[str]:
@@ -38,7 +43,7 @@ USUAL_NAMES = {
 """For each role, the most trusted name first."""
 
 _COUNTS = ("attempts", "wins", "losses")
-_EXAMPLE = "--columns level=NAME,attempts=NAME,wins=NAME,player=NAME"
+_EXAMPLE = "level=NAME,attempts=NAME,wins=NAME,player=NAME"
 
 # As (starts, ends, wins).
 _START, _LOSS, _WIN, _BLANK = (1, 0, 0), (0, 1, 0), (0, 1, 1), (0, 0, 0)
@@ -55,27 +60,38 @@ _GROUPED = re.compile(r"[1-9][0-9]{0,2}([,.'\u2019])[0-9]{3}(\1[0-9]{3})*")
 _THREE_DECIMALS = re.compile(r"(0|[0-9]{4,})[,.]000")
 
 
-def parse_columns(texts: Iterable[str]) -> dict[str, str]:
-    """Flags such as `--columns level=stage,wins=cleared`. `player=` means that there is none."""
+def parse_columns(columns: Columns | None) -> dict[str, str]:
+    """The name for each role. An empty name, as in `player=`, says that no column has the role."""
     given: dict[str, str] = {}
-    # A comma that no ROLE= follows is part of a column's name.
-    for part in (part for text in texts for part in re.split(r",(?=[^,]*=)", text)):
-        role, equals, name = part.partition("=")
-        if not equals:
-            raise refusal(f"--columns: found {shown(part)}; write {_EXAMPLE}")
-        if (role := fold(role)) not in USUAL_NAMES:
+    keyword = argument("columns")
+    for written, name in _roles_and_names(columns):
+        if (role := fold(written)) not in USUAL_NAMES:
             allowed = ", ".join(USUAL_NAMES) + suggestion(role, USUAL_NAMES)
-            raise refusal(f"--columns: found {shown(role)}; allowed: {allowed}")
+            raise bad_argument("columns", role, allowed)
         if role in given:
-            raise refusal(f"--columns: {role} is given twice")
+            raise refusal(f"{keyword}: {role} is given twice")
         given[role] = name.strip()
     names = [fold(name) for name in given.values() if name]
     if len(set(names)) < len(names):
-        raise refusal("--columns: one column is given for two things")
+        raise refusal(f"{keyword}: one column is given for two things")
     counts = [role for role in _COUNTS if given.get(role)]
     if (given.get("outcome") and counts) or counts == list(_COUNTS):
-        raise refusal("--columns: give either outcome, or two of attempts, wins and losses")
+        raise refusal(f"{keyword}: give either outcome, or two of attempts, wins and losses")
     return given
+
+
+def _roles_and_names(columns: Columns | None) -> Iterator[tuple[str, str]]:
+    if isinstance(columns, Mapping):
+        yield from ((str(role), "" if it is None else str(it)) for role, it in columns.items())
+        return
+    for text in checked_texts("columns", columns):
+        # A comma that no ROLE= follows is part of a column's name.
+        for part in re.split(r",(?=[^,]*=)", text):
+            role, equals, name = part.partition("=")
+            if not equals:
+                example = argument("columns", _EXAMPLE)
+                raise refusal(f"{argument('columns')}: found {shown(part)}; write {example}")
+            yield role, name
 
 
 def choose_columns(header: Sequence[str], given: Mapping[str, str]) -> dict[str, int]:
@@ -119,7 +135,7 @@ def _refuse_part_of_a_name(header: Sequence[str], folded: Sequence[str]) -> None
     if (second := fold("progression_02")) in folded:
         name = header[folded.index(second)]
         message = f"with {name}, the first part may be a world. Say which is the level"
-        raise HeaderError(f"{message}: --columns level=NAME", len(USUAL_NAMES))
+        raise HeaderError(f"{message}: {argument('columns', 'level=NAME')}", len(USUAL_NAMES))
 
 
 def _missing(header: Sequence[str], places: Mapping[str, int], has_results: bool) -> str:
@@ -127,11 +143,13 @@ def _missing(header: Sequence[str], places: Mapping[str, int], has_results: bool
     missing = next(role for role in wanted if role not in places)
     others = [name for place, name in enumerate(header[:100]) if place not in places.values()]
     if missing == "wins" and "outcome" in places:
-        hint = f". If each row is one game, add --columns outcome={header[places['outcome']]}"
+        advice = argument("columns", f"outcome={header[places['outcome']]}")
+        hint = f". If each row is one game, add {advice}"
     elif near := nearest(missing, others):
-        hint = f". Is it the one named {shown(near)}? Then add --columns {missing}={near}"
+        advice = argument("columns", f"{missing}={near}")
+        hint = f". Is it the one named {shown(near)}? Then add {advice}"
     else:
-        hint = f". Name yours with {_EXAMPLE}"
+        hint = f". Name yours with {argument('columns', _EXAMPLE)}"
     needs = "level, attempts and wins, or level and each game's outcome"
     return f"found no column {missing}; the header must name {needs}{hint}"
 
@@ -162,7 +180,7 @@ class CountColumn:
         # Where commas part the cells, a point marks decimals. Parquet has real numbers.
         self._marks = {None: "", ",": ",'\u2019"}.get(delimiter, ",.'\u2019")
         self._flags = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0) if takes_flags else {}
-        self.doubtful: str | None = None
+        self.ambiguous: str | None = None
         self.has_decimals = self.has_plain = False
 
     def read(self, text: str | None) -> int:
@@ -175,7 +193,7 @@ class CountColumn:
         elif not self._marks and cell.endswith(".000"):
             text = cell.removesuffix(".000")
         if text != cell and self._marks and re.fullmatch(r"[0-9]+[,.]000", cell):
-            self.doubtful = self.doubtful or cell
+            self.ambiguous = self.ambiguous or cell
         elif _THREE_DECIMALS.fullmatch(cell):
             self.has_decimals = True
         else:

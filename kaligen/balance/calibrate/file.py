@@ -1,7 +1,7 @@
 """A live game's attempts and wins, summed from tables as analytics tools export them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import compress
 from pathlib import Path
@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kaligen.balance.calibrate.columns import CountColumn, choose_columns, is_start, read_outcome
+from kaligen.balance.calibrate.frames import NamedFrame
+from kaligen.caller import argument
 from kaligen.formats.limits import MAX_LEVELS
 from kaligen.formats.problems import FileError, FileProblem, file_error, note, shown
 from kaligen.formats.syntax.tables import OpenTable, RowBatch, cell_value, open_table
@@ -29,6 +31,7 @@ _MOST_STRAY_WINS = 2
 _NOBODY = frozenset(("", "null", "NULL", "None", "nan", "NaN", "NA", "n/a", "N/A", "\\N"))
 
 Sums = NDArray[np.int64]
+Table = Path | NamedFrame
 
 
 def games_and_wins(sums: Sums) -> tuple[Sums, Sums]:
@@ -100,18 +103,37 @@ class Attempts:
 
 
 def read_attempts(
-    paths: Path | Iterable[Path],
+    tables: Path | Iterable[Table],
     columns: Mapping[str, str] | None = None,
     place: Callable[[str], int] | None = None,
 ) -> Attempts:
     """`place` gives a level's number from 0, or raises ValueError. By default any name will do."""
-    files = {path.resolve(): path for path in ([paths] if isinstance(paths, Path) else paths)}
-    attempts, place = Attempts(), place or partial(_next_place, {})
-    for path in files.values():
+    given = [tables] if isinstance(tables, Path) else tables
+    distinct = {each.resolve() if isinstance(each, Path) else each: each for each in given}.values()
+    try:
+        return _summed(distinct, columns or {}, place or partial(_next_place, {}))
+    except FileError as error:
+        frames = {each.name for each in distinct if isinstance(each, NamedFrame)}
+        problems = [_by_row(each) if each.file in frames else each for each in error.problems]
+        raise FileError(problems) from None
+
+
+def _by_row(problem: FileProblem) -> FileProblem:
+    """A DataFrame has rows where a file has lines, and `kaligen validate` cannot read it."""
+    if problem.line is None:
+        return problem
+    return replace(problem, file=f"{problem.file}, row {problem.line}", line=None)
+
+
+def _summed(
+    tables: Iterable[Table], columns: Mapping[str, str], place: Callable[[str], int]
+) -> Attempts:
+    attempts, choose = Attempts(), partial(choose_columns, given=columns)
+    for each in tables:
         problems: list[FileProblem] = []
-        table = open_table(path, partial(choose_columns, given=columns or {}), problems)
-        attempts.columns[str(path)] = table.names
-        _TableReader(str(path), table, place, problems).add_to(attempts)
+        table = open_table(each, choose, problems) if isinstance(each, Path) else each.open(choose)
+        attempts.columns[str(each)] = table.names
+        _TableReader(str(each), table, place, problems).add_to(attempts)
     attempts.by_player.merge()
     # One row may have a win and no attempt, as for a game begun before midnight.
     games, wins = games_and_wins(attempts.sums)
@@ -176,7 +198,7 @@ class _TableReader:
         self._cells["outcome"] = _Cells(read_outcome)
         self._cells["event"] = _Cells(is_start)
         self._totals = dict.fromkeys(self._counts, 0)
-        self._doubtful_lines: dict[str, int] = {}
+        self._ambiguous_lines: dict[str, int] = {}
 
     def add_to(self, attempts: Attempts) -> None:
         rows = 0
@@ -193,7 +215,7 @@ class _TableReader:
             raise FileError(sorted(self._problems, key=lambda problem: problem.line or 0))
         if not rows:
             raise file_error(self._file, None, "the table has a header but no rows")
-        self._refuse_doubtful_thousands()
+        self._refuse_ambiguous_thousands()
 
     def _values(self, batch: RowBatch, role: str) -> Sums:
         cells, texts = self._cells[role], batch.columns[role]
@@ -238,9 +260,9 @@ class _TableReader:
             attempts.by_player.add(batch.columns["player"], levels, sums)
         for role, column in self._counts.items():
             self._totals[role] += int(values[role].sum())
-            if column.doubtful and role not in self._doubtful_lines:
-                row = list(map(cell_value, batch.columns[role])).index(column.doubtful)
-                self._doubtful_lines[role] = batch.lines[row]
+            if column.ambiguous and role not in self._ambiguous_lines:
+                row = list(map(cell_value, batch.columns[role])).index(column.ambiguous)
+                self._ambiguous_lines[role] = batch.lines[row]
 
     def _refuse_numbered_games(self, batch: RowBatch, values: dict[str, Sums]) -> None:
         """Where `attempts` counts 1, 2, 3 along a player's games, its sum is far too large."""
@@ -253,21 +275,22 @@ class _TableReader:
         counts_on = is_repeat & (attempts[1:] == attempts[:-1] + 1)
         if counts_on.sum() >= max(_NUMBERED_SHARE * is_repeat.sum(), _FEWEST_NUMBERED):
             names = self._table.names
+            advice = argument("columns", f"outcome={names['wins']}")
             message = (
                 "it seems to number each player's games, not to total them. If each row is one "
-                f"game, add --columns outcome={names['wins']}"
+                f"game, add {advice}"
             )
             raise file_error(self._file, None, message, (names["attempts"],))
 
-    def _refuse_doubtful_thousands(self) -> None:
+    def _refuse_ambiguous_thousands(self) -> None:
         """1,000 is a thousand, unless the table would make as much sense with three decimals."""
         small = {
             role: total if self._counts[role].has_plain else total / 1000
             for role, total in self._totals.items()
         }
         adds_up = max(small.values(), default=0) <= small.get("attempts", np.inf)
-        for role, line in self._doubtful_lines.items():
-            column, text = self._counts[role], str(self._counts[role].doubtful)
+        for role, line in self._ambiguous_lines.items():
+            column, text = self._counts[role], str(self._counts[role].ambiguous)
             could_be_small = self._table.delimiter != "," and adds_up and not column.has_plain
             if column.has_decimals or could_be_small:
                 message = (

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Literal
 
+from kaligen.caller import argument
 from kaligen.formats.problems import shown, suggestion
 from kaligen.formats.values import Whole
 
 LevelBy = Literal["name", "number"]
 
 _NUMERAL = re.compile(r"[0-9]{1,30}([.,][0-9]{1,30})?([eE]\+?[0-9]{1,2})?")
-_SETTLE = "Add --level-by name or --level-by number"
 
 
 class LevelFinder:
@@ -38,12 +38,13 @@ class LevelFinder:
         exact = self._named.get(_plain(text), [])
         named = [] if self._by == "number" else exact or self._valued.get(_value(text), [])
         if len(named) > 1 and (exact or numbered is None):
-            raise ValueError(f"found {shown(text)}, which names several levels of --levels")
+            several = f"several levels of {argument('levels')}"
+            raise ValueError(f"found {shown(text)}, which names {several}")
         if numbered is not None and not exact and (others := set(named) - {numbered}):
             raise ValueError(
                 f"found {text}, which is ambiguous: level number {numbered + 1} is "
                 f"{self._names[numbered]}, and a spreadsheet saves the name "
-                f"{self._names[min(others)]} that way too. {_SETTLE}"
+                f"{self._names[min(others)]} that way too. {_how_to_settle()}"
             )
         if named:
             if numbered not in (None, named[0]) and not text.startswith("0"):
@@ -67,15 +68,19 @@ class LevelFinder:
             name, number = self._examples["name"], self._examples.pop("number")
             raise ValueError(
                 f"found {text}, which is ambiguous: {number} can only be a level's number, but "
-                f"{name} is the name of a level with another number. {_SETTLE}"
+                f"{name} is the name of a level with another number. {_how_to_settle()}"
             )
 
     def _allowed(self, text: str) -> str:
-        name, span = "the name of a level of --levels", f"from 1 to {len(self._names)}"
+        name, span = f"the name of a level of {argument('levels')}", f"from 1 to {len(self._names)}"
         if self._by == "number":
             return f"a level's number {span}"
         number = "" if self._by else f", or its number {span}"
         return name + number + suggestion(text, self._names)
+
+
+def _how_to_settle() -> str:
+    return f"Add {argument('level_by', 'name')} or {argument('level_by', 'number')}"
 
 
 def _plain(name: str) -> str:

@@ -58,6 +58,13 @@ class PlayRecord:
         counts = np.array([games, wins], np.float64)
         return cls(*counts, *np.zeros((3, counts.shape[1])))
 
+    def totals(self) -> dict[str, int]:
+        return {
+            "levels": int((self.games > 0).sum()),
+            "games": int(self.games.sum()),
+            "wins": int(self.wins.sum()),
+        }
+
 
 @dataclass(frozen=True)
 class Misfit:

@@ -1,6 +1,5 @@
 """Set people's results beside the bots' on the same levels, and find the skill that matches."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,6 +17,7 @@ from kaligen.balance.calibrate.predictions import (
     predict_pooled,
     predict_population,
 )
+from kaligen.balance.calibrate.request import MIN_GAMES, CalibrationRequest
 from kaligen.balance.funnel.file import Audience
 from kaligen.engine.records import LevelRecords
 from kaligen.engine.seeds import Seed
@@ -30,12 +30,8 @@ from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 
-MIN_GAMES = 4
 MAX_GAMES_A_SKILL = 2_000_000
 
-# With this many bot games for each of the people's, the bots' luck adds little to the interval.
-_GAMES_AN_ATTEMPT = 5
-_USUAL_GAMES_A_SKILL = (2_000, 20_000)
 _SECONDS_A_COSTLY_SKILL = 4
 _SHARE_FOR_ANOTHER_RUNG = 0.03
 _VAGUE_SPREAD = 0.25  # an interval so wide says less than the default does
@@ -55,6 +51,13 @@ class Calibration:
     pooled_skill: float | None = None
     """With a population: the one skill that wins as often as they do together."""
     warnings: Sequence[FigureWarning] = ()
+
+    @property
+    def leans_low(self) -> bool:
+        """Whether one skill stands for several people, of whom the weak make most attempts."""
+        evidence = self.evidence
+        is_pooled = not self.population and (evidence.columns or len(evidence.players) > 1)
+        return bool(is_pooled and self.everyone.skill)
 
     def fitted(self) -> dict[str, float]:
         """The settings of an audience that the data tells. There are none if no skill fits."""
@@ -85,16 +88,11 @@ class Calibration:
         return Audience().with_settings(self.fitted())
 
 
-def calibrate(
-    evidence: Evidence,
-    workers: Workers,
-    *,
-    seed: Seed = 0,
-    games: int | None = None,
-    progress: Progress = SILENT,
+def run_calibration(
+    request: CalibrationRequest, workers: Workers, progress: Progress = SILENT
 ) -> Calibration:
-    """`games` is how many each skill plays on each level."""
-    each = games or usual_games(evidence.everyone.games.sum(), len(evidence.levels))
+    """It plays the lower rungs, and then one costly rung after another while an answer needs it."""
+    evidence, seed, each = request.evidence, request.seed, request.bot_games
     climb = partial(
         play_ladder,
         evidence.records,
@@ -111,13 +109,8 @@ def calibrate(
             return replace(result, warnings=warnings_of(result))
         skill, levels = RUNGS[len(ladder.skills)], len(evidence.levels)
         fewer = affordable(each * levels, bot_at(skill), _SECONDS_A_COSTLY_SKILL) // levels
-        higher = climb(games or max(fewer, MIN_GAMES), skills=[skill])
+        higher = climb(request.games or max(fewer, MIN_GAMES), skills=[skill])
         ladder = Ladder.of([*ladder.skills, skill], [*ladder.tallies, *higher.tallies])
-
-
-def usual_games(attempts: float, levels: int) -> int:
-    total = np.clip(_GAMES_AN_ATTEMPT * attempts, *_USUAL_GAMES_A_SKILL)
-    return max(MIN_GAMES, math.ceil(total / levels))
 
 
 def play_ladder(

@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
-from pathlib import Path
 
 import numpy as np
 
-from kaligen.balance.calibrate.file import games_and_wins, read_attempts
+from kaligen.balance.calibrate.file import Table, games_and_wins, read_attempts
 from kaligen.balance.calibrate.histories import Histories
 from kaligen.balance.calibrate.level_names import LevelBy, LevelFinder
 from kaligen.balance.calibrate.matching import PlayRecord
@@ -47,6 +46,9 @@ class Evidence:
     """For each table, the column that was taken for each role."""
     blank: int = 0
     """A table's events that were left out for having no outcome."""
+
+    def columns_data(self) -> list[dict[str, str]]:
+        return [{"file": file, **names} for file, names in self.columns.items()]
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,7 +153,7 @@ def _selected(replays: Sequence[Replay]) -> list[str]:
 
 
 def from_tables(
-    paths: Sequence[Path],
+    tables: Sequence[Table],
     sources: Sequence[Source],
     columns: Mapping[str, str] | None = None,
     level_by: LevelBy | None = None,
@@ -159,11 +161,11 @@ def from_tables(
     """Rows of one level add up, as they do in an export with a row for each day."""
     levels = [level for source in sources for level in source]
     finder = LevelFinder([level.name for level in levels], level_by)
-    attempts = read_attempts(paths, columns, finder.place)
+    attempts = read_attempts(tables, columns, finder.place)
     games, wins = games_and_wins(attempts.sums)
     played = np.flatnonzero(games)
     if not len(played):
-        raise file_error(paths[0], None, "no level has any attempts")
+        raise file_error(tables[0], None, "no level has any attempts")
     own = attempts.by_player
     counted = games[own.levels] > 0
     histories = Histories.of(

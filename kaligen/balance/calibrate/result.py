@@ -1,20 +1,63 @@
-"""A calibration as JSON, and as the file of an audience."""
+"""What `kaligen.calibrate` gives."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
 from kaligen.balance.calibrate.matching import Match, PlayRecord
 from kaligen.balance.calibrate.method import Calibration
-from kaligen.balance.calibrate.report.sentences import leans_low, sample_text
+from kaligen.balance.calibrate.report import calibration_report, calibration_summary
+from kaligen.balance.calibrate.report.sentences import sample_text
 from kaligen.balance.funnel.file import audience_text
+from kaligen.balance.result import FolderResult
 from kaligen.measure.intervals import Estimate
-from kaligen.store.result_kinds import CALIBRATION
+from kaligen.options import Options
+from kaligen.report.document import Block, Report
+from kaligen.store.places import Content
+from kaligen.store.result_kinds import AUDIENCE_FILE, CALIBRATION
+from kaligen.store.results import ResultFolder
 from kaligen.version import versions
 
-AUDIENCE_FILE = "audience.yaml"
+
+class CalibrationResult(FolderResult):
+    def __init__(self, calibration: Calibration, folder: ResultFolder, options: Options) -> None:
+        super().__init__(folder, options)
+        self._calibration = calibration
+
+    @property
+    def audience(self) -> dict[str, Any] | None:
+        """The settings of audience.yaml, as `funnel` takes them. None if no skill fits."""
+        return self._calibration.audience().to_data() if self._calibration.fitted() else None
+
+    def summary(self) -> list[Block]:
+        return calibration_summary(self._calibration)
+
+    def _to_data(self) -> dict[str, Any]:
+        return _calibration_data(self._calibration)
+
+    def _rows(self) -> list[dict[str, Any]]:
+        calibration = self._calibration
+        people, held_out = calibration.evidence.everyone, calibration.held_out
+        return [
+            {
+                "level": level.name,
+                "games": int(people.games[place]),
+                "wins": int(people.wins[place]),
+                "win_rate": people.wins[place] / people.games[place],
+                "bot_win_rate": calibration.everyone.level_rates[place],
+                "predicted": held_out.rates[place] if held_out else None,
+            }
+            for place, level in enumerate(calibration.evidence.levels)
+        ]
+
+    def _report(self, plots: bool) -> Report:
+        return calibration_report(self._calibration)
+
+    def _extras(self, plots: bool) -> Mapping[str, Content]:
+        return {AUDIENCE_FILE: _audience_text(self._calibration)} if self.audience else {}
 
 
-def calibration_data(calibration: Calibration) -> dict[str, Any]:
+def _calibration_data(calibration: Calibration) -> dict[str, Any]:
     evidence, ladder = calibration.evidence, calibration.ladder
     return {
         "format": CALIBRATION.format,
@@ -35,8 +78,8 @@ def calibration_data(calibration: Calibration) -> dict[str, Any]:
             )
         ],
         **_population_data(calibration),
-        "leans": "low" if leans_low(calibration) else None,
-        "columns": [{"file": file, **names} for file, names in evidence.columns.items()],
+        "leans": "low" if calibration.leans_low else None,
+        "columns": evidence.columns_data(),
         "held_out": _held_out_data(calibration),
         "warnings": [warning.to_data() for warning in calibration.warnings],
     }
@@ -73,21 +116,18 @@ def _held_out_data(calibration: Calibration) -> dict[str, Any] | None:
     return {"error": held_out.error, "naive_error": held_out.naive_error, "levels": levels}
 
 
-def audience_file(calibration: Calibration) -> dict[str, str]:
-    """Its text by its name. There is none if no skill fits."""
-    if not (fitted := calibration.fitted()):
-        return {}
-    audience = calibration.audience()
+def _audience_text(calibration: Calibration) -> str:
+    fitted, audience = calibration.fitted(), calibration.audience()
     notes = {
         key: "fitted" if key in fitted else "the default, as this data does not tell it"
         for key in audience.settings()
     }
-    if leans_low(calibration):
+    if calibration.leans_low:
         notes["skill.mean"] = (
             "fitted to all attempts together, so it leans low for those levels' players"
         )
     heading = f"For `kaligen funnel`, from {sample_text(calibration)}."
-    return {AUDIENCE_FILE: audience_text(audience, heading, notes)}
+    return audience_text(audience, heading, notes)
 
 
 def _match_data(results: PlayRecord, match: Match) -> dict[str, Any]:
@@ -96,7 +136,5 @@ def _match_data(results: PlayRecord, match: Match) -> dict[str, Any]:
         "fits": match.skill is not None,
         **(match.skill.to_data("skill") if match.skill else no_skill),
         "misfits": [asdict(misfit) for misfit in match.misfits],
-        "levels": int((results.games > 0).sum()),
-        "games": int(results.games.sum()),
-        "wins": int(results.wins.sum()),
+        **results.totals(),
     }

@@ -1,13 +1,19 @@
 """An audience: how skilled and how patient the people who start a pack are."""
 
 from collections.abc import Mapping
+from numbers import Integral, Real
+from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Protocol, TypeAlias, runtime_checkable
 
+from kaligen.caller import argument
 from kaligen.formats.kinds import read_model
-from kaligen.formats.model import Model
+from kaligen.formats.model import Model, check_model
+from kaligen.formats.problems import refusal
+from kaligen.formats.syntax.document import Document
 from kaligen.formats.syntax.yaml_text import yaml_text
 from kaligen.formats.values import Number, Proportion, Share
+from kaligen.options import AnyPath, bad_argument, checked_path
 
 AUDIENCE_FORMAT = "kali-audience/1"
 MAX_PATIENCE = 1_000_000
@@ -66,9 +72,42 @@ class Audience(Model):
         return Audience.model_validate(self.settings() | dict(settings))
 
 
+@runtime_checkable
+class FittedAudience(Protocol):
+    """The result of `calibrate`, whose class cannot be imported since it builds on the funnel."""
+
+    @property
+    def audience(self) -> Mapping[str, Any] | None: ...
+
+
+AnyAudience: TypeAlias = AnyPath | Mapping[str, Any] | FittedAudience
+
+
 def load_audience(path: Path | str | None = None) -> Audience:
     """Without a path, the default audience."""
     return Audience() if path is None else read_model(path, Audience)
+
+
+def checked_audience(given: AnyAudience | None) -> Audience:
+    """The audience that a caller's `audience` argument stands for."""
+    if given is None or isinstance(given, str | PathLike):
+        return load_audience(checked_path("audience", given))
+    if isinstance(given, FittedAudience):
+        if (fitted := given.audience) is None:
+            raise refusal(f"{argument('audience')}: no skill fits that calibration's data")
+        given = fitted
+    if not isinstance(given, Mapping):
+        raise bad_argument("audience", given, "a path, a mapping or the result of calibrate")
+    return check_model(Document(_plain(given), argument("audience")), Audience)
+
+
+def _plain(value: object) -> object:
+    """A model takes only Python's own dicts and numbers, and a notebook's are often NumPy's."""
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, Real) and not isinstance(value, bool):
+        return int(value) if isinstance(value, Integral) else float(value)
+    return value
 
 
 def audience_text(audience: Audience, heading: str, notes: Mapping[str, str]) -> str:

@@ -6,15 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kaligen.balance.funnel.file import MAX_PATIENCE, Audience
 from kaligen.balance.funnel.members import PASSED, Visit
-from kaligen.balance.funnel.sample import PLACES, Change, FunnelSample, estimate, usual_games
-from kaligen.balance.request import describe_request
-from kaligen.engine.seeds import Seed
-from kaligen.generate.sources import Source
+from kaligen.balance.funnel.request import FunnelRequest
+from kaligen.balance.funnel.sample import PLACES, Change, FunnelSample, estimate
 from kaligen.measure.intervals import Estimate, Floats
 from kaligen.measure.warnings import FigureWarning
-from kaligen.players.player import MAX_SKILL
 from kaligen.progress import SILENT, Progress
 from kaligen.store.result_kinds import FUNNEL
 from kaligen.workers import Workers
@@ -24,18 +20,6 @@ EASING = 2
 
 _MOST_LEAKS = 5
 _LEAST_LEAK = 0.0005
-_QUICK_SHARE = 10
-# What is tried in place of each assumption.
-_ALTERNATIVES: dict[str, Callable[[float], list[float]]] = {
-    "skill.mean": lambda it: [min(max(it + by, 0), MAX_SKILL) for by in (-0.1, -0.05, 0.05, 0.1)],
-    "skill.spread": lambda it: [it / 2, min(it * 1.5, 1)],
-    "patience.median": lambda it: [
-        min(max(it * by, 1), MAX_PATIENCE) for by in (0.5, 0.75, 1.5, 2)
-    ],
-    "patience.spread": lambda it: [it / 2, min(it * 1.5, 3)],
-    "learning": lambda it: [0, min(it * 2, 1)],
-    "boredom": lambda it: [0, min(it * 2, 1)],
-}
 
 
 @dataclass(frozen=True)
@@ -90,50 +74,22 @@ class Scenario(NamedTuple):
     finished: float
 
 
-class FunnelRequest:
-    """`games` is how many the bots play on each level, at all skills together."""
-
-    def __init__(
-        self,
-        source: Source,
-        audience: Audience,
-        seed: Seed = 0,
-        games: int | None = None,
-        *,
-        quick: bool = False,
-    ) -> None:
-        self.source, self.audience, self.seed = source, audience, seed
-        self.alternatives = {
-            (key, other): audience.with_settings({key: other})
-            for key, value in audience.settings().items()
-            for other in (round(each, PLACES) for each in _ALTERNATIVES[key](value))
-            if other != value
-        }
-        self.games = games or usual_games(self.sample()) // (_QUICK_SHARE if quick else 1)
-
-    def sample(self) -> FunnelSample:
-        also = list(self.alternatives.values())
-        return FunnelSample(self.source, self.audience, self.seed, also=also)
-
-    def to_data(self) -> dict[str, Any]:
-        facts = {"source": self.source.describe(), "audience": self.audience.to_data()}
-        bots = (each.player for each in self.sample().samples)
-        return describe_request(self.seed, bots, **facts, games=self.games)
-
-
 @dataclass(frozen=True)
 class Funnel:
     request: FunnelRequest
     games: int
     """The bots', on all levels together."""
-    stages: list[FunnelLevel]
+    levels: list[FunnelLevel]
     leaks: list[Leak]
     scenarios: list[Scenario]
     warnings: list[FigureWarning]
 
     @property
     def finished(self) -> Estimate:
-        return self.stages[-1].passed
+        return self.levels[-1].passed
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [level.to_data(number) for number, level in enumerate(self.levels, 1)]
 
     def to_data(self) -> dict[str, Any]:
         return {
@@ -141,11 +97,11 @@ class Funnel:
             "request": self.request.to_data(),
             "bot_games": self.games,
             **self.finished.to_data("finished"),
-            "levels": [stage.to_data(number) for number, stage in enumerate(self.stages, 1)],
+            "levels": self.rows(),
             "easing": [
                 {
-                    "level": self.stages[leak.place].name,
-                    "quit": self.stages[leak.place].quit.value,
+                    "level": self.levels[leak.place].name,
+                    "quit": self.levels[leak.place].quit.value,
                     "eased_win_rate": leak.eased_win_rate,
                     "eased_quit": leak.eased_quit,
                     **leak.gain.to_data("gain"),
@@ -158,26 +114,26 @@ class Funnel:
         }
 
 
-def funnel(request: FunnelRequest, workers: Workers, progress: Progress = SILENT) -> Funnel:
+def run_funnel(request: FunnelRequest, workers: Workers, progress: Progress = SILENT) -> Funnel:
     sample = request.sample()
     sample.extend(request.games, workers, progress)
     progress.start("Following the audience")
-    stages, finishers = [], np.empty(0)
+    levels, finishers = [], np.empty(0)
     for number, (name, visit) in enumerate(zip(sample.names, sample.visits(), strict=True), 1):
         shares = visit.shares()
         boredom = request.audience.boredom if number < sample.levels else 0
-        stages.append(_stage(name, visit, shares, boredom))
+        levels.append(_level(name, visit, shares, boredom))
         finishers = shares[:, PASSED]
-    worst = sorted(range(len(stages)), key=lambda place: -stages[place].quit.value)[:_MOST_LEAKS]
-    leaks = [_leak(sample, at, finishers) for at in worst if stages[at].quit.value >= _LEAST_LEAK]
+    worst = sorted(range(len(levels)), key=lambda place: -levels[place].quit.value)[:_MOST_LEAKS]
+    leaks = [_leak(sample, at, finishers) for at in worst if levels[at].quit.value >= _LEAST_LEAK]
     scenarios = [
         Scenario(*change, _rounded(sample.shares(audience, replicated=False)[0, PASSED]))
         for change, audience in request.alternatives.items()
     ]
-    return Funnel(request, sample.games, stages, leaks, scenarios, sample.warnings())
+    return Funnel(request, sample.games, levels, leaks, scenarios, sample.warnings())
 
 
-def _stage(name: str, visit: Visit, shares: Floats, boredom: float) -> FunnelLevel:
+def _level(name: str, visit: Visit, shares: Floats, boredom: float) -> FunnelLevel:
     reached, passed, gone, win_rate = map(estimate, shares.T)
     bored = _rounded(shares[0, PASSED] * boredom)
     if not reached.value:

@@ -9,8 +9,7 @@ from kaligen.balance.funnel.method import EASING, Funnel, Leak
 from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Block, Cell, Finding, Plot, Report, Section, Table
 from kaligen.report.warnings import warning_findings
-
-TABLE = "funnel.csv"
+from kaligen.store.result_kinds import FUNNEL_TABLE
 
 _MOST_LEVEL_ROWS = 200
 _STAYING, _QUITTING, _BORED = colours.SERIES[0], colours.SERIES[2], colours.FAINT
@@ -76,9 +75,9 @@ def funnel_report(funnel: Funnel) -> Report:
 
 
 def _findings(funnel: Funnel) -> Iterator[Finding]:
-    stages = funnel.stages
-    gone, bored = sum(it.quit.value for it in stages), sum(it.bored for it in stages)
-    whole = "the one level" if len(stages) == 1 else f"all {len(stages):,} levels"
+    levels = funnel.levels
+    gone, bored = sum(it.quit.value for it in levels), sum(it.bored for it in levels)
+    whole = "the one level" if len(levels) == 1 else f"all {len(levels):,} levels"
     yield Finding(
         f"{wording.rate(funnel.finished)} of a simulated audience finish {whole} of "
         f"{funnel.request.source.name}. {wording.percent(gone)} run out of patience, and "
@@ -110,16 +109,16 @@ def _findings(funnel: Funnel) -> Iterator[Finding]:
 
 
 def _worst_leak(funnel: Funnel, leak: Leak) -> Finding:
-    stage = funnel.stages[leak.place]
+    level = funnel.levels[leak.place]
     loses = (
-        f"{stage.name} (level {leak.place + 1}) loses the most: {wording.rate(stage.quit)} of "
+        f"{level.name} (level {leak.place + 1}) loses the most: {wording.rate(level.quit)} of "
         "all who started."
     )
-    if not stage.win_rate or not stage.win_rate.value:
+    if not level.win_rate or not level.win_rate.value:
         keeps = f"If all won it, {wording.percent(leak.most_gain, 1)} more of them would finish."
         return Finding(f"{loses} No bot of their skill ever won it. {keeps}", "bad")
     return Finding(
-        f"{loses} Eased from a win rate of {wording.percent(stage.win_rate.value)} to "
+        f"{loses} Eased from a win rate of {wording.percent(level.win_rate.value)} to "
         f"{wording.percent(leak.eased_win_rate)}, it would lose "
         f"{wording.percent(leak.eased_quit, 1)}, and {wording.percent(leak.gain.value, 1)} more "
         "of them would finish."
@@ -136,13 +135,13 @@ def _points(funnel: Funnel, key: str) -> dict[float, float]:
 def _leaks_table(funnel: Funnel) -> Table:
     rows = []
     for leak in funnel.leaks:
-        stage = funnel.stages[leak.place]
+        level = funnel.levels[leak.place]
         rows.append(
             [
                 str(leak.place + 1),
-                stage.name,
-                wording.rate(stage.quit),
-                wording.percent(stage.win_rate.value if stage.win_rate else None),
+                level.name,
+                wording.rate(level.quit),
+                wording.percent(level.win_rate.value if level.win_rate else None),
                 wording.percent(leak.eased_win_rate or None),
                 wording.rate(leak.gain),
                 wording.percent(leak.most_gain, 1 if leak.most_gain >= 0.01 else 2),
@@ -175,17 +174,17 @@ def _levels_table(funnel: Funnel) -> Table:
     rows: list[list[str | Cell]] = [
         [
             str(number),
-            stage.name,
-            wording.percent(stage.reached.value, 1),
-            Cell(wording.rate(stage.passed), bar=stage.passed, colour=_STAYING),
-            wording.percent(stage.quit.value, 1),
-            wording.rate(stage.win_rate) if stage.win_rate else wording.MISSING,
-            wording.number(stage.median_attempts),
-            wording.number(stage.p90_attempts),
+            level.name,
+            wording.percent(level.reached.value, 1),
+            Cell(wording.rate(level.passed), bar=level.passed, colour=_STAYING),
+            wording.percent(level.quit.value, 1),
+            wording.rate(level.win_rate) if level.win_rate else wording.MISSING,
+            wording.number(level.median_attempts),
+            wording.number(level.p90_attempts),
         ]
-        for number, stage in enumerate(funnel.stages[:_MOST_LEVEL_ROWS], 1)
+        for number, level in enumerate(funnel.levels[:_MOST_LEVEL_ROWS], 1)
     ]
-    rest = f" The other levels are in {TABLE}." * (len(funnel.stages) > len(rows))
+    rest = f" The other levels are in {FUNNEL_TABLE}." * (len(funnel.levels) > len(rows))
     return Table(
         ["#", "level", "reached", "passed", "quit", "win rate", "median attempts", "90% within"],
         rows,
@@ -195,7 +194,7 @@ def _levels_table(funnel: Funnel) -> Table:
 
 
 def _draw_funnel(funnel: Funnel, axes: Axes) -> None:
-    passed = [funnel.stages[0].reached, *(stage.passed for stage in funnel.stages)]
+    passed = [funnel.levels[0].reached, *(level.passed for level in funnel.levels)]
     plots.curve(axes, range(len(passed)), passed, _STAYING)
     axes.set(xlabel="level", ylabel="share that passes it", xlim=(-0.6, len(passed) - 0.4))
     plots.number_axis(axes, "x", integer=True)
@@ -203,15 +202,15 @@ def _draw_funnel(funnel: Funnel, axes: Axes) -> None:
 
 
 def _draw_leaving(funnel: Funnel, axes: Axes) -> None:
-    stages, numbers = funnel.stages, range(1, len(funnel.stages) + 1)
-    gone, bored = [it.quit.value for it in stages], [it.bored for it in stages]
+    levels, numbers = funnel.levels, range(1, len(funnel.levels) + 1)
+    gone, bored = [it.quit.value for it in levels], [it.bored for it in levels]
     axes.bar(numbers, gone, color=_QUITTING, label="out of patience")
     axes.bar(numbers, bored, bottom=gone, color=_BORED, label="after a win")
     for leak in funnel.leaks:
         top = leak.place + 1, gone[leak.place] + bored[leak.place]
         axes.annotate(str(top[0]), top, (0, 2), textcoords="offset points", ha="center")
     highest = max(map(sum, zip(gone, bored, strict=True)))
-    axes.set(xlabel="level", ylabel="share that leaves", xlim=(-0.6, len(stages) + 0.6))
+    axes.set(xlabel="level", ylabel="share that leaves", xlim=(-0.6, len(levels) + 0.6))
     axes.set_ylim(0, max(1.15 * highest, 0.001))
     plots.number_axis(axes, "x", integer=True)
     plots.percent_axis(axes, whole=False)

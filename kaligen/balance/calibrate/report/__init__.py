@@ -8,10 +8,14 @@ from kaligen.balance.calibrate.method import Calibration
 from kaligen.balance.calibrate.report.sentences import findings, overall_win_rate, sample_text
 from kaligen.measure.intervals import Estimate, Floats, binomial_rate
 from kaligen.report import colours, plots
-from kaligen.report.document import Axes, Cell, Plot, Report, Section, Table
+from kaligen.report.document import Axes, Block, Cell, Plot, Report, Section, Table
 
 _MOST_LEVEL_ROWS = 200
 _PEOPLE, _BOTS = colours.SERIES[2], colours.SERIES[0]
+
+
+def calibration_summary(calibration: Calibration) -> list[Block]:
+    return [*findings(calibration), _players_table(calibration)]
 
 
 def calibration_report(calibration: Calibration) -> Report:
@@ -49,7 +53,7 @@ def calibration_report(calibration: Calibration) -> Report:
         f"{sample_text(calibration)}; seed {calibration.seed}. The method is tested on bots only.",
         list(findings(calibration)),
         [
-            Section("", [players_table(calibration), *drawn]),
+            Section("", [_players_table(calibration), *drawn]),
             Section("Levels", [_levels_table(calibration)]),
         ],
     )
@@ -62,7 +66,7 @@ def _bot_name(calibration: Calibration) -> str:
     return f"skill={match.skill.value:.2f}" if match.skill else "the nearest bot"
 
 
-def players_table(calibration: Calibration) -> Table:
+def _players_table(calibration: Calibration) -> Table:
     """Empty unless there are several players."""
     rows = []
     for name, match in calibration.players.items() if len(calibration.players) > 1 else ():

@@ -35,12 +35,12 @@ def findings(calibration: Calibration) -> Iterator[Finding]:
                 "that are won about half of the time.",
                 "warning",
             )
-    if leans_low(calibration):
+    if calibration.leans_low:
         yield Finding(
             "That is the skill of the average attempt. If players retry until they win, the weak "
             "make most attempts, so it leans low: the average player of these levels is stronger. "
             "Newcomers may be weaker, if only the strong get this far. "
-            f"{_how_to_mend_the_lean(calibration)}"
+            f"{_how_to_fit_the_players(calibration)}"
         )
     if held_out := calibration.held_out:
         yield Finding(
@@ -106,13 +106,7 @@ def _population_findings(calibration: Calibration, won: str) -> Iterator[Finding
         yield Finding("The data does not show who left for losing, so patience is not fitted.")
 
 
-def leans_low(calibration: Calibration) -> bool:
-    evidence = calibration.evidence
-    is_pooled = not calibration.population and (evidence.columns or len(evidence.players) > 1)
-    return bool(is_pooled and calibration.everyone.skill)
-
-
-def _how_to_mend_the_lean(calibration: Calibration) -> str:
+def _how_to_fit_the_players(calibration: Calibration) -> str:
     tables = calibration.evidence.columns.values()
     if tables and not any("player" in names for names in tables):
         return "With a player column, calibrate fits the players themselves."

@@ -1,0 +1,88 @@
+"""The arguments of `calibrate` that say whose games to fit, checked and read."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, cast, get_args
+
+from kaligen.balance.calibrate.columns import Columns, parse_columns
+from kaligen.balance.calibrate.frames import NamedFrame, is_frame, named_frames
+from kaligen.balance.calibrate.level_names import LevelBy
+from kaligen.balance.calibrate.people import Evidence, from_replays, from_tables
+from kaligen.caller import argument
+from kaligen.formats.documents import SUFFIXES
+from kaligen.formats.problems import refusal
+from kaligen.formats.recordings import load_recordings
+from kaligen.formats.syntax.tables import TABLE_SUFFIXES
+from kaligen.generate.loading import Playable
+from kaligen.options import AnyPath, Options, bad_argument, checked_path
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Files: TypeAlias = "AnyPath | pd.DataFrame | Iterable[AnyPath | pd.DataFrame]"
+
+
+def read_evidence(
+    files: Files,
+    levels: Playable | None,
+    columns: Columns | None,
+    level_by: LevelBy | None,
+    count: int,
+    options: Options,
+) -> Evidence:
+    """The files are tables if `levels` is given, and replays if it is not."""
+    paths, frames = _paths_and_frames(files)
+    if levels is None:
+        _refuse_tables([*(path for path in paths if _is_table(path)), *frames])
+        if columns is not None or level_by is not None:
+            given = f"{argument('columns')} and {argument('level_by')}"
+            raise refusal(f"{given} go with a table, which needs {argument('levels', 'SOURCE')}")
+        return from_replays(load_recordings(paths))
+    _refuse_replays(paths)
+    named, by = parse_columns(columns), _checked_level_by(level_by)
+    return from_tables([*paths, *frames], options.sources([levels], count), named, by)
+
+
+def _paths_and_frames(files: object) -> tuple[list[Path], list[NamedFrame]]:
+    given = [files]
+    if isinstance(files, Iterable) and not (
+        isinstance(files, str | bytes | Mapping) or is_frame(files)
+    ):
+        given = list(files) or given
+    paths, frames = [], []
+    for each in given:
+        if is_frame(each):
+            frames.append(each)
+        elif isinstance(each, str | PathLike):
+            paths.append(checked_path("files", each))
+        else:
+            raise bad_argument("files", each, "a path or a pandas DataFrame, or a list of them")
+    return paths, named_frames(frames)
+
+
+def _is_table(path: Path) -> bool:
+    return path.suffix.lower() in TABLE_SUFFIXES
+
+
+def _refuse_tables(tables: Sequence[Path | NamedFrame]) -> None:
+    if tables:
+        needs = f"a table needs {argument('levels', 'SOURCE')}, for its levels"
+        raise refusal(f"{tables[0]}: {needs}")
+
+
+def _refuse_replays(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if not _is_table(path) and (path.suffix.lower() in SUFFIXES or path.is_dir()):
+            raise refusal(
+                f"{path}: {argument('levels')} goes with a CSV or Parquet file; "
+                "replays carry their own levels"
+            )
+
+
+def _checked_level_by(given: object) -> LevelBy | None:
+    if given is None:
+        return None
+    if not isinstance(given, str) or given.lower() not in get_args(LevelBy):
+        raise bad_argument("level_by", given, '"name" or "number"')
+    return cast(LevelBy, given.lower())
