@@ -32,7 +32,7 @@ from kaligen.progress import Progress
 from kaligen.workers import Workers
 
 LONGEST_GAME = 1000
-"""A farmer that could go on for ever must stop somewhere."""
+"""A farmer could play for ever, so its games are cut at this many moves."""
 
 DRAWN_OUT = 2.0
 """The farmer must take this many times a quick player's moves. Left free, it would learn to win
@@ -44,7 +44,8 @@ _FITTED = (
 )
 _POPULATION = 14
 _FEWEST_GAMES = 8
-# Where the fit may start: `points` times the prize, and `linger` as a share of that.
+# The fit may start from any pair of these. Keenness is the weight `points` times the prize, and
+# patience is the weight `linger` as a share of that.
 _KEENNESS = (20_000, 80_000, 300_000)
 _PATIENCE = (0.001, 0.002, 0.003, 1)
 _LEAST_LINGER = 80
@@ -64,23 +65,24 @@ _CHAIN_SAVER = {
     "free_move": -150,
     "spawn": -120,
 }
-_LEAST_WINS = 0.5  # as a share of the quick player's, where winning pays a bonus
+# Where winning pays a bonus, the farmer must win this share of what the quick player does.
+_LEAST_WINS = 0.5
 _POINTS_UNIT = 10  # the weight `points` is for this many points
-_FIRST_GUESS = 150  # moves a game
+_FIRST_GUESS = 150  # the moves in a game, before any has been played
 
 
 @dataclass(frozen=True, eq=False)
 class GameSet:
     records: LevelRecords
     indexes: Sequence[int]
-    """Of the levels, in their source."""
+    """The index of each level in its source."""
     games: int
     seed: Seed
     purpose: str
 
     @cached_property
     def shortened(self) -> LevelRecords:
-        """With games cut to LONGEST_GAME. A win is still paid for the moves that were cut."""
+        """The levels, limited to LONGEST_GAME moves. A win still earns the moves cut off."""
         records = self.records.copy()
         rules = records["rules"]
         cut = np.maximum(rules["max_moves"] - LONGEST_GAME, 0)
@@ -126,7 +128,7 @@ class GameSupply:
         return GameSet(records, indexes, games // len(records), self._seed, purpose)
 
     def level(self, game_set: GameSet, place: int) -> Level:
-        """A level of a set that was drawn with no settings."""
+        """The level at that place in a set, which must have been drawn with no settings."""
         index = game_set.indexes[place]
         if not (profile := self._source.profile):
             return self._source.levels(index, index + 1)[0]
@@ -138,7 +140,7 @@ class GameSupply:
 class Effort:
     generations: int
     moves: int
-    """Played by each candidate. Counting moves, not games, keeps long games affordable."""
+    """How many moves each candidate plays. Counting games would make long ones too costly."""
     judged_games: int
 
 
@@ -190,9 +192,10 @@ class FarmerFitter:
 
 
 def _starts(farmer: Player, prize: float, win_bonus: float) -> Iterator[Weights]:
-    """Ways to farm lie far apart, from saving up one big chain to playing until the limit.
+    """The weights from which a fit may start.
 
-    `prize` is the points for the best thing that a move can complete.
+    There are several because ways to farm differ widely, from saving up one big chain to playing
+    until the limit. `prize` is the points for the best thing that a move can complete.
     """
     assert farmer.weights
     yield farmer.weights
@@ -207,10 +210,10 @@ def _starts(farmer: Player, prize: float, win_bonus: float) -> Iterator[Weights]
 
 
 def _merit(rows: GameRows, quick: GameRows, records: LevelRecords) -> float:
-    """The mean score, less fines that outweigh whatever too short a game or too few wins can gain.
+    """The mean score, less fines for games that are too short and for too few wins.
 
-    Lost games are paid the bonuses of a win here. Otherwise the luck of a few losses would drown
-    the differences in farming.
+    Each fine outweighs what the farmer could gain that way. Lost games are paid the bonuses of a
+    win here, or the luck of a few losses would drown the differences in farming.
     """
     bonuses = win_bonuses(rows, records)
     score = float((rows["score"] - rows["win_bonus"] + bonuses).mean())

@@ -29,9 +29,10 @@ SLOW = 1.5
 """A farmer counts as slow from this many times the quick player's moves."""
 
 _MOST_REFITS = 4
-# Above the cost at which the last farmer breaks even, since the next will adapt to it.
+# The next cost to try is this many times the one at which the last farmer breaks even, since the
+# next farmer will adapt to it.
 _HEADROOM = 1.15
-# Games that judge a farmer stop at about this many moves for each that was asked for.
+# If a farmer's games are longer than this many moves, it is judged on fewer of them in proportion.
 _JUDGED_MOVES = 100
 _FEWEST_WON_PAIRS = 20
 
@@ -40,7 +41,7 @@ FarmingVerdict = Literal["farmable", "unclear", "clean"]
 
 @dataclass(frozen=True)
 class Contest:
-    """A fitted farmer against the quick player, on the same games, which neither has seen."""
+    """A fitted farmer against the quick player, both on the same games, which the fit never saw."""
 
     costs: dict[str, float]
     """`score.move` and `score.spare_move`: their means, if the levels differ."""
@@ -50,12 +51,13 @@ class Contest:
     farmer: Performance
     quick: Performance
     lead: PerformanceChange
-    """Of the farmer."""
+    """The farmer's figures less the quick player's."""
     slopes: tuple[float, float]
     """What a point more on the lever adds to the farmer's mean score, and to the quick player's."""
     wins: "Contest | None" = None
-    """Of the games that both won, if winning pays a bonus. A person plays a lost level again, so
-    bonuses that the farmer forfeits must not hide that its wins score more."""
+    """The same contest among the games that both won, if winning pays a bonus. A person plays a
+    lost level again, so the bonuses that the farmer forfeits must not hide that its wins score
+    more."""
 
     @property
     def cost(self) -> float:
@@ -80,7 +82,7 @@ class Contest:
 
     @property
     def deciding(self) -> "Contest":
-        """This contest, or that of its wins if the farmer does better there."""
+        """This contest, or the one among games that both won if the farmer does better there."""
         both = filter(None, (self, self.wins))
         return min(both, key=lambda it: get_args(FarmingVerdict).index(it.own_verdict))
 
@@ -105,11 +107,11 @@ class Contest:
 @dataclass(frozen=True)
 class Farming:
     contests: list[Contest]
-    """At the source's own settings, then at each higher value of the lever that was tried."""
+    """The first is at the source's own settings, and each later one at a higher cost of a move."""
     evidence: list[Replay]
     """If the score can be farmed: the farmer's game and the quick one, on one level and seed."""
     repriced: list[Contest]
-    """If the cure by `score.move` takes scores below zero: the same by `score.spare_move`."""
+    """Contests that raise `score.spare_move` instead, if `score.move` takes scores below zero."""
     proof: FarmingProof
 
     @property
@@ -133,7 +135,7 @@ class Farming:
 
     @property
     def settings(self) -> ScoreSettings | None:
-        """The best way that is known to end farming, if there is any to end."""
+        """The best settings that are known to end farming, or None if no farming was found."""
         if cure := self.repriced_cure:
             free_moves = {MOVE: 0} if self.contests[0].costs[MOVE] else {}
             return {**free_moves, SPARE_MOVE: round(cure.cost)}
@@ -143,7 +145,7 @@ class Farming:
 
     @property
     def least_cost(self) -> int:
-        """Of a move, in both settings together, if it takes a dearer move to end farming."""
+        """The `score.move` plus `score.spare_move` that ends farming, or 0 if no cure was found."""
         cure = self.repriced_cure or self.cure
         return math.ceil(sum(cure.costs.values())) if cure else 0
 
@@ -229,12 +231,12 @@ def _contest(
 
 
 def _next_cost(contest: Contest) -> int | None:
-    """A round figure: two significant digits, and a multiple of 5. None if there is none to try."""
+    """The lever's next value to try, if any. It has two significant digits, and is round."""
     costs = []
     for each in filter(None, (contest, contest.wins)):
         if each.own_verdict != "clean" and each.break_even is not None:
-            doubt = 2 * (each.lead.score.error or 0) / (each.slopes[1] - each.slopes[0])
-            costs.append(each.break_even + doubt)
+            noise = 2 * (each.lead.score.error or 0) / (each.slopes[1] - each.slopes[0])
+            costs.append(each.break_even + noise)
     if not costs or contest.cost >= MAX_POINTS:
         return None
     cost = max(max(*costs, contest.cost) * _HEADROOM, 1)
@@ -245,7 +247,7 @@ def _next_cost(contest: Contest) -> int | None:
 def _evidence(
     supply: GameSupply, game_set: GameSet, played: dict[Player, GameRows]
 ) -> list[Replay]:
-    """A middling case of the farmer's lead, not the luckiest."""
+    """Replay both players on a game in which the farmer's lead is typical, not the luckiest."""
     farmed, hurried = played.values()
     leads = farmed["score"] - hurried["score"]
     ahead = leads > 0

@@ -35,7 +35,7 @@ class Rank(NamedTuple):
 
 @dataclass(frozen=True)
 class Limits:
-    """All but the histogram are empty if no game was won."""
+    """All of these are empty if no game was won."""
 
     curve: list[Limit]
     landmarks: list[Limit]

@@ -20,11 +20,11 @@ from kaligen.progress import Progress
 from kaligen.workers import Workers
 
 LONGEST_REPLAY = 2000
-"""Actions. A longer game is cut there, and gets no turning point."""
+"""A game of more actions than this is cut there, and gets no turning point."""
 
 # Playing on takes thousands of games, so this player stands in for one that is slower.
 _STAND_IN, _LEAST_PACE = "greedy", 2000
-# Fewer games are played on where they are longer than this many moves.
+# If a level's games are longer than this many moves, fewer are played on from each position.
 _USUAL_MOVES = 40
 _FEWEST_PLAYOUTS = 50
 
@@ -34,14 +34,14 @@ class CauseOfLosses:
     cause: LossCause
     losses: int
     share: float
-    """Of the losses."""
+    """The share of all losses."""
     rate: Estimate
     """The share of all games."""
     typical: Replay
     """The loss of middling length."""
     turn: Turning | None = None
     was_searched: bool = False
-    """For a turning point."""
+    """Whether a turning point was looked for."""
 
     def to_data(self) -> dict[str, Any]:
         typical = self.typical
@@ -60,7 +60,7 @@ class CauseOfLosses:
 @dataclass(frozen=True, eq=False)
 class Losses:
     causes: list[CauseOfLosses]
-    """Those that occurred, the most frequent first."""
+    """The causes that occurred, the most frequent first."""
     by_level: NDArray[np.int64]
     """Lost games by [level, cause]."""
     played_on_by: str

@@ -37,16 +37,16 @@ _USES = {
 class Without:
     outcome: Performance
     change: PerformanceChange
-    """From playing with the mechanic to playing without."""
+    """The figures without the mechanic, less those with it."""
     still_used: float
-    """The share of games in which a barred player had no other move."""
+    """The share of games in which the player used it all the same, having no other move."""
 
 
 @dataclass(frozen=True)
 class Mechanic:
     name: str
     in_play: Estimate
-    """The share of games."""
+    """The share of games in which the mechanic comes into play."""
     without: Without | None
     """None if the levels lack the mechanic, or the player cannot be barred from it."""
     is_absent: bool = False

@@ -39,7 +39,7 @@ QUICK_EFFORT = Effort(generations=3, moves=1500, judged_games=400)
 
 # A level gets ranks of its own only from at least this many wins.
 _FEWEST_WINS = 30
-# Games played on from a position, for a turning point.
+# This many games are played on from a position, to find the chance of winning from there.
 _PLAYOUTS, _QUICK_PLAYOUTS = 2000, 250
 # Where few pieces spawn the bots search, and a game that cannot be won takes them far longer.
 _SEARCHING_CUT = 5
@@ -51,7 +51,7 @@ class Analysis:
 
     request: AnalyzeRequest
     spawns: str
-    """fresh, fixed or mixed."""
+    """Whether the levels' spawns are `fresh`, `fixed` or `mixed`."""
     rows: GameRows | None = None
     """The player's games on the levels as they are. Scoring and farming play their own."""
     mechanics: list[Mechanic] | None = None
@@ -73,17 +73,17 @@ class Analysis:
 
     @cached_property
     def warnings(self) -> list[FigureWarning]:
-        """The reasons to distrust its win rates."""
+        """The reasons to distrust the win rates of the analysis."""
         source, player = self.request.source, self.request.player
         readings = []
         if self.tally is not None:
-            # A profile's levels are only a sample, so nobody acts on the figures of one.
+            # A profile's levels are only a sample, so no warning names a single one of them.
             names = () if source.profile else source.names()
             readings.append(Reading(self.tally, player, source.name, source.scope, names))
         elif self.farming:
             readings.append(Reading(self.farming.contests[0].quick, QUICK_PLAYER, source.name))
         found = find_warnings(readings)
-        # A variant has the same sample, so only its stalls can be news.
+        # Games without a mechanic use the same sample, so only a warning of stalls can be new.
         variants = find_warnings(
             Reading(each.without.outcome, player, f"{source.name} without {each.name}")
             for each in self.mechanics or ()
@@ -187,7 +187,7 @@ def run_analysis(
 
 
 def affordable_on(records: LevelRecords, games: int) -> int:
-    """A default number of games that may well be lost, cut down if the bots search there."""
+    """Cut a default number of games if so few pieces spawn that the bots search, and are slow."""
     searches = (values_of(records, "spawn.rate") < BRISK_RATE).any()
     return max(games // _SEARCHING_CUT, 1) if searches else games
 

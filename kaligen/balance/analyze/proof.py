@@ -40,7 +40,7 @@ class FarmingBound:
     income: Fraction
     head_start: int
     cost: int
-    """Of a move: `score.move`, and the spare move that it uses up."""
+    """What a move costs: `score.move`, and the spare move that it uses up."""
 
     @property
     def loss(self) -> Fraction:
@@ -50,12 +50,12 @@ class FarmingBound:
 @dataclass(frozen=True)
 class FarmingProof:
     bounds: list[FarmingBound]
-    """For each level whose chains are flat."""
+    """There is one for each level whose chains are flat."""
     levels: int
     least_cost: int
-    """Of a move, for the proof to hold on every level if its chains were flat."""
+    """The least cost of a move at which the proof would hold on every level, with flat chains."""
     settings: ScoreSettings | None
-    """That would make it hold. Empty if it does, and None if no allowed value would."""
+    """The settings that would make the proof hold: empty if it does, and None if none would."""
 
     @property
     def proved(self) -> int:

@@ -1,4 +1,4 @@
-"""Trying other score settings on levels in hand."""
+"""Trying other score settings on levels, and on games that were already played."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
@@ -55,7 +55,10 @@ def rescored(rows: GameRows, records: LevelRecords) -> NDArray[np.int64]:
 
 
 def round_points(least: int, is_enough: Callable[[int], bool] = lambda _: True) -> int | None:
-    """The first round number of points from `least` up that is enough, as all above it must be."""
+    """The lowest round number of points, from `least` up, that is enough.
+
+    The search halves the range, so every number above one that is enough must be enough too.
+    """
     choices = [points for points in _ROUND_POINTS if points >= least]
     place = bisect_left(choices, True, key=is_enough)
     return choices[place] if place < len(choices) else None

@@ -1,4 +1,4 @@
-"""Whether a scoring is fit to ship, and settings that mend it if it is not."""
+"""Whether a scoring is fit to ship, and the settings to advise if it is not."""
 
 import math
 from collections.abc import Callable
@@ -32,15 +32,16 @@ from kaligen.workers import Workers
 
 SCORING_PLAYERS = ("novice", "casual", "greedy")
 MOST_UPSETS = 0.001
-"""The share of pairs of a loss and a win on one level, in which the loss may score as much."""
+"""An upset is a loss that scores as much as a win on its level. Under this share of all such
+pairs may be upsets."""
 WEAKEST_CORRELATION = -0.8
 FEWEST_WINS = 10
-"""On a level, for its rank correlation to count."""
+"""A level's rank correlation counts only if it has this many wins."""
 
 # Advice aims beyond the limits, so that it also holds on other games.
 _AIMED_UPSETS = MOST_UPSETS / 10
 _AIMED_CORRELATION = -0.87
-# By each player on a level. A rank correlation among few wins comes out too weak.
+# Each player gets this many games on a level. A rank correlation among few wins comes out too weak.
 _FEWEST_GAMES, _MOST_GAMES = 40, 5000
 _FEWEST_LEVELS = 12
 
@@ -54,7 +55,7 @@ class ScoreFigures:
     below_zero: float
     upsets: float | None
     correlation: float | None
-    """Of score and moves among a level's wins, as a mean over the levels."""
+    """The rank correlation of score and moves among a level's wins, as a mean over the levels."""
 
     @classmethod
     def of(cls, rows: GameRows) -> "ScoreFigures":
@@ -78,14 +79,14 @@ class ScoreFigures:
 class ScoringAdvice:
     settings: ScoreSettings
     figures: ScoreFigures
-    """With these settings, on other games than those that they were chosen from."""
+    """The figures with these settings, from games that had no part in choosing them."""
 
 
 @dataclass(frozen=True)
 class Scoring:
     levels: int
     games: int
-    """By each player on each level."""
+    """How many games each player has on each level."""
     figures: ScoreFigures
     timeout_rates: dict[str, float]
     advice: ScoringAdvice | None
@@ -132,7 +133,7 @@ def judge_scoring(
     if figures.failed:
         if len(proof.bounds) == proof.levels:
             least_cost = max(least_cost, round_points(proof.least_cost) or 0)
-        if settings := _mending_settings(rows, sample, records, figures, least_cost):
+        if settings := _advised_settings(rows, sample, records, figures, least_cost):
             again = play(with_settings(sample, settings), "scoring advice", "Trying the advice")
             advice = ScoringAdvice(settings, ScoreFigures.of(np.concatenate(again, axis=1)))
     timeouts = {
@@ -142,14 +143,14 @@ def judge_scoring(
     return Scoring(levels, games, figures, timeouts, advice, proof)
 
 
-def _mending_settings(
+def _advised_settings(
     rows: GameRows,
     sample: LevelRecords,
     records: LevelRecords,
     figures: ScoreFigures,
     least_cost: int,
 ) -> ScoreSettings:
-    """Only what moves and wins are paid changes, so the same games can be scored again.
+    """The advice changes only the points for moves and wins, so the same games can be rescored.
 
     `rows` are the games on `sample`, which is some of `records`.
     """
@@ -192,7 +193,7 @@ def _upsets(scores: Scores, rows: GameRows) -> float | None:
 
 
 def _correlation(scores: Scores, rows: GameRows) -> float | None:
-    """Spearman's. Where all wins take as many moves there is nothing to order."""
+    """Spearman's correlation. A level whose wins are all of one length is left out."""
     found = []
     for level, moves, wins in zip(scores, rows["moves"], won(rows), strict=True):
         if wins.sum() >= FEWEST_WINS and np.ptp(moves[wins]):
@@ -203,7 +204,7 @@ def _correlation(scores: Scores, rows: GameRows) -> float | None:
 
 
 def _centred_ranks(values: Scores) -> Scores:
-    """Doubled, so that the mean rank of a tie is a whole number."""
+    """The ranks are doubled, so that the mean rank of a tie is a whole number."""
     ordered = np.sort(values)
     ends = np.searchsorted(ordered, values) + np.searchsorted(ordered, values, side="right")
     return ends.astype(np.int64) - len(values)

@@ -26,9 +26,9 @@ class Thing:
     """For a target, its pattern's rows with slashes between."""
     squares: tuple[str, ...]
     worth: Estimate | None = None
-    """The win rate with it less that without. None if the level is not sound without it."""
+    """The win rate with the thing less that without. None if the level is invalid without it."""
     is_clear: bool = False
-    """Whether that is beyond chance, given how many things were tried."""
+    """Whether the worth is beyond chance, given how many things were tried."""
 
     def to_data(self) -> dict[str, Any]:
         worth = self.worth.to_data("worth") if self.worth else {}
@@ -45,7 +45,7 @@ class Thing:
 class SquareMap:
     level: Level
     games: int
-    """With each thing left out."""
+    """How many games were played without each thing."""
     win_rate: Estimate
     things: list[Thing]
 

@@ -24,15 +24,15 @@ _SCREENING_SHARE = 5
 
 @dataclass(frozen=True)
 class Turning:
-    """All chances come from other games than those that picked the action."""
+    """A turning point. Its chances of winning come from games that had no part in finding it."""
 
     action: int
-    """Counting from 1."""
+    """The action's number in the game, counting from 1."""
     played: str
     before: Estimate
     after: Estimate
     expected: Estimate
-    """After the action, over all the spawns that could have followed it."""
+    """The chance after the action, averaged over the spawns that could have followed it."""
     better: str
     """The adviser's action. It may be the one that was played."""
     with_better: Estimate
@@ -72,7 +72,7 @@ class Turning:
 
 @dataclass(frozen=True)
 class TurnSearch:
-    """Chances are those of `player`, from up to `games` games played on from a position."""
+    """To find the chance of winning at a position, `player` plays on up to `games` times."""
 
     replay: Replay
     player: Player

@@ -16,7 +16,7 @@ FEWEST_LEVELS = 30
 
 # Several features are tried at once, so one counts only this many standard errors from zero.
 _CLEAR = 3
-# A feature of which the earlier ones leave less than this share unexplained adds nothing.
+# A feature is left out if the earlier ones explain all but this share of its variance.
 _OWN_SHARE = 0.01
 
 
@@ -25,9 +25,9 @@ class Feature:
     name: str
     values: Floats
     correlation: float | None = None
-    """With the levels' measured win rates."""
+    """The feature's correlation with the levels' measured win rates."""
     effect: Estimate | None = None
-    """On the win rate, of one standard deviation more with the other features held."""
+    """What one standard deviation more does to the win rate, with the other features held."""
 
     @property
     def varies(self) -> bool:
@@ -59,7 +59,7 @@ class Variety:
     features: list[Feature]
     """The strongest predictor first."""
     explained: float | None
-    """The share of the variance between measured win rates, luck included, that they explain."""
+    """The share of the variance in measured win rates, luck included, that the features explain."""
     duplicates: list[list[str]]
     """The names in each set of levels that are one puzzle."""
 
@@ -77,7 +77,7 @@ class Variety:
 
 
 def find_duplicates(levels: Iterable[Level]) -> list[list[str]]:
-    """Up to rotation, reflection and the renaming of kinds."""
+    """Levels count as the same if they differ only by rotation, reflection or renamed kinds."""
     names: dict[str, list[str]] = {}
     for level in levels:
         names.setdefault(canonical_key(level), []).append(level.name)
@@ -142,7 +142,7 @@ def _regress(scaled: Mapping[str, Floats], rates: Floats) -> tuple[dict[str, Est
     margin = student_quantile(CONFIDENCE, degrees_of_freedom)
     effects = {}
     for name, values in scaled.items():
-        # A feature's slope is that on the part of it which the others do not explain.
+        # A feature's slope comes from the part of it that the other features do not explain.
         others = (each for other, each in scaled.items() if other != name)
         own = _unexplained(values, _basis(others, len(rates)))
         shares = own / (own * own).sum()

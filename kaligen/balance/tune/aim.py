@@ -14,10 +14,10 @@ from kaligen.measure.tally import Tally
 from kaligen.measure.warnings import is_dithering
 
 WIN_RATE_TOLERANCE = 0.02
-MOVES_TOLERANCE = 0.05  # relative
+MOVES_TOLERANCE = 0.05  # as a share of the moves that were asked for
 # A small sample widens the tolerance to this many standard errors, or luck would decide.
 _ERRORS = 4
-# About the standard deviation of a game's moves, relative to their mean.
+# The standard deviation of a game's moves is about this many times their mean.
 _MOVES_SPREAD = 1.0
 
 
@@ -42,7 +42,7 @@ class Reached(NamedTuple):
 
 
 def _fair(win_rate: float, games: Tally | Performance) -> float:
-    """Where the losses are mostly the bot's dithering they are no difficulty, and count as wins."""
+    """A bot's dithering is no difficulty, so stalls count as wins where they are most losses."""
     return min(win_rate + (games.stall_rate or 0), 1) if is_dithering(games) else win_rate
 
 
@@ -59,7 +59,7 @@ class Goal:
         return self.asked.low == self.asked.high
 
     def band(self, slack: float = 1) -> Span[float]:
-        """The values allowed. Less `slack`, down to 0, keeps clear of the edges."""
+        """The values allowed. A `slack` below 1 narrows the band, and 0 leaves only its centre."""
         (low, high), (least, most) = self.asked, self.limits
         if self.is_point:
             room = slack * self.tolerance
@@ -73,7 +73,7 @@ class Goal:
         return (value > high) - (value < low)
 
     def miss(self, values: ArrayLike, slack: float = 1) -> Floats:
-        """How far outside the band, in tolerances."""
+        """How far each value lies outside the band, in tolerances."""
         low, high = self.band(slack)
         outside = np.abs(np.clip(values, low, high) - np.asarray(values))
         missed: Floats = np.round(outside / self.tolerance, 9)
@@ -84,11 +84,11 @@ class Goal:
 class Aim:
     win_rate: Goal
     moves: Goal | None = None
-    """The mean over all games."""
+    """The goal for the mean length of all games, won or lost."""
 
     @classmethod
     def of(cls, win_rate: Span[float], moves: Span[float] | None, count: int) -> Self:
-        """For a result that will be judged on `count` games."""
+        """The tolerances suit a result that will be judged on `count` games."""
         noise = _ERRORS / math.sqrt(count)
         tolerance = max(WIN_RATE_TOLERANCE, round(noise / 2, 3))
         rate = Goal(win_rate, tolerance, (0, 1))
@@ -109,7 +109,7 @@ class Aim:
         return not self.miss(rates, outcome.moves.value).any()
 
     def may_be_met(self, outcome: Performance) -> bool:
-        """Whether the intervals reach the aim."""
+        """Whether the interval of each figure overlaps its goal's band."""
         return all(
             (found.low or 0) <= goal.band().high and goal.band().low <= (found.high or 0)
             for goal, found in ((self.win_rate, outcome.win_rate), (self.moves, outcome.moves))

@@ -14,10 +14,10 @@ from kaligen.engine.notation import Place, parse_square, square_name
 from kaligen.errors import InputError
 
 Option = tuple[Edit, ...]
-"""One edit, with those that a symmetry makes go with it."""
+"""One edit, together with the matching edits that keep the board symmetric."""
 
 _Turn = tuple[int, ...]
-"""A rotation or a reflection, as the square to which each one goes, in reading order."""
+"""A rotation or a reflection. It lists where each square goes, in reading order."""
 
 
 def check_keep(level: Level, keep: Keep) -> None:
@@ -42,7 +42,10 @@ class AllowedEdits:
         return any(self._symmetries.values())
 
     def options(self, level: Level, made: Sequence[Edit], most: int) -> dict[Option, Level]:
-        """Each sound way on from a level that has had these edits, with the level that it gives."""
+        """Each allowed next option of at most `most` edits, with the valid level that it gives.
+
+        `level` already has the edits in `made`, and none of those is changed again.
+        """
         taken = {(edit.square, edit.layer) for edit in made}
         found: dict[Option, Level] = {}
         for edit in _single_edits(level):
@@ -59,7 +62,7 @@ class AllowedEdits:
         return {option: edited for (option, edited), problems in checked if not problems}
 
     def _with_partners(self, edit: Edit, level: Level) -> list[Option]:
-        """The edit alone, then with its images under each layer's symmetries and under all."""
+        """The edit alone, and with its images under each set of symmetries; shortest first."""
         row, column = parse_square(edit.square)
         asks, options = asks_of(level) if self._symmetries else {}, {(edit,): None}
         every = [turn for turns in self._symmetries.values() for turn in turns]
@@ -103,7 +106,7 @@ def _is_free(edit: Edit, level: Level, keep: Keep) -> bool:
 
 
 def _layers(level: Level) -> dict[str, str]:
-    """All that can be symmetric: where things lie, and which they are. Each has the gaps too."""
+    """Knots, pieces and targets can each be symmetric in place or in kind. All show the gaps."""
     board, asks = "".join(level.board), asks_of(level)
     places = product(range(level.height), range(level.width))
     wanted = (
@@ -121,7 +124,7 @@ def _layers(level: Level) -> dict[str, str]:
 
 
 def _symmetries(level: Level) -> dict[str, list[_Turn]]:
-    """By layer, the turns that leave it as it is."""
+    """For each layer, the turns that leave it unchanged."""
     grid = np.arange(level.width * level.height).reshape(level.height, level.width)
     views = [np.rot90(side, quarters) for side in (grid, grid.T) for quarters in range(4)][1:]
     turns = [tuple(view.ravel().tolist()) for view in views if view.shape == grid.shape]
@@ -131,7 +134,7 @@ def _symmetries(level: Level) -> dict[str, list[_Turn]]:
         for name, letters in layers.items()
         if letters.strip(EMPTY + GAP)
     }
-    # Where there are no knots yet, new ones lie as the targets do.
+    # On a board with no knots, new ones must follow the symmetry of the targets.
     return {"knot places": found["target places"]} | found
 
 

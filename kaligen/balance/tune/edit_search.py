@@ -1,4 +1,8 @@
-"""The search for few edits of a board that meet an aim: one at a time, each by a race."""
+"""The search for a few edits of a board that meet an aim.
+
+Edits are added one at a time. Each is chosen by a race, whose rounds give ever more games to ever
+fewer options.
+"""
 
 from collections.abc import Callable, Sequence
 from itertools import accumulate, islice
@@ -18,15 +22,18 @@ from kaligen.measure.intervals import Floats
 PlayLevels = Callable[[Sequence[Level], int], list[Reached]]
 """Plays that many new games on each level."""
 
-# The options in each round of a race. The closing rounds are played only if the aim is in sight.
+# How many options each round plays. The closing rounds are played only if one is near the aim.
 _OPENING, _MIDDLE, _CLOSING = (128, 128), (64, 32, 16, 8), (8, 4, 3)
-# Games, as shares of the number that confirms the result.
+# The games of a round, of a first look at a level and of a closer look, as shares of the number
+# that confirms the result.
 _ROUND, _LOOK, _SETTLING = 1 / 6, 1 / 10, 1 / 3
 _FEWEST_GAMES = 4
-# In tolerances from the aim's centre. The rest of a tolerance allows for luck in confirming.
+# A level is accepted, or counts as near, within this many tolerances of the aim's centre. Less
+# than a whole tolerance is accepted, to allow for luck in the confirming games.
 _ACCEPTED, _IN_SIGHT = 0.55, 1.75
 _SPARE_RACES = 2
-# In one race. Many edits break what a level needs, but few make it unwinnable.
+# A race stops trying proofs after this many have failed. A level with `needs` is allowed more,
+# since many edits break what a level needs, but few make it unwinnable.
 _MOST_REFUSALS, _MOST_REFUSALS_WITH_NEEDS = 10, 60
 # Proofs cost more than games, so they wait until this few options are left.
 _PROVED_FROM = 16
@@ -62,7 +69,8 @@ class EditSearch:
     def best(self, level: Level, most: int, may_overshoot: bool = False) -> EditedLevel:
         """The attempt that meets the aim with the fewest edits found, or else the nearest.
 
-        With `may_overshoot` it stops once past the win rate, for settings to make up the rest.
+        With `may_overshoot`, the search stops once it has passed the wanted win rate, since the
+        varied settings can then bring it back.
         """
         start = nearest = self._attempt((), level)
         side, spare_races = self._aim.win_rate.side(start.reached.win_rate), _SPARE_RACES
@@ -94,14 +102,14 @@ class EditSearch:
         return max(round(share * self._count), _FEWEST_GAMES)
 
     def _attempt(self, options: tuple[Option, ...], level: Level) -> EditedLevel:
-        """With figures from games of its own, since those that won it a race flatter it."""
+        """Measure a level on new games, since the games that won it a race flatter it."""
         (reached,) = self._play([level], self._games(_LOOK))
         if self._aim.miss_of(reached, 0) <= _IN_SIGHT:
             reached = reached.pooled(*self._play([level], self._games(_SETTLING)))
         return EditedLevel(options, level, reached)
 
     def _race(self, start: EditedLevel, most: int) -> EditedLevel | None:
-        """Give ever more games to ever fewer options: those likeliest to beat the leader."""
+        """Choose the next option. Each round plays those most likely to beat the leader."""
         levels = self._allowed.options(start.level, start.edits, most) if most else {}
         if not levels:
             return None
@@ -134,7 +142,7 @@ class EditSearch:
         return None
 
     def _pruned(self, level: Level, attempt: EditedLevel) -> EditedLevel:
-        """Without any early edit that the later ones have made needless."""
+        """Drop each early edit that the later ones have made needless."""
         for index in range(len(attempt.options) - 1):
             options = attempt.options[:index] + attempt.options[index + 1 :]
             stages = edited_stages(level, options)
@@ -155,7 +163,7 @@ def edited_stages(level: Level, options: Sequence[Option]) -> list[Level]:
 
 
 class _Field:
-    """The levels in a race, less those that have met an objection."""
+    """The levels in a race. A level drops out when its proof fails."""
 
     def __init__(self, levels: list[Level], objection: Callable[[Level], str | None]) -> None:
         self.levels, self._objection = levels, objection

@@ -1,4 +1,4 @@
-"""What each edit is thought to do, from its own games and from those of edits like it.
+"""What each edit is thought to do, judged by its own games and by those of similar edits.
 
 A board allows hundreds of edits, too many to play each well. Figures are on scales where the
 noise of a sample depends only on its size: twice the arcsine of the root of the win rate, and the
@@ -18,11 +18,13 @@ from kaligen.engine.level import KINDS, KNOTS, Level
 from kaligen.engine.notation import Place, parse_square
 from kaligen.measure.intervals import Floats
 
-# How far the effects of like edits differ, as a standard deviation. 0.02 is a point at most.
+# The standard deviation of the effects of similar edits. On this scale, 0.02 is at most one
+# percentage point of win rate.
 _SPREADS = {"on a target": 0.2, "beside a target": 0.09, "elsewhere": 0.05}
 # With fixed spawns any edit moves every later spawn, and so may do anything.
 _FIXED_SPAWNS_SPREAD = 0.3
-# Once the board has changed, an effect may differ by this share of its size and of the spread.
+# An effect that was measured before the last edit may be off by this share of its size and of
+# its spread.
 _DRIFT = 0.3
 
 
@@ -31,7 +33,7 @@ def _scaled(win_rates: ArrayLike, moves: ArrayLike) -> Floats:
 
 
 class EffectEstimates:
-    """For the options of one board. Arrays are by [figure, option]."""
+    """The estimated effects of the options on one board. Arrays are by [figure, option]."""
 
     def __init__(
         self,
@@ -69,7 +71,7 @@ class EffectEstimates:
         self._sums[:, index] += reached.games * effect
 
     def misses(self, aim: Aim) -> Floats:
-        """How far each is expected to be from the aim, in tolerances. Doubt counts against it."""
+        """Each option's expected miss of the aim, in tolerances. Uncertainty adds to it."""
         effects, deviations = self._effects()
         ends = (self._base + effects + sign * deviations for sign in (-1, 1))
         misses = [
@@ -79,7 +81,7 @@ class EffectEstimates:
         return np.round((misses[0] + misses[1]) / 2, 8)
 
     def chances(self, aim: Aim, within: float) -> Floats:
-        """That each comes within so many tolerances of the aim."""
+        """The chance that each option comes within that many tolerances of the aim."""
         effects, deviations = self._effects()
         chances = np.ones(len(self.options))
         for figure, goal in enumerate(filter(None, (aim.win_rate, aim.moves))):
@@ -96,7 +98,7 @@ class EffectEstimates:
         return np.round(chances, 8)
 
     def _effects(self) -> tuple[Floats, Floats]:
-        """The mean and standard deviation of each, with its sort's mean as the prior."""
+        """Each effect's mean and standard deviation. The mean of its sort is the prior."""
         spreads, sorts = self._spreads, self._sorts
         shrunk = 1 + self._weights * spreads
         weights, sums = (
@@ -110,7 +112,7 @@ class EffectEstimates:
 
 
 def _sort_of(option: Option, level: Level, asks: Mapping[Place, str]) -> tuple[str, ...]:
-    """Where the edit is, what is there and what will be. The games say what each sort does."""
+    """Edits are of one sort if they make the same kind of change in the same kind of place."""
     edit = option[0]
     row, column = place = parse_square(edit.square)
     near = product(range(row - 1, row + 2), range(column - 1, column + 2))

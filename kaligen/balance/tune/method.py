@@ -37,10 +37,12 @@ from kaligen.solve.solution import DEFAULT_BUDGET
 from kaligen.solve.solver import solve_level
 from kaligen.workers import Workers
 
-# The original and the ends of the reach are only context, and get this share of the games.
+# The original, and the settings with the lowest and highest results, are shown only for context.
+# So they get this share of the confirming games.
 _CONTEXT = 1 / 4
 _EFFECTS = 1 / 8
-# Nodes for proving what a level needs. Most edits that break the proof would use up any number.
+# The nodes allowed for proving a level's `needs`. The budget is small because most edits that
+# break the proof would use up any budget.
 _SHORT_PROOF = 2_000_000
 
 
@@ -153,7 +155,7 @@ def _reach(
 
 
 def _renewed(tuned: Level, original: Level, games: "_Games") -> Level:
-    """With whichever figures the original carried, taken again if they no longer hold."""
+    """Give the tuned level the original's figures, and measure them again if they are stale."""
     level = replace(tuned, measured=original.measured)
     written = games.request.written
     is_same = content_hash(level) == content_hash(
@@ -162,7 +164,7 @@ def _renewed(tuned: Level, original: Level, games: "_Games") -> Level:
     if not level.measured or (is_same and not is_stale(level)):
         return level
     level = with_own_ranks(level)
-    for player in (None, games.request.player):  # ours, if the level's own cannot be had
+    for player in (None, games.request.player):  # None is the player that measured the level
         with suppress(InputError):
             return remeasure([level], games.workers, games.progress, player)[0]
     games.progress.warn("the level's measured figures could not be taken again, and are left out")
@@ -175,7 +177,8 @@ class _Games:
     workers: Workers
     progress: Progress
     searched: int = 0
-    """Games so far. No two samples share one, so their errors are independent."""
+    """How many games the search has played. No two samples share a game, so their errors are
+    independent."""
     _objections: dict[str, str | None] = field(default_factory=dict)
 
     @property
@@ -240,7 +243,7 @@ class _Games:
 
     @cached_property
     def _needs_budget(self) -> int:
-        """The full budget only if the original's own proof takes it."""
+        """The solver gets its full budget only if the original's own proof needs that much."""
         level = self.request.subject
         assert isinstance(level, Level)
         is_long = unproved_needs(level, _SHORT_PROOF) and not unproved_needs(level)

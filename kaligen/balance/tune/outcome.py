@@ -78,7 +78,7 @@ class Tuning:
     effects: list[EditEffect] = field(default_factory=list)
     edits_tried: int = 0
     objection: str | None = None
-    """Why the tuned level is not proved winnable, or to need what it says."""
+    """Why the tuned level will not do: its `needs`, or that it can be won, could not be proved."""
 
     @property
     def met(self) -> bool:
@@ -105,7 +105,7 @@ class Tuning:
             if each and each != outcome
         )
         own = find_warnings([Reading(outcome, player, "the result")])
-        # The others are small samples by design, and nothing rests on them.
+        # The samples for context are small by design, so their size is not worth a warning.
         return own + [each for each in others if each.kind not in ("few levels", "wide interval")]
 
     def shortfall(self) -> tuple[Shortfall, str]:
@@ -131,7 +131,7 @@ class Tuning:
         return "between steps" if self.step else "missed", ""
 
     def _needs_dithering(self) -> bool:
-        """Whether so low a win rate was seen, but only where the bot got nowhere."""
+        """Whether win rates as low as the aim were seen only where the bot made no progress."""
         least, most = self.request.aim.win_rate.band()
         if self.original and least <= self.original.win_rate.value <= most:
             return is_dithering(self.original) or is_dithering(self.best.outcome)

@@ -27,10 +27,10 @@ class TuneRequest:
     player: Player
     aim: Aim
     count: int
-    """The games that confirm the result. The search's samples are in proportion."""
+    """How many games confirm the result. The search's samples are in proportion."""
     seed: Seed = 0
     written: Subject | None = None
-    """The subject as its file has it, where `--set` has changed that."""
+    """The subject as it was before `--set` changed it."""
     most_edits: int = 0
     keep: Keep = field(default_factory=Keep)
 
@@ -49,7 +49,7 @@ class TuneRequest:
 
     @property
     def stamp(self) -> str:
-        """A line in the tuned file, by which a rerun knows its own output before it starts."""
+        """A line for the tuned file, by which a rerun recognises its own output before playing."""
         data = self.to_data()
         # Users' tuned files carry this hash, and were written when kaligen called itself 0.1.0. Any
         # other number here, or another version, would make a rerun refuse each of those files.

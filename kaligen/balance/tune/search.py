@@ -17,7 +17,7 @@ from kaligen.measure.tally import Tally
 Play = Callable[[Sequence[Point], int], Iterable[Tally]]
 """Plays that many new games at each point, and gives each point's tally so far."""
 
-# Games at a point, as shares of the number that confirms the result.
+# Each stage plays this many games at a point, as a share of the number that confirms the result.
 _SURVEY = 1 / 80
 _NARROWING = (1 / 20,) * 4 + (1 / 10,) * 3 + (1 / 5,) * 2
 _SETTLING = 1 / 2
@@ -27,7 +27,7 @@ _FEWEST_GAMES = 10
 _SURVEY_STEPS = 7
 _MOST_CORNERS = 32
 _SCATTERED_POINTS = 256
-# How far from a point that meets an objection to look for one that does not.
+# If a point's level is not proved sound, points up to this many steps away are tried instead.
 _SIDESTEPS = 6
 # Shares of a goal's tolerance: the search aims within the first, and accepts a point within the
 # second, or the original within the third. The rest allows for luck in the confirming games.
@@ -83,11 +83,11 @@ class TuneSearch:
         return found or self._closest()
 
     def will_do(self, point: Point) -> bool:
-        """Whether it is likely to be confirmed."""
+        """Whether fresh games are likely to confirm that the point meets the aim."""
         return not self._miss(point, _ACCEPTED_AT_HOME) and not self._objection(point)
 
     def _settle(self, point: Point) -> bool:
-        """Play a large sample there, and tell whether the search may stop."""
+        """Play a large sample at the point, and tell whether the search may stop."""
         self._settled.append(point)
         self._sample([point], _SETTLING)
         return not self._miss(point, _ACCEPTED) and not self._objection(point)
@@ -102,7 +102,11 @@ class TuneSearch:
         return next((each for each in near if not self._objection(each)), point)
 
     def _bisect(self, goal: Goal, figure: str) -> Point | None:
-        """A spline smooths a narrow slope away. Halving finds the aim on one, or shows a step."""
+        """Halve the gap between points on either side of the aim, until one meets it.
+
+        This finds an aim on a steep slope, which the spline smooths away. If no value lies between
+        the two points, they are recorded as `step`.
+        """
 
         def side(point: Point) -> int:
             return goal.side(getattr(Reached.of(self.samples[point]), figure))
@@ -125,7 +129,7 @@ class TuneSearch:
         return None
 
     def _scatter(self) -> Point | None:
-        """Where neighbours say nothing of each other, try many points and keep the lucky ones."""
+        """Try many points and keep the best, for when a point says nothing of its neighbours."""
         space = self._space
         places = spread_out(len(space.axes), _SCATTERED_POINTS)
         points = [at for at in dict.fromkeys(space.points(places)) if not space.problem(at)]
@@ -182,7 +186,7 @@ class TuneSearch:
         self.samples.update(zip(points, self._play(points, self._games(share)), strict=True))
 
     def _survey_points(self) -> list[Point]:
-        """The original, each setting on its own, the corners, and a spread between them."""
+        """The original, steps along each axis from it, the corners, and an even spread."""
         space, dimensions = self._space, len(self._space.axes)
         (home,) = space.places([space.home])
         places = [home]

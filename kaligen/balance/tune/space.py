@@ -28,7 +28,10 @@ _DENSITY = "knots.density"
 
 @dataclass(frozen=True, eq=False)
 class Axis:
-    """A setting that is a range in the profile slides: `middles` are then those of its ranges."""
+    """The values of one setting. If the profile gives it a range, the whole range slides.
+
+    `middles` holds each value, or the middle of each such range.
+    """
 
     vary: Vary
     original: Span[float]
@@ -57,9 +60,9 @@ class Axis:
 
     @cached_property
     def places(self) -> Floats:
-        """Where the search sees each value, from 0 to 1.
+        """Each value's position for the search, from 0 to 1.
 
-        An amount mostly acts by its ratio, so small values get more room than large ones.
+        Going from 1 to 2 usually matters more than from 9 to 10, so amounts are on a log scale.
         """
         scale = self.middles
         if self.vary.high > 1 and not self.vary.choices:
@@ -102,7 +105,7 @@ def _round_values(vary: Vary, finest: float) -> Floats:
 
 
 def _densities(vary: Vary, area: int, original: float) -> Floats:
-    """One density for each number of knots, since all that round to it give the same levels."""
+    """One density for each number of knots, since equal numbers give the same levels."""
 
     def knots(density: float) -> int:
         return math.floor(round(density * area, 9) + 0.5)
@@ -113,7 +116,7 @@ def _densities(vary: Vary, area: int, original: float) -> Floats:
 
 
 def _area(subject: Subject, varied: Sequence[Vary]) -> int | None:
-    """The squares of every board, if all have as many."""
+    """The number of squares on a board, or None if boards differ in size or have a layout."""
     if not isinstance(subject, Profile) or subject.board.layout:
         return None
     if any(vary.key in BOARD_SIDES for vary in varied):
@@ -134,7 +137,7 @@ class Space:
         self.axes = [Axis.of(vary, written[vary.key], area) for vary in varied]
         self.home: Point = tuple(axis.home for axis in self.axes)
         self.is_rugged = isinstance(subject, Level) and subject.spawns == "fixed"
-        """Whether the least change may move every later spawn, and so the win rate anywhere."""
+        """With fixed spawns, the least change may move every later spawn, so the win rate jumps."""
 
     def settings(self, point: Point) -> dict[str, Any]:
         places = zip(self.axes, point, strict=True)
@@ -150,11 +153,11 @@ class Space:
         return self._problems[point]
 
     def invalid_points(self) -> list[Point]:
-        """Those found so far."""
+        """The points that have so far been found to give no level."""
         return [point for point, problem in self._problems.items() if problem]
 
     def last_valid(self, valid: Point, towards: Point) -> Point:
-        """The farthest valid point on the way from one to the other."""
+        """The farthest valid point on the line from `valid` to `towards`."""
         start, end = self.places([valid, towards])
         near, far = 0.0, 1.0
         while self.problem(towards) and far - near > 1e-3:
@@ -194,7 +197,7 @@ class Space:
         return [tuple(row) for row in np.column_stack(indexes).tolist()]
 
     def distance(self, places: Floats) -> Floats:
-        """From the original, with each setting's change as a share of its range."""
+        """How far each place is from the original. A change counts as a share of its range."""
         shares = [a.shares[a.nearest(at)] for a, at in zip(self.axes, places.T, strict=True)]
         distances: Floats = np.sqrt(np.square(shares).sum(axis=0))
         return distances

@@ -15,7 +15,7 @@ from kaligen.measure.intervals import Floats
 from kaligen.measure.tally import Tally
 
 Cost = Callable[[Floats, Floats, Floats], Floats]
-"""From the win rates, mean moves and distances of some points to what is to be least."""
+"""Gives the cost of each of some points, from their win rates, mean moves and distances."""
 
 _POPULATION = 64
 _GENERATIONS = 80
@@ -38,7 +38,7 @@ class Surface:
         self._moves = Spline(self._played, np.log1p(moves), 1 / games)
 
     def least(self, cost: Cost) -> Point:
-        """The point of least cost, of those nearer to a played point than to an invalid one."""
+        """The point of least cost. One that is nearer an invalid point than a played one is out."""
         space = self._space
         invalid = space.invalid_points()
         barred = space.places(invalid) if invalid else None

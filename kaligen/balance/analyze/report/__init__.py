@@ -65,7 +65,7 @@ def _parts(analysis: Analysis, plots: bool) -> Iterator[tuple[list[Finding], Sec
         yield [*mechanics.findings(weighed, player)], mechanics.section(weighed, player)
     judged, farmed = analysis.scoring, analysis.farming
     if judged:
-        # The proof belongs with farming, but needs no farmer.
+        # The proof is shown with farming. It needs no farmer, so without that part it goes here.
         proof = (
             iter(()) if farmed else scoring.proof_findings(judged.proof, advise=not judged.advice)
         )

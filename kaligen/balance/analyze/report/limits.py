@@ -95,7 +95,7 @@ def _draw_ranks(limits: Limits, colour: str, axes: Axes) -> None:
     # A few very slow wins score so low that they would squeeze the ranks into one bar.
     lowest = min(_LOWEST_LEFT_OUT, *(rank.percentile for rank in limits.ranks))
     ends = [scores.percentile(lowest) or 0, scores.percentile(99.8) or 0]
-    # Scores come in steps, and bins that are no multiple of the step would show false teeth.
+    # Scores come in steps, and bins that are no multiple of the step would look jagged.
     step = max(int(np.gcd.reduce(np.diff(scores.values))), 1)
     width = step * ((ends[1] - ends[0]) // (step * _BINS) + 1)
     edges = np.arange(ends[0] - step / 2, ends[1] + width, width)

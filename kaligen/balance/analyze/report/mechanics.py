@@ -41,7 +41,7 @@ def findings(mechanics: Sequence[Mechanic], player: str) -> Iterator[Finding]:
 
 
 def _what_matters_most(changes: dict[str, Estimate]) -> str:
-    """All whose size cannot be told from the largest."""
+    """Name the largest change, and each other whose size cannot be told from it."""
     first, *others = sorted(changes, key=lambda name: -abs(changes[name].value))
     text = f"without {first}, the win rate changes by {wording.rate_change(changes[first])}"
     tied = [

@@ -60,7 +60,7 @@ def section(maps: Sequence[SquareMap]) -> Section:
     if rows:
         blocks.append(Table(["level", "what", "worth"], rows))
     for each in maps:
-        # A level's only target is no surprise here.
+        # A level cannot do without its only target, which needs no remark.
         untried = [_name(thing) for thing in each.things if not thing.worth]
         if untried and len(each.level.targets) > 1:
             blocks.append(
@@ -77,7 +77,7 @@ def _board(mapped: SquareMap) -> GalleryBoard:
             thing.squares,
             f"target {_points(worth.value)}" if thing.kind == "target" else _points(worth.value),
             "good" if worth.value > 0 else "bad",
-            # A deep tint, or two, would hide what stands on the square.
+            # A deep tint, or a target's under a piece's, would hide what stands on the square.
             0 if thing.kind == "target" else abs(worth.value) / largest / 2,
         )
         # Targets go first, so that the pieces on them are marked on top.

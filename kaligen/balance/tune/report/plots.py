@@ -14,7 +14,7 @@ from kaligen.measure.intervals import Estimate, binomial_rate
 from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Plot
 
-# A range this many times the values that matter is drawn by its logarithm.
+# An axis is logarithmic if its range reaches this many times the value that was chosen.
 _WIDE = 30
 
 
