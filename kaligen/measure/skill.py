@@ -1,4 +1,4 @@
-"""Win rate against skill, and what decides a game, on a small sample of a source's levels."""
+"""A run's skill curve, and what decides its games, on a small sample of a source's levels."""
 
 import math
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ SKILLS = tuple(map(tidy, (*LOWER_RUNGS[::2], *UPPER_RUNGS)))
 # The bottom of the dial hardly ever wins, and would make every game look like a test of skill.
 SPLIT_PLAYERS = "novice,casual,greedy"
 MOST_LEVELS = 100
-# Games on all levels together.
+# These numbers are for all levels together.
 DIAL_GAMES = 2000
 PLANNER_GAMES = 100
 SPLIT_STREAMS = 1600
@@ -47,7 +47,7 @@ class SkillPoint:
     """None for `planner`, which is beyond the dial."""
     win_rate: Estimate
     games: int = 0
-    """On all levels together."""
+    """How many games were played, on all levels together."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class SkillCurve:
 
     levels: int
     games: int
-    """Per level and point of the dial. The slower players get fewer."""
+    """How many games each skill played on each level. The slower players get fewer."""
     points: tuple[SkillPoint, ...]
     shares: Shares
     """The shares of the outcome's variance due to "board", "spawn_luck" and "player". They sum to
@@ -66,7 +66,7 @@ class SkillCurve:
 
 
 def luck_share(shares: Shares) -> Estimate:
-    """Of one player's shares, all that the level does not decide."""
+    """The share of one player's outcomes that the level does not decide."""
     if (board := shares.get("board")) is None:
         return Estimate(1)
     low, high = (None if bound is None else 1 - bound for bound in (board.high, board.low))
@@ -127,11 +127,12 @@ def _attempts(
 
 
 def split_outcome(won: NDArray[Any], fixed_spawns: NDArray[np.bool_]) -> dict[str, Estimate]:
-    """The shares, from won[level, stream, attempt, player], with two streams and attempts or more.
+    """The share of the outcome that each cause decides, from won[level, stream, attempt, player].
 
-    By the law of total variance: the board's part is the variance of a player's win rate from level
-    to level, spawn luck's that from stream to stream on a level, and the player's is what remains.
-    They are taken player by player, because a stream that suits one need not suit another.
+    It needs at least two streams and two attempts, and follows the law of total variance. The
+    board's part is the variance of a player's win rate from level to level. Spawn luck's part is
+    the variance from stream to stream on a level. The player's part is what remains. The parts are
+    taken player by player, because a stream that suits one need not suit another.
     """
     attempts = won.transpose(0, 3, 1, 2).astype(np.float64)
     streams = attempts.mean(axis=3)

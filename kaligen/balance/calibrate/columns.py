@@ -40,12 +40,12 @@ USUAL_NAMES = {
         *("device_id", "install_id", "distinct_id", "player_name", "user_name"),
     ],
 }
-"""For each role, the most trusted name first."""
+"""The names under which each role's column is looked for, with the most trusted first."""
 
 _COUNTS = ("attempts", "wins", "losses")
 _EXAMPLE = "level=NAME,attempts=NAME,wins=NAME,player=NAME"
 
-# As (starts, ends, wins).
+# Each outcome is what it adds to the starts, the ends and the wins.
 _START, _LOSS, _WIN, _BLANK = (1, 0, 0), (0, 1, 0), (0, 1, 1), (0, 0, 0)
 _YES, _NO = ("true", "yes", "y", "t"), ("false", "no", "n", "f")
 _OUTCOMES = {
@@ -95,7 +95,7 @@ def _roles_and_names(columns: Columns | None) -> Iterator[tuple[str, str]]:
 
 
 def choose_columns(header: Sequence[str], given: Mapping[str, str]) -> dict[str, int]:
-    """The places of `level`, of `outcome` or two counts, and of `player` if there is one."""
+    """Where each role's column is: `level`, `outcome` or two counts, and any `player`."""
     folded, taken = list(map(fold, header)), set(map(fold, given.values()))
     places = {}
     for role, usual in USUAL_NAMES.items():
@@ -173,11 +173,13 @@ def is_start(event: str | None) -> bool:
 class CountColumn:
     """Reads a column of whole numbers, in which 1,200 can only be twelve hundred.
 
-    1,000 could be 1 with three decimals, so it keeps what the other cells show about that.
+    1,000 could also be 1 with three decimals. So the reader notes the first such cell, and whether
+    other cells have decimals, for a decision once the whole column is read.
     """
 
     def __init__(self, delimiter: str | None, *, takes_flags: bool = False) -> None:
-        # Where commas part the cells, a point marks decimals. Parquet has real numbers.
+        # These marks may group thousands. Where commas part the cells, a point marks decimals.
+        # A table with no delimiter, such as Parquet, stores numbers and so has no such marks.
         self._marks = {None: "", ",": ",'\u2019"}.get(delimiter, ",.'\u2019")
         self._flags = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0) if takes_flags else {}
         self.ambiguous: str | None = None

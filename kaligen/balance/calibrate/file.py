@@ -20,9 +20,9 @@ from kaligen.formats.values import Words
 
 MOST_PLAYERS = 20_000
 MOST_PAIRS = 200_000
-"""Of a player and a level. Beyond either limit, a fair sample of the players is kept."""
+"""A pair is a player and a level. Beyond either limit, a fair sample of the players is kept."""
 
-# The columns of a table of sums. Attempts are from rows of totals; starts and ends, from events.
+# These are the columns of `Sums`. Rows of totals give attempts, and events give starts and ends.
 _ATTEMPTS, _STARTS, _ENDS, _WINS = range(4)
 _MOST_REMEMBERED = 200_000
 _NUMBERED_SHARE, _FEWEST_NUMBERED = 0.9, 20
@@ -63,7 +63,7 @@ class PlayerSums:
             self.merge()
 
     def merge(self) -> None:
-        """Count in all that was added."""
+        """Fold the waiting rows into the sums, and halve the sample until it fits the limits."""
         parts = zip((self.players, self.levels, self.sums), *self._waiting, strict=True)
         players, levels, sums = map(np.concatenate, parts)
         self._waiting = []
@@ -86,16 +86,16 @@ class PlayerSums:
 
 @dataclass
 class Attempts:
-    """What some tables hold. Levels are numbered by whoever read them."""
+    """The sums of one table or more. The `place` of `read_attempts` numbers the levels."""
 
     sums: Sums = field(default_factory=lambda: np.zeros((0, 4), np.int64))
     by_player: PlayerSums = field(default_factory=PlayerSums)
     columns: dict[str, dict[str, str]] = field(default_factory=dict)
     """For each file, the name of the column that was taken for each role."""
     blank: int = 0
-    """Events with no outcome, which were left out."""
+    """How many events were left out for having no outcome."""
     first_rows: dict[int, tuple[str, int, str]] = field(default_factory=dict)
-    """For each level: the file, the line, and its name there."""
+    """The file and line of each level's first row, and the level's name there, for messages."""
 
     @property
     def unfinished(self) -> int:
@@ -138,7 +138,8 @@ def _summed(
     # One row may have a win and no attempt, as for a game begun before midnight.
     games, wins = games_and_wins(attempts.sums)
     if len(attempts.by_player.players):
-        # On a level that few have reached, no other rows make up for such a one.
+        # On a level that few have reached, no other row makes up for such a win, so it is given
+        # its attempt.
         stray = np.where(wins - games <= _MOST_STRAY_WINS, (wins - games).clip(0), 0)
         attempts.sums[:, _ATTEMPTS] += stray
         games = games + stray
@@ -153,7 +154,7 @@ def _summed(
 
 
 def _about_levels(batch: RowBatch, attempts: Attempts) -> RowBatch:
-    """Without the events that have neither a level nor an outcome, such as a session's start."""
+    """Drop the events that have neither a level nor an outcome, such as a session's start."""
     columns = batch.columns
     if "outcome" not in columns or all(map(cell_value, set(columns["level"]))):
         return batch

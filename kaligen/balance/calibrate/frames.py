@@ -19,7 +19,7 @@ _BATCH_ROWS = 20_000
 @dataclass(frozen=True, eq=False)
 class NamedFrame:
     name: str
-    """It stands where a file's path would, in messages and in the result."""
+    """What messages and the result call the table, in place of a file's path."""
     frame: "pd.DataFrame"
 
     def __str__(self) -> str:
@@ -40,7 +40,7 @@ class NamedFrame:
 
 
 def is_frame(value: object) -> TypeGuard["pd.DataFrame"]:
-    """It does not import pandas, which whoever holds a DataFrame has done already."""
+    """Whoever holds a DataFrame has imported pandas, so nobody else need wait for that."""
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(value, pandas.DataFrame)
 

@@ -11,7 +11,8 @@ from kaligen.measure.histogram import Integers
 from kaligen.measure.intervals import Floats
 
 FEWEST_PLAYERS = 5
-_EXCEPTIONS = 0.2  # the share of pairs that may break a habit
+# What "most" players do may have this share of exceptions.
+_EXCEPTIONS = 0.2
 
 
 @dataclass(frozen=True)
@@ -19,14 +20,14 @@ class Histories:
     """An entry for each pair of a player and a level, in the order of players and then levels."""
 
     players: Integers
-    """Numbered from 0."""
+    """Each entry's player, numbered from 0."""
     levels: Integers
     wins: Floats
     losses: Floats
     places: Integers
-    """For each level, how many of the pack lie between the first that was played and it."""
+    """Each level's place in the pack, counted from 0 at the first level that was played."""
     one_in: int = 1
-    """If these are a sample of the players."""
+    """One player in this many was kept. It is above 1 if there were too many to keep all."""
 
     @classmethod
     def of(
@@ -38,7 +39,7 @@ class Histories:
         places: Integers,
         one_in: int = 1,
     ) -> Self | None:
-        """From rows, which add up. None if the players are too few to stand for a population."""
+        """Sum the rows by player and level. None if the players are too few for a population."""
         played = (games > 0) | (wins > 0)
         names, numbers = np.unique(players[played], return_inverse=True)
         if len(names) < FEWEST_PLAYERS:
@@ -61,13 +62,13 @@ class Histories:
 
     @cached_property
     def begin_together(self) -> bool:
-        """Whether most are seen from the first level on, unlike the players of one week."""
+        """Whether most players are seen from the first level on. In one week's export, few are."""
         is_first = np.append(True, self.is_last[:-1])
         return bool((self.levels[is_first] > self.levels.min()).mean() <= _EXCEPTIONS)
 
     @cached_property
     def retry(self) -> bool:
-        """Whether they mostly play a level until they win it or leave, and then never again."""
+        """Whether most players try a level until they win it or leave, and then never again."""
         replayed = (self.wins > 1).sum() > _EXCEPTIONS * (self.wins > 0).sum()
         earlier = self.wins[~self.is_last]
         skipped = (earlier == 0).sum() > _EXCEPTIONS * len(earlier)

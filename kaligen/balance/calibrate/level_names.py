@@ -33,7 +33,7 @@ class LevelFinder:
         self._examples: dict[LevelBy, str] = {}
 
     def place(self, text: str) -> int:
-        """From 0. Raises ValueError, with a message for the user."""
+        """The level's place from 0, or else a ValueError with a message for the user."""
         numbered = None if self._by == "name" else self._numbered(text)
         exact = self._named.get(_plain(text), [])
         named = [] if self._by == "number" else exact or self._valued.get(_value(text), [])
@@ -62,7 +62,10 @@ class LevelFinder:
             return None
 
     def _agree(self, by: LevelBy, text: str) -> None:
-        """With levels named tutorial, 1 and 2, rows for 2 and 3 cannot both mean the last."""
+        """Refuse a table in which one numeral is read as a name and another as a number.
+
+        With levels named tutorial, 1 and 2, the cells 2 and 3 would both mean the last level.
+        """
         self._examples.setdefault(by, text)
         if len(self._examples) > 1 and not self._by:
             name, number = self._examples["name"], self._examples.pop("number")

@@ -23,8 +23,10 @@ from kaligen.measure.tally import Tally
 # People are never exactly a bot, so with enough games any test would refuse every skill. A misfit
 # must be beyond chance at this confidence, and also larger than these allowances.
 REFUSAL_CONFIDENCE = 0.999
-LEVEL_ALLOWANCE = 0.10  # in a level's win rate
-LENGTH_ALLOWANCE = 1.25  # as a ratio of moves
+LEVEL_ALLOWANCE = 0.10
+"""A difference in a level's win rate."""
+LENGTH_ALLOWANCE = 1.25
+"""A ratio of the moves in a game."""
 
 _STEPS_A_SKILL = 1000
 
@@ -85,7 +87,7 @@ class Match:
     level_rates: Floats
     """Each level's win rate at the skill that comes nearest in wins, whether or not it fits."""
     nearest: Estimate
-    """That skill."""
+    """The skill that comes nearest in wins."""
 
 
 def match_skill(people: PlayRecord, ladder: Ladder) -> Match:
@@ -120,7 +122,7 @@ def match_skill(people: PlayRecord, ladder: Ladder) -> Match:
 
 
 def _variance_of_wins(people: PlayRecord, ladder: Ladder) -> Floats:
-    """Of the people's wins less those expected: their luck, and the bots' own."""
+    """The variance of the people's wins less each rung's, from the luck of people and of bots."""
     games = ladder.rung_games[:, None]
     spread = ladder.win_rates * (1 - ladder.win_rates) * games / (games - 1)
     # Bots that lost no game might still have lost the next.
@@ -159,7 +161,8 @@ def level_misfit(people: PlayRecord, rates: Floats, bot_games: float) -> Misfit 
     games, wins = people.games[played], people.wins[played]
     bots = rates[played]
     pooled = (wins + bots * bot_games) / (games + bot_games)
-    # The floor and the half game keep one surprise on a near-certain level from deciding.
+    # The least variance and the half game taken off each gap keep one surprising result, on a
+    # level that is nearly always won or lost, from deciding the test.
     luck = np.maximum(pooled * (1 - pooled), 0.05) * (1 / games + 1 / bot_games)
     gaps = np.abs(wins / games - bots)
     statistic = (np.maximum(gaps - 0.5 / games, 0) ** 2 / (luck + LEVEL_ALLOWANCE**2)).sum()

@@ -34,7 +34,8 @@ MAX_GAMES_A_SKILL = 2_000_000
 
 _SECONDS_A_COSTLY_SKILL = 4
 _SHARE_FOR_ANOTHER_RUNG = 0.03
-_VAGUE_SPREAD = 0.25  # an interval so wide says less than the default does
+# A fitted spread with an interval this wide says less than the default spread does.
+_VAGUE_SPREAD = 0.25
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,13 @@ class Calibration:
     seed: Seed
     ladder: Ladder
     everyone: Match
-    """With a population, its skill is their mean, and its rates are those expected of them."""
+    """If a population is fitted, this holds its mean skill and the win rates expected of it."""
     players: Mapping[str, Match]
     population: SkillFit | None = None
     patience: PatienceFit | None = None
     held_out: HeldOut | None = None
     pooled_skill: float | None = None
-    """With a population: the one skill that wins as often as they do together."""
+    """If a population is fitted, this is the one skill that wins as often as all its players."""
     warnings: Sequence[FigureWarning] = ()
 
     @property
@@ -75,9 +76,9 @@ class Calibration:
         return {key: estimate.value for key, estimate in found.items() if estimate}
 
     def _sure_learning(self) -> Estimate | None:
-        """A funnel adds it up over every level, so a doubtful figure is worse than the default."""
+        """A funnel adds learning up over all levels, so a vague fit is worse than the default."""
         learning, histories = self.population and self.population.learning, self.evidence.histories
-        # Those first seen further on are the stronger survivors, which would pass for learning.
+        # Players first seen further on are the stronger survivors, which would pass for learning.
         if not (learning and histories and histories.begin_together):
             return None
         usual = Audience().learning
@@ -91,7 +92,7 @@ class Calibration:
 def run_calibration(
     request: CalibrationRequest, workers: Workers, progress: Progress = SILENT
 ) -> Calibration:
-    """It plays the lower rungs, and then one costly rung after another while an answer needs it."""
+    """Play the lower rungs, and then each costly upper rung that could change an answer."""
     evidence, seed, each = request.evidence, request.seed, request.bot_games
     climb = partial(
         play_ladder,
@@ -171,7 +172,7 @@ def _reaches_the_top(result: Calibration) -> bool:
 
 
 def warnings_of(result: Calibration) -> list[FigureWarning]:
-    """About the bots on either side of the answer, and any other that is out of order with them."""
+    """The warnings that concern a bot at one of the two rungs around the answer."""
     ladder, names = result.ladder, [level.name for level in result.evidence.levels]
     bots = [bot_at(skill).name for skill in ladder.skills]
     shares = nearness(ladder.skills, result.everyone.nearest.value)

@@ -9,17 +9,18 @@ from kaligen.measure.intervals import Floats
 from kaligen.measure.linear import solve_definite
 
 _MOST_STEPS = 60
-_SETTLED = 1e-4  # in log-likelihood, which is about a hundredth of a standard error
+# A gain in log-likelihood this small is a move of about a hundredth of a standard error.
+_SETTLED = 1e-4
 
 
 def slopes(function: Callable[[Floats], Floats | float], at: Floats, steps: Floats) -> Floats:
-    """With a first axis for the parameter."""
+    """The first derivatives, by central differences, with a first axis for the parameter."""
     moves = np.diag(steps)
     return np.array([(function(at + by) - function(at - by)) / (2 * by.sum()) for by in moves])
 
 
 def curvature(function: Callable[[Floats], float], at: Floats, steps: Floats) -> Floats:
-    """Minus the second derivatives."""
+    """The matrix of second derivatives, negated so that it is positive definite at a peak."""
     moves, here = np.diag(steps), function(at)
 
     def bend(by: Floats) -> float:
@@ -36,7 +37,11 @@ def curvature(function: Callable[[Floats], float], at: Floats, steps: Floats) ->
 def maximise(
     function: Callable[[Floats], float], start: Floats, steps: Floats, low: Floats, high: Floats
 ) -> Floats:
-    """`steps` are small changes of the parameters. `function` must be defined that far outside."""
+    """The parameters between `low` and `high` at which the function peaks.
+
+    `steps` are the small changes by which slopes are measured. The function must be defined that
+    far beyond the bounds.
+    """
     at, best = start, function(start)
     for _ in range(_MOST_STEPS):
         # In units of the steps, one amount of damping suits every parameter.

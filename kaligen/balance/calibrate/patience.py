@@ -25,9 +25,10 @@ class PatienceFit:
 
 
 def fit_patience(histories: Histories) -> PatienceFit | None:
-    """None unless they retry until they win, and enough of them end on a level never won.
+    """None unless players retry until they win, and enough stop on a level that they never won.
 
-    A leaver's patience is their losses there. All others' is more than any run of losses so far.
+    A leaver's patience is their losses on that last level. Of anyone else it is known only that
+    their patience exceeds their longest run of losses.
     """
     if not histories.retry or not histories.places.any():
         return None
@@ -36,7 +37,7 @@ def fit_patience(histories: Histories) -> PatienceFit | None:
     endured, last = np.zeros((2, histories.count))
     np.maximum.at(endured, histories.players, runs)
     last[histories.players[gave_up]] = histories.losses[gave_up]
-    # One who had sat through as many losses before stopped for some other reason.
+    # A player who sat through as many losses on an earlier level must have had another reason.
     left = last > endured
     if left.sum() < FEWEST_LEAVERS:
         return None

@@ -33,11 +33,11 @@ class Evidence:
     everyone: PlayRecord
     players: Mapping[str, PlayRecord] = field(default_factory=dict)
     assisted: int = 0
-    """Games left out for an undo, a hint, a takeover or the solver's foresight."""
+    """How many games were left out for an undo, a hint, a takeover or the solver's foresight."""
     unfinished: int = 0
-    """Games counted as lost because they were given up."""
+    """How many games count as lost because they were given up."""
     repeated: int = 0
-    """Replays left out because they were given twice."""
+    """How many replays were left out because they were given twice."""
     selected: Sequence[str] = ()
     """Players whose games in a run have gaps in their numbers, and so are a selection."""
     histories: Histories | None = None
@@ -45,7 +45,7 @@ class Evidence:
     columns: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """For each table, the column that was taken for each role."""
     blank: int = 0
-    """A table's events that were left out for having no outcome."""
+    """How many of the tables' events were left out for having no outcome."""
 
     def columns_data(self) -> list[dict[str, str]]:
         return [{"file": file, **names} for file, names in self.columns.items()]
@@ -94,7 +94,7 @@ def _is_assisted(replay: Replay) -> bool:
 
 
 def _identity(replay: Replay) -> tuple[object, ...]:
-    """Without a number, two games that went alike are told apart by where they are stored."""
+    """What makes a replay distinct. Unnumbered games that went alike differ by file and line."""
     stored = (replay.written.file, replay.written.line) if replay.game is None else ()
     return (replay, *stored)
 
@@ -124,7 +124,8 @@ def _checked_game(replay: Replay) -> Game:
 def _results(games: Sequence[_HumanGame], levels: int) -> PlayRecord:
     tally, finished = Tally.empty(levels), defaultdict(list)
     for game in games:
-        if game.status == "playing":  # given up, so it is lost and has no length
+        # A game that was given up counts as lost, and has no length.
+        if game.status == "playing":
             tally.levels["games"][game.level] += 1
         else:
             finished[game.level].append(game)

@@ -27,29 +27,33 @@ from kaligen.measure.ladder import Curves, Ladder
 from kaligen.measure.linear import dot, invert_definite
 from kaligen.players.player import MAX_SKILL
 
+# A player's unknown skill is summed over a grid of skills, the nodes, which lie this far apart.
 _NODE_STEP = 0.0125
-_BLUR = (_NODE_STEP / 2) ** 2  # added to the variance, so that one kind of player is still smooth
-_SURPRISE = 0.001  # the least chance of a win or a loss, since people slip where bots never do
+# This is added to the variance, so that the likelihood is smooth even if all players are alike.
+_BLUR = (_NODE_STEP / 2) ** 2
+# A win and a loss each have at least this chance, since people slip where bots never do.
+_SURPRISE = 0.001
 _WIDEST = 0.6
 _FEWEST_PARTS, _MOST_PARTS = 5, 20
-_LONGEST_REACH = 0.25  # of an interval that can be read off the likelihood's curvature
-# Before the data, learning is expected to be within this a level, and this over the whole pack.
+# If the mean's interval reaches further than this, the likelihood's curvature is no guide to it.
+_LONGEST_REACH = 0.25
+# The prior expects skill to grow by no more than about this much a level, and over the whole pack.
 _USUAL_LEARNING, _USUAL_GROWTH = 0.004, 0.15
 
 
 @dataclass(frozen=True)
 class SkillFit:
     mean: Estimate
-    """At the first level that was played."""
+    """The mean skill at the first level that was played."""
     spread: Estimate
     learning: Estimate | None
     """None if the levels have no order."""
     share_at_top: float
-    """Of the players, at or above the highest skill that the bots played."""
+    """The share of players at or above the highest skill that the bots played."""
 
 
 class PopulationModel:
-    """Its parameters are the mean, the variance, and the learning."""
+    """The parameters are the mean of skill, its variance, and the skill gained with each level."""
 
     def __init__(self, histories: Histories, ladder: Ladder) -> None:
         self.histories, self._rungs = histories, ladder.skills
@@ -62,23 +66,23 @@ class PopulationModel:
         self.counts = csr_array(
             (entries, (np.tile(histories.players, 2), columns)), (histories.count, 2 * levels)
         )
-        """By player: the wins on each level, and then the losses."""
+        """A row for each player, with the wins on each level and then the losses."""
         self._span = int(histories.places[-1])
         learning = min(_USUAL_LEARNING, _USUAL_GROWTH / max(self._span, 1))
-        # A weak prior, so that data which tells nothing still has one best fit.
+        # The prior is weak. It is there so that data which tells nothing still has one best fit.
         self._centre, self._scales = np.array([0.6, 0, 0]), np.array([1, 0.2, learning])
         self._steps = np.array([2e-4, _BLUR / 4, learning / 200])
         self._low, self._high = np.zeros(3), np.array([MAX_SKILL, _WIDEST**2, 10 * learning])
 
     def best(self, start: Floats, used: NDArray[np.bool_] | None = None) -> Floats:
-        """The parameters that suit the `used` levels, or all."""
+        """The parameters that best explain the games on the `used` levels, or on all levels."""
         return maximise(_Likelihood(self, used).total, start, self._steps, self._low, self._high)
 
     def fit(self, best: Floats) -> SkillFit:
         mean, variance, learning = best.tolist()
         errors, players = self._errors(best), self.histories.count
         reach = errors * student_quantile(CONFIDENCE, min(players, REPLICATES) - 1)
-        # A variance from few players is skewed, as a sample's is.
+        # With few players a variance has a lopsided interval, so its shape is chi-squared's.
         tails = chdtri(players - 1, np.array([1 - CONFIDENCE, 1 + CONFIDENCE]) / 2)
         ends = variance + errors[1] * math.sqrt((players - 1) / 2) * ((players - 1) / tails - 1)
         ends = min(ends[0], variance - reach[1]), max(ends[1], variance + reach[1])
@@ -119,7 +123,10 @@ class PopulationModel:
         return furthest(self._low[which]), furthest(self._high[which])
 
     def _errors(self, best: Floats) -> Floats:
-        """From which players came, their luck, and the bots'."""
+        """The parameters' standard errors.
+
+        They count which players happened to come, those players' luck, and the bots' luck.
+        """
         likelihood = _Likelihood(self)
         scores = slopes(likelihood.by_player, best, self._steps)
         scores -= scores.mean(axis=1, keepdims=True)
@@ -128,13 +135,16 @@ class PopulationModel:
         shifts = np.array([slopes(other.total, best, self._steps) for other in others]).T
         shifts -= shifts.mean(axis=1, keepdims=True)
         spread = invert_definite(curvature(likelihood.total, best, self._steps))
-        if not np.isfinite(spread).all():  # at a bound, the likelihood need not be a hill
+        # At a bound the likelihood need not have a peak, and its curvature then has no inverse.
+        if not np.isfinite(spread).all():
             spread = invert_definite(people)
 
         def variances(of_scores: Floats) -> Floats:
             return np.diag(_products(_products(spread, of_scores), spread))
 
-        # The sandwich allows for a wrong model, but is too narrow for a handful of players.
+        # There are two estimates of the variance, and the larger is taken. The one from how much
+        # players disagree (the sandwich estimator) holds even if skill is not normal, but is too
+        # small with few players. The one from the curvature alone relies on the model.
         own = np.maximum(variances(people), np.diag(spread))
         own += variances(_products(shifts, shifts) / REPLICATES)
         errors: Floats = np.sqrt(np.maximum(own, self._between_levels(best, variances)))
@@ -157,17 +167,17 @@ class PopulationModel:
         return variances(_products(pulls, pulls)) * widening**2
 
     def win_rates(self, learning: float, curves: Curves | None = None) -> Floats:
-        """By [level, node], for a player who starts at that node."""
+        """The chance of a win by [level, node], for a player whose skill starts at that node."""
         skills = self._nodes + learning * self.histories.places[:, None]
         rates: Floats = _SURPRISE + (1 - 2 * _SURPRISE) * expit((curves or self._curves).at(skills))
         return rates
 
     def shares(self, mean: float, variance: float) -> Floats:
-        """Of the players, at each node. Those beyond an end are at that end."""
+        """The share of players at each node. An end node takes all who lie beyond it."""
         edges = (self._nodes[:-1] + self._nodes[1:]) / 2
         scores = (edges - mean) / math.sqrt(variance + _BLUR)
         below, above = np.diff(ndtr(scores), prepend=0, append=1), ndtr(-scores)
-        # Each tail is taken from its own side, where it keeps its digits.
+        # Each tail is summed from its own end, since a difference of numbers near 1 loses digits.
         shares = np.where(self._nodes < mean, below, -np.diff(above, prepend=1, append=0))
         return np.asarray(shares.clip(1e-100), np.float64)
 
@@ -193,7 +203,10 @@ class _Likelihood:
         self._tables: dict[float, tuple[Floats, Floats]] = {}
 
     def table(self, learning: float) -> tuple[Floats, Floats]:
-        """Each player's likelihood at each node, over its greatest; and the log of that."""
+        """The likelihoods by [player, node], and the logarithm of each player's greatest.
+
+        Each row is divided by its greatest, so that it does not underflow.
+        """
         if learning not in self._tables:
             if len(self._tables) > 3:
                 del self._tables[next(iter(self._tables))]
@@ -215,7 +228,7 @@ class _Likelihood:
 
 
 def _products(rows: Floats, others: Floats) -> Floats:
-    """Of each row with each other."""
+    """The dot product of each of `rows` with each of `others`."""
     products: Floats = dot(rows[:, None, :], others)
     return products
 

@@ -29,7 +29,7 @@ class HeldOut:
     error: float
     """The mean distance from the real rates, each level counting by its games."""
     naive_error: float
-    """The same for a guess of the other levels' win rate, which needs no bots."""
+    """The error of simply guessing the other levels' win rate, which needs no bots."""
 
 
 def hold_out(people: PlayRecord, predict: Callable[[Used], Floats]) -> HeldOut | None:
@@ -54,11 +54,12 @@ def predict_pooled(people: PlayRecord, ladder: Ladder, used: Used) -> Floats:
 def predict_population(
     model: PopulationModel, start: Floats, patience: PatienceFit | None, used: Used
 ) -> Floats:
-    """For the players who tried each level, with the skills that their other games suggest."""
+    """The held-out levels' win rates, from the skills that their players show on the rest."""
     best = model.best(start, used)
     if not model.histories.retry:
         return expected_rates(model, best, used)
-    # The weak make most attempts. How many each made would give their results away.
+    # The weak make most attempts, so a win rate must weigh players by their attempts. The real
+    # numbers would give the held-out results away, so they are predicted from patience.
     kinds = Kinds(np.array([float(MAX_PATIENCE)]), np.ones(1))
     if patience:
         kinds = patience_kinds(patience.median.value, patience.spread.value)
@@ -74,14 +75,17 @@ def predict_population(
 
 
 def expected_rates(model: PopulationModel, best: Floats, used: Used | None = None) -> Floats:
-    """Of the attempts that each player made."""
+    """Each level's expected win rate, with players weighed by the attempts that they made."""
     visitors = _visitors(model, best, used, model.histories.wins + model.histories.losses)
     rates: Floats = (visitors * model.win_rates(best[2])).sum(axis=1) / visitors.sum(axis=1)
     return rates
 
 
 def _visitors(model: PopulationModel, best: Floats, used: Used | None, weights: Floats) -> Floats:
-    """By [level, node]. A level that none of these players tried gets the whole population."""
+    """How much of each level's play comes from each skill, by [level, node].
+
+    A level that none of these players tried gets the skills of the whole population.
+    """
     own = model.histories
     entries = csr_array((weights, (own.levels, own.players)), (len(own.places), own.count))
     visitors = np.asarray(entries @ model.skills_of_players(best, used), np.float64)

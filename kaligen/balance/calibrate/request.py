@@ -35,7 +35,7 @@ class CalibrationRequest:
     def could_give(self, earlier: Mapping[str, Any]) -> bool:
         """Whether a stored calibration agrees with all that is known before the bots play.
 
-        It holds no request to compare with, so only its writing can show that it is the same.
+        calibration.json holds no request. Any other difference shows only when it is written.
         """
         known = {
             "versions": versions(),

@@ -21,7 +21,10 @@ _LONGEST_STEP = 2
 
 
 def smooth_odds(ladder: Ladder) -> tuple[Floats, Floats]:
-    """By [level, rung]; and by [replicate, level, rung], as the bots' luck might have moved it."""
+    """The smoothed log-odds by [level, rung], and replicates of them by [replicate, level, rung].
+
+    Each replicate is a table that the bots' luck might have given instead.
+    """
     rates, games = ladder.win_rates.T, ladder.rung_games
     levels, rungs = rates.shape
     penalty = np.zeros((rungs, rungs))
@@ -43,7 +46,7 @@ def smooth_odds(ladder: Ladder) -> tuple[Floats, Floats]:
         surplus = (games * (rates - fitted)).sum(axis=0) + 0.5 - middle
         weight = (games * fitted * (1 - fitted)).sum(axis=0) + middle * (1 - middle)
         shared += (surplus / weight).clip(-_LONGEST_STEP, _LONGEST_STEP)
-    # The shared shape takes up what luck does to all levels together, which the penalty damps.
+    # Luck that moves all levels together goes to the shared shape, where no penalty shrinks it.
     luck = balanced_signs(REPLICATES, levels, rungs) * np.sqrt(weights)
     common = luck.sum(axis=1, keepdims=True) / (weights.sum(axis=0) + 1)
     sides = (luck - weights * common).transpose(1, 2, 0)

@@ -62,7 +62,7 @@ class Audience(Model):
         }
 
     def settings(self) -> dict[str, float]:
-        """By dotted key."""
+        """Each setting under its dotted key, such as `skill.mean`."""
         data = self.to_data()
         sections = {name: data.pop(name) for name in ("skill", "patience")}
         inner = {f"{name}.{key}": it for name, keys in sections.items() for key, it in keys.items()}
@@ -111,7 +111,7 @@ def _plain(value: object) -> object:
 
 
 def audience_text(audience: Audience, heading: str, notes: Mapping[str, str]) -> str:
-    """The file, with a comment from `notes` beside each dotted key."""
+    """The text of an audience file. `notes` gives each setting a comment, by its dotted key."""
     lines, section = [f"# {heading}", f"format: {AUDIENCE_FORMAT}"], ""
     for key, value in audience.settings().items():
         head, _, name = key.rpartition(".")

@@ -1,4 +1,7 @@
-"""An audience as kinds of member, and what they do on a level. It is exact: nothing is drawn."""
+"""An audience as kinds of member, each with one skill and one patience, and their fate on a level.
+
+The shares are calculated from win rates, so no chance enters here.
+"""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -12,11 +15,13 @@ from kaligen.balance.funnel.file import Audience
 from kaligen.measure.intervals import Floats
 
 PASSED = 1
-"""Its column in `Visit.shares`."""
+"""The column of `Visit.shares` that holds the share who passed."""
 
-_REACH = 4.5  # in standard deviations
+# The kinds cover this many standard deviations on either side of the middle.
+_REACH = 4.5
 _SKILL_STEP = 0.025
-_PATIENCE_STEP = 0.08  # of the logarithm, where that is more than one loss
+# This step is in the logarithm of patience. Kinds that round to the same losses are merged.
+_PATIENCE_STEP = 0.08
 
 
 class Kinds(NamedTuple):
@@ -45,30 +50,31 @@ def patience_kinds(median: float, spread: float) -> Kinds:
 
 
 def chance_to_pass(win_rates: Floats, patience: Floats) -> Floats:
-    """With a last axis added for the patience."""
+    """The chance of a win before patience runs out, with a last axis added for the patience."""
     with np.errstate(divide="ignore"):
         chances: Floats = -np.expm1(np.log1p(-win_rates)[..., None] * patience)
     return chances
 
 
 def mean_attempts(win_rates: Floats, patience: Floats, passing: Floats) -> Floats:
-    """Of one who tries until a win or the end of patience, given `chance_to_pass`."""
+    """The mean attempts until a win or the end of patience. `passing` is `chance_to_pass`."""
     rates = win_rates[..., None]
     return np.where(rates > 0, passing / np.maximum(rates, 1e-300), patience)
 
 
 @dataclass(frozen=True)
 class Visit:
-    """One level's visitors. Arrays are by [replicate, skill, patience], as shares of all."""
+    """The members who reach one level."""
 
     arriving: Floats
+    """Their shares of all who started, by [replicate, skill, patience]."""
     passing: Floats
-    """Each kind's chance."""
+    """Each kind's chance of passing the level, by [replicate, skill, patience]."""
     win_rates: Floats
     patience: Floats
 
     def shares(self) -> Floats:
-        """By [replicate, figure]: reached, passed, quit, and wins over attempts."""
+        """A row for each replicate: the shares that reach, pass and quit, and the win rate."""
         attempts = mean_attempts(self.win_rates, self.patience, self.passing)
         reached, passed, gone, tried = (
             (self.arriving * each).sum(axis=(1, 2))
@@ -105,11 +111,11 @@ class Members:
         return cls(audience, skills, patience)
 
     def skills_at(self, index: int) -> Floats:
-        """Whoever reaches a level has won each one before it."""
+        """The skills on reaching a level. Everyone there has learnt from each earlier level."""
         return self.skills.values + self.audience.learning * index
 
     def visits(self, win_rates: Iterable[Floats]) -> Iterator[Visit]:
-        """`win_rates` gives each level's in turn, by [replicate, skill]."""
+        """`win_rates` gives a table for each level in turn, by [replicate, skill]."""
         arriving = (self.skills.shares[:, None] * self.patience.shares)[None]
         for rates in win_rates:
             passing = chance_to_pass(rates, self.patience.values)

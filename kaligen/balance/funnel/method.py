@@ -30,9 +30,9 @@ class FunnelLevel:
     reached: Estimate
     passed: Estimate
     quit: Estimate
-    """Out of patience, without passing it."""
+    """The share that ran out of patience on this level."""
     bored: float
-    """Passed it, and did not start the next."""
+    """The share that passed this level and did not start the next."""
     win_rate: Estimate | None
     """Wins over attempts. Like the attempts, it is None if nobody gets here."""
     median_attempts: int | None
@@ -63,7 +63,7 @@ class Leak(NamedTuple):
     eased_quit: float
     gain: Estimate
     most_gain: float
-    """If nobody ever lost it."""
+    """The gain if nobody ever lost the level."""
 
 
 class Scenario(NamedTuple):
@@ -78,7 +78,7 @@ class Scenario(NamedTuple):
 class Funnel:
     request: FunnelRequest
     games: int
-    """The bots', on all levels together."""
+    """How many games the bots played, on all levels together."""
     levels: list[FunnelLevel]
     leaks: list[Leak]
     scenarios: list[Scenario]

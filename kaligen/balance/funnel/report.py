@@ -126,7 +126,7 @@ def _worst_leak(funnel: Funnel, leak: Leak) -> Finding:
 
 
 def _points(funnel: Funnel, key: str) -> dict[float, float]:
-    """The share that finishes, by the rising values of one assumption."""
+    """The share that finishes at each value tried for one setting, in rising order of value."""
     points = {each.value: each.finished for each in funnel.scenarios if each.key == key}
     points[funnel.request.audience.settings()[key]] = funnel.finished.value
     return dict(sorted(points.items()))

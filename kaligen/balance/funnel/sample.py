@@ -27,23 +27,24 @@ from kaligen.workers import Workers
 
 MAX_FUNNEL_LEVELS = 5000
 PLACES = 6
-"""Figures are rounded to this, since the last digits of a logarithm differ between CPUs."""
+"""Figures keep this many decimals, since the last digits of a logarithm differ between CPUs."""
 
 _REPLICATES = 128
-_ADDED_GAMES = 2  # wins, and as many losses, so that a level that was never lost still has an error
+# This many wins and as many losses are added, so that a level that was never lost has an error too.
+_ADDED_GAMES = 2
 _FEWEST_GAMES = 4
 _LEAST_LOWER_SHARE, _LEAST_UPPER_SHARE = 1e-4, 2e-3
 _MAIN_SHARE = 0.1
 _TINY = 1e-12
 
 Change = Callable[[int, Floats], Floats]
-"""Gives other win rates for the level with that index."""
+"""Given a level's index and its win rates, it gives the win rates to use in their place."""
 
 
 class FunnelSample:
     """Games on a source's first `levels` levels, at the skills that an audience has.
 
-    `also` lists other audiences that are to be asked about. They get few games of their own.
+    `also` lists other audiences to be asked about. Skills that only they have get few games.
     """
 
     def __init__(
@@ -66,7 +67,8 @@ class FunnelSample:
         most = np.max([own, *others], axis=0)
         played = _needed(most)
         self.rungs, self._shares = RUNGS[played], own[played]
-        # The root favours the tails, since the weak are the ones who quit.
+        # The square root gives rare skills more than their share of games, since the weakest
+        # players are few but do most of the quitting.
         weights = np.sqrt(own + most / 20)[played]
         self._portions = weights / weights.sum()
         records = source.records(0, self.levels)
@@ -75,16 +77,16 @@ class FunnelSample:
 
     @property
     def games(self) -> int:
-        """Played so far, on all levels together."""
+        """How many games have been played so far, on all levels together."""
         return sum(sample.tally.games for sample in self.samples)
 
     @property
     def pace(self) -> float:
-        """Roughly how many of its games a core plays in a second."""
+        """Roughly how many of these games a core plays in a second."""
         return float(1 / (self._portions / [each.player.pace for each in self.samples]).sum())
 
     def extend(self, games: int, workers: Workers, progress: Progress = SILENT) -> None:
-        """Play about that many more on each level, shared among the skills."""
+        """Play about that many more games on each level, shared among the skills."""
         counts = [max(round(games * portion), _FEWEST_GAMES) for portion in self._portions]
         self._ladder.extend(counts, workers, progress)
 
@@ -112,7 +114,10 @@ class FunnelSample:
         *,
         replicated: bool = True,
     ) -> Iterator[Visit]:
-        """The first replicate is as measured. `estimate` makes an interval from the others."""
+        """A visit for each level. Its first replicate has the win rates as they were measured.
+
+        With `replicated` there are more, from which `estimate` makes an interval.
+        """
         members = Members.of(audience or self.audience)
         wins, games = self._ladder.wins_and_games()
         table = replicates(wins, games) if replicated else (wins / games)[None]
@@ -124,7 +129,7 @@ class FunnelSample:
         return members.visits(map(win_rates, range(levels or self.levels)))
 
     def warnings(self) -> list[FigureWarning]:
-        """Of the skills near which much of the audience is."""
+        """The warnings about those bots whose skill is near that of much of the audience."""
         least = min(_MAIN_SHARE, self._shares.max())
         return find_warnings(
             Reading(sample, sample.player, level_names=self.names)
@@ -134,7 +139,7 @@ class FunnelSample:
 
 
 def _rung_shares(audience: Audience, levels: int) -> Floats:
-    """How much of the audience is at each rung, over the pack. One between two is split."""
+    """The share of the audience at each rung, averaged over the pack's levels."""
     members = Members.of(audience)
     skills = np.array([members.skills_at(index) for index in range(levels)])
     weights = nearness(RUNGS, skills)
@@ -142,16 +147,22 @@ def _rung_shares(audience: Audience, levels: int) -> Floats:
 
 
 def _needed(shares: Floats) -> slice:
+    """The rungs to play. A costly upper rung must have a larger share to be worth its games."""
     lower = len(LOWER_RUNGS)
     least = np.where(np.arange(len(RUNGS)) < lower, _LEAST_LOWER_SHARE, _LEAST_UPPER_SHARE)
     first, last = np.flatnonzero(shares >= least)[[0, -1]].tolist()
-    if last == first + 1 < lower:  # two rungs alone would give a straight line
+    # Two rungs alone would give a straight line, so their neighbours are played too.
+    if last == first + 1 < lower:
         return slice(max(first - 1, 0), min(last + 2, lower))
     return slice(first, last + 1)
 
 
 def replicates(wins: Floats, games: Floats) -> Floats:
-    """Win rates by [replicate, level, rung]: as measured, drawn in from 0 and 1, then moved."""
+    """Win rates by [replicate, level, rung], as the bots' luck might have made them.
+
+    The first replicate is as measured. The second, the centre, is pulled a little away from 0 and
+    1. Each of the others is the centre with every rate moved up or down by its standard error.
+    """
     tries = games + 2 * _ADDED_GAMES
     centre = (wins + _ADDED_GAMES) / tries
     moves = balanced_signs(_REPLICATES, *wins.shape) * np.sqrt(centre * (1 - centre) / tries)
@@ -159,11 +170,12 @@ def replicates(wins: Floats, games: Floats) -> Floats:
 
 
 def estimate(shares: Floats, confidence: float = CONFIDENCE) -> Estimate:
-    """A share, from its value in each of the `replicates`."""
+    """A share with its interval, from the share's value in each of the `replicates`."""
     odds = logit(shares.clip(_TINY, 1 - _TINY))
     measured, centre, moved = odds[0], odds[1], odds[2:]
     reach = student_quantile(confidence, _REPLICATES - 1) * moved.std()
-    # Luck in the win rates does not average out of a curved function of them.
+    # A share is not linear in the win rates, so their noise biases it. The moved replicates show
+    # by how much, and the interval is stretched to cover the corrected value.
     unbiased = measured - (moved.mean() - centre)
     ends = min(measured, centre, unbiased) - reach, max(measured, centre, unbiased) + reach
     value, low, high = (round(float(each), PLACES) for each in (shares[0], *expit(ends)))
@@ -171,5 +183,5 @@ def estimate(shares: Floats, confidence: float = CONFIDENCE) -> Estimate:
 
 
 def usual_games(sample: FunnelSample) -> int:
-    """On each level: what a core plays in about ten seconds, whatever the machine."""
+    """The default games on each level: about ten seconds of a core, but alike on any machine."""
     return min(max(math.ceil(10 * sample.pace / sample.levels / 100) * 100, 300), 10_000)

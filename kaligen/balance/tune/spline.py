@@ -12,7 +12,7 @@ class Spline:
     def __init__(self, places: Floats, values: Floats, variances: Floats) -> None:
         self._places = places
         # A thin plate needs places that span every axis, and invalid settings can leave too few.
-        # The fallback is a linear spline, which any places will bear.
+        # The fallback is a linear spline, which has no such need.
         for self._is_plate in (True, False):
             terms = self._terms(places)
             known, size = terms.shape

@@ -67,7 +67,7 @@ def _bot_name(calibration: Calibration) -> str:
 
 
 def _players_table(calibration: Calibration) -> Table:
-    """Empty unless there are several players."""
+    """The table is empty unless there are several players."""
     rows = []
     for name, match in calibration.players.items() if len(calibration.players) > 1 else ():
         results = calibration.evidence.players[name]
@@ -108,7 +108,8 @@ def _levels_table(calibration: Calibration) -> Table:
 
 def _draw_ladder(calibration: Calibration, axes: Axes) -> None:
     results, ladder, match = calibration.evidence.everyone, calibration.ladder, calibration.everyone
-    # Levels count as often as people played them, which makes the bots' games worth fewer.
+    # Levels are weighed by how often people played them. Uneven weights make a mean less certain,
+    # so the bots' interval is that of this smaller number of games.
     worth = (ladder.rung_games * results.games.sum() ** 2 / (results.games**2).sum()).round()
     pairs = zip(match.ladder_rates.tolist(), worth.astype(int).tolist(), strict=True)
     rates = [binomial_rate(round(rate * games), games) for rate, games in pairs]
