@@ -18,7 +18,14 @@ from kaligen.errors import (
 from kaligen.version import __version__
 
 if TYPE_CHECKING:
+    from kaligen.balance.analyze import analyze
+    from kaligen.balance.calibrate import calibrate
+    from kaligen.balance.campaign import campaign
+    from kaligen.balance.compare import compare
+    from kaligen.balance.funnel import funnel
+    from kaligen.balance.gate import check
     from kaligen.balance.sweep import sweep
+    from kaligen.balance.tune import tune
     from kaligen.engine.game import Game, Step
     from kaligen.engine.level import Level, Rules, Target
     from kaligen.formats.level_reading import load_levels
@@ -42,12 +49,19 @@ __all__ = [
     "Step",
     "Target",
     "__version__",
+    "analyze",
+    "calibrate",
+    "campaign",
+    "check",
+    "compare",
+    "funnel",
     "generate_levels",
     "load_levels",
     "load_profile",
     "simulate_games",
     "solve_level",
     "sweep",
+    "tune",
     "write_levels",
 ]
 

@@ -15,6 +15,7 @@ NO_VALUE = object()
 class Caller:
     """A Python program. The command line has a subclass."""
 
+    is_command_line = False
     owns_process = False
     """Whether the process may be forked, or ended to stop a user's player that freezes Python."""
 

@@ -97,6 +97,8 @@ class _Bar(CallerWarnings):
 class CommandLine(Caller):
     """It names arguments as flags, and on a terminal shows a spinner while a part is compiled."""
 
+    is_command_line = True
+
     def __init__(self, owns_process: bool = False) -> None:
         self.owns_process = owns_process
         self._lock = threading.Lock()

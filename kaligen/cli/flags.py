@@ -9,8 +9,7 @@ from kaligen.cli import console
 from kaligen.options import Options
 
 if TYPE_CHECKING:
-    from kaligen.report.document import Block, Report
-    from kaligen.store.places import Content, OutputFolder
+    from kaligen.report.document import Block
 
 
 @dataclass(frozen=True)
@@ -24,22 +23,6 @@ class Flags(Options):
 
         if folder:
             remove_abandoned_drafts(folder)
-
-    def write_report(
-        self,
-        folder: "OutputFolder",
-        data: Mapping[str, Any],
-        report: "Report",
-        extras: Mapping[str, "Content"] | None = None,
-    ) -> Path:
-        """The result as KIND.json, its report, and other files. Gives the one to open."""
-        from kaligen.formats.syntax.json_text import json_page
-        from kaligen.report.files import report_files
-        from kaligen.store.recognition import MARKDOWN, PAGE
-
-        folder.write({f"{folder.kind}.json": json_page(data), **(extras or {})})
-        folder.write(report_files(report, self.plots, self.plot_jobs))
-        return folder.path / (PAGE if self.plots else MARKDOWN)
 
     def print(self, data: Mapping[str, Any], blocks: Callable[[], Iterable["Block"]]) -> None:
         print_result(self.as_json, data, blocks)

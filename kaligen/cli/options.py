@@ -56,9 +56,9 @@ def count(default: int) -> Decorator:
     return number("--count", 1, None, help, default=default, show_default=True)
 
 
-def own_seed(help: str, name: str = "own_seed") -> Decorator:
+def own_seed(help: str) -> Decorator:
     """For a command whose file has a seed of its own."""
-    return click.option("--seed", name, metavar="S", callback=_read_seed, help=help)
+    return click.option("--seed", metavar="S", callback=_read_seed, help=help)
 
 
 def report_folder(name: str = "--out") -> Decorator:

@@ -76,8 +76,7 @@ def profile_source(
     *,
     base: Path | None = None,
 ) -> ProfileSource:
-    if not 1 <= count <= MAX_LEVELS:
-        raise InputError(f"count: found {shown(count)}; allowed: 1 to {MAX_LEVELS:,} levels")
+    _check_count(count)
     overrides = parse_settings(settings)
     profile = load_profile(spec, overrides, base=base)
     check_profile(profile)
@@ -96,6 +95,7 @@ def _source_in_hand(
     given: Profile | Level | Iterable[Level], count: int, seed: Seed, overrides: Mapping[str, Any]
 ) -> Source:
     if isinstance(given, Profile):
+        _check_count(count)
         profile = given.with_settings(overrides)
         check_profile(profile)
         return ProfileSource(name=profile.name, resolved=profile, count=count, seed=seed)
@@ -107,6 +107,11 @@ def _source_in_hand(
     check_levels(levels)
     stored = tuple(apply_settings(level, overrides) for level in levels)
     return StoredSource(name="levels", stored=stored)
+
+
+def _check_count(count: int) -> None:
+    if not 1 <= count <= MAX_LEVELS:
+        raise InputError(f"count: found {shown(count)}; allowed: 1 to {MAX_LEVELS:,} levels")
 
 
 def _located(spec: str | Path, base: Path | None) -> Path:

@@ -1,8 +1,9 @@
 """All that one command writes. It takes the place of the earlier output whole, or not at all."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
+from itertools import permutations
 from pathlib import Path
 from typing import Self
 
@@ -107,9 +108,7 @@ class Output:
 
     def _open(self, place: Destination, *, is_run: bool = False) -> None:
         draft = place.draft
-        for other in self._places:
-            _refuse_clash(place, other)
-            _refuse_clash(other, place)
+        refuse_clashes([place, *self._places])
         self._places.append(place)
         with naming(place.path):
             self._make(draft.root)
@@ -156,11 +155,13 @@ class Output:
                 folder.rmdir()
 
 
-def _refuse_clash(one: Destination, other: Destination) -> None:
-    """One place cannot be named twice, and a file cannot hold the other place."""
-    holds_it = isinstance(one, OutputFile) and other.draft.root.is_relative_to(one.path.resolve())
-    if holds_it or one.draft.journal == other.draft.journal:
-        raise refusal(f"{one.path} is given for two outputs")
+def refuse_clashes(places: Sequence[Destination]) -> None:
+    """One place cannot be named twice, and a file cannot hold another place. It changes nothing."""
+    for one, other in permutations(places, 2):
+        is_file = isinstance(one, OutputFile)
+        holds_it = is_file and other.draft.root.is_relative_to(one.path.resolve())
+        if holds_it or one.draft.journal == other.draft.journal:
+            raise refusal(f"{one.path} is given for two outputs")
 
 
 def _refuse_overlap(swaps: list[tuple[Destination, Replacement]]) -> None:

@@ -78,8 +78,8 @@ class OutputFolder:
         path: Path,
         kind: str,
         force: bool,
-        spares: Callable[[str], bool] | None,
-        warn: Callable[[str], None],
+        spares: Callable[[str], bool] | None = None,
+        warn: Callable[[str], None] = lambda _: None,
     ) -> None:
         if any(above.name == ".." and not above.exists() for above in (path, *path.parents)):
             path = path.resolve()  # in `missing/../out`, the system would find nothing to protect

@@ -1,17 +1,16 @@
 """The folder of a question's result, and what it may replace there."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from kaligen.formats.model import split_format
 from kaligen.formats.problems import refusal
-from kaligen.formats.swaps import FOLDER_STEM, JOURNAL
-from kaligen.store.output import Output
-from kaligen.store.places import OutputFolder, needs_force
+from kaligen.store.output import Output, refuse_clashes
+from kaligen.store.places import OutputFile, OutputFolder, needs_force
 from kaligen.store.recognition import MARKDOWN, PAGE
-from kaligen.store.result_kinds import RESULT_KINDS, ResultKind, is_same_result
+from kaligen.store.result_kinds import ResultKind, is_same_result
 
 SameQuestion = Callable[[Mapping[str, Any]], bool]
 """Given a stored result, False if it is certain to differ from the one that is asked for."""
@@ -31,13 +30,16 @@ class ResultFolder:
     label: str
     is_same: SameQuestion
 
-    def check(self, force: bool) -> None:
-        """Refuse now what could not be written after the work. It changes nothing."""
+    def check(self, force: bool, beside: Sequence[OutputFile] = ()) -> None:
+        """Refuse now what could not be written after the work. It changes nothing.
+
+        `beside` are the other files that will be written along with the folder.
+        """
+        folder = self.path and OutputFolder(self.path, self.kind.name, force)
+        refuse_clashes([*beside, folder] if folder else beside)
         # A folder that is being replaced can be judged only once it is locked.
-        if self.path and not (self.path / f"{FOLDER_STEM}{JOURNAL}").exists():
-            self._refuse_occupied(
-                OutputFolder(self.path, self.kind.name, force, None, lambda _: None)
-            )
+        if folder and not folder.draft.journal.exists():
+            self._refuse_occupied(folder)
 
     def open(self, output: Output) -> OutputFolder:
         folder = output.folder(self.path or output.numbered(self.label), self.kind.name)
@@ -52,11 +54,3 @@ class ResultFolder:
         folder.refuse_in_the_way((kind.data_file, *kind.extras, MARKDOWN, PAGE))
         if earlier and not folder.force and not self.is_same(earlier):
             raise needs_force(f"{self.path} holds an earlier {kind.name} that differs")
-
-
-def result_folder(
-    output: Output, path: Path | None, kind: str, name: str, request: Mapping[str, Any]
-) -> OutputFolder:
-    return ResultFolder(RESULT_KINDS[kind], path, f"{kind}-{name}", same_request(request)).open(
-        output
-    )

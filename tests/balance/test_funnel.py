@@ -230,3 +230,8 @@ def test_the_function_takes_levels_and_an_audience_in_place_of_paths(pack, write
 )
 def test_the_functions_errors_name_the_keyword(refusal, wrong, message):
     assert refusal(api.funnel, "easy", **wrong).startswith(message)
+
+
+def test_a_profile_in_hand_gives_no_more_levels_than_its_file_would(refusal):
+    messages = {refusal(api.funnel, it, count=10**7) for it in ("easy", api.load_profile("easy"))}
+    assert messages == {"count: found 10000000; allowed: 1 to 1,000,000 levels"}

@@ -14,6 +14,7 @@ from kaligen.formats.flags import parse_vary
 from kaligen.formats.profile import Profile
 from kaligen.measure.intervals import Estimate, binomial_rate
 from kaligen.measure.performance import Performance
+from tests.support import files_in
 
 
 def sweep(kaligen, *arguments):
@@ -170,10 +171,6 @@ def test_a_bot_that_gets_nowhere_is_warned_of(kaligen, workshop):
     result = sweep(kaligen, workshop, *flags, "--no-plots")
     assert "no progress" in {warning["kind"] for warning in result["warnings"]}
     assert "dithering" in Path(result["report"]).read_text("utf-8")
-
-
-def files_in(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
 
 
 def test_the_function_gives_what_the_command_prints_and_writes(kaligen, workshop):

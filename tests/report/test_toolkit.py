@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from kaligen.cli.flags import Flags
 from kaligen.errors import InputError
 from kaligen.formats.problems import printable
 from kaligen.report import images, plots
@@ -123,7 +122,7 @@ def test_files_are_the_same_on_any_number_of_cores():
 
 def write_report(report, path, plots=False, force=False):
     with Output(force) as output:
-        Flags(no_plots=not plots).write_report(output.folder(path, "check"), {}, report)
+        output.folder(path, "check").write({"check.json": "{}", **report_files(report, plots)})
 
 
 def test_force_replaces_earlier_output_and_spares_the_users(tmp_path):

@@ -44,7 +44,7 @@ class EarlierRun:
 
 def unlocked_folder(path: Path, force: bool) -> OutputFolder:
     """The folder, for reading only. Without its lock, a stopped write cannot be undone."""
-    folder = OutputFolder(path, KIND, force, None, lambda _: None)
+    folder = OutputFolder(path, KIND, force)
     if folder.draft.journal.exists():
         raise refusal(
             f"{path} is half replaced, by a write that is still running or was stopped. "

@@ -42,16 +42,16 @@ _SETTINGS = Keyed(
 class StoredFigure(Model):
     value: Real
     error: Annotated[float, Number()]
-    """The standard error of the value."""
+    """Its standard error."""
 
 
 class Results(Model):
     """One player's figures on a source, or the solver's."""
 
     player: dict[str, Data] | None = None
-    """The player's description, which shows whether the player has changed."""
+    """What tells this player from another."""
     games: Annotated[int, Whole(1)]
-    """The total over all levels. Each level had the same number."""
+    """On all levels together, each of which had as many."""
     figures: dict[str, StoredFigure]
     levels: dict[str, dict[str, StoredFigure]] | None = None
     """The figures of each level of a pack, by its name."""
@@ -71,7 +71,7 @@ class LevelEntry(Model):
     layout: Text
     """A hash of its board, targets and seed."""
     settings: Annotated[dict[str, Any], _SETTINGS] | None = None
-    """The level's rules that differ from the source's `settings`."""
+    """Where its rules differ from the source's `settings`."""
     solution: Annotated[str, Words(1 << 24)] | None = None
     """Actions that won on its own seed."""
 
@@ -82,7 +82,7 @@ class SourceEntry(Model):
     code: dict[str, Text]
     """A hash of each part of kaligen, which notices a change that came with no new version."""
     settings: Annotated[dict[str, Any], _SETTINGS]
-    """A profile's resolved settings, or the rules that most of a pack's levels have."""
+    """A profile's, resolved; or the rules that most of a pack's levels have."""
     levels: dict[str, LevelEntry] | None = None
     players: dict[str, Results] = Field(default_factory=dict)
     solver: Results | None = None

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import permutations
 from pathlib import Path
 from typing import Any
 
 from kaligen.balance.gate.file import Gate
 from kaligen.engine.seeds import Seed
-from kaligen.store.output import Destination, Output, _refuse_clash
-from kaligen.store.places import OutputFile, OutputFolder, in_the_way
+from kaligen.store.output import Output
+from kaligen.store.places import OutputFile, in_the_way
 from kaligen.store.recognition import is_signed
 from kaligen.store.result_kinds import CHECK
 from kaligen.store.results import ResultFolder
@@ -24,18 +23,10 @@ class Destinations:
 
     def check(self, force: bool) -> None:
         """Refuse now what could not be written after the games. It changes nothing."""
-        places: list[Destination] = []
-        if self.baseline:
-            places.append(OutputFile(self.baseline, force))
-        if self.junit:
-            places.append(OutputFile(self.junit, force))
-        if self.folder.path:
-            places.append(OutputFolder(self.folder.path, CHECK.name, force, None, lambda _: None))
-        for one, other in permutations(places, 2):
-            _refuse_clash(one, other)
+        files = [OutputFile(path, force) for path in (self.baseline, self.junit) if path]
+        self.folder.check(force, files)
         if self.junit:
             _refuse_users_file(self.junit)
-        self.folder.check(force)
 
 
 def destinations_of(

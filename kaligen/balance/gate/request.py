@@ -14,7 +14,7 @@ from kaligen.balance.funnel.file import load_audience
 from kaligen.balance.gate.claims import PASSED, Claim, Matchup
 from kaligen.balance.gate.file import Expectation, Gate, Order
 from kaligen.balance.sources import folder_of_campaign, named_by_folder
-from kaligen.caller import argument
+from kaligen.caller import argument, caller
 from kaligen.engine.checks import KeyPath
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
@@ -113,7 +113,7 @@ class Setup:
 
     def how_to_record(self, *only: str, force: bool = False) -> str:
         """For an error's message: the command that records the baseline, or the call in Python."""
-        if argument("update_baseline").startswith("--"):
+        if caller().is_command_line:
             return self.update_command(*only) + " --force" * force
         given = {"update_baseline": True, "only": list(only), "force": force}
         keywords = ", ".join(argument(name, value) for name, value in given.items() if value)

@@ -90,10 +90,9 @@ def tune(
     aim = Aim.of(wanted, length, count)
     request = TuneRequest(subject, varied, bot, aim, count, options.seed, written, edits or 0, kept)
     file = TunedFile(path, request, original)
-    file.check(options.force, report_path)
     label = f"tune-{subject.name}"
     folder = ResultFolder(TUNE, report_path, label, same_request(request.to_data()))
-    folder.check(options.force)
+    file.check(options.force, folder)
     with options.working() as (workers, progress):
         return TuneResult(run_tune(request, workers, progress), file, folder, options)
 

@@ -9,6 +9,7 @@ from kaligen.formats.documents import SUFFIXES, YAML_SUFFIXES
 from kaligen.formats.problems import refusal
 from kaligen.store.output import Output
 from kaligen.store.places import OutputFile
+from kaligen.store.results import ResultFolder
 
 
 class TunedFile:
@@ -19,15 +20,13 @@ class TunedFile:
         # A program may change its working folder before it writes the result.
         self._resolved = original and original.resolve()
 
-    def check(self, force: bool, report: Path | None) -> None:
-        """Refuse now what could not be written after the work. It changes nothing."""
-        if not self.path:
-            return
-        file = OutputFile(self.path, force)
-        # A file that is being replaced can be judged only once it is locked.
-        self._refuse_unfit(self.path, force or file.draft.journal.exists())
-        if report and report.resolve().is_relative_to(self.path.resolve()):
-            raise refusal(f"{self.path} is given for two outputs")
+    def check(self, force: bool, report: ResultFolder) -> None:
+        """Refuse now what could not be written after the work, in the report's folder too."""
+        files = [OutputFile(self.path, force)] if self.path else []
+        for file in files:
+            # A file that is being replaced can be judged only once it is locked.
+            self._refuse_unfit(file.path, force or file.draft.journal.exists())
+        report.check(force, files)
 
     def open(self, output: Output, path: Path) -> OutputFile:
         file = output.file(path)

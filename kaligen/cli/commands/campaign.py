@@ -26,9 +26,7 @@ from kaligen.formats.problems import printable
     is_flag=True,
     help="After an edit by hand: keep every level as it is, and bring the other files up to date.",
 )
-@options.own_seed(
-    "Any number or text, for the levels still to be found. [default: the plan's]", "seed"
-)
+@options.own_seed("Any number or text, for the levels still to be found. [default: the plan's]")
 @options.question("set no-plots jobs scheduler force json")
 def command(as_json: bool, **given: Any) -> None:
     """Write an ordered pack that follows a difficulty curve.

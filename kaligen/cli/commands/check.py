@@ -20,7 +20,7 @@ _EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 @click.option("--only", multiple=True, metavar="SOURCE", help="Record only this one. Repeatable.")
 @options.path("--junit", "FILE", "Write JUnit XML.")
 @options.path("--out", "DIR", "Write the report, and check.json.")
-@options.own_seed("Any number or text. [default: the gate's]", "seed")
+@options.own_seed("Any number or text. [default: the gate's]")
 @options.question("jobs scheduler no-plots force json")
 def command(as_json: bool, gate: Path, **given: Any) -> None:
     """Check that the balance has not changed, and say what broke it.
