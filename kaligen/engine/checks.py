@@ -20,7 +20,7 @@ from kaligen.engine.level import (
     Rules,
     Target,
 )
-from kaligen.engine.notation import Place, parse_square, square_name
+from kaligen.engine.notation import Place, parse_square, places_around, square_name
 from kaligen.engine.setting_types import SettingType, WeightsType
 from kaligen.errors import InputError
 
@@ -236,7 +236,7 @@ def _is_connected(pattern: Sequence[str]) -> bool:
     unseen = {(row, column) for row, column, _ in Target("a1", tuple(pattern)).squares()}
     frontier = [unseen.pop()]
     for row, column in frontier:
-        near = unseen & {(row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)}
+        near = unseen & places_around(row, column)
         unseen -= near
         frontier.extend(near)
     return not unseen

@@ -180,7 +180,7 @@ class Game(Displayed):
         return int(self._state[name][0])
 
     def _action_codes(self) -> NDArray[np.int32]:
-        codes = np.empty(stepping.MOST_ACTIONS, np.int32)
+        codes = np.empty(stepping.MOST_LEGAL_ACTIONS, np.int32)
         return codes[: stepping.list_actions(self._width, self._state, codes)]
 
     def _why_illegal(self, move: tuple[Place, Place] | None) -> str:

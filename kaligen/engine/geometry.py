@@ -12,6 +12,13 @@ def around(squares: Bits) -> Bits:
 
 
 @kernel
+def touching(squares: Bits) -> Bits:
+    """These squares, and all that touch one at an edge or a corner. Some may lie off the board."""
+    squares |= up(squares) | down(squares)
+    return squares | left(squares) | right(squares)
+
+
+@kernel
 def flood(start: Bits, passable: Bits) -> Bits:
     """`start`, and all that steps over passable squares lead to from there."""
     while True:

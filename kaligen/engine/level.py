@@ -45,6 +45,14 @@ SCORE = WholeType(-(2**53), 2**53)
 WEIGHT = WholeType(0, MAX_WEIGHT)
 
 
+def most_actions(max_moves: int) -> int:
+    """No game under this move limit has more actions, counting its special moves.
+
+    A special move is not counted as a move, but each takes a chain of two moves to earn.
+    """
+    return max_moves + max_moves // 2
+
+
 class RuleSetting(NamedTuple):
     name: str  # in `Rules`, in a record and in kernels
     key: str  # in files and for `--set`

@@ -22,6 +22,11 @@ def square_name(row: int, column: int) -> str:
     return f"{chr(ord('a') + column)}{row + 1}"
 
 
+def places_around(row: int, column: int) -> set[Place]:
+    """The places one step away. Some may lie off the board."""
+    return {(row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)}
+
+
 def parse_square(text: str) -> Place:
     match = _SQUARE_PATTERN.fullmatch(text) if isinstance(text, str) else None
     if not match:

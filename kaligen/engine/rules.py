@@ -13,6 +13,7 @@ from kaligen.engine.jit.bits import (
     nth,
 )
 from kaligen.engine.jit.compiler import kernel
+from kaligen.engine.level import Rules
 from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.engine.state import (
     ANY_KIND,
@@ -96,12 +97,17 @@ def is_won(board: Board) -> bool:
 
 
 @kernel
+def moves_left(rules: KernelRules | Rules, moves: int) -> int:
+    return rules.max_moves - moves
+
+
+@kernel
 def status(setup: LevelSetup, position: Position) -> int:
     if is_won(position.board):
         return WON
     if not movable(setup, position.board) and not can_use_special(setup, position):
         return STUCK
-    if position.counters.moves >= setup.rules.max_moves:
+    if moves_left(setup.rules, position.counters.moves) <= 0:
         return TIMEOUT
     return PLAYING
 
@@ -165,8 +171,8 @@ def chain_bonus(rules: KernelRules, link: int, points: int) -> int:
 
 
 @kernel
-def win_bonus(rules: KernelRules, moves: int) -> int:
-    return rules.win + rules.spare_move * (rules.max_moves - moves)
+def win_bonus(rules: KernelRules | Rules, moves: int) -> int:
+    return rules.win + rules.spare_move * moves_left(rules, moves)
 
 
 @kernel

@@ -34,7 +34,7 @@ GAME_RECORD = np.dtype(
 )
 
 # p pieces and 256 - p empty squares make at most 128 * 128 moves.
-MOST_ACTIONS = (SQUARE_CODES // 2) ** 2 + 1
+MOST_LEGAL_ACTIONS = (SQUARE_CODES // 2) ** 2 + 1
 
 
 @kernel

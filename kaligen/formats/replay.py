@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
-from kaligen.engine.level import MAX_MOVES, Level
+from kaligen.engine.level import MAX_MOVES, Level, most_actions
 from kaligen.engine.notation import SPECIAL_TEXT, action_name, parse_action
 from kaligen.errors import IllegalActionError, InputError
 from kaligen.formats.documents import folder_files
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 REPLAY_FORMAT = "kali-replay/1"
 SOLVER = "solver"
 """The `player` of a win that the solver found."""
-MAX_ACTIONS = MAX_MOVES * 3 // 2  # a special move takes a chain of two to earn
+MAX_ACTIONS = most_actions(MAX_MOVES)
 
 _EXTRAS = ("source", "player", "game", "used_undo", "used_hint", "from_move", "result", "meta")
 

@@ -6,8 +6,8 @@ A *short* orbit has fewer targets than the others, because it lies on an axis or
 
 from typing import Any, NamedTuple
 
-from kaligen.engine.geometry import nth_drawn
-from kaligen.engine.jit.bits import Bits, count, down, left, nothing, right, up
+from kaligen.engine.geometry import nth_drawn, touching
+from kaligen.engine.jit.bits import Bits, count, nothing
 from kaligen.engine.jit.compiler import routine
 from kaligen.engine.jit.slots import Slots, on_stack
 from kaligen.engine.level import MAX_SIDE, MAX_TARGETS
@@ -61,8 +61,7 @@ def lay_orbits(
 @routine
 def _widened(squares: Bits, spacing: int) -> Bits:
     for _ in range(spacing):
-        squares |= left(squares) | right(squares)
-        squares |= up(squares) | down(squares)
+        squares = touching(squares)
     return squares
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kaligen.engine.level import MAX_SIDE, TARGET_SIZES
-from kaligen.engine.notation import Place
+from kaligen.engine.notation import Place, places_around
 
 TargetShape = frozenset[Place]
 
@@ -70,7 +70,7 @@ def _connected(size: int) -> set[TargetShape]:
         _at_origin(shape | {beside})
         for shape in _connected(size - 1)
         for row, column in shape
-        for beside in ((row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1))
+        for beside in places_around(row, column)
         if beside not in shape
     }
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from kaligen.engine.game import Game
 from kaligen.engine.level import EMPTY, KINDS, KNOTS, MAX_MOVES, MAX_SPAWN_RATE, MAX_TARGETS, PIECES
 from kaligen.engine.notation import parse_square
+from kaligen.engine.rules import moves_left
 
 Observation = dict[str, NDArray[Any]]
 
@@ -49,6 +50,6 @@ def observe(game: Game, shape: tuple[int, int]) -> Observation:
             # These two tell apart targets that touch.
             board[_PLANE["joins right"], row, column] = (row, column + 1) in asks
             board[_PLANE["joins below"], row, column] = (row + 1, column) in asks
-    moves_left = level.rules.max_moves - game.moves
-    counters = (game.targets_left, game.specials, game.chain, moves_left, level.rules.spawn_rate)
+    left = moves_left(level.rules, game.moves)
+    counters = (game.targets_left, game.specials, game.chain, left, level.rules.spawn_rate)
     return {"board": board, "counters": np.array(counters, np.float32)}

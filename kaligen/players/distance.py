@@ -1,19 +1,8 @@
 """How far a board looks from a win, if nothing were to spawn. It guides the players' search."""
 
 from kaligen.engine import rules
-from kaligen.engine.geometry import around, flood, full_windows, window_squares
-from kaligen.engine.jit.bits import (
-    LAYERS,
-    Bits,
-    any_layer,
-    count,
-    down,
-    layer,
-    left,
-    lowest,
-    right,
-    up,
-)
+from kaligen.engine.geometry import around, flood, full_windows, touching, window_squares
+from kaligen.engine.jit.bits import LAYERS, Bits, any_layer, count, layer, left, lowest, up
 from kaligen.engine.jit.compiler import kernel, routine
 from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.engine.state import Board, LevelSetup
@@ -81,13 +70,6 @@ def _knot_steps(setup: LevelSetup, board: Board, locked: Bits, knots: Bits) -> i
         steps += 2 * count(knots & window_squares(any_layer(filled)))
         steps += count(knots & window_squares(any_layer(filled & roomy)))
     return steps
-
-
-@kernel
-def touching(squares: Bits) -> Bits:
-    """These squares, and those that touch them at an edge or a corner."""
-    squares |= up(squares) | down(squares)
-    return squares | left(squares) | right(squares)
 
 
 @kernel

@@ -194,11 +194,11 @@ def shortage(setup: LevelSetup, board: Board) -> int:
 
 
 @kernel
-def spare_moves(setup: LevelSetup, position: Position) -> int:
+def leeway(setup: LevelSetup, position: Position) -> int:
     """Those left after one for each unfilled target square, and one for each wrong piece."""
     unfilled = position.board.wanted & ~rules.locked(setup, position.board)
     needed = count(unfilled) + count(unfilled & position.board.pieces)
-    return setup.rules.max_moves - position.counters.moves - needed
+    return rules.moves_left(setup.rules, position.counters.moves) - needed
 
 
 @kernel
@@ -335,8 +335,9 @@ def win_value(setup: LevelSetup, w: Weights) -> int:
 
 @kernel
 def _score_value(setup: LevelSetup, before: Counters, after: Counters, w: Weights) -> int:
-    # A move that is made is no longer spare at the win.
-    return points_value(after.score - before.score - setup.rules.spare_move, w)
+    # Besides its own cost, a move may lower the bonus that a win will pay.
+    lost = rules.win_bonus(setup.rules, before.moves) - rules.win_bonus(setup.rules, after.moves)
+    return points_value(after.score - before.score - lost, w)
 
 
 @kernel
@@ -367,7 +368,7 @@ def try_move(
         value += w.shortage * lost * (BRISK_RATE - pressure(setup)) // BRISK_RATE
     if rules.is_won(board):
         value += win_value(setup, w)
-        if counters.moves + _LAST_CALL < setup.rules.max_moves:
+        if rules.moves_left(setup.rules, counters.moves) > _LAST_CALL:
             value -= w.linger * 100 * count(rules.empty(setup, board)) // count(setup.squares)
     return Position(board, counters), spawning, value
 

@@ -11,7 +11,7 @@ from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.engine.setup import SQUARE_CODES
 from kaligen.engine.state import ANY_KIND, Action, Board, Counters, LevelSetup, Position
 from kaligen.engine.stream import Stream, below, draw
-from kaligen.players.evaluation import find_obstacles, find_windows, spare_moves
+from kaligen.players.evaluation import find_obstacles, find_windows, leeway
 from kaligen.players.features import FAR_OFF, MOVE_NEXT, SPAWN_NEXT, SPECIAL_NEXT, features
 from kaligen.players.greedy import choose_with_faults, one_of, some_of
 from kaligen.players.network import network_value
@@ -160,7 +160,7 @@ def is_at_ease(setup: LevelSetup, position: Position, policy: ExpertPolicy) -> b
     if count(setup.squares) > policy.roomy and setup.rules.spawn_rate < RATE_UNIT:
         return True
     roomy = count(rules.empty(setup, position.board)) > policy.roomy
-    return roomy and spare_moves(setup, position) > FAR_OFF // 2
+    return roomy and leeway(setup, position) > FAR_OFF // 2
 
 
 @kernel

@@ -27,8 +27,8 @@ from kaligen.players.evaluation import (
     find_obstacles,
     find_windows,
     largest_region,
+    leeway,
     shortage,
-    spare_moves,
 )
 
 FEATURE_COUNT = 88
@@ -85,7 +85,6 @@ def _turn_counts(
     board, counters = position
     clears, target = setup.rules.special_clears, setup.rules.target4
     freed = min(clears, count(board.pieces & ~locked)) if phase == SPECIAL_NEXT else 0
-    moves_left = setup.rules.max_moves - counters.moves
     grouped = _linked(setup, START_COUNTERS, 0)
     return (
         space,
@@ -101,8 +100,8 @@ def _turn_counts(
         _linked(setup, _linked(setup, counters, 0), 0).specials * clears,
         _linked(setup, grouped, target).specials * clears,
         _linked(setup, _linked(setup, grouped, 0), 0).specials * clears,
-        min(moves_left, FAR_OFF),
-        min(max(spare_moves(setup, position) + 4, 0), FAR_OFF),
+        min(rules.moves_left(setup.rules, counters.moves), FAR_OFF),
+        min(max(leeway(setup, position) + 4, 0), FAR_OFF),
         count(setup.squares) // 2,
     )
 

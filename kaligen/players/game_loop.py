@@ -124,7 +124,7 @@ def run_games(
             forget(memory)
             while rules.status(setup, position) == PLAYING:
                 action, own = choose(setup, position, policy, turn, memory, own)
-                if len(log):
+                if turn < len(log):
                     log[turn] = action_code(action)
                 turn += 1
                 before = position.board

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from kaligen.engine.game import Game, visible_state
 from kaligen.engine.jit.bits import NARROW, WIDE
+from kaligen.engine.level import most_actions
 from kaligen.engine.records import LEVEL_RECORD, LevelRecords, decode_level, is_wide
 from kaligen.engine.seeds import Seed, seed_key
 from kaligen.engine.setup import action_code_of, action_text, width_for
@@ -72,11 +73,12 @@ def record_game(
     records = np.array(record, LEVEL_RECORD).reshape(1)
     if player.function:
         return _play_in_python(records, player, key, game, f"with seed {records['seed'][0]}")
-    # Each special move takes a chain of two moves to earn.
-    log = np.empty(2 * int(records["rules"]["max_moves"][0]), np.int32)
+    log = np.empty(most_actions(int(records["rules"]["max_moves"][0])), np.int32)
     row = _run(records, player.policy(records), key, game, 1, log)[0, 0]
-    codes = log[: row["moves"] + row["specials_used"]]
-    return int(row["seed"]), [action_text(code) for code in codes.tolist()]
+    actions = row["moves"] + row["specials_used"]
+    if actions > len(log):
+        raise AssertionError(f"a game took {actions} actions, but most_actions gives {len(log)}")
+    return int(row["seed"]), [action_text(code) for code in log[:actions].tolist()]
 
 
 def choose_action(player: Player, game: Game, seed: Seed = 0) -> str:

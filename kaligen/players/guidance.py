@@ -18,7 +18,7 @@ from kaligen.engine.state import Action, Board, Counters, LevelSetup, Position
 from kaligen.engine.stepping import resume
 from kaligen.engine.stream import Stream, below, draw
 from kaligen.players.distance import distance, has_lasting_knot
-from kaligen.players.evaluation import BRISK_RATE, pressure, shortage, spare_moves
+from kaligen.players.evaluation import BRISK_RATE, leeway, pressure, shortage
 from kaligen.players.memory import (
     DELAY,
     IDLE,
@@ -45,7 +45,7 @@ _DEEPEST_CUT = 16
 _WORST_PATIENCE = 12
 _LINGERING_PATIENCE = 8
 # In thousandths. The network minds a move limit by itself, so with a spawn a move it gets more.
-_PATIENCE_PER_SPARE_MOVE = 250
+_PATIENCE_PER_LEEWAY = 250
 
 
 def guide_for(skill: float, *, lingers: bool) -> Guide:
@@ -55,7 +55,7 @@ def guide_for(skill: float, *, lingers: bool) -> Guide:
         patience=round((_WORST_PATIENCE * fault + _LINGERING_PATIENCE * lingers) * RATE_UNIT),
         # One that draws a game out is left to it while pieces keep coming.
         patience_per_spawn=1000 if lingers else round(6 + 6 * mastery),
-        patience_per_spare_move=round(_PATIENCE_PER_SPARE_MOVE * (1 + 15 * mastery)),
+        patience_per_leeway=round(_PATIENCE_PER_LEEWAY * (1 + 15 * mastery)),
         lingers=lingers,
         nodes=round(20_000 + 180_000 * mastery),
         haste=round(3 + 2 * mastery),
@@ -131,11 +131,10 @@ def _can_progress(setup: LevelSetup, board: Board) -> bool:
 @kernel
 def _patience(setup: LevelSetup, position: Position, guide: Guide) -> int:
     """In thousandths of a move. Spawns call for tidying, as far as the move limit leaves time."""
-    spare = max(spare_moves(setup, position), 0)
     for_tidying = guide.patience_per_spawn * setup.rules.spawn_rate
     few = setup.rules.spawn_rate < RATE_UNIT
-    per_spare_move = _PATIENCE_PER_SPARE_MOVE if few else guide.patience_per_spare_move
-    return guide.patience + min(for_tidying, spare * per_spare_move)
+    per_leeway = _PATIENCE_PER_LEEWAY if few else guide.patience_per_leeway
+    return guide.patience + min(for_tidying, max(leeway(setup, position), 0) * per_leeway)
 
 
 @kernel

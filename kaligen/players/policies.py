@@ -55,7 +55,7 @@ class Guide(NamedTuple):
 
     patience: int  # thousandths of a move without progress
     patience_per_spawn: int  # further moves, for each piece that a move spawns
-    patience_per_spare_move: int  # the most thousandths of those, for each move that it can spare
+    patience_per_leeway: int  # the most thousandths of those, for each move that it can spare
     lingers: bool  # whether any clearing counts as progress
     nodes: int
     haste: int  # what a move of a plan counts against it, where a move nearer to a win is 10

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kaligen.engine import rules
+from kaligen.engine.geometry import touching
 from kaligen.engine.jit.bits import (
     LAYERS,
     Bits,
@@ -24,7 +25,7 @@ from kaligen.engine.jit.slots import Slots
 from kaligen.engine.setup import SQUARE_CODES
 from kaligen.engine.state import Action, Board, LevelSetup, Position
 from kaligen.engine.stream import Stream, mix
-from kaligen.players.distance import MOVE, distance, touching
+from kaligen.players.distance import MOVE, distance
 from kaligen.players.evaluation import shortage
 from kaligen.players.greedy import some_of
 from kaligen.players.memory import LONGEST_PLAN, PLAN, PLAN_LENGTH, has_seen
@@ -115,7 +116,7 @@ def make_plan(
     tops = np.zeros(_PRIORITIES, np.int32)
     met = np.zeros(goal.nodes, np.int64)  # a key's upper bits, and the fewest moves to its board
     start = nearest = distance(setup, position.board)
-    moves_left = setup.rules.max_moves - position.counters.moves
+    moves_left = rules.moves_left(setup.rules, position.counters.moves)
     node = best = size = priority = 0
     searching = True
     while True:

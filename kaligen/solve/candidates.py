@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from kaligen.engine import rules
-from kaligen.engine.geometry import around, flood, nth_drawn
+from kaligen.engine.geometry import around, flood, nth_drawn, touching
 from kaligen.engine.jit.bits import (
     LAYERS,
     Bits,
@@ -20,7 +20,7 @@ from kaligen.engine.jit.compiler import kernel, routine
 from kaligen.engine.jit.slots import Slots
 from kaligen.engine.state import Action, LevelSetup, Position
 from kaligen.engine.stream import Stream, draw
-from kaligen.solve.estimate import cut_off, with_neighbours
+from kaligen.solve.estimate import cut_off
 
 MOST_CANDIDATES = 1024
 
@@ -79,7 +79,7 @@ def list_candidates(
     unvisited = vacant = rules.empty(setup, board)
     loose = rules.loose(setup, board)
     blockers = loose & board.wanted
-    by_knots = with_neighbours(board.knots & board.wanted)
+    by_knots = touching(board.knots & board.wanted)
     walls = around(flood(cut_off(setup, board), vacant)) | by_knots
     groups = _last_squares(board.fits & (loose | board.knots))
     while unvisited:

@@ -3,20 +3,8 @@
 from typing import NamedTuple
 
 from kaligen.engine import rules
-from kaligen.engine.geometry import around, flood, full_windows, nth_drawn, window_squares
-from kaligen.engine.jit.bits import (
-    LAYERS,
-    Bits,
-    any_layer,
-    count,
-    down,
-    kinds_in,
-    layer,
-    left,
-    lowest,
-    right,
-    up,
-)
+from kaligen.engine.geometry import around, flood, full_windows, nth_drawn, touching, window_squares
+from kaligen.engine.jit.bits import LAYERS, Bits, any_layer, count, kinds_in, layer, lowest
 from kaligen.engine.jit.compiler import kernel, routine
 from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.engine.state import ANY_KIND, Board, LevelSetup
@@ -137,13 +125,6 @@ def _next_spawn_cost(setup: LevelSetup, node: Node, costs: Costs) -> int:
     return cost
 
 
-@kernel
-def with_neighbours(squares: Bits) -> Bits:
-    """These squares and all that share a window with them."""
-    row = squares | left(squares) | right(squares)
-    return row | up(row) | down(row)
-
-
 @routine
 def _knot_steps(setup: LevelSetup, board: Board) -> int:
     """For each knot on a target, the moves that would finish the nearest group around it."""
@@ -159,7 +140,7 @@ def _knot_steps(setup: LevelSetup, board: Board) -> int:
             fitting = layer(board.fits, kind) & ~locked
             usable = (setup.squares & ~board.knots) | fitting
             usable &= board.knots | ~(layer(setup.asks, kind) & board.wanted)
-            corners = full_windows(usable & with_neighbours(knot))
+            corners = full_windows(usable & touching(knot))
             while corners:
                 corner = lowest(corners)
                 corners ^= corner

@@ -15,7 +15,7 @@ from kaligen.engine.jit.slots import Slots, in_buffer, new_buffer, on_stack
 from kaligen.engine.level import MAX_TARGETS
 from kaligen.engine.setup import coded_action
 from kaligen.engine.state import Position
-from kaligen.engine.stepping import MOST_ACTIONS, resume, write_actions
+from kaligen.engine.stepping import MOST_LEGAL_ACTIONS, resume, write_actions
 from kaligen.solve.bounds import NEVER, fewest_moves
 from kaligen.solve.mechanics import CHAIN, uses_any
 from kaligen.solve.nodes import (
@@ -71,7 +71,7 @@ def exhaustive_search(
         trail,
         np.empty(room, np.int64),
         np.empty(max(_FIRST_INDEX_SIZE, 1 << (2 * room - 1).bit_length()), np.int32),
-        np.empty(MOST_ACTIONS, np.int32),
+        np.empty(MOST_LEGAL_ACTIONS, np.int32),
     )
     actions = None if link == NO_LINK else unwind(trail, link)
     return ExhaustiveResult(actions, finished, spent, positions, met_limit)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kaligen.engine.game import Game
 from kaligen.engine.level import GAP, KINDS, KNOTS, PIECES, Mechanic
-from kaligen.engine.notation import Place, square_name
+from kaligen.engine.notation import Place, places_around, square_name
 from kaligen.solve.solution import LASTING_KNOT, MISSING_KIND, WALLED_OFF
 
 _WILD_PIECE, _WILD_KNOT = PIECES[-1], KNOTS[-1]
@@ -91,7 +91,7 @@ class _Survey:
             region = [min(unvisited)]
             unvisited.remove(region[0])
             for row, column in region:
-                near = {(row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)}
+                near = places_around(row, column)
                 region += near & unvisited
                 unvisited -= near
             regions.append(frozenset(region))

@@ -58,7 +58,7 @@ def shortest_win(game, most_positions, without=()):
     """The move count of the shortest win, None if there is no win, or TOO_LARGE."""
     level = game.level
     width = width_for(level.width, level.height)
-    codes = np.empty(stepping.MOST_ACTIONS, np.int32)
+    codes = np.empty(stepping.MOST_LEGAL_ACTIONS, np.int32)
     children = np.zeros((level.width * level.height) ** 2 // 4 + 1, stepping.GAME_RECORD)
     steps = np.zeros(len(children) if without else 0, playback.STEP_RECORD)
     seen = set()

@@ -11,6 +11,7 @@ from kaligen.balance.gate.request import Setup
 from kaligen.balance.gate.rounds import GameRequest
 from kaligen.balance.gate.statistics import Observations
 from kaligen.engine.level import Level
+from kaligen.engine.rules import win_bonus
 from kaligen.figures import COLUMNS
 from kaligen.generate import generate_levels
 from kaligen.generate.sources import Source
@@ -105,7 +106,7 @@ def worst_cases(source: Source) -> dict[str, Floats]:
     rules = [source.profile.rules()] if source.profile else [each.rules for each in source]
     moves = np.array([min(each.max_moves, _LONGEST_UNSEEN_GAME) for each in rules], np.float64)
     points = moves * [max(each.move_cost, each.group4, each.link) for each in rules]
-    bonus = np.array([each.win + each.spare_move * each.max_moves for each in rules], np.float64)
+    bonus = np.array([win_bonus(each, moves=0) for each in rules], np.float64)
     lowest = -moves * [each.move_cost for each in rules]
     # An event is taken to happen once a move at most.
     cases = {column.name: points if column.sign else moves for column in COLUMNS}

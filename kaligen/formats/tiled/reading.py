@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from kaligen.engine.level import EMPTY, GAP, MAX_SIDE, TARGET_SIZES, Target
-from kaligen.engine.notation import Place, square_name
+from kaligen.engine.notation import Place, places_around, square_name
 from kaligen.formats.limits import MAX_PROBLEMS
 from kaligen.formats.problems import FileError, FileProblem, file_error, shown
 from kaligen.formats.tiled import LAYERS, PIECES, TABLE, TARGETS
@@ -124,7 +124,7 @@ def _joined(asks: Mapping[Place, Tile]) -> Iterator[set[Place]]:
         unseen.remove(start)
         places = [start]
         for row, column in places:
-            near = {(row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)}
+            near = places_around(row, column)
             joined = {at for at in near & unseen if asks[at].number == asks[start].number}
             unseen -= joined
             places += joined
