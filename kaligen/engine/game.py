@@ -4,7 +4,7 @@ import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ from kaligen.engine.notation import (
     parse_square,
     square_name,
 )
-from kaligen.engine.records import decode_board
+from kaligen.engine.records import LevelRecords, decode_board
 from kaligen.engine.setup import (
     SQUARE_CODES,
     action_code_of,
@@ -29,7 +29,7 @@ from kaligen.engine.setup import (
     square_text,
     width_for,
 )
-from kaligen.engine.state import STATUSES
+from kaligen.engine.state import STATUSES, Counters
 from kaligen.errors import IllegalActionError
 
 
@@ -277,6 +277,37 @@ def blind_copy(game: Game, seed: int) -> Game:
         board=level.board, targets=level.targets, rules=level.rules, spawns=level.spawns
     )
     return twin
+
+
+class Snapshot(NamedTuple):
+    """Where a game stands. It holds neither the level's rules nor the stream of spawns."""
+
+    letters: NDArray[np.uint8]
+    asks: NDArray[np.uint8]
+    counters: Counters
+    history: tuple[str, ...]
+
+    def laid_over(self, records: LevelRecords) -> LevelRecords:
+        """A copy of the record of the game's level, with the board and targets as they stand."""
+        records = records.copy()
+        records["letters"], records["asks"] = self.letters, self.asks
+        return records
+
+
+def snapshot_of(game: Game) -> Snapshot:
+    level = full_state(game)["level"][0]
+    counters = Counters(*map(game._number, Counters._fields))
+    return Snapshot(level["letters"], level["asks"], counters, game.history)
+
+
+def restored(level: Level, snapshot: Snapshot, seed: int | None = None) -> Game:
+    """The game that goes on from a snapshot of this level, whose rules may since have changed."""
+    game = Game(level, seed)
+    game._state["level"] = snapshot.laid_over(game._state["level"])
+    game._state[list(Counters._fields)] = snapshot.counters
+    game._history = list(snapshot.history)
+    play_actions(game, ())  # This works out the status and the locked pieces.
+    return game
 
 
 def _names(grid: NDArray[np.uint8]) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from kaligen.engine.game import Snapshot
 from kaligen.engine.level import Level
 from kaligen.engine.records import LevelRecords, encode_levels
 from kaligen.engine.seeds import Seed, seed_key
@@ -54,6 +55,8 @@ class Trial:
     """Whether all levels are counted as one."""
     ranks: Sequence[Sequence[int]] = ()
     """Each level's thresholds, if the ranks earned are to be counted."""
+    start: Snapshot | None = None
+    """A position on the trial's one level, from which its games go on."""
 
     @property
     def size(self) -> int:
@@ -84,7 +87,8 @@ class Trial:
         else:
             records, names = encode_levels(levels), [level.name for level in levels]
         key = seed_key(self.seed, self.purpose)
-        return play_games(records, self.player, key, self.first_game, self.games, names), records
+        rows = play_games(records, self.player, key, self.first_game, self.games, names, self.start)
+        return rows, records
 
     def count(self) -> Tally:
         """Play and count all the games on this thread, holding few rows at a time."""

@@ -11,7 +11,16 @@ from kaligen.engine.jit.slots import in_buffer, on_stack
 from kaligen.engine.level import MAX_SIDE, MAX_TARGETS
 from kaligen.engine.records import Record
 from kaligen.engine.setup import action_code, set_up
-from kaligen.engine.state import PLAYING, TIMEOUT, Action, Board, LevelSetup, Outcome, Position
+from kaligen.engine.state import (
+    PLAYING,
+    TIMEOUT,
+    Action,
+    Board,
+    Counters,
+    LevelSetup,
+    Outcome,
+    Position,
+)
 from kaligen.engine.stepping import resume
 from kaligen.engine.stream import Stream, as_seed, mix
 from kaligen.figures import CHAIN_LENGTHS, COLUMN_NAMES
@@ -43,6 +52,14 @@ def _seeds(level: Record, key: int, game: int) -> tuple[int, Stream]:
     game_key = mix(mix(key, int(np.int64(level.seed) + (np.int64(level.salt) << 32))), game)
     seed = int(np.int64(level.seed)) if level.fixed_spawns else as_seed(mix(game_key, _SPAWNS))
     return seed, mix(game_key, _PLAYER)
+
+
+@kernel
+def _count_running_chain(row: Record, links: int) -> None:
+    """A chain that is under way when play goes on from a position counts with all its links."""
+    if links:
+        row.longest_chain = links
+        row.chains[min(links, CHAIN_LENGTHS) - 1] = 1
 
 
 @kernel
@@ -91,12 +108,12 @@ def _idle_moves(status: int, moves: int, nearest_at: int, longest: int) -> int:
 def _count_ending(row: Record, setup: LevelSetup, start: Position, end: Position) -> None:
     unfilled = _unfilled(setup, end.board)
     row.score, row.moves = end.counters.score, end.counters.moves
-    row.move_cost = end.counters.moves * setup.rules.move_cost
+    row.move_cost = (end.counters.moves - start.counters.moves) * setup.rules.move_cost
     if rules.is_won(end.board):
         row.win_bonus = rules.win_bonus(setup.rules, end.counters.moves)
     else:
         count_loss(row, setup, end.board)
-    row.specials_earned = row.specials_used + end.counters.specials
+    row.specials_earned = row.specials_used + end.counters.specials - start.counters.specials
     row.knots_cleared = count(start.board.knots) - count(end.board.knots)
     row.targets_left = rules.targets_left(setup, end.board)
     row.squares_left = count(unfilled)
@@ -108,19 +125,32 @@ def _count_ending(row: Record, setup: LevelSetup, start: Position, end: Position
 
 @entry
 def run_games(
-    width: Width, levels: Any, policy: Policy, key: int, first_game: int, rows: Any, log: Any
+    width: Width,
+    levels: Any,
+    counters: Any,
+    policy: Policy,
+    key: int,
+    first_game: int,
+    rows: Any,
+    log: Any,
 ) -> None:
-    """Fill the zeroed `rows[level, game]`. A `log` that is not empty gets the actions' codes."""
+    """Fill the zeroed `rows[level, game]`, and as much of `log` as it can with the actions' codes.
+
+    Every game starts with `counters`, which is a `Counters` as a plain tuple.
+    """
     targets = on_stack(nothing(width), MAX_TARGETS)
     memory = on_stack(0, MEMORY_SIZE)
     for index in range(len(levels)):
-        setup, start = set_up(levels[index], targets)
+        setup, opening = set_up(levels[index], targets)
+        start = Position(opening.board, Counters(*counters))
         for game in range(rows.shape[1]):
             row = rows[index, game]
             spawns, own = _seeds(levels[index], key, first_game + game)
             row.seed = spawns
             position, turn, unlocks = start, 0, 0
-            fewest, nearest_at, longest = count(_unfilled(setup, start.board)), 0, 0
+            fewest, longest = count(_unfilled(setup, start.board)), 0
+            nearest_at = start.counters.moves
+            _count_running_chain(row, start.counters.chain)
             forget(memory)
             while rules.status(setup, position) == PLAYING:
                 action, own = choose(setup, position, policy, turn, memory, own)

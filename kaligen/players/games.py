@@ -7,13 +7,13 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.engine.game import Game, visible_state
+from kaligen.engine.game import Game, Snapshot, restored, visible_state
 from kaligen.engine.jit.bits import NARROW, WIDE
 from kaligen.engine.level import most_actions
 from kaligen.engine.records import LEVEL_RECORD, LevelRecords, decode_level, is_wide
 from kaligen.engine.seeds import Seed, seed_key
 from kaligen.engine.setup import action_code_of, action_text, width_for
-from kaligen.engine.state import STATUSES
+from kaligen.engine.state import START_COUNTERS, STATUSES
 from kaligen.errors import IllegalActionError, InputError, PlayerError
 from kaligen.players import custom, game_loop
 from kaligen.players.game_loop import GAME_ROW
@@ -43,10 +43,13 @@ def play_games(
     first_game: int,
     games: int,
     names: Sequence[str] | None = None,
+    start: Snapshot | None = None,
 ) -> GameRows:
     """Rows by [level, game], for the games from `first_game`, counting from 0.
 
     `key` is `seed_key(seed, purpose)`. `names` are the levels', for the errors of a user's player.
+    With `start`, `records` holds that game's level, and the games go on from where it stands. Their
+    score and moves are then the whole game's, and all else is counted from there on.
     """
     records = np.ascontiguousarray(records)
     if player.function:
@@ -54,12 +57,13 @@ def play_games(
         for index, game in np.ndindex(rows.shape):
             record, number = records[index : index + 1], first_game + game
             name = names[index] if names else f"with seed {record['seed'][0]}"
-            moves = _play_in_python(record, player, key, number, name)[1]
-            rows[index, game] = _run(record, ScriptedPolicy(_codes(moves)), key, number, 1)[0, 0]
+            _, actions = _play_in_python(record, player, key, number, name, start)
+            script = ScriptedPolicy(_codes(actions))
+            rows[index, game] = _run(record, script, key, number, 1, start)[0, 0]
         return rows
     wide = is_wide(records)
     if wide.all() or not wide.any():
-        return _run(records, player.policy(records), key, first_game, games)
+        return _run(records, player.policy(records), key, first_game, games, start)
     rows = np.empty((len(records), games), GAME_ROW)
     for part in (wide, ~wide):
         rows[part] = _run(records[part], player.policy(records[part]), key, first_game, games)
@@ -74,7 +78,7 @@ def record_game(
     if player.function:
         return _play_in_python(records, player, key, game, f"with seed {records['seed'][0]}")
     log = np.empty(most_actions(int(records["rules"]["max_moves"][0])), np.int32)
-    row = _run(records, player.policy(records), key, game, 1, log)[0, 0]
+    row = _run(records, player.policy(records), key, game, 1, log=log)[0, 0]
     actions = row["moves"] + row["specials_used"]
     if actions > len(log):
         raise AssertionError(f"a game took {actions} actions, but most_actions gives {len(log)}")
@@ -112,23 +116,34 @@ def _run(
     key: int,
     first_game: int,
     games: int,
+    start: Snapshot | None = None,
     log: NDArray[np.int32] = _NO_LOG,
 ) -> GameRows:
     """The levels must all be narrow or all be wide."""
     rows = np.zeros((len(records), games), GAME_ROW)
     if rows.size:
         width = WIDE if is_wide(records[:1])[0] else NARROW
-        game_loop.run_games(width, records, policy, int(key), int(first_game), rows, log)
+        levels = start.laid_over(records) if start else records
+        # numba takes far longer to pass a named tuple to a kernel than a plain one.
+        counters = tuple(start.counters if start else START_COUNTERS)
+        game_loop.run_games(width, levels, counters, policy, int(key), int(first_game), rows, log)
     return rows
 
 
 def _play_in_python(
-    records: LevelRecords, player: Player, key: int, number: int, level_name: str
+    records: LevelRecords,
+    player: Player,
+    key: int,
+    number: int,
+    level_name: str,
+    start: Snapshot | None = None,
 ) -> tuple[int, list[str]]:
+    """The seed of a game of a user's player, and the actions that the player chose in it."""
     assert player.function
     seed, own_key = game_loop.game_seeds(records, int(key), int(number))
-    game, rng = Game(decode_level(records[0]), seed), random.Random(own_key)
-    own = player.function
+    level, rng = decode_level(records[0]), random.Random(own_key)
+    game = restored(level, start, seed) if start else Game(level, seed)
+    own, played_before = player.function, len(game.history)
 
     def play(watch: Watchdog) -> None:
         function = own.load()
@@ -144,4 +159,4 @@ def _play_in_python(
                 raise PlayerError(f"{place}: {error}") from error
 
     watched(play, player.name, own.move_timeout)
-    return seed, list(game.history)
+    return seed, list(game.history[played_before:])

@@ -1,11 +1,14 @@
 """Simulating from Python, into a pandas DataFrame."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from kaligen.engine.game import Game, Snapshot, restored, snapshot_of
+from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.figures import COLUMN_NAMES
@@ -19,7 +22,7 @@ from kaligen.workers import open_workers
 
 
 def simulate_games(
-    source: Playable,
+    source: Playable | Game,
     players: str | Iterable[str | Player] = DEFAULT_PLAYERS,
     *,
     games: int = DEFAULT_GAMES,
@@ -33,6 +36,10 @@ def simulate_games(
 
     `source` is what the command line takes (a built-in name or a path), a profile, or levels. From
     a profile, `count` levels are generated. Nothing is written, and all rows are held in memory.
+
+    A `Game` is played on from its position, always with fresh spawns, and is left as it is. `score`
+    and `moves` are then the whole game's, and the other columns count from the position on.
+    `settings` change the rules for the rest of the game.
     """
     if isinstance(players, str):
         chosen = list(load_players(players))
@@ -40,16 +47,35 @@ def simulate_games(
         chosen = [load_player(each, None) if isinstance(each, str) else each for each in players]
     if type(count) is not int or count < 1:
         raise InputError(f"count is {count!r}; give a whole number from 1 up")
+    start = None
+    if isinstance(source, Game):
+        start = snapshot_of(source)
+        source = replace(source.level, spawns="fresh")
     sources = load_sources([source], count=count, seed=seed, settings=settings or {})
+    if start:
+        _check_can_go_on(sources[0].levels()[0], start)
     request = RunRequest(sources, chosen, games, seed)
     pairs = [(each, player) for each in request.sources for player in request.players]
     trials = (
-        Trial(each.records(), player, seed, PURPOSE, games, names=each.names())
+        Trial(each.records(), player, seed, PURPOSE, games, names=each.names(), start=start)
         for each, player in pairs
     )
     with open_workers(jobs, scheduler) as workers:
         played = zip(pairs, play_all(trials, workers), strict=True)
         return pd.concat([_frame(*pair, rows) for pair, rows in played], ignore_index=True)
+
+
+def _check_can_go_on(level: Level, start: Snapshot) -> None:
+    """`level` has the settings applied, so a higher move limit lets a timed-out game go on."""
+    if level.spawns != "fresh":
+        raise InputError("settings: a Game is always played on with fresh spawns; take out spawns")
+    game = restored(level, start)
+    if game.status != "playing":
+        limit = f", and max_moves is {level.rules.max_moves}" * (game.status == "timeout")
+        raise InputError(
+            f"the game is over ({game.status} at move {game.moves}{limit}), so it cannot be played "
+            "on. Give an earlier position, or game.level to play from the start"
+        )
 
 
 def _frame(source: Source, player: Player, rows: GameRows) -> pd.DataFrame:

@@ -11,6 +11,12 @@ def anything(game, rng):
     return rng.choice(game.legal_actions())
 
 
+def historian(game, rng):
+    """It leaves nothing to chance, and its choice follows all of the game that it is shown."""
+    rng.seed(repr((game.result(), game.history, game.locked(), game.targets, game.level.board)))
+    return anything(game, rng)
+
+
 def peeker(game, rng):
     """Its choice would follow the hidden stream, if anything that it can see did."""
     actions = game.legal_actions()

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from kaligen import Game, IllegalActionError, Level, Rules, Target, load_levels
+from kaligen.engine.game import snapshot_of
 from kaligen.engine.records import encode_levels
 from kaligen.players import load_player
 from kaligen.players.games import STATUSES, choose_action, play_games, record_game
@@ -85,6 +86,22 @@ def test_its_games_do_not_depend_on_the_batch(player, levels):
     records = encode_levels(levels[1:3])
     together = play_games(records, player, KEY, 0, 2)
     assert play_games(records[1:], player, KEY, 1, 1)[0, 0] == together[1, 1]
+
+
+def test_it_plays_on_from_a_position(player, positions):
+    large = Game(LARGE)
+    large.play("a1-b1")
+    with_special = next(game for game in positions if game.specials)
+    for game in (with_special, large):
+        (row,) = play_games(
+            encode_levels([game.level]), player, KEY, 0, 1, start=snapshot_of(game)
+        )[0]
+        assert game.moves < row["moves"] <= game.level.rules.max_moves
+        earned = row["target_points"] + row["group_points"] + row["chain_bonus"]
+        assert game.score + earned - row["move_cost"] == row["score"]
+    records, start = encode_levels([CRAMPED]), snapshot_of(Game(CRAMPED))
+    from_start = play_games(records, player, KEY, 0, 2, start=start)
+    assert np.array_equal(from_start, play_games(records, player, KEY, 0, 2))
 
 
 def test_it_picks_a_legal_action_and_leaves_the_game_alone(player, positions):

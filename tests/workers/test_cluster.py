@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.local_cluster import Cluster
+from kaligen import Game, load_levels, simulate_games
 from kaligen.errors import KaligenError
 from kaligen.measure import batches
 from kaligen.simulate.tables import Tables
@@ -57,6 +58,15 @@ def test_parquet_and_a_users_player_work_on_a_cluster(kaligen, cluster):
     kaligen(*run, "--out", "local")
     kaligen(*run, "--out", "remote", "--scheduler", cluster.address)
     assert contents("remote") == contents("local")
+
+
+def test_a_game_is_played_on_as_it_is_here(cluster, write):
+    write("going_on.py", OWN_PLAYER)
+    game = Game(load_levels(CASES / "heavy.jsonl")[0])
+    game.play(game.legal_actions()[0])
+    asked = (game, "casual,going_on:choose")
+    remote = simulate_games(*asked, games=3, scheduler=cluster.address)
+    assert remote.equals(simulate_games(*asked, games=3))
 
 
 def test_few_tasks_are_in_flight_and_equal_ones_are_not_merged(cluster):
