@@ -31,7 +31,7 @@ _LEVELS_AT_ONCE = 4096
 
 class Problem(NamedTuple):
     path: KeyPath
-    """The keys that lead to it in a level file."""
+    """The keys that lead to the problem in a level file."""
     message: str
 
 

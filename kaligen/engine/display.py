@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 draw: Callable[[Any], str | None] | None = None
-"""Gives a level or a game as SVG. The package sets it as it is imported."""
+"""Draws a level or a game as SVG. `kaligen/__init__.py` sets it."""
 
 
 class Displayed:

@@ -35,21 +35,21 @@ from kaligen.errors import IllegalActionError
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """What one action did. Squares are named, and listed in reading order but for `path`."""
+    """What one action did. Squares are given by name, and in reading order except in `path`."""
 
     action: str
     path: tuple[str, ...]
     """A shortest way from the piece's square to its destination, both included."""
     cleared: tuple[str, ...]
-    """Emptied by the move itself."""
+    """The squares that the move itself cleared."""
     removed: tuple[str, ...]
-    """Emptied by the special move."""
+    """The squares that the special move emptied."""
     spawned: dict[str, str]
     """The letter of each new piece, by square."""
     spawn_cleared: tuple[str, ...]
-    """Emptied because of what spawned."""
+    """The squares that were cleared because of what spawned."""
     points: int
-    """Of the move, before the chain adds to them."""
+    """The points for the move's targets and groups, before the chain adds to them."""
     link: int
     """The move's place in its chain, or 0 if it was not free."""
     scored: dict[str, int] = field(default_factory=dict, compare=False)
@@ -109,7 +109,7 @@ class Game(Displayed):
 
     @property
     def targets(self) -> tuple[Target, ...]:
-        """Those that are left."""
+        """The targets that are still to complete."""
         asks = self._state["level"]["asks"][0]
         return tuple(target for target in self._level.targets if asks[next(target.squares())[:2]])
 
@@ -117,7 +117,7 @@ class Game(Displayed):
         return _names(self._state["locked"][0])
 
     def legal_actions(self) -> list[str]:
-        """In reading order of piece and then destination, with `special` last."""
+        """The actions, in reading order of piece and then destination, with `special` last."""
         return [action_text(code) for code in self._action_codes().tolist()]
 
     def destinations(self, square: str) -> tuple[str, ...]:
@@ -184,7 +184,7 @@ class Game(Displayed):
         return codes[: stepping.list_actions(self._width, self._state, codes)]
 
     def _why_illegal(self, move: tuple[Place, Place] | None) -> str:
-        """Words for an action that the engine has refused."""
+        """The reason, in words, why the engine refused an action."""
         if self.status != "playing":
             return f"the game is over ({self.status})"
         if move is None:
@@ -218,9 +218,9 @@ class Game(Displayed):
 def _start(level: Level) -> NDArray[np.void]:
     """Checking a level takes longer than replaying a game on it, so the last few are remembered."""
     try:
-        # By identity too, since a faulty True would compare equal to a sound 1.
+        # The key includes the identity, because a level with a faulty True equals one with a 1.
         return _checked_start(level, id(level)).copy()
-    except TypeError:  # it holds a list, which could change
+    except TypeError:  # The level holds a list, which could change, so it is not remembered.
         return _checked_start.__wrapped__(level, 0)
 
 
@@ -233,7 +233,7 @@ def _checked_start(level: Level, _identity: int) -> NDArray[np.void]:
 def play_actions(
     game: Game, actions: Sequence[str], steps: NDArray[np.void] = playback.NO_STEPS
 ) -> None:
-    """As `Game.play` for each in turn, at one stroke. Zeroed `steps` get a record for each."""
+    """Play the actions in one call to the engine. Zeroed `steps`, if given, are filled in."""
     width, height = game.level.width, game.level.height
     names, codes = [], []
     for action in actions:
@@ -251,7 +251,7 @@ def play_actions(
 
 @lru_cache(maxsize=1 << 16)
 def _read(action: str) -> tuple[str, int, Place]:
-    """Its proper name, its code, and the furthest row and column that it touches."""
+    """An action's proper name, its code, and the furthest row and column that it touches."""
     move = parse_action(action)
     rows, columns = zip(*move or [(0, 0)], strict=True)
     return action_name(move), action_code_of(action), (max(rows), max(columns))

@@ -20,7 +20,7 @@ def touching(squares: Bits) -> Bits:
 
 @kernel
 def flood(start: Bits, passable: Bits) -> Bits:
-    """`start`, and all that steps over passable squares lead to from there."""
+    """`start`, and every square that can be reached from it by steps over passable squares."""
     while True:
         # Two steps in each pass halve the number of branches, which cost more than the steps.
         near = start | (around(start) & passable)
@@ -31,7 +31,7 @@ def flood(start: Bits, passable: Bits) -> Bits:
 
 @kernel
 def _spread(squares: Bits, passable: Bits) -> Bits:
-    """A step along the rows and then one along the columns: further than `around`, as cheaply."""
+    """A step sideways and then one up or down. It goes further than `around` at the same cost."""
     squares = (squares | left(squares) | right(squares)) & passable
     return (squares | up(squares) | down(squares)) & passable
 
@@ -62,5 +62,5 @@ def window_squares(corners: Bits) -> Bits:
 
 @kernel
 def nth_drawn(squares: Bits, half: int) -> Bits:
-    """The square that half of a draw picks. There must be at least one."""
+    """One of the squares, picked by a 32-bit half of a random draw. There must be at least one."""
     return nth(squares, scale(half, count(squares)))

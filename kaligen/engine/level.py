@@ -54,8 +54,8 @@ def most_actions(max_moves: int) -> int:
 
 
 class RuleSetting(NamedTuple):
-    name: str  # in `Rules`, in a record and in kernels
-    key: str  # in files and for `--set`
+    name: str  # its name in `Rules`, in a record and in kernels
+    key: str  # its name in files and for `--set`
     type: SettingType
     default: Any
     meaning: str
@@ -127,7 +127,7 @@ RULE_SETTINGS = {
     each.metadata["key"]: RuleSetting(name=each.name, default=each.default, **each.metadata)
     for each in fields(Rules)
 }
-"""By key, in the order of the fields of `Rules`."""
+"""Each rule setting by its key, in the order of the fields of `Rules`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,7 +163,7 @@ class Level(Displayed):
     ranks: tuple[int, ...] = ()
     """The designer's own score thresholds, which take the place of measured ones."""
     needs: tuple[Mechanic, ...] = ()
-    """The mechanics without which it cannot be won on its own seed."""
+    """The mechanics without which the level cannot be won on its own seed."""
 
     @property
     def width(self) -> int:
@@ -175,5 +175,5 @@ class Level(Displayed):
 
     @property
     def square_count(self) -> int:
-        """The squares that exist, which leaves out the gaps."""
+        """The number of squares, not counting gaps."""
         return sum(len(row) - row.count(GAP) for row in self.board)

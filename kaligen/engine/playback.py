@@ -33,12 +33,12 @@ STEP_RECORD = np.dtype(
         ("link", "i8"),
         *((name, "i8") for name in SCORED),
         ("path_length", "i8"),
-        ("path", "u1", SQUARE_CODES),  # the codes of its squares
+        ("path", "u1", SQUARE_CODES),  # the codes of the squares along the path
         ("cleared", "u1", _GRID),
-        ("spawned", "u1", _GRID),  # letters
+        ("spawned", "u1", _GRID),  # the letters of the new pieces
         ("spawn_cleared", "u1", _GRID),
-        ("finished", "u1", _GRID),  # the squares of the targets that it completed
-        # The position after it. A gap has no letter here.
+        ("finished", "u1", _GRID),  # the squares of the targets that the action completed
+        # The position after the action. A gap has no letter here.
         ("score", "i8"),
         ("specials", "i8"),
         ("letters", "u1", _GRID),
@@ -61,7 +61,8 @@ def start(level: Level) -> NDArray[np.void]:
 def advance(width: Width, games: Any, codes: Any, steps: Any) -> int:
     """Play actions on `games[0]` up to the first that is illegal, and count those played.
 
-    Their squares must be on the board. `steps` is empty, or has a zeroed record to fill for each.
+    The actions' squares must be on the board. `steps` is either empty, or has a zeroed record to
+    fill for each action.
     """
     game = games[0]
     setup, position = resume(game, on_stack(nothing(width), MAX_TARGETS))
@@ -93,7 +94,7 @@ def _is_legal(setup: LevelSetup, position: Position, action: Action) -> bool:
 
 @kernel
 def _write_path(step: Record, setup: LevelSetup, board: Board, move: Action) -> None:
-    """A shortest way. Walking back from its end, it takes the first square in reading order."""
+    """Write a shortest path. It is traced back from its end, and reading order breaks ties."""
     rings, unvisited = on_stack(move.source, SQUARE_CODES), rules.empty(setup, board)
     rings[0], length = move.source, 1
     while not rings[length - 1] & move.destination:

@@ -24,7 +24,7 @@ LEVEL_RECORD = np.dtype(
     [
         ("rules", RULES_RECORD),
         ("seed", "u4"),
-        ("salt", "u4"),  # not 0 where a level must not share its luck with another of its seed
+        ("salt", "u4"),  # mixed into its games' seeds, so levels with one seed get other spawns
         ("fixed_spawns", "?"),
         ("width", "u1"),
         ("height", "u1"),

@@ -72,7 +72,7 @@ def destinations(setup: LevelSetup, board: Board, source: Bits) -> Bits:
 
 @kernel
 def can_move(vacant: Bits, source: Bits, destination: Bits) -> bool:
-    """Whether an empty square is among the `destinations`. It stops as soon as it knows."""
+    """Whether the piece can reach that empty square. This is quicker than `destinations`."""
     return leads_to(destination, around(source), vacant)
 
 

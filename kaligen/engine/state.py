@@ -32,7 +32,7 @@ else:
 class LevelSetup(NamedTuple):
     """What stays the same throughout a level."""
 
-    squares: Bits  # those that exist: a gap is not among them
+    squares: Bits  # all squares of the board, which leaves out the gaps
     asks: Layers  # the squares of all targets, finished or not, by the kind that they ask for
     targets: Slots[Bits]
     target_count: int
@@ -81,10 +81,10 @@ class Clearing(NamedTuple):
 class Outcome(NamedTuple):
     """What an action did, for the code that counts or draws it."""
 
-    cleared: Bits  # by the move itself, or by the special move
-    link: int  # 0 unless the move was free
+    cleared: Bits  # the squares that the move itself or the special move emptied
+    link: int  # the move's place in its chain, or 0 if it was not free
     windows: int
-    target_points: int  # of the move, before the chain adds to them
+    target_points: int  # what the move's targets are worth, before the chain adds to that
     group_points: int
     spawned: Layers
     spawn_cleared: Bits

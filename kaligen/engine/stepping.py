@@ -33,7 +33,7 @@ GAME_RECORD = np.dtype(
     align=True,
 )
 
-# p pieces and 256 - p empty squares make at most 128 * 128 moves.
+# p pieces and 256 - p empty squares allow at most 128 * 128 moves. The special move adds one.
 MOST_LEGAL_ACTIONS = (SQUARE_CODES // 2) ** 2 + 1
 
 

@@ -53,7 +53,7 @@ def below(stream: Stream, bound: int) -> tuple[Stream, int]:
 
 @kernel
 def mix(key: int, number: int) -> int:
-    """A 64-bit key for part `number` of whatever `key` stands for. It also starts a stream."""
+    """Hash a key and a number into a new 64-bit key, which can also serve as a stream."""
     return _scramble(_advance(key ^ _scramble(_advance(number))))
 
 

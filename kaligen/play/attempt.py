@@ -58,14 +58,15 @@ class Attempt:
             self.from_move = min(self.from_move, len(self.game.history))
 
     def branch(self, number: int) -> Self:
-        """The same game so far, for another file."""
+        """A copy of the game so far, which will be saved in a file of its own."""
         twin = type(self)(self.level, self.seed, number, self.game.history, self.from_move)
         twin.used_undo, twin.used_hint = self.used_undo, self.used_hint
         return twin
 
     def save(self, folder: ReplayFolder) -> None:
         while not (saved := folder.save(self._replay(folder.player), self.saved)):
-            # If another sitting went on with this game, this line is a second try at its spawns.
+            # If another sitting has played on in this file, our game is a second try at the same
+            # spawns, which counts as an undo.
             self.used_undo |= self.saved is not None
             self.number, self.saved = folder.free_number(self.level, self.number), None
         self.saved = saved

@@ -35,7 +35,7 @@ except ModuleNotFoundError as error:
 REWARDS = ("win", "score")
 _RENDER_SCALE = 0.5
 _PURPOSE = "gym"
-_UNKNOWN_SEED = -1  # Gymnasium's, once `np_random` has been assigned
+_UNKNOWN_SEED = -1  # what Gymnasium gives as the seed once `np_random` has been assigned
 _LEVEL_NUMBERS = 9999
 
 
@@ -59,9 +59,9 @@ class Episodes:
         return generate_levels(part, 1, seed, start=episode, purpose=_PURPOSE)[0]
 
     def picked(self, pick: object) -> Level:
-        """By name, or by number from 1, as `--level` picks."""
+        """The level with that name, or that number from 1, as `--level` would pick it."""
         names = [name for source in self.sources for name in source.names()]
-        # A range, which `--level` takes too, is no single level.
+        # `--level` also takes ranges and lists, but an episode needs one level.
         if isinstance(pick, str | int | np.integer) and (
             pick in names or not re.search("[:,]", str(pick))
         ):

@@ -49,7 +49,7 @@ def page_state(session: Session) -> dict[str, Any]:
 
 
 def level_states(session: Session) -> list[dict[str, Any]]:
-    """For each level: its best win, and the moves of its game in hand."""
+    """For each level: its best winning score and rank, and the moves of its unfinished game."""
     listing = session.replays.listing()
     states = []
     for index, start in enumerate(session.starts):

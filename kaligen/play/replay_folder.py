@@ -50,7 +50,10 @@ class ReplayFolder:
         return number
 
     def save(self, replay: Replay, over: SavedGame | None) -> SavedGame | None:
-        """None if the file is there and holds anything but `over`: it is another sitting's."""
+        """Write the game's file, unless another sitting has made or changed it: then give None.
+
+        `over` is the game as this sitting last saved or read it.
+        """
         number = replay.game or 0
         path = self._path(replay.level, number)
         with Output(force=True) as output:
@@ -60,7 +63,7 @@ class ReplayFolder:
             content = json_page(replay_to_data(replay)).encode("utf-8")
             file.write(content)
         saved = SavedGame(path, number, replay, content)
-        saved.mark.unlink(missing_ok=True)  # of an earlier game whose file was deleted
+        saved.mark.unlink(missing_ok=True)  # A deleted game of this number may have left one.
         return saved
 
     def listing(self) -> "Listing":
@@ -86,7 +89,7 @@ class Listing:
     """Numbers and file names, by the level's part of the name."""
 
     def games(self, level: Level) -> list[SavedGame]:
-        """Those under the level's name, by number. A file that cannot be read is passed over."""
+        """The level's saved games, in order of number. A file that cannot be read is skipped."""
         paths = ((self.folder / name, number) for number, name in self._of(level))
         found = (_read(path, number, _stamp(path)) for path, number in paths)
         return [game for game in found if game and game.replay.level.name == level.name]
@@ -95,7 +98,7 @@ class Listing:
         return max((number for number, _ in self._of(level)), default=0)
 
     def last_played(self, level: Level) -> int:
-        """In nanoseconds, or 0 for never."""
+        """When a game on the level was last saved, in nanoseconds, or 0 for never."""
         return max((_stamp(self.folder / name)[0] for _, name in self._of(level)), default=0)
 
     def _of(self, level: Level) -> list[tuple[int, str]]:

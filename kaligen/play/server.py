@@ -42,16 +42,16 @@ _HEADERS = {
 
 class _QuietHandler(WSGIRequestHandler):
     def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
-        """A line for each click would bury the address in the terminal."""
+        """Log nothing, since a line for each click would bury the address in the terminal."""
 
 
 def open_server(session: Session) -> BaseWSGIServer:
-    """Listening on a free port, but not yet answering."""
+    """A server that listens on a free port. It answers once `serve` is called."""
     return make_server(HOST, 0, make_app(session), threaded=True, request_handler=_QuietHandler)
 
 
 def serve(server: BaseWSGIServer) -> None:
-    """Until Ctrl-C, which Werkzeug's own loop would swallow."""
+    """Answer until Ctrl-C. Werkzeug's own loop is not used, because it swallows the interrupt."""
     with server:
         BaseServer.serve_forever(server)
 
@@ -84,7 +84,7 @@ def _add_page(app: Flask) -> None:
 
 def _add_game(app: Flask, session: Session) -> None:
     turn = threading.Lock()
-    # It changes with the game. An order that names another comes from a page that is behind.
+    # The revision changes with every order. A request with an older one is from an outdated page.
     revision = secrets.token_hex(8)
     orders: dict[str, Callable[[dict[str, Any]], None]] = {
         "move": lambda body: session.play(_action(body)),

@@ -60,7 +60,8 @@ class Session:
 
     def restart(self) -> None:
         if (saved := self.attempt.saved) and not self.attempt.is_over:
-            with suppress(OSError):  # it then counts as given up in this sitting only
+            # If the mark cannot be written, the game counts as given up in this sitting only.
+            with suppress(OSError):
                 saved.mark.touch()
         self._restarted.add(self.index)
         self._begin()
@@ -71,7 +72,7 @@ class Session:
         self.open_level(self.index + 1, resume=False)
 
     def open_level(self, index: int, *, resume: bool = True) -> None:
-        """Go to the level's game in hand, which with `resume` may be an earlier sitting's."""
+        """Go to a level. With `resume`, take up a game that an earlier sitting left unfinished."""
         if not 0 <= index < len(self.starts):
             raise InputError(f"there is no level {index + 1}; there are {len(self.starts)}")
         if resume and (found := self._resumed(index, self.replays.listing())):
@@ -89,7 +90,7 @@ class Session:
         if attempt.previous is None:
             raise InputError("there is nothing to undo")
         if attempt.is_over and attempt.is_begun:
-            # A result is a fact that `calibrate` counts, so its file stays as it is.
+            # `calibrate` counts finished games, so this one keeps its file and a copy plays on.
             self._attempts[self.index] = attempt.branch(self._next_number())
         self.attempt.undo()
         self._save()
@@ -101,12 +102,13 @@ class Session:
         seed = seed_key(self._run_seed, "hint", len(self.game.history))
         attempt.hint = choose_action(load_player(HINT_PLAYER), self.game, seed)
         attempt.used_hint = True
-        # Where the spawns come again, later games must know of a hint that no move followed.
+        # If later games get the same spawns, the hint helps them too. So it is saved even before
+        # the first move.
         if attempt.is_begun or self.start.seed is not None:
             self._save()
 
     def level_to_resume(self) -> int | None:
-        """For a sitting that has not begun: where an earlier one left a game unfinished."""
+        """The level on which an earlier sitting left a game unfinished, until this one begins."""
         if self._restarted or len(self._attempts) > 1 or self.attempt.is_begun:
             return None
         listing = self.replays.listing()
@@ -122,7 +124,7 @@ class Session:
         return attempt.game.moves if attempt and attempt.is_begun and not attempt.is_over else None
 
     def saved_games(self, index: int, listing: Listing) -> list[SavedGame]:
-        """The games of this person that began as the level's next would."""
+        """This person's saved games on the level that began as a new game on it would."""
         start = self.starts[index]
         return [
             saved
@@ -163,7 +165,7 @@ class Session:
         return self.replays.free_number(level, after=max(saved, last.number if last else 0))
 
     def _inherit_hints(self) -> None:
-        """A hint is as good in every later game that has the same board and the same spawns."""
+        """Mark the game as hinted if an earlier one with the same board and spawns had a hint."""
         attempt = self.attempt
         level = attempt.level
         earlier: list[Replay | Attempt] = [*self._unsaved]
@@ -176,7 +178,7 @@ class Session:
         )
 
     def _save(self) -> None:
-        """A full disk must not end the game: the next action saves all that is owed."""
+        """Save the game. If that fails, as on a full disk, the next action tries again."""
         self._inherit_hints()
         owed, self._unsaved, self.save_problem = [*self._unsaved, self.attempt], [], None
         for attempt in dict.fromkeys(owed):

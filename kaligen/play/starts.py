@@ -17,7 +17,7 @@ from kaligen.generate.sources import Source
 
 @dataclass(frozen=True, slots=True)
 class Start:
-    """Without a seed, each attempt gets a new stream of spawns."""
+    """Where a game begins. Without a seed, each attempt gets a new stream of spawns."""
 
     level: Level
     seed: int | None
@@ -30,7 +30,7 @@ class Start:
             return False
         if self.taken_over is None or replay.from_move is None:
             return self.taken_over is None and replay.from_move is None
-        # An undo can reach back into the recording.
+        # An undo can take back recorded actions too, so only those that remain must match.
         kept = replay.from_move if replay.used_undo else None
         return replay.moves[: replay.from_move] == self.taken_over[:kept]
 

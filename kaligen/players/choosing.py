@@ -39,7 +39,7 @@ def choose(
 
 @overload(choose, jit_options=INLINED, strict=False)  # type: ignore[untyped-decorator]
 def _player_for(setup: Any, position: Any, policy: Any, turn: Any, memory: Any, stream: Any) -> Any:
-    """Chosen while compiling, so that a run compiles only the players that it uses."""
+    """The player is picked while compiling, so a run compiles only the players that it uses."""
     return {
         RandomPolicy: lambda setup, position, policy, turn, memory, stream: choose_uniformly(
             setup, position, stream

@@ -21,14 +21,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class CustomFunction:
-    """Where the function is. It is imported anew in each process that needs it."""
+    """Where to find a user's function. Each process that needs the function imports it anew."""
 
     module: str
     name: str
     folder: str
     source_hash: str
     move_timeout: float = field(default_factory=move_timeout, compare=False)
-    """The seconds that one call may take, or 0 for no limit. It travels to workers from here."""
+    """The seconds that one call may take, or 0 for no limit. It is kept here to reach workers."""
 
     def load(self) -> Callable[..., Any]:
         module = _import(self.module, self.folder)
@@ -59,7 +59,7 @@ def find_function(spec: str, folder: Path) -> CustomFunction:
 
 
 def ask(function: Callable[..., Any], game: "Game", rng: random.Random) -> Any:
-    """The function's answer. It sees a copy whose stream comes from its own generator."""
+    """The function's answer. It is shown a copy of the game, with spawns seeded from `rng`."""
     from kaligen.engine.game import blind_copy
 
     try:
@@ -70,7 +70,7 @@ def ask(function: Callable[..., Any], game: "Game", rng: random.Random) -> Any:
 
 def _import(name: str, folder: str) -> ModuleType:
     if folder not in sys.path:
-        # Last, so that a file in the user's folder cannot stand in for a library.
+        # The folder goes last, so that a file in it cannot stand in for a library.
         sys.path.append(folder)
     try:
         if name not in sys.modules:
@@ -87,7 +87,7 @@ def _import(name: str, folder: str) -> ModuleType:
 
 
 def _module_hash(module: ModuleType) -> str:
-    # Kept on the module, so that it goes on describing the code that was imported.
+    # The hash is kept on the module, so it describes the imported code even if the file changes.
     if not hasattr(module, "__kaligen_hash__"):
         file = getattr(module, "__file__", None)
         files = [Path(file)] if file and Path(file).is_file() else []
@@ -96,7 +96,7 @@ def _module_hash(module: ModuleType) -> str:
 
 
 def _describe(error: BaseException) -> str:
-    """With the innermost line that is not kaligen's or Python's own."""
+    """The error in words, with the innermost line of code that is not kaligen's or Python's."""
     ours = str(Path(__file__).resolve().parents[1]), str(Path(importlib.__file__).parents[1]), "<"
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if not frame.filename.startswith(ours)]

@@ -11,14 +11,17 @@ from kaligen.players.evaluation import find_obstacles, shortage
 MOVE = 10
 """The distance of one move, which is what an unfilled target square adds."""
 
-_WRONG = 8  # a piece on a square that it does not fit
-_BURIED = 3  # one of those that cannot move
+# What each of these adds to the distance:
+_WRONG = 8  # a piece on a target square that it does not fit
+_BURIED = 3  # such a wrong piece, if it cannot move
 _BLOCKER = 5  # each piece between an unfilled square and the nearest piece that fits it
-_MOST_BLOCKERS = 3
-_WALLED_IN = 14
-_KNOT = 70  # in a target's way, less a step for each piece of the group that will clear it
+_WALLED_IN = 14  # an unfilled square that locked pieces and knots fence off
+_KNOT = 70  # a knot in a target's way
+_LACKING = 300  # a piece that the targets need and that will never spawn
+
+# Each step towards the group that will clear a knot takes this much off the distance.
 _KNOT_STEP = 6
-_LACKING = 300  # a piece that will never spawn
+_MOST_BLOCKERS = 3
 
 
 @routine
@@ -46,7 +49,7 @@ def distance(setup: LevelSetup, board: Board) -> int:
 
 @kernel
 def _knots_to_clear(setup: LevelSetup, board: Board, locked: Bits, in_the_way: Bits) -> Bits:
-    """Those of `in_the_way` that no moving of pieces would get round."""
+    """The knots of `in_the_way` that must be cleared, since moving pieces opens no other way."""
     passable = setup.squares & ~board.knots
     supplied = flood(board.fits & (board.pieces & ~locked), passable)
     sealed = any_layer(setup.asks & ~supplied) & board.wanted & ~locked & passable
@@ -56,7 +59,11 @@ def _knots_to_clear(setup: LevelSetup, board: Board, locked: Bits, in_the_way: B
 
 @kernel
 def _knot_steps(setup: LevelSetup, board: Board, locked: Bits, knots: Bits) -> int:
-    """For each knot, how well its best window is filled: two steps a piece, one more for room."""
+    """How far the groups that would clear these knots have come, in steps.
+
+    A knot has up to three stages: a window that could be a group, two of a kind there, and three.
+    Each stage that it has reached is two steps, or three if the rest of the window is empty.
+    """
     a = board.fits & ~locked
     b, c = left(a), up(a)
     d = left(c)
@@ -74,7 +81,7 @@ def _knot_steps(setup: LevelSetup, board: Board, locked: Bits, knots: Bits) -> i
 
 @kernel
 def has_lasting_knot(setup: LevelSetup, board: Board) -> bool:
-    """Whether, without spawns, too few pieces can be spared for a group on some target's knot."""
+    """Whether a knot on a target needs more pieces for its group than the targets can spare."""
     lasting = board.knots & board.wanted
     for kind in range(LAYERS):
         fitting = layer(board.fits, kind)

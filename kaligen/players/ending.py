@@ -11,18 +11,18 @@ from kaligen.engine.state import Action, Board, LevelSetup, Outcome
 LOSS_FIELDS = (
     ("walled", "u1"),  # unfilled squares under a knot, or cut off by knots and gaps
     ("shut_in", "u1"),  # the same, if locked pieces count as walls too
-    ("missing", "u1"),  # pieces that the targets left ask for and the board lacks
-    ("missing_kinds", "u1"),
-    ("spent_kinds", "u1"),  # of the pieces that a group or the special move took
+    ("missing", "u1"),  # how many pieces the remaining targets ask for and the board lacks
+    ("missing_kinds", "u1"),  # the kinds that are short, with a bit for each
+    ("spent_kinds", "u1"),  # the kinds of the pieces that a group or the special move took
 )
-"""Of a game's row."""
+"""The fields of a game's row that this module fills in."""
 
 _KINDS = len(KINDS)
 
 
 @kernel
 def count_spent(row: Record, before: Board, action: Action, after: Board, outcome: Outcome) -> None:
-    """For an action that cleared something."""
+    """Note the kinds of the plain pieces that an action cleared, other than in a target."""
     moved = rules.shift(before, action)
     in_targets = moved.wanted & ~after.wanted
     wild = rules.embellishments(moved.fits, moved.pieces)
@@ -53,7 +53,7 @@ def count_loss(row: Record, setup: LevelSetup, board: Board) -> None:
 
 @kernel
 def _cut_off(setup: LevelSetup, board: Board, loose: Bits, unfilled: Bits, passable: Bits) -> Bits:
-    """Those that no fitting piece could reach, even if the loose pieces made way for it."""
+    """The unfilled squares that no fitting piece could reach, even if the loose pieces made way."""
     fitting = board.fits & loose
     # A square whose kind is nowhere on the board lacks a piece, not a way in.
     waiting = setup.asks & in_layers(unfilled, kinds_in(fitting))

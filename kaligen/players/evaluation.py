@@ -35,17 +35,20 @@ _LAST_CALL = 12
 _KNOT_STEPS = 8
 # No more groups than this count as ready to complete.
 _READY_GROUPS = 2
-# Keeps weights times points, summed over samples, within 64 bits.
+# Points are capped at this, so that weights times points, summed over samples, fit 64 bits.
 _MOST_POINTS = 10_000_000
 
 
 class Windows(NamedTuple):
-    """Top left corners, by kind, of windows that hold at least so many of that kind."""
+    """By kind, the top left corners of the windows that hold at least one, two or three of it.
 
-    ones: Layers  # these three have room for the rest
+    In `ones`, `pairs` and `triples`, the window's other squares are empty.
+    """
+
+    ones: Layers
     pairs: Layers
     triples: Layers
-    blocked_triples: Layers  # a loose piece is in the way
+    blocked_triples: Layers  # a loose piece stands on the fourth square
 
 
 class Structure(NamedTuple):
@@ -58,8 +61,8 @@ class Structure(NamedTuple):
     knots: Bits
     wanted: Bits
     open_ground: Bits  # see `_open_ground`
-    last_squares: Bits  # of the targets that lack just one
-    walled_in: Bits
+    last_squares: Bits  # the unfilled square of each target that lacks only one piece
+    walled_in: Bits  # unfilled squares that locked pieces and knots fence off
     in_the_way: Bits  # knots on target squares, or fencing them off
     value: int
 
@@ -178,7 +181,10 @@ def find_structure(setup: LevelSetup, board: Board, locked: Bits, w: Weights) ->
 
 @kernel
 def pressure(setup: LevelSetup) -> int:
-    """From 0 to BRISK_RATE. With few spawns a group is less needed, and costs more."""
+    """The spawn rate, capped at BRISK_RATE.
+
+    The lower it is, the less the board needs tidying, and the harder a spent piece is to replace.
+    """
     return min(setup.rules.spawn_rate, BRISK_RATE)
 
 
@@ -195,7 +201,7 @@ def shortage(setup: LevelSetup, board: Board) -> int:
 
 @kernel
 def leeway(setup: LevelSetup, position: Position) -> int:
-    """Those left after one for each unfilled target square, and one for each wrong piece."""
+    """The moves left, less one for each unfilled target square and one for each wrong piece."""
     unfilled = position.board.wanted & ~rules.locked(setup, position.board)
     needed = count(unfilled) + count(unfilled & position.board.pieces)
     return rules.moves_left(setup.rules, position.counters.moves) - needed
@@ -225,7 +231,7 @@ def space_value(setup: LevelSetup, board: Board, w: Weights) -> int:
 def begin_evaluation(
     setup: LevelSetup, board: Board, structure: Structure, w: Weights
 ) -> tuple[Draft, Windows]:
-    """`structure` must be the board's own."""
+    """The quick part of the evaluation. `structure` must have been found for this very board."""
     vacant, locked = rules.empty(setup, board), structure.locked
     unfilled = board.wanted & ~locked
     supply = board.fits & (board.pieces & ~locked)
@@ -260,11 +266,15 @@ def begin_evaluation(
 
 @kernel
 def _within_sight(draft: Draft) -> Layers:
-    """Squares a short walk from the pieces. A full flood would add a branch that mispredicts."""
+    """By kind, the empty squares within a few steps of a loose piece.
+
+    A fixed number of steps is quicker than a full flood, whose loop the CPU cannot predict.
+    """
     # A piece cannot complete a group that it is already part of.
     beside = around(draft.supply & ~draft.in_triples) & draft.vacant
     reach = beside | (around(beside) & draft.vacant)
-    # A square of `reach` now has a neighbour in it, and so stays in, unless it is all alone.
+    # Each square of `reach` has a neighbour in `reach`, so `around` keeps it. The exception is a
+    # square with no empty neighbour, which `beside` brings back at the end.
     for _ in range(stride(reach) * 5 // 8 - 1):
         reach = around(reach) & draft.vacant
     return reach | beside
@@ -342,7 +352,7 @@ def _score_value(setup: LevelSetup, before: Counters, after: Counters, w: Weight
 
 @kernel
 def quiet_move_value(setup: LevelSetup, before: Counters, w: Weights) -> int:
-    """The own value of a loose piece's move that clears nothing."""
+    """What a loose piece's move that clears nothing is worth, apart from the board it leaves."""
     after, _ = rules.count_move(setup.rules, before, Clearing(nothing(setup.squares), 0, 0))
     return _score_value(setup, before, after, w) + w.spawn * setup.rules.spawn_rate // RATE_UNIT
 

@@ -19,7 +19,7 @@ from kaligen.players.policies import CERTAIN, ExpertBreadth, ExpertPolicy
 from kaligen.players.sorting import add_ranked
 
 WIN = 1 << 36
-"""Above any value of the network."""
+"""The value of a win, which is above any value that the network gives."""
 
 
 class RatedAction(NamedTuple):
@@ -30,7 +30,7 @@ class RatedAction(NamedTuple):
 
 @kernel
 def afterstate(setup: LevelSetup, position: Position, action: Action) -> tuple[Position, int, int]:
-    """The position before chance has its part, with what comes next and how many pieces spawn."""
+    """The position after an action but before any chance, its phase, and how many pieces spawn."""
     board, c = position
     if not action.source:
         spent = Counters(c.score, c.moves, c.specials - 1, c.credit, c.chain, c.chain_total)
@@ -71,7 +71,7 @@ def _consider(
     choices: Slots[RatedAction],
     room: int,
 ) -> None:
-    """Put the action in its place among the choices, if it has one."""
+    """Rate the action, and add it to the sorted `choices` if it is among the best `room`."""
     after, phase, spawning = afterstate(setup, position, action)
     won = rules.is_won(after.board)
     value = WIN if won else _position_value(setup, after, phase, spawning, network)
@@ -96,7 +96,7 @@ def list_actions(
     room: int,
     stream: Stream,
 ) -> Stream:
-    """Fill `choices`, best first. Those left over have the value -WIN."""
+    """Fill `choices`, best first. Slots that stay unused have the value -WIN."""
     board, counters = position
     vacant, locked = rules.empty(setup, board), rules.locked(setup, board)
     movable = rules.movable(setup, board)
@@ -156,7 +156,11 @@ def best_action(
 
 @kernel
 def is_at_ease(setup: LevelSetup, position: Position, policy: ExpertPolicy) -> bool:
-    """On a large board that is slow to fill, all moves look like wins, and the network dawdles."""
+    """Whether to leave the move to the greedy player.
+
+    On a large board that is slow to fill, every move looks like a win to the network, which then
+    makes no progress.
+    """
     if count(setup.squares) > policy.roomy and setup.rules.spawn_rate < RATE_UNIT:
         return True
     roomy = count(rules.empty(setup, position.board)) > policy.roomy

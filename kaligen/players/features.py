@@ -1,4 +1,4 @@
-"""What the expert's network sees of a position: counts, whatever the board's size or symmetry.
+"""What the expert's network sees of a position: counts, which suit any size of board.
 
 Any change here needs a new network from `benchmarks/train_expert.py`.
 """
@@ -73,7 +73,7 @@ def _kind_count(layers: Layers) -> int:
 
 @kernel
 def _linked(setup: LevelSetup, counters: Counters, target_points: int) -> Counters:
-    """After one more link, which is a group if it has no target's points."""
+    """The counters after one more link: a target worth `target_points`, or a group if that is 0."""
     clearing = Clearing(setup.squares, int(target_points == 0), target_points)
     return rules.count_move(setup.rules, counters, clearing)[0]
 
@@ -140,7 +140,7 @@ def _square_counts(
     airy: Bits,
     reach: Layers,
 ) -> Counts:
-    """Of the target squares that are still to fill."""
+    """Counts of the target squares that are still to fill."""
     unfilled, loose = board.wanted & ~locked, board.pieces & ~locked
     wrong, free = unfilled & loose, unfilled & vacant
     ground = setup.squares & ~(locked | board.knots)
@@ -202,7 +202,7 @@ def _target_counts(
 def _group_counts(
     setup: LevelSetup, board: Board, vacant: Bits, locked: Bits, main: Bits, airy: Bits
 ) -> tuple[Counts, Layers]:
-    """Also where the pieces that no nearly finished group needs can go."""
+    """Counts of unfinished groups, and the squares that pieces outside any triple can reach."""
     loose = board.pieces & ~locked
     fitting, wrong = board.fits & ~locked, loose & board.wanted
     windows = find_windows(setup, board, vacant, locked)

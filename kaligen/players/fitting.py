@@ -20,7 +20,7 @@ All candidates should play the same games, and each generation new ones.
 # The size of a first step in a weight: half of the weight, or this if that is more.
 _LEAST_STEPS = {"crowding": 2, "open_edge": 6, "points": 5, "special_below": 10}
 _LEAST_STEP = 40
-# How quickly the size of a weight's steps follows those of the best candidates.
+# How quickly a weight's step size adapts to the steps that the best candidates took.
 _ADAPTATION = 0.3
 
 
@@ -80,5 +80,5 @@ def _normal(seed: Seed, *whose: int | str) -> float:
 
 
 def _growth(power: float) -> float:
-    """Close to exp(power), and like it, as much above 1 for a power as below for its opposite."""
+    """Close to exp(power). As with exp, the results for `power` and `-power` multiply to 1."""
     return power + math.sqrt(1 + power * power)

@@ -37,7 +37,7 @@ GAME_ROW = np.dtype(
         ("status", "u1"),
         *LOSS_FIELDS,
         ("idle", "i4"),  # see `_idle_moves`
-        ("chains", "i4", (CHAIN_LENGTHS,)),  # by length, from 1
+        ("chains", "i4", (CHAIN_LENGTHS,)),  # how many chains had each length, from 1
         ("unfilled", "u2", (MAX_SIDE,)),  # target squares not locked: bit c of row r
     ],
     align=True,
@@ -97,9 +97,10 @@ def _unfilled(setup: LevelSetup, board: Board) -> Bits:
 
 @kernel
 def _idle_moves(status: int, moves: int, nearest_at: int, longest: int) -> int:
-    """The moves since the game came as near to a win as it ever did.
+    """The moves since the game last came nearer to a win than ever before.
 
-    A last-minute gain does not excuse a timeout that spent half of its moves on one dry spell.
+    If a game timed out and went half of its moves in a row without progress, that stretch counts
+    instead. Otherwise one late gain would hide the stall.
     """
     return max(moves - nearest_at, longest if status == TIMEOUT and 2 * longest >= moves else 0)
 
@@ -182,5 +183,5 @@ def choose_once(width: Width, games: Any, policy: Policy, memory: Any, key: int)
 
 @entry
 def game_seeds(levels: Any, key: int, game: int) -> tuple[int, int]:
-    """What `run_games` gives that game of `levels[0]`: its seed, and a key for the player."""
+    """The seed of the spawns and the player's key that `run_games` uses for that game's number."""
     return _seeds(levels[0], key, game)

@@ -47,7 +47,8 @@ def play_games(
 ) -> GameRows:
     """Rows by [level, game], for the games from `first_game`, counting from 0.
 
-    `key` is `seed_key(seed, purpose)`. `names` are the levels', for the errors of a user's player.
+    `key` is `seed_key(seed, purpose)`. `names` name the levels in the errors of a user's player.
+
     With `start`, `records` holds that game's level, and the games go on from where it stands. Their
     score and moves are then the whole game's, and all else is counted from there on.
     """

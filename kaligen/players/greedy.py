@@ -45,7 +45,7 @@ from kaligen.players.sorting import SORT_BLOCK, sort_into
 
 _WORST = -(2**62)
 
-# The pieces best to lift also try a few squares that promise nothing in particular.
+# This many pieces, the best to lift first, also try a few squares that promise nothing.
 _PARKED_PIECES = 3
 # Values are multiplied by this, so that a little random noise breaks ties and nothing else.
 _TIES = 16
@@ -54,12 +54,12 @@ _MOVE_CODES = SQUARE_CODES * SQUARE_CODES
 
 
 class Regions(NamedTuple):
-    """The empty squares, parted so that few pieces need a search for where they can go."""
+    """The empty squares by region, so that most pieces need no flood to find where they can go."""
 
     vacant: Bits
     large: Bits  # a region that most pieces open onto
-    second: Bits
-    others: Bits  # the other regions, but for single squares
+    second: Bits  # one more region, picked in the same way from the rest
+    others: Bits  # all other regions of more than one square
 
 
 class MoveSearch(NamedTuple):
@@ -125,7 +125,7 @@ def _find_regions(vacant: Bits) -> Regions:
 
 @kernel
 def _joined_to(start: Bits, regions: Regions) -> Bits:
-    """`flood` from these empty squares."""
+    """What `flood` would give from these empty squares, but quicker."""
     if start & regions.others:
         start |= flood(start & regions.others, regions.others)
     start |= regions.large if start & regions.large else nothing(start)
@@ -194,7 +194,7 @@ def _best_move(
     tried = in_layers(none, 0)
     ranked, aims = on_stack(0, SQUARE_CODES), on_stack(tried, SQUARE_CODES)
     stream = _rank_pieces(search, sources, free_only, ranked, aims, stream)
-    # A square that one of these has tried is not tried again with its kind.
+    # Once a plain loose piece has tried a square, no other piece of its kind tries that square.
     ordinary = sources & ~(structure.locked | rules.embellishments(position.board.fits, sources))
     ordinary, parked = (none, 0) if free_only else (ordinary, _PARKED_PIECES)
     quiet = quiet_move_value(setup, position.counters, weights)
@@ -224,7 +224,7 @@ def _best_move(
             key = value * _MOVE_CODES + index * SQUARE_CODES + first(move.destination)
             own = updated_structure(setup, board, rules.locked(setup, board), structure, weights)
             draft, _windows = begin_evaluation(setup, board, own, weights)
-            # Most moves are out of the running by now.
+            # Most moves cannot beat the best one even at their upper bound, and skip the slow part.
             if key + upper_bound(setup, draft, weights) * _TIES * _MOVE_CODES > best:
                 value = finish_evaluation(setup, draft, weights)
                 best = max(best, key + value * _TIES * _MOVE_CODES)
@@ -262,7 +262,7 @@ def choose_greedily(
     ways = flood(ways | in_layers_of(regions.large, ways & regions.large), vacant)
     finishers = sources & any_layer(board.fits & around(ways))
     free_only = bool(finishers)
-    # One call for both searches, or the compiler would make a copy for each.
+    # Both searches share one call, because the compiler would copy `_best_move` for each call.
     while free_only or not wants_special(setup, position, weights):
         move, value, stream = _best_move(
             search, finishers if free_only else sources, free_only, stream

@@ -1,4 +1,4 @@
-"""What keeps a player making progress where few pieces spawn to shake it out of a rut.
+"""Keeping a player from going round in circles, where too few pieces spawn to change the board.
 
 The player chooses as always. If it has gone too long without coming nearer to a win, it searches
 for a way on and follows that plan instead. It does not return to a board that it has seen.
@@ -36,15 +36,16 @@ from kaligen.players.policies import CERTAIN, Guide
 from kaligen.players.search import PlanGoal, after_move, board_key, make_plan, planned_move, spoils
 
 _SIDESTEP_TRIES = 12
-# After each search that fails, the next is put off this many times as long.
+# Each search that fails makes the delay before the next one this many times as long.
 _BACK_OFF = 4
-# A spawn would soon spoil a long plan, so the search has this fraction of its nodes.
+# A spawn would soon spoil a long plan, so where pieces spawn the nodes are divided by this.
 _SPAWNING_CUT = 8
 _DEEPEST_CUT = 16
 # The idle moves before a search at skill 0, and those that a lingering player adds.
 _WORST_PATIENCE = 12
 _LINGERING_PATIENCE = 8
-# In thousandths. The network minds a move limit by itself, so with a spawn a move it gets more.
+# In thousandths of a move. A player above skill 1 gets more from a spawn rate of 1 up, because its
+# network minds the move limit by itself.
 _PATIENCE_PER_LEEWAY = 250
 
 
@@ -53,7 +54,7 @@ def guide_for(skill: float, *, lingers: bool) -> Guide:
     fault, mastery = max(1 - skill, 0), max(skill - 1, 0)
     return Guide(
         patience=round((_WORST_PATIENCE * fault + _LINGERING_PATIENCE * lingers) * RATE_UNIT),
-        # One that draws a game out is left to it while pieces keep coming.
+        # A lingering player means to draw the game out, so it waits long while pieces spawn.
         patience_per_spawn=1000 if lingers else round(6 + 6 * mastery),
         patience_per_leeway=round(_PATIENCE_PER_LEEWAY * (1 + 15 * mastery)),
         lingers=lingers,
@@ -85,8 +86,11 @@ def has_plan(setup: LevelSetup, board: Board, memory: Slots[int]) -> bool:
 
 @kernel
 def without_rash_special(setup: LevelSetup, position: Position) -> Position:
-    """The special move takes pieces that a target may need. The fewer will spawn in their place,
-    the more crowded the board must be before the player thinks of it."""
+    """The position with its special moves hidden, unless the board is crowded.
+
+    The special move takes pieces that a target may need. So the lower the spawn rate, the more
+    crowded the board must be before the player considers it.
+    """
     board, c = position
     roomy = BRISK_RATE * count(rules.empty(setup, board)) > pressure(setup) * count(setup.squares)
     specials = 0 if roomy and bool(rules.movable(setup, board)) else c.specials
@@ -95,7 +99,7 @@ def without_rash_special(setup: LevelSetup, position: Position) -> Position:
 
 @kernel
 def _look(setup: LevelSetup, board: Board, memory: Slots[int]) -> None:
-    """Take in what chance has done since the last move. It is no credit to the player, or blame."""
+    """Remember the board. What chance changed since the last move counts as no gain and no loss."""
     key = board_key(board)
     if not memory[STARTED]:
         start(memory, key, distance(setup, board))
@@ -130,7 +134,7 @@ def _can_progress(setup: LevelSetup, board: Board) -> bool:
 
 @kernel
 def _patience(setup: LevelSetup, position: Position, guide: Guide) -> int:
-    """In thousandths of a move. Spawns call for tidying, as far as the move limit leaves time."""
+    """How long the player goes without progress before it searches, in thousandths of a move."""
     for_tidying = guide.patience_per_spawn * setup.rules.spawn_rate
     few = setup.rules.spawn_rate < RATE_UNIT
     per_leeway = _PATIENCE_PER_LEEWAY if few else guide.patience_per_leeway
@@ -141,7 +145,10 @@ def _patience(setup: LevelSetup, position: Position, guide: Guide) -> int:
 def _sidestep(
     setup: LevelSetup, board: Board, guide: Guide, memory: Slots[int], move: Action, stream: Stream
 ) -> tuple[Action, Stream]:
-    """In place of `move`, one to a new board that clears nothing, and if possible does no harm."""
+    """A random move that clears nothing and leads to a new board, or `move` if none is found.
+
+    The first tries move only loose pieces, and keep off the targets.
+    """
     movable = rules.movable(setup, board)
     for attempt in range(_SIDESTEP_TRIES):
         stream, high, low = draw(stream)
@@ -168,7 +175,7 @@ def _search(
     stream: Stream,
 ) -> Stream:
     still = setup.rules.spawn_rate == 0
-    # Without spawns, a search that has failed will most likely fail again, and so gets less.
+    # Without spawns, a search that has failed will likely fail again, so it gets fewer nodes.
     cut = min(1 + memory[DELAY] // _BACK_OFF, _DEEPEST_CUT) if still else _SPAWNING_CUT
     goal = PlanGoal(1 if to_win else max(memory[RECORD], 1), guide.nodes // cut)
     reached, stream = make_plan(setup, position, guide, goal, memory, stream)
@@ -188,7 +195,7 @@ def guided(
     memory: Slots[int],
     stream: Stream,
 ) -> tuple[Action, Stream]:
-    """What to play in place of the player's own choice, which is ignored if it has a plan."""
+    """The action to play: the next move of a plan, a sidestep, or the player's own `action`."""
     board = position.board
     _look(setup, board, memory)
     if not memory[PLAN_LENGTH]:
@@ -201,7 +208,7 @@ def guided(
         to_win = setup.rules.spawn_rate == 0 and roll < guide.foresight
         is_fatal = spoils(setup, board, after, guide)
         if to_win or is_fatal or distance(setup, after) >= memory[RECORD]:
-            # The roll makes a fraction of a move's patience count, so that the dial is smooth.
+            # The roll rounds the patience at random, so that a small change of skill counts too.
             stream, roll = below(stream, RATE_UNIT)
             overdue = (memory[IDLE] - memory[DELAY]) * RATE_UNIT + roll
             if overdue >= _patience(setup, position, guide) and _can_progress(setup, board):

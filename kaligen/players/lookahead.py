@@ -1,7 +1,7 @@
 """The planner with the expert's network: it tries the expert's best actions against sampled spawns.
 
-The expert plays on from each through spawns from the planner's own stream, the same for every
-action. After each round of samples the worse half is dropped.
+The expert plays on from each action. The spawns come from the planner's own stream, and are the
+same for every action. After each round of samples the worse half of the actions is dropped.
 """
 
 from kaligen.engine import rules
@@ -24,7 +24,7 @@ _FIRST_OPINION = 4
 
 @kernel
 def _squashed(log_odds: int) -> int:
-    """Nearer to a chance, so that one sure win does not outweigh several losses."""
+    """Log odds pressed into a bounded range, so that one sure win cannot outweigh many losses."""
     return log_odds * LOG_ODDS_UNIT // (abs(log_odds) + 3 * LOG_ODDS_UNIT)
 
 
@@ -32,7 +32,7 @@ def _squashed(log_odds: int) -> int:
 def _rollout(
     setup: LevelSetup, position: Position, action: Action, policy: LookaheadPolicy, key: int
 ) -> int:
-    """The value of the move that ends the turn, `horizon` spawns later."""
+    """Play the action and let the expert play `horizon` more turns. Gives its last move's value."""
     own, turns = mix(key, -1), 0
     while True:
         position, _, outcome = rules.play(setup, position, action, mix(key, turns))
@@ -56,7 +56,7 @@ def choose_by_lookahead(
     choices = on_stack(RatedAction(rules.special_action(setup), 0, False), _MOST_ACTIONS)
     room, network = min(policy.actions, _MOST_ACTIONS), policy.expert.table.ctypes.data
     stream = list_actions(setup, position, network, policy.expert.breadth, choices, room, stream)
-    # Each holds a total, times _MOST_ACTIONS, plus the index of its action.
+    # Each entry is an action's total times _MOST_ACTIONS, plus the action's index.
     totals, alive = on_stack(0, _MOST_ACTIONS), 0
     while alive < room and choices[alive].value > choices[0].value - _MARGIN:
         totals[alive] = _FIRST_OPINION * _squashed(choices[alive].value) * _MOST_ACTIONS + alive

@@ -11,13 +11,13 @@ _BOARDS = 1024
 
 (
     STARTED,  # 0 until the player first thinks about its progress
-    RECORD,  # the least distance from a win so far, corrected for what cannot be undone
+    RECORD,  # the least distance from a win so far, adjusted for spawns and clearings
     IDLE,  # moves since that record
     DELAY,  # further idle moves before a search, because the last ones failed
-    LEFT_KEY,  # of the board as the player's last move left it
-    LEFT_DISTANCE,
+    LEFT_KEY,  # the key of the board as the player's last move left it
+    LEFT_DISTANCE,  # that board's distance from a win
     PLAN_LENGTH,
-    PLAN,  # its moves, the last one first
+    PLAN,  # where the plan's moves begin, with the last move first
 ) = range(8)
 _SEEN = PLAN + LONGEST_PLAN
 
@@ -26,7 +26,7 @@ MEMORY_SIZE = _SEEN + _BOARDS
 
 
 def blank_memory() -> NDArray[np.uint8]:
-    """One that Python can hand from kernel to kernel, for `in_buffer`."""
+    """A memory that Python can pass from one kernel to the next. They open it with `in_buffer`."""
     return np.zeros_like(new_buffer(np.int64().itemsize, MEMORY_SIZE))
 
 
@@ -45,7 +45,7 @@ def start(memory: Slots[int], key: int, distance: int) -> None:
 
 @kernel
 def remember(memory: Slots[int], key: int) -> None:
-    """A board may take the place of an earlier one, which is then forgotten."""
+    """Note a board as seen. It may take the slot of an earlier board, which is then forgotten."""
     memory[_SEEN + key % _BOARDS] = key
 
 

@@ -22,7 +22,7 @@ NETWORK_FILE = Path(__file__).with_name("expert.npy")
 
 HIDDEN = 64
 STEPS = (0, 1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 40, 50, 64, 96, 160)
-"""A greater count than the last is taken as the last."""
+"""The counts that have stored weights. A greater count is treated as the last of them."""
 ONE_BITS = 11
 """A weight or a hidden unit of 1.0 is stored as 1 << ONE_BITS."""
 LOG_ODDS_UNIT = 1 << 2 * ONE_BITS
@@ -35,7 +35,7 @@ _INTEGERS = ir.VectorType(ir.IntType(32), HIDDEN)
 def expanded(stored: NDArray[np.int16]) -> NDArray[np.int16]:
     """The table that `network_value` reads, from weights by [step, feature, hidden unit].
 
-    The last feature is no feature: its first row holds the output's weights.
+    `stored` has one more entry than there are features. Its first row holds the output's weights.
     """
     steps, counts = np.array(STEPS), np.arange(STEPS[-1] + 1)
     above = np.searchsorted(steps, counts).clip(1)

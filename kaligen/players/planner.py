@@ -38,7 +38,7 @@ class Turn(NamedTuple):
     position: Position  # after the closing move, before its spawn
     spawning: int
     earned: int  # the value of the moves themselves
-    value: int  # with that of the position
+    value: int  # `earned` plus the value of the position
 
 
 @kernel

@@ -47,7 +47,7 @@ _WORST_FAULTS = Faults(
 _ROOMY = 64
 _BREADTH = ExpertBreadth(twice=True, parked_pieces=10, parking_squares=20)
 QUICK_BREADTH = ExpertBreadth(twice=False, parked_pieces=3, parking_squares=4)
-"""For the planner's rollouts, and for training."""
+"""A narrower choice of moves, for the planner's rollouts and for training the network."""
 
 # A weight so low that a move which earns it is played only when there is no other.
 _BARRED = -(10**10)
@@ -71,7 +71,7 @@ class Player:
     effort: tuple[int, int, int] = (12, 8, 1)
     """A planner's turns, samples and horizon."""
     expert: "Player | None" = None
-    """Whose judgement a planner goes by. One with changed weights goes by those instead."""
+    """The expert whose network a planner uses. A planner with changed weights has none."""
 
     def __post_init__(self) -> None:
         for name, methods in (("weights", _WEIGHING), ("function", ("python",))):
@@ -82,7 +82,7 @@ class Player:
 
     @property
     def version(self) -> int | str:
-        """For a user's own player, a hash of its module."""
+        """The version of the built-in players or, for a user's own player, a hash of its module."""
         return self.function.source_hash if self.function else PLAYERS_VERSION
 
     def version_at(self, spawn_rate: float) -> int | str:
@@ -92,7 +92,7 @@ class Player:
 
     @property
     def pace(self) -> int:
-        """Roughly how many games on 8x8 it plays in a second. For sizing batches only."""
+        """Roughly how many games on 8x8 it plays in a second, to size batches and samples."""
         if self.method == "expert":
             greedy, expert = (1 / _GAMES_A_SECOND[each] for each in ("greedy", "expert"))
             return round(1 / (greedy + (self.skill - 1) * (expert - greedy)))
@@ -134,7 +134,7 @@ class Player:
         return replace(self, weights=weights, expert=expert)
 
     def policy(self, levels: LevelRecords | None = None) -> Policy:
-        """What the compiled game loop takes, for these levels or else for any with brisk spawns."""
+        """What the compiled game loop takes. It gets a guide if any of `levels` has few spawns."""
         if self.method == "random":
             return RandomPolicy()
         own = self._own_policy()

@@ -23,7 +23,7 @@ from kaligen.players.policies import Policy
 
 
 def play_on(positions: Sequence[Game], player: Player, key: int, games: int) -> NDArray[np.int64]:
-    """How many of that many games a compiled player wins from each position of one level.
+    """Play `games` games with a compiled player from each position of a level, and count its wins.
 
     Each game meets new spawns, unless the level's are fixed: then the position's stream goes on.
     """

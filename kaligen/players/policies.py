@@ -44,22 +44,26 @@ class Weights(NamedTuple):
 class Faults(NamedTuple):
     """The ways in which a player below full skill errs."""
 
-    overlook_piece: int  # a chance
-    overlook_square: int  # a chance
+    overlook_piece: int  # the chance of overlooking each piece that could move
+    overlook_square: int  # the chance of overlooking each empty square
     misjudge: int  # the width of the range over which a value is misjudged
-    miss_chain: int  # a chance
+    miss_chain: int  # the chance of giving no thought to chains on a move
 
 
 class Guide(NamedTuple):
-    """When a player that makes no progress turns to search, and how it searches."""
+    """When a player that makes no progress turns to search, and how it searches.
 
-    patience: int  # thousandths of a move without progress
-    patience_per_spawn: int  # further moves, for each piece that a move spawns
-    patience_per_leeway: int  # the most thousandths of those, for each move that it can spare
+    The player first lets some moves go by without progress. It waits longer where pieces spawn,
+    since it must also tidy them away, but only as far as the move limit leaves it time.
+    """
+
+    patience: int  # the wait without spawns, in thousandths of a move
+    patience_per_spawn: int  # the extra wait, in moves for each piece of the spawn rate
+    patience_per_leeway: int  # caps the extra wait, in thousandths of a move per move of `leeway`
     lingers: bool  # whether any clearing counts as progress
-    nodes: int
-    haste: int  # what a move of a plan counts against it, where a move nearer to a win is 10
-    foresight: int  # the chance that, without spawns, it plans at once and all the way to a win
+    nodes: int  # the most moves that one search may try
+    haste: int  # the penalty for each move in a plan, in the units of `distance`
+    foresight: int  # the chance that, without spawns, the player plans all the way to a win
     bars_groups: bool = False
     bars_unlocking: bool = False
 
@@ -78,8 +82,8 @@ class ExpertBreadth(NamedTuple):
     """How many moves the expert looks at."""
 
     twice: bool  # whether a promising square is tried with two pieces of a kind, not one
-    parked_pieces: int  # how many of the pieces best to lift also try squares that promise little
-    parking_squares: int  # for each of them
+    parked_pieces: int  # how many pieces, the best to lift first, also try unpromising squares
+    parking_squares: int  # how many such squares each of these pieces tries
     bars_groups: bool = False
     bars_unlocking: bool = False
 
@@ -87,16 +91,16 @@ class ExpertBreadth(NamedTuple):
 class ExpertPolicy(NamedTuple):
     greedy: GreedyPolicy
     share: int  # the chance that a move is the network's, and not the greedy player's
-    table: Any  # the network
+    table: Any  # the network's weights, from `expert_table`
     breadth: ExpertBreadth
-    roomy: int  # with more empty squares than this, and moves to spare, it leaves moves to greedy
+    roomy: int  # the number of squares above which `is_at_ease` may leave a move to greedy
 
 
 class PlannerPolicy(NamedTuple):
     weights: Weights
     turns: int  # how many of the best-looking turns are tried against sampled spawns
-    samples: int  # for each turn in the first round; later rounds take more
-    horizon: int  # turns played on after each sample
+    samples: int  # how many samples each turn gets in the first round; later rounds take more
+    horizon: int  # how many further turns each sample plays
 
 
 class LookaheadPolicy(NamedTuple):
@@ -113,7 +117,7 @@ OwnPolicy = GreedyPolicy | ExpertPolicy | PlannerPolicy | LookaheadPolicy
 
 
 class GuidedPolicy(NamedTuple):
-    """For games with few spawns. It is a type apart so that other runs compile no search."""
+    """A policy for games with few spawns. It has its own type, so other runs compile no search."""
 
     own: OwnPolicy
     guide: Guide

@@ -34,13 +34,13 @@ from kaligen.players.policies import Guide
 # A piece tries every square that it can reach if they are this few, and otherwise a sample.
 _FEW_SQUARES = 8
 _SAMPLED_SQUARES = 3
-# A plan goes back through an earlier board only if that saves this much.
+# The penalty for a plan that passes through a board which the player has already seen.
 _RETRACING = 2 * MOVE
 
-# Nodes wait in a stack for each priority. The first board's is in the middle of the range.
+# Nodes wait in one stack for each priority. The starting board has the middle priority.
 _PRIORITIES = 1024
 _NO_NODE = 0
-# The columns of a node.
+# The columns of a node: its parent, its move, and the next node down in its stack.
 _PARENT, _MOVE, _BELOW = range(3)
 
 
@@ -111,10 +111,11 @@ def make_plan(
 
     The plan is empty if no board is nearer than the present one.
     """
-    # A node holds only its last move. Playing its moves again costs little beside its children.
+    # A node holds only its last move. Replaying the moves to it is cheap next to expanding it.
     nodes = np.empty((goal.nodes + 1, 3), np.int32)
     tops = np.zeros(_PRIORITIES, np.int32)
-    met = np.zeros(goal.nodes, np.int64)  # a key's upper bits, and the fewest moves to its board
+    # For each board met, this holds the upper bits of its key plus the fewest moves to it.
+    met = np.zeros(goal.nodes, np.int64)
     start = nearest = distance(setup, position.board)
     moves_left = rules.moves_left(setup.rules, position.counters.moves)
     node = best = size = priority = 0

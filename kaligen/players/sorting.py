@@ -19,9 +19,9 @@ def add_ranked(ranked: Slots[int], filled: int, key: int) -> None:
 
 @kernel
 def sort_into(ranked: Slots[int], keys: Slots[int], size: int) -> None:
-    """The keys must all differ, and have room for SORT_BLOCK more after them.
+    """Sort `keys` into `ranked`. They must all differ, and have room for SORT_BLOCK more.
 
-    A key's place is the number of greater keys. Counting them beats moving keys about.
+    A key's place is the number of greater keys, and counting those is quicker than moving keys.
     """
     for index in range(SORT_BLOCK):
         keys[size + index] = _LEAST

@@ -1,4 +1,4 @@
-"""A limit on the time that a user's player takes over a move, and where it was when stopped."""
+"""A time limit on each move of a user's player. A player that is stopped is named with its move."""
 
 import ctypes
 import os
@@ -60,7 +60,7 @@ def limit_moves(seconds: object) -> Iterator[None]:
 
 @cache
 def _backstop() -> "subprocess.Popen[bytes] | None":
-    """Only for the command line. A notebook or a Dask worker is not ours to end."""
+    """Start `backstop.py`, but only for a command: it must not end a notebook or a Dask worker."""
     if not caller().owns_process:
         return None
     script = Path(__file__).with_name("backstop.py")
@@ -82,7 +82,7 @@ class _GivenUp(BaseException):
 
 
 class _Compiling(event.Listener):  # type: ignore[misc]
-    """Follows numba, because the time that the engine takes to compile is not the player's."""
+    """Notes when numba compiles, so that this time is not counted against the player."""
 
     depth, ended = 0, 0.0
 
@@ -98,7 +98,7 @@ class _Compiling(event.Listener):  # type: ignore[misc]
 
 
 class Watchdog:
-    """A thread for users' players, which can be given up on while the caller goes on."""
+    """The thread on which users' players run, so that the caller can abandon one that hangs."""
 
     def __init__(self) -> None:
         self.move: tuple[str, float] | None = None
@@ -148,7 +148,7 @@ class Watchdog:
                     future.set_exception(error)
 
 
-# A user's function need not be safe on several threads, and under the GIL it would gain nothing.
+# Users' functions run one at a time. They need not be thread-safe, and would share the GIL anyway.
 _ONE_AT_A_TIME = threading.Lock()
 _watch: Watchdog | None = None
 _last_timeout: tuple[str, PlayerError] | None = None

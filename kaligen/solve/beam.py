@@ -40,18 +40,18 @@ _ROOM = 2
 class Beam(NamedTuple):
     """The settings of one pass."""
 
-    kept: int  # positions after each move
-    most_moves: int  # of a win worth finding, counted from the start of the level
+    kept: int  # how many positions are kept after each move
+    most_moves: int  # the longest win worth finding, counted from the start of the level
     patience: int  # moves without a new best, after which the pass gives up
     nodes: int
-    barred: int = 0  # mechanics
+    barred: int = 0  # the mechanics that no action may use, with a bit for each
 
 
 class _Memory(NamedTuple):
     layer: Any
     next_layer: Any
     ranking: Any  # a heap of the next layer's slots, with the worst on top
-    seen: Any  # hashes; a collision only loses a position
+    seen: Any  # the hashes of positions already kept; a collision only loses a position
     trail: Any
 
 

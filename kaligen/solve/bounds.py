@@ -41,7 +41,10 @@ def is_starved(setup: LevelSetup, board: Board) -> bool:
 
 @kernel
 def fewest_moves(setup: LevelSetup, board: Board, credit: int) -> int:
-    """For a game that is not yet won. Each unfilled square needs a move or a spawn of its own."""
+    """The fewest further moves that could win a game which is not yet won.
+
+    Each unfilled square needs a move or a spawned piece of its own.
+    """
     if is_starved(setup, board):
         return NEVER
     locked = rules.locked(setup, board)
@@ -59,6 +62,6 @@ def fewest_moves(setup: LevelSetup, board: Board, credit: int) -> int:
 
 @entry
 def lower_bound(width: Width, games: Any) -> int:
-    """The move count before which `games[0]`, which is being played, cannot be won."""
+    """The lowest move count at which `games[0]` could be won. The game must not be over."""
     setup, start = resume(games[0], on_stack(nothing(width), MAX_TARGETS))
     return start.counters.moves + fewest_moves(setup, start.board, start.counters.credit)

@@ -28,10 +28,10 @@ MOST_CANDIDATES = 1024
 class Breadth(NamedTuple):
     """The most moves of each sort into one region of empty squares."""
 
-    locking: int = 12  # for each kind
-    grouping: int = 4  # for each kind
-    evicting: int = 8
-    opening: int = 14
+    locking: int = 12  # for each kind, onto a target square or next to a knot that is on one
+    grouping: int = 4  # for each kind, to complete a group
+    evicting: int = 8  # of a wrong piece, off the targets
+    opening: int = 14  # of a piece that blocks the way to a target square or to its knot
     other: int = 4
 
 

@@ -18,22 +18,22 @@ _NO_WINDOW = 10
 
 
 class Costs(NamedTuple):
-    """An unfilled target square costs 100. `benchmarks.solver_costs` looks for better values."""
+    """What each thing adds to a position's cost. `benchmarks.solver_costs` tunes the values."""
 
-    unfilled: int = 100
+    unfilled: int = 100  # an unfilled target square
     blocker: int = 110  # a wrong piece on a target square
     clutter: int = 5  # any loose piece or knot
-    crowding: int = 3500  # divided by the number of empty squares
-    target: int = 4  # each that is left
-    no_special: int = 21  # while none is in hand
+    crowding: int = 3500  # a full board; it is divided by one more than the empty squares
+    target: int = 4  # a target that is left
+    no_special: int = 21  # having no special move in hand
     cut_off: int = 50  # an unfilled square that no right piece can move to
     sealed: int = 300  # an unfilled square behind locked pieces and knots
-    shortfall: int = 4  # a piece that has yet to spawn
-    wait: int = 30  # a move until those pieces have spawned
-    idle: int = 80  # such a move with nothing else to do; above `unfilled`, the beam would stall
-    unlucky: int = 31  # a piece of the next spawn that is not set to land locked
-    harmful: int = 15  # one that is set to block a target
-    knot_step: int = 304  # a move towards the group that clears a knot off a target
+    shortfall: int = 4  # a piece that the targets need and that has yet to spawn
+    wait: int = 30  # each move until the needed pieces have spawned
+    idle: int = 80  # such a move with no square to fill; keep it below `unfilled` or beams stall
+    unlucky: int = 31  # a piece of the next spawn that would not land locked
+    harmful: int = 15  # such a piece, if it would land on a target square
+    knot_step: int = 304  # each move still needed to clear a knot off a target
 
 
 @kernel

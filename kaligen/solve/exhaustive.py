@@ -44,11 +44,11 @@ class ExhaustiveResult(NamedTuple):
     actions: tuple[str, ...] | None
     """The shortest win found, if any."""
     finished: bool
-    """No win is shorter than that one; without one, there is none within the moves allowed."""
+    """Whether the search ran to its end. Then no win is shorter, or none is within the limit."""
     nodes: int
     positions: int
     met_limit: bool
-    """Some line was dropped for the moves that it would take."""
+    """Whether some line of play was dropped because it would take too many moves."""
 
 
 def exhaustive_search(

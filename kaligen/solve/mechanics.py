@@ -46,7 +46,10 @@ def without_text(mechanics: Iterable[Mechanic]) -> str:
 def uses_any(
     setup: LevelSetup, before: Board, action: Action, outcome: Outcome, mechanics: int
 ) -> bool:
-    """What spawns clear, or the special move removes, is not cleared by a move."""
+    """Whether the action uses one of these mechanics.
+
+    Only what a move itself clears counts, and not what a spawn clears or the special move removes.
+    """
     if not mechanics:
         return False
     if not action.source:
@@ -63,7 +66,7 @@ def uses_any(
 
 
 def mechanics_used(game: Game, actions: Iterable[str]) -> set[Mechanic]:
-    """By these actions, played on a copy of the game."""
+    """The mechanics that these actions use. They are played on a copy of the game."""
     game = game.copy()
     used: set[Mechanic] = set()
     for action in actions:

@@ -11,9 +11,9 @@ from kaligen.solve.solver import decide
 
 
 def objections(level: Level, needs: Sequence[Mechanic], budget: int) -> Iterator[Solution]:
-    """The verdicts that stand against the claim, as they are found. With none it is proved.
+    """The verdicts that speak against the level needing these mechanics. With none, it is proved.
 
-    Either the level is not solved as it is, or it is not impossible `without` a mechanic.
+    Each shows that no win was found at all, or that a win without one mechanic is not ruled out.
     """
     win = decide(level, (), budget)
     if win.verdict != "solved":

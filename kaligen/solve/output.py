@@ -50,7 +50,7 @@ def write_solutions(folder: OutputFolder, solutions: Iterable[dict[str, Any]]) -
 
 
 def _unless_different(path: Path, lines: Iterator[str]) -> Iterator[str]:
-    """Refuse at the first line that differs, and not after all the work."""
+    """Pass the lines on, but refuse at the first that differs from the file, to waste no work."""
     with path.open(encoding="utf-8", errors="replace", newline="\n") as earlier:
         for line, before in zip_longest(lines, earlier):
             if line is None or line != before:

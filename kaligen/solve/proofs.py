@@ -63,14 +63,14 @@ class _Survey:
         corners = product(range(game.level.height - 1), range(game.level.width - 1))
         windows = ([*product((top, top + 1), (left, left + 1))] for top, left in corners)
         self.windows = [window for window in windows if all(map(self.letters.get, window))]
-        # A spawn may clear what a move is barred from clearing, so these hold only without spawns.
+        # A spawn may clear what a move is barred from clearing, so bars count only without spawns.
         barred = set() if rules.spawn_rate else set(without)
         if barred & {"group", "knot"}:
             self.windows = []
         self.wild_pieces = () if "embellishment" in barred else (_WILD_PIECE,)
 
     def lack(self, places: Iterable[Place]) -> str | None:
-        """What the target squares among `places` ask for that can never be had there."""
+        """In words, the pieces that the targets within `places` need and can never get there."""
         if _WILD_PIECE in self.spawning:
             return None
         asked = Counter(self.asks.get(place) for place in places)

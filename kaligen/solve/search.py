@@ -20,9 +20,10 @@ _FIRST_KEPT = 4
 _QUICK_KEPT = 64
 _GROWTH = 4
 _PATIENCE = 24
-# A full search is near to affordable if log(its tree's size) <= _NEAR * log(the nodes left).
+# A full search counts as nearly affordable if its tree has at most (nodes left) ** _NEAR nodes.
 _NEAR = 1.3
-# Nodes at the default budget: to shorten a win, and for a proof that is near or far out of reach.
+# The nodes to spend, at the default budget, on shortening a win, on a full search that is nearly
+# affordable, and on a full search that is not.
 _SHORTENING = 90_000
 _NEAR_SHOT = 1_000_000
 _LONG_SHOT = 10_000
@@ -80,7 +81,7 @@ class WinSearch:
         )
         if not self._settled:
             self._run_exhaustive(self._left, first_win=True)
-        self._widen_beam(reserve=0)  # if the full search ran out of memory first
+        self._widen_beam(reserve=0)  # Nodes remain if the full search ran out of memory.
 
     def shorten(self) -> None:
         """Look for a shorter win than the one at hand, and for a proof that there is none."""
@@ -125,7 +126,7 @@ class WinSearch:
 
     def _run_beam(self, nodes: int) -> None:
         rate = self._rules.spawn_rate
-        # Slow spawns make for long waits, and each wider pass should outlast the one before.
+        # A beam waits longer for progress where pieces spawn slowly, and the wider it is.
         patience = (_PATIENCE + self._kept) * (math.ceil(1 / rate) if rate else 1)
         beam = Beam(self._kept, self._most_moves, patience, nodes, self._barred)
         win, spent = beam_search(self._width, self._state, beam, Breadth(), Costs())

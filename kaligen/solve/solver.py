@@ -32,7 +32,7 @@ class Question(NamedTuple):
     seed: int | None = None
     played: tuple[str, ...] = ()
     sequel: tuple[str, ...] = ()
-    """How the game did go on. If that wins, it is the win to beat."""
+    """The actions that followed in the recorded game. If they win, that is the win to beat."""
     without: tuple[Mechanic, ...] = ()
     """The mechanics that no further action may use."""
 

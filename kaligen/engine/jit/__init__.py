@@ -1,1 +1,1 @@
-"""All that knows numba's insides. The rest of the engine is plain Python over these types."""
+"""All that knows numba's insides. The rest of the engine is written with what it defines."""

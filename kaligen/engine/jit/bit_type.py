@@ -75,7 +75,7 @@ def _differ(builder: Any, kind: BitsType, a: Any, b: Any) -> Any:
 
 
 def _define(symbol: Any, arity: int, result: Any, lower: Callable[..., Any]) -> None:
-    """Give an operator a meaning. With no `result` type, it yields its widest operand's."""
+    """Define an operator. With no `result` type, the result has the type of the widest operand."""
 
     def widest(*operands: Any) -> Any:
         if all(isinstance(operand, BitsType) for operand in operands):

@@ -1,4 +1,4 @@
-"""Sets of squares as machine words: no code beyond this needs to know how wide a board is.
+"""Sets of squares as machine words, so that other code need not know how wide a board is.
 
 `Bits` has a bit for each square, in reading order. A board of up to 8x8 is one 64-bit word with
 rows 8 bits apart; a larger one is four words with rows 16 bits apart. `Layers` is four such sets
@@ -167,7 +167,7 @@ def left(builder: Any, kind: Any, bits: Any) -> Any:
 
 @_gives_same
 def right(builder: Any, kind: Any, bits: Any) -> Any:
-    """right(bits). The edge is the word's: mask the result with squares of the board."""
+    """right(bits): every square moved one column right. Some may then lie off the board."""
     return _shift_columns(builder, kind, bits, builder.shl, 0)
 
 
@@ -175,7 +175,7 @@ def _shift_columns(builder: Any, kind: Any, bits: Any, along: Any, emptied: int)
     if kind.lanes == 1:
         column = sum(1 << start + emptied for start in range(0, 64, kind.stride))
         return builder.and_(along(bits, WORD(1)), WORD(~column % 2**64))
-    # As a vector of rows it needs no mask, since no bit can pass from one row to the next.
+    # A vector of rows needs no mask, since no bit can pass from one row to the next.
     rows = ir.VectorType(ir.IntType(kind.stride), kind.lanes * 64 // kind.stride)
     return builder.bitcast(along(builder.bitcast(bits, rows), rows([1] * rows.count)), kind.llvm)
 
@@ -188,7 +188,7 @@ def up(builder: Any, kind: Any, bits: Any) -> Any:
 
 @_gives_same
 def down(builder: Any, kind: Any, bits: Any) -> Any:
-    """down(bits). The edge is the word's: mask the result with squares of the board."""
+    """down(bits): every square moved one row down. Some may then lie off the board."""
     return _shift_rows(builder, kind, bits, builder.shl, builder.lshr, -1)
 
 

@@ -44,14 +44,14 @@ class KernelCache:
             self._save(*arguments, **keywords)
 
     def __getattr__(self, name: str) -> Any:
-        """Whatever else numba asks, it gets the answer of its own empty cache."""
+        """Anything else that numba asks for is passed on to its own cache, which is empty."""
         return getattr(self._fallback, name)
 
     def _load(self, signature: Any, context: Any) -> Any:
         from numba.core.compiler import CompileResult
         from numba.core.runtime import rtsys
 
-        # All that loading needs of `context.refresh()`, which would add half a second to each run.
+        # Loading needs only this part of `context.refresh()`, which takes half a second in all.
         rtsys.initialize(context)
         name = self._file_name(signature, context.codegen())
         for folder in cache_folders():
@@ -86,7 +86,7 @@ class KernelCache:
 
 
 def cache_folders() -> Iterator[Path]:
-    """In order of preference. When none is writable, each run compiles anew."""
+    """The folders to try, the preferred one first. If none is writable, each run compiles anew."""
     for variable in ("KALIGEN_CACHE_DIR", "NUMBA_CACHE_DIR"):
         if chosen := os.environ.get(variable):
             yield Path(chosen)
@@ -100,7 +100,7 @@ def cache_folders() -> Iterator[Path]:
 
 def _write_whole(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    # Not `tempfile`, which on Windows retries for hours in a folder that an ACL denies.
+    # `tempfile` is avoided, because on Windows it retries for hours in a folder that an ACL denies.
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         draft.write_bytes(content)

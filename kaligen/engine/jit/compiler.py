@@ -25,7 +25,7 @@ else:
     _ENTRY["pipeline_class"], _ROUTINE["pipeline_class"] = EntryCompiler, KernelCompiler
 
 INLINED = _ROUTINE | {"forceinline": True}
-"""The options of a kernel, for one that is declared with numba's `overload`."""
+"""The options of `@kernel`, for a kernel that is declared with numba's `overload` instead."""
 
 
 def kernel(function: Function) -> Function:
@@ -37,12 +37,12 @@ def kernel(function: Function) -> Function:
 
 
 def routine(function: Function) -> Function:
-    """A large kernel. numba inlines it if the caller that it is first compiled for is inlined."""
+    """A large kernel. It is inlined only if the first caller to be compiled is inlined itself."""
     return _declared(function, _ROUTINE)
 
 
 def outlined(function: Function) -> Function:
-    """A kernel too large to copy into each of its callers, whatever they are."""
+    """A kernel that is never forced inline, because each copy would take seconds to compile."""
     return _declared(function, _ROUTINE | {"forceinline": False})
 
 
@@ -56,7 +56,10 @@ def entry(function: Function) -> Function:
 
 
 def _declared(function: Function, options: dict[str, Any]) -> Function:
-    """As numba's `register_jitable`, which compiles a function anew for each kind of caller."""
+    """Let compiled code call a function, which stays callable from Python.
+
+    numba's `register_jitable` does so too, but compiles the function anew for each kind of caller.
+    """
     dispatcher = cache(lambda: numba.njit(**options)(function))
 
     class Template(AbstractTemplate):  # type: ignore[misc]

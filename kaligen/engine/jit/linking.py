@@ -12,7 +12,7 @@ _WRAPPER_PREFIX = "_ZN7cpython"
 
 
 class _NoMachine:
-    """Stands for the code generator, in whose machine code there is nothing to set."""
+    """Wraps numba's code generator to skip `set_env`, since a kernel has no machine code."""
 
     def __init__(self, codegen: Any) -> None:
         self._codegen = codegen
@@ -57,7 +57,7 @@ class KernelLibrary(_Library):
         return 0
 
     def _get_module_for_linking(self) -> Any:
-        """For a caller that numba compiles in its own way."""
+        """The kernel with all that it calls, for a caller that numba's own pipeline compiles."""
         module = self._final_module.clone()
         self.link_callees(module)
         for function in _defined_in(module):
@@ -70,7 +70,7 @@ class EntryLibrary(_Library):
     def add_ir_module(self, module: Any) -> None:
         for function in module.functions:
             if function.name.startswith(_WRAPPER_PREFIX):
-                # It only has Python unpack the arguments, which no optimising would speed up.
+                # The wrapper only unpacks Python's arguments, which optimising cannot speed up.
                 function.attributes.add("noinline")
                 function.attributes.add("optnone")
         super().add_ir_module(module)
@@ -81,7 +81,7 @@ class EntryLibrary(_Library):
         self.link_callees(module)
         for function in _defined_in(module):
             if function.name not in own:
-                # So LLVM may drop unused arguments, and fold those that are constant.
+                # This lets LLVM drop unused arguments, and fold those that are constant.
                 function.linkage = "internal"
         self._linking_libraries: list[Any] = []
         super().finalize()

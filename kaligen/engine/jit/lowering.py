@@ -28,7 +28,7 @@ class LeanLower(Lower):  # type: ignore[misc]
             for statement in block.find_insts(ir.Assign):
                 assignments[statement.target.name].append((label, statement.value))
         once = {name: found[0] for name, found in assignments.items() if len(found) == 1}
-        # The caller holds an argument for as long as the call lasts.
+        # An argument needs no reference counting, since the caller holds it until the call ends.
         self._borrowed = {name for name, (_, value) in once.items() if self._is_passed(value)}
         uncounted = {name for name in assignments if not _is_counted(self.typeof(name))}
         uncounted |= self._borrowed
@@ -63,14 +63,15 @@ class LeanLower(Lower):  # type: ignore[misc]
             super().decref(kind, value)
 
     def alloca_lltype(self, name: str, lltype: Any, datamodel: Any = None) -> Any:
-        """Without the notes for a debugger, for which numba would ask LLVM the value's size."""
+        """As numba's, but without debug information, for which it asks LLVM each value's size."""
         return cgutils.alloca_once(self.builder, lltype, name=name)
 
 
 def _needing_no_memory(blocks: Any, homes: dict[str, int]) -> set[str]:
-    """Of variables that are assigned once, each in its home block, those set before every use.
+    """The variables that can stay in registers, because they are set before every use.
 
-    The home must come first both when the code runs and when it is written, which is by label.
+    `homes` gives, for each variable that is assigned only once, the block that assigns it. That
+    block must run before each use, and have a lower label, since blocks are lowered by label.
     """
     dominators = analysis.compute_cfg_from_blocks(blocks).dominators()
     return set(homes) - {
@@ -106,6 +107,6 @@ def _model(whole: Any, plain: Any, manager: Any, kind: Any) -> Any:
 
 
 def pass_tuples_whole() -> None:
-    """Make each of kaligen's named tuples one argument. Other code's stay as they are."""
+    """Pass each of kaligen's named tuples as one argument. Other named tuples are not affected."""
     register_model(types.NamedTuple)(partial(_model, _WholeTuple, models.TupleModel))
     register_model(types.NamedUniTuple)(partial(_model, _WholeUniTuple, models.UniTupleModel))

@@ -11,7 +11,7 @@ ENTRIES: set[Callable[..., Any]] = set()
 
 
 class _Listener(event.Listener):  # type: ignore[misc]
-    """numba compiles under one lock, so there is one entry point at a time."""
+    """It follows one entry point at a time, since numba compiles under one lock."""
 
     def __init__(self) -> None:
         self._current: tuple[Callable[..., Any], Caller] | None = None

@@ -19,7 +19,7 @@ from numba.core.types.functions import BaseFunction
 from kaligen.engine.jit.linking import EntryLibrary, KernelLibrary
 from kaligen.engine.jit.lowering import LeanLower, pass_tuples_whole
 
-# Methods that are replaced or called, each with the attributes that it must still use.
+# The methods of numba that we replace or call, each with the attributes that it must still use.
 _RELIED_ON: tuple[tuple[Any, str, str], ...] = (
     (BaseFunction, "get_call_type", ""),
     (BaseLower, "extract_function_arguments", "fnargs"),
@@ -41,8 +41,8 @@ for _owner, _method, _attributes in _RELIED_ON:
     if not _code or not set(_attributes.split()) <= set(_code.co_names):
         raise ImportError(f"numba's {_owner.__name__}.{_method} has changed")
 
-# They serve what no kernel uses: `with`, inner functions, `literal_unroll`, array expressions, and
-# branches that only some types could take.
+# These passes serve only what no kernel uses: `with`, inner functions, `literal_unroll`, array
+# expressions, and branches that only some types could take.
 _NEEDLESS_PASSES = {
     "with_lifting",
     "inline_closure_likes",
@@ -97,9 +97,10 @@ _signatures: dict[tuple[Any, ...], Any] = {}
 
 @contextmanager
 def _remembering_calls() -> Iterator[None]:
-    """Type each call, such as `+` on two integers, once. numba would try every meaning each time.
+    """Work out the type of each distinct call, such as `+` on two integers, only once.
 
-    numba compiles under one lock, so no other code that it compiles meets this.
+    numba would try every overload each time. It compiles under one lock, so this patch never
+    affects other code that it compiles.
     """
     plain = BaseFunction.get_call_type
 
@@ -120,7 +121,7 @@ def _remembering_calls() -> Iterator[None]:
 
 @contextmanager
 def _collecting_no_garbage() -> Iterator[None]:
-    """Compiling makes millions of objects, which each collection would walk through again."""
+    """Pause the garbage collector, which would keep walking the millions of objects made here."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -78,7 +78,7 @@ def _set(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 def _on_stack(_typing: Any, example: Any, length: Any) -> Any:
     """on_stack(example, length): room for a constant number of values like `example`.
 
-    It lasts until the function that asked for it returns, so never return it.
+    The room is freed when the calling function returns, so never return it.
     """
     if not isinstance(length, types.IntegerLiteral):
         return None
@@ -94,7 +94,8 @@ def _on_stack(_typing: Any, example: Any, length: Any) -> Any:
 def _in_buffer(_typing: Any, example: Any, buffer: Any) -> Any:
     """in_buffer(example, buffer): slots for values like `example` in an array from `new_buffer`.
 
-    The array must outlive them: pass it in from Python, since numba frees one after its last use.
+    The array must outlive the slots. Pass it in from Python, because numba frees an array that a
+    kernel made as soon as the kernel last names it.
     """
     item = types.unliteral(example)
 

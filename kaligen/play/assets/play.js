@@ -76,7 +76,7 @@ async function listLevels() {
 function newBoard(state) {
   board = Kali.drawBoard(byId("board"), state.board);
   board.node.setAttribute("role", "group");
-  // By square, with a hole for each gap.
+  // The buttons are indexed by square, and a gap has none.
   squares = [];
   for (let square = 0; square < state.board.codes.length; square++) {
     if (!board.isGap(square)) squares[square] = squareButton(square);
@@ -188,7 +188,8 @@ async function choose(square) {
   draw();
 }
 
-// The next square in line, over any gaps. Failing that, the nearest that way, so that all are in reach.
+// The next square in that direction, skipping gaps. If the line has none, it is the nearest square on that side,
+// so that the arrows reach every square.
 function neighbour(square, [down, across]) {
   let best, least = Infinity;
   squares.forEach((node, other) => {
@@ -232,7 +233,7 @@ const BUTTONS = {
 };
 for (const [id, action] of Object.entries(BUTTONS)) {
   byId(id).addEventListener("click", (event) => {
-    // Only Undo is meant twice by a double click.
+    // A double click counts as one click, except on Undo.
     if (event.detail <= 1 || id === "undo") enqueue(() => byId(id).disabled || action());
   });
 }
@@ -241,7 +242,7 @@ picker.addEventListener("change", () => {
   enqueue(() => openLevel(level));
 });
 document.addEventListener("keydown", (event) => {
-  // In the list, a letter finds a level.
+  // In the list of levels, a letter jumps to a level and is no shortcut.
   if (event.altKey || event.ctrlKey || event.metaKey || event.target === picker) return;
   if (event.key === "Escape") enqueue(() => held === null || choose(held));
   [...document.querySelectorAll("[aria-keyshortcuts]")]
