@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from kaligen.balance.analyze.rescoring import (
 )
 from kaligen.engine.level import Level
 from kaligen.engine.records import LevelRecords, decode_level
+from kaligen.engine.rules import win_bonus
 from kaligen.engine.seeds import Seed
 from kaligen.formats.player import MAX_PLAYER_WEIGHT
 from kaligen.generate import generate_records
@@ -84,10 +86,9 @@ class GameSet:
     def shortened(self) -> LevelRecords:
         """The levels, limited to LONGEST_GAME moves. A win still earns the moves cut off."""
         records = self.records.copy()
-        rules = records["rules"]
-        cut = np.maximum(rules["max_moves"] - LONGEST_GAME, 0)
-        rules["max_moves"] -= cut
-        rules["win"] += cut * rules["spare_move"]
+        rules: Any = records["rules"].view(np.recarray)
+        limit = np.minimum(rules.max_moves, LONGEST_GAME)
+        rules.win, rules.max_moves = win_bonus(rules, limit), limit
         return records
 
     def trial(self, player: Player) -> Trial:
@@ -191,7 +192,7 @@ class FarmerFitter:
         return farmer.with_weights(self.found[-1])
 
 
-def _starts(farmer: Player, prize: float, win_bonus: float) -> Iterator[Weights]:
+def _starts(farmer: Player, prize: float, win_points: float) -> Iterator[Weights]:
     """The weights from which a fit may start.
 
     There are several because ways to farm differ widely, from saving up one big chain to playing
@@ -203,7 +204,7 @@ def _starts(farmer: Player, prize: float, win_bonus: float) -> Iterator[Weights]
     for weights, keenness in product(styles, _KEENNESS):
         points = min(max(round(keenness / max(prize, 1)), 1), MAX_PLAYER_WEIGHT)
         # The bonus for a win can be had later too, so it is no reason to finish now.
-        win = -min(round(points * win_bonus / _POINTS_UNIT), MAX_PLAYER_WEIGHT)
+        win = -min(round(points * win_points / _POINTS_UNIT), MAX_PLAYER_WEIGHT)
         for patience in _PATIENCE:
             linger = min(round(_LEAST_LINGER + patience * points * prize), MAX_PLAYER_WEIGHT)
             yield weights._replace(points=points, win=win, linger=linger, slack=0)
