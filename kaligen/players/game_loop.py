@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kaligen.engine import rules
 from kaligen.engine.jit.bits import Bits, Width, count, nothing, stride, word
@@ -46,20 +47,21 @@ GAME_ROW = np.dtype(
 _SPAWNS, _PLAYER = 0, 1
 
 
+def blank_rows(levels: int, games: int, start: Counters) -> NDArray[np.void]:
+    """Rows for `run_games` to fill. A chain that is already running counts with all its links."""
+    rows = np.zeros((levels, games), GAME_ROW)
+    if start.chain:
+        rows["longest_chain"] = start.chain
+        rows["chains"][..., min(start.chain, CHAIN_LENGTHS) - 1] = 1
+    return rows
+
+
 @kernel
 def _seeds(level: Record, key: int, game: int) -> tuple[int, Stream]:
     """The seed of a game's spawns, and the player's own stream."""
     game_key = mix(mix(key, int(np.int64(level.seed) + (np.int64(level.salt) << 32))), game)
     seed = int(np.int64(level.seed)) if level.fixed_spawns else as_seed(mix(game_key, _SPAWNS))
     return seed, mix(game_key, _PLAYER)
-
-
-@kernel
-def _count_running_chain(row: Record, links: int) -> None:
-    """A chain that is under way when play goes on from a position counts with all its links."""
-    if links:
-        row.longest_chain = links
-        row.chains[min(links, CHAIN_LENGTHS) - 1] = 1
 
 
 @kernel
@@ -135,9 +137,9 @@ def run_games(
     rows: Any,
     log: Any,
 ) -> None:
-    """Fill the zeroed `rows[level, game]`, and as much of `log` as it can with the actions' codes.
+    """Fill `rows[level, game]` from `blank_rows`, and `log` with the action codes that fit.
 
-    Every game starts with `counters`, which is a `Counters` as a plain tuple.
+    Every game starts with `counters`. That is a plain tuple, which numba passes far more quickly.
     """
     targets = on_stack(nothing(width), MAX_TARGETS)
     memory = on_stack(0, MEMORY_SIZE)
@@ -151,7 +153,6 @@ def run_games(
             position, turn, unlocks = start, 0, 0
             fewest, longest = count(_unfilled(setup, start.board)), 0
             nearest_at = start.counters.moves
-            _count_running_chain(row, start.counters.chain)
             forget(memory)
             while rules.status(setup, position) == PLAYING:
                 action, own = choose(setup, position, policy, turn, memory, own)

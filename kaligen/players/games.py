@@ -121,13 +121,14 @@ def _run(
     log: NDArray[np.int32] = _NO_LOG,
 ) -> GameRows:
     """The levels must all be narrow or all be wide."""
-    rows = np.zeros((len(records), games), GAME_ROW)
+    counters = start.counters if start else START_COUNTERS
+    rows = game_loop.blank_rows(len(records), games, counters)
     if rows.size:
         width = WIDE if is_wide(records[:1])[0] else NARROW
         levels = start.laid_over(records) if start else records
-        # numba takes far longer to pass a named tuple to a kernel than a plain one.
-        counters = tuple(start.counters if start else START_COUNTERS)
-        game_loop.run_games(width, levels, counters, policy, int(key), int(first_game), rows, log)
+        game_loop.run_games(
+            width, levels, tuple(counters), policy, int(key), int(first_game), rows, log
+        )
     return rows
 
 
