@@ -32,6 +32,14 @@ def test_the_docs_name_all_of_it():
         ("write_levels", "levels path force"),
         ("simulate_games", "source players games count seed settings jobs scheduler"),
         ("solve_level", "level budget seed first_win"),
+        ("sweep", "source vary"),
+        ("tune", "source win_rate"),
+        ("compare", "first second"),
+        ("analyze", "source"),
+        ("funnel", "pack"),
+        ("calibrate", "files"),
+        ("campaign", "plan"),
+        ("check", "gate"),
     ],
 )
 def test_the_promised_arguments_stay(name, arguments):
@@ -39,10 +47,11 @@ def test_the_promised_arguments_stay(name, arguments):
     assert [*inspect.signature(getattr(kaligen, name)).parameters][: len(promised)] == promised
 
 
-def test_the_examples_run(capsys):
-    first, second = examples("docs/api.md", "python")
-    exec(first + second, {})
+def test_the_examples_run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec("".join(examples("docs/api.md", "python")), {})
     assert "won: score" in capsys.readouterr().out
+    assert (tmp_path / "reports" / "rate" / "sweep.csv").is_file()
 
 
 def test_the_example_players_play(tmp_path):

@@ -128,7 +128,7 @@ def write_report(report, path, plots=False, force=False):
 def test_force_replaces_earlier_output_and_spares_the_users(tmp_path):
     write_report(plotted(line_figure("old")), tmp_path, plots=True)
     (tmp_path / "plots" / "mine.png").write_bytes(b"mine")
-    with pytest.raises(InputError, match="--force"):
+    with pytest.raises(InputError, match="force=True"):
         write_report(plotted(title="New"), tmp_path)
     write_report(plotted(title="New"), tmp_path, force=True)
     files = {path.name for path in tmp_path.rglob("[!.]*") if path.is_file()}
