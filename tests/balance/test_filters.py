@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from kaligen.balance.generation.weekdays import parse_weekday_rates
 from kaligen.balance.search import criteria
 from kaligen.balance.search.criteria import Rejection, main_obstacle
 from kaligen.balance.search.filters import win_rate_aim
 from kaligen.balance.search.measured import remeasure
-from kaligen.balance.search.weekdays import parse_weekday_rates
 from kaligen.engine.game import Game
 from kaligen.engine.level import Level, Rules, Target
 from kaligen.errors import InputError

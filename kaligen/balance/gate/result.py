@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 from kaligen.balance.gate.claims import GateVerdict
 from kaligen.balance.gate.destinations import Destinations, open_junit
 from kaligen.balance.gate.method import GateResult
+from kaligen.balance.gate.report import gate_report, gate_summary
 from kaligen.balance.gate.report.data import gate_data
 from kaligen.balance.gate.report.junit import junit_xml
-from kaligen.balance.gate.report.summary import gate_report, gate_summary
 from kaligen.balance.gate.update import updated_baseline
 from kaligen.balance.result import FolderResult
 from kaligen.options import AnyPath, Options

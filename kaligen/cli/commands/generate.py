@@ -70,10 +70,10 @@ def command(flags: Flags, dates: str | None, **given: Any) -> None:
       kaligen generate lesson --needs knot --count 5 --out knots.jsonl
       kaligen generate normal --dates 2027-01-01:2027-01-31 --solvable --out daily
     """
-    from kaligen.balance.search import report
-    from kaligen.balance.search.dates import parse_dates
-    from kaligen.balance.search.method import generate
-    from kaligen.balance.search.request import GenerateRequest
+    from kaligen.balance.generation import report
+    from kaligen.balance.generation.dates import parse_dates
+    from kaligen.balance.generation.method import generate
+    from kaligen.balance.generation.request import GenerateRequest
 
     _check_flags(given["count"], given["win_rates"], given["player"], dates, given["vary"])
     request = GenerateRequest(days=[] if dates is None else parse_dates(dates), **given)
@@ -98,7 +98,7 @@ def _check_flags(
     dates: str | None,
     vary: Sequence[str],
 ) -> None:
-    from kaligen.balance.search.weekdays import names_weekdays
+    from kaligen.balance.generation.weekdays import names_weekdays
 
     if player is not None and not win_rates:
         raise click.UsageError("--player says whose --win-rate is meant; give that too")

@@ -56,7 +56,7 @@ def command(
     from kaligen.play.starts import are_replays
     from kaligen.solve.mechanics import checked_mechanics
     from kaligen.solve.output import SOLUTIONS_FILE
-    from kaligen.solve.questions import level_questions, replay_questions, solve_into
+    from kaligen.solve.tasks import level_questions, replay_questions, solve_into
 
     flags.recover(out)
     if are_replays(specs, from_move, bool(flags.overrides) or game_seed is not None):

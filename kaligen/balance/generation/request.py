@@ -9,7 +9,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kaligen.balance.search.weekdays import WEEKDAYS, parse_weekday_rates
+from kaligen.balance.generation.weekdays import WEEKDAYS, parse_weekday_rates
 from kaligen.caller import caller
 from kaligen.engine.level import MAX_MOVES
 from kaligen.formats.flags import parse_span

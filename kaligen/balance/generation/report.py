@@ -6,8 +6,8 @@ Measuring and solving are imported late, since plain generation needs neither.
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from kaligen.balance.search.method import Generated, Picked
-from kaligen.balance.search.weekdays import WEEKDAYS
+from kaligen.balance.generation.method import Generated, Picked
+from kaligen.balance.generation.weekdays import WEEKDAYS
 from kaligen.formats.problems import printable
 from kaligen.wording import counted, listed
 

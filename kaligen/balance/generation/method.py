@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from kaligen.balance.search.dates import of_other_dates
-from kaligen.balance.search.request import GenerateRequest
+from kaligen.balance.generation.dates import of_other_dates
+from kaligen.balance.generation.request import GenerateRequest
 from kaligen.caller import caller
 from kaligen.formats.flags import parse_vary
 from kaligen.formats.problems import refusal
@@ -80,7 +80,7 @@ def _put_unfiltered(
 
 
 def _pick(request: GenerateRequest, source: ProfileSource, out: Path, options: Options) -> Picked:
-    from kaligen.balance.search.daily import DailyRequest, daily_levels, holds_other_puzzles
+    from kaligen.balance.generation.daily import DailyRequest, daily_levels, holds_other_puzzles
     from kaligen.balance.search.filters import filtered_levels, warnings_of
     from kaligen.generate.outdated import holds_other_levels
 

@@ -1,0 +1,1 @@
+"""The work of `kaligen generate`: plain levels, filtered levels and daily puzzles."""
