@@ -17,8 +17,9 @@ from benchmarks.workloads import PACKS, profile_like
 from kaligen.engine.records import LevelRecords
 from kaligen.engine.seeds import seed_key
 from kaligen.engine.state import TIMEOUT, WON
+from kaligen.formats.configs import configs_folder
 from kaligen.formats.player import weights_text
-from kaligen.formats.profile import Profile, configs_folder
+from kaligen.formats.profile import Profile
 from kaligen.generate import generate_records
 from kaligen.players import Player, load_player
 from kaligen.players.fitting import fit_weights

@@ -14,13 +14,13 @@ import numpy as np
 from kaligen.balance.gate.claims import Matchup, drift_claim
 from kaligen.balance.gate.file import Tolerance, load_gate
 from kaligen.balance.gate.recording import LEAST_LIMIT, TrackedFigure, record
-from kaligen.balance.gate.request import set_up
+from kaligen.balance.gate.request import check_request
 from kaligen.balance.gate.rounds import games_in, settle, verdict_of
 from kaligen.balance.gate.sampler import worst_cases
 from kaligen.balance.gate.statistics import Observations, stored_statistic
 from kaligen.engine.state import STUCK, WON
 from kaligen.figures import PERCENTILES
-from kaligen.formats.profile import configs_folder
+from kaligen.formats.configs import configs_folder
 from kaligen.generate import generate_levels
 from kaligen.generate.sources import StoredSource
 from kaligen.measure.counting import count_games, won
@@ -47,8 +47,8 @@ class Case:
 class Runs:
     """Real games by cell, each played once."""
 
-    def __init__(self, setup, games, workers):
-        self.setup, self.games, self.workers, self.played = setup, games, workers, {}
+    def __init__(self, request, games, workers):
+        self.request, self.games, self.workers, self.played = request, games, workers, {}
 
     def of(self, matchup, harder=False):
         if (matchup, harder) not in self.played:
@@ -56,7 +56,7 @@ class Runs:
         return self.played[matchup, harder]
 
     def _play(self, matchup, harder):
-        source, player = self.setup.sources[matchup.source], self.setup.players[matchup.player]
+        source, player = self.request.sources[matchup.source], self.request.players[matchup.player]
         if not (profile := source.profile):
             trial = Trial(source.records(), player, 0, "benchmark", 2 * self.games // len(source))
             return play_rows(trial, self.workers)
@@ -106,7 +106,7 @@ def no_games(worst):
 
 def run_case(case, runs, budget, random):
     matchups = list(dict.fromkeys(aim.matchup for aim in case.aims))
-    worst = {matchup: worst_cases(runs.setup.sources[matchup.source]) for matchup in matchups}
+    worst = {matchup: worst_cases(runs.request.sources[matchup.source]) for matchup in matchups}
     same = {matchup: runs.of(matchup) for matchup in matchups}
     worlds = {
         row: same | {case.shifted.matchup: runs.shifted(case.shifted, shift)} if shift else same
@@ -136,15 +136,15 @@ def claim_for(aim, baseline):
     return drift_claim(aim.matchup, aim.figure, aim.tolerance, stored, aim.level)
 
 
-def cases(setup, runs, trials):
-    tolerances = setup.gate.tolerances
+def cases(request, runs, trials):
+    tolerances = request.gate.tolerances
     matchups = [
-        matchup for key in setup.sources if key != PACK for matchup in setup.drift_matchups(key)
+        matchup for key in request.sources if key != PACK for matchup in request.drift_matchups(key)
     ]
     ours = [TrackedFigure(matchup, *each) for matchup in matchups for each in tolerances.items()]
     casual, greedy = Matchup("normal.yaml", "casual"), Matchup("normal.yaml", "greedy")
     win_rate = TrackedFigure(casual, "win_rate", tolerances["win_rate"])
-    yield Case("our gate", ours, win_rate, trials, tuple(setup.claims))
+    yield Case("our gate", ours, win_rate, trials, tuple(request.claims))
     alone = {
         "a win rate near 100%": win_rate._replace(matchup=greedy),
         "mean score": TrackedFigure(casual, "mean_score", tolerances["mean_score"]),
@@ -176,15 +176,15 @@ def main():
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--only", default="", help="the gates with this in their name")
     arguments = parser.parse_args()
-    setup = set_up(load_gate(configs_folder() / "balance.yaml"))
-    setup.sources[PACK] = pack_of(setup.sources["normal.yaml"].profile)
+    request = check_request(load_gate(configs_folder() / "balance.yaml"))
+    request.sources[PACK] = pack_of(request.sources["normal.yaml"].profile)
     print("| Gate | True shift | Trials | Pass | Fail | Inconclusive | Mean games |")
     print("|---|---|---:|---:|---:|---:|---:|")
     with open_workers(arguments.jobs) as workers:
-        runs = Runs(setup, arguments.games, workers)
-        for case in cases(setup, runs, arguments.trials):
+        runs = Runs(request, arguments.games, workers)
+        for case in cases(request, runs, arguments.trials):
             if arguments.only in case.name:
-                run_case(case, runs, setup.gate.written.budget, np.random.default_rng(0))
+                run_case(case, runs, request.gate.written.budget, np.random.default_rng(0))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,10 @@ class InputError(KaligenError, ValueError):
     """A file, setting or argument that cannot be used."""
 
 
+class ArgumentsError(InputError):
+    """Arguments that do not go together. A command shows its usage along with the message."""
+
+
 class InvalidActionError(InputError):
     """Text that is not an action in any game."""
 

@@ -30,7 +30,7 @@ Settings: TypeAlias = Mapping[str, Any] | Iterable[str]
 Limits: TypeAlias = tuple[int, int | None]
 """The least and the most that a whole number may be."""
 
-JOBS: Limits = (1, 1024)
+JOB_LIMITS: Limits = (1, 1024)
 
 _SWITCHES = ("quick", "no_plots", "force")
 
@@ -52,7 +52,7 @@ class Options:
     def __post_init__(self) -> None:
         checked: dict[str, Any] = {
             "seed": checked_seed(self.seed),
-            "jobs": checked_number("jobs", self.jobs, JOBS),
+            "jobs": checked_number("jobs", self.jobs, JOB_LIMITS),
             "level": checked_texts("level", self.level),
             **{name: checked_switch(name, getattr(self, name)) for name in _SWITCHES},
         }

@@ -148,9 +148,9 @@ def _check_profile(path: Path) -> None:
 
 def _check_gate(path: Path) -> None:
     gate = load_gate(path)
-    from kaligen.balance.gate.request import set_up
+    from kaligen.balance.gate.request import check_request
 
-    set_up(gate)
+    check_request(gate)
 
 
 def _check_run(manifest: Path, only: str | None = None) -> None:

@@ -7,14 +7,16 @@ import pytest
 from click.testing import CliRunner
 
 from kaligen import validation
-from kaligen.cli import JOBS, cli
+from kaligen.cli import HELP_GROUPS, cli
 from tests.support import CASES, CRASH
 
 
 def test_the_help_groups_every_command_and_cuts_no_summary(kaligen):
     text = " ".join(kaligen("--help").stdout.split())
     context = click.Context(cli)
-    assert sorted(name for names in JOBS.values() for name in names) == cli.list_commands(context)
+    assert sorted(name for names in HELP_GROUPS.values() for name in names) == cli.list_commands(
+        context
+    )
     for name in cli.list_commands(context):
         summary = cli.get_command(context, name).help.partition("\n")[0]
         assert f"{name} {summary}" in text

@@ -1,1 +1,1 @@
-"""Measuring put to use: filters, the gate, tuning and campaigns. They return data."""
+"""A folder for each balancing question, and the search for levels that they share."""

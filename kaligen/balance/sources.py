@@ -29,7 +29,7 @@ class LoadedSubject(NamedTuple):
 
 
 def load_subject(given: "Playable", options: Options) -> LoadedSubject:
-    """A profile is not asked for a level yet, since the varied settings may be what mends it."""
+    """No level is generated yet, since a profile may be valid only with the varied settings."""
     path = None
     if isinstance(given, str | PathLike):
         spec = given if isinstance(given, str) else Path(given)

@@ -81,11 +81,11 @@ def describe_subject(subject: Subject) -> dict[str, Any]:
 
 
 def check_varied(varied: Iterable[Vary], subject: Subject) -> list[Vary]:
-    """Refuse what the subject cannot vary. In what it gives, a level's weights are whole."""
+    """Refuse settings that the subject cannot vary. A level's weights then vary in whole steps."""
     checked = []
     for vary in varied:
         if vary.key not in settings_of(subject):
-            with_settings(subject, {vary.key: vary.value(vary.high)})  # which says why not
+            with_settings(subject, {vary.key: vary.value(vary.high)})  # its error says why
         if isinstance(subject, Profile) and subject.board.layout and vary.key in BOARD_SIDES:
             raise InputError(
                 f"{argument('vary')} {vary.key}: the profile's board.layout fixes the size"

@@ -20,7 +20,7 @@ from kaligen.version import __version__
 EXIT_BAD_INPUT = 2
 EXIT_INTERRUPTED = 130
 
-JOBS = {
+HELP_GROUPS = {
     "Make levels": ("init", "generate", "campaign"),
     "Look and play": ("show", "play", "replay"),
     "Measure": ("simulate", "report", "solve", "analyze", "compare"),
@@ -44,12 +44,12 @@ class _Commands(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self.list_commands(ctx)))
-        for job, names in JOBS.items():
+        for title, names in HELP_GROUPS.items():
             found = ((name, self.get_command(ctx, name)) for name in names)
             rows = [
                 (name.ljust(width), each.get_short_help_str(999)) for name, each in found if each
             ]
-            with formatter.section(job):
+            with formatter.section(title):
                 formatter.write_dl(rows)
 
     def main(self, *arguments: Any, **keywords: Any) -> Any:

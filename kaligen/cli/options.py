@@ -1,6 +1,7 @@
 """The flags that several commands share, so that each means the same everywhere."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from functools import wraps
 from pathlib import Path
@@ -12,7 +13,9 @@ from click.core import ParameterSource
 from kaligen.cli.flags import Flags
 from kaligen.engine.level import MAX_SEED
 from kaligen.engine.seeds import Seed, normal_seed
-from kaligen.options import JOBS
+from kaligen.errors import ArgumentsError
+from kaligen.formats.limits import DEFAULT_COUNT
+from kaligen.options import JOB_LIMITS
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -51,7 +54,7 @@ def path(name: str, metavar: str, help: str, **more: Any) -> Decorator:
     return click.option(name, type=PATH, metavar=metavar, help=help, **more)
 
 
-def count(default: int) -> Decorator:
+def count(default: int = DEFAULT_COUNT) -> Decorator:
     help = "Levels to generate from a source that is a profile."
     return number("--count", 1, None, help, default=default, show_default=True)
 
@@ -65,9 +68,7 @@ def report_folder(name: str = "--out") -> Decorator:
     return path(name, "DIR", "The folder to write. [default: a new numbered one under reports/]")
 
 
-player = click.option(
-    "--player", default="casual", metavar="P", help="Who plays. [default: casual]"
-)
+player = click.option("--player", metavar="P", help="Who plays. [default: casual]")
 game_seed = number("--game-seed", 0, MAX_SEED, "Use that stream of spawns, as games.csv gives it.")
 
 _SHARED = {
@@ -91,7 +92,9 @@ _SHARED = {
         metavar="N|NAME",
         help="Only that level of the source, counting from 1, or a range such as 6:25. Repeatable.",
     ),
-    "jobs": number("--jobs", *JOBS, "Cores to use. It never changes a result. [default: all]"),
+    "jobs": number(
+        "--jobs", *JOB_LIMITS, "Cores to use. It never changes a result. [default: all]"
+    ),
     "scheduler": click.option(
         "--scheduler",
         metavar="ADDRESS",
@@ -123,7 +126,8 @@ def shared(names: str) -> Decorator:
             values = {
                 each.name: given.pop(each.name) for each in fields(Flags) if each.name in given
             }
-            command(Flags(**values), **given)
+            with _showing_usage():
+                command(Flags(**values), **given)
 
         return _with_flags(call, names)
 
@@ -141,11 +145,20 @@ def question(names: str) -> Decorator:
         def call(as_json: bool, **values: Any) -> None:
             source = click.get_current_context().get_parameter_source
             given = {k: v for k, v in values.items() if source(k) is not ParameterSource.DEFAULT}
-            command(as_json, **given)
+            with _showing_usage():
+                command(as_json, **given)
 
         return _with_flags(call, names)
 
     return decorate
+
+
+@contextmanager
+def _showing_usage() -> Iterator[None]:
+    try:
+        yield
+    except ArgumentsError as error:
+        raise click.UsageError(str(error)) from None
 
 
 def _with_flags(command: Callable[..., None], names: str) -> Callable[..., None]:

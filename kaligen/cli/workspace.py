@@ -6,8 +6,9 @@ from importlib.resources import files
 from string import Template
 
 from kaligen.errors import InputError
+from kaligen.formats.configs import configs_folder
 from kaligen.formats.problems import refusal, shown
-from kaligen.formats.profile import PROFILE_NAMES, configs_folder, load_profile, profile_text
+from kaligen.formats.profile import PROFILE_NAMES, load_profile, profile_text
 from kaligen.formats.schema import schema_text
 from kaligen.store.recognition import SIGNATURE
 

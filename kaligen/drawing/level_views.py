@@ -12,6 +12,7 @@ from kaligen.drawing.svg import sheet_svg
 from kaligen.drawing.text import board_text, key_texts
 from kaligen.engine.level import Level
 from kaligen.formats.level_data import is_stale
+from kaligen.formats.measured import figures_of
 from kaligen.formats.problems import printable
 
 PICTURE_SUFFIXES = (".png", ".svg")
@@ -60,7 +61,7 @@ def _targets(level: Level) -> str:
 
 
 def _measured(level: Level) -> Iterator[str]:
-    measured = level.measured or {}
+    measured = figures_of(level)
     if is_stale(level):
         yield "edited since it was measured"
         return

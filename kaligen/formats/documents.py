@@ -10,10 +10,8 @@ from pathlib import Path
 
 from kaligen.formats.problems import FileProblem
 from kaligen.formats.swaps import half_replaced, is_journal
-from kaligen.formats.syntax.document import Document as Document
-from kaligen.formats.syntax.reading import JSON_SUFFIXES, entries, parse_file
-from kaligen.formats.syntax.reading import LINES_SUFFIXES as LINES_SUFFIXES
-from kaligen.formats.syntax.reading import YAML_SUFFIXES as YAML_SUFFIXES
+from kaligen.formats.syntax.document import Document
+from kaligen.formats.syntax.reading import JSON_SUFFIXES, YAML_SUFFIXES, entries, parse_file
 from kaligen.formats.syntax.text import missing_file
 from kaligen.formats.tiled import MAP_SUFFIXES, tiled_type
 

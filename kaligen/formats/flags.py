@@ -8,6 +8,7 @@ from kaligen.caller import argument
 from kaligen.errors import InputError
 from kaligen.formats.problems import printable, refusal
 from kaligen.formats.settings import parse_value, setting_key, setting_type
+from kaligen.formats.syntax.document import plain_data
 from kaligen.formats.values import Choice, Number, Proportion, Ranged, Span, YesNo, tidy
 
 Band: TypeAlias = float | str | Sequence[float]
@@ -49,7 +50,7 @@ class Vary:
 def parse_span(keyword: str, given: Band, each: Number) -> Span[float]:
     """A point such as `20`, or a band such as `15:25` or `(15, 25)`."""
     try:
-        return Ranged(each).read(_plain(given))
+        return Ranged(each).read(_parsed(given))
     except ValueError as error:
         raise refusal(f"{argument(keyword, given)}: {error}") from None
 
@@ -70,7 +71,7 @@ def parse_vary(given: Varied, *, choices: bool = False) -> list[Vary]:
     for item in items:
         try:
             key, values = _key_and_values(item)
-            vary = (choices and _vary_choices(key, values)) or make_vary(key, _plain(values))
+            vary = (choices and _vary_choices(key, values)) or make_vary(key, _parsed(values))
             if varied.setdefault(vary.key, vary) is not vary:
                 raise InputError(f"{vary.key} is varied twice")
         except InputError as error:
@@ -90,13 +91,11 @@ def _key_and_values(item: object) -> tuple[str, Any]:
     raise InputError('give each setting its range, such as {"spawn.rate": (1, 5)}')
 
 
-def _plain(given: Any) -> Any:
-    """Text as a file would give it, and NumPy's numbers as Python's own."""
-    if isinstance(given, str):
-        return parse_value(given)
-    if isinstance(given, list | tuple):
-        return [_plain(each) for each in given]
-    return given.tolist() if hasattr(given, "tolist") else given
+def _parsed(given: Any) -> Any:
+    """A value as a file would give it. Any text in it is read as a flag's would be."""
+    if isinstance(given := plain_data(given), list):
+        return list(map(_parsed, given))
+    return parse_value(given) if isinstance(given, str) else given
 
 
 def _vary_choices(key: str, values: Any) -> Vary | None:

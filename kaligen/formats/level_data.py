@@ -13,6 +13,7 @@ from kaligen.formats.level_model import (
     LEVEL_FORMATS,
 )
 from kaligen.formats.limits import MAX_YAML_BYTES
+from kaligen.formats.measured import figures_of
 from kaligen.formats.model import split_format
 from kaligen.formats.problems import FileError, FileProblem, fold, refusal, shown
 from kaligen.formats.rules import LATER_SETTINGS, rules_to_data
@@ -78,7 +79,7 @@ def content_hash(level: Level) -> str:
 
 def is_stale(level: Level) -> bool:
     """Whether the level has changed since its `measured` figures were taken."""
-    stored = (level.measured or {}).get("content")
+    stored = figures_of(level).get("content")
     return stored is not None and str(stored).lower() != content_hash(level)
 
 

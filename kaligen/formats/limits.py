@@ -13,6 +13,7 @@ MAX_JSON_BRACKETS = 200_000  # lists and mappings, which cost the most memory
 MAX_LIST_LENGTH = 100_000  # of a list other than a replay's actions or the user's own data
 MAX_EXTENDS = 50
 MAX_LEVELS = 1_000_000  # in one source; also the replays in one file and the rows of a table
+DEFAULT_COUNT = 100  # levels taken from a profile, unless a count is given
 MAX_LINES = 2 * MAX_LEVELS  # blank ones included
 MAX_NAME_LENGTH = 200
 MAX_PROBLEMS = 1000  # listed for one file

@@ -10,7 +10,7 @@ from typing import Any
 
 from kaligen.engine.level import Rules
 from kaligen.errors import InputError
-from kaligen.formats.configs import configs_folder as configs_folder
+from kaligen.formats.configs import configs_folder
 from kaligen.formats.descriptions import descriptions
 from kaligen.formats.documents import read_document
 from kaligen.formats.kinds import model_from

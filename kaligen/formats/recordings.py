@@ -6,11 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kaligen.caller import argument
+from kaligen.errors import InputError
 from kaligen.formats.documents import folder_files, read_entries
 from kaligen.formats.flags import parse_span
 from kaligen.formats.kinds import kind_of
 from kaligen.formats.problems import refusal, suggestion
+from kaligen.formats.profile import is_builtin
 from kaligen.formats.replay import Replay, load_replays
+from kaligen.formats.syntax.text import missing_file
 from kaligen.formats.values import Whole
 
 
@@ -71,3 +74,31 @@ def _picked(entries: Sequence[_Entry], pick: str) -> list[int]:
         allowed = f"a number from 1 to {len(entries)}, or the name of a replay's level"
         message = f"{argument('level')}: found {pick}; allowed: {allowed}{suggestion(pick, names)}"
     raise refusal(message)
+
+
+def are_replays(specs: Sequence[str], from_move: int | None, changes_the_game: bool) -> bool:
+    """Whether a command's sources are recorded games. Flags that do not suit them are refused."""
+    others = [spec for spec in specs if not _holds_replays(spec)]
+    if others and from_move is not None:
+        if not is_builtin(others[0]) and not Path(others[0]).exists():
+            raise missing_file(Path(others[0]))
+        raise InputError("--from-move needs a replay, not a profile or levels")
+    if 0 < len(others) < len(specs):
+        raise InputError("give either replays, or profiles and levels, but not both")
+    if not others and changes_the_game:
+        raise InputError("--set and --game-seed cannot change a recorded game")
+    return not others
+
+
+def _holds_replays(source: str) -> bool:
+    """Whether it is a file of replays or solutions, or a folder with those and no levels."""
+    path = Path(source)
+    if is_builtin(source) or not path.exists():
+        return False
+    files = folder_files(path) if path.is_dir() else [path]
+    found = set()
+    for kind in map(kind_of, files):
+        if kind in ("level", "profile"):
+            return False
+        found.add(kind)
+    return bool(found & {"replay", "solution"})

@@ -11,7 +11,6 @@ from kaligen.formats.layout import BoardLayouts
 from kaligen.formats.model import Model, dotted_keys, match_key, nearest_key, sections
 from kaligen.formats.problems import FileError, fold, printable, refusal, shown
 from kaligen.formats.profile_model import ProfileFile
-from kaligen.formats.syntax.document import leaves as leaves
 from kaligen.formats.syntax.yaml_text import Word, parse_yaml
 from kaligen.formats.values import Name, Span, Value, Whole
 

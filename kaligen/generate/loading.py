@@ -15,7 +15,7 @@ from kaligen.formats.documents import folder_files
 from kaligen.formats.kinds import kind_of
 from kaligen.formats.level_reading import LevelNames, load_levels, read_levels
 from kaligen.formats.level_settings import apply_settings
-from kaligen.formats.limits import MAX_LEVELS
+from kaligen.formats.limits import DEFAULT_COUNT, MAX_LEVELS
 from kaligen.formats.problems import FileError, file_error, printable, shown
 from kaligen.formats.profile import Profile, find_profile, is_builtin, load_profile
 from kaligen.formats.settings import Overrides, parse_settings
@@ -24,7 +24,7 @@ from kaligen.formats.syntax.text import name_from, tidy_path
 from kaligen.generate.generator import check_profile, unmet_settings
 from kaligen.generate.outdated import outdated_warnings
 from kaligen.generate.picks import pick_levels
-from kaligen.generate.sources import DEFAULT_COUNT, ProfileSource, Source, StoredSource
+from kaligen.generate.sources import ProfileSource, Source, StoredSource
 
 Playable: TypeAlias = str | PathLike[str] | Profile | Level | Iterable[Level]
 """A built-in name or a path; and from Python also a profile, a level or several levels."""

@@ -18,8 +18,6 @@ from kaligen.generate.generator import LEVELS_PURPOSE, generate_levels, generate
 from kaligen.progress import SILENT, Progress
 from kaligen.version import GENERATOR_VERSION
 
-DEFAULT_COUNT = 100
-
 _BATCH = 1024
 
 

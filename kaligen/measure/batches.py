@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from kaligen.workers import Workers
 
 BATCHES_PER_CORE = 8
-SHORTEST_SHARE = 0.05  # of the time that the workers ask for
+# A batch lasts at least this share of the time that the workers want a batch to take.
+SHORTEST_SHARE = 0.05
 MOST_GAMES = 1 << 20
 # These bound memory. Rows that are kept wait for their turn, a few batches for each core.
 MOST_ROWS = 1 << 15

@@ -32,8 +32,8 @@ _SUMS = np.dtype(
 LATER_COUNTS = ("stalled", "causes")
 """The sums that a run stored by an earlier kaligen may lack."""
 # The games worth watching, by their numbers. Of equals, the earliest is kept.
-_WATCHED = ("best_win", "best_win_score", "closest_loss", "closest_loss_squares")
-LEVEL_COUNTS = np.dtype([*_SUMS.descr, *((name, "i8") for name in _WATCHED)])
+_NOTABLE = ("best_win", "best_win_score", "closest_loss", "closest_loss_squares")
+LEVEL_COUNTS = np.dtype([*_SUMS.descr, *((name, "i8") for name in _NOTABLE)])
 
 MOMENTS = np.dtype(
     [("count", "i8"), ("sum", "i8", (2,)), ("squares", "i8", (4,)), ("least", "i8"), ("most", "i8")]

@@ -36,8 +36,8 @@ def paired_difference(
 ) -> Estimate:
     """For sets played on the same seeds, whose shared luck cancels in each pair.
 
-    The values are by [level, game], or by [level] where only each level's mean is known. Pairs that
-    nearly all agree show no spread, so the interval of a rate is widened as their kind allows.
+    The values are by [level, game], or by [level] where only each level's mean is known. If nearly
+    all pairs agree, their spread understates the error, so a rate's interval is then widened.
     """
     changes = (after.astype(np.float64) - before).reshape(len(before), -1)
     games = changes.shape[1]

@@ -18,7 +18,7 @@ CONFIDENCE = 0.95
 _RARE_RATE = 0.06
 _RARE_LEVELS = 2.22
 _NEAR_AN_END = 0.08
-# With more games a level than this, misses are forgiven several at a time.
+# `_from_the_best` takes misses one by one, or several at once above this many games a level.
 _STEPS_A_LEVEL = 128
 
 Floats = NDArray[np.float64]
@@ -168,7 +168,8 @@ def _steady_lower_bound(misses: NDArray[Any], games: int, scope: Scope, confiden
 
 
 def _from_the_best(missed: Floats, games: int, confidence: float) -> tuple[Floats, Floats]:
-    """Rising numbers of misses to forgive, and what each takes off the sum of their squares.
+    """How many misses to turn into hits, in rising order, and how far each number lowers the sum
+    of the levels' squared misses.
 
     A profile's interval is widest where its levels differ most, so the best levels go first.
     """

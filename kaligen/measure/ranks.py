@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from kaligen.engine.level import Level
 from kaligen.engine.state import WON
 from kaligen.formats.level_data import is_stale
+from kaligen.formats.measured import figures_of
 from kaligen.measure.differences import independent_difference
 from kaligen.measure.histogram import Integers
 from kaligen.measure.intervals import binomial_rate
@@ -70,9 +71,9 @@ def tells_ranks_apart(thresholds: Sequence[float]) -> bool:
 
 def level_ranks(level: Level) -> tuple[int, ...]:
     """The thresholds in force: the designer's own, or else the measured ones unless stale."""
-    if level.ranks or not level.measured:
+    if level.ranks:
         return level.ranks
-    measured = level.measured.get("ranks")
+    measured = figures_of(level).get("ranks")
     return tuple(map(math.ceil, measured)) if measured and not is_stale(level) else ()
 
 

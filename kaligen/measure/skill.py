@@ -85,6 +85,7 @@ def skill_curve(
     picks = (n * len(source) // levels for n in range(levels))
     records = np.concatenate([source.records(index, index + 1) for index in picks])
     scope: Scope = source.scope if levels == len(source) else "population"
+    # These are single trials, not a `LadderSample`, since the curve ends with `planner`.
     points = []
     for skill in (*SKILLS, None):
         player = load_player("planner") if skill is None else bot_at(skill)
@@ -94,13 +95,13 @@ def skill_curve(
         rate = measure(trial, workers, progress).estimate("win_rate", scope)
         points.append(SkillPoint(player.name, skill, rate, trial.size))
 
-    ladder, fixed = load_players(SPLIT_PLAYERS), records["fixed_spawns"]
+    split, fixed = load_players(SPLIT_PLAYERS), records["fixed_spawns"]
     wins = {
         name: _attempts(records, player, seed, workers, progress)
-        for name, player in {each.name: each for each in (*ladder, *players)}.items()
+        for name, player in {each.name: each for each in (*split, *players)}.items()
     }
-    streams = min(wins[player.name].shape[1] for player in ladder)
-    together = np.stack([wins[player.name][:, :streams] for player in ladder], axis=-1)
+    streams = min(wins[player.name].shape[1] for player in split)
+    together = np.stack([wins[player.name][:, :streams] for player in split], axis=-1)
     own = {name: split_outcome(each[..., np.newaxis], fixed) for name, each in wins.items()}
     shares = split_outcome(together, fixed)
     return SkillCurve(levels, DIAL_GAMES // levels, tuple(points), shares, own)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from kaligen.engine.level import Level
+from kaligen.formats.measured import figures_of
 from kaligen.measure.differences import independent_difference
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.tally import Tally
@@ -45,7 +46,7 @@ def planned_curve(levels: Iterable[Level]) -> PlannedCurve | None:
     slots: dict[int, int] = {}
     player, is_campaign = "", False
     for index, level in enumerate(levels):
-        figures, purpose = level.measured or {}, (level.origin or {}).get("purpose")
+        figures, purpose = figures_of(level), (level.origin or {}).get("purpose")
         is_campaign |= "wanted" in figures or str(purpose).startswith("campaign-")
         if slot := re.fullmatch(r"campaign-([0-9]{1,9})", str(purpose)):
             slots[index] = int(slot[1])

@@ -67,7 +67,7 @@ class Structure(NamedTuple):
     value: int
 
 
-class Draft(NamedTuple):
+class PartialEvaluation(NamedTuple):
     """An evaluation before its slowest part: the terms for where the loose pieces can go."""
 
     value: int
@@ -115,7 +115,7 @@ def _open_ground(setup: LevelSetup, board: Board) -> Bits:
 
 @kernel
 def _cut_off_ground(setup: LevelSetup, board: Board, ground: Bits, body: Bits) -> Bits:
-    """The ground that is fenced off from the body of the board, of which `body` is a part."""
+    """The squares of `ground` that are cut off from the main open area, which holds `body`."""
     body = flood(body, ground)
     # Gaps can part a board into islands, and each has a body of its own.
     unseen = ground & ~body & board.wanted
@@ -230,7 +230,7 @@ def space_value(setup: LevelSetup, board: Board, w: Weights) -> int:
 @kernel
 def begin_evaluation(
     setup: LevelSetup, board: Board, structure: Structure, w: Weights
-) -> tuple[Draft, Windows]:
+) -> tuple[PartialEvaluation, Windows]:
     """The quick part of the evaluation. `structure` must have been found for this very board."""
     vacant, locked = rules.empty(setup, board), structure.locked
     unfilled = board.wanted & ~locked
@@ -259,24 +259,24 @@ def begin_evaluation(
             + 3 * count(structure.in_the_way & any_layer(in_triples))
         )
     open_squares, last_squares = unfilled & vacant, structure.last_squares
-    return Draft(
+    return PartialEvaluation(
         value, tidiness, triples, vacant, open_squares, last_squares, supply, in_triples
     ), windows
 
 
 @kernel
-def _within_sight(draft: Draft) -> Layers:
+def _within_sight(partial: PartialEvaluation) -> Layers:
     """By kind, the empty squares within a few steps of a loose piece.
 
     A fixed number of steps is quicker than a full flood, whose loop the CPU cannot predict.
     """
     # A piece cannot complete a group that it is already part of.
-    beside = around(draft.supply & ~draft.in_triples) & draft.vacant
-    reach = beside | (around(beside) & draft.vacant)
+    beside = around(partial.supply & ~partial.in_triples) & partial.vacant
+    reach = beside | (around(beside) & partial.vacant)
     # Each square of `reach` has a neighbour in `reach`, so `around` keeps it. The exception is a
     # square with no empty neighbour, which `beside` brings back at the end.
     for _ in range(stride(reach) * 5 // 8 - 1):
-        reach = around(reach) & draft.vacant
+        reach = around(reach) & partial.vacant
     return reach | beside
 
 
@@ -294,30 +294,32 @@ def _tidiness_value(setup: LevelSetup, tidiness: int) -> int:
 
 
 @kernel
-def finish_evaluation(setup: LevelSetup, draft: Draft, w: Weights) -> int:
+def finish_evaluation(setup: LevelSetup, partial: PartialEvaluation, w: Weights) -> int:
     """All of `evaluate` but `space_value`."""
-    reach = _within_sight(draft)
-    fillable = any_layer(reach & setup.asks) & draft.open_squares
-    value = draft.value + w.fillable * count(fillable)
-    value += _ready_target_value(setup, w) * count(fillable & draft.last_squares)
-    groups = min(count(any_layer(reach & draft.in_triples)), _READY_GROUPS)
-    return value + _tidiness_value(setup, draft.tidiness + w.ready_group * groups)
+    reach = _within_sight(partial)
+    fillable = any_layer(reach & setup.asks) & partial.open_squares
+    value = partial.value + w.fillable * count(fillable)
+    value += _ready_target_value(setup, w) * count(fillable & partial.last_squares)
+    groups = min(count(any_layer(reach & partial.in_triples)), _READY_GROUPS)
+    return value + _tidiness_value(setup, partial.tidiness + w.ready_group * groups)
 
 
 @kernel
-def upper_bound(setup: LevelSetup, draft: Draft, w: Weights) -> int:
+def upper_bound(setup: LevelSetup, partial: PartialEvaluation, w: Weights) -> int:
     """The most that `finish_evaluation` can give, whatever is within sight."""
-    value = draft.value + max(w.fillable, 0) * count(draft.open_squares)
-    value += max(_ready_target_value(setup, w), 0) * count(draft.open_squares & draft.last_squares)
-    groups = min(draft.triples, _READY_GROUPS)
-    return value + _tidiness_value(setup, draft.tidiness + max(w.ready_group, 0) * groups)
+    value = partial.value + max(w.fillable, 0) * count(partial.open_squares)
+    value += max(_ready_target_value(setup, w), 0) * count(
+        partial.open_squares & partial.last_squares
+    )
+    groups = min(partial.triples, _READY_GROUPS)
+    return value + _tidiness_value(setup, partial.tidiness + max(w.ready_group, 0) * groups)
 
 
 @kernel
 def evaluate_given(setup: LevelSetup, board: Board, structure: Structure, w: Weights) -> int:
     """`evaluate`, given the board's own structure."""
-    draft, _ = begin_evaluation(setup, board, structure, w)
-    return space_value(setup, board, w) + finish_evaluation(setup, draft, w)
+    partial, _ = begin_evaluation(setup, board, structure, w)
+    return space_value(setup, board, w) + finish_evaluation(setup, partial, w)
 
 
 @kernel

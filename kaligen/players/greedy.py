@@ -157,8 +157,8 @@ def _rank_pieces(
         own = updated_structure(setup, lifted, structure.locked & ~source, structure, weights)
         value, stream = _judged(weights.unlock * bool(source & structure.locked), faults, stream)
         reachable = _joined_to(around(source) & regions.vacant, regions)
-        draft, windows = begin_evaluation(setup, lifted, own, weights)
-        value += finish_evaluation(setup, draft, weights) * _TIES
+        partial, windows = begin_evaluation(setup, lifted, own, weights)
+        value += finish_evaluation(setup, partial, weights) * _TIES
         in_groups = window_squares(windows.triples if free_only else windows.pairs)
         mine = in_layers_of(reachable & noticed, board.fits & source)
         aims[first(source)] = (on_targets | in_groups) & mine
@@ -223,10 +223,10 @@ def _best_move(
             value, stream = _judged(value, faults, stream)
             key = value * _MOVE_CODES + index * SQUARE_CODES + first(move.destination)
             own = updated_structure(setup, board, rules.locked(setup, board), structure, weights)
-            draft, _windows = begin_evaluation(setup, board, own, weights)
+            partial, _windows = begin_evaluation(setup, board, own, weights)
             # Most moves cannot beat the best one even at their upper bound, and skip the slow part.
-            if key + upper_bound(setup, draft, weights) * _TIES * _MOVE_CODES > best:
-                value = finish_evaluation(setup, draft, weights)
+            if key + upper_bound(setup, partial, weights) * _TIES * _MOVE_CODES > best:
+                value = finish_evaluation(setup, partial, weights)
                 best = max(best, key + value * _TIES * _MOVE_CODES)
     value, code = divmod(best, _MOVE_CODES)
     origin, destination = divmod(code, SQUARE_CODES)

@@ -42,21 +42,21 @@ _BACK_OFF = 4
 _SPAWNING_CUT = 8
 _DEEPEST_CUT = 16
 # The idle moves before a search at skill 0, and those that a lingering player adds.
-_WORST_PATIENCE = 12
-_LINGERING_PATIENCE = 8
-# In thousandths of a move. A player above skill 1 gets more from a spawn rate of 1 up, because its
-# network minds the move limit by itself.
-_PATIENCE_PER_LEEWAY = 250
+_WORST_WAIT = 12
+_LINGERING_WAIT = 8
+# The move limit caps the wait: each move of leeway allows this many thousandths of a move. Above
+# skill 1, at spawn rates of 1 or more, the cap is looser, since the network minds the limit itself.
+_WAIT_PER_LEEWAY = 250
 
 
 def guide_for(skill: float, *, lingers: bool) -> Guide:
     """Below skill 1 a player is slower to search. Above it, it searches further."""
     fault, mastery = max(1 - skill, 0), max(skill - 1, 0)
     return Guide(
-        patience=round((_WORST_PATIENCE * fault + _LINGERING_PATIENCE * lingers) * RATE_UNIT),
+        wait=round((_WORST_WAIT * fault + _LINGERING_WAIT * lingers) * RATE_UNIT),
         # A lingering player means to draw the game out, so it waits long while pieces spawn.
-        patience_per_spawn=1000 if lingers else round(6 + 6 * mastery),
-        patience_per_leeway=round(_PATIENCE_PER_LEEWAY * (1 + 15 * mastery)),
+        wait_per_spawn=1000 if lingers else round(6 + 6 * mastery),
+        wait_per_leeway=round(_WAIT_PER_LEEWAY * (1 + 15 * mastery)),
         lingers=lingers,
         nodes=round(20_000 + 180_000 * mastery),
         haste=round(3 + 2 * mastery),
@@ -133,12 +133,12 @@ def _can_progress(setup: LevelSetup, board: Board) -> bool:
 
 
 @kernel
-def _patience(setup: LevelSetup, position: Position, guide: Guide) -> int:
+def _wait(setup: LevelSetup, position: Position, guide: Guide) -> int:
     """How long the player goes without progress before it searches, in thousandths of a move."""
-    for_tidying = guide.patience_per_spawn * setup.rules.spawn_rate
+    for_tidying = guide.wait_per_spawn * setup.rules.spawn_rate
     few = setup.rules.spawn_rate < RATE_UNIT
-    per_leeway = _PATIENCE_PER_LEEWAY if few else guide.patience_per_leeway
-    return guide.patience + min(for_tidying, max(leeway(setup, position), 0) * per_leeway)
+    per_leeway = _WAIT_PER_LEEWAY if few else guide.wait_per_leeway
+    return guide.wait + min(for_tidying, max(leeway(setup, position), 0) * per_leeway)
 
 
 @kernel
@@ -208,10 +208,10 @@ def guided(
         to_win = setup.rules.spawn_rate == 0 and roll < guide.foresight
         is_fatal = spoils(setup, board, after, guide)
         if to_win or is_fatal or distance(setup, after) >= memory[RECORD]:
-            # The roll rounds the patience at random, so that a small change of skill counts too.
+            # The wait is rounded at random, so that a small change of skill still changes play.
             stream, roll = below(stream, RATE_UNIT)
             overdue = (memory[IDLE] - memory[DELAY]) * RATE_UNIT + roll
-            if overdue >= _patience(setup, position, guide) and _can_progress(setup, board):
+            if overdue >= _wait(setup, position, guide) and _can_progress(setup, board):
                 stream = _search(setup, position, guide, to_win, memory, stream)
             if not memory[PLAN_LENGTH] and (is_fatal or has_seen(memory, board_key(after))):
                 action, stream = _sidestep(setup, board, guide, memory, action, stream)

@@ -57,9 +57,9 @@ class Guide(NamedTuple):
     since it must also tidy them away, but only as far as the move limit leaves it time.
     """
 
-    patience: int  # the wait without spawns, in thousandths of a move
-    patience_per_spawn: int  # the extra wait, in moves for each piece of the spawn rate
-    patience_per_leeway: int  # caps the extra wait, in thousandths of a move per move of `leeway`
+    wait: int  # the wait without spawns, in thousandths of a move
+    wait_per_spawn: int  # the extra wait, in moves for each piece of the spawn rate
+    wait_per_leeway: int  # the most extra wait for each move of `leeway`, in thousandths of a move
     lingers: bool  # whether any clearing counts as progress
     nodes: int  # the most moves that one search may try
     haste: int  # the penalty for each move in a plan, in the units of `distance`

@@ -7,9 +7,9 @@ from itertools import pairwise
 from pathlib import Path
 
 from kaligen.errors import InputError
+from kaligen.formats.configs import configs_folder
 from kaligen.formats.player import SKILL, PlayerModel, read_player
 from kaligen.formats.problems import shown, suggestion
-from kaligen.formats.profile import configs_folder
 from kaligen.players.custom import find_function
 from kaligen.players.player import MAX_SKILL, Method, Player
 from kaligen.players.policies import Weights

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from kaligen.engine.level import Level
+from kaligen.formats.measured import figures_of
 
 
 def shipped(level: Level) -> Level:
     """Keep the par, the ranks and `meta`. The rest gives the answer away, or serves only tools."""
     kept = ("par",) if level.ranks else ("par", "ranks")
-    figures = {key: it for key, it in (level.measured or {}).items() if key in kept}
+    figures = {key: it for key, it in figures_of(level).items() if key in kept}
     measured = {key: it for key, it in figures.items() if it not in (None, [])}
     return replace(level, origin=None, measured=measured or None, needs=())

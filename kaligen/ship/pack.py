@@ -5,11 +5,12 @@ from pathlib import Path
 
 from kaligen.caller import caller
 from kaligen.engine.level import Level
-from kaligen.formats.documents import Document, read_documents
+from kaligen.formats.documents import read_documents
 from kaligen.formats.level_data import is_stale
 from kaligen.formats.level_reading import LevelNames, load_levels
 from kaligen.formats.problems import refusal, shown
 from kaligen.formats.quoting import safe_file_name
+from kaligen.formats.syntax.document import Document
 from kaligen.generate.sources import Source
 from kaligen.options import Options
 from kaligen.ship.levels import shipped

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from kaligen.caller import caller
 from kaligen.errors import InputError
+from kaligen.formats.limits import DEFAULT_COUNT
 from kaligen.formats.problems import shown
 from kaligen.formats.settings import parse_settings
-from kaligen.generate.sources import DEFAULT_COUNT, Source, StoredSource
+from kaligen.generate.sources import Source, StoredSource
 from kaligen.options import Options
 from kaligen.players import Player
 from kaligen.simulate.request import DEFAULT_GAMES, DEFAULT_PLAYERS, RunRequest, TableFormat

@@ -12,8 +12,9 @@ from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.figures import COLUMN_NAMES
+from kaligen.formats.limits import DEFAULT_COUNT
 from kaligen.generate.loading import Playable, load_sources
-from kaligen.generate.sources import DEFAULT_COUNT, Source
+from kaligen.generate.sources import Source
 from kaligen.measure.trials import Trial, play_all
 from kaligen.players import Player, load_player, load_players
 from kaligen.players.games import STATUSES, GameRows

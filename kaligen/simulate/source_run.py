@@ -6,8 +6,8 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from kaligen.formats.documents import LINES_SUFFIXES
 from kaligen.formats.replay import Replay, play_replay
+from kaligen.formats.syntax.reading import LINES_SUFFIXES
 from kaligen.generate.sources import Source
 from kaligen.measure.skill import skill_curve
 from kaligen.measure.spikes import planned_curve
@@ -24,11 +24,11 @@ from kaligen.workers import Workers
 
 # These two limits are for the whole run, and are shared among its sources.
 MOST_BOARDS = 500
-MOST_WATCHED_LEVELS = 200
-# A source's replays are for at least this many levels, and beyond that for one in so many games,
-# so that playing them again is a small part of the run.
-LEAST_WATCHED_LEVELS = 5
-GAMES_PER_WATCHED_LEVEL = 50
+MOST_REPLAYED_LEVELS = 200
+# A source keeps replays of one level for every 50 games played, and of at least 5 levels. So
+# playing them again stays a small part of the run.
+LEAST_REPLAYED_LEVELS = 5
+GAMES_PER_REPLAYED_LEVEL = 50
 _RERUNS_AT_ONCE = 8
 
 
@@ -52,7 +52,7 @@ def finish_source(
         plan=planned_curve(source) if _is_ordered(source) else None,
     )
     featured = featured_levels(
-        result, max(MOST_BOARDS // len(request.sources), LEAST_WATCHED_LEVELS)
+        result, max(MOST_BOARDS // len(request.sources), LEAST_REPLAYED_LEVELS)
     )
     result.boards = {index: source.levels(index, index + 1)[0] for index in sorted(featured)}
     if request.solve:
@@ -139,9 +139,9 @@ def _keep_telling_games(
     workers: Workers,
     progress: Progress,
 ) -> None:
-    affordable = len(result.level_names) * request.games // GAMES_PER_WATCHED_LEVEL
+    affordable = len(result.level_names) * request.games // GAMES_PER_REPLAYED_LEVEL
     watched = max(
-        min(MOST_WATCHED_LEVELS // len(request.sources), affordable), LEAST_WATCHED_LEVELS
+        min(MOST_REPLAYED_LEVELS // len(request.sources), affordable), LEAST_REPLAYED_LEVELS
     )
     wanted = [
         (index, _game(request, source, index, player, game, why))

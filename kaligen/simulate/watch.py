@@ -44,7 +44,7 @@ from kaligen.simulate.watch_events import (
     Watched,
 )
 from kaligen.solve.solution import Solution
-from kaligen.solve.solver import Question, solve_questions
+from kaligen.solve.solver import SolveTask, solve_tasks
 from kaligen.workers import Workers, open_workers
 
 # An editor may save in several steps, between which a file is empty or gone.
@@ -274,8 +274,8 @@ class Watch:
         keys = [(level.name, content_hash(level), budget) for level in levels]
         # Of a pack, only the levels that were edited are searched again.
         due = {key: it for key, it in zip(keys, levels, strict=True) if key not in self._solutions}
-        found = solve_questions(
-            map(Question, due.values()), self._workers, self._files, budget=budget, first_win=True
+        found = solve_tasks(
+            map(SolveTask, due.values()), self._workers, self._files, budget=budget, first_win=True
         )
         self._solutions.update(zip(due, found, strict=True))
         return Searched(source.name, [self._solutions[key] for key in keys])

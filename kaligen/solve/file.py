@@ -6,12 +6,13 @@ from typing import Annotated, Any, ClassVar
 
 from kaligen.engine.level import MECHANICS, Mechanic
 from kaligen.errors import InputError
-from kaligen.formats.documents import Document, read_entries
+from kaligen.formats.documents import read_entries
 from kaligen.formats.kinds import model_from
 from kaligen.formats.model import Many, Model
 from kaligen.formats.problems import FileError, FileProblem, note
 from kaligen.formats.replay import ReplayFile, play_replay, replay_from_data, result_problems
 from kaligen.formats.rules import GameSeed
+from kaligen.formats.syntax.document import Document
 from kaligen.formats.values import Choice, Count, Flag, Text
 
 SOLUTION_FORMAT = "kali-solution/1"

@@ -1,4 +1,4 @@
-"""Which mechanics an action uses: once for the searches, and once to check what they find."""
+"""Which mechanics an action uses: a kernel for the searches, and Python to check their wins."""
 
 from collections.abc import Iterable
 

@@ -63,7 +63,7 @@ class _Survey:
         corners = product(range(game.level.height - 1), range(game.level.width - 1))
         windows = ([*product((top, top + 1), (left, left + 1))] for top, left in corners)
         self.windows = [window for window in windows if all(map(self.letters.get, window))]
-        # A spawn may clear what a move is barred from clearing, so bars count only without spawns.
+        # A spawn can use a mechanic that moves may not, so `without` helps only if nothing spawns.
         barred = set() if rules.spawn_rate else set(without)
         if barred & {"group", "knot"}:
             self.windows = []

@@ -25,7 +25,7 @@ _FIRST_WINS_PER_BATCH = 16
 _NEITHER = "{:,} nodes found neither a win nor a proof that there is none"
 
 
-class Question(NamedTuple):
+class SolveTask(NamedTuple):
     """Can this level be won on this stream of spawns, once these actions have been played?"""
 
     level: Level
@@ -51,16 +51,16 @@ def solve_level(
     `without` names a mechanic, or several, that the win may not use.
     """
     _check_budget(budget)
-    return _answer(Question(level, seed, without=checked_mechanics(without)), budget, first_win)
+    return _answer(SolveTask(level, seed, without=checked_mechanics(without)), budget, first_win)
 
 
 def decide(level: Level, without: tuple[Mechanic, ...], budget: int) -> Solution:
     """The verdict alone, for a puzzle so small that every line of play can be searched."""
-    return _answer(Question(level, without=without), budget, first_win=True, expect_proof=True)
+    return _answer(SolveTask(level, without=without), budget, first_win=True, expect_proof=True)
 
 
-def solve_questions(
-    questions: Iterable[Question],
+def solve_tasks(
+    tasks: Iterable[SolveTask],
     workers: Workers,
     progress: Progress = SILENT,
     *,
@@ -69,7 +69,7 @@ def solve_questions(
 ) -> Iterator[Solution]:
     """The answers in order. Each is a step of a stage of `progress` that the caller has started."""
     _check_budget(budget)
-    remaining, size = iter(questions), _FIRST_WINS_PER_BATCH if first_win else 1
+    remaining, size = iter(tasks), _FIRST_WINS_PER_BATCH if first_win else 1
     batches = iter(lambda: list(islice(remaining, size)), [])
     for solutions in workers.map(partial(_answer_all, budget, first_win), batches):
         progress.advance(len(solutions))
@@ -83,23 +83,21 @@ def _check_budget(budget: int) -> None:
         )
 
 
-def _answer_all(budget: int, first_win: bool, questions: list[Question]) -> list[Solution]:
-    return [_answer(question, budget, first_win) for question in questions]
+def _answer_all(budget: int, first_win: bool, tasks: list[SolveTask]) -> list[Solution]:
+    return [_answer(task, budget, first_win) for task in tasks]
 
 
-def _answer(
-    question: Question, budget: int, first_win: bool, expect_proof: bool = False
-) -> Solution:
-    level, without = question.level, question.without
-    seed = level.seed if question.seed is None else question.seed
-    game = _after(Game(level, seed), question.played)
+def _answer(task: SolveTask, budget: int, first_win: bool, expect_proof: bool = False) -> Solution:
+    level, without = task.level, task.without
+    seed = level.seed if task.seed is None else task.seed
+    game = _after(Game(level, seed), task.played)
     search = WinSearch(game, budget, without)
     if (
-        question.sequel
-        and _after(game, question.sequel).status == "won"
-        and not _is_barred(game, question.sequel, without)
+        task.sequel
+        and _after(game, task.sequel).status == "won"
+        and not _is_barred(game, task.sequel, without)
     ):
-        search.offer(question.sequel)
+        search.offer(task.sequel)
     search.find_win(expect_proof or bool(without))
     if not first_win:
         search.shorten()

@@ -15,46 +15,46 @@ from kaligen.generate.sources import Source
 from kaligen.progress import Progress
 from kaligen.solve.output import solution_data, write_solutions
 from kaligen.solve.report import SolvingSummary
-from kaligen.solve.solver import Question, solve_questions
+from kaligen.solve.solver import SolveTask, solve_tasks
 from kaligen.store.places import OutputFolder
 from kaligen.workers import Workers
 
 
-class Questions(NamedTuple):
-    asked: Iterator[tuple[str, Question]]
+class SolveTasks(NamedTuple):
+    asked: Iterator[tuple[str, SolveTask]]
     """Each with the name of its source. A profile's levels are generated as they are needed."""
     total: int
     from_move: int | None = None
 
 
-def level_questions(sources: Sequence[Source], game_seed: int | None) -> Questions:
-    asked = ((each.name, Question(level, game_seed)) for each in sources for level in each)
-    return Questions(asked, sum(map(len, sources)))
+def level_tasks(sources: Sequence[Source], game_seed: int | None) -> SolveTasks:
+    asked = ((each.name, SolveTask(level, game_seed)) for each in sources for level in each)
+    return SolveTasks(asked, sum(map(len, sources)))
 
 
-def replay_questions(files: Sequence[str], picks: Sequence[str], from_move: int) -> Questions:
+def replay_tasks(files: Sequence[str], picks: Sequence[str], from_move: int) -> SolveTasks:
     asked = [
-        (name_from(Path(str(replay.written.file))), _question(replay, from_move))
+        (name_from(Path(str(replay.written.file))), _task(replay, from_move))
         for replay in load_recordings([Path(file) for file in files], picks)
     ]
-    return Questions(iter(asked), len(asked), from_move)
+    return SolveTasks(iter(asked), len(asked), from_move)
 
 
-def _question(replay: Replay, from_move: int) -> Question:
+def _task(replay: Replay, from_move: int) -> SolveTask:
     played = play_replay(replay, from_move).history
     try:
         ending = play_replay(replay)
     except IllegalActionError as error:
         caller().warn(f"{error}. The search starts before that")
-        return Question(replay.level, replay.seed, played)
+        return SolveTask(replay.level, replay.seed, played)
     for problem in result_problems(replay, ending.result())[:1]:
         caller().warn(str(problem))
-    return Question(replay.level, replay.seed, played, ending.history[from_move:])
+    return SolveTask(replay.level, replay.seed, played, ending.history[from_move:])
 
 
 def solve_into(
     folder: OutputFolder,
-    questions: Questions,
+    tasks: SolveTasks,
     workers: Workers,
     progress: Progress,
     *,
@@ -63,25 +63,25 @@ def solve_into(
     keep_lines: bool,
 ) -> tuple[SolvingSummary, list[dict[str, Any]]]:
     """Write each solution as it is found. Its line stays in memory only with `keep_lines`."""
-    summary, kept = SolvingSummary(questions.from_move, without), []
+    summary, kept = SolvingSummary(tasks.from_move, without), []
 
     def lines() -> Iterator[dict[str, Any]]:
-        ahead, behind = tee(questions.asked)
+        ahead, behind = tee(tasks.asked)
         barred = (each._replace(without=without) for _, each in ahead)
-        solutions = solve_questions(barred, workers, progress, budget=budget)
-        for solution, (source, question) in zip(solutions, behind, strict=True):
+        solutions = solve_tasks(barred, workers, progress, budget=budget)
+        for solution, (source, task) in zip(solutions, behind, strict=True):
             summary.add(source, solution)
             line = solution_data(
                 solution,
-                question.level,
+                task.level,
                 source=source,
                 budget=budget,
-                from_move=questions.from_move,
+                from_move=tasks.from_move,
             )
             if keep_lines:
                 kept.append(line)
             yield line
 
-    progress.start("Solving", questions.total)
+    progress.start("Solving", tasks.total)
     write_solutions(folder, lines())
     return summary, kept

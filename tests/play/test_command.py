@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from kaligen.play.starts import are_replays
+from kaligen.formats.recordings import are_replays
 from tests.support import CASES, COMMAND, child_environment
 
 RULES = CASES / "rules.jsonl"

@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from kaligen import InputError, PlayerError, load_levels, simulate_games
+from kaligen.formats.configs import configs_folder
 from kaligen.formats.player import WeightsModel
-from kaligen.formats.profile import configs_folder
 from kaligen.players import load_player, load_players
 from kaligen.players.fitting import fit_weights
 from kaligen.players.policies import Weights

@@ -121,7 +121,7 @@ def test_a_large_run_keeps_the_hardest_and_easiest_boards(simulate, monkeypatch)
     simulate("mine.yaml", "--count", 60, "--games", 4, "--out", "run")
     (source,) = load_run(Path("run")).sources
     order = source.hardest_first()
-    assert len(source.boards) == 9 and len(source.kept) == source_run.LEAST_WATCHED_LEVELS
+    assert len(source.boards) == 9 and len(source.kept) == source_run.LEAST_REPLAYED_LEVELS
     assert {order[0], order[-1]} <= source.kept.keys() <= source.boards.keys()
     rates = pd.read_csv("run/levels.csv").groupby("level").win_rate.mean()
     assert rates[summary("run")["findings"][0]["hardest"][0]] == rates.min() < rates.max()

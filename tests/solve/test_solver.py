@@ -16,7 +16,7 @@ from kaligen.formats.profile import load_profile
 from kaligen.generate import generate_levels
 from kaligen.solve import exhaustive, search, solution
 from kaligen.solve.nodes import Node, node_bytes, same_future
-from kaligen.solve.solver import Question, solve_level, solve_questions
+from kaligen.solve.solver import SolveTask, solve_level, solve_tasks
 from kaligen.workers import open_workers
 from tests.solve.brute_force import shortest_win
 from tests.support import CASES, read_cases
@@ -212,16 +212,16 @@ def test_workers_change_nothing():
     with open_workers(3) as workers:
         for seed, options in ((None, {"first_win": True}), (2**32 - 1, {"budget": 20_000})):
             alone = [solve_level(level, seed=seed, **options) for level in levels]
-            questions = (Question(level, seed) for level in levels)
-            assert list(solve_questions(questions, workers, **options)) == alone
+            tasks = (SolveTask(level, seed) for level in levels)
+            assert list(solve_tasks(tasks, workers, **options)) == alone
 
 
 def test_a_recorded_win_is_never_lost():
     level = pack("heavy")[3]
     win = solve_level(level).moves
-    questions = [Question(level, None, win[:2], win[2:]), Question(level, None, win)]
+    tasks = [SolveTask(level, None, win[:2], win[2:]), SolveTask(level, None, win)]
     with open_workers(1) as workers:
-        partway, over = solve_questions(questions, workers, budget=1)
+        partway, over = solve_tasks(tasks, workers, budget=1)
     assert (partway.moves, partway.optimal) == (win, False)
     assert (over.moves, over.optimal) == (win, True)
 

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 PARTS = ("mechanics", "scoring", "farming", "variety", "limits", "losses", "squares")
 # Every game's row is kept in memory, and so is that of its twin without a mechanic.
 _MOST_GAMES = 2_000_000
-COUNTS, GAMES = (1, MAX_LEVELS), (1, _MOST_GAMES)
+COUNT_LIMITS, GAME_LIMITS = (1, MAX_LEVELS), (1, _MOST_GAMES)
 DEFAULT_TOTAL_GAMES, DEFAULT_GAMES_A_LEVEL = 20_000, 10
 
 _QUICK_TOTAL_GAMES = 1000
@@ -63,7 +63,10 @@ def analyze(
     `only` names some of mechanics, scoring, farming, variety, limits, losses and squares.
     """
     options = Options(seed, settings, level, jobs, scheduler, move_timeout, quick, no_plots, force)
-    count, games = checked_number("count", count, COUNTS), checked_number("games", games, GAMES)
+    count, games = (
+        checked_number("count", count, COUNT_LIMITS),
+        checked_number("games", games, GAME_LIMITS),
+    )
     path, asked = checked_path("out", out), _read_parts(only)
     ranks = None if percentiles is None else _read_percentiles(percentiles)
 

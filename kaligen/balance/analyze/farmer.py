@@ -47,9 +47,9 @@ _FITTED = (
 _POPULATION = 14
 _FEWEST_GAMES = 8
 # The fit may start from any pair of these. Keenness is the weight `points` times the prize, and
-# patience is the weight `linger` as a share of that.
+# the weight `linger` is given as a share of that.
 _KEENNESS = (20_000, 80_000, 300_000)
-_PATIENCE = (0.001, 0.002, 0.003, 1)
+_LINGER_SHARES = (0.001, 0.002, 0.003, 1)
 _LEAST_LINGER = 80
 # A fit seldom finds this style unaided: it keeps a target one move from done, and completes it
 # late in a chain. The numbers are rounded from a fit on `easy`.
@@ -205,8 +205,8 @@ def _starts(farmer: Player, prize: float, win_points: float) -> Iterator[Weights
         points = min(max(round(keenness / max(prize, 1)), 1), MAX_PLAYER_WEIGHT)
         # The bonus for a win can be had later too, so it is no reason to finish now.
         win = -min(round(points * win_points / _POINTS_UNIT), MAX_PLAYER_WEIGHT)
-        for patience in _PATIENCE:
-            linger = min(round(_LEAST_LINGER + patience * points * prize), MAX_PLAYER_WEIGHT)
+        for share in _LINGER_SHARES:
+            linger = min(round(_LEAST_LINGER + share * points * prize), MAX_PLAYER_WEIGHT)
             yield weights._replace(points=points, win=win, linger=linger, slack=0)
 
 

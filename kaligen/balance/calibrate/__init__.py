@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from kaligen.balance.calibrate.result import CalibrationResult
     from kaligen.generate.loading import Playable
 
-COUNTS, GAMES = (1, None), (2, None)
+COUNT_LIMITS, GAME_LIMITS = (1, None), (2, None)
 DEFAULT_COUNT = 100
 
 
@@ -38,11 +38,6 @@ def calibrate(
     `columns` names a table's columns by their roles, as in `{"level": "stage"}`.
     """
     from kaligen.balance.calibrate.inputs import read_evidence
-    from kaligen.balance.calibrate.method import run_calibration
-    from kaligen.balance.calibrate.request import CalibrationRequest
-    from kaligen.balance.calibrate.result import CalibrationResult
-    from kaligen.store.result_kinds import CALIBRATION
-    from kaligen.store.results import ResultFolder
 
     options = Options(
         seed,
@@ -52,9 +47,17 @@ def calibrate(
         no_plots=no_plots,
         force=force,
     )
-    count = checked_number("count", count, COUNTS) or DEFAULT_COUNT
-    games, path = checked_number("games", games, GAMES), checked_path("out", out)
+    count = checked_number("count", count, COUNT_LIMITS) or DEFAULT_COUNT
+    games, path = checked_number("games", games, GAME_LIMITS), checked_path("out", out)
     evidence = read_evidence(files, levels, columns, level_by, count, options)
+
+    # Only now, so that bad input is refused without loading the engine.
+    from kaligen.balance.calibrate.method import run_calibration
+    from kaligen.balance.calibrate.request import CalibrationRequest
+    from kaligen.balance.calibrate.result import CalibrationResult
+    from kaligen.store.result_kinds import CALIBRATION
+    from kaligen.store.results import ResultFolder
+
     request = CalibrationRequest(evidence, options.seed, games)
     folder = ResultFolder(CALIBRATION, path, "calibration", request.could_give)
     folder.check(options.force)

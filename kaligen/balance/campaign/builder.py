@@ -31,6 +31,7 @@ from kaligen.caller import argument
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.errors import AimNotMetError, InputError
+from kaligen.formats.measured import figures_of
 from kaligen.formats.problems import printable, refusal
 from kaligen.formats.settings import Edits
 from kaligen.generate.generator import level_name
@@ -182,7 +183,7 @@ class CampaignBuilder:
         digits = max(len(str(len(self._plan.slots))), 2)
         level = replace(level, name=level_name(stem or self._plan.name, number, digits))
         # The first release stored no `wanted`, and its levels are not rewritten only to add it.
-        if level != self._earlier.get(number) or "wanted" in (level.measured or ()):
+        if level != self._earlier.get(number) or "wanted" in figures_of(level):
             level = with_wanted(level, self._plan.wanted(number))
         return Slot(number, state, level)
 
@@ -219,7 +220,7 @@ class CampaignBuilder:
 
     def _pinned_slots(self, workers: Workers) -> Iterator[Slot]:
         tasks = [
-            measurement_of(level, self._aim(slot), "confirmed" in (level.measured or ()))
+            measurement_of(level, self._aim(slot), "confirmed" in figures_of(level))
             for slot, level in self._pins.items()
         ]
         checked: Checked

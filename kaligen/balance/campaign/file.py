@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import pairwise
-from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +13,15 @@ from kaligen.caller import argument
 from kaligen.engine.checks import KeyPath
 from kaligen.engine.level import Mechanic
 from kaligen.errors import InputError
-from kaligen.formats.documents import Document, read_document
+from kaligen.formats.documents import read_document
 from kaligen.formats.flags import Vary, make_vary, parse_span
 from kaligen.formats.kinds import model_from
 from kaligen.formats.layout import layouts_beside
 from kaligen.formats.limits import NARROWEST_TOLERANCE
 from kaligen.formats.problems import shown
 from kaligen.formats.profile import Profile, builtin_base, load_profile
-from kaligen.formats.settings import Overrides, check_settings, leaves, parse_settings
+from kaligen.formats.settings import Overrides, check_settings, parse_settings
+from kaligen.formats.syntax.document import Document, leaves, plain_data
 from kaligen.formats.syntax.text import is_file, missing_file, name_from
 from kaligen.formats.values import Span, Whole
 
@@ -169,18 +169,7 @@ def load_plan(path: Path | str) -> Plan:
 
 def plan_from_data(data: Mapping[str, Any]) -> Plan:
     """A plan that was written in Python. Its paths start from the working folder."""
-    return _read_plan(Document(_plain(data), "plan"), Path(), _NAME_WITHOUT_A_FILE)
-
-
-def _plain(value: Any) -> Any:
-    """The value as a file would give it: no tuples, paths or NumPy types, and text for keys."""
-    if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, PathLike):
-        return fspath(value)
-    return value.tolist() if hasattr(value, "tolist") else value
+    return _read_plan(Document(plain_data(data), "plan"), Path(), _NAME_WITHOUT_A_FILE)
 
 
 def _read_plan(document: Document, folder: Path, default_name: str) -> Plan:

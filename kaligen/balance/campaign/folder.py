@@ -13,6 +13,7 @@ from kaligen.caller import argument
 from kaligen.engine.level import Level
 from kaligen.formats.level_data import level_to_data
 from kaligen.formats.level_reading import load_levels
+from kaligen.formats.measured import figures_of
 from kaligen.formats.problems import refusal
 from kaligen.formats.replay import replay_to_data
 from kaligen.formats.syntax.json_text import json_line
@@ -115,7 +116,7 @@ def _by_slot(levels: Sequence[Level]) -> dict[int, Level]:
 
 def _is_from_a_campaign(level: Level) -> bool:
     """Whether the number in its name is a slot. In normal-0003, from `generate`, it is not."""
-    if (level.origin or {}).get("purpose") or "wanted" in (level.measured or ()):
+    if (level.origin or {}).get("purpose") or "wanted" in figures_of(level):
         return True
     return not re.search(r"-[0-9]{4}$", level.name)
 

@@ -11,7 +11,7 @@ from kaligen.balance.campaign.folder import (
     refuse_unread_levels,
     write_packs,
 )
-from kaligen.balance.campaign.method import Revision
+from kaligen.balance.campaign.method import Revision, run_campaign
 from kaligen.balance.campaign.report import campaign_report, campaign_summary
 from kaligen.balance.campaign.report.sentences import changes, shortfall
 from kaligen.balance.campaign.report.tables import slot_rows, slots_csv
@@ -86,3 +86,16 @@ class CampaignResult(Result):
 
     def _report(self, plots: bool) -> Report:
         return campaign_report(self._campaign)
+
+
+def write_campaign(request: CampaignRequest) -> CampaignResult:
+    """As `kaligen.campaign` and then `.write()`, but the folder is locked from first to last.
+
+    So a second command waits, and then keeps this one's levels. The function cannot take that
+    lock, since it writes nothing.
+    """
+    with request.options.output() as output:
+        folder = output.folder(request.out, KIND)
+        result = CampaignResult(request, run_campaign(request, folder))
+        result.fill(folder, request.options)
+    return result

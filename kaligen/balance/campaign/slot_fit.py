@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from kaligen.balance.search.criteria import Criteria, WinRateAim, judge
-from kaligen.balance.search.measured import Figures, Measurement, figures_of, player_hash, take
+from kaligen.balance.search.measured import Measurement, player_hash, take
 from kaligen.engine.level import Level, Mechanic
 from kaligen.errors import InputError
 from kaligen.formats.level_data import content_hash
+from kaligen.formats.measured import MeasuredFigures, figures_of
 from kaligen.formats.replay import SOLVER, Replay, make_replay
 from kaligen.formats.values import Span
 from kaligen.solve.needs import unproved_needs
@@ -115,7 +116,7 @@ def are_current(level: Level, aim: WinRateAim) -> bool:
     return False
 
 
-def _has_old_ranks(figures: Figures) -> bool:
+def _has_old_ranks(figures: MeasuredFigures) -> bool:
     """Whether the first release set these ranks in a way that has since changed.
 
     It moved equal thresholds one point apart, and did not take percentile 0 to mean any win.

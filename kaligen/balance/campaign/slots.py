@@ -10,9 +10,9 @@ from kaligen.balance.campaign.slot_fit import is_within, winning_replay
 from kaligen.balance.campaign.survey import Survey
 from kaligen.balance.campaign.variety import Traits, traits_of, variety_data
 from kaligen.balance.search.criteria import Rejections, reasons
-from kaligen.balance.search.measured import Figures, figures_of
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
+from kaligen.formats.measured import MeasuredFigures, figures_of
 from kaligen.formats.replay import Replay
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.ranks import level_ranks, rank_earned
@@ -33,7 +33,7 @@ class Slot:
     problem: str = ""
 
     @property
-    def figures(self) -> Figures:
+    def figures(self) -> MeasuredFigures:
         return figures_of(self.level) if self.level else {}
 
     @property

@@ -11,7 +11,7 @@ from kaligen.players import Player, load_player
 from kaligen.progress import Progress
 from kaligen.workers import Workers
 
-_LADDER = ("novice", "casual", "greedy")
+_PLAYERS = ("novice", "casual", "greedy")
 _GAMES_IN_ALL = 24_000
 _FEWEST_GAMES, _MOST_GAMES = 100, 400
 _SECONDS_A_LEVEL = 5
@@ -34,7 +34,7 @@ def survey(levels: Sequence[Level], own: Player, workers: Workers, progress: Pro
     """
     if not levels:
         return Survey()
-    players = {it.name: it for it in (*map(load_player, _LADDER), own)}
+    players = {it.name: it for it in (*map(load_player, _PLAYERS), own)}
     games = min(max(_GAMES_IN_ALL // len(levels), _FEWEST_GAMES), _MOST_GAMES)
     names, thresholds = [level.name for level in levels], list(map(level_ranks, levels))
     trials = [

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from kaligen.balance.compare.result import CompareResult
     from kaligen.generate.loading import Playable
 
-COUNTS, GAMES = (1, MAX_LEVELS), (1, 1_000_000)
+COUNT_LIMITS, GAME_LIMITS = (1, MAX_LEVELS), (1, 1_000_000)
 # A profile's noise is mostly the spread between its levels, so it gets many levels and few games.
 DEFAULT_COUNT = 2000
 DEFAULT_GAMES: dict[Scope, int] = {"population": 5, "these_levels": 200}
@@ -47,7 +47,10 @@ def compare(
     Without `players`, those of a stored run play, or else novice, casual and greedy.
     """
     options = Options(seed, settings, level, jobs, scheduler, move_timeout, quick, no_plots, force)
-    count, games = checked_number("count", count, COUNTS), checked_number("games", games, GAMES)
+    count, games = (
+        checked_number("count", count, COUNT_LIMITS),
+        checked_number("games", games, GAME_LIMITS),
+    )
     path = checked_path("out", out)
 
     # These are imported only now, so that bad input is refused without loading the engine.

@@ -7,7 +7,7 @@ from typing import Any
 
 from kaligen.balance.compare.sides import Pair, Side
 from kaligen.caller import argument
-from kaligen.errors import InputError
+from kaligen.errors import ArgumentsError, InputError
 from kaligen.figures import Scope
 from kaligen.formats.problems import refusal, shown
 from kaligen.options import AnyPath, Options
@@ -71,7 +71,9 @@ def choose_players(
 
 def refuse_run_folder(out: Path | None) -> None:
     if out and is_run(out):
-        raise InputError(f"{argument('out')} is a run of simulate, whose own report would be lost")
+        raise ArgumentsError(
+            f"{argument('out')} is a run of simulate, whose own report would be lost"
+        )
 
 
 def _given_players(

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from kaligen.balance.funnel.result import FunnelResult
     from kaligen.generate.loading import Playable
 
-COUNTS, GAMES = (1, None), (1, 10_000_000)
+COUNT_LIMITS, GAME_LIMITS = (1, None), (1, 10_000_000)
 DEFAULT_COUNT = 30
 
 
@@ -40,8 +40,8 @@ def funnel(
     from kaligen.balance.sources import named_by_folder, source_text
 
     options = Options(seed, settings, level, jobs, scheduler, move_timeout, quick, no_plots, force)
-    count = checked_number("count", count, COUNTS) or DEFAULT_COUNT
-    games, path = checked_number("games", games, GAMES), checked_path("out", out)
+    count = checked_number("count", count, COUNT_LIMITS) or DEFAULT_COUNT
+    games, path = checked_number("games", games, GAME_LIMITS), checked_path("out", out)
     people = checked_audience(audience)
     source, *others = options.sources([pack], count)
     if others:

@@ -1,7 +1,6 @@
 """An audience: how skilled and how patient the people who start a pack are."""
 
 from collections.abc import Mapping
-from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Protocol, TypeAlias, runtime_checkable
@@ -10,7 +9,7 @@ from kaligen.caller import argument
 from kaligen.formats.kinds import read_model
 from kaligen.formats.model import Model, check_model
 from kaligen.formats.problems import refusal
-from kaligen.formats.syntax.document import Document
+from kaligen.formats.syntax.document import Document, plain_data
 from kaligen.formats.syntax.yaml_text import yaml_text
 from kaligen.formats.values import Number, Proportion, Share
 from kaligen.options import AnyPath, bad_argument, checked_path
@@ -98,16 +97,7 @@ def checked_audience(given: AnyAudience | None) -> Audience:
         given = fitted
     if not isinstance(given, Mapping):
         raise bad_argument("audience", given, "a path, a mapping or the result of calibrate")
-    return check_model(Document(_plain(given), argument("audience")), Audience)
-
-
-def _plain(value: object) -> object:
-    """A model takes only Python's own dicts and numbers, and a notebook's are often NumPy's."""
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, Real) and not isinstance(value, bool):
-        return int(value) if isinstance(value, Integral) else float(value)
-    return value
+    return check_model(Document(plain_data(given), argument("audience")), Audience)
 
 
 def audience_text(audience: Audience, heading: str, notes: Mapping[str, str]) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from kaligen.caller import argument
 from kaligen.engine.seeds import Seed
-from kaligen.errors import InputError
+from kaligen.errors import ArgumentsError
 from kaligen.options import (
     AnyPath,
     Options,
@@ -56,7 +56,7 @@ def check(
     )
     updating, chosen = checked_switch("update_baseline", update_baseline), _source_names(only)
     if chosen and not updating:
-        raise InputError(f"{argument('only')} goes with {argument('update_baseline', True)}")
+        raise ArgumentsError(f"{argument('only')} goes with {argument('update_baseline', True)}")
     junit, out = checked_path("junit", junit), checked_path("out", out)
     if not isinstance(gate, Gate):
         if not isinstance(gate, str | PathLike):
@@ -65,8 +65,8 @@ def check(
 
     # Only now, so that bad input is refused without loading the engine.
     from kaligen.balance.gate.destinations import destinations_of
-    from kaligen.balance.gate.method import check_gate
-    from kaligen.balance.gate.request import set_up
+    from kaligen.balance.gate.method import run_check
+    from kaligen.balance.gate.request import check_request
     from kaligen.balance.gate.result import CheckResult
     from kaligen.balance.gate.update import measure_baseline
 
@@ -74,11 +74,11 @@ def check(
     destinations = destinations_of(gate, seed, updating, junit, out)
     destinations.check(options.force)
     with options.working() as (workers, progress):
-        setup = set_up(gate, seed, progress)
+        request = check_request(gate, seed, progress)
         if updating:
-            found = measure_baseline(setup, workers, progress, chosen, options.force)
+            found = measure_baseline(request, workers, progress, chosen, options.force)
         else:
-            found = check_gate(setup, workers, progress)
+            found = run_check(request, workers, progress)
     return CheckResult(found, destinations, options)
 
 

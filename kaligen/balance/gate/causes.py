@@ -67,7 +67,7 @@ def find_causes(
     levels_measured = 0
     for (matchup, level), checks in groups.items():
         source, found = _narrowed(
-            sampler.setup.sources[matchup.source], changes[matchup.source], matchup, level
+            sampler.request.sources[matchup.source], changes[matchup.source], matchup, level
         )
         shares = _shares(found)
         causes |= {checked.claim: Cause(found, shares) for checked in checks}
@@ -154,8 +154,8 @@ def _play_variants(
     sampler: EngineSampler,
 ) -> dict[tuple[str, ...], Observations]:
     sources = {" ".join(keys): source for keys, source in variants.items() if source}
-    setup = replace(sampler.setup, sources=sources)
-    sampler = EngineSampler(setup, "cause", sampler.workers, sampler.progress, "Undoing")
+    request = replace(sampler.request, sources=sources)
+    sampler = EngineSampler(request, "cause", sampler.workers, sampler.progress, "Undoing")
     samples = sampler.samples(Matchup(name, player) for name in sources)
     requests = [
         GameRequest(matchup, np.arange(sample.levels), _games_a_level(sample, games))

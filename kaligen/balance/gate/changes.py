@@ -11,7 +11,8 @@ from kaligen.engine.level import Level, Rules
 from kaligen.engine.seeds import Seed
 from kaligen.formats.level_data import content_hash
 from kaligen.formats.rules import is_stored, rules_to_data, with_omitted
-from kaligen.formats.settings import Edits, edits_between, leaves
+from kaligen.formats.settings import Edits, edits_between
+from kaligen.formats.syntax.document import leaves
 from kaligen.generate.sources import Source
 from kaligen.players import Player
 from kaligen.version import PACKAGE, package_hash, versions

@@ -8,9 +8,10 @@ from kaligen.balance.campaign.file import load_plan
 from kaligen.balance.campaign.outdated import pin_faults
 from kaligen.balance.gate.changes import SourceChanges
 from kaligen.balance.gate.fix_commands import rebuild_commands, remeasure_commands
-from kaligen.balance.gate.request import BuiltCampaign, Setup
+from kaligen.balance.gate.request import BuiltCampaign, CheckRequest
 from kaligen.engine.level import Level
 from kaligen.formats.level_data import is_stale
+from kaligen.formats.measured import figures_of
 from kaligen.solve.needs import unproved_needs
 from kaligen.workers import Workers
 
@@ -36,31 +37,33 @@ class Inspection:
     faults: list[Fault] = field(default_factory=list)
 
 
-def inspect_levels(setup: Setup, workers: Workers) -> Iterator[Inspection]:
-    for key in setup.packs:
-        yield _measured(setup, key)
-        yield _needs(setup, key, workers)
-        if key in setup.plans:
-            yield _slots(setup, key)
-        if key in setup.campaigns:
-            yield _pins(key, setup.campaigns[key])
+def inspect_levels(request: CheckRequest, workers: Workers) -> Iterator[Inspection]:
+    for key in request.packs:
+        yield _measured(request, key)
+        yield _needs(request, key, workers)
+        if key in request.plans:
+            yield _slots(request, key)
+        if key in request.campaigns:
+            yield _pins(key, request.campaigns[key])
 
 
-def to_remeasure(setup: Setup, key: str, wrong: Sequence[tuple[Level, str]]) -> list[Fault]:
+def to_remeasure(
+    request: CheckRequest, key: str, wrong: Sequence[tuple[Level, str]]
+) -> list[Fault]:
     """A fault for each of these levels, with what is wrong with its figures."""
-    commands = remeasure_commands(setup, key, [level for level, _ in wrong])
+    commands = remeasure_commands(request, key, [level for level, _ in wrong])
     return [Fault(level.name, message, (commands[level.name],)) for level, message in wrong]
 
 
-def _measured(setup: Setup, key: str) -> Inspection:
-    levels = [level for level in setup.sources[key] if "content" in (level.measured or ())]
+def _measured(request: CheckRequest, key: str) -> Inspection:
+    levels = [level for level in request.sources[key] if "content" in figures_of(level)]
     message = "its measured figures are stale: it has changed since they were taken."
     stale = [(level, message) for level in levels if is_stale(level)]
-    return Inspection(key, "measured", len(levels), to_remeasure(setup, key, stale))
+    return Inspection(key, "measured", len(levels), to_remeasure(request, key, stale))
 
 
-def _needs(setup: Setup, key: str, workers: Workers) -> Inspection:
-    levels = [level for level in setup.sources[key] if level.needs]
+def _needs(request: CheckRequest, key: str, workers: Workers) -> Inspection:
+    levels = [level for level in request.sources[key] if level.needs]
     faults = [
         Fault(level.name, f"{problem}.")
         for level, problems in zip(levels, workers.map(unproved_needs, levels), strict=True)
@@ -69,10 +72,10 @@ def _needs(setup: Setup, key: str, workers: Workers) -> Inspection:
     return Inspection(key, "needs", len(levels), faults)
 
 
-def _slots(setup: Setup, key: str) -> Inspection:
-    levels, slots = len(setup.sources[key]), len(setup.plans[key].plan.slots)
+def _slots(request: CheckRequest, key: str) -> Inspection:
+    levels, slots = len(request.sources[key]), len(request.plans[key].plan.slots)
     message = f"its plan has {slots:,} slots, but the number of its levels is {levels:,}."
-    fault = Fault(None, message, rebuild_commands(setup, key, "--force"))
+    fault = Fault(None, message, rebuild_commands(request, key, "--force"))
     return Inspection(key, "slots", 1, [] if levels == slots else [fault])
 
 

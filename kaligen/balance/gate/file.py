@@ -11,11 +11,12 @@ from pydantic import Field, create_model, model_validator
 from kaligen.engine.checks import KeyPath
 from kaligen.errors import InputError
 from kaligen.figures import FIGURES, PERCENTILES, SOLVED, Figure
-from kaligen.formats.documents import Document, read_document
+from kaligen.formats.documents import read_document
 from kaligen.formats.kinds import model_from
 from kaligen.formats.model import Many, Model
 from kaligen.formats.problems import shown
 from kaligen.formats.profile import find_profile
+from kaligen.formats.syntax.document import Document
 from kaligen.formats.syntax.text import is_file, missing_file, tidy_path
 from kaligen.formats.values import (
     Choice,

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from kaligen.balance.campaign.outdated import campaign_command
-from kaligen.balance.gate.request import Setup
+from kaligen.balance.gate.request import CheckRequest
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
 from kaligen.formats.documents import folder_files
@@ -15,19 +15,19 @@ from kaligen.solve.output import SOLUTIONS_FILE
 from kaligen.store.campaigns import REPLAYS
 
 
-def rebuild_commands(setup: Setup, key: str, *flags: str) -> tuple[str, ...]:
+def rebuild_commands(request: CheckRequest, key: str, *flags: str) -> tuple[str, ...]:
     """The `campaign` command for this pack, or none if the pack has no known plan."""
-    return (campaign_command(*setup.campaigns[key], *flags),) if key in setup.campaigns else ()
+    return (campaign_command(*request.campaigns[key], *flags),) if key in request.campaigns else ()
 
 
-def remeasure_commands(setup: Setup, key: str, levels: list[Level]) -> dict[str, str]:
+def remeasure_commands(request: CheckRequest, key: str, levels: list[Level]) -> dict[str, str]:
     """By name, the command that renews each of these levels' figures."""
     if not levels:
         return {}
     # A campaign's replays, table and report follow from its levels, so it renews them together.
-    if commands := rebuild_commands(setup, key, "--remeasure"):
+    if commands := rebuild_commands(request, key, "--remeasure"):
         return {level.name: commands[0] for level in levels}
-    files = _files_of(setup.sources[key])
+    files = _files_of(request.sources[key])
     return {
         level.name: shell_command(
             ["kaligen", "pack", file := files[level.name], "--remeasure", "--out", file, "--force"]
@@ -45,11 +45,11 @@ def _files_of(source: Source) -> dict[str, Path | None]:
     return files
 
 
-def rewrite_commands(setup: Setup, key: str, wins: Path) -> tuple[str, ...]:
+def rewrite_commands(request: CheckRequest, key: str, wins: Path) -> tuple[str, ...]:
     """The command that writes this file of wins again, or none if its origin is unknown."""
     if wins.name == SOLUTIONS_FILE:
-        pack = setup.sources[key].path
+        pack = request.sources[key].path
         return (shell_command(["kaligen", "solve", pack, "--out", wins.parent, "--force"]),)
-    campaign = setup.campaigns.get(key)
+    campaign = request.campaigns.get(key)
     is_campaigns = campaign and (campaign.folder / REPLAYS).resolve() == wins.resolve()
-    return rebuild_commands(setup, key, "--remeasure") if is_campaigns else ()
+    return rebuild_commands(request, key, "--remeasure") if is_campaigns else ()

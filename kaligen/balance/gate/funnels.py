@@ -5,7 +5,7 @@ from itertools import count
 
 from kaligen.balance.funnel.sample import FunnelSample
 from kaligen.balance.gate.claims import Claim, ClaimResult, Risks, judge_claim
-from kaligen.balance.gate.request import Setup
+from kaligen.balance.gate.request import CheckRequest
 from kaligen.balance.gate.rounds import FIRST_GAMES
 from kaligen.balance.gate.statistics import Statistic
 from kaligen.measure.warnings import FigureWarning
@@ -29,12 +29,17 @@ class _Passed(Statistic):
 
 
 def settle_funnel(
-    claim: Claim, setup: Setup, claims: int, budget: int, workers: Workers, progress: Progress
+    claim: Claim,
+    request: CheckRequest,
+    claims: int,
+    budget: int,
+    workers: Workers,
+    progress: Progress,
 ) -> tuple[ClaimResult, list[FigureWarning]]:
     """Double the games until the claim is settled. `claims` is the number of the gate's claims."""
     assert claim.audience is not None and claim.level is not None
-    source = setup.sources[claim.matchup.source]
-    sample = FunnelSample(source, claim.audience, setup.seed, claim.level + 1, purpose="check")
+    source = request.sources[claim.matchup.source]
+    sample = FunnelSample(source, claim.audience, request.seed, claim.level + 1, purpose="check")
     checked = ClaimResult(claim)
     for number in count():
         wanted = sample.games // sample.levels or FIRST_GAMES

@@ -9,7 +9,7 @@ from kaligen.balance.gate.changes import SourceChanges, changes_between, describ
 from kaligen.balance.gate.claims import Claim, ClaimResult, GateVerdict, Matchup, Samples
 from kaligen.balance.gate.faults import Inspection, inspect_levels, inspect_pack_changes
 from kaligen.balance.gate.funnels import settle_funnel
-from kaligen.balance.gate.request import Setup
+from kaligen.balance.gate.request import CheckRequest
 from kaligen.balance.gate.rounds import games_in, settle, verdict_of
 from kaligen.balance.gate.sampler import EngineSampler
 from kaligen.balance.gate.solutions import inspect_solutions, replay_baseline, solve_added
@@ -46,8 +46,8 @@ class BaselineUpdate:
 
 
 @dataclass
-class GateResult:
-    setup: Setup
+class Check:
+    request: CheckRequest
     checks: Sequence[ClaimResult]
     inspections: Sequence[Inspection]
     games: int
@@ -69,48 +69,50 @@ class GateResult:
         return "fail" if any(each.faults for each in self.inspections) else verdict_of(self.checks)
 
     def source_name(self, key: str) -> str:
-        return self.setup.sources[key].name
+        return self.request.sources[key].name
 
     def level_name(self, key: str, level: int | None) -> str | None:
-        return None if level is None else self.setup.sources[key].names(level, level + 1)[0]
+        return None if level is None else self.request.sources[key].names(level, level + 1)[0]
 
 
-def check_gate(setup: Setup, workers: Workers, progress: Progress = SILENT) -> GateResult:
-    needed = any(map(setup.needs_baseline, setup.sources))
-    baseline = read_baseline(setup) if needed else Baseline(recorded={})
-    entries = entries_for(setup, baseline)
-    changes = changes_since(entries, setup)
-    claims = [*drift_claims(setup, entries, changes), *setup.claims]
-    guards_packs = setup.gate.written.pack_changes == "fail" and setup.packs
-    if not (claims or setup.plans or guards_packs):
+def run_check(request: CheckRequest, workers: Workers, progress: Progress = SILENT) -> Check:
+    needed = any(map(request.needs_baseline, request.sources))
+    baseline = read_baseline(request) if needed else Baseline(recorded={})
+    entries = entries_for(request, baseline)
+    changes = changes_since(entries, request)
+    claims = [*drift_claims(request, entries, changes), *request.claims]
+    guards_packs = request.gate.written.pack_changes == "fail" and request.packs
+    if not (claims or request.plans or guards_packs):
         raise InputError(
             "none of the levels is in the baseline, so the gate would check nothing. "
-            f"Record them with: {setup.how_to_record()}"
+            f"Record them with: {request.how_to_record()}"
         )
-    inspections = inspect_files(setup, workers, progress)
+    inspections = inspect_files(request, workers, progress)
     for key, entry in entries.items():
         if entry.levels:
-            _add(inspections, replay_baseline(setup, key, entry, changes[key], workers, progress))
-            _add(inspections, solve_added(setup, key, changes[key], workers, progress))
+            _add(inspections, replay_baseline(request, key, entry, changes[key], workers, progress))
+            _add(inspections, solve_added(request, key, changes[key], workers, progress))
             if guards_packs:
                 inspections.append(inspect_pack_changes(key, changes[key]))
-    result = judge(setup, claims, inspections, changes, workers, progress)
-    result.dropped = [key for key in baseline.recorded if key not in setup.sources]
+    result = judge(request, claims, inspections, changes, workers, progress)
+    result.dropped = [key for key in baseline.recorded if key not in request.sources]
     return result
 
 
-def inspect_files(setup: Setup, workers: Workers, progress: Progress) -> list[Inspection]:
+def inspect_files(request: CheckRequest, workers: Workers, progress: Progress) -> list[Inspection]:
     """The checks that need no baseline."""
-    found = [*inspect_levels(setup, workers), *inspect_solutions(setup)]
-    found += [inspect_figures(setup, key, workers, progress) for key in setup.packs]
+    found = [*inspect_levels(request, workers), *inspect_solutions(request)]
+    found += [inspect_figures(request, key, workers, progress) for key in request.packs]
     return [each for each in found if each.checked]
 
 
-def changes_since(entries: Mapping[str, SourceEntry], setup: Setup) -> dict[str, SourceChanges]:
+def changes_since(
+    entries: Mapping[str, SourceEntry], request: CheckRequest
+) -> dict[str, SourceChanges]:
     changes = {}
     for key, entry in entries.items():
-        source = setup.sources[key]
-        changes[key] = changes_between(entry, describe(source, setup.seed), setup.players)
+        source = request.sources[key]
+        changes[key] = changes_between(entry, describe(source, request.seed), request.players)
         if source.profile and source.path:
             changes[key].released_as = released_name(
                 builtin_base(source.path), changes[key].settings
@@ -119,33 +121,35 @@ def changes_since(entries: Mapping[str, SourceEntry], setup: Setup) -> dict[str,
 
 
 def judge(
-    setup: Setup,
+    request: CheckRequest,
     claims: Sequence[Claim],
     inspections: Sequence[Inspection],
     changes: Mapping[str, SourceChanges],
     workers: Workers,
     progress: Progress,
-) -> GateResult:
+) -> Check:
     funnels = [claim for claim in claims if claim.kind == "funnel"]
     played = [claim for claim in claims if claim.kind != "funnel"]
-    sampler = EngineSampler(setup, "check", workers, progress, "Checking")
+    sampler = EngineSampler(request, "check", workers, progress, "Checking")
     samples = sampler.samples(matchup for claim in played for matchup in claim.matchups)
-    budget = setup.gate.written.budget
+    budget = request.gate.written.budget
     checks = settle(played, samples, sampler, budget, len(funnels))
-    games, warnings = games_in(samples), warnings_about(setup, samples)
+    games, warnings = games_in(samples), warnings_about(request, samples)
     for claim in funnels:
-        checked, found = settle_funnel(claim, setup, len(claims), budget - games, workers, progress)
+        checked, found = settle_funnel(
+            claim, request, len(claims), budget - games, workers, progress
+        )
         checks.append(checked)
         games += checked.games
         warnings += [each for each in _without_size_warnings(found) if each not in warnings]
     causes = find_causes(
         (checked for checked in checks if checked.verdict == "fail"), changes, sampler
     )
-    return GateResult(setup, checks, inspections, games, changes, causes, warnings=warnings)
+    return Check(request, checks, inspections, games, changes, causes, warnings=warnings)
 
 
-def warnings_about(setup: Setup, samples: Samples) -> list[FigureWarning]:
-    return _without_size_warnings(find_warnings(_readings(setup, samples)))
+def warnings_about(request: CheckRequest, samples: Samples) -> list[FigureWarning]:
+    return _without_size_warnings(find_warnings(_readings(request, samples)))
 
 
 def _without_size_warnings(found: Sequence[FigureWarning]) -> list[FigureWarning]:
@@ -153,9 +157,9 @@ def _without_size_warnings(found: Sequence[FigureWarning]) -> list[FigureWarning
     return [each for each in found if each.kind not in ("few games", "wide interval")]
 
 
-def _readings(setup: Setup, samples: Samples) -> Iterator[Reading]:
+def _readings(request: CheckRequest, samples: Samples) -> Iterator[Reading]:
     for (key, player), sample in samples.items():
-        source = setup.sources[key]
+        source = request.sources[key]
         if player:
             names = () if source.profile else source.names()
             yield Reading(sample.tally, player, source.name, level_names=names)

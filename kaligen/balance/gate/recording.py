@@ -11,8 +11,8 @@ from kaligen.balance.gate.file import Tolerance
 from kaligen.balance.gate.rounds import GameRequest, Sampler, first_games, games_in
 from kaligen.figures import PERCENTILES
 
-# The standard error to record to, as a share of the tolerance. At COARSEST, one figure in 200 is
-# recorded so far off that no check can pass it, and a gate has dozens of figures.
+# Record until the standard error is this share of the tolerance. COARSEST would not do: at that,
+# one figure in 200 is recorded so far off that no check can pass it, and a gate has dozens.
 AIM = 1 / 10
 LEAST_LIMIT = 10_000_000
 

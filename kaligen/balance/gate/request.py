@@ -45,7 +45,7 @@ class BuiltCampaign(NamedTuple):
 
 
 @dataclass
-class Setup:
+class CheckRequest:
     gate: Gate
     seed: Seed
     sources: dict[str, Source]
@@ -120,17 +120,21 @@ class Setup:
         return f"kaligen.check({str(self.gate.path)!r}, {keywords}).write()"
 
 
-def set_up(gate: Gate, seed: Seed | None = None, progress: Progress = SILENT) -> Setup:
-    setup = Setup(gate, gate.written.seed if seed is None else seed, _sources(gate, progress))
+def check_request(
+    gate: Gate, seed: Seed | None = None, progress: Progress = SILENT
+) -> CheckRequest:
+    request = CheckRequest(
+        gate, gate.written.seed if seed is None else seed, _sources(gate, progress)
+    )
     for index, spec in enumerate(gate.written.players):
-        name = _enlist(setup, spec, ("players", index))
-        if name in setup.drifting:
+        name = _enlist(request, spec, ("players", index))
+        if name in request.drifting:
             raise gate.error(("players", index), f"the player {shown(name)} is given twice")
-        setup.drifting.append(name)
+        request.drifting.append(name)
     for index, expectation in enumerate(gate.written.expect or ()):
-        setup.claims += _expected(setup, expectation, ("expect", index))
-    for key, source in setup.packs.items():
-        if key not in setup.campaigns and folder_of_campaign(source):
+        request.claims += _expected(request, expectation, ("expect", index))
+    for key, source in request.packs.items():
+        if key not in request.campaigns and folder_of_campaign(source):
             progress.warn(
                 printable(
                     f"{source.name} is a campaign whose plan was not found, so its pins are not "
@@ -138,14 +142,14 @@ def set_up(gate: Gate, seed: Seed | None = None, progress: Progress = SILENT) ->
                 )
             )
     if gate.written.ordered:
-        setup.claims += _ordered(setup, gate.written.ordered)
-    if not (setup.claims or setup.plans or any(map(setup.needs_baseline, setup.sources))):
+        request.claims += _ordered(request, gate.written.ordered)
+    if not (request.claims or request.plans or any(map(request.needs_baseline, request.sources))):
         raise gate.error(
             ("tolerance",),
             "the gate would check nothing. Give a figure a tolerance, such as "
             "{win_rate: 0.03}, or add expect or ordered",
         )
-    return setup
+    return request
 
 
 def _key(spec: str) -> str:
@@ -175,65 +179,67 @@ def _sources(gate: Gate, progress: Progress) -> dict[str, Source]:
     return sources
 
 
-def _enlist(setup: Setup, spec: str, place: KeyPath, folder: Path | None = None) -> str:
-    if folder is None and spec in setup.players:
+def _enlist(request: CheckRequest, spec: str, place: KeyPath, folder: Path | None = None) -> str:
+    if folder is None and spec in request.players:
         return spec
     try:
-        player = load_player(spec, folder or setup.gate.path.parent)
+        player = load_player(spec, folder or request.gate.path.parent)
     except InputError as error:
-        raise setup.gate.error(place, error) from None
-    if setup.players.setdefault(player.name, player).describe() != player.describe():
-        raise setup.gate.error(place, f"two different players have the name {shown(player.name)}")
+        raise request.gate.error(place, error) from None
+    if request.players.setdefault(player.name, player).describe() != player.describe():
+        raise request.gate.error(place, f"two different players have the name {shown(player.name)}")
     return player.name
 
 
-def _expected(setup: Setup, expectation: Expectation, place: KeyPath) -> Iterator[Claim]:
+def _expected(request: CheckRequest, expectation: Expectation, place: KeyPath) -> Iterator[Claim]:
     try:
-        key = setup.find(expectation.source)
+        key = request.find(expectation.source)
     except InputError as error:
-        raise setup.gate.error((*place, "source"), error) from None
-    named = expectation.player and _enlist(setup, expectation.player, (*place, "player"))
-    players = [named] if named else setup.drifting
+        raise request.gate.error((*place, "source"), error) from None
+    named = expectation.player and _enlist(request, expectation.player, (*place, "player"))
+    players = [named] if named else request.drifting
     for figure, band in expectation.bands.items():
-        if band.low == band.high and setup.sources[key].profile:
+        if band.low == band.high and request.sources[key].profile:
             message = "on a profile this is an estimate, so it needs a band, such as [0.98, 1]"
-            raise setup.gate.error((*place, figure), message)
+            raise request.gate.error((*place, figure), message)
         for player in [None] if figure == SOLVED else players:
             yield Claim(kind="expect", matchup=Matchup(key, player), figure=figure, allowed=band)
     if expectation.plan:
-        yield from _curve(setup, key, expectation.plan, named, (*place, "plan"))
+        yield from _curve(request, key, expectation.plan, named, (*place, "plan"))
     if expectation.passed:
-        yield _funnel(setup, key, expectation, place)
+        yield _funnel(request, key, expectation, place)
 
 
-def _funnel(setup: Setup, key: str, expectation: Expectation, place: KeyPath) -> Claim:
-    source, name = setup.sources[key], expectation.audience
+def _funnel(request: CheckRequest, key: str, expectation: Expectation, place: KeyPath) -> Claim:
+    source, name = request.sources[key], expectation.audience
     if source.profile:
         message = f"{shown(key)} is a profile; an audience goes through a pack"
-        raise setup.gate.error((*place, "passed"), message)
+        raise request.gate.error((*place, "passed"), message)
     try:
         picked = pick_levels([source], [expectation.level or str(len(source))])[0].names()
     except InputError as error:
         message = str(error).removeprefix(f"{argument('level')}: ")
-        raise setup.gate.error((*place, "level"), message) from None
+        raise request.gate.error((*place, "level"), message) from None
     if len(picked) > 1:
-        raise setup.gate.error((*place, "level"), "found several levels; allowed: one")
+        raise request.gate.error((*place, "level"), "found several levels; allowed: one")
     return Claim(
         kind="funnel",
         matchup=Matchup(key, "audience"),
         figure=PASSED,
         allowed=Span(expectation.passed or 0, 1),
         level=source.names().index(picked[0]),
-        audience=load_audience(setup.gate.locate(name) if name else None),
+        audience=load_audience(request.gate.locate(name) if name else None),
     )
 
 
-def _curve(setup: Setup, key: str, name: str, player: str | None, place: KeyPath) -> list[Claim]:
-    source, plan = setup.sources[key], load_plan(setup.gate.locate(name))
+def _curve(
+    request: CheckRequest, key: str, name: str, player: str | None, place: KeyPath
+) -> list[Claim]:
+    source, plan = request.sources[key], load_plan(request.gate.locate(name))
     if source.profile:
-        raise setup.gate.error(place, f"{shown(key)} is a profile; only a pack follows a curve")
-    matchup = Matchup(key, player or _enlist(setup, plan.player, place, plan.folder))
-    setup.plans[key] = NamedPlan(setup.gate.locate(name), plan)
+        raise request.gate.error(place, f"{shown(key)} is a profile; only a pack follows a curve")
+    matchup = Matchup(key, player or _enlist(request, plan.player, place, plan.folder))
+    request.plans[key] = NamedPlan(request.gate.locate(name), plan)
     if len(source) != len(plan.slots):
         return []  # A level's place no longer says which slot it fills.
     return [
@@ -248,11 +254,11 @@ def _curve(setup: Setup, key: str, name: str, player: str | None, place: KeyPath
     ]
 
 
-def _ordered(setup: Setup, order: Order) -> Iterator[Claim]:
-    if len(setup.sources) < 2:
-        raise setup.gate.error(("ordered",), "an order takes two sources or more; there is one")
-    player = _enlist(setup, order.player or setup.drifting[0], ("ordered", "player"))
-    for easier, harder in pairwise(setup.sources):
+def _ordered(request: CheckRequest, order: Order) -> Iterator[Claim]:
+    if len(request.sources) < 2:
+        raise request.gate.error(("ordered",), "an order takes two sources or more; there is one")
+    player = _enlist(request, order.player or request.drifting[0], ("ordered", "player"))
+    for easier, harder in pairwise(request.sources):
         yield Claim(
             kind="ordered",
             matchup=Matchup(harder, player),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from kaligen.balance.gate.claims import GateVerdict
 from kaligen.balance.gate.destinations import Destinations, open_junit
-from kaligen.balance.gate.method import GateResult
+from kaligen.balance.gate.method import Check
 from kaligen.balance.gate.report import gate_report, gate_summary
 from kaligen.balance.gate.report.data import gate_data
 from kaligen.balance.gate.report.junit import junit_xml
@@ -31,7 +31,7 @@ _UNWRITTEN = Finding("The new baseline is not in its file until you call .write(
 class CheckResult(FolderResult):
     """`verdict` is public too."""
 
-    def __init__(self, found: GateResult, destinations: Destinations, options: Options) -> None:
+    def __init__(self, found: Check, destinations: Destinations, options: Options) -> None:
         super().__init__(destinations.folder, options)
         self._found, self._destinations = found, destinations
         self.has_unwritten_baseline = found.update is not None
@@ -59,7 +59,7 @@ class CheckResult(FolderResult):
             junit = paths.junit and open_junit(output, paths.junit)
             folder = place.path and place.open(output)
             if baseline and found.update:
-                baseline.write(updated_baseline(found.setup, found.update, options.force))
+                baseline.write(updated_baseline(found.request, found.update, options.force))
             report = self._fill(folder, options) if folder else None
             if junit:
                 junit.write(junit_xml(found))

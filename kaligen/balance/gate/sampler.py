@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from kaligen.balance.gate.claims import Matchup, Samples
-from kaligen.balance.gate.request import Setup
+from kaligen.balance.gate.request import CheckRequest
 from kaligen.balance.gate.rounds import GameRequest
 from kaligen.balance.gate.statistics import Observations
 from kaligen.engine.level import Level
@@ -20,7 +20,7 @@ from kaligen.measure.sampler import Extension, Sample, extend_samples
 from kaligen.measure.tally import Tally
 from kaligen.progress import Progress
 from kaligen.solve.solution import Solution
-from kaligen.solve.solver import Question, solve_questions
+from kaligen.solve.solver import SolveTask, solve_tasks
 from kaligen.workers import Workers
 
 SOLVER_NODES = 1_000_000
@@ -32,15 +32,15 @@ _LONGEST_UNSEEN_GAME = 1000
 
 
 def find_wins(levels: Iterable[Level], workers: Workers, progress: Progress) -> Iterator[Solution]:
-    questions = (Question(level, None) for level in levels)
-    return solve_questions(questions, workers, progress, budget=SOLVER_NODES, first_win=True)
+    tasks = (SolveTask(level, None) for level in levels)
+    return solve_tasks(tasks, workers, progress, budget=SOLVER_NODES, first_win=True)
 
 
 @dataclass
 class EngineSampler:
     """Plays the games of one purpose, and keeps each matchup's observations."""
 
-    setup: Setup
+    request: CheckRequest
     purpose: str
     workers: Workers
     progress: Progress
@@ -50,40 +50,40 @@ class EngineSampler:
 
     def samples(self, matchups: Iterable[Matchup]) -> Samples:
         """Start an empty sample for each matchup."""
-        setup = self.setup
+        request = self.request
         for matchup in dict.fromkeys(matchups):
-            source = setup.sources[matchup.source]
+            source = request.sources[matchup.source]
             if matchup.player is None:
                 tally = Tally.empty(1 if source.profile else len(source))
             else:
                 levels = source.profile or source.records()
                 names = () if source.profile else source.names()
-                player = setup.players[matchup.player]
-                sample = Sample(levels, player, setup.seed, self.purpose, names, setup.columns)
+                player = request.players[matchup.player]
+                sample = Sample(levels, player, request.seed, self.purpose, names, request.columns)
                 self._samples[matchup], tally = sample, sample.tally
             exact = matchup.player is None and not source.profile
             self._observed[matchup] = Observations(tally, worst_cases(source), exact)
         return self._observed
 
     def __call__(self, requests: Sequence[GameRequest]) -> None:
-        self.progress.start(self.label, sum(request.size for request in requests))
+        self.progress.start(self.label, sum(asked.size for asked in requests))
         extensions = (
             Extension(self._samples[matchup], games, levels)
             for matchup, levels, games in requests
             if matchup.player is not None
         )
         extend_samples(extensions, self.workers, self.progress)
-        for request in requests:
-            if request.matchup.player is None:
-                self._solve(request)
+        for asked in requests:
+            if asked.matchup.player is None:
+                self._solve(asked)
 
-    def _solve(self, request: GameRequest) -> None:
+    def _solve(self, asked: GameRequest) -> None:
         """The solver's games count as won where it finds a win."""
-        source = self.setup.sources[request.matchup.source]
-        tally = self._observed[request.matchup].tally
+        source = self.request.sources[asked.matchup.source]
+        tally = self._observed[asked.matchup].tally
         levels: Iterable[Level] = source
         if profile := source.profile:
-            seed, stop = self.setup.seed, tally.games + request.games
+            seed, stop = self.request.seed, tally.games + asked.games
             levels = chain.from_iterable(
                 generate_levels(
                     profile,
@@ -97,8 +97,8 @@ class EngineSampler:
         solved = [
             each.verdict == "solved" for each in find_wins(levels, self.workers, self.progress)
         ]
-        wins = np.reshape(solved, (-1, request.games)).sum(axis=1)
-        tally.add(Tally.of_wins(request.games, wins))
+        wins = np.reshape(solved, (-1, asked.games)).sum(axis=1)
+        tally.add(Tally.of_wins(asked.games, wins))
 
 
 def worst_cases(source: Source) -> dict[str, Floats]:

@@ -7,7 +7,7 @@ from kaligen.balance.gate.baseline import SourceEntry
 from kaligen.balance.gate.changes import SourceChanges
 from kaligen.balance.gate.faults import Fault, Inspection, to_remeasure
 from kaligen.balance.gate.fix_commands import rewrite_commands
-from kaligen.balance.gate.request import Setup
+from kaligen.balance.gate.request import CheckRequest
 from kaligen.balance.gate.sampler import find_wins
 from kaligen.engine.game import Game
 from kaligen.engine.level import Level
@@ -15,6 +15,7 @@ from kaligen.errors import InputError
 from kaligen.formats.documents import read_entries
 from kaligen.formats.kinds import kind_of
 from kaligen.formats.level_data import content_hash, is_stale
+from kaligen.formats.measured import figures_of
 from kaligen.formats.problems import fold, shown
 from kaligen.formats.replay import Replay, read_replays, replay_from_data
 from kaligen.generate.sources import Source
@@ -27,32 +28,32 @@ BESIDE_A_PACK = (SOLUTIONS_FILE, REPLAYS)
 _BY_HAND = " Undo the edit, take that replay out, or write the file again as it was made."
 
 
-def _own_solutions(setup: Setup, key: str) -> Inspection:
+def _own_solutions(request: CheckRequest, key: str) -> Inspection:
     """Replay the solutions under `measured`. A stale level is skipped: it is a fault already."""
     inspection, wrong = Inspection(key, "solutions"), []
-    for level in setup.sources[key]:
-        actions = (level.measured or {}).get("solution")
+    for level in request.sources[key]:
+        actions = figures_of(level).get("solution")
         if isinstance(actions, str) and not is_stale(level):
             inspection.checked += 1
             if problem := _own_problem(level, actions.split()):
                 wrong.append((level, f"its measured solution {problem}."))
-    inspection.faults = to_remeasure(setup, key, wrong)
+    inspection.faults = to_remeasure(request, key, wrong)
     return inspection
 
 
 def _own_problem(level: Level, actions: Sequence[str]) -> str | None:
     if problem := _no_win(level, level.seed, actions):
         return problem
-    par, moves = (level.measured or {}).get("par"), _played(level, level.seed, actions).moves
+    par, moves = figures_of(level).get("par"), _played(level, level.seed, actions).moves
     return None if par in (None, moves) else f"takes {moves:,} moves, but its par is {par:,}"
 
 
-def inspect_solutions(setup: Setup) -> Iterator[Inspection]:
-    named = [setup.gate.locate(name) for name in setup.gate.written.solutions or ()]
+def inspect_solutions(request: CheckRequest) -> Iterator[Inspection]:
+    named = [request.gate.locate(name) for name in request.gate.written.solutions or ()]
     wins = {path: _wins_in(path) for path in named}
     unused = set(named)
-    for key, source in setup.packs.items():
-        inspection = _own_solutions(setup, key)
+    for key, source in request.packs.items():
+        inspection = _own_solutions(request, key)
         levels = {level.name: level for level in source}
         for path in {path.resolve(): path for path in (*_beside(source), *named)}.values():
             for replay in wins[path] if path in named else _wins_in(path):
@@ -63,14 +64,14 @@ def inspect_solutions(setup: Setup) -> Iterator[Inspection]:
                     unused.discard(path)
                     inspection.checked += 1
                     if problem := _replay_problem(level, replay):
-                        fix = rewrite_commands(setup, key, path)
+                        fix = rewrite_commands(request, key, path)
                         message = f"its solution in {path} {problem}.{'' if fix else _BY_HAND}"
                         inspection.faults.append(Fault(level.name, message, fix))
         yield inspection
     for index, path in enumerate(named):
         if path in unused:
             message = f"{path} has no winning replay of any of the gate's levels"
-            raise setup.gate.error(("solutions", index), message)
+            raise request.gate.error(("solutions", index), message)
 
 
 def _beside(source: Source) -> list[Path]:
@@ -127,7 +128,7 @@ def _no_win(level: Level, seed: int, actions: Sequence[str]) -> str | None:
 
 
 def replay_baseline(
-    setup: Setup,
+    request: CheckRequest,
     key: str,
     entry: SourceEntry,
     changes: SourceChanges,
@@ -136,7 +137,7 @@ def replay_baseline(
 ) -> Inspection:
     """The baseline's solutions must still win. An edited level may have another win instead."""
     inspection, edited = Inspection(key, "solutions"), []
-    for level in setup.sources[key]:
+    for level in request.sources[key]:
         earlier = (entry.levels or {}).get(changes.renamed.get(level.name, level.name))
         if not earlier or not earlier.solution:
             continue
@@ -160,7 +161,7 @@ def replay_baseline(
 
 
 def solve_added(
-    setup: Setup, key: str, changes: SourceChanges, workers: Workers, progress: Progress
+    request: CheckRequest, key: str, changes: SourceChanges, workers: Workers, progress: Progress
 ) -> Inspection:
     """Search each new level for a win.
 
@@ -168,7 +169,7 @@ def solve_added(
     that it cannot be won.
     """
     names = set(changes.added)
-    added = [level for level in setup.sources[key] if level.name in names]
+    added = [level for level in request.sources[key] if level.name in names]
     inspection = Inspection(key, "added", len(added))
     progress.start("Solving new levels", len(added))
     for solution in find_wins(added, workers, progress):

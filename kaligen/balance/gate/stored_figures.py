@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from kaligen.balance.gate.faults import Inspection, to_remeasure
-from kaligen.balance.gate.request import Setup
+from kaligen.balance.gate.request import CheckRequest
 from kaligen.balance.search.measured import StatedFigures, stated_figures
 from kaligen.engine.level import Level
 from kaligen.formats.level_data import is_stale
@@ -32,14 +32,16 @@ _GAMES_A_PACK = 60_000
 _FEWEST_GAMES, _MOST_GAMES = 50, 1000
 
 
-def inspect_figures(setup: Setup, key: str, workers: Workers, progress: Progress) -> Inspection:
-    source = setup.sources[key]
+def inspect_figures(
+    request: CheckRequest, key: str, workers: Workers, progress: Progress
+) -> Inspection:
+    source = request.sources[key]
     assert isinstance(source, StoredSource)
     by_player: dict[str, list[tuple[Level, StatedFigures]]] = defaultdict(list)
     for level in source:
         if (stated := stated_figures(level)) and not is_stale(level):
             by_player[stated.player].append((level, stated))
-    known = {name: player for name in by_player if (player := _player(setup, name))}
+    known = {name: player for name in by_player if (player := _player(request, name))}
     for name in (name for name in by_player if name not in known):
         progress.warn(
             printable(
@@ -50,7 +52,7 @@ def inspect_figures(setup: Setup, key: str, workers: Workers, progress: Progress
     due = [each for name in known for each in by_player[name]]
     games = min(max(_GAMES_A_PACK // max(len(due), 1), _FEWEST_GAMES), _MOST_GAMES)
     trials = [
-        Trial([level], known[stated.player], setup.seed, "stored", _games_for(stated, games))
+        Trial([level], known[stated.player], request.seed, "stored", _games_for(stated, games))
         for level, stated in due
     ]
     progress.start("Checking stored figures", sum(trial.size for trial in trials))
@@ -60,7 +62,7 @@ def inspect_figures(setup: Setup, key: str, workers: Workers, progress: Progress
         for (level, stated), tally in zip(due, measure_all(trials, workers, progress), strict=True)
         for problem in _problems(stated, tally, confidence)
     ]
-    return Inspection(key, "stored", len(due), to_remeasure(setup, key, wrong))
+    return Inspection(key, "stored", len(due), to_remeasure(request, key, wrong))
 
 
 def _games_for(stored: StatedFigures, most: int) -> int:
@@ -68,10 +70,10 @@ def _games_for(stored: StatedFigures, most: int) -> int:
     return min(most, max(stored.games, _FEWEST_GAMES))
 
 
-def _player(setup: Setup, name: str) -> Player | None:
+def _player(request: CheckRequest, name: str) -> Player | None:
     """A name in a level is data, so it never makes kaligen import a module or read a file."""
-    if name in setup.players:
-        return setup.players[name]
+    if name in request.players:
+        return request.players[name]
     return load_player(name) if is_builtin_player(name) else None
 
 

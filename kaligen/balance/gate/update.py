@@ -15,14 +15,14 @@ from kaligen.balance.gate.claims import Matchup, Samples
 from kaligen.balance.gate.method import (
     Accepted,
     BaselineUpdate,
-    GateResult,
+    Check,
     changes_since,
     inspect_files,
     judge,
     warnings_about,
 )
 from kaligen.balance.gate.recording import LEAST_LIMIT, TooFineError, record
-from kaligen.balance.gate.request import Setup
+from kaligen.balance.gate.request import CheckRequest
 from kaligen.balance.gate.sampler import EngineSampler, find_wins
 from kaligen.balance.gate.statistics import Observations, Statistic
 from kaligen.balance.gate.stored import (
@@ -46,110 +46,114 @@ _ALWAYS_KEPT = ("win_rate", "mean_score", "mean_moves")
 
 
 def measure_baseline(
-    setup: Setup,
+    request: CheckRequest,
     workers: Workers,
     progress: Progress = SILENT,
     only: Sequence[str] = (),
     force: bool = False,
-) -> GateResult:
+) -> Check:
     """Measure a new baseline, but only if every check that needs no baseline passes."""
-    keys = _chosen(setup, only)
-    earlier = _earlier(setup, bool(only), force)
+    keys = _chosen(request, only)
+    earlier = _earlier(request, bool(only), force)
     comparable = {
         key: earlier[key]
         for key in keys
-        if key in earlier and (earlier[key].levels is None) == bool(setup.sources[key].profile)
+        if key in earlier and (earlier[key].levels is None) == bool(request.sources[key].profile)
     }
-    changes = changes_since(comparable, setup)
-    inspections = inspect_files(setup, workers, progress)
-    result = judge(setup, setup.claims, inspections, changes, workers, progress)
+    changes = changes_since(comparable, request)
+    inspections = inspect_files(request, workers, progress)
+    result = judge(request, request.claims, inspections, changes, workers, progress)
     result.updating = True
     if result.verdict != "pass":
         return result
-    samples = _play(setup, keys, workers, progress)
-    result.warnings = warnings_about(setup, samples) or result.warnings
-    new = {key: _entry(setup, key, samples, workers, progress) for key in keys}
+    samples = _play(request, keys, workers, progress)
+    result.warnings = warnings_about(request, samples) or result.warnings
+    new = {key: _entry(request, key, samples, workers, progress) for key in keys}
     result.update = BaselineUpdate(new, is_partial=bool(only))
     result.accepted = [
         figure
         for key in keys
-        for matchup in setup.drift_matchups(key)
-        for figure in _accepted(setup, matchup, comparable.get(key), new[key], changes.get(key))
+        for matchup in request.drift_matchups(key)
+        for figure in _accepted(request, matchup, comparable.get(key), new[key], changes.get(key))
     ]
-    result.dropped = [] if only else [key for key in earlier if key not in setup.sources]
+    result.dropped = [] if only else [key for key in earlier if key not in request.sources]
     return result
 
 
-def updated_baseline(setup: Setup, update: BaselineUpdate, force: bool) -> str:
+def updated_baseline(request: CheckRequest, update: BaselineUpdate, force: bool) -> str:
     """The new text of the baseline's file, which the caller must have locked.
 
     The file is read again, since another update may have changed it while this one played.
     """
-    earlier = _earlier(setup, update.is_partial, force)
+    earlier = _earlier(request, update.is_partial, force)
     entries = {**earlier, **update.entries}
-    order = [*setup.sources, *(earlier if update.is_partial else ())]
+    order = [*request.sources, *(earlier if update.is_partial else ())]
     text = baseline_text(Baseline(recorded={key: entries[key] for key in order if key in entries}))
     if len(text.encode("utf-8")) > MAX_DOCUMENT_BYTES:
         most = f"{MAX_DOCUMENT_BYTES // MEGABYTE} MB"
-        raise setup.gate.error(("sources",), f"their baseline would exceed {most}; split the gate")
+        raise request.gate.error(
+            ("sources",), f"their baseline would exceed {most}; split the gate"
+        )
     return text
 
 
-def _chosen(setup: Setup, only: Sequence[str]) -> list[str]:
+def _chosen(request: CheckRequest, only: Sequence[str]) -> list[str]:
     try:
-        wanted = set(map(setup.find, only))
+        wanted = set(map(request.find, only))
     except InputError as error:
         raise InputError(f"{argument('only')}: {printable(str(error))}") from None
-    return [key for key in setup.sources if key in wanted or not only]
+    return [key for key in request.sources if key in wanted or not only]
 
 
-def _earlier(setup: Setup, partly: bool, force: bool) -> dict[str, SourceEntry]:
-    if not setup.gate.baseline.exists():
+def _earlier(request: CheckRequest, partly: bool, force: bool) -> dict[str, SourceEntry]:
+    if not request.gate.baseline.exists():
         return {}
     try:
-        return load_upgraded(setup).recorded
+        return load_upgraded(request).recorded
     except InputError as error:
-        if partly or (is_foreign(setup, error) and not force):
-            read_baseline(setup)  # This raises an error that says what to do.
+        if partly or (is_foreign(request, error) and not force):
+            read_baseline(request)  # This raises an error that says what to do.
         return {}
 
 
-def _play(setup: Setup, keys: Sequence[str], workers: Workers, progress: Progress) -> Samples:
-    sampler = EngineSampler(setup, "baseline", workers, progress, "Recording")
-    samples = sampler.samples(matchup for key in keys for matchup in setup.drift_matchups(key))
+def _play(
+    request: CheckRequest, keys: Sequence[str], workers: Workers, progress: Progress
+) -> Samples:
+    sampler = EngineSampler(request, "baseline", workers, progress, "Recording")
+    samples = sampler.samples(matchup for key in keys for matchup in request.drift_matchups(key))
     aims = [
         aim
         for matchup in samples
-        for aim in (*source_figures(setup, matchup), *level_figures(setup, matchup))
+        for aim in (*source_figures(request, matchup), *level_figures(request, matchup))
     ]
-    limit = max(LEAST_LIMIT, setup.gate.written.budget)
+    limit = max(LEAST_LIMIT, request.gate.written.budget)
     try:
         record(aims, samples, sampler, limit)
     except TooFineError as error:
-        raise _too_fine(setup, error, limit) from None
+        raise _too_fine(request, error, limit) from None
     return samples
 
 
-def _too_fine(setup: Setup, error: TooFineError, limit: int) -> InputError:
+def _too_fine(request: CheckRequest, error: TooFineError, limit: int) -> InputError:
     matchup, figure, tolerance, level = error.aim
     games = f"about {float(f'{error.games:.2g}'):,.0f}" if error.games < 1e15 else "endless"
     hint = " A percentage of a figure near 0 is tiny: give a number." if tolerance.relative else ""
-    return setup.gate.error(
+    return request.gate.error(
         ("tolerance" if level is None else "level_tolerance", figure),
-        f"too fine for {setup.sources[matchup.source].name}, {matchup.player or 'the solver'}: a "
+        f"too fine for {request.sources[matchup.source].name}, {matchup.player or 'the solver'}: a "
         f"baseline with a standard error of a sixth of it would take {games} games, and the limit "
         f"is {limit:,}.{hint} Widen the tolerance, or raise the budget above that limit",
     )
 
 
 def _entry(
-    setup: Setup, key: str, samples: Samples, workers: Workers, progress: Progress
+    request: CheckRequest, key: str, samples: Samples, workers: Workers, progress: Progress
 ) -> SourceEntry:
-    source = setup.sources[key]
-    entry = describe(source, setup.seed)
+    source = request.sources[key]
+    entry = describe(source, request.seed)
     results = {
-        matchup.player: _results(setup, matchup, samples[matchup])
-        for matchup in setup.drift_matchups(key)
+        matchup.player: _results(request, matchup, samples[matchup])
+        for matchup in request.drift_matchups(key)
     }
     if entry.levels:
         progress.start("Solving", len(source))
@@ -160,20 +164,20 @@ def _entry(
     return entry.model_copy(update={"players": results, "solver": solver})
 
 
-def _results(setup: Setup, matchup: Matchup, sample: Observations) -> Results:
-    source, games = setup.sources[matchup.source], int(sample.games.sum())
+def _results(request: CheckRequest, matchup: Matchup, sample: Observations) -> Results:
+    source, games = request.sources[matchup.source], int(sample.games.sum())
     if matchup.player is None:
         return Results(games=games, figures={SOLVED: _stored(sample.statistic(SOLVED))})
     figures = dict.fromkeys(
-        [*_ALWAYS_KEPT, *(aim.figure for aim in source_figures(setup, matchup))]
+        [*_ALWAYS_KEPT, *(aim.figure for aim in source_figures(request, matchup))]
     )
-    per_level = () if source.profile else setup.gate.level_tolerances
+    per_level = () if source.profile else request.gate.level_tolerances
     levels = {
         name: {figure: _stored(sample.statistic(figure, level)) for figure in per_level}
         for level, name in enumerate(source.names() if per_level else ())
     }
     return Results(
-        player=setup.players[matchup.player].describe(),
+        player=request.players[matchup.player].describe(),
         games=games,
         figures={figure: _stored(sample.statistic(figure)) for figure in figures},
         levels=levels or None,
@@ -188,7 +192,7 @@ def _stored(statistic: Statistic | None) -> StoredFigure:
 
 
 def _accepted(
-    setup: Setup,
+    request: CheckRequest,
     matchup: Matchup,
     then: SourceEntry | None,
     now: SourceEntry,
@@ -205,7 +209,7 @@ def _accepted(
     for level, (name, figures) in enumerate((new.levels or {}).items()):
         for figure, stored in figures.items():
             was = old_levels.get(renamed.get(name, name), {}).get(figure)
-            most = setup.gate.level_tolerances[figure].around(was.value) if was else math.inf
+            most = request.gate.level_tolerances[figure].around(was.value) if was else math.inf
             if was and abs(stored.value - was.value) > most:
                 games = new.games // len(new.levels or ())
                 yield Accepted(matchup, figure, was.value, stored.value, stored.error, games, level)

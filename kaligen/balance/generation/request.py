@@ -9,16 +9,18 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kaligen.balance.generation.weekdays import WEEKDAYS, parse_weekday_rates
+from kaligen.balance.generation.weekdays import WEEKDAYS, names_weekdays, parse_weekday_rates
 from kaligen.caller import caller
 from kaligen.engine.level import MAX_MOVES
+from kaligen.errors import ArgumentsError
 from kaligen.formats.flags import parse_span
+from kaligen.formats.limits import DEFAULT_COUNT
 from kaligen.formats.problems import printable, refusal
 from kaligen.formats.quoting import safe_file_name
 from kaligen.formats.values import Span, Whole
 from kaligen.generate.generator import unmet_settings
 from kaligen.generate.loading import profile_source
-from kaligen.generate.sources import DEFAULT_COUNT, ProfileSource
+from kaligen.generate.sources import ProfileSource
 from kaligen.options import Options
 from kaligen.store.levels import holds_one_level
 
@@ -43,6 +45,16 @@ class GenerateRequest:
     days: Sequence[date]
     vary: Sequence[str]
 
+    def __post_init__(self) -> None:
+        if self.player is not None and not self.win_rates:
+            raise ArgumentsError("--player says whose --win-rate is meant; give that too")
+        if self.days and self.count is not None:
+            raise ArgumentsError("--dates makes one level for each date; leave out --count")
+        if not self.days and any(map(names_weekdays, self.win_rates)):
+            raise ArgumentsError("a --win-rate for each weekday needs --dates; a band is LOW:HIGH")
+        if not self.days and self.vary:
+            raise ArgumentsError("--vary needs --dates. For a range, use --set KEY=LOW:HIGH")
+
     @property
     def has_filters(self) -> bool:
         has_par = self.par is not None
@@ -58,6 +70,9 @@ class GenerateRequest:
         source = profile_source(self.profile, self._levels(), options.seed, options.overrides)
         for message in unmet_settings(source.profile, source.overrides):
             caller().warn(printable(message))
+        if self.fixes_spawns and source.overrides.get("spawns") == "fresh":
+            what = "a daily puzzle" if self.days else "a level that needs a mechanic"
+            raise ArgumentsError(f"{what} has fixed spawns; leave out --set spawns=fresh")
         return source
 
     def out_for(self, source: ProfileSource) -> Path:

@@ -10,7 +10,6 @@ from itertools import pairwise, product
 
 from kaligen.balance.search.measured import (
     CONFIDENCE,
-    Figures,
     confirming_games,
     game_figures,
     solution_figures,
@@ -19,6 +18,7 @@ from kaligen.balance.search.measured import (
 )
 from kaligen.engine.level import Level, Mechanic
 from kaligen.engine.records import encode_levels
+from kaligen.formats.measured import MeasuredFigures
 from kaligen.formats.problems import refusal
 from kaligen.formats.profile import Profile
 from kaligen.formats.values import Span
@@ -169,7 +169,7 @@ class Criteria:
 
 def judge(level: Level, criteria: Criteria) -> Level | Rejection:
     """The level with its figures, or why it will not do. The cheaper tests come first."""
-    aim, figures = criteria.win_rate, Figures()
+    aim, figures = criteria.win_rate, MeasuredFigures()
     if criteria.needs:
         level = replace(level, spawns="fixed", needs=criteria.needs)
         if rejection := _unless_needed(level):

@@ -1,16 +1,17 @@
-"""The figures that a level stores under `measured`: their type, and how they are measured."""
+"""Measuring the figures that a level stores under `measured`."""
 
 import hashlib
 import json
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypedDict, cast
+from typing import Any, NamedTuple
 
 from kaligen.caller import argument
 from kaligen.engine.level import MAX_POINTS, MAX_RANKS, Level
 from kaligen.errors import InputError
 from kaligen.formats.level_data import content_hash
+from kaligen.formats.measured import MeasuredFigures, figures_of
 from kaligen.formats.problems import printable, refusal, shown
 from kaligen.formats.replay import make_replay
 from kaligen.formats.values import Number, Whole, tidy
@@ -38,35 +39,6 @@ _PLACES = 10_000
 _MOST_GAMES = 1_000_000
 _SOLUTION_KEYS = ("par", "optimal", "solution")
 _GAME_KEYS = ("win_rate", "win_rate_low", "win_rate_high", "games", "ranks", "rank_percentiles")
-
-
-class Figures(TypedDict, total=False):
-    """What kaligen stores under a level's `measured`. docs/formats.md describes each key."""
-
-    par: int
-    optimal: bool
-    solution: str
-    win_rate: float
-    win_rate_low: float
-    win_rate_high: float
-    games: int
-    player: str
-    player_hash: str
-    ranks: list[int]
-    rank_percentiles: list[float]
-    rank_step: int
-    confirmed: list[float]
-    wanted: float | None
-    content: str
-
-
-def figures_of(level: Level) -> Figures:
-    """A copy of the level's figures, with any keys that a user added.
-
-    Reading a file checks only par, win_rate, player, ranks and content. In a level that was not
-    just measured, a user may have typed anything under the other keys.
-    """
-    return cast(Figures, dict(level.measured or {}))
 
 
 class StatedFigures(NamedTuple):
@@ -106,7 +78,7 @@ def _is_within(value: object, low: float, high: float) -> bool:
     return isinstance(value, int | float) and low <= value <= high
 
 
-def solution_figures(solution: Solution) -> Figures:
+def solution_figures(solution: Solution) -> MeasuredFigures:
     if solution.verdict != "solved" or solution.par is None:
         return {}
     return {"par": solution.par, "optimal": solution.optimal, "solution": " ".join(solution.moves)}
@@ -133,7 +105,7 @@ def game_figures(
     step: int,
     *,
     further_sample: bool,
-) -> Figures:
+) -> MeasuredFigures:
     """A level's win rate and, with `percentiles`, its ranks in multiples of `step`.
 
     A level is picked because its `confirming` games fit the aim, so their win rate is biased
@@ -142,7 +114,7 @@ def game_figures(
     games = confirming.games
     tally = Trial([level], player, 0, "further", games).count() if further_sample else confirming
     low, high = win_rate_bounds(tally)
-    figures: Figures = {
+    figures: MeasuredFigures = {
         "win_rate": tidy(round(tally.value("win_rate") * _PLACES) / _PLACES),
         "win_rate_low": low,
         "win_rate_high": high,
@@ -168,10 +140,10 @@ def player_hash(player: Player, level: Level) -> str:
     return hashlib.sha256(text.encode("ascii")).hexdigest()[:12]
 
 
-def with_figures(level: Level, figures: Figures) -> Level:
+def with_figures(level: Level, figures: MeasuredFigures) -> Level:
     """The level with these figures in place of its old ones. `wanted` and a user's keys stay."""
-    ours = Figures.__annotations__.keys() - {"wanted"}
-    others = {key: value for key, value in (level.measured or {}).items() if key not in ours}
+    ours = MeasuredFigures.__annotations__.keys() - {"wanted"}
+    others = {key: value for key, value in figures_of(level).items() if key not in ours}
     return replace(level, measured={**figures, **others, "content": content_hash(level)})
 
 
@@ -207,7 +179,7 @@ def take(measurement: Measurement) -> tuple[Level, Solution | None]:
     """The level with its new figures, and its solution if it was solved for."""
     level, player = measurement.level, measurement.player
     solution = solve_level(level) if measurement.solve else None
-    figures = solution_figures(solution) if solution else Figures()
+    figures = solution_figures(solution) if solution else MeasuredFigures()
     if player:
         ranks = measurement.percentiles, measurement.step
         tally = confirming_games(level, player, measurement.games)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from kaligen.generate.loading import Playable
     from kaligen.players import Player
 
-STEPS, COUNTS, GAMES = (2, 100), (1, MAX_LEVELS), (1, 1_000_000)
+STEP_LIMITS, COUNT_LIMITS, GAME_LIMITS = (2, 100), (1, MAX_LEVELS), (1, 1_000_000)
 DEFAULT_COUNT = 2000
 
 _QUICK_COUNT = 200
@@ -48,8 +48,11 @@ def sweep(
     from kaligen.formats.flags import parse_vary
 
     options = Options(seed, settings, level, jobs, scheduler, move_timeout, quick, no_plots, force)
-    steps = checked_number("steps", steps, STEPS)
-    count, games = checked_number("count", count, COUNTS), checked_number("games", games, GAMES)
+    steps = checked_number("steps", steps, STEP_LIMITS)
+    count, games = (
+        checked_number("count", count, COUNT_LIMITS),
+        checked_number("games", games, GAME_LIMITS),
+    )
     path, varied = checked_path("out", out), parse_vary(vary, choices=True)
     subject = load_subject(source, options).subject
 

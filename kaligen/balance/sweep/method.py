@@ -24,7 +24,7 @@ from kaligen.progress import SILENT, Progress
 from kaligen.store.result_kinds import SWEEP
 from kaligen.workers import Workers
 
-# A step of at most this share of the range is small, and so is the least that a setting allows.
+# A step is small if it covers at most this share of the range, or is the least a setting allows.
 _SMALL_STEP = 0.25
 # A small step is a cliff if it moves the win rate by SHEER, or by STEEP and also by twice as much
 # as the mean step of its line.

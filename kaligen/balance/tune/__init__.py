@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from kaligen.caller import argument
 from kaligen.engine.level import MAX_MOVES
 from kaligen.engine.seeds import Seed
-from kaligen.errors import InputError
+from kaligen.errors import ArgumentsError
 from kaligen.formats.limits import MAX_LEVELS
 from kaligen.options import (
     AnyPath,
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from kaligen.generate.loading import Playable
     from kaligen.players import Player
 
-EDITS, COUNTS = (1, 50), (100, MAX_LEVELS)
+EDIT_LIMITS, COUNT_LIMITS = (1, 50), (100, MAX_LEVELS)
 DEFAULT_VARY = "spawn.rate=0.5:10"
 DEFAULT_COUNT = 40_000
 
@@ -64,11 +64,16 @@ def tune(
     from kaligen.formats.values import Number
 
     options = Options(seed, settings, level, jobs, scheduler, move_timeout, quick, no_plots, force)
-    edits, count = checked_number("edits", edits, EDITS), checked_number("count", count, COUNTS)
+    edits, count = (
+        checked_number("edits", edits, EDIT_LIMITS),
+        checked_number("count", count, COUNT_LIMITS),
+    )
     path, report_path = checked_path("out", out), checked_path("report", report)
     keep = checked_texts("keep", keep)
     if keep and not edits:
-        raise InputError(lone_keep_message())
+        raise ArgumentsError(
+            f"{argument('keep')} says what {argument('edits')} must leave as it is; give that too"
+        )
     varied = parse_vary(() if vary is None else vary, choices=True)
     if not (varied or edits):
         varied = parse_vary(DEFAULT_VARY)
@@ -95,10 +100,6 @@ def tune(
     file.check(options.force, folder)
     with options.working() as (workers, progress):
         return TuneResult(run_tune(request, workers, progress), file, folder, options)
-
-
-def lone_keep_message() -> str:
-    return f"{argument('keep')} says what {argument('edits')} must leave as it is; give that too"
 
 
 def _default_count(player: "Player", quick: bool) -> int:

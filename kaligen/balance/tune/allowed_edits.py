@@ -106,7 +106,7 @@ def _is_free(edit: Edit, level: Level, keep: Keep) -> bool:
 
 
 def _layers(level: Level) -> dict[str, str]:
-    """Knots, pieces and targets can each be symmetric in place or in kind. All show the gaps."""
+    """Six grids to test for symmetry: knots, pieces and targets, by kind and by place alone."""
     board, asks = "".join(level.board), asks_of(level)
     places = product(range(level.height), range(level.width))
     wanted = (

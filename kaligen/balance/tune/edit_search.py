@@ -102,7 +102,7 @@ class EditSearch:
         return max(round(share * self._count), _FEWEST_GAMES)
 
     def _attempt(self, options: tuple[Option, ...], level: Level) -> EditedLevel:
-        """Measure a level on new games, since the games that won it a race flatter it."""
+        """Measure a level on new games. It was picked partly by luck, so its own overrate it."""
         (reached,) = self._play([level], self._games(_LOOK))
         if self._aim.miss_of(reached, 0) <= _IN_SIGHT:
             reached = reached.pooled(*self._play([level], self._games(_SETTLING)))

@@ -148,7 +148,7 @@ def _reach(
             best if end == found.point else Confirmed(space.settings(end), each)
             for end, each in zip(ends, outcomes, strict=True)
         ]
-        # Where the settings do little, the ends may be swapped, or leave the best outside.
+        # If the settings barely matter, luck may swap the ends or put the best point beyond them.
         ranked = sorted([*confirmed, best], key=lambda it: getattr(it.outcome, figure).value)
         reach[figure] = ranked[0], ranked[-1]
     return reach

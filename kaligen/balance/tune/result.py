@@ -16,9 +16,8 @@ from kaligen.options import AnyPath, Options, bad_argument, checked_path
 from kaligen.report.document import Block, Report
 from kaligen.store.levels import LevelsPlace, put_levels
 from kaligen.store.places import Content
+from kaligen.store.result_kinds import CLOSEST_FILE
 from kaligen.store.results import ResultFolder
-
-_CLOSEST = "closest.json"
 
 
 class TuneResult(FolderResult):
@@ -48,7 +47,7 @@ class TuneResult(FolderResult):
     @property
     def closest_file(self) -> str | None:
         """The file beside the report that holds a level which misses the aim but is sound."""
-        return _CLOSEST if self.level and not (self.met or self._tuning.objection) else None
+        return CLOSEST_FILE if self.level and not (self.met or self._tuning.objection) else None
 
     def write(
         self,

@@ -5,8 +5,9 @@ from pathlib import Path
 from kaligen.balance.tune.request import TuneRequest
 from kaligen.caller import argument
 from kaligen.engine.level import Level
-from kaligen.formats.documents import SUFFIXES, YAML_SUFFIXES
+from kaligen.formats.documents import SUFFIXES
 from kaligen.formats.problems import refusal
+from kaligen.formats.syntax.reading import YAML_SUFFIXES
 from kaligen.store.output import Output
 from kaligen.store.places import OutputFile
 from kaligen.store.results import ResultFolder

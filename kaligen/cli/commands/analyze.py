@@ -3,10 +3,10 @@ from typing import Any
 import click
 
 from kaligen.balance.analyze import (
-    COUNTS,
+    COUNT_LIMITS,
     DEFAULT_GAMES_A_LEVEL,
     DEFAULT_TOTAL_GAMES,
-    GAMES,
+    GAME_LIMITS,
     PARTS,
     analyze,
 )
@@ -30,12 +30,14 @@ from kaligen.cli.flags import prepare_folder, print_result
 )
 @options.number(
     "--count",
-    *COUNTS,
+    *COUNT_LIMITS,
     f"Levels from a profile. [default: {DEFAULT_TOTAL_GAMES // DEFAULT_GAMES_A_LEVEL}; "
     "fewer with many --games]",
 )
 @options.number(
-    "--games", *GAMES, f"Games on each level. [default: enough for {DEFAULT_TOTAL_GAMES} in all]"
+    "--games",
+    *GAME_LIMITS,
+    f"Games on each level. [default: enough for {DEFAULT_TOTAL_GAMES} in all]",
 )
 @options.report_folder()
 @options.question("seed set level jobs scheduler quick no-plots force json")

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from kaligen.balance.calibrate import DEFAULT_COUNT, GAMES, calibrate
+from kaligen.balance.calibrate import DEFAULT_COUNT, GAME_LIMITS, calibrate
 from kaligen.cli import options
 from kaligen.cli.flags import prepare_folder, print_result
 from kaligen.errors import AimNotMetError
@@ -29,7 +29,7 @@ from kaligen.errors import AimNotMetError
 )
 @options.count(DEFAULT_COUNT)
 @options.number(
-    "--games", *GAMES, "Bot games for each level and skill. [default: by the amount of data]"
+    "--games", *GAME_LIMITS, "Bot games for each level and skill. [default: by the amount of data]"
 )
 @options.path("--out", "DIR", "Also write a report with plots, and audience.yaml for funnel.")
 @options.question("seed no-plots jobs scheduler force json")

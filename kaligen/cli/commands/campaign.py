@@ -39,19 +39,12 @@ def command(as_json: bool, **given: Any) -> None:
       kaligen campaign configs/campaign.yaml --out levels/campaign
       kaligen campaign configs/campaign.yaml --out levels/campaign --redo 17
     """
-    from kaligen.balance.campaign.folder import KIND
-    from kaligen.balance.campaign.method import run_campaign
     from kaligen.balance.campaign.request import campaign_request
-    from kaligen.balance.campaign.result import CampaignResult
 
-    # These are the steps of `kaligen.campaign` and `.write()`, under one lock. The function cannot
-    # take that lock itself, since it writes nothing.
     request = campaign_request(**given)
-    with request.options.output() as output:
-        folder = output.folder(request.out, KIND)
-        result = CampaignResult(request, run_campaign(request, folder))
-        result.fill(folder, request.options)
+    from kaligen.balance.campaign.result import write_campaign
 
+    result = write_campaign(request)
     pack = result.pack_name and str(request.out / result.pack_name)
     written = f"Wrote {pack or request.out} ({result.changes}), with report.md beside it."
     data = {"out": str(request.out), "pack": pack} | result.data

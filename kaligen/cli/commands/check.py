@@ -33,8 +33,6 @@ def command(as_json: bool, gate: Path, **given: Any) -> None:
       kaligen check configs/balance.yaml --update-baseline
       kaligen check configs/balance.yaml --junit junit.xml --out reports/gate
     """
-    if "only" in given and "update_baseline" not in given:
-        raise click.UsageError("--only goes with --update-baseline")
     from kaligen.balance.gate.file import load_gate
 
     # The function changes nothing, so it cannot undo what a stopped command left half done.

@@ -2,10 +2,9 @@ from typing import Any
 
 import click
 
-from kaligen.balance.compare import COUNTS, DEFAULT_COUNT, DEFAULT_GAMES, GAMES, compare
+from kaligen.balance.compare import COUNT_LIMITS, DEFAULT_COUNT, DEFAULT_GAMES, GAME_LIMITS, compare
 from kaligen.cli import options
 from kaligen.cli.flags import prepare_folder, print_result
-from kaligen.errors import InputError
 
 
 @click.command("compare")
@@ -16,11 +15,11 @@ from kaligen.errors import InputError
 )
 @options.number(
     "--games",
-    *GAMES,
+    *GAME_LIMITS,
     f"Games per level and player. [default: {DEFAULT_GAMES['population']} on a profile, "
     f"{DEFAULT_GAMES['these_levels']} on levels]",
 )
-@options.number("--count", *COUNTS, f"Levels from each profile. [default: {DEFAULT_COUNT}]")
+@options.number("--count", *COUNT_LIMITS, f"Levels from each profile. [default: {DEFAULT_COUNT}]")
 @options.report_folder()
 @options.question("seed set level quick no-plots force jobs scheduler json")
 def command(as_json: bool, **given: Any) -> None:
@@ -33,12 +32,6 @@ def command(as_json: bool, **given: Any) -> None:
       kaligen compare normal workshop.yaml
       kaligen compare reports/0001 reports/0002
     """
-    from kaligen.balance.compare.request import refuse_run_folder
-
-    try:
-        refuse_run_folder(given.get("out"))
-    except InputError as error:
-        raise click.UsageError(str(error)) from None
     prepare_folder(given.get("out"))
     result = compare(**given)
     page = result.write()

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from kaligen.balance.funnel import DEFAULT_COUNT, GAMES, funnel
+from kaligen.balance.funnel import DEFAULT_COUNT, GAME_LIMITS, funnel
 from kaligen.cli import options
 from kaligen.cli.flags import prepare_folder, print_result
 
@@ -13,7 +13,7 @@ from kaligen.cli.flags import prepare_folder, print_result
 @options.count(DEFAULT_COUNT)
 @options.number(
     "--games",
-    *GAMES,
+    *GAME_LIMITS,
     "Bot games on each level, shared among the skills. [default: by the number of levels]",
 )
 @options.report_folder()

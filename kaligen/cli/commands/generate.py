@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -75,12 +74,8 @@ def command(flags: Flags, dates: str | None, **given: Any) -> None:
     from kaligen.balance.generation.method import generate
     from kaligen.balance.generation.request import GenerateRequest
 
-    _check_flags(given["count"], given["win_rates"], given["player"], dates, given["vary"])
     request = GenerateRequest(days=[] if dates is None else parse_dates(dates), **given)
     source = request.load_source(flags)
-    if request.fixes_spawns and source.overrides.get("spawns") == "fresh":
-        what = "a daily puzzle" if request.days else "a level that needs a mechanic"
-        raise click.UsageError(f"{what} has fixed spawns; leave out --set spawns=fresh")
     with flags.output() as output:
         generated = generate(request, source, output, flags)
         for warning in report.win_rate_warnings(generated):
@@ -89,22 +84,3 @@ def command(flags: Flags, dates: str | None, **given: Any) -> None:
         console.warn(report.repeats_warning(generated))
     data = report.generation_data(generated)
     flags.print(data, lambda: report.generation_lines(data, is_daily=bool(request.days)))
-
-
-def _check_flags(
-    count: int | None,
-    win_rates: Sequence[str],
-    player: str | None,
-    dates: str | None,
-    vary: Sequence[str],
-) -> None:
-    from kaligen.balance.generation.weekdays import names_weekdays
-
-    if player is not None and not win_rates:
-        raise click.UsageError("--player says whose --win-rate is meant; give that too")
-    if dates is not None and count is not None:
-        raise click.UsageError("--dates makes one level for each date; leave out --count")
-    if dates is None and any(map(names_weekdays, win_rates)):
-        raise click.UsageError("a --win-rate for each weekday needs --dates; a band is LOW:HIGH")
-    if dates is None and vary:
-        raise click.UsageError("--vary needs --dates. For a range, use --set KEY=LOW:HIGH")

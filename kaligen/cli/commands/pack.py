@@ -5,6 +5,7 @@ import click
 
 from kaligen.cli import console, options
 from kaligen.cli.flags import Flags
+from kaligen.formats.limits import DEFAULT_COUNT
 from kaligen.formats.problems import printable
 from kaligen.wording import counted
 
@@ -28,7 +29,9 @@ if TYPE_CHECKING:
     help="tiled: a folder gets a map for each level. list: a .json is a list, even of one level.",
 )
 @click.option("--ship", is_flag=True, help="Keep only the level, its par, its ranks and meta.")
-@click.option("--count", type=int, default=100, show_default=True, help="Levels of each profile.")
+@click.option(
+    "--count", type=int, default=DEFAULT_COUNT, show_default=True, help="Levels of each profile."
+)
 @click.option("--remeasure", is_flag=True, help="Renew the figures that levels carry.")
 @click.option("--player", metavar="P", help="With --remeasure: who plays, if not the one stored.")
 @options.shared("seed set level jobs scheduler force json")

@@ -11,7 +11,7 @@ from kaligen.cli.flags import Flags
 
 @click.command("play")
 @click.argument("source")
-@options.count(100)
+@options.count()
 @options.game_seed
 @options.number("--from-move", 0, None, "SOURCE is a replay: take it over after N of its actions.")
 @click.option("--name", help="Who is playing. [default: your login name]")
@@ -43,13 +43,14 @@ def command(
       kaligen play normal --name tester
       kaligen play reports/0001/replays.jsonl --level 2 --from-move 10
     """
+    from kaligen.formats.recordings import are_replays
     from kaligen.play import starts
     from kaligen.play.server import address_of, open_server, serve
     from kaligen.play.session import Session, open_replay_folder
     from kaligen.report import terminal
 
     replays = open_replay_folder(out, _login_name() if name is None else name)
-    if starts.are_replays([source], from_move, bool(flags.overrides) or game_seed is not None):
+    if are_replays([source], from_move, bool(flags.overrides) or game_seed is not None):
         games = starts.replay_starts(Path(source), flags.picks, from_move or 0)
     else:
         games = starts.level_starts(flags.sources([source], count), game_seed)

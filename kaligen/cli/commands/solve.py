@@ -30,7 +30,7 @@ from kaligen.solve.solution import DEFAULT_BUDGET, MAX_BUDGET
     help=f"Bar the actions that use one of {', '.join(MECHANICS)}. Repeatable.",
 )
 @options.game_seed
-@options.count(100)
+@options.count()
 @options.shared("level seed set jobs scheduler force json")
 def command(
     flags: Flags,
@@ -53,22 +53,22 @@ def command(
       kaligen solve complaint.json --from-move 12
       kaligen solve tutorial.yaml --without group
     """
-    from kaligen.play.starts import are_replays
+    from kaligen.formats.recordings import are_replays
     from kaligen.solve.mechanics import checked_mechanics
     from kaligen.solve.output import SOLUTIONS_FILE
-    from kaligen.solve.tasks import level_questions, replay_questions, solve_into
+    from kaligen.solve.tasks import level_tasks, replay_tasks, solve_into
 
     flags.recover(out)
     if are_replays(specs, from_move, bool(flags.overrides) or game_seed is not None):
-        questions = replay_questions(specs, flags.picks, from_move or 0)
+        tasks = replay_tasks(specs, flags.picks, from_move or 0)
     else:
-        questions = level_questions(flags.sources(specs, count), game_seed)
+        tasks = level_tasks(flags.sources(specs, count), game_seed)
     without = checked_mechanics(barred)
     with flags.output() as output, flags.working() as (workers, progress):
         folder = output.folder(out or output.numbered("solve"), "solutions")
         summary, lines = solve_into(
             folder,
-            questions,
+            tasks,
             workers,
             progress,
             budget=budget,

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from kaligen.balance.sweep import COUNTS, DEFAULT_COUNT, GAMES, STEPS, sweep
+from kaligen.balance.sweep import COUNT_LIMITS, DEFAULT_COUNT, GAME_LIMITS, STEP_LIMITS, sweep
 from kaligen.cli import options
 from kaligen.cli.flags import prepare_folder, print_result
 
@@ -18,16 +18,20 @@ from kaligen.cli.flags import prepare_folder, print_result
     "Give it once for curves, twice for a heat map.",
 )
 @options.number(
-    "--steps", *STEPS, "Values of each setting. [default: 9, or every value of a short whole range]"
+    "--steps",
+    *STEP_LIMITS,
+    "Values of each setting. [default: 9, or every value of a short whole range]",
 )
 @click.option("--players", "--player", metavar="A,B", help="Who plays. [default: casual]")
 @options.number(
     "--count",
-    *COUNTS,
+    *COUNT_LIMITS,
     f"Levels of a profile at each point. [default: {DEFAULT_COUNT}; fewer with many --games]",
 )
 @options.number(
-    "--games", *GAMES, f"Games on each level. [default: 1, or {DEFAULT_COUNT} on a single level]"
+    "--games",
+    *GAME_LIMITS,
+    f"Games on each level. [default: 1, or {DEFAULT_COUNT} on a single level]",
 )
 @options.report_folder()
 @options.question("seed set level jobs scheduler quick no-plots force json")

@@ -2,7 +2,13 @@ from typing import Any
 
 import click
 
-from kaligen.balance.tune import COUNTS, DEFAULT_COUNT, DEFAULT_VARY, EDITS, lone_keep_message, tune
+from kaligen.balance.tune import (
+    COUNT_LIMITS,
+    DEFAULT_COUNT,
+    DEFAULT_VARY,
+    EDIT_LIMITS,
+    tune,
+)
 from kaligen.cli import options
 from kaligen.cli.flags import prepare_folder, print_result
 from kaligen.errors import AimNotMetError
@@ -24,7 +30,7 @@ from kaligen.errors import AimNotMetError
     help="A setting that may change, and its limits or choices. Repeatable. "
     f"[default without --edits: {DEFAULT_VARY}]",
 )
-@options.number("--edits", *EDITS, "Change at most that many squares of a level's board.")
+@options.number("--edits", *EDIT_LIMITS, "Change at most that many squares of a level's board.")
 @click.option(
     "--keep",
     multiple=True,
@@ -36,7 +42,7 @@ from kaligen.errors import AimNotMetError
 @options.report_folder("--report")
 @options.number(
     "--count",
-    *COUNTS,
+    *COUNT_LIMITS,
     f"Fresh games that confirm the result; the search scales with it. [default: {DEFAULT_COUNT}]",
 )
 @options.question("seed set level jobs scheduler quick no-plots force json")
@@ -51,8 +57,6 @@ def command(as_json: bool, **given: Any) -> None:
       kaligen tune normal --player casual --win-rate 0.5 --vary spawn.rate=1:5 --out even.yaml
       kaligen tune boss.yaml --win-rate 0.35 --edits 5 --keep targets --out boss2.yaml
     """
-    if "keep" in given and "edits" not in given:
-        raise click.UsageError(lone_keep_message())
     prepare_folder(given.get("report"))
     result = tune(**given)
     page, out = result.write(), given["out"]

@@ -1,1 +1,4 @@
-"""All that knows numba's insides. The rest of the engine is written with what it defines."""
+"""numba's machinery: the compiler, its cache and the types of kernels.
+
+The rest of the engine is written with what it defines.
+"""

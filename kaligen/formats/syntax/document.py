@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
+from os import PathLike, fspath
 from typing import Any
 
 from kaligen.engine.checks import KeyPath
@@ -81,3 +82,14 @@ def leaves(data: Mapping[str, Any]) -> Iterator[tuple[tuple[str, ...], Any]]:
             yield from (((str(key), *path), leaf) for path, leaf in leaves(value))
         else:
             yield (str(key),), value
+
+
+def plain_data(value: Any) -> Any:
+    """A Python value as a file would give it, with no tuples, paths or NumPy types."""
+    if isinstance(value, Mapping):
+        return {str(key): plain_data(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain_data(item) for item in value]
+    if isinstance(value, PathLike):
+        return fspath(value)
+    return value.tolist() if hasattr(value, "tolist") else value

@@ -21,8 +21,8 @@ from kaligen.report.document import (
     ShownReplay,
     Table,
 )
+from kaligen.store.result_kinds import LOSSES_FILE
 
-LOSSES = "losses.jsonl"
 TITLE = "Why are games lost?"
 
 _MOST_LEVELS = 15
@@ -63,14 +63,14 @@ def section(losses: Losses, analysis: Analysis) -> Section:
         f"which the chance of winning fell most, with {losses.played_on_by} playing on.",
         Bullets([_typical(each) for each in losses.causes]),
         Replays([ShownReplay(each.typical, _title(each)) for each in losses.causes]),
-        Link("The typical losses, for kaligen replay", LOSSES),
+        Link("The typical losses, for kaligen replay", LOSSES_FILE),
     ]
     return Section(TITLE, blocks)
 
 
 def extras(losses: Losses) -> dict[str, str]:
     lines = "".join(json_line(replay_to_data(each.typical)) for each in losses.causes)
-    return {LOSSES: lines} if lines else {}
+    return {LOSSES_FILE: lines} if lines else {}
 
 
 def _by_level(losses: Losses, analysis: Analysis) -> Table:

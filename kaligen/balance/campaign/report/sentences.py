@@ -11,6 +11,7 @@ from kaligen.balance.campaign.slots import Campaign
 from kaligen.balance.campaign.variety import variety_data
 from kaligen.engine.level import Level
 from kaligen.formats.level_data import is_stale
+from kaligen.formats.measured import figures_of
 from kaligen.report.document import Finding
 from kaligen.report.ranks import rank_warnings
 from kaligen.report.warnings import warning_findings
@@ -134,7 +135,7 @@ def own_levels(earlier: Sequence[Level], campaign: Campaign, remeasured: bool) -
     """What became of the changes that a designer made in the pack."""
     boards = {(level.board, level.targets) for level in campaign.levels}
     gone = [level for level in earlier if (level.board, level.targets) not in boards]
-    if names := [it.name for it in gone if is_stale(it) or "content" not in (it.measured or ())]:
+    if names := [it.name for it in gone if is_stale(it) or "content" not in figures_of(it)]:
         yield f"Left out, though edited or added by hand: {listed(names, 10)}."
     slots = [slot_of(level) or 0 for level in earlier]
     if remeasured and slots != sorted(slots):

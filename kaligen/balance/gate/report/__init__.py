@@ -7,7 +7,7 @@ from functools import partial
 from kaligen import wording
 from kaligen.balance.gate.advice import commands_to_pass
 from kaligen.balance.gate.claims import SHARES, ClaimResult, GateVerdict, Matchup, title_of
-from kaligen.balance.gate.method import Accepted, GateResult
+from kaligen.balance.gate.method import Accepted, Check
 from kaligen.balance.gate.report import sentences
 from kaligen.balance.gate.report.sentences import subject
 from kaligen.drawing.marks import Tone
@@ -42,15 +42,15 @@ _TONES: dict[GateVerdict, Tone] = {"pass": "good", "fail": "bad", "inconclusive"
 _COLOURS = {"pass": colours.GOOD, "fail": colours.BAD, "inconclusive": colours.WARNING}
 
 
-def gate_report(result: GateResult) -> Report:
-    setup = result.setup
-    sources = setup.sources.values()
+def gate_report(result: Check) -> Report:
+    request = result.request
+    sources = request.sources.values()
     modes = [each.spawns.replace("mixed", "fixed and fresh") for each in sources]
     named = {f"{each.name}: {mode}" for each, mode in zip(sources, modes, strict=True)}
     spawns = modes[0] if len(set(modes)) == 1 else wording.listed(sorted(named))
     return Report(
         f"Balance gate: {result.verdict}",
-        f"{setup.gate.path.name}, seed {setup.seed}. Spawns: {spawns}. The players are bots.",
+        f"{request.gate.path.name}, seed {request.seed}. Spawns: {spawns}. The players are bots.",
         [_headline(result), *_problems(result)],
         [
             Section("Figures", [*_tables(result), *_plot(result)]),
@@ -60,7 +60,7 @@ def gate_report(result: GateResult) -> Report:
     )
 
 
-def gate_summary(result: GateResult) -> Iterator[Block]:
+def gate_summary(result: Check) -> Iterator[Block]:
     """The verdict comes last, where the reader of a log looks first."""
     for table in _tables(result):
         yield from (table, "")
@@ -69,11 +69,11 @@ def gate_summary(result: GateResult) -> Iterator[Block]:
     yield from (*_problems(result), *_notes(result), _headline(result))
 
 
-def _headline(result: GateResult) -> Finding:
+def _headline(result: Check) -> Finding:
     return Finding(sentences.headline(result), _TONES[result.verdict])
 
 
-def _deciding(result: GateResult) -> list[ClaimResult]:
+def _deciding(result: Check) -> list[ClaimResult]:
     """The results behind a verdict other than a pass: drift first, then the worst."""
     checks = [checked for checked in result.checks if checked.verdict == result.verdict != "pass"]
     return sorted(checks, key=lambda checked: (checked.claim.kind != "drift", _rank(checked)))
@@ -83,7 +83,7 @@ def _rank(checked: ClaimResult) -> tuple[bool, float]:
     return checked.claim.figure != "win_rate", -checked.severity
 
 
-def _problems(result: GateResult) -> Iterator[Finding]:
+def _problems(result: Check) -> Iterator[Finding]:
     figures = [sentences.sentence(result, checked) for checked in _deciding(result)]
     faults = [
         text for each in result.inspections for text in sentences.fault_sentences(result, each)
@@ -95,7 +95,7 @@ def _problems(result: GateResult) -> Iterator[Finding]:
     yield from warning_findings(result.warnings)
 
 
-def _tables(result: GateResult) -> Iterator[Table]:
+def _tables(result: Check) -> Iterator[Table]:
     whole = [checked for checked in result.checks if not _is_one_of_many(checked)]
     if whole:
         columns = ["Check", "Source", "Player", "Figure", "Against", "Now", "Interval", "Allowed"]
@@ -120,7 +120,7 @@ def _left_out(rows: int) -> str:
     return f"And {rows - MOST_ROWS:,} more, which --json lists." if rows > MOST_ROWS else ""
 
 
-def _row(result: GateResult, checked: ClaimResult) -> list[str | Cell]:
+def _row(result: Check, checked: ClaimResult) -> list[str | Cell]:
     claim = checked.claim
     level = result.level_name(claim.matchup.source, claim.level)
     verdict = "unsettled" if checked.verdict == "inconclusive" else checked.verdict
@@ -137,7 +137,7 @@ def _row(result: GateResult, checked: ClaimResult) -> list[str | Cell]:
     ]
 
 
-def _level_rows(result: GateResult) -> Iterator[list[str | Cell]]:
+def _level_rows(result: Check) -> Iterator[list[str | Cell]]:
     groups: dict[tuple[str, Matchup, str], Counter[str]] = defaultdict(Counter)
     for checked in result.checks:
         claim = checked.claim
@@ -154,7 +154,7 @@ def _level_rows(result: GateResult) -> Iterator[list[str | Cell]]:
         yield [*names, *map(wording.number, counts)]
 
 
-def _accepted_row(result: GateResult, each: Accepted) -> list[str | Cell]:
+def _accepted_row(result: Check, each: Accepted) -> list[str | Cell]:
     is_rate = each.figure in SHARES
     before, now = (
         wording.MISSING
@@ -167,7 +167,7 @@ def _accepted_row(result: GateResult, each: Accepted) -> list[str | Cell]:
     return [name, title_of(each.figure), before, now, error, wording.number(each.games)]
 
 
-def _changes(result: GateResult) -> Iterator[Bullets]:
+def _changes(result: Check) -> Iterator[Bullets]:
     lines = [
         f"{result.source_name(key)}: {line}"
         for key, changes in result.changes.items()
@@ -179,8 +179,8 @@ def _changes(result: GateResult) -> Iterator[Bullets]:
         yield Bullets([line for line in shown if line])
 
 
-def _notes(result: GateResult) -> Iterator[str | Code]:
-    setup = result.setup
+def _notes(result: Check) -> Iterator[str | Code]:
+    request = result.request
     if played := sum(each.checked for each in result.inspections if each.topic == "solutions"):
         yield f"Played {counted(played, 'stored solution')} again."
     if result.verdict == "fail" and any(
@@ -204,10 +204,10 @@ def _notes(result: GateResult) -> Iterator[str | Code]:
     }
     for advice, keys in wanted.items():
         if keys:
-            yield from (advice, Code(setup.update_command(*dict.fromkeys(keys))))
+            yield from (advice, Code(request.update_command(*dict.fromkeys(keys))))
 
 
-def _plot(result: GateResult) -> Iterator[Plot]:
+def _plot(result: Check) -> Iterator[Plot]:
     drifts = [each for each in result.checks if each.claim.kind == "drift" and each.claim.scale]
     shown = [each for each in drifts if each.claim.level is None or each.verdict != "pass"]
     shown = [each for each in shown if sentences.interval_text(each) != "unknown"]
@@ -224,7 +224,7 @@ def _plot(result: GateResult) -> Iterator[Plot]:
         )
 
 
-def _draw_drift(result: GateResult, checks: Sequence[ClaimResult], axes: Axes) -> None:
+def _draw_drift(result: Check, checks: Sequence[ClaimResult], axes: Axes) -> None:
     axes.axvspan(-1, 1, color=colours.GOOD, alpha=0.1, linewidth=0)
     for series, (verdict, colour) in enumerate(_COLOURS.items()):
         rows = [row for row, checked in enumerate(checks) if checked.verdict == verdict]

@@ -7,24 +7,24 @@ from kaligen.balance.gate.advice import commands_to_pass
 from kaligen.balance.gate.causes import Cause
 from kaligen.balance.gate.changes import SourceChanges
 from kaligen.balance.gate.claims import ClaimResult
-from kaligen.balance.gate.method import Accepted, GateResult
+from kaligen.balance.gate.method import Accepted, Check
 from kaligen.balance.gate.report import sentences
 from kaligen.formats.settings import Edits
 from kaligen.store.result_kinds import CHECK
 from kaligen.version import __version__
 
 
-def gate_data(result: GateResult) -> dict[str, Any]:
-    setup = result.setup
+def gate_data(result: Check) -> dict[str, Any]:
+    request = result.request
     return {
         "format": CHECK.format,
         "verdict": result.verdict,
         "summary": sentences.headline(result),
         "kaligen": __version__,
-        "gate": setup.gate.path.as_posix(),
-        "seed": setup.seed,
+        "gate": request.gate.path.as_posix(),
+        "seed": request.seed,
         "games": result.games,
-        "budget": setup.gate.written.budget,
+        "budget": request.gate.written.budget,
         "checks": [_check_data(result, checked) for checked in result.checks],
         "faults": [
             {
@@ -55,7 +55,7 @@ def _finite(number: float | None) -> float | None:
     return round(number, 9) if number is not None and math.isfinite(number) else None
 
 
-def _check_data(result: GateResult, checked: ClaimResult) -> dict[str, Any]:
+def _check_data(result: Check, checked: ClaimResult) -> dict[str, Any]:
     claim, estimate, cause = checked.claim, checked.estimate, result.causes.get(checked.claim)
     is_open = checked.verdict == "inconclusive"
     return {
@@ -111,7 +111,7 @@ def _changes(changes: SourceChanges) -> dict[str, Any]:
     }
 
 
-def _accepted(result: GateResult, each: Accepted) -> dict[str, Any]:
+def _accepted(result: Check, each: Accepted) -> dict[str, Any]:
     return {
         "source": result.source_name(each.matchup.source),
         "player": each.matchup.player,

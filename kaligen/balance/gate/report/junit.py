@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from kaligen.balance.gate.claims import ClaimResult, title_of
-from kaligen.balance.gate.method import GateResult
+from kaligen.balance.gate.method import Check
 from kaligen.balance.gate.report import sentences
 from kaligen.formats.problems import printable
 from kaligen.store.recognition import SIGNATURE
@@ -37,11 +37,11 @@ class _Case(NamedTuple):
     lines: list[str]
 
 
-def junit_xml(result: GateResult) -> str:
+def junit_xml(result: Check) -> str:
     """The XML has no times or dates, so that the same result gives the same file."""
     root = Element("testsuites", name="kaligen check")
     uses: Counter[str] = Counter()
-    for key in result.setup.sources:
+    for key in result.request.sources:
         source = printable(result.source_name(key))
         suite = SubElement(root, "testsuite", name=source)
         for case in _cases(result, key):
@@ -66,7 +66,7 @@ def _add_case(suite: Element, source: str, name: str, case: _Case) -> None:
         SubElement(element, "system-out").text = "\n".join(lines)
 
 
-def _cases(result: GateResult, key: str) -> Iterator[_Case]:
+def _cases(result: Check, key: str) -> Iterator[_Case]:
     for checked in result.checks:
         claim = checked.claim
         if claim.matchup.source == key:
@@ -80,7 +80,7 @@ def _cases(result: GateResult, key: str) -> Iterator[_Case]:
             yield _Case(name, "failure" if lines else None, lines)
 
 
-def _outcome(result: GateResult, checked: ClaimResult) -> str | None:
+def _outcome(result: Check, checked: ClaimResult) -> str | None:
     if checked.verdict == "inconclusive":  # After a failure, the gate leaves the rest unsettled.
         return "skipped" if result.verdict == "fail" else "error"
     return "failure" if checked.verdict == "fail" else None

@@ -8,14 +8,14 @@ from kaligen.balance.gate.causes import Cause, SettingEffect
 from kaligen.balance.gate.changes import SourceChanges
 from kaligen.balance.gate.claims import SHARES, Claim, ClaimResult, Matchup, title_of
 from kaligen.balance.gate.faults import Inspection
-from kaligen.balance.gate.method import GateResult
+from kaligen.balance.gate.method import Check
 from kaligen.formats.settings import Edits
 from kaligen.wording import counted, listed
 
 _MOST_NAMED = 8
 
 
-def subject(result: GateResult, matchup: Matchup, level: int | None = None) -> str:
+def subject(result: Check, matchup: Matchup, level: int | None = None) -> str:
     """What a figure is about, such as "normal, casual" or "pack, level boss, casual"."""
     name = result.level_name(matchup.source, level)
     parts = (result.source_name(matchup.source), name and f"level {name}", matchup.player)
@@ -84,7 +84,7 @@ def values_text(checked: ClaimResult) -> tuple[str, str]:
     return before, now
 
 
-def sentence(result: GateResult, checked: ClaimResult) -> str:
+def sentence(result: Check, checked: ClaimResult) -> str:
     claim = checked.claim
     start = f"{subject(result, claim.matchup, claim.level)}: {title_of(claim.figure)}"
     text = f"{start} {_statement(result, checked)}."
@@ -96,7 +96,7 @@ def sentence(result: GateResult, checked: ClaimResult) -> str:
     return text
 
 
-def _statement(result: GateResult, checked: ClaimResult) -> str:
+def _statement(result: Check, checked: ClaimResult) -> str:
     claim, (before, now) = checked.claim, values_text(checked)
     interval, allowed = interval_text(checked), allowed_text(claim)
     if checked.now is None:
@@ -113,13 +113,13 @@ def _statement(result: GateResult, checked: ClaimResult) -> str:
     return f"{now} ({interval}, {wanted} {allowed})"
 
 
-def _remedy(result: GateResult, checked: ClaimResult) -> str:
+def _remedy(result: Check, checked: ClaimResult) -> str:
     games = checked.games_to_settle
     if games is not None:
         return f"About {int(float(f'{games:.2g}')):,} more games would settle it."
     claim = checked.claim
     limit = "The baseline's own noise is the limit, and more games cannot settle it"
-    command = result.setup.update_command(claim.matchup.source)
+    command = result.request.update_command(claim.matchup.source)
     if claim.is_coarse:
         return f"{limit}: it was recorded for a wider tolerance. Record it again with: {command}"
     return f"{limit}: the change is about as large as the tolerance. To accept it, run: {command}"
@@ -201,12 +201,12 @@ def _code_changes(changes: SourceChanges) -> list[str]:
     return parts + [f"the player {name} differs" for name in changes.players]
 
 
-def _since(result: GateResult, claim: Claim) -> str:
+def _since(result: Check, claim: Claim) -> str:
     """List what has changed since the baseline. Only for a drift is each effect measured."""
     parts = []
     for matchup in claim.matchups:
         changes = result.changes.get(matchup.source, SourceChanges())
-        # An audience meets every level on its way.
+        # An audience plays the earlier levels too, so a change to any level may be the cause.
         name = None if claim.audience else result.level_name(matchup.source, claim.level)
         lines = [text for level, text in change_lines(changes) if name in (None, level)]
         prefix = f"{result.source_name(matchup.source)}: " if claim.easier else ""
@@ -228,9 +228,9 @@ def change_lines(changes: SourceChanges) -> Iterator[tuple[str | None, str]]:
         yield name, f"edited {name} ({', '.join(filter(None, what))})"
 
 
-def advice(result: GateResult) -> Iterator[str]:
+def advice(result: Check) -> Iterator[str]:
     """What the designer must decide, which no command can."""
-    gate = result.setup.gate
+    gate = result.request.gate
     for key, changes in result.changes.items():
         if changes.released_as and not result.accepted:
             builtin = changes.released_as.partition("@")[0]
@@ -258,12 +258,12 @@ def advice(result: GateResult) -> Iterator[str]:
         )
 
 
-def code_lines(result: GateResult) -> list[str]:
+def code_lines(result: Check) -> list[str]:
     lines = (line for changes in result.changes.values() for line in _code_changes(changes))
     return list(dict.fromkeys(lines))
 
 
-def fault_sentences(result: GateResult, inspection: Inspection) -> list[str]:
+def fault_sentences(result: Check, inspection: Inspection) -> list[str]:
     source = result.source_name(inspection.source)
     return [
         f"{source}{f', level {each.level}' if each.level else ''}: {each.message}"
@@ -272,13 +272,13 @@ def fault_sentences(result: GateResult, inspection: Inspection) -> list[str]:
     ]
 
 
-def headline(result: GateResult) -> str:
+def headline(result: Check) -> str:
     figures = counted(len(result.checks), "figure")
     games = counted(result.games, "game")
     count = sum(checked.verdict == result.verdict for checked in result.checks)
     unwritten = " The baseline was not written." * result.updating
     if result.verdict == "inconclusive":
-        budget = f"{result.setup.gate.written.budget:,}"
+        budget = f"{result.request.gate.written.budget:,}"
         return (
             f"INCONCLUSIVE: {count:,} of {figures} unsettled after {games}, "
             f"on a budget of {budget}.{unwritten}"
@@ -290,5 +290,5 @@ def headline(result: GateResult) -> str:
         return f"FAIL: {', and '.join(parts)}.{unwritten}"
     if result.updating:
         held = f" Its bands and order hold: {figures}." * bool(result.checks)
-        return f"Recorded the baseline in {result.setup.gate.baseline}.{held}"
+        return f"Recorded the baseline in {result.request.gate.baseline}.{held}"
     return f"PASS: {figures} within bounds after {games}."

@@ -1,0 +1,34 @@
+"""The type of the figures that a level stores under `measured`."""
+
+from typing import TypedDict, cast
+
+from kaligen.engine.level import Level
+
+
+class MeasuredFigures(TypedDict, total=False):
+    """What kaligen stores under a level's `measured`. docs/formats.md describes each key."""
+
+    par: int
+    optimal: bool
+    solution: str
+    win_rate: float
+    win_rate_low: float
+    win_rate_high: float
+    games: int
+    player: str
+    player_hash: str
+    ranks: list[int]
+    rank_percentiles: list[float]
+    rank_step: int
+    confirmed: list[float]
+    wanted: float | None
+    content: str
+
+
+def figures_of(level: Level) -> MeasuredFigures:
+    """A copy of the level's figures, with any keys that a user added.
+
+    Reading a file checks only par, win_rate, player, ranks and content. In a level that was not
+    just measured, a user may have typed anything under the other keys.
+    """
+    return cast(MeasuredFigures, dict(level.measured or {}))
