@@ -3,6 +3,7 @@
 Nothing heavy is imported before it is needed, so that `--help` and a refusal come quickly.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
@@ -88,7 +89,7 @@ class Options:
         """`count` levels are taken from each profile."""
         from kaligen.generate.loading import load_sources
 
-        return load_sources(
+        sources = load_sources(
             given,
             count=count,
             seed=self.seed,
@@ -96,6 +97,15 @@ class Options:
             picks=self.picks,
             warn=caller().warn if warn else lambda _: None,
         )
+        # Results tell levels apart by name. A file's were checked when it was read.
+        for source in (each for each in sources if not (each.path or each.profile)):
+            name, uses = Counter(source.names()).most_common(1)[0]
+            if uses > 1:
+                raise refusal(
+                    f"{uses:,} of the levels have the name {shown(name)}. Give each its own, "
+                    "as with dataclasses.replace(level, name=...)"
+                )
+        return sources
 
     def player(self, given: AnyPath) -> "Player":
         from kaligen.players import Player, load_player

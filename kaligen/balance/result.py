@@ -26,6 +26,7 @@ class Result(ABC):
 
     def __init__(self, options: Options) -> None:
         self._options = options
+        self._asked_in = Path.cwd()
 
     @property
     def data(self) -> dict[str, Any]:
@@ -37,7 +38,9 @@ class Result(ABC):
     def table(self) -> "pd.DataFrame":
         import pandas as pd
 
-        return pd.DataFrame(self._rows())
+        table = pd.DataFrame(self._rows())
+        # An empty column is one of NaN, as it is when pandas reads the CSV file.
+        return table.astype({name: float for name in table if table[name].isna().all()})
 
     @abstractmethod
     def write(
@@ -66,6 +69,10 @@ class Result(ABC):
     @cached_property
     def _json(self) -> str:
         return json_page(self._to_data())
+
+    def _as_asked(self, path: Path) -> Path:
+        """A path of the question. It names the same place if the working folder has changed."""
+        return path if Path.cwd() == self._asked_in else self._asked_in / path
 
     def _write_options(self, force: bool | None, no_plots: bool | None) -> Options:
         options = self._options if force is None else replace(self._options, force=force)
@@ -101,7 +108,8 @@ class FolderResult(Result):
         return {}
 
     def _folder_at(self, keyword: str, path: AnyPath | None) -> ResultFolder:
-        return replace(self._folder, path=checked_path(keyword, path) or self._folder.path)
+        asked = self._folder.path and self._as_asked(self._folder.path)
+        return replace(self._folder, path=checked_path(keyword, path) or asked)
 
     def _fill(self, folder: OutputFolder, options: Options) -> Path:
         folder.write({self._folder.kind.data_file: self._json, **self._extras(options.plots)})

@@ -81,8 +81,10 @@ def parse_vary(given: Varied, *, choices: bool = False) -> list[Vary]:
 
 def _key_and_values(item: object) -> tuple[str, Any]:
     if isinstance(item, Mapping) and len(item) == 1:
-        [(key, values)] = item.items()
-        return str(key), values
+        [(key, values)] = plain_data(item).items()
+        if isinstance(values, list) and len(values) > 2 and not _has_choices(key):
+            raise InputError(f"{key}: found {len(values):,} values; give its range as (low, high)")
+        return key, values
     if isinstance(item, str) and "=" in item:
         key, _, values = item.partition("=")
         return key, values
@@ -96,6 +98,10 @@ def _parsed(given: Any) -> Any:
     if isinstance(given := plain_data(given), list):
         return list(map(_parsed, given))
     return parse_value(given) if isinstance(given, str) else given
+
+
+def _has_choices(key: str) -> bool:
+    return isinstance(setting_type(setting_key(key)), Choice | YesNo)
 
 
 def _vary_choices(key: str, values: Any) -> Vary | None:

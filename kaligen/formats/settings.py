@@ -11,6 +11,7 @@ from kaligen.formats.layout import BoardLayouts
 from kaligen.formats.model import Model, dotted_keys, match_key, nearest_key, sections
 from kaligen.formats.problems import FileError, fold, printable, refusal, shown
 from kaligen.formats.profile_model import ProfileFile
+from kaligen.formats.syntax.document import plain_data
 from kaligen.formats.syntax.yaml_text import Word, parse_yaml
 from kaligen.formats.values import Name, Span, Value, Whole
 
@@ -118,7 +119,7 @@ def _checked(settings: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, An
 def parse_settings(texts: Overrides) -> dict[str, Any]:
     """What `--set KEY=VALUE` flags ask for. The last one for a key wins."""
     if isinstance(texts, Mapping):
-        return check_settings(texts)
+        return check_settings(plain_data(texts))
     settings: dict[str, Any] = {}
     for text in [texts] if isinstance(texts, str) else texts:
         key, equals, value = text.partition("=")

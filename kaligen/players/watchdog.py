@@ -19,6 +19,7 @@ from numba.core import event
 
 from kaligen.caller import argument, caller
 from kaligen.errors import InputError, PlayerError
+from kaligen.formats.syntax.document import plain_data
 from kaligen.formats.values import Number
 
 Result = TypeVar("Result")
@@ -34,7 +35,7 @@ _chosen_timeout: ContextVar[float | None] = ContextVar("move_timeout", default=N
 
 def _seconds(value: object, name: str) -> float:
     try:
-        seconds: float = Number().read(value)
+        seconds: float = Number().read(plain_data(value))
     except ValueError as error:
         raise InputError(f"{name}: {error}") from None
     return seconds
@@ -124,7 +125,7 @@ class Watchdog:
         if 0 < timeout < time.monotonic() - max(move[1], self._compiling.ended):
             raise PlayerError(
                 f"{move[0]}: it gave no answer within {timeout:g} s. If it needs longer, raise "
-                f"--move-timeout or {TIMEOUT_VARIABLE}; 0 sets no limit"
+                f"{argument('move_timeout')} or {TIMEOUT_VARIABLE}; 0 sets no limit"
             )
 
     def submit(self, work: Callable[["Watchdog"], Result]) -> Future[Result]:

@@ -15,8 +15,10 @@ from kaligen.figures import COLUMN_NAMES
 from kaligen.formats.limits import DEFAULT_COUNT
 from kaligen.generate.loading import Playable, load_sources
 from kaligen.generate.sources import Source
+from kaligen.measure.counts import MAX_GAMES
 from kaligen.measure.trials import Trial, play_all
-from kaligen.players import Player, load_player, load_players
+from kaligen.options import AnyPath, Options, checked_number
+from kaligen.players import Player
 from kaligen.players.games import STATUSES, GameRows
 from kaligen.simulate.request import DEFAULT_GAMES, DEFAULT_PLAYERS, PURPOSE, RunRequest
 from kaligen.workers import open_workers
@@ -24,7 +26,7 @@ from kaligen.workers import open_workers
 
 def simulate_games(
     source: Playable | Game,
-    players: str | Iterable[str | Player] = DEFAULT_PLAYERS,
+    players: AnyPath | Iterable[AnyPath] = DEFAULT_PLAYERS,
     *,
     games: int = DEFAULT_GAMES,
     count: int = DEFAULT_COUNT,
@@ -42,12 +44,9 @@ def simulate_games(
     and `moves` are then the whole game's, and the other columns count from the position on.
     `settings` change the rules for the rest of the game.
     """
-    if isinstance(players, str):
-        chosen = list(load_players(players))
-    else:
-        chosen = [load_player(each, None) if isinstance(each, str) else each for each in players]
-    if type(count) is not int or count < 1:
-        raise InputError(f"count is {count!r}; give a whole number from 1 up")
+    chosen = Options().players(players)
+    games = checked_number("games", games, (1, MAX_GAMES))
+    count = checked_number("count", count, (1, None)) or DEFAULT_COUNT
     start = None
     if isinstance(source, Game):
         start = snapshot_of(source)

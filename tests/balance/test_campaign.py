@@ -521,6 +521,31 @@ def test_the_function_takes_a_mapping_and_reads_the_commands_default_folder(camp
     assert contents("out").keys() - contents("levels/tour").keys() == {".kaligen-campaign.plan"}
 
 
+def test_a_mapping_takes_profiles_and_levels_in_place_of_paths(campaign, refusal):
+    Path("boss.yaml").write_text(BOSS, encoding="utf-8")
+
+    def plan(profile, boss):
+        stages = [{"levels": 1, "profile": profile}]
+        return PLAN | {"levels": 2, "profile": profile, "pin": {2: boss}, "stages": stages}
+
+    profile, (boss,) = api.load_profile("small.yaml"), load_levels("boss.yaml")
+    result = api.campaign(plan(profile, boss), out="new")
+    assert result.levels == api.campaign(plan("small.yaml", "boss.yaml"), out="new").levels
+    assert result.levels[1].meta == {"by": "me"}
+    result.write(no_plots=True)
+    assert api.campaign(plan(profile, boss), out="new", seed=9).levels == result.levels
+    assert "profile: found a level" in refusal(api.campaign, plan(boss, boss))
+    assert "found a profile" in refusal(api.campaign, plan(profile, profile))
+
+
+def test_the_folder_that_was_read_is_written_from_any_working_folder(campaign, monkeypatch):
+    result, before = api.campaign("plan.yaml", out="out", redo=1, no_plots=True), contents("out")
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    result.write()
+    assert not any(Path().iterdir()) and contents("../out") != before
+
+
 def test_writing_never_loses_an_edit_made_since_the_folder_was_read(campaign, refusal):
     result = api.campaign("plan.yaml", out="out", redo=[1], force=True, no_plots=True)
     edit_pack(3, meta={"by": "me"})

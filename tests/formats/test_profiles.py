@@ -147,7 +147,7 @@ def test_set(text, settings):
 )
 def test_bad_set(refusal, text, cause):
     message = refusal(parse_settings, [text])
-    assert message.startswith(f"--set {text}: ")
+    assert message.startswith(f"settings={text!r}: ")
     assert cause in message
 
 

@@ -49,6 +49,19 @@ def test_an_update_writes_what_the_command_does_and_nothing_until_asked(kaligen)
     assert everything() == written
 
 
+def test_an_update_goes_to_its_own_gate_from_any_working_folder(monkeypatch):
+    result = api.check("gate.yaml", update_baseline=True, junit="j.xml", out="out", no_plots=True)
+    Path("other").mkdir()
+    monkeypatch.chdir("other")
+    BASELINE.write_text("another gate's", encoding="utf-8")
+    before = everything()
+    result.write()
+    assert everything() == before
+    monkeypatch.chdir("..")
+    assert Path("j.xml").is_file() and Path("out/check.json").is_file()
+    assert api.check("gate.yaml").verdict == "pass"
+
+
 def test_a_failure_is_a_verdict_with_a_table_and_no_file(kaligen, monkeypatch):
     record(kaligen)
     write_profile(**SHORT)

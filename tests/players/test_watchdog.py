@@ -26,7 +26,7 @@ def test_it_is_stopped_and_named_and_the_next_player_runs(kaligen, function):
     flags = ("--players", f"tests.players.mine:{function}", "--move-timeout", "0.5")
     said = kaligen(*SIMULATE, *flags, status=2).stderr
     assert PLACE in said
-    assert "move 3: it gave no answer within 0.5 s" in said
+    assert "move 3: it gave no answer within 0.5 s" in said and "raise --move-timeout" in said
     assert len(simulate_games(load_levels(PACK)[0], "tests.players.mine:anything", games=1)) == 1
 
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from kaligen.balance.campaign.file_model import PlanFile, StageFile
 from kaligen.caller import argument
-from kaligen.engine.checks import KeyPath
-from kaligen.engine.level import Mechanic
+from kaligen.engine.checks import KeyPath, check_levels
+from kaligen.engine.level import Level, Mechanic
 from kaligen.errors import InputError
 from kaligen.formats.documents import read_document
 from kaligen.formats.flags import Vary, make_vary, parse_span
@@ -26,6 +26,9 @@ from kaligen.formats.syntax.text import is_file, missing_file, name_from
 from kaligen.formats.values import Span, Whole
 
 _NAME_WITHOUT_A_FILE = "campaign"
+
+_InHand = Mapping[str, Profile | Level]
+"""The profiles and levels that a plan from Python has in place of paths, by a text for each."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +68,7 @@ class Plan:
     vary: tuple[Vary, ...]
     settings: Mapping[str, Any]
     stages: tuple[Stage, ...]
-    pins: Mapping[int, Path]
+    pins: Mapping[int, Path | Level]
     rank_percentiles: tuple[float, ...] | None
     rank_step: int
 
@@ -164,20 +167,38 @@ def _last_word(stages: tuple[Stage, ...], slot: int, key: str) -> Any:
 
 def load_plan(path: Path | str) -> Plan:
     path = Path(path)
-    return _read_plan(read_document(path), path.parent, name_from(path))
+    return _read_plan(read_document(path), path.parent, name_from(path), {})
 
 
 def plan_from_data(data: Mapping[str, Any]) -> Plan:
     """A plan that was written in Python. Its paths start from the working folder."""
-    return _read_plan(Document(plain_data(data), "plan"), Path(), _NAME_WITHOUT_A_FILE)
+    in_hand: dict[str, Profile | Level] = {}
+
+    def with_texts(value: Any) -> Any:
+        """The plan's model takes only text where a path goes."""
+        if isinstance(value, Profile | Level):
+            in_hand[text := f"<{type(value).__name__} {len(in_hand) + 1}>"] = value
+            return text
+        if isinstance(value, dict):
+            return {key: with_texts(item) for key, item in value.items()}
+        return list(map(with_texts, value)) if isinstance(value, list) else value
+
+    document = Document(with_texts(plain_data(data)), "plan")
+    return _read_plan(document, Path(), _NAME_WITHOUT_A_FILE, in_hand)
 
 
-def _read_plan(document: Document, folder: Path, default_name: str) -> Plan:
+def _profile(spec: str, folder: Path, in_hand: _InHand) -> Profile:
+    if isinstance(given := in_hand.get(spec), Level):
+        raise InputError("found a level; allowed: a profile, or its name or path")
+    return given or load_profile(spec, base=folder)
+
+
+def _read_plan(document: Document, folder: Path, default_name: str, in_hand: _InHand) -> Plan:
     with layouts_beside(folder):
         written = model_from(document, PlanFile)
         with _at(document, "profile"):
-            profile = load_profile(written.profile, base=folder)
-        stages = tuple(_stages(document, written, profile, folder))
+            profile = _profile(written.profile, folder, in_hand)
+        stages = tuple(_stages(document, written, profile, folder, in_hand))
     if any(low >= high for low, high in pairwise(written.ranks or ())):
         raise document.error(("ranks",), f"found {shown(written.ranks)}; allowed: rising numbers")
     has_points = "tolerance" in written.model_fields_set or not written.attempts_tolerance
@@ -185,7 +206,7 @@ def _read_plan(document: Document, folder: Path, default_name: str) -> Plan:
         name=written.name or default_name,
         folder=folder,
         profile=profile,
-        builtin=builtin_base(written.profile, folder),
+        builtin=None if written.profile in in_hand else builtin_base(written.profile, folder),
         player=written.player,
         seed=written.seed,
         curve=_curve(document, written, stages),
@@ -194,7 +215,7 @@ def _read_plan(document: Document, folder: Path, default_name: str) -> Plan:
         vary=_vary(document, written.vary, profile, ("vary",)),
         settings={"spawns": written.spawns} if written.spawns else {},
         stages=stages,
-        pins=dict(_pins(document, written, folder)),
+        pins=dict(_pins(document, written, folder, in_hand)),
         rank_percentiles=written.ranks or None,
         rank_step=written.rank_step,
     )
@@ -264,7 +285,7 @@ def _vary(
 
 
 def _stages(
-    document: Document, written: PlanFile, profile: Profile, folder: Path
+    document: Document, written: PlanFile, profile: Profile, folder: Path, in_hand: _InHand
 ) -> Iterator[Stage]:
     for index, stage in enumerate(written.stages or ()):
         place = ("stages", index)
@@ -273,7 +294,7 @@ def _stages(
             keys = ", ".join(key for key in StageFile.model_fields if key != "levels")
             raise document.error(place, f"the stage asks for nothing; give one of {keys}")
         with _at(document, *place, "profile"):
-            own = load_profile(stage.profile, base=folder) if stage.profile else None
+            own = _profile(stage.profile, folder, in_hand) if stage.profile else None
         with _at(document, *place, *(["set"] if stage.set else [])):
             held = _held(stage)
             (own or profile).with_settings(held)
@@ -305,13 +326,25 @@ def _held(stage: StageFile) -> dict[str, Any]:
     return held
 
 
-def _pins(document: Document, written: PlanFile, folder: Path) -> Iterator[tuple[int, Path]]:
+def _pins(
+    document: Document, written: PlanFile, folder: Path, in_hand: _InHand
+) -> Iterator[tuple[int, Path | Level]]:
     for slot, name in (written.pin or {}).items():
         _check_slot(document, written, slot, ("pin", str(slot)))
-        path = folder / name
-        if not path.exists():  # the plan may have been written on Windows
-            path = folder / name.replace("\\", "/")
         with _at(document, "pin", str(slot)):
-            if not is_file(path):
-                raise missing_file(path)
-        yield slot, path
+            pin = _pin(name, folder, in_hand)
+        yield slot, pin
+
+
+def _pin(name: str, folder: Path, in_hand: _InHand) -> Path | Level:
+    if isinstance(given := in_hand.get(name), Profile):
+        raise InputError("found a profile; allowed: a level, or its path")
+    if given:
+        check_levels([given])
+        return given
+    path = folder / name
+    if not path.exists():  # the plan may have been written on Windows
+        path = folder / name.replace("\\", "/")
+    if not is_file(path):
+        raise missing_file(path)
+    return path

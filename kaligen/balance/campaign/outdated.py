@@ -85,7 +85,7 @@ def _changed_pins(plan: Plan, folder: Path) -> Iterator[tuple[str, Path, str]]:
         as_built = {slot_of(each.level): each.level for each in read_replays(folder / REPLAYS)}
     for slot, pinned in load_pins(plan).items():
         level, path = in_pack.get(slot), plan.pins[slot]
-        if level and _design(level) != _design(pinned):
+        if level and isinstance(path, Path) and _design(level) != _design(pinned):
             built = as_built.get(slot)
             is_edited = _design(built) != _design(level) if built else is_stale(level)
             copy = ["kaligen", "pack", folder / PACK, "--level", level.name, "--out", path]

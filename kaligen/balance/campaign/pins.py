@@ -12,10 +12,10 @@ from kaligen.generate.symmetry import canonical_key
 def load_pins(plan: Plan) -> dict[int, Level]:
     pins: dict[int, Level] = {}
     slots_by_key: dict[str, int] = {}
-    for slot, path in plan.pins.items():
-        level, *others = load_levels(path)
+    for slot, pin in plan.pins.items():
+        level, *others = [pin] if isinstance(pin, Level) else load_levels(pin)
         if others:
-            message = f"pin {slot}: {path} holds {1 + len(others)} levels; a slot takes one"
+            message = f"pin {slot}: {pin} holds {1 + len(others)} levels; a slot takes one"
             raise refusal(message)
         if (first := slots_by_key.setdefault(canonical_key(level), slot)) != slot:
             raise InputError(

@@ -45,7 +45,8 @@ class CampaignResult(Result):
         """
         options = self._write_options(force, no_plots)
         with options.output() as output:
-            folder = output.folder(checked_path("out", out) or self._request.out, KIND)
+            path = checked_path("out", out) or self._as_asked(self._request.out)
+            folder = output.folder(path, KIND)
             page = self.fill(folder, options)
             # This comes last, since a designer may save an edit while the plots are drawn.
             refuse_unread_levels(folder, self._revision.earlier)

@@ -55,11 +55,13 @@ class CheckResult(FolderResult):
         options, place = self._write_options(force, no_plots), self._folder_at("out", out)
         found, paths = self._found, self._destinations
         with options.output() as output:
-            baseline = paths.baseline and output.file(paths.baseline, force=True)
-            junit = paths.junit and open_junit(output, paths.junit)
+            baseline = paths.baseline and output.file(self._as_asked(paths.baseline), force=True)
+            junit = paths.junit and open_junit(output, self._as_asked(paths.junit))
             folder = place.path and place.open(output)
             if baseline and found.update:
-                baseline.write(updated_baseline(found.request, found.update, options.force))
+                gate = replace(found.request.gate, path=self._as_asked(found.request.gate.path))
+                request = replace(found.request, gate=gate)
+                baseline.write(updated_baseline(request, found.update, options.force))
             report = self._fill(folder, options) if folder else None
             if junit:
                 junit.write(junit_xml(found))

@@ -63,10 +63,8 @@ class TuneResult(FolderResult):
         question was asked.
         """
         options = self._write_options(force, no_plots)
-        path, folder = (
-            checked_path("out", out) or self._file.path,
-            self._folder_at("report", report),
-        )
+        path = checked_path("out", out) or (self._file.path and self._as_asked(self._file.path))
+        folder = self._folder_at("report", report)
         if not path:
             raise bad_argument("out", out, "the file for the tuned profile or level")
         with options.output() as output:
