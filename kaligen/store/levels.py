@@ -7,6 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from kaligen.caller import caller
 from kaligen.engine.level import Level, Theme
 from kaligen.errors import InputError
 from kaligen.formats.documents import SUFFIXES
@@ -25,25 +26,12 @@ Form = Literal["tiled", "list"]
 """A map for each level; or one JSON list, even of one level."""
 
 
-class Advice(NamedTuple):
-    """Where else to write levels that do not fit one map, or one JSON list."""
-
-    maps: str
-    lists: str
-
-
-_WITH_FLAGS = Advice("a folder with pack --as tiled", "several lists with --level 1:5000")
-# `write_levels` has no keyword that picks levels or asks for maps.
-_WITHOUT_FLAGS = Advice("a separate map for each level", "several lists, of levels[:5000]")
-
-
 class LevelsPlace(NamedTuple):
     """Where levels go. A map needs `output` too, to write its tileset's picture beside it."""
 
     output: Output
     destination: Destination
     form: Form | None = None
-    advice: Advice = _WITH_FLAGS
 
     @property
     def path(self) -> Path:
@@ -53,7 +41,7 @@ class LevelsPlace(NamedTuple):
 def write_levels(levels: Iterable[Level], path: Path | str, force: bool = False) -> int:
     """To a file, in the format that its suffix names, or else to a folder. Returns how many."""
     with Output(force) as output:
-        place = open_levels(output, Path(path))._replace(advice=_WITHOUT_FLAGS)
+        place = open_levels(output, Path(path))
         if isinstance(place.destination, OutputFolder):
             # A program may rely on finding nothing but levels in a folder that it wrote.
             place.destination.adds_manifest = False
@@ -90,11 +78,11 @@ def put_levels(place: LevelsPlace, levels: Iterable[Level]) -> int:
         destination.write(json_line(level_to_data(level)) for level in levels)
     else:
         first = list(islice(levels, 2))
-        check_room(place.path, len(first), place.advice)
+        check_room(place.path, len(first))
         if suffix in MAP_SUFFIXES:
             _put_map(place.output, destination, first[0])
         elif len(first) > 1 or place.form == "list":
-            destination.write(_list_text(chain(first, levels), place))
+            destination.write(_list_text(chain(first, levels), place.path))
         else:
             destination.write(level_text(first[0], as_yaml=suffix in YAML_SUFFIXES))
     return len(names)
@@ -105,18 +93,21 @@ def holds_one_level(path: Path) -> bool:
     return path.suffix.lower() in (".json", *YAML_SUFFIXES, *MAP_SUFFIXES)
 
 
-def check_room(path: Path, count: int, advice: Advice = _WITH_FLAGS) -> None:
+def check_room(path: Path, count: int) -> None:
     """Refuse, before any long work, a path that cannot take that many levels."""
     if count > 1 and path.suffix.lower() in (*YAML_SUFFIXES, *MAP_SUFFIXES):
         is_map = path.suffix.lower() in MAP_SUFFIXES
-        others = advice.maps if is_map else "a .jsonl, a .json or a folder"
+        # `write_levels` has no keyword that asks for maps, or that picks levels.
+        has_flags = caller().is_command_line
+        maps = "a folder with pack --as tiled" if has_flags else "a separate map for each level"
+        others = maps if is_map else "a .jsonl, a .json or a folder"
         raise refusal(
             f"{path} can hold only one level, and there are more. "
             f"Write to {others}, or ask for one level"
         )
 
 
-def _list_text(levels: Iterable[Level], place: LevelsPlace) -> str:
+def _list_text(levels: Iterable[Level], path: Path) -> str:
     """A JSON list with a level on each line. One too large for kaligen to read back is refused."""
     lines, size = [], 3
     for level in levels:
@@ -128,9 +119,10 @@ def _list_text(levels: Iterable[Level], place: LevelsPlace) -> str:
     with suppress(FileError):
         if size <= MAX_DOCUMENT_BYTES and parse_json(text, ""):
             return text
+    lists = "lists with --level 1:5000" if caller().is_command_line else "lists, of levels[:5000]"
     raise refusal(
-        f"{place.path} would be too large for one JSON list, which holds about 10,000 levels. "
-        f"Write a .jsonl pack, or {place.advice.lists} and so on"
+        f"{path} would be too large for one JSON list, which holds about 10,000 levels. "
+        f"Write a .jsonl pack, or several {lists} and so on"
     )
 
 
