@@ -189,13 +189,18 @@ def checked_seed(seed: object) -> Seed:
     return normal_seed(str(seed))
 
 
+def as_list(given: object) -> list[object]:
+    """The items of an argument that takes one value or several."""
+    if isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping):
+        return list(given)
+    return [given]
+
+
 def checked_texts(keyword: str, given: object) -> tuple[str, ...]:
     """For a flag that can be repeated: nothing, one value or several, each as its text."""
     if given is None:
         return ()
-    values = [given]
-    if isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping):
-        values = list(given)
+    values = as_list(given)
     for value in values:
         if isinstance(value, bool) or not isinstance(value, Integral | str):
             raise bad_argument(keyword, value, "a text or a whole number, or a list of them")

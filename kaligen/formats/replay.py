@@ -20,6 +20,7 @@ from kaligen.formats.model import Many, Model
 from kaligen.formats.problems import FileError, FileProblem, ItemError, file_error, note, shown
 from kaligen.formats.rules import GameSeed
 from kaligen.formats.syntax.document import Document
+from kaligen.formats.syntax.json_text import json_line
 from kaligen.formats.syntax.text import is_folder
 from kaligen.formats.values import Choice, Count, Data, Flag, Share, Text, Value, Whole
 
@@ -241,6 +242,11 @@ def _unchecked_replay(document: Document, level_name: str) -> Replay:
 def _stated(result: Result) -> dict[str, Any]:
     stated = {key: value for key, value in result if value is not None}
     return {key: list(value) if key == "board" else value for key, value in stated.items()}
+
+
+def replay_lines(replays: Iterable[Replay]) -> Iterator[str]:
+    """The lines of a .jsonl file of replays."""
+    return (json_line(replay_to_data(replay)) for replay in replays)
 
 
 def replay_to_data(replay: Replay) -> dict[str, Any]:

@@ -16,9 +16,14 @@ SameQuestion = Callable[[Mapping[str, Any]], bool]
 """Given a stored result, False if it is certain to differ from the one that is asked for."""
 
 
+def same_facts(known: Mapping[str, Any]) -> SameQuestion:
+    """`known` has those keys of the result's data that are known before any game."""
+    return lambda earlier: is_same_result({key: earlier.get(key) for key in known}, dict(known))
+
+
 def same_request(request: Mapping[str, Any]) -> SameQuestion:
     """For a kind whose data holds its request."""
-    return lambda earlier: is_same_result(earlier.get("request"), request)
+    return same_facts({"request": request})
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from kaligen.options import (
     Options,
     Picks,
     Settings,
+    as_list,
     bad_argument,
     checked_number,
     checked_path,
@@ -110,9 +111,7 @@ def _read_parts(only: object) -> list[str]:
 def _read_percentiles(given: object) -> list[float]:
     from kaligen.formats.values import Number
 
-    text = str(given)
-    if isinstance(given, Iterable) and not isinstance(given, str | bytes):
-        text = ",".join(map(str, given))
+    text = ",".join(map(str, as_list(given)))
     try:
         found = sorted({Number(0, 100).read(part.strip(" %")) for part in text.split(",")})
         if len(found) > MAX_RANKS:

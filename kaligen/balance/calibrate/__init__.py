@@ -56,10 +56,10 @@ def calibrate(
     from kaligen.balance.calibrate.request import CalibrationRequest
     from kaligen.balance.calibrate.result import CalibrationResult
     from kaligen.store.result_kinds import CALIBRATION
-    from kaligen.store.results import ResultFolder
+    from kaligen.store.results import ResultFolder, same_facts
 
     request = CalibrationRequest(evidence, options.seed, games)
-    folder = ResultFolder(CALIBRATION, path, "calibration", request.could_give)
+    folder = ResultFolder(CALIBRATION, path, "calibration", same_facts(request.known_data()))
     folder.check(options.force)
     with options.working() as (workers, progress):
         return CalibrationResult(run_calibration(request, workers, progress), folder, options)

@@ -1,6 +1,6 @@
 """The arguments of `calibrate` that say whose games to fit, checked and read."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, cast, get_args
@@ -15,7 +15,7 @@ from kaligen.formats.problems import refusal
 from kaligen.formats.recordings import load_recordings
 from kaligen.formats.syntax.tables import TABLE_SUFFIXES
 from kaligen.generate.loading import Playable
-from kaligen.options import AnyPath, Options, bad_argument, checked_path
+from kaligen.options import AnyPath, Options, as_list, bad_argument, checked_path
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,11 +45,7 @@ def read_evidence(
 
 
 def _paths_and_frames(files: object) -> tuple[list[Path], list[NamedFrame]]:
-    given = [files]
-    if isinstance(files, Iterable) and not (
-        isinstance(files, str | bytes | Mapping) or is_frame(files)
-    ):
-        given = list(files) or given
+    given = [files] if is_frame(files) else as_list(files) or [files]
     paths, frames = [], []
     for each in given:
         if is_frame(each):

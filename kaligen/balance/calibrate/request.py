@@ -1,7 +1,6 @@
 """What a calibration is asked to do."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +8,6 @@ import numpy as np
 
 from kaligen.balance.calibrate.people import Evidence
 from kaligen.engine.seeds import Seed
-from kaligen.store.result_kinds import is_same_result
 from kaligen.version import versions
 
 MIN_GAMES = 4
@@ -32,12 +30,9 @@ class CalibrationRequest:
         evidence = self.evidence
         return self.games or usual_games(evidence.everyone.games.sum(), len(evidence.levels))
 
-    def could_give(self, earlier: Mapping[str, Any]) -> bool:
-        """Whether a stored calibration agrees with all that is known before the bots play.
-
-        calibration.json holds no request. Any other difference shows only when it is written.
-        """
-        known = {
+    def known_data(self) -> dict[str, Any]:
+        """The part of calibration.json that is known before the bots play. It holds no request."""
+        return {
             "versions": versions(),
             "seed": self.seed,
             "bot_games": self.bot_games,
@@ -46,7 +41,6 @@ class CalibrationRequest:
             "unfinished": self.evidence.unfinished,
             "columns": self.evidence.columns_data(),
         }
-        return is_same_result({key: earlier.get(key) for key in known}, known)
 
 
 def usual_games(attempts: float, levels: int) -> int:

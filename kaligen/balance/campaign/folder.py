@@ -15,7 +15,7 @@ from kaligen.formats.level_data import level_to_data
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.measured import figures_of
 from kaligen.formats.problems import refusal
-from kaligen.formats.replay import replay_to_data
+from kaligen.formats.replay import replay_lines
 from kaligen.formats.syntax.json_text import json_line
 from kaligen.generate.generator import level_name
 from kaligen.store.campaigns import PACK, PARTIAL_PACK, PARTIAL_REPLAYS, PLAN_RECORD, REPLAYS, TABLE
@@ -162,6 +162,6 @@ def write_packs(folder: OutputFolder, campaign: Campaign) -> None:
         folder.write(
             {
                 pack: (json_line(level_to_data(level)) for level in campaign.levels),
-                replays: (json_line(replay_to_data(each)) for each in campaign.replays()),
+                replays: replay_lines(campaign.replays()),
             }
         )

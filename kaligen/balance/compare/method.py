@@ -1,6 +1,5 @@
 """Playing the sides, and the change from the first to the second, with intervals."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ from kaligen.balance.compare.sides import Pair, Side
 from kaligen.figures import FIGURES, RATES
 from kaligen.formats.rules import with_omitted
 from kaligen.formats.settings import Edits, edits_between
+from kaligen.formats.syntax.document import plain_data
 from kaligen.measure.differences import independent_difference, paired_difference
 from kaligen.measure.intervals import CONFIDENCE, Estimate, binomial_rate
 from kaligen.measure.trials import Trial, measure_all
@@ -131,7 +131,7 @@ def may_be_same(request: CompareRequest, earlier: Mapping[str, Any]) -> bool:
         ]
     except (KeyError, TypeError):  # the file was edited
         return False
-    return is_same_result(stored, json.loads(json.dumps(known)))
+    return is_same_result(stored, plain_data(known))
 
 
 def _compare(request: CompareRequest, pair: Pair) -> Comparison:

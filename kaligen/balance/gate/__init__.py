@@ -14,6 +14,7 @@ from kaligen.errors import ArgumentsError
 from kaligen.options import (
     AnyPath,
     Options,
+    as_list,
     bad_argument,
     checked_path,
     checked_switch,
@@ -85,5 +86,5 @@ def check(
 def _source_names(only: object) -> tuple[str, ...]:
     if only is None:
         return ()
-    given = only if isinstance(only, Iterable) and not isinstance(only, str | bytes) else [only]
-    return checked_texts("only", [fspath(it) if isinstance(it, PathLike) else it for it in given])
+    names = [fspath(it) if isinstance(it, PathLike) else it for it in as_list(only)]
+    return checked_texts("only", names)

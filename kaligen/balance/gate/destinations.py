@@ -1,9 +1,7 @@
 """Where a check writes: its baseline, its JUnit file and its folder. Each of them is optional."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from kaligen.balance.gate.file import Gate
 from kaligen.engine.seeds import Seed
@@ -11,7 +9,7 @@ from kaligen.store.output import Output
 from kaligen.store.places import OutputFile, in_the_way
 from kaligen.store.recognition import is_signed
 from kaligen.store.result_kinds import CHECK
-from kaligen.store.results import ResultFolder
+from kaligen.store.results import ResultFolder, same_facts
 
 
 @dataclass(frozen=True)
@@ -33,11 +31,7 @@ def destinations_of(
     gate: Gate, seed: Seed, updating: bool, junit: Path | None, out: Path | None
 ) -> Destinations:
     asked = {"gate": gate.path.as_posix(), "seed": seed, "budget": gate.written.budget}
-
-    def is_same(earlier: Mapping[str, Any]) -> bool:
-        return asked.items() <= earlier.items()
-
-    folder = ResultFolder(CHECK, out, CHECK.name, is_same)
+    folder = ResultFolder(CHECK, out, CHECK.name, same_facts(asked))
     return Destinations(gate.baseline if updating else None, junit, folder)
 
 

@@ -1,13 +1,12 @@
 """Writing a conformance kit to its folder."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from kaligen.formats.problems import printable
-from kaligen.formats.replay import Replay, replay_to_data
-from kaligen.formats.syntax.json_text import json_line
+from kaligen.formats.replay import Replay, replay_lines
 from kaligen.generate.sources import Source
 from kaligen.options import Options
 from kaligen.ship.conformance.kit import WrittenKit, rule_cases, whole_games
@@ -34,13 +33,9 @@ def write_kit(out: Path, sources: Sequence[Source], options: Options) -> Written
         folder = output.folder(out, "conformance")
         folder.refuse_in_the_way([CASES_FILE, ILLEGAL_FILE, PAGE_FILE])
         progress.start("Playing", sum(map(len, sources)))
-        folder.write({CASES_FILE: _lines(chain(kit.cases, played()))})
-        folder.write({ILLEGAL_FILE: _lines(kit.illegal), PAGE_FILE: kit_page(kit)})
+        folder.write({CASES_FILE: replay_lines(chain(kit.cases, played()))})
+        folder.write({ILLEGAL_FILE: replay_lines(kit.illegal), PAGE_FILE: kit_page(kit)})
         for ending, names in lacking.items():
             if names:
                 progress.warn(printable(f"no {ending} game was found on {listed(names)}"))
     return WrittenKit(len(kit.cases), len(kit.illegal), **games)
-
-
-def _lines(replays: Iterable[Replay]) -> Iterator[str]:
-    return (json_line(replay_to_data(replay)) for replay in replays)

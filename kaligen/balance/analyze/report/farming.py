@@ -10,8 +10,7 @@ from kaligen.balance.analyze.farming import QUICK_PLAYER, Contest, Farming
 from kaligen.balance.analyze.report.scoring import settings_text
 from kaligen.drawing.marks import Tone
 from kaligen.formats.player import PLAYER_FORMAT, weights_text
-from kaligen.formats.replay import replay_to_data
-from kaligen.formats.syntax.json_text import json_line
+from kaligen.formats.replay import replay_lines
 from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Block, Cell, Finding, Link, Plot, Section, Table
 from kaligen.store.result_kinds import FARMER_FILE, REPLAYS_FILE, REPLAYS_PAGE
@@ -123,7 +122,7 @@ def extras(farming: Farming, plotted: bool) -> dict[str, str]:
         FARMER_FILE: f"format: {PLAYER_FORMAT}\nbase: greedy\n{weights_text(weights._asdict())}"
     }
     if farming.evidence:
-        files[REPLAYS_FILE] = "".join(json_line(replay_to_data(each)) for each in farming.evidence)
+        files[REPLAYS_FILE] = "".join(replay_lines(farming.evidence))
         if plotted:
             from kaligen.report.replay_views import replay_page
 

@@ -8,8 +8,7 @@ from kaligen import wording
 from kaligen.balance.analyze.losses import CauseOfLosses, Losses
 from kaligen.balance.analyze.method import Analysis
 from kaligen.drawing.text import turning_text
-from kaligen.formats.replay import replay_to_data
-from kaligen.formats.syntax.json_text import json_line
+from kaligen.formats.replay import replay_lines
 from kaligen.measure.losses import CAUSE_WORDS, CAUSES
 from kaligen.report.document import (
     Block,
@@ -69,7 +68,7 @@ def section(losses: Losses, analysis: Analysis) -> Section:
 
 
 def extras(losses: Losses) -> dict[str, str]:
-    lines = "".join(json_line(replay_to_data(each.typical)) for each in losses.causes)
+    lines = "".join(replay_lines(each.typical for each in losses.causes))
     return {LOSSES_FILE: lines} if lines else {}
 
 
