@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kaligen.formats.syntax.json_text import json_page
+from kaligen.formats.syntax.json_text import json_line, json_page
 from kaligen.options import AnyPath, Options, checked_path
 from kaligen.report.document import Block, Report
 from kaligen.report.files import notebook_html, report_files
@@ -31,7 +31,7 @@ class Result(ABC):
     @property
     def data(self) -> dict[str, Any]:
         """What `--json` prints, less the paths written. Each use gives a copy of its own."""
-        data: dict[str, Any] = json.loads(self._json)
+        data: dict[str, Any] = json.loads(json_line(self._data))
         return data
 
     @property
@@ -67,8 +67,8 @@ class Result(ABC):
         """`plots` tells whether the files that only go with the page are written beside it."""
 
     @cached_property
-    def _json(self) -> str:
-        return json_page(self._to_data())
+    def _data(self) -> Mapping[str, Any]:
+        return self._to_data()
 
     def _as_asked(self, path: Path) -> Path:
         """A path of the question. It names the same place if the working folder has changed."""
@@ -112,5 +112,6 @@ class FolderResult(Result):
         return replace(self._folder, path=checked_path(keyword, path) or asked)
 
     def _fill(self, folder: OutputFolder, options: Options) -> Path:
-        folder.write({self._folder.kind.data_file: self._json, **self._extras(options.plots)})
+        text = json_page(self._data)
+        folder.write({self._folder.kind.data_file: text, **self._extras(options.plots)})
         return self._write_report(folder, options)

@@ -11,6 +11,7 @@ import pytest
 
 import kaligen
 from kaligen.cli import cli
+from tests.support import run_python
 
 QUESTIONS = ["sweep", "tune", "compare", "analyze", "funnel", "calibrate", "campaign", "check"]
 TARGETS, NO_SPAWNS = (kaligen.Target("c3", ("CC", "CC")),), kaligen.Rules(spawn_rate=0)
@@ -49,6 +50,22 @@ def test_each_questions_folder_has_the_same_files(question):
     package = getattr(kaligen, question).__module__
     parts = ("request", "method", "result", "report")
     assert [part for part in parts if not find_spec(f"{package}.{part}")] == []
+
+
+def test_a_bad_argument_is_refused_without_loading_the_engine():
+    program = f"""
+import inspect, sys, kaligen
+for name in {QUESTIONS}:
+    function = getattr(kaligen, name)
+    parameters = inspect.signature(function).parameters.values()
+    needed = [it for it in parameters if it.default is it.empty]
+    try:
+        function(*["unread"] * len(needed), jobs=0)
+    except kaligen.InputError as error:
+        print(name, str(error).split(":")[0], "numba" in sys.modules)
+"""
+    printed = run_python("-c", program).stdout.splitlines()
+    assert printed == [f"{name} jobs False" for name in QUESTIONS]
 
 
 def test_levels_that_share_a_name_are_refused_since_results_go_by_name(refusal):

@@ -64,10 +64,8 @@ def analyze(
     `only` names some of mechanics, scoring, farming, variety, limits, losses and squares.
     """
     options = Options(seed, settings, level, jobs, scheduler, move_timeout, quick, no_plots, force)
-    count, games = (
-        checked_number("count", count, COUNT_LIMITS),
-        checked_number("games", games, GAME_LIMITS),
-    )
+    count = checked_number("count", count, COUNT_LIMITS)
+    games = checked_number("games", games, GAME_LIMITS)
     path, asked = checked_path("out", out), _read_parts(only)
     ranks = None if percentiles is None else _read_percentiles(percentiles)
 

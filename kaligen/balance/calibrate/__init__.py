@@ -37,8 +37,6 @@ def calibrate(
     `files` holds replays or, with `levels`, tables of attempts. A table may be a DataFrame.
     `columns` names a table's columns by their roles, as in `{"level": "stage"}`.
     """
-    from kaligen.balance.calibrate.inputs import read_evidence
-
     options = Options(
         seed,
         jobs=jobs,
@@ -49,15 +47,16 @@ def calibrate(
     )
     count = checked_number("count", count, COUNT_LIMITS) or DEFAULT_COUNT
     games, path = checked_number("games", games, GAME_LIMITS), checked_path("out", out)
-    evidence = read_evidence(files, levels, columns, level_by, count, options)
 
-    # Only now, so that bad input is refused without loading the engine.
+    # Only now, so that a bad argument is refused without loading the engine.
+    from kaligen.balance.calibrate.inputs import read_evidence
     from kaligen.balance.calibrate.method import run_calibration
     from kaligen.balance.calibrate.request import CalibrationRequest
     from kaligen.balance.calibrate.result import CalibrationResult
     from kaligen.store.result_kinds import CALIBRATION
     from kaligen.store.results import ResultFolder, same_facts
 
+    evidence = read_evidence(files, levels, columns, level_by, count, options)
     request = CalibrationRequest(evidence, options.seed, games)
     folder = ResultFolder(CALIBRATION, path, "calibration", same_facts(request.known_data()))
     folder.check(options.force)

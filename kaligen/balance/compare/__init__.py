@@ -7,21 +7,21 @@ from typing import TYPE_CHECKING
 from kaligen.caller import argument
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
-from kaligen.figures import Scope
 from kaligen.formats.limits import MAX_LEVELS
 from kaligen.options import AnyPath, Options, Picks, Settings, checked_number, checked_path
 
 if TYPE_CHECKING:
     from kaligen.balance.compare.result import CompareResult
+    from kaligen.figures import Scope
     from kaligen.generate.loading import Playable
 
 COUNT_LIMITS, GAME_LIMITS = (1, MAX_LEVELS), (1, 1_000_000)
 # A profile's noise is mostly the spread between its levels, so it gets many levels and few games.
 DEFAULT_COUNT = 2000
-DEFAULT_GAMES: dict[Scope, int] = {"population": 5, "these_levels": 200}
+DEFAULT_GAMES: dict["Scope", int] = {"population": 5, "these_levels": 200}
 
 _QUICK_COUNT = 300
-_QUICK_GAMES: dict[Scope, int] = {"population": 2, "these_levels": 20}
+_QUICK_GAMES: dict["Scope", int] = {"population": 2, "these_levels": 20}
 
 
 def compare(
@@ -47,10 +47,8 @@ def compare(
     Without `players`, those of a stored run play, or else novice, casual and greedy.
     """
     options = Options(seed, settings, level, jobs, scheduler, move_timeout, quick, no_plots, force)
-    count, games = (
-        checked_number("count", count, COUNT_LIMITS),
-        checked_number("games", games, GAME_LIMITS),
-    )
+    count = checked_number("count", count, COUNT_LIMITS)
+    games = checked_number("games", games, GAME_LIMITS)
     path = checked_path("out", out)
 
     # These are imported only now, so that bad input is refused without loading the engine.

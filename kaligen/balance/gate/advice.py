@@ -13,10 +13,8 @@ _ORDER = ("pack", "campaign", "solve")
 
 def commands_to_pass(result: Check) -> list[str]:
     """The commands keep every edit that the plan allows. None accepts a broken band or order."""
-    request, faults = (
-        result.request,
-        [(it, fault) for it in result.inspections for fault in it.faults],
-    )
+    request = result.request
+    faults = [(it, fault) for it in result.inspections for fault in it.faults]
     fixes = {command: each.source for each, fault in faults for command in fault.commands}
     # A level that can no longer be won must be replaced before the others can be measured.
     sources = dict(_replace_commands(result)) | fixes

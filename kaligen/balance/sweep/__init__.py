@@ -49,10 +49,8 @@ def sweep(
 
     options = Options(seed, settings, level, jobs, scheduler, move_timeout, quick, no_plots, force)
     steps = checked_number("steps", steps, STEP_LIMITS)
-    count, games = (
-        checked_number("count", count, COUNT_LIMITS),
-        checked_number("games", games, GAME_LIMITS),
-    )
+    count = checked_number("count", count, COUNT_LIMITS)
+    games = checked_number("games", games, GAME_LIMITS)
     path, varied = checked_path("out", out), parse_vary(vary, choices=True)
     subject = load_subject(source, options).subject
 

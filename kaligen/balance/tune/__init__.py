@@ -64,10 +64,8 @@ def tune(
     from kaligen.formats.values import Number
 
     options = Options(seed, settings, level, jobs, scheduler, move_timeout, quick, no_plots, force)
-    edits, count = (
-        checked_number("edits", edits, EDIT_LIMITS),
-        checked_number("count", count, COUNT_LIMITS),
-    )
+    edits = checked_number("edits", edits, EDIT_LIMITS)
+    count = checked_number("count", count, COUNT_LIMITS)
     path, report_path = checked_path("out", out), checked_path("report", report)
     keep = checked_texts("keep", keep)
     if keep and not edits:
