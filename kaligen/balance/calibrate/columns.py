@@ -39,6 +39,10 @@ USUAL_NAMES = {
         *("player", "player_id", "user_id", "user", "uid", "user_pseudo_id", "account_id"),
         *("device_id", "install_id", "distinct_id", "player_name", "user_name"),
     ],
+    "date": [
+        *("event_timestamp", "timestamp", "event_time", "time", "client_ts", "ts", "datetime"),
+        *("event_date", "date", "dt", "day", "created_at", "last_seen", "last_played"),
+    ],
 }
 """The names under which each role's column is looked for, with the most trusted first."""
 
@@ -128,7 +132,8 @@ def choose_columns(header: Sequence[str], given: Mapping[str, str]) -> dict[str,
     for role in roles:
         if folded.count(folded[places[role]]) > 1:
             raise HeaderError(f"{header[places[role]]}: duplicate column", len(USUAL_NAMES))
-    return {role: places[role] for role in (*roles, "player") if role in places}
+    optional = ("player", "date") if "player" in places else ()
+    return {role: places[role] for role in (*roles, *optional) if role in places}
 
 
 def _refuse_part_of_a_name(header: Sequence[str], folded: Sequence[str]) -> None:

@@ -8,15 +8,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from kaligen.balance.calibrate.columns import CountColumn, choose_columns, is_start, read_outcome
+from kaligen.balance.calibrate.dates import read_days
 from kaligen.balance.calibrate.frames import NamedFrame
 from kaligen.caller import argument
 from kaligen.formats.limits import MAX_LEVELS
 from kaligen.formats.problems import FileError, FileProblem, file_error, note, shown
 from kaligen.formats.syntax.tables import OpenTable, RowBatch, cell_value, open_table
 from kaligen.formats.values import Words
+from kaligen.measure.intervals import Floats
 
 MOST_PLAYERS = 20_000
 MOST_PAIRS = 200_000
@@ -49,23 +52,24 @@ class PlayerSums:
         self.players = np.empty(0, np.uint64)
         self.levels = np.empty(0, np.int64)
         self.sums = np.empty((0, 4), np.int64)
+        self.days = np.empty((0, 2))
         self.one_in = 1
-        self._waiting: list[tuple[NDArray[np.uint64], Sums, Sums]] = []
+        self._waiting: list[tuple[NDArray[np.uint64], Sums, Sums, Floats]] = []
 
-    def add(self, names: Sequence[str], levels: Sums, sums: Sums) -> None:
+    def add(self, names: Sequence[str], levels: Sums, sums: Sums, days: Floats) -> None:
         from pandas.util import hash_array
 
         bare = np.array([name.strip() for name in names], object)
         players = hash_array(bare, categorize=False)
         kept = self._is_kept(players) & np.array([name not in _NOBODY for name in bare])
-        self._waiting.append((players[kept], levels[kept], sums[kept]))
+        self._waiting.append((players[kept], levels[kept], sums[kept], days[kept]))
         if sum(len(each[0]) for each in self._waiting) > MOST_PAIRS:
             self.merge()
 
     def merge(self) -> None:
         """Fold the waiting rows into the sums, and halve the sample until it fits the limits."""
-        parts = zip((self.players, self.levels, self.sums), *self._waiting, strict=True)
-        players, levels, sums = map(np.concatenate, parts)
+        parts = zip((self.players, self.levels, self.sums, self.days), *self._waiting, strict=True)
+        players, levels, sums, days = map(np.concatenate, parts)
         self._waiting = []
         if not len(players):
             return
@@ -73,12 +77,13 @@ class PlayerSums:
         players, levels = players[order], levels[order]
         is_new = np.append(True, (players[1:] != players[:-1]) | (levels[1:] != levels[:-1]))
         sums = np.add.reduceat(sums[order], np.flatnonzero(is_new))
+        days = np.fmax.reduceat(days[order], np.flatnonzero(is_new))
         players, levels = players[is_new], levels[is_new]
         while len(players) > MOST_PAIRS or len(np.unique(players)) > MOST_PLAYERS:
             self.one_in *= 2
             kept = self._is_kept(players)
-            players, levels, sums = players[kept], levels[kept], sums[kept]
-        self.players, self.levels, self.sums = players, levels, sums
+            players, levels, sums, days = players[kept], levels[kept], sums[kept], days[kept]
+        self.players, self.levels, self.sums, self.days = players, levels, sums, days
 
     def _is_kept(self, players: NDArray[np.uint64]) -> NDArray[np.bool_]:
         return players <= np.uint64((2**64 - 1) // self.one_in)
@@ -208,7 +213,7 @@ class _TableReader:
             batch = _about_levels(batch, attempts)
             if not batch.lines:
                 continue
-            roles = [role for role in batch.columns if role != "player"]
+            roles = [role for role in batch.columns if role not in ("player", "date")]
             values = {role: self._values(batch, role) for role in roles}
             if not self._problems:
                 self._add(batch, values, attempts)
@@ -258,7 +263,9 @@ class _TableReader:
             first = self._file, batch.lines[row], batch.columns["level"][row].strip()
             attempts.first_rows.setdefault(level, first)
         if "player" in batch.columns:
-            attempts.by_player.add(batch.columns["player"], levels, sums)
+            dates = pa.array(batch.columns.get("date", [""] * len(levels))).dictionary_encode()
+            days = read_days(dates.dictionary)[dates.indices]
+            attempts.by_player.add(batch.columns["player"], levels, sums, days)
         for role, column in self._counts.items():
             self._totals[role] += int(values[role].sum())
             if column.ambiguous and role not in self._ambiguous_lines:

@@ -28,6 +28,13 @@ class Histories:
     """Each level's place in the pack, counted from 0 at the first level that was played."""
     one_in: int = 1
     """One player in this many was kept. It is above 1 if there were too many to keep all."""
+    seen: Floats | None = None
+    """When each entry's player last played its level, in days since 1970, with the time of day as
+    a fraction if the table has it. None without dates, and NaN for an entry whose rows have none.
+
+    `last_date - last_seen` is how many days each player had been away when the table ended. One
+    who has been away only briefly may still be playing. A table may have a single date.
+    """
 
     @classmethod
     def of(
@@ -38,6 +45,7 @@ class Histories:
         wins: Integers,
         places: Integers,
         one_in: int = 1,
+        days: Floats | None = None,
     ) -> Self | None:
         """Sum the rows by player and level. None if the players are too few for a population."""
         played = (games > 0) | (wins > 0)
@@ -49,11 +57,28 @@ class Histories:
         # A game that was begun before the data starts has a win and no attempt.
         counts = np.maximum(np.array([won, tried - won], np.float64), 0)
         whose, where = np.divmod(pairs, len(places))
-        return cls(whose, where, counts[0], counts[1], places - places[0], one_in)
+        seen = None
+        if days is not None and np.isfinite(days[played]).any():
+            seen = np.full(len(pairs), np.nan)
+            np.fmax.at(seen, rows, days[played])
+        return cls(whose, where, counts[0], counts[1], places - places[0], one_in, seen)
 
     @property
     def count(self) -> int:
         return int(self.players[-1]) + 1
+
+    @cached_property
+    def last_seen(self) -> Floats:
+        """Each player's latest date, as in `seen`. It is NaN for a player who has none."""
+        latest = np.full(self.count, np.nan)
+        if self.seen is not None:
+            np.fmax.at(latest, self.players, self.seen)
+        return latest
+
+    @property
+    def last_date(self) -> float:
+        """The latest date of any player, or NaN if there is none."""
+        return float(np.fmax.reduce(self.last_seen))
 
     @cached_property
     def is_last(self) -> NDArray[np.bool_]:

@@ -7,6 +7,7 @@ from itertools import permutations
 
 import numpy as np
 
+from kaligen.balance.calibrate.dates import in_one_order
 from kaligen.balance.calibrate.file import Table, games_and_wins, read_attempts
 from kaligen.balance.calibrate.histories import Histories
 from kaligen.balance.calibrate.level_names import LevelBy, LevelFinder
@@ -175,6 +176,7 @@ def from_tables(
         *games_and_wins(own.sums[counted]),
         places=played,
         one_in=own.one_in,
+        days=in_one_order(own.days[counted]),
     )
     return Evidence(
         levels=[levels[place] for place in played],
