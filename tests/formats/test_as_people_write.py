@@ -10,6 +10,7 @@ from kaligen.balance.calibrate.file import games_and_wins, read_attempts
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.profile import load_profile
 from kaligen.formats.replay import load_replays
+from kaligen.formats.syntax.text import read_blocks, read_text
 from tests.formats.examples import DRAWN, FULL, GAMES, PACK, PROFILE, WON, edited
 
 TABLE = "level,attempts,wins\ncafé,1200,300\n010,45,0\n"
@@ -53,6 +54,26 @@ SAVED = {
 def test_however_it_was_saved(write, name, saved):
     text, load = FILES[name]
     assert load(write(name, SAVED[saved](text))) == load(write(f"clean/{name}", text))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize(
+    "text", ["name: £5 \xd72\n", "name: café", "name: ÉÈÀ \n", "#..#\n….\n", "_ . . _\n" * 4]
+)
+def test_short_texts_and_boards_are_not_taken_for_another_encoding(write, text, encoding):
+    assert read_text(write("short", text.encode(encoding))) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
+@pytest.mark.parametrize("start", [2**16 - 1, 2**21])
+def test_the_first_accent_may_come_anywhere_in_a_long_file(write, encoding, start):
+    text = "a" * start + "é€\n" * 70_000
+    assert "".join(read_blocks(write("long", text.encode(encoding)))) == text
+
+
+def test_a_comment_in_another_code_page_does_no_harm(write):
+    text = "# 第一章、はじめ\nname: one\n".encode("shift_jis")
+    assert load_profile(write("p.yaml", text)).name == "one"
 
 
 @pytest.mark.parametrize("name", FILES)

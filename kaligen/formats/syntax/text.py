@@ -1,6 +1,5 @@
 """From a file's bytes to its text, whichever editor saved it."""
 
-import codecs
 import io
 import os
 import stat
@@ -9,8 +8,11 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
+from typing import BinaryIO
+
+import chardet
 
 from kaligen.formats.limits import (
     MAX_DOCUMENT_BYTES,
@@ -22,14 +24,8 @@ from kaligen.formats.limits import (
 from kaligen.formats.problems import FileError, file_error, suggestion
 from kaligen.formats.swaps import refuse_half_replaced
 
-# UTF-32 first: its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_SAMPLE_BYTES = 1 << 16
 _END_OF_FILE_MARK = "\x1a"
 _FENCE = "```"  # comes along with text that is copied from Markdown
 _LISTENER: ContextVar[Callable[[Path], object] | None] = ContextVar("listener", default=None)
@@ -48,7 +44,7 @@ def on_reading(tell: Callable[[Path], object]) -> Iterator[None]:
 def read_text(path: Path, limit: int = MAX_DOCUMENT_BYTES) -> str:
     """The whole file, with every line ending as a newline."""
     with _opened(path, limit) as stream:
-        text = _mended(stream.read(), path, 1)
+        text = _tidied(stream.read(), path, 1)
     if text.startswith(_FENCE) and text.rstrip().endswith(f"\n{_FENCE}"):
         return text[text.index("\n") : text.rindex(_FENCE)]
     return text
@@ -66,7 +62,7 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
                 continue
             if len(line) > MAX_DOCUMENT_BYTES:
                 raise too_large(path, MAX_DOCUMENT_BYTES, number)
-            if (line := _mended(line, path, number).strip()) and not line.startswith(_FENCE):
+            if (line := _tidied(line, path, number).strip()) and not line.startswith(_FENCE):
                 yield number, line
 
 
@@ -78,7 +74,7 @@ def read_blocks(path: Path) -> Iterator[str]:
             rest = stream.readline(MAX_DOCUMENT_BYTES)
             if len(rest) == MAX_DOCUMENT_BYTES:
                 raise too_large(path, MAX_DOCUMENT_BYTES, number + block.count("\n"))
-            yield _mended(block + rest, path, number)
+            yield _tidied(block + rest, path, number)
             number += block.count("\n") + 1
 
 
@@ -136,9 +132,10 @@ def _opened(path: Path, limit: int) -> Iterator[io.TextIOWrapper]:
     try:
         is_pipe = not stat.S_ISREG(status.st_mode)
         with io.BytesIO(_drained(path, status.st_ino)) if is_pipe else path.open("rb") as data:
-            encoding = _encoding(data.read(4))
+            encoding = _encoding(data, path)
             data.seek(0)
-            errors = "surrogateescape" if encoding.startswith("utf-8") else "strict"
+            # Windows-1252 has no character for five bytes, which other code pages use.
+            errors = "replace" if encoding == "cp1252" else "strict"
             with io.TextIOWrapper(data, encoding, errors) as stream:
                 yield stream
     except OSError as error:
@@ -161,25 +158,23 @@ def _unreadable(path: Path, error: Exception) -> FileError:
     return file_error(path, None, f"cannot be read: {getattr(error, 'strerror', None) or error}")
 
 
-def _encoding(start: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    # Our files begin with an ASCII character, which UTF-16 pads with a zero byte.
-    if start[:2].count(0) == 1 and len(start) > 1:
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return "utf-8"
+def _encoding(data: BinaryIO, path: Path) -> str:
+    # Plain ASCII says nothing about the encoding, so the sample starts where it ends.
+    blocks = iter(partial(data.read, _SAMPLE_BYTES), b"")
+    sample = next((block for block in blocks if not block.isascii() or 0 in block), b"")
+    sample += data.read(MEGABYTE)
+    # Not charset-normalizer, which takes some boards and short UTF-8 files for UTF-16.
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    if found is None:
+        raise file_error(path, None, "found binary data; expected text")
+    return found
 
 
-def _mended(text: str, path: Path, line: int) -> str:
+def _tidied(text: str, path: Path, line: int) -> str:
     if "\0" in text:
         line += text.count("\n", 0, text.index("\0"))
         raise file_error(path, line, "found binary data; expected text")
     if not text.isascii():
-        try:
-            text.encode("utf-8")
-        except UnicodeEncodeError:
-            text = text.encode("utf-8", "surrogateescape").decode("cp1252", "replace")
         # Joining two files leaves a mark at the start of a line.
         text = text.lstrip("\ufeff").replace("\n\ufeff", "\n")
     return text.removesuffix(_END_OF_FILE_MARK)
