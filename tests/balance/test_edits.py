@@ -21,9 +21,9 @@ LEVEL = Level(
 def test_edits_add_remove_and_change():
     edits = {
         Edit("c1", "x"): "c1 gains a plain knot",
-        Edit("c3", "."): "c3 loses a knot h",
-        Edit("e1", "E"): "e1 has an embellishment instead of a piece S",
-        Edit("b2", "C", "target"): "b2 asks for C instead of P",
+        Edit("c3", "."): "c3 loses a Shaping knot",
+        Edit("e1", "E"): "e1 has an embellishment instead of a Sanding piece",
+        Edit("b2", "C", "target"): "b2 asks for Cutting instead of Polishing",
     }
     assert apply_edits(LEVEL, edits) == replace(
         LEVEL,
@@ -32,6 +32,8 @@ def test_edits_add_remove_and_change():
         measured=None,
     )
     assert {edit: edit.sentence(LEVEL) for edit in edits} == edits
+    sewn = replace(LEVEL, theme="tailoring")
+    assert Edit("c3", "E").sentence(sewn) == "c3 has a button instead of a Hemming tangle"
 
 
 @pytest.mark.parametrize(

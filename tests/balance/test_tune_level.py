@@ -24,6 +24,7 @@ from kaligen.formats.flags import parse_win_rate
 from kaligen.formats.level_data import is_stale
 from kaligen.measure.trials import Trial
 from kaligen.players import load_player
+from kaligen.report.document import Gallery
 from kaligen.solve.needs import unproved_needs
 
 # Its knots and its target mirror each other, left to right. Its pieces do not.
@@ -95,6 +96,9 @@ def test_an_aim_out_of_reach_gives_the_nearest_and_exit_1(kaligen, boss):
     assert result["shortfall"] in ("too few edits", "no edit helps")
     assert not Path("new.yaml").exists()
     assert load_levels("r/closest.json")[0].board[1:] == BOSS.board[1:]
+    asked = {"win_rate": (0, 0.01), "edits": 1, "count": 200, "jobs": 1}
+    (gallery,) = (it for it in tune(BOSS, **asked)._report(False).blocks() if type(it) is Gallery)
+    assert [it.title for it in gallery.boards] == ["Original", "Closest, which misses the aim"]
 
 
 def test_a_level_that_cannot_be_won_is_no_result(kaligen):

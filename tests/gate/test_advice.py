@@ -191,7 +191,7 @@ def test_a_broken_band_is_for_the_designer_to_settle(kaligen):
     write_profile(max_moves=3)
     write_gate(tolerance={}, expect=[{"source": "game.yaml", "win_rate": [0.9, 1]}])
     result = check(kaligen, status=1)
-    assert not result["commands"] and "edit `expect`" in result["advice"][0]
+    assert not result["commands"] and 'edit "expect"' in result["advice"][0]
 
 
 def test_a_gate_that_meets_the_rescored_profiles_names_the_released_one(kaligen):

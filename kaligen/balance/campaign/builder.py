@@ -41,7 +41,7 @@ from kaligen.players import load_player
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 
-_FOR_A_LESSON = "Few boards need that. It takes a small, crowded one, as `profile: lesson` gives"
+_FOR_A_LESSON = "Few boards need that. It takes a small, crowded one, as the profile lesson gives"
 _ADVICE = {
     Rejection.TOO_EASY: "Allow harder settings under vary or stages, or raise the curve there",
     Rejection.TOO_HARD: "Allow easier settings under vary or stages, or lower the curve there",

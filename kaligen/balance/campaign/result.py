@@ -89,14 +89,14 @@ class CampaignResult(Result):
         return campaign_report(self._campaign)
 
 
-def write_campaign(request: CampaignRequest) -> CampaignResult:
+def write_campaign(request: CampaignRequest) -> tuple[CampaignResult, Path]:
     """As `kaligen.campaign` and then `.write()`, but the folder is locked from first to last.
 
     So a second command waits, and then keeps this one's levels. The function cannot take that
-    lock, since it writes nothing.
+    lock, since it writes nothing. The path is the report to open.
     """
     with request.options.output() as output:
         folder = output.folder(request.out, KIND)
         result = CampaignResult(request, run_campaign(request, folder))
-        result.fill(folder, request.options)
-    return result
+        page = result.fill(folder, request.options)
+    return result, page

@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kaligen.drawing.themes import CRAFTS
 from kaligen.engine.checks import check_level
-from kaligen.engine.level import EMPTY, GAP, KINDS, KNOTS, PIECES, Level, Target
+from kaligen.engine.level import EMPTY, GAP, KINDS, KNOTS, PIECES, Level, Target, Theme
 from kaligen.engine.notation import parse_square
 from kaligen.errors import InputError
 from kaligen.measure.counting import won
@@ -44,22 +45,26 @@ class Edit:
         raise InputError(f"{self.square} is in no target of level {level.name!r}")
 
     def sentence(self, level: Level) -> str:
-        """The edit in words, such as `c3 gains a knot h`. `level` is as it was before the edit."""
+        """The edit in words, such as `c3 gains a plain knot`. `level` is as it was before it."""
         before = self.before(level)
         if self.layer == "target":
-            return f"{self.square} asks for {self.letter} instead of {before}"
+            names = CRAFTS[level.theme].names
+            return f"{self.square} asks for {names[self.letter]} instead of {names[before]}"
         if before == EMPTY:
-            return f"{self.square} gains {thing_name(self.letter)}"
+            return f"{self.square} gains {thing_name(self.letter, level.theme)}"
+        old = thing_name(before, level.theme)
         if self.letter == EMPTY:
-            return f"{self.square} loses {thing_name(before)}"
-        return f"{self.square} has {thing_name(self.letter)} instead of {thing_name(before)}"
+            return f"{self.square} loses {old}"
+        return f"{self.square} has {thing_name(self.letter, level.theme)} instead of {old}"
 
 
-def thing_name(letter: str) -> str:
-    """What a piece or a knot is called, in any theme."""
+def thing_name(letter: str, theme: Theme) -> str:
+    """What a theme calls a piece or a knot."""
+    craft = CRAFTS[theme]
     if letter in KNOTS:
-        return "a plain knot" if letter == KNOTS[-1] else f"a knot {letter}"
-    return f"a piece {letter}" if letter in KINDS else "an embellishment"
+        return f"a {'plain' if letter == KNOTS[-1] else craft.names[letter.upper()]} {craft.knot}"
+    name = f"{craft.names[letter]} piece" if letter in KINDS else craft.names[letter].lower()
+    return f"{'an' if name[0] == 'e' else 'a'} {name}"
 
 
 def apply_edits(level: Level, edits: Iterable[Edit], *, check: bool = True) -> Level:

@@ -44,9 +44,9 @@ def command(as_json: bool, **given: Any) -> None:
     request = campaign_request(**given)
     from kaligen.balance.campaign.result import write_campaign
 
-    result = write_campaign(request)
+    result, page = write_campaign(request)
     pack = result.pack_name and str(request.out / result.pack_name)
-    written = f"Wrote {pack or request.out} ({result.changes}), with report.md beside it."
+    written = f"Wrote {pack or request.out} ({result.changes}), with {page.name} beside it."
     data = {"out": str(request.out), "pack": pack} | result.data
     print_result(as_json, data, lambda: [*result.summary(), written])
     if result.shortfall:

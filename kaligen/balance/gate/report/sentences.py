@@ -237,13 +237,13 @@ def advice(result: Check) -> Iterator[str]:
             yield (
                 f"{result.source_name(key)}: the built-in profile {builtin} has been rescored "
                 f"since the baseline. For the rules as they were, write {changes.released_as} in "
-                "its place, as a source or after `extends`."
+                'its place, as a source or after "extends".'
             )
     failed = {each.claim.kind for each in result.checks if each.verdict == "fail"}
     if failed & {"expect", "ordered", "funnel"}:
         yield (
             "No baseline can accept a figure outside its band, or sources out of order. First "
-            f"undo the change, or edit `expect` or `ordered` in {gate.path}."
+            f'undo the change, or edit "expect" or "ordered" in {gate.path}.'
         )
     if "curve" in failed:
         yield (
@@ -254,7 +254,7 @@ def advice(result: Check) -> Iterator[str]:
     if is_unguarded and any(changes.alters_pack for changes in result.changes.values()):
         yield (
             "Levels that are added, removed or reordered are only listed. To fail on them, add "
-            f"`pack_changes: fail` to {gate.path}."
+            f'"pack_changes: fail" to {gate.path}.'
         )
 
 

@@ -243,7 +243,8 @@ def _boards(tuning: Tuning, before: Level, after: Level) -> Gallery:
         for number, effect in enumerate(tuning.effects, 1)
         for edit in effect.option
     ]
-    sides = [("Before", before, tuning.original), ("After", after, tuning.best.outcome)]
+    titles = ("Before", "After") if tuning.met else ("Original", "Closest, which misses the aim")
+    sides = zip(titles, (before, after), (tuning.original, tuning.best.outcome), strict=True)
     if not marks:
         return Gallery([GalleryBoard(after, after.name, "The board is as it was.")], large=True)
     player = tuning.request.player.name
