@@ -61,6 +61,13 @@ TOTALLED = tuple(each.name for each in COLUMNS if each.averaged and each.name no
 CHAIN_LENGTHS = 8
 """Chains are counted by length up to this one, which takes in all that are longer."""
 
+NEAR_MISS_SQUARES = 2
+"""A loss is a *near miss* if it leaves this many target squares unfilled, or fewer."""
+CLOSE_MOVES = 3
+CLOSE_ROOM = 10
+"""A win is *close* with CLOSE_MOVES to spare or fewer, or if at most one square in CLOSE_ROOM was
+empty after some action."""
+
 
 @dataclass(frozen=True)
 class Figure:
@@ -69,10 +76,12 @@ class Figure:
     name: str
     kind: Literal["rate", "mean", "percentile"]
     of: str
-    """For a rate, the ending whose share it is. Otherwise a column."""
+    """For a rate, the count whose share it is. Otherwise a column, or a sum over `among`."""
     meaning: str
     percent: int = 0
     heading: str = ""
+    among: Literal["games", "wins", "losses"] = "games"
+    """The games that it sums up. Where there are none, the figure is empty."""
 
     @property
     def title(self) -> str:
@@ -102,6 +111,30 @@ _FIGURES = (
         for percent in (10, 25, 50, 75, 90)
     ),
     Figure(
+        "near_miss_rate",
+        "rate",
+        "near_misses",
+        "Of the losses, the share that end with two target squares unfilled, or fewer.",
+        among="losses",
+    ),
+    Figure(
+        "close_win_rate",
+        "rate",
+        "close_wins",
+        "Of the wins, the share with three moves or fewer to spare, or in which some action left "
+        "a tenth of the board's squares empty, or fewer.",
+        among="wins",
+    ),
+    Figure(
+        "mean_drag",
+        "mean",
+        "drag",
+        "Of the losses, the mean moves made after the game first reached its fewest unfilled "
+        "squares.",
+        among="losses",
+    ),
+    Figure("mean_win_moves", "mean", "win_moves", "Of the wins, the mean moves.", among="wins"),
+    Figure(
         SOLVED,
         "rate",
         "won",
@@ -111,4 +144,6 @@ _FIGURES = (
 )
 FIGURES = {figure.name: figure for figure in _FIGURES}
 RATES = tuple(figure.name for figure in _FIGURES if figure.kind == "rate")
+FEEL = tuple(figure.name for figure in _FIGURES if figure.among != "games")
+"""The figures for how a level feels. Each is of the wins alone, or of the losses alone."""
 PERCENTILES = tuple(figure.name for figure in _FIGURES if figure.kind == "percentile")

@@ -11,7 +11,7 @@ from kaligen.engine.jit.compiler import entry, kernel
 from kaligen.engine.level import MAX_SIDE, MAX_TARGETS, TARGET_SIZES
 from kaligen.engine.records import LEVEL_RECORD, LevelRecords, Record
 from kaligen.engine.state import STUCK, WON
-from kaligen.figures import COLUMN_NAMES, TOTALLED, TRACKED
+from kaligen.figures import COLUMN_NAMES, NEAR_MISS_SQUARES, TOTALLED, TRACKED
 from kaligen.measure.counts import DIGIT_BITS, NO_GAME, Counts, no_counts, no_moments
 from kaligen.measure.histogram import Histogram
 from kaligen.measure.losses import count_causes
@@ -171,7 +171,9 @@ def _list_target_squares(record: Record, places: Array) -> int:
 @kernel
 def _count_win(sums: Record, row: Record, game: int) -> None:
     sums.won += 1
+    sums.close_wins += row.close
     sums.win_moves += row.moves
+    _add_wide(sums.win_moves_squared, 0, row.moves * row.moves)
     _add_wide(sums.win_score, 0, row.score)
     if sums.best_win == NO_GAME or row.score > sums.best_win_score:
         sums.best_win = game
@@ -184,6 +186,9 @@ def _count_loss(sums: Record, row: Record, game: int, is_stuck: bool) -> None:
     sums.stuck += is_stuck
     sums.timeout += not is_stuck
     sums.squares_left += left
+    sums.near_misses += left <= NEAR_MISS_SQUARES
+    sums.drag += row.drag
+    _add_wide(sums.drag_squared, 0, np.int64(row.drag) * row.drag)
     if sums.closest_loss == NO_GAME or left < sums.closest_loss_squares:
         sums.closest_loss = game
         sums.closest_loss_squares = left

@@ -27,9 +27,12 @@ _SUMS = np.dtype(
         ("squares_left", "i8"),
         ("stalled", "i8"),
         ("causes", "i8", (len(CAUSES),)),
+        *((name, "i8") for name in ("near_misses", "close_wins", "drag")),
+        *((name, "i8", (2,)) for name in ("drag_squared", "win_moves_squared")),
     ]
 )
-LATER_COUNTS = ("stalled", "causes")
+FEEL_COUNTS = ("near_misses", "close_wins", "drag", "drag_squared", "win_moves_squared")
+LATER_COUNTS = ("stalled", "causes", *FEEL_COUNTS)
 """The sums that a run stored by an earlier kaligen may lack."""
 # The games worth watching, by their numbers. Of equals, the earliest is kept.
 _NOTABLE = ("best_win", "best_win_score", "closest_loss", "closest_loss_squares")

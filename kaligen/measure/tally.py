@@ -7,8 +7,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kaligen.figures import CHAIN_LENGTHS, FIGURES, TRACKED, Scope
+from kaligen.figures import CHAIN_LENGTHS, FEEL, FIGURES, TRACKED, Scope
 from kaligen.measure.counts import (
+    FEEL_COUNTS,
     Counts,
     merged_counts,
     merged_moments,
@@ -26,6 +27,7 @@ from kaligen.measure.intervals import (
     estimate_rate,
 )
 from kaligen.measure.losses import CAUSES, LossCause
+from kaligen.measure.ratios import Ratio
 
 HISTOGRAMS = (
     "win_scores",
@@ -150,7 +152,8 @@ class Tally:
         return column in self.moments or column in self.totals
 
     def value(self, figure: str) -> float:
-        """A rate or a mean, over all games."""
+        """A rate or a mean of all games. A figure of FEEL may be empty: ask `figure` for it."""
+        assert figure not in FEEL
         of = FIGURES[figure].of
         if FIGURES[figure].kind == "rate":
             return self.count(of) / self.games
@@ -158,12 +161,40 @@ class Tally:
 
     def estimate(self, figure: str, scope: Scope, confidence: float = CONFIDENCE) -> Estimate:
         """A rate, or the mean of a tracked column. Each level must have had as many games."""
+        assert figure not in FEEL
         of, games = FIGURES[figure].of, self.games_per_level
         if FIGURES[figure].kind == "rate":
             return estimate_rate(self.levels[of], games, scope, confidence)
         return estimate_mean(
             self.level_means(of), self.level_variances(of), games, scope, confidence
         )
+
+    def figure(self, name: str, scope: Scope, confidence: float = CONFIDENCE) -> Estimate | None:
+        """As `estimate`, or a figure of FEEL, which is None if no game is behind it."""
+        if name not in FEEL:
+            return self.estimate(name, scope, confidence)
+        return self.ratio(name).estimate(scope, confidence)
+
+    @property
+    def counts_feel(self) -> bool:
+        """A run stored by an earlier kaligen has, of FEEL, only the value of `mean_win_moves`."""
+        return self.lacks.isdisjoint(FEEL_COUNTS)
+
+    def feel(self, scope: Scope) -> dict[str, Estimate | None]:
+        return {name: self.figure(name, scope) for name in FEEL}
+
+    def ratio(self, name: str) -> Ratio:
+        """The sums behind a figure of FEEL. `ratio(name).by_level()` gives each level's figure."""
+        figure, wins = FIGURES[name], self.levels["won"]
+        games = wins if figure.among == "wins" else self.levels["games"] - wins
+        games = games * (figure.of not in self.lacks)
+        sums = self.levels[figure.of].astype(np.float64)
+        if figure.kind == "rate":
+            return Ratio(games.astype(np.float64), sums)
+        squared = f"{figure.of}_squared"
+        squares = whole_sums(self.levels, squared).astype(np.float64)
+        unknown = np.full(len(games), np.nan)
+        return Ratio(games.astype(np.float64), sums, unknown if squared in self.lacks else squares)
 
     def level_win_rates(self, confidence: float = CONFIDENCE) -> tuple[Floats, Floats, Floats]:
         """Each level's win rate, and the low and high ends of its interval."""

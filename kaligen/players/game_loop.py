@@ -24,7 +24,7 @@ from kaligen.engine.state import (
 )
 from kaligen.engine.stepping import resume
 from kaligen.engine.stream import Stream, as_seed, mix
-from kaligen.figures import CHAIN_LENGTHS, COLUMN_NAMES
+from kaligen.figures import CHAIN_LENGTHS, CLOSE_MOVES, CLOSE_ROOM, COLUMN_NAMES
 from kaligen.players.choosing import choose
 from kaligen.players.ending import LOSS_FIELDS, count_loss, count_spent
 from kaligen.players.memory import MEMORY_SIZE, forget
@@ -37,6 +37,8 @@ GAME_ROW = np.dtype(
         ("seed", "u4"),
         ("status", "u1"),
         *LOSS_FIELDS,
+        ("close", "?"),  # whether moves or room nearly ran out
+        ("drag", "i4"),  # the moves since the game first had its fewest unfilled squares
         ("idle", "i4"),  # see `_idle_moves`
         ("chains", "i4", (CHAIN_LENGTHS,)),  # how many chains had each length, from 1
         ("unfilled", "u2", (MAX_SIDE,)),  # target squares not locked: bit c of row r
@@ -98,13 +100,19 @@ def _unfilled(setup: LevelSetup, board: Board) -> Bits:
 
 
 @kernel
-def _idle_moves(status: int, moves: int, nearest_at: int, longest: int) -> int:
+def _idle_moves(status: int, drag: int, moves: int, longest: int) -> int:
     """The moves since the game last came nearer to a win than ever before.
 
     If a game timed out and went half of its moves in a row without progress, that stretch counts
     instead. Otherwise one late gain would hide the stall.
     """
-    return max(moves - nearest_at, longest if status == TIMEOUT and 2 * longest >= moves else 0)
+    return max(drag, longest if status == TIMEOUT and 2 * longest >= moves else 0)
+
+
+@kernel
+def _is_close(setup: LevelSetup, moves: int, least_room: int) -> bool:
+    spare = rules.moves_left(setup.rules, moves)
+    return (spare <= CLOSE_MOVES) | (least_room * CLOSE_ROOM <= count(setup.squares))
 
 
 @kernel
@@ -152,7 +160,7 @@ def run_games(
             row.seed = spawns
             position, turn, unlocks = start, 0, 0
             fewest, longest = count(_unfilled(setup, start.board)), 0
-            nearest_at = start.counters.moves
+            nearest_at, least_room = start.counters.moves, count(setup.squares)
             forget(memory)
             while rules.status(setup, position) == PLAYING:
                 action, own = choose(setup, position, policy, turn, memory, own)
@@ -165,12 +173,15 @@ def run_games(
                 if outcome.cleared | outcome.spawn_cleared:
                     _count_clearing(row, setup, before, action, outcome)
                     count_spent(row, before, action, position.board, outcome)
+                least_room = min(least_room, count(rules.empty(setup, position.board)))
                 left = count(_unfilled(setup, position.board))
                 if left < fewest:
                     longest = max(longest, position.counters.moves - nearest_at)
                     fewest, nearest_at = left, position.counters.moves
             row.status, row.unlocks = rules.status(setup, position), unlocks
-            row.idle = _idle_moves(row.status, position.counters.moves, nearest_at, longest)
+            moves = position.counters.moves
+            row.close, row.drag = _is_close(setup, moves, least_room), moves - nearest_at
+            row.idle = _idle_moves(row.status, row.drag, moves, longest)
             _count_ending(row, setup, start, position)
 
 

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 from scipy.special import betaincinv
 
-from kaligen.figures import FIGURES, RATES
+from kaligen.figures import FEEL, FIGURES, RATES
 from kaligen.measure.histogram import Histogram, Integers
 from kaligen.measure.intervals import Floats
+from kaligen.measure.ratios import Ratio
 from kaligen.measure.tally import Tally
 
 # A sample's spread cannot show rare games that it has not met, such as a timeout among wins of 20
@@ -30,6 +31,8 @@ class Statistic:
     error: float
     games: int
     unseen: float = 0
+    among: float | None = None
+    """For a figure of the wins or of the losses, how many of the games were such."""
 
     def bounds(self, tail: float) -> tuple[float, float]:
         """A lower and an upper bound, each of which is wrong with a chance of at most `tail`."""
@@ -49,8 +52,9 @@ class RateStatistic(Statistic):
         """Clopper-Pearson bounds, which hold at any rate and however small `tail` is."""
         if not self.error:
             return self.value, self.value
-        hits = self.value * self.games
-        misses = self.games - hits
+        tries = self.among or self.games
+        hits = self.value * tries
+        misses = tries - hits
         return (
             float(betaincinv(hits, misses + 1, tail)) if hits > 0 else 0.0,
             1 - float(betaincinv(misses, hits + 1, tail)) if misses > 0 else 1.0,
@@ -79,6 +83,11 @@ def _order_bounds(scores: Histogram, percent: int, z: float) -> tuple[float, flo
 
 
 def stored_statistic(figure: str, value: float, error: float, games: int) -> Statistic:
+    if figure in FEEL and figure in RATES:
+        # A baseline does not say how many games were behind the figure, but its error does.
+        spread = value * (1 - value)
+        among = (spread + math.sqrt(spread**2 + 4 * UNSEEN_GAMES * error**2)) / (2 * error**2)
+        return RateStatistic(value, error, games, among=among)
     return (RateStatistic if figure in RATES else Statistic)(value, error, games)
 
 
@@ -102,11 +111,13 @@ class Observations:
         return self.tally.levels["games"]
 
     def statistic(self, name: str, level: int | None = None) -> Statistic | None:
-        """None before any game. Without `level`, all levels must have had equally many games."""
+        """None if no game is behind it. Without `level`, all levels must have had as many games."""
         figure, place = FIGURES[name], slice(None) if level is None else slice(level, level + 1)
         part = self.tally.part(place)
         if not part.games:
             return None
+        if name in FEEL:
+            return self._ratio(part.ratio(name).pooled(), part.games, place)
         if figure.kind == "rate":
             return self._rate(part.value(name), part.games)
         if figure.kind == "percentile":
@@ -119,6 +130,17 @@ class Observations:
         # Games on levels of unequal rates vary less than this (Hoeffding), so it is safe on a pack.
         unseen = math.sqrt(UNSEEN_GAMES) / games
         return RateStatistic(rate, math.sqrt(rate * (1 - rate) / games + unseen**2), games, unseen)
+
+    def _ratio(self, ratio: Ratio, games: int, place: slice) -> Statistic | None:
+        if not (among := int(ratio.games[0])):
+            return None
+        value = float(ratio.sums[0]) / among
+        if ratio.squares is None:
+            return replace(self._rate(value, among), games=games, among=among)
+        variance = float(ratio.variances()[0]) if among > 1 else 0
+        reach = max(value, float(self.worst_cases["moves"][place].max()) - value, 1)
+        unseen = math.sqrt(UNSEEN_GAMES) * reach / among
+        return Statistic(value, math.sqrt(variance / among + unseen**2), games, unseen, among)
 
     def _mean(self, part: Tally, name: str, worst: Floats) -> Statistic:
         column, mean, games = FIGURES[name].of, part.value(name), part.games
