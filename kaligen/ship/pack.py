@@ -39,7 +39,7 @@ def pack_levels(
         for source in filter(lambda it: _is_at(it, out), sources):
             if remeasure:
                 _check_in_place(source, out, bool(options.picks), form)
-            if _is_list(out):
+            if not form and _is_list(out):
                 place = place._replace(form="list")
         if remeasure:
             levels = _remeasured(list(levels), player, options)

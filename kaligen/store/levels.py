@@ -3,14 +3,14 @@
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from kaligen.caller import caller
 from kaligen.engine.level import Level, Theme
 from kaligen.errors import InputError
-from kaligen.formats.documents import SUFFIXES
+from kaligen.formats.documents import LIST_KEY, ORDER_FILE, SUFFIXES, natural_order
 from kaligen.formats.level_data import level_text, level_to_data
 from kaligen.formats.limits import MAX_DOCUMENT_BYTES, MAX_LEVELS
 from kaligen.formats.problems import FileError, refusal, shown
@@ -22,8 +22,9 @@ from kaligen.formats.tiled.tiles import picture, picture_name
 from kaligen.store.output import Destination, Output
 from kaligen.store.places import OutputFile, OutputFolder
 
-Form = Literal["tiled", "list"]
-"""A map for each level; or one JSON list, even of one level."""
+Form = Literal["tiled", "list", "object"]
+"""A map for each level; one JSON list, even of one level; or an object that holds that list."""
+LIST_FORMS = ("list", "object")
 
 
 class LevelsPlace(NamedTuple):
@@ -43,7 +44,8 @@ def write_levels(levels: Iterable[Level], path: Path | str, force: bool = False)
     with Output(force) as output:
         place = open_levels(output, Path(path))
         if isinstance(place.destination, OutputFolder):
-            # A program may rely on finding nothing but levels in a folder that it wrote.
+            # A program may rely on finding nothing but levels in a folder that it wrote. Only
+            # levels that would come back in another order get a hidden file.
             place.destination.adds_manifest = False
         return put_levels(place, levels)
 
@@ -55,7 +57,7 @@ def open_levels(
     form: Form | None = None,
 ) -> LevelsPlace:
     suffix = path.suffix.lower()
-    if form == "list" and suffix != ".json":
+    if form in LIST_FORMS and suffix != ".json":
         raise refusal(f"a list is a .json file, and {path} is not")
     if form == "tiled" and suffix in SUFFIXES and suffix not in MAP_SUFFIXES:
         raise refusal(f"maps go to a folder, a .tmj or a .tmx file, and {path} is none of these")
@@ -81,8 +83,8 @@ def put_levels(place: LevelsPlace, levels: Iterable[Level]) -> int:
         check_room(place.path, len(first))
         if suffix in MAP_SUFFIXES:
             _put_map(place.output, destination, first[0])
-        elif len(first) > 1 or place.form == "list":
-            destination.write(_list_text(chain(first, levels), place.path))
+        elif len(first) > 1 or place.form in LIST_FORMS:
+            destination.write(_list_text(chain(first, levels), place.path, place.form))
         else:
             destination.write(level_text(first[0], as_yaml=suffix in YAML_SUFFIXES))
     return len(names)
@@ -107,15 +109,16 @@ def check_room(path: Path, count: int) -> None:
         )
 
 
-def _list_text(levels: Iterable[Level], path: Path) -> str:
+def _list_text(levels: Iterable[Level], path: Path, form: Form | None) -> str:
     """A JSON list with a level on each line. One too large for kaligen to read back is refused."""
-    lines, size = [], 3
+    start, end = (f'{{"{LIST_KEY}": [', "]}") if form == "object" else ("[", "]")
+    lines, size = [], len(start + end) + 1
     for level in levels:
         lines.append(json_line(level_to_data(level)).rstrip("\n"))
         size += len(lines[-1].encode("utf-8", "backslashreplace")) + 2
         if size > MAX_DOCUMENT_BYTES:
             break
-    text = "[\n" + ",\n".join(lines) + "\n]\n"
+    text = f"{start}\n" + ",\n".join(lines) + f"\n{end}\n"
     with suppress(FileError):
         if size <= MAX_DOCUMENT_BYTES and parse_json(text, ""):
             return text
@@ -138,17 +141,20 @@ def _put_map(output: Output, file: OutputFile, level: Level) -> None:
 
 
 def _put_files(folder: OutputFolder, levels: Iterable[Level], *, as_maps: bool) -> None:
-    if not as_maps:
-        for stem, level in _with_stems(levels):
-            folder.write({f"{stem}.json": level_text(level)})
-        return
-    from kaligen.formats.tiled.writing import map_text
+    text_of: Callable[[Level], str]
+    suffix, text_of = ".json", level_text
+    if as_maps:
+        from kaligen.formats.tiled.writing import map_text
 
-    themes: set[Theme] = set()
+        suffix, text_of = ".tmj", map_text
+    names, themes = [], set[Theme]()
     for stem, level in _with_stems(levels):
-        folder.write({f"{stem}.tmj": map_text(level)})
+        names.append(f"{stem}{suffix}")
+        folder.write({names[-1]: text_of(level)})
         themes.add(level.theme)
-    for theme in sorted(themes):
+    if any(one > other for one, other in pairwise(map(natural_order, map(Path, names)))):
+        folder.write({ORDER_FILE: (f"{name}\n" for name in names)})
+    for theme in sorted(themes) if as_maps else ():
         if not (folder.path / picture_name(theme)).exists():
             folder.write({picture_name(theme): picture(theme)})
 

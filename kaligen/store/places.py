@@ -9,6 +9,7 @@ from typing import NamedTuple, cast
 
 from kaligen.caller import argument
 from kaligen.errors import InputError
+from kaligen.formats.documents import ORDER_FILE
 from kaligen.formats.problems import printable, refusal
 from kaligen.formats.swaps import FOLDER_STEM, file_stem
 from kaligen.store.draft import Draft
@@ -167,7 +168,7 @@ class OutputFolder:
 
     def _earlier_files(self, listed: Manifest) -> list[str]:
         """Those of this kind of output that are not being written again."""
-        paths = (*self.path.glob("[!.]*"), *self.path.glob(f"{PLOTS}/*"))
+        paths = (*self.path.glob("[!.]*"), *self.path.glob(f"{PLOTS}/*"), self.path / ORDER_FILE)
         names = {*listed, *(path.relative_to(self.path).as_posix() for path in paths)}
         # The draft is asked too, so that the file system decides whether letter case matters.
         others = (

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from kaligen.formats.documents import read_document
+from kaligen.formats.documents import ORDER_FILE, read_document
 from kaligen.formats.level_model import LEVEL_FORMATS
 from kaligen.formats.quoting import name_hash, safe_file_name
 from kaligen.formats.syntax.json_text import json_page
@@ -61,7 +61,7 @@ def _is_of_campaign(folder: Path, name: str) -> bool:
 def _is_level(folder: Path, name: str) -> bool:
     """A level under its own name that was generated, or is laid out exactly as kaligen does it."""
     if not name.endswith(".json"):
-        return False
+        return name == ORDER_FILE
     try:
         document = read_document(folder / name)
         data = document.data

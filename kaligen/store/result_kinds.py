@@ -49,8 +49,8 @@ SWEEP_TABLE, FUNNEL_TABLE, ANALYSIS_TABLE = "sweep.csv", "funnel.csv", "levels.c
 AUDIENCE_FILE, FARMER_FILE = "audience.yaml", "fitted-farmer.yaml"
 REPLAYS_FILE, REPLAYS_PAGE = "replays.jsonl", "replays.html"
 LOSSES_FILE, CLOSEST_FILE = "losses.jsonl", "closest.json"
-"""An analysis and a tuning may write these too. They are not among `extras`, so a user's file of
-such a name is in the way only if it turns out to be written."""
+"""An analysis of losses and the tuning of a level may write these too. They are not among `extras`,
+so a user's file of such a name is in the way of no other request."""
 
 ANALYSIS = ResultKind(
     "analysis", (ANALYSIS_TABLE, FARMER_FILE, REPLAYS_FILE, REPLAYS_PAGE), known_by="data"

@@ -34,6 +34,8 @@ class ResultFolder:
     path: Path | None
     label: str
     is_same: SameQuestion
+    may_add: tuple[str, ...] = ()
+    """Files that this request may write, besides those of its kind."""
 
     def check(self, force: bool, beside: Sequence[OutputFile] = ()) -> None:
         """Refuse now what could not be written after the work. It changes nothing.
@@ -56,6 +58,6 @@ class ResultFolder:
         if earlier and (split_format(earlier["format"]) or (kind.name, 0))[1] > kind.version:
             found = f"{self.path} holds a result from a newer kaligen ({earlier['format']})"
             raise refusal(f"{found}. Choose another folder")
-        folder.refuse_in_the_way((kind.data_file, *kind.extras, MARKDOWN, PAGE))
+        folder.refuse_in_the_way((kind.data_file, *kind.extras, *self.may_add, MARKDOWN, PAGE))
         if earlier and not folder.force and not self.is_same(earlier):
             raise needs_force(f"{self.path} holds an earlier {kind.name} that differs")

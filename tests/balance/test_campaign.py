@@ -556,6 +556,22 @@ def test_writing_never_loses_an_edit_made_since_the_folder_was_read(campaign, re
     assert load_levels("new/levels.jsonl") == result.levels
 
 
+@pytest.mark.parametrize("flags", ["--redo 1", "--force", "--remeasure"])
+def test_the_command_never_loses_an_edit_saved_while_it_searched(
+    campaign, kaligen, monkeypatch, flags
+):
+    fill = builder.CampaignBuilder.fill
+
+    def fill_during_an_edit(*arguments):
+        edit_pack(3, meta={"by": "me"})
+        return fill(*arguments)
+
+    monkeypatch.setattr(builder.CampaignBuilder, "fill", fill_during_an_edit)
+    again = f"campaign plan.yaml --out out --no-plots {flags}".split()
+    assert "has changed since it was read" in kaligen(*again, status=2).stderr
+    assert load_levels("out")[3].meta == {"by": "me"}
+
+
 def test_writing_elsewhere_never_replaces_levels_that_were_not_read(campaign, refusal):
     shutil.copytree("out", "copy")
     result = api.campaign("plan.yaml", out="out", redo=1, no_plots=True)

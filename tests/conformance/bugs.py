@@ -130,6 +130,8 @@ BUGS = [
     ),
     ("a-fractional-rate", CREDIT, "round(self.rate), 0"),
     ("the-credit-is-exact", CREDIT, "(int(c := self.credit + float(self.rate)), c % 1)"),
+    ("the-rate-is-rounded", "int(self.rate * 1000)", "int(float(self.rate) * 1000)"),
+    ("a-gap-is-no-kind", '"_" not in letters', "True"),
     ("a-free-move-spawns-nothing", "self.link += 1", "self.link += 1; self.credit = 0"),
     (
         "spawned-groups-score-nothing",

@@ -1,4 +1,5 @@
 import json
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -39,7 +40,9 @@ def test_a_sound_port_passes(kaligen, kit, lines, check):
     twin = port.engine()
     printed = check([port.run(twin, line) for line in lines.values()], status=0)
     assert f"agrees on {len(lines)} replays" in printed and "Not checked" not in printed
-    assert "illegal.jsonl" in kaligen("conformance", "--check", kit / "cases.jsonl").stdout
+    for given, absent in permutations(("cases.jsonl", "illegal.jsonl")):
+        printed = kaligen("conformance", "--check", kit / given, status=1).stdout
+        assert f"all of the kit's {absent}" in printed
     kaligen("validate", kit / "cases.jsonl")
     page = (kit / "README.md").read_text(encoding="utf-8")
     assert all(f"`{name}`" in page for name in lines)
@@ -122,3 +125,10 @@ def test_bad_input_writes_nothing(kaligen, tmp_path, arguments):
 def test_a_stored_trace_still_opens_and_passes(kaligen):
     assert [len(replay.trace) for replay in load_replays(SAMPLE)] == [2, 1]
     kaligen("conformance", "--check", SAMPLE, "--level=1:2")
+
+
+def test_an_earlier_kit_passes_with_a_warning_but_one_new_case_cannot_be_left_out(check, lines):
+    earlier = ROOT / "tests" / "release" / "workspace-bc84d5a" / "kit"
+    printed = check(read(earlier / "cases.jsonl", earlier / "illegal.jsonl"), status=0)
+    assert "the-rate-is-rounded" in printed
+    check([line for name, line in lines.items() if name != "the-rate-is-rounded"], status=1)

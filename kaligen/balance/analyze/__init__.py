@@ -74,7 +74,7 @@ def analyze(
     from kaligen.balance.analyze.request import AnalyzeRequest
     from kaligen.balance.analyze.result import AnalyzeResult
     from kaligen.measure.ranks import DEFAULT_PERCENTILES
-    from kaligen.store.result_kinds import ANALYSIS
+    from kaligen.store.result_kinds import ANALYSIS, LOSSES_FILE
     from kaligen.store.results import ResultFolder, same_request
 
     bot = options.player(player)
@@ -92,7 +92,8 @@ def analyze(
         mapped_levels=_MOST_MAPPED_LEVELS if asked else _MAPPED_LEVELS,
     )
     label = f"analysis-{levels.name}"
-    folder = ResultFolder(ANALYSIS, path, label, same_request(request.to_data()))
+    losses = (LOSSES_FILE,) if "losses" in request.parts else ()
+    folder = ResultFolder(ANALYSIS, path, label, same_request(request.to_data()), losses)
     folder.check(options.force)
     with options.working() as (workers, progress):
         return AnalyzeResult(run_analysis(request, workers, progress), folder, options)

@@ -90,7 +90,7 @@ def refuse_unread_levels(folder: OutputFolder, earlier: EarlierRun) -> None:
         if earlier.is_in(folder):
             found = "has changed since it was read, and writing would lose that change"
         raise refusal(
-            f"{pack} {found}. Call campaign again with {argument('out', folder.path)} to keep "
+            f"{pack} {found}. Run campaign again with {argument('out', folder.path)} to keep "
             "the levels that fit, or write to a new folder"
         )
 

@@ -46,11 +46,7 @@ class CampaignResult(Result):
         options = self._write_options(force, no_plots)
         with options.output() as output:
             path = checked_path("out", out) or self._as_asked(self._request.out)
-            folder = output.folder(path, KIND)
-            page = self.fill(folder, options)
-            # This comes last, since a designer may save an edit while the plots are drawn.
-            refuse_unread_levels(folder, self._revision.earlier)
-        return page
+            return self.fill(output.folder(path, KIND), options)
 
     def fill(self, folder: OutputFolder, options: Options) -> Path:
         """Write into a folder that is already locked, and give the report to open."""
@@ -62,6 +58,8 @@ class CampaignResult(Result):
         page = self._write_report(folder, options)
         write_packs(folder, self._campaign)
         record_plan(folder, request.plan_file)
+        # This comes last, since a designer may save an edit while the plots are drawn.
+        refuse_unread_levels(folder, self._revision.earlier)
         return page
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from kaligen.caller import argument
-from kaligen.engine.level import MAX_MOVES
+from kaligen.engine.level import MAX_MOVES, Level
 from kaligen.engine.seeds import Seed
 from kaligen.errors import ArgumentsError
 from kaligen.formats.limits import MAX_LEVELS
@@ -85,7 +85,7 @@ def tune(
     from kaligen.balance.tune.request import TuneRequest
     from kaligen.balance.tune.result import TuneResult
     from kaligen.balance.tune.tuned_file import TunedFile
-    from kaligen.store.result_kinds import TUNE
+    from kaligen.store.result_kinds import CLOSEST_FILE, TUNE
     from kaligen.store.results import ResultFolder, same_request
 
     bot = options.player(player)
@@ -94,7 +94,8 @@ def tune(
     request = TuneRequest(subject, varied, bot, aim, count, options.seed, written, edits or 0, kept)
     file = TunedFile(path, request, original)
     label = f"tune-{subject.name}"
-    folder = ResultFolder(TUNE, report_path, label, same_request(request.to_data()))
+    closest = (CLOSEST_FILE,) if isinstance(subject, Level) else ()
+    folder = ResultFolder(TUNE, report_path, label, same_request(request.to_data()), closest)
     file.check(options.force, folder)
     with options.working() as (workers, progress):
         return TuneResult(run_tune(request, workers, progress), file, folder, options)

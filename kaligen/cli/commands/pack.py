@@ -25,8 +25,9 @@ if TYPE_CHECKING:
 @click.option(
     "--as",
     "form",
-    type=click.Choice(["tiled", "list"], case_sensitive=False),
-    help="tiled: a folder gets a map for each level. list: a .json is a list, even of one level.",
+    type=click.Choice(["tiled", "list", "object"], case_sensitive=False),
+    help="tiled: a folder gets a map for each level. list: a .json is a list, even of one level. "
+    'object: a .json holds the list as {"levels": [...]}, for Unity.',
 )
 @click.option("--ship", is_flag=True, help="Keep only the level, its par, its ranks and meta.")
 @click.option(

@@ -2,7 +2,7 @@
 #
 # Unless a case says otherwise, nothing spawns, the other rules are at their defaults, and the one
 # target asks for S P S P on the first four squares of the last row. `illegal` is an action that
-# must be refused after `moves`.
+# must be refused after `moves`. A `new` case is one that the first kit did not have.
 
 # Moving
 
@@ -158,6 +158,11 @@
   rule: A window that holds a gap is never complete, and nothing clears a gap.
   board: C_.. C... C..C ...C
   moves: d3-b2 d4-b3
+- name: a-gap-is-no-kind
+  new: true
+  rule: A gap is not a kind that embellishments could fit, so three of them and a gap are no group.
+  board: E_.. E... ...E ....
+  moves: d3-b2
 - name: nothing-spawns-on-a-gap
   rule: A gap is not counted among the empty squares, so no piece spawns on it.
   board: __.._ _C... ..._. _..._ ...._
@@ -303,6 +308,19 @@
   board: *open
   rules: {spawn.rate: 0.1}
   moves: a1-b1 b1-a1 a1-b1 b1-a1 a1-b1 b1-a1 a1-b1 b1-a1 a1-b1 b1-a1
+- name: the-rate-is-rounded
+  new: true
+  rule: Round spawn.rate times 1000 to the nearest whole number. In floating point 2.01 gives just under 2010, and with 2009 the hundredth move deals two pieces in place of three.
+  board: *open
+  rules: {spawn.rate: 2.01, spawn.weights: {C: 1}, max_moves: 200}
+  moves: >
+    a1-b1 b1-a1 a1-e3 f2-a1 a1-b1 b1-a1 a1-b1 b1-d2 d1-a1 a1-b1 b1-b2 f2-a1 a1-b1 b1-b5 c1-e4 b1-a1
+    a1-b1 d1-c1 a3-c4 f3-a1 a1-c4 e3-a1 a1-b4 b2-a1 a1-b1 b1-c1 f1-a1 a1-b1 b1-a1 a1-d4 c1-e2 b1-a1
+    a1-e3 f1-a2 d2-a1 a1-b1 b1-b5 e1-a1 a1-b1 b1-a1 a1-d4 d1-c4 e1-a1 a1-b1 b1-d2 a2-c3 b2-c4 c1-a1
+    a1-e3 d1-a1 a1-e2 b1-a1 a1-b1 b1-e2 a1-b4 a3-a1 a1-f2 e1-a1 a1-d4 d1-a1 a1-b1 b1-e3 f1-a1 a1-b1
+    b1-e1 c1-d2 f1-a1 a1-b1 b1-b2 c1-a1 a1-c3 c1-a1 a1-b1 b1-e3 f1-a1 a1-b1 b1-a1 e1-b1 f1-e3 f1-a1
+    a1-b1 b1-b5 a1-d1 a2-a1 a1-b1 b1-c2 c1-a1 a1-c1 b1-b2 a1-b4 c1-a1 a1-e2 c1-a1 a1-e4 e1-a1 a1-b1
+    c1-c3 b1-a1 a1-b1 b1-c2
 - name: a-free-move-spawns-nothing
   rule: A move that clears something is free. Nothing spawns, and the credit stays as it was.
   board: *groups

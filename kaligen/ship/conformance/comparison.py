@@ -9,7 +9,7 @@ from kaligen.engine.game import Game, Step
 from kaligen.errors import IllegalActionError
 from kaligen.formats.level_data import content_hash
 from kaligen.formats.replay import Replay
-from kaligen.ship.conformance.kit import rule_cases
+from kaligen.ship.conformance.kit import new_cases, rule_cases
 
 # Causes come before their effects, so the first field that differs is the most telling.
 FIELDS = ("board", "targets_left", "moves", "score", "specials", "status", "legal_actions")
@@ -52,10 +52,14 @@ class TraceCheck:
     """The cases that were left out of a file of the kit, though its other cases were given."""
     unseen_files: list[str] = field(default_factory=list)
     """The kit's files, `cases` or `illegal`, of which no case was given."""
+    is_without_kit: bool = False
+    """Whether no replay is a case of the kit, as with a game's own logs."""
+    is_earlier_kit: bool = False
+    """Whether the cases are exactly those of an earlier release's kit, which still passes."""
 
     @property
     def passed(self) -> bool:
-        return not self.differences and not self.missing
+        return not (self.differences or self.missing or self.unseen_files)
 
 
 def compare_traces(replays: Iterable[Replay], *, whole_kit: bool = True) -> TraceCheck:
@@ -70,12 +74,16 @@ def compare_traces(replays: Iterable[Replay], *, whole_kit: bool = True) -> Trac
             comparison.unchecked.update(name for name in FIELDS if name not in position)
         if difference := first_difference(replay):
             comparison.differences.append(difference)
-    for name, cases in rule_cases()._asdict().items() if whole_kit else ():
+    is_kit = whole_kit and not seen.isdisjoint(_cases_by_key())
+    for name, cases in rule_cases()._asdict().items() if is_kit else ():
         missing = [case.level.name for case in cases if _key(case) not in seen]
         if len(missing) == len(cases):
             comparison.unseen_files.append(name)
         else:
             comparison.missing += missing
+    if set(comparison.missing) == new_cases():
+        comparison.missing, comparison.is_earlier_kit = [], True
+    comparison.is_without_kit = whole_kit and not is_kit
     return comparison
 
 

@@ -43,11 +43,21 @@ class WrittenKit(NamedTuple):
 
 
 @cache
-def rule_cases() -> Kit:
+def _entries() -> list[Mapping[str, Any]]:
     text = files(__package__).joinpath("cases.yaml").read_text(encoding="utf-8")
     ((entries, _),) = parse_yaml(text, "cases.yaml")
-    cases = [("illegal" in entry, traced(read_case(entry))) for entry in entries]
+    return list(entries)
+
+
+@cache
+def rule_cases() -> Kit:
+    cases = [("illegal" in entry, traced(read_case(entry))) for entry in _entries()]
     return Kit(*(tuple(case for flag, case in cases if flag == bad) for bad in (False, True)))
+
+
+def new_cases() -> set[str]:
+    """The names of the cases that a kit from an earlier release lacks."""
+    return {entry["name"] for entry in _entries() if "new" in entry}
 
 
 def read_case(entry: Mapping[str, Any]) -> Replay:

@@ -10,7 +10,7 @@ from kaligen.engine.game import Step
 from kaligen.engine.notation import SPECIAL_TEXT, square_name
 from kaligen.report.document import Block, Code, Finding
 from kaligen.ship.conformance.comparison import LEGALITY, Divergence, Position, TraceCheck
-from kaligen.ship.conformance.kit import Kit, WrittenKit
+from kaligen.ship.conformance.kit import Kit, WrittenKit, new_cases
 from kaligen.store.recognition import SIGNATURE
 from kaligen.wording import counted, listed, shortened
 
@@ -44,6 +44,7 @@ def comparison_data(comparison: TraceCheck) -> dict[str, Any]:
         "positions": comparison.positions,
         "differences": list(map(_difference_data, comparison.differences)),
         "missing": comparison.missing,
+        "missing_files": [f"{name}.jsonl" for name in comparison.unseen_files],
         "unchecked": sorted(comparison.unchecked),
     }
 
@@ -67,7 +68,13 @@ def comparison_blocks(comparison: TraceCheck) -> Iterator[Block]:
             "bad",
         )
     for name in comparison.unseen_files:
-        yield Finding(f"Not checked: the kit's {name}.jsonl. Add it with --check.", "warning")
+        advice = "Add it with --check, or pick cases with --level"
+        yield Finding(f"Left out: all of the kit's {name}.jsonl. {advice}.", "bad")
+    if comparison.is_without_kit:
+        yield Finding("Not checked: the kit, since none of its cases was given.", "warning")
+    if comparison.is_earlier_kit:
+        names = listed(sorted(new_cases()), _MOST_NAMED)
+        yield Finding(f"Not checked: {names}, which are new. Write the kit again.", "warning")
     if comparison.unchecked:
         fields = listed(sorted(comparison.unchecked), _MOST_NAMED)
         yield Finding(f"Not checked where your positions leave them out: {fields}.", "warning")
