@@ -106,6 +106,10 @@ def _form_problems(level: Level) -> Iterator[Problem]:
         yield _found(("ranks",), level.ranks, rising)
     if not isinstance(level.needs, tuple | list) or any(n not in MECHANICS for n in level.needs):
         yield _found(("needs",), level.needs, f"a list of some of {', '.join(MECHANICS)}")
+    for key, longest in (("title", limits.MAX_TITLE_LENGTH), ("idea", limits.MAX_IDEA_LENGTH)):
+        text = getattr(level, key)
+        if not (text is None or (isinstance(text, str) and text.strip() and len(text) <= longest)):
+            yield _found((key,), text, f"text of 1 to {longest} characters")
 
 
 def _are_ranks(ranks: Any) -> bool:

@@ -20,6 +20,8 @@ MAX_SIDE = 16
 MAX_TARGETS = 16
 TARGET_SIZES = (4, 6)
 MAX_RANKS = 20
+MAX_TITLE_LENGTH = 60
+MAX_IDEA_LENGTH = 300
 MAX_SEED = 2**32 - 1
 
 # Within these limits no sum or product in a kernel leaves 64 bits, and no score leaves the 53
@@ -164,6 +166,10 @@ class Level(Displayed):
     """The designer's own score thresholds, which take the place of measured ones."""
     needs: tuple[Mechanic, ...] = ()
     """The mechanics without which the level cannot be won on its own seed."""
+    title: str | None = None
+    """What players see in place of the name."""
+    idea: str | None = None
+    """What the level teaches, in a sentence for players."""
 
     @property
     def width(self) -> int:

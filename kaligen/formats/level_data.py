@@ -38,6 +38,10 @@ def level_to_data(level: Level) -> dict[str, Any]:
         data["ranks"] = [int(score) for score in level.ranks]
     if level.needs:
         data["needs"] = list(level.needs)
+    if level.title:
+        data["title"] = level.title
+    if level.idea:
+        data["idea"] = level.idea
     if level.origin is not None:
         data["origin"] = dict(level.origin)
     if level.measured is not None:

@@ -36,6 +36,7 @@ from kaligen.formats.values import (
     Share,
     Text,
     Value,
+    Words,
 )
 
 LEVEL_FORMATS = {rule.since: f"kali-level/{rule.since}" for rule in engine.RULE_SETTINGS.values()}
@@ -45,6 +46,8 @@ _LONGEST_DRAWING = 65_536
 _MOST_ITEMS = 1000  # rows or targets; below this, the engine gives the exact error
 
 LetterWeight = Annotated[int, reader_of(engine.WEIGHT)]
+Title = Annotated[str, Words(engine.MAX_TITLE_LENGTH)]
+Idea = Annotated[str, Words(engine.MAX_IDEA_LENGTH)]
 
 
 @dataclass(frozen=True)
@@ -216,6 +219,10 @@ class LevelFile(Model):
     """Your own score thresholds, rising. Nothing overwrites them."""
     needs: Mechanics = ()
     """The mechanics without which it cannot be won. `validate` and the gate prove it."""
+    title: Title | None = None
+    """What players see in place of the name. A level with `needs` has a default."""
+    idea: Idea | None = None
+    """What it teaches, in a sentence beside the board. A level with `needs` has a default."""
     origin: Annotated[dict[str, Any], ORIGIN] | None = None
     """Where a generated level came from."""
     measured: Measured | None = None
@@ -243,4 +250,6 @@ class LevelFile(Model):
             meta=self.meta,
             ranks=self.ranks,
             needs=self.needs,
+            title=self.title,
+            idea=self.idea,
         )

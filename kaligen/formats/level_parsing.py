@@ -29,7 +29,7 @@ from kaligen.formats.limits import MAX_NAME_LENGTH
 from kaligen.formats.syntax.document import Document
 from kaligen.formats.values import ANYTHING
 
-_KEYS = {"format", *LevelFile.model_fields} - {"ranks", "needs"}
+_KEYS = {"format", *LevelFile.model_fields} - {"ranks", "needs", "title", "idea"}
 _REQUIRED = {"format", "name", "board", "targets", "rules"}
 _SPAWNS = {name: name for name in get_args(Spawns)}
 _THEMES = {name: name for name in get_args(Theme)}

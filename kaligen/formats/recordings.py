@@ -1,7 +1,7 @@
 """Loading the replays of several files and folders, and picking some by number or name."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +30,16 @@ def load_recordings(paths: Sequence[Path], picks: Sequence[str] = ()) -> list[Re
     entries = _entries(replays)
     chosen = dict.fromkeys(index for pick in picks for index in _picked(entries, pick))
     return [replay for index in chosen if (replay := entries[index].replay)]
+
+
+def latest_copies(replays: Iterable[Replay]) -> list[Replay]:
+    """Of the replays that share an `id`, only the latest. Those without one are all kept."""
+    latest: dict[str | int, Replay] = {}
+    for place, replay in enumerate(replays):
+        key = replay.id or place
+        if key not in latest or (replay.revision or 0) > (latest[key].revision or 0):
+            latest[key] = replay
+    return list(latest.values())
 
 
 def _parts(path: Path) -> list[Path]:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, get_args
 
 from kaligen.engine.level import MAX_MOVES, Level, most_actions
 from kaligen.engine.notation import SPECIAL_TEXT, action_name, parse_action
@@ -22,7 +22,18 @@ from kaligen.formats.rules import GameSeed
 from kaligen.formats.syntax.document import Document
 from kaligen.formats.syntax.json_text import json_line
 from kaligen.formats.syntax.text import is_folder
-from kaligen.formats.values import Choice, Count, Data, Flag, Share, Text, Value, Whole
+from kaligen.formats.values import (
+    Choice,
+    Count,
+    Data,
+    Flag,
+    Name,
+    Number,
+    Share,
+    Text,
+    Value,
+    Whole,
+)
 
 if TYPE_CHECKING:
     from kaligen.engine.game import Game
@@ -32,7 +43,14 @@ SOLVER = "solver"
 """The `player` of a win that the solver found."""
 MAX_ACTIONS = most_actions(MAX_MOVES)
 
-_EXTRAS = ("source", "player", "game", "used_undo", "used_hint", "from_move", "result", "meta")
+Rating = Literal["too easy", "right", "too hard"]
+RATING = Choice(*get_args(Rating))
+SECONDS = Number(0, 10**9)
+
+_EXTRAS = (
+    *("source", "player", "game", "used_undo", "used_hint", "from_move", "result", "meta"),
+    *("id", "revision", "times", "rating", "note"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +89,11 @@ class Replay:
     """Where it was read, for messages."""
     turning_point: TurningPoint | None = None
     trace: tuple[Mapping[str, Any], ...] | None = field(default=None, hash=False)
+    id: str | None = None
+    revision: int | None = None
+    times: tuple[float, ...] | None = None
+    rating: Rating | None = None
+    note: str | None = None
 
 
 class _Actions(Value):
@@ -108,6 +131,22 @@ class _Action(Value):
 
     def schema(self) -> dict[str, Any]:
         return {"type": "string"}
+
+
+class _Times(Value):
+    allowed = "a list of seconds from the start of the game, so none below the one before"
+
+    def read(self, value: Any) -> tuple[float, ...]:
+        if not isinstance(value, list | tuple) or len(value) > MAX_ACTIONS:
+            raise self.refuse(value)
+        times = tuple(map(SECONDS.read, value))
+        for index, (earlier, later) in enumerate(pairwise(times), 1):
+            if later < earlier:
+                raise ItemError(index, f"found {later} after {earlier}; allowed: {self.allowed}")
+        return times
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "array", "items": SECONDS.schema()}
 
 
 class TurningPointFile(Model):
@@ -162,6 +201,16 @@ class ReplayFile(Model):
     used_hint: Flag = False
     from_move: Count | None = None
     """How many of the actions were taken over from another recording."""
+    id: Name | None = None
+    """Tells a person's game from all others. Replays that share it are copies of one game."""
+    revision: Count | None = None
+    """Rises with each change to the game, so the copy with the highest is the latest."""
+    times: Annotated[tuple[float, ...], _Times()] | None = None
+    """For each action, the seconds of play from the start of the game up to it."""
+    rating: Annotated[Rating, RATING] | None = None
+    """How the level felt to the person."""
+    note: Text | None = None
+    """The person's own words."""
     trace: Many[Result] | None = None
     """The position after each action, as `kaligen conformance` writes and checks it."""
     turning_point: TurningPointFile | None = None
@@ -228,6 +277,9 @@ def _unchecked_replay(document: Document, level_name: str) -> Replay:
         extras["result"] = _stated(given.result)
     if given.trace is not None:
         extras["trace"] = tuple(map(_stated, given.trace))
+    if given.times is not None and len(given.times) != len(given.moves):
+        message = f"found {len(given.times)}; allowed: {len(given.moves)}, a time for each action"
+        raise FileError([document.problem(("times",), message)])
     if point := given.turning_point:
         if point.action > len(given.moves):
             message = f"there is no action {point.action}; the replay has {len(given.moves)}"
@@ -251,6 +303,8 @@ def replay_lines(replays: Iterable[Replay]) -> Iterator[str]:
 
 def replay_to_data(replay: Replay) -> dict[str, Any]:
     extras = {key: getattr(replay, key) for key in _EXTRAS}
+    if replay.times is not None:
+        extras["times"] = list(replay.times)
     if replay.trace is not None:
         extras["trace"] = list(replay.trace)
     if point := replay.turning_point:

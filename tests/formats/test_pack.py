@@ -97,7 +97,8 @@ def test_shipping_keeps_only_what_a_game_needs(kaligen, write):
     par = full["measured"]["par"]
     del full["origin"], ranked["origin"], ranked["needs"]
     assert first == full | {"measured": {"par": par, "ranks": [10, 20]}}
-    assert second == ranked | {"measured": {"par": par}}
+    assert "2\u00d72 block" in second.pop("idea")
+    assert second == ranked | {"measured": {"par": par}, "title": "Make a group"}
     kaligen("validate", "game.json")
 
 

@@ -6,6 +6,7 @@ from kaligen.engine.level import Level, Rules, Target
 from kaligen.formats.level_data import content_hash, is_stale
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.profile import load_profile
+from kaligen.formats.recordings import latest_copies
 from kaligen.formats.replay import load_replays, play_replay
 from tests.formats.examples import SAMPLES
 
@@ -50,3 +51,11 @@ def test_replays():
     assert (won.result["score"], second.used_undo, second.from_move) == (1960, True, 0)
     for replay in (first, second):
         assert play_replay(replay).result() == replay.result
+
+
+def test_a_playtests_results():
+    early, late, other = load_replays(SAMPLES / "replay" / "playtest.jsonl")
+    assert (late.level, late.player, late.times) == (LEVEL, "tester", (4.2, 11))
+    assert (late.rating, late.note) == ("too easy", "=1+1 <b>é</b>\nA second line")
+    for order in ([early, late, other], [late, early, other, late]):
+        assert latest_copies(order) == [late, other]

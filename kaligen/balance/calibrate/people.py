@@ -18,6 +18,7 @@ from kaligen.engine.records import LevelRecords
 from kaligen.errors import InputError
 from kaligen.formats.level_data import content_hash
 from kaligen.formats.problems import file_error
+from kaligen.formats.recordings import latest_copies
 from kaligen.formats.replay import SOLVER, Replay, play_replay, result_problems
 from kaligen.generate.sources import Source, StoredSource
 from kaligen.measure.counting import LOG_MOVES, count_games
@@ -60,7 +61,7 @@ class _HumanGame:
 
 
 def from_replays(replays: Sequence[Replay]) -> Evidence:
-    distinct = _latest({_identity(replay): replay for replay in replays}.values())
+    distinct = _latest({_identity(replay): replay for replay in latest_copies(replays)}.values())
     fair = [replay for replay in distinct if not _is_assisted(replay)]
     if not fair:
         raise InputError(
@@ -110,7 +111,7 @@ def _latest(replays: Collection[Replay]) -> list[Replay]:
         id(replay)
         for copies in games.values()
         for replay, other in permutations(copies, 2)
-        if other.moves[: len(replay.moves)] == replay.moves != other.moves
+        if replay.id is None and other.moves[: len(replay.moves)] == replay.moves != other.moves
     }
     return [replay for replay in replays if id(replay) not in outgrown]
 

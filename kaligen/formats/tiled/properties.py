@@ -19,7 +19,9 @@ PADDED = "padded_targets"
 _TEXTS = ("format", "name", "seed", "spawns", "theme")
 _LISTS = ("ranks", "needs")
 _JSON = ("origin", "measured", "meta", PADDED)
-_KEYS = {fold(key): key for key in (*_TEXTS, *_LISTS, *_JSON)}
+# A plain `title` may well be a property of the user's own.
+_LESSON = {"lesson.title": "title", "lesson.idea": "idea"}
+_KEYS = {fold(key): key for key in (*_TEXTS, *_LISTS, *_JSON)} | _LESSON
 _RULE_HEADS = {fold(key).partition(".")[0] for key in RULE_SETTINGS} | {"rules"}
 _LOOSE_RULES = [key for key in RULE_SETTINGS if "." not in key]
 
@@ -34,6 +36,7 @@ def level_properties(level: Level) -> dict[str, Any]:
     }
     rules["spawn.rate"] = float(rules["spawn.rate"])
     found = {key: str(data[key]) for key in _TEXTS}
+    found |= {name: data[key] for name, key in _LESSON.items() if key in data}
     found |= {".".join(path): value for path, value in leaves(rules)}
     found |= {key: ", ".join(map(str, data[key])) for key in _LISTS if key in data}
     found |= {key: _json_text(data[key]) for key in _JSON if key in data}
