@@ -1,17 +1,17 @@
 """A gate: which sources are guarded, and how far their figures may move."""
 
 import os
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, TypeAlias
 
-from pydantic import Field, create_model, model_validator
+from pydantic import model_validator
 
 from kaligen.engine.checks import KeyPath
 from kaligen.errors import InputError
 from kaligen.figures import FIGURES, PERCENTILES, SOLVED, Figure
 from kaligen.formats.documents import read_document
+from kaligen.formats.expect import PathText, band_of, bands_in, with_figure_keys
 from kaligen.formats.kinds import model_from
 from kaligen.formats.model import Many, Model
 from kaligen.formats.problems import shown
@@ -20,9 +20,7 @@ from kaligen.formats.syntax.document import Document
 from kaligen.formats.syntax.text import is_file, missing_file, tidy_path
 from kaligen.formats.values import (
     Choice,
-    Number,
     Proportion,
-    Ranged,
     RunSeed,
     Share,
     Span,
@@ -76,61 +74,14 @@ class _AmountTolerance(Proportion):
         return {"anyOf": [{"type": "number", "exclusiveMinimum": 0}, share]}
 
 
-@dataclass(frozen=True)
-class _ExpectedBand(Ranged):
-    may_be_point: bool = False
-
-    @property
-    def allowed(self) -> str:
-        return f"a band [low, high], each end {self.each.allowed}"
-
-    def read(self, value: Any) -> Span[Any]:
-        band = super().read(value)
-        if band.low == band.high and not self.may_be_point:
-            raise self.refuse(value, ". No number of games can show that a figure is exactly this")
-        if isinstance(self.each, Proportion) and tuple(band) == (0, 1):
-            raise ValueError(f"found {shown(value)}, which holds every rate and so checks nothing")
-        return band
-
-    def schema(self) -> dict[str, Any]:
-        return {"type": "array", "items": self.each.schema(), "minItems": 2, "maxItems": 2}
-
-
-class _PathText(Words):
-    def read(self, value: Any) -> Any:
-        if "\0" in (text := super().read(value)):
-            raise ValueError("found a NUL character, which no path can hold")
-        return text
-
-
-_Path = Annotated[str, _PathText()]
-
-
 def _tolerance_on(figure: Figure) -> Any:
     return Annotated[Tolerance, _RateTolerance() if figure.kind == "rate" else _AmountTolerance()]
 
 
-def _band_of(figure: Figure) -> Any:
-    each = Proportion() if figure.kind == "rate" else Number(-(2**53))
-    # The solver's share of a pack is exact, so [1, 1] can ask for a win on every level.
-    return Annotated[Span[float], _ExpectedBand(each, may_be_point=figure.name == SOLVED)]
-
-
-def _with_figures(
-    name: str, base: type[Model], type_of: Callable[[Figure], Any], figures: Iterable[Figure]
-) -> Any:
-    """A model with an optional key for each figure."""
-    keys: dict[str, Any] = {
-        figure.name: (type_of(figure) | None, Field(None, description=figure.meaning))
-        for figure in figures
-    }
-    return create_model(name, __base__=base, __module__=__name__, **keys)
-
-
 class _ExpectedOf(Model):
-    source: _Path
+    source: PathText
     """One of `sources`."""
-    player: _Path | None = None
+    player: PathText | None = None
     """The default is each of `players`."""
 
 
@@ -140,24 +91,24 @@ if TYPE_CHECKING:
     _ExpectedBands: TypeAlias = _ExpectedOf
 else:
     _OF_A_LEVEL = [each for name, each in FIGURES.items() if name not in (*PERCENTILES, SOLVED)]
-    Tolerances = _with_figures("Tolerances", Model, _tolerance_on, FIGURES.values())
-    LevelTolerances = _with_figures("LevelTolerances", Model, _tolerance_on, _OF_A_LEVEL)
-    _ExpectedBands = _with_figures("_ExpectedBands", _ExpectedOf, _band_of, FIGURES.values())
+    Tolerances = with_figure_keys("Tolerances", Model, _tolerance_on, FIGURES.values())
+    LevelTolerances = with_figure_keys("LevelTolerances", Model, _tolerance_on, _OF_A_LEVEL)
+    _ExpectedBands = with_figure_keys("_ExpectedBands", _ExpectedOf, band_of, FIGURES.values())
 
 
 class Expectation(_ExpectedBands):
-    plan: _Path | None = None
+    plan: PathText | None = None
     """A campaign's plan. Each level of the pack must stay within its tolerance of the curve."""
     passed: Annotated[float, Proportion(0.001, 0.999)] | None = None
     """The least share of a simulated audience that must pass `level`, as `funnel` gives it."""
     level: Annotated[str, Words()] | None = None
     """For `passed`: a number from 1, or a name. The default is the pack's last level."""
-    audience: _Path | None = None
+    audience: PathText | None = None
     """For `passed`: an audience's file. The default is that of `funnel`."""
 
     @property
     def bands(self) -> dict[str, Span[float]]:
-        return {figure: band for figure, band in self if isinstance(band, Span)}
+        return bands_in(self)
 
     @model_validator(mode="after")
     def _expects_something(self) -> "Expectation":
@@ -169,7 +120,7 @@ class Expectation(_ExpectedBands):
 
 
 class Order(Model):
-    player: _Path | None = None
+    player: PathText | None = None
     """Whose win rate must fall. The default is the first of `players`."""
     margin: Share = 0
     """By how much, at least, from each source to the next."""
@@ -180,12 +131,12 @@ class GateFile(Model):
 
     FORMAT: ClassVar[str] = "kali-gate/1"
 
-    sources: Many[_Path]
+    sources: Many[PathText]
     """Profiles, levels, packs or folders of these."""
-    players: Many[_Path] = ("casual", "greedy")
+    players: Many[PathText] = ("casual", "greedy")
     seed: RunSeed = 0
     """--seed overrides it."""
-    baseline: _Path | None = None
+    baseline: PathText | None = None
     """The default is beside this file: balance.baseline.json for balance.yaml."""
     tolerance: Tolerances | None = None
     """How far each figure may drift from the baseline. The default is {win_rate: 0.03}."""
@@ -197,7 +148,7 @@ class GateFile(Model):
     """Each source must be harder than the one before."""
     expect: Many[Expectation] | None = None
     """Bands in which figures must lie, whatever the baseline says."""
-    solutions: Many[_Path] | None = None
+    solutions: Many[PathText] | None = None
     """Files of winning replays to play again, besides those that lie beside a pack."""
     budget: Annotated[int, Whole(1, MAX_BUDGET)] = 2_000_000
     """Games, after which the verdict is inconclusive."""
