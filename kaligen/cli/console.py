@@ -104,13 +104,17 @@ class CommandLine(Caller):
         self._lock = threading.Lock()
         self._spinner = ExitStack()
         self._may_spin = _TERMINAL.is_there()
+        self._warnings: set[str] = set()
 
     def argument(self, keyword: str, value: object) -> str:
         flag = "--set" if keyword == "settings" else f"--{keyword.replace('_', '-')}"
         return flag if value is NO_VALUE or value is True else f"{flag} {value}"
 
     def warn(self, message: str) -> None:
-        warn(message)
+        # A command may read a file or an argument several times.
+        if message not in self._warnings:
+            self._warnings.add(message)
+            warn(message)
 
     @contextmanager
     def progress(self) -> Iterator[Progress]:

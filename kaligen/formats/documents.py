@@ -57,7 +57,7 @@ def _is_json_map(path: Path, first: Document) -> bool:
 
 
 def _map_document(path: Path) -> Document:
-    # Imported late, since Tiled's parser is slow to load and most files are not maps.
+    # Imported late, since most files are not maps.
     from kaligen.formats.tiled.reading import level_data
 
     return Document(level_data(path), str(path))

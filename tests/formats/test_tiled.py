@@ -9,12 +9,13 @@ import struct
 import subprocess
 import zlib
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
+import pyarrow as pa
 import pytest
-import zstd
 from matplotlib.image import imread
 
 from kaligen import Level, Rules, Target, load_levels, write_levels
@@ -41,7 +42,8 @@ LEVEL = Level(
     measured={"par": 4, "ranks": [1, 2]},
     meta={"note": "a\tb\x01 \U0001f600", "list": [None, 1.5, "010"], "data": list(range(40))},
 )
-COMPRESSORS = {"": bytes, "zlib": zlib.compress, "gzip": gzip.compress, "zstd": zstd.compress}
+zstd = partial(pa.compress, codec="zstd", asbytes=True)
+COMPRESSORS = {"": bytes, "zlib": zlib.compress, "gzip": gzip.compress, "zstd": zstd}
 
 
 @pytest.fixture
@@ -212,17 +214,17 @@ def test_a_tile_means_what_its_property_says(drawn, refusal):
     assert 'its kali property is "saw"' in refusal(load_levels, saved(drawn))
 
 
-def prop(name, value):
+def prop(name, value, kind="string"):
     def change(data):
         data["properties"] = [each for each in data["properties"] if each["name"] != name]
-        data["properties"].append({"name": name, "value": value})
+        data["properties"].append({"name": name, "type": kind, "value": value})
 
     return change
 
 
-def bomb(data):
-    layer(data, "table")["data"] = [0] * 4_000_000
-    encode(data, "zlib")
+def bomb(data, compression):
+    layer(data, "table")["data"] = [0] * 1_100_000
+    encode(data, compression)
 
 
 @pytest.mark.parametrize(
@@ -240,7 +242,19 @@ def bomb(data):
         (lambda data: data.update(tilesets=[{"firstgid": 1, "source": "a.tsx"}]), "is missing"),
         (lambda data: data.update(orientation="hexagonal"), "orthogonal"),
         (lambda data: data.update(type="tileset"), "no Tiled map"),
-        (bomb, "far more than a board"),
+        (partial(bomb, compression="zlib"), "far more than a board"),
+        (partial(bomb, compression="zstd"), "far more than a board"),
+        (
+            lambda data: data["layers"][0].update(
+                encoding="base64", compression="zstd", data="AAAA"
+            ),
+            "layer table cannot",
+        ),
+        (lambda data: data["layers"][2].update(offsety=32), "offset by 0, 32 pixels"),
+        (prop("max_moves", "a.ogg", "file"), 'cannot have the type "file"'),
+        (prop("ranks", {"gold": 9}, "class"), 'cannot have the type "class"'),
+        (prop("spawn", {"rate": 1.5}, "class"), "given twice, as 999.999 and as 1.5"),
+        (prop("spawn", {"rat": 1.5}, "class"), "Did you mean spawn.rate"),
     ],
 )
 def test_a_faulty_map_is_refused_with_its_cause(drawn, refusal, change, words):
@@ -309,3 +323,117 @@ def test_a_redrawn_level_never_takes_the_designer_s_own_layers_with_it(kaligen):
     data["properties"].append({"name": "ranks", "type": "string", "value": "1,500"})
     Path("one.tmj").write_text(json.dumps(data), encoding="utf-8")
     assert "could mark thousands" in kaligen("show", "one.tmj", status=2).stderr
+
+
+# Each type that kaligen does not write. Two have names that begin like a rule's.
+OWN_PROPERTIES = {
+    "music": '<property name="music" type="file" value="calm.ogg" />',
+    "sky": '<property name="sky" type="color" value="#ff336699" />',
+    "door": '<property name="door" type="object" value="0" />',
+    "spawn.sound": '<property name="spawn.sound" type="file" value="pop.ogg" />',
+    "score.tags": '<property name="score.tags" type="list"><item value="a" /></property>',
+    "boss": '<property name="boss" type="class" propertytype="Boss"><properties>'
+    '<property name="health" type="int" value="3" /></properties></property>',
+}
+SPAWN = (
+    '<property name="spawn" type="class" propertytype="Spawn"><properties>'
+    '<property name="rate" type="float" value="1.5" /><property name="sound" value="pop" />'
+    "</properties></property>"
+)
+RANKS = '<property name="ranks" type="list">{}</property>'.format(
+    "".join(f'<item type="int" value="{score}" />' for score in (3000, 6000, 9000))
+)
+
+
+def tmx_with(*properties, without=()):
+    write_levels([LEVEL], "map.tmx")
+    tree = ElementTree.parse("map.tmx")
+    holder = tree.find("properties")
+    holder[:] = [it for it in holder if not it.get("name").startswith(without)]
+    holder.extend(map(ElementTree.fromstring, properties))
+    tree.write("map.tmx", "utf-8")
+    return "map.tmx"
+
+
+def xml_property(name):
+    (found,) = ElementTree.parse("map.tmx").findall(f"properties/property[@name='{name}']")
+    return ElementTree.canonicalize(ElementTree.tostring(found), strip_text=True)
+
+
+@pytest.mark.parametrize("name", OWN_PROPERTIES)
+def test_a_property_of_any_type_is_never_lost(kaligen, name):
+    path = tmx_with(OWN_PROPERTIES[name])
+    before = xml_property(name)
+    other = kaligen("pack", SAMPLES / "level" / "full.json", "--out", path, "--force", status=2)
+    assert f'holds "{name}"' in other.stderr
+    kaligen("pack", path, "--set", "max_moves=9", "--out", path, "--force")
+    assert xml_property(name) == before
+    assert load_levels(path)[0].rules == replace(LEVEL.rules, max_moves=9)
+
+
+@pytest.mark.parametrize("part", ["layers", "tilesets"])
+def test_nor_is_a_property_of_a_layer_or_a_tileset(kaligen, drawn, part):
+    drawn[part][0]["properties"] = [{"name": "sky", "type": "color", "value": "#ff336699"}]
+    other = ("pack", SAMPLES / "level" / "full.json", "--out", saved(drawn), "--force")
+    assert 'holds "sky"' in kaligen(*other, status=2).stderr
+
+
+def test_a_class_and_a_list_are_read_and_keep_their_form(kaligen):
+    path = tmx_with(SPAWN, RANKS, without=("spawn.rate", "ranks"))
+    (level,) = load_levels(path)
+    assert (level.rules.spawn_rate, level.ranks) == (1.5, (3000, 6000, 9000))
+    before = xml_property("spawn"), xml_property("ranks")
+    kaligen("pack", path, "--set", "spawn.rate=2.5", "--out", path, "--force")
+    assert xml_property("spawn") == before[0].replace("1.5", "2.5")
+    assert xml_property("ranks") == before[1]
+    assert load_levels(path) == [replace(level, rules=replace(level.rules, spawn_rate=2.5))]
+
+
+def test_a_class_and_a_list_in_the_json(kaligen, drawn):
+    drawn["properties"] = [it for it in drawn["properties"] if not it["name"].startswith("spawn.")]
+    spawn = {"rate": 1.5, "weights": dict(zip("CHSPE", (5, 4, 3, 2, 1), strict=True)), "x": 7}
+    prop("spawn", spawn, "class")(drawn)
+    prop("ranks", [{"type": "int", "value": it} for it in (300, 600)], "list")(drawn)
+    kaligen("pack", saved(drawn), "--set", "spawn.weights.C=9", "--out", "map.tmj", "--force")
+    (level,) = load_levels("map.tmj")
+    assert (level.rules.spawn_rate, level.rules.weights) == (1.5, (9, 4, 3, 2, 1))
+    assert level.ranks == (300, 600)
+    spawn["weights"]["C"] = 9
+    assert json.loads(Path("map.tmj").read_bytes())["properties"][-2:] == drawn["properties"][-2:]
+
+
+def test_what_a_class_leaves_to_its_defaults_is_warned_of(write):
+    with pytest.warns(UserWarning, match=r"the class spawn does not set spawn\.weights\. "):
+        assert load_levels(tmx_with(SPAWN, without="spawn."))[0].rules.spawn_rate == 1.5
+
+
+@pytest.mark.parametrize(("grid", "x", "y"), [("orthogonal", 64, -128), ("isometric", 96, -32)])
+def test_offsets_put_tiles_where_tiled_draws_them(tiled, drawn, grid, x, y):
+    drawn["orientation"] = grid
+    tiled("tmxrasterizer", "--no-smoothing", saved(drawn), "plain.png")
+    # The pieces are painted two rows down and a column to the left, and offset to undo that.
+    pieces = drawn["layers"].pop()
+    pieces["chunks"] = [{"x": -1, "y": 2, "width": 7, "height": 6, "data": pieces.pop("data")}]
+    pieces |= {"offsetx": x - 10.5, "offsety": 0}
+    group = {"type": "group", "name": "g", "offsetx": 10.5, "offsety": y, "layers": [pieces]}
+    drawn["layers"].append(group | {"opacity": 1, "visible": True})
+    tiled("tiled", "--export-map", "tmx", saved(drawn | {"infinite": True}), "out.tmx")
+    assert load_levels("map.tmj") == load_levels("out.tmx") == [LEVEL]
+    tiled("tmxrasterizer", "--no-smoothing", "map.tmj", "moved.png")
+    plain, moved = (image[image[..., 3] > 0] for image in map(imread, ("plain.png", "moved.png")))
+    assert np.array_equal(plain, moved)
+
+
+@pytest.mark.parametrize("suffix", ["tmj", "tmx"])
+def test_kalis_tiles_outside_its_layers_are_warned_of_once(kaligen, tiled, drawn, suffix):
+    tileset = saved(drawn["tilesets"][0] | {"type": "tileset"}, "k.tsj")
+    template = {"tileset": {"firstgid": 1, "source": tileset}, "object": {"gid": 4}}
+    objects = [{"gid": 3 | 1 << 31}, {"template": saved(template | {"type": "template"}, "t.tj")}]
+    drawn["layers"] += [
+        layer(drawn, "pieces") | {"name": "Copy", "data": [3] + [0] * 41},
+        {"type": "objectgroup", "name": "things", "objects": [*objects, {"point": True}]},
+    ]
+    tiled("tiled", "--export-map", "tmx", saved(drawn), "map.tmx")
+    copy, things = kaligen("show", f"map.{suffix}").stderr.splitlines()
+    assert """layer "Copy" has 1 of Kali's tiles, which the level leaves out""" in copy
+    assert """layer "things" has 2 of Kali's tiles, placed as objects""" in things

@@ -5,19 +5,23 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from kaligen.caller import caller
 from kaligen.engine.level import EMPTY, GAP, MAX_SIDE, TARGET_SIZES, Target
 from kaligen.engine.notation import Place, places_around, square_name
 from kaligen.formats.limits import MAX_PROBLEMS
-from kaligen.formats.problems import FileError, FileProblem, file_error, shown
+from kaligen.formats.problems import FileError, FileProblem, file_error, printable, shown
 from kaligen.formats.tiled import LAYERS, PIECES, TABLE, TARGETS
-from kaligen.formats.tiled.maps import MapFile
+from kaligen.formats.tiled.layers import TILE_LAYER
+from kaligen.formats.tiled.maps import MapFile, sound
 from kaligen.formats.tiled.properties import PADDED, level_keys
 from kaligen.formats.tiled.tiles import MEANING, Tile, tile_meant
 
 
 def level_data(path: Path) -> dict[str, Any]:
     file = MapFile.read(path)
-    data = level_keys(file.properties, path)
+    with sound(path, "the map's properties"):
+        data = level_keys(file.root, path)
+    _warn_of_unread_tiles(file)
     board, targets = drawing(file)
     padded = data.pop(PADDED, None)
     # The padding changes nothing in play, so a damaged record of it is ignored.
@@ -73,6 +77,17 @@ def drawing(file: MapFile) -> tuple[list[str], list[dict[str, Any]]]:
         pattern = _rows({at: asks[at].letter for at in target}, corner, size, EMPTY)
         patterns.append({"at": square_name(*on_board(corner)), "pattern": pattern})
     return _rows(letters, (top, left), (height, width), GAP), patterns
+
+
+def _warn_of_unread_tiles(file: MapFile) -> None:
+    for layer in file.own_layers:
+        if count := file.count_kali_tiles(layer):
+            how = "" if layer.kind == TILE_LAYER else ", placed as objects"
+            message = (
+                f"{file.path}: layer {shown(layer.name)} has {count:,} of Kali's tiles{how}, which "
+                f"the level leaves out. Only the tile layers {TABLE}, {TARGETS} and {PIECES} count"
+            )
+            caller().warn(printable(message))
 
 
 def _tiles(file: MapFile, numbers: Mapping[Place, int]) -> dict[Place, Tile | None]:

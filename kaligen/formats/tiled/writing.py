@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -10,11 +9,17 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from kaligen.engine.level import EMPTY, GAP, Level, Target
-from kaligen.formats.problems import FileError, fold, refusal, shown
+from kaligen.formats.problems import FileError, refusal, shown
 from kaligen.formats.syntax.json_text import json_page
 from kaligen.formats.tiled import LAYERS, PIECES, TABLE, TARGETS
-from kaligen.formats.tiled.maps import MapFile, Node
-from kaligen.formats.tiled.properties import is_ours, level_properties
+from kaligen.formats.tiled.maps import MapFile, sound
+from kaligen.formats.tiled.nodes import Node, children, listed_property, properties_of
+from kaligen.formats.tiled.properties import (
+    level_properties,
+    our_properties,
+    own_properties,
+    set_in_place,
+)
 from kaligen.formats.tiled.reading import drawing
 from kaligen.formats.tiled.tiles import (
     COLUMNS,
@@ -27,8 +32,7 @@ from kaligen.formats.tiled.tiles import (
 )
 
 _NUMBERS = {tile: place + 1 for place, tile in reversed(TILES.items())}
-_TYPES = {str: "string", int: "int", float: "float"}
-_LAYER_TAGS = ("layer", "objectgroup", "imagelayer", "group")
+_TILESET = "kali"
 _TILE_SIZE = {"tilewidth": TILE_PIXELS, "tileheight": TILE_PIXELS}
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -39,7 +43,7 @@ def map_text(level: Level, *, as_xml: bool = False) -> str:
     about = {"version": "1.8", "tiledversion": "1.8.0", "orientation": "orthogonal"}
     head = {**about, "renderorder": "right-down", **size, **_TILE_SIZE, "infinite": False}
     head |= {"nextlayerid": len(LAYERS) + 1, "nextobjectid": 1}
-    tileset = {"firstgid": 1, "name": "kali", **_TILE_SIZE, "margin": 0, "spacing": 0}
+    tileset = {"firstgid": 1, "name": _TILESET, **_TILE_SIZE, "margin": 0, "spacing": 0}
     tileset |= {"tilecount": COLUMNS * ROWS, "columns": COLUMNS}
     image = picture_name(level.theme), COLUMNS * TILE_PIXELS, ROWS * TILE_PIXELS
     layers = [
@@ -47,7 +51,7 @@ def map_text(level: Level, *, as_xml: bool = False) -> str:
         for number, (name, tiles) in enumerate(_layers(level).items(), 1)
     ]
     root = (_xml_map if as_xml else _json_map)(head, tileset, image, layers)
-    return _text(root, level)
+    return _text(root, level_properties(level))
 
 
 def updated_map(path: Path, level: Level) -> str | bytes | None:
@@ -60,27 +64,39 @@ def updated_map(path: Path, level: Level) -> str | bytes | None:
         file = MapFile.read(path)
     except FileError:
         return None
-    with suppress(FileError):
-        board, targets = drawing(file)
-        drawn = [[*Target(**it).squares()] for it in targets]
-        if (board, drawn) == ([*level.board], [[*it.squares()] for it in level.targets]):
-            ours = {name: value for name, value in file.properties.items() if is_ours(name)}
-            return path.read_bytes() if ours == level_properties(level) else _text(file.root, level)
-    if own := _own_parts(file):
-        raise refusal(
-            f"{path} holds {shown(own[0])}, a layer or property of your own, which another drawing "
-            "would lose. Make the edit in Tiled, or write another file"
-        )
+    with sound(path, "the map's properties"):
+        if _has_drawing(file, level):
+            ours = {it.name: it.value for it in our_properties(properties_of(file.root))}
+            if ours == level_properties(level):
+                return path.read_bytes()
+            return _text(file.root, set_in_place(file.root, level, path))
+        if own := _own_parts(file):
+            raise refusal(
+                f"{path} holds {shown(own[0])}, a layer, tileset or property of your own, which "
+                "another drawing would lose. Make the edit in Tiled, or write another file"
+            )
     return None
 
 
+def _has_drawing(file: MapFile, level: Level) -> bool:
+    try:
+        board, targets = drawing(file)
+    except FileError:
+        return False
+    drawn = [[*Target(**it).squares()] for it in targets]
+    return (board, drawn) == ([*level.board], [[*it.squares()] for it in level.targets])
+
+
 def _own_parts(file: MapFile) -> list[str]:
-    if isinstance(file.root, Element):
-        layers = [each.get("name", "") for each in file.root if each.tag in _LAYER_TAGS]
-    else:
-        layers = [str(each.get("name")) for each in file.root.get("layers", ())]
-    own_layers = [name for name in layers if fold(name) not in LAYERS]
-    return own_layers + [name for name in file.properties if not is_ours(name)]
+    tilesets = children(file.root, "tileset")
+    tiles = [tile for each in tilesets for tile in children(each, "tile")]
+    parts = [*(layer.node for layer in file.layers), *tilesets, *tiles]
+    return [
+        *(layer.name for layer in file.own_layers),
+        *(it.name for it in own_properties(file.root)),
+        *(it.name for part in parts for it in properties_of(part) if it.name != MEANING),
+        *(it.get("source", it.get("name")) for it in tilesets if it.get("name") != _TILESET),
+    ]
 
 
 def _layers(level: Level) -> dict[str, list[int]]:
@@ -121,20 +137,19 @@ def _xml_map(head: _Head, tileset: _Head, image: tuple[str, int, int], layers: _
     picture = dict(zip(("source", "width", "height"), image, strict=True))
     SubElement(tiles, "image", _attributes(picture))
     for place, tile in TILES.items():
-        _set_xml_properties(SubElement(tiles, "tile", id=str(place)), {MEANING: tile.meaning})
+        _add_xml_properties(SubElement(tiles, "tile", id=str(place)), {MEANING: tile.meaning})
     for layer, data in layers:
         element = SubElement(SubElement(root, "layer", _attributes(layer)), "data", encoding="csv")
         element.text = "\n" + _in_rows([*map(str, data)], layer["width"], ",", ",\n") + "\n"
     return root
 
 
-def _text(root: Node, level: Level) -> str:
-    """The map as text, with the level's properties set. The user's own properties stay."""
-    properties = level_properties(level)
+def _text(root: Node, properties: Mapping[str, Any]) -> str:
+    """The map as text, with these properties before any that it has."""
     if isinstance(root, Element):
-        if _NOT_IN_XML.search(level.name):
-            raise refusal(f"XML cannot hold the name {shown(level.name)}; write .tmj")
-        _set_xml_properties(root, properties)
+        if _NOT_IN_XML.search(name := properties.get("name", "")):
+            raise refusal(f"XML cannot hold the name {shown(name)}; write .tmj")
+        _add_xml_properties(root, properties)
         ElementTree.indent(root, " ")
         return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
@@ -143,8 +158,7 @@ def _text(root: Node, level: Level) -> str:
         rows = _in_rows(re.findall(r"\d+", match[2]), root["width"], ", ", f",\n{indent}")
         return f'"data": [\n{indent}{rows}'
 
-    others = [each for each in root.get("properties", ()) if not is_ours(str(each.get("name")))]
-    text = json_page(root | {"properties": _listed(properties) + others})
+    text = json_page(root | {"properties": _listed(properties) + root.get("properties", [])})
     return re.sub(r'"data": \[\n( +)([\d,\s]*\d)', in_rows, text)
 
 
@@ -154,14 +168,13 @@ def _in_rows(numbers: list[str], width: int, comma: str, between: str) -> str:
 
 
 def _listed(properties: Mapping[str, Any]) -> list[dict[str, Any]]:
-    return [{"name": key, "type": _TYPES[type(it)], "value": it} for key, it in properties.items()]
+    return [listed_property(*each) for each in properties.items()]
 
 
-def _set_xml_properties(element: Element, properties: Mapping[str, Any]) -> None:
+def _add_xml_properties(element: Element, properties: Mapping[str, Any]) -> None:
     if (holder := element.find("properties")) is None:
         element.insert(0, holder := Element("properties"))
-    others = [each for each in holder if not is_ours(each.get("name", ""))]
-    holder[:] = [*(Element("property", _attributes(it)) for it in _listed(properties)), *others]
+    holder[:0] = [Element("property", _attributes(it)) for it in _listed(properties)]
 
 
 def _attributes(values: _Head) -> dict[str, str]:
