@@ -28,14 +28,18 @@ def pick_levels(sources: Sequence[Source], picks: Sequence[str]) -> list[Source]
     picked: list[Source] = []
     for source, levels in zip(sources, found, strict=True):
         if stored := tuple({level.name: level for level in levels.values() if level}.values()):
-            picked.append(
-                source.only(stored)
-                if isinstance(source, StoredSource)
-                else StoredSource(
-                    name=source.name, spec=source.spec, path=source.path, stored=stored
-                )
-            )
+            picked.append(_only(source, stored))
     return picked
+
+
+def _only(source: Source, levels: tuple[Level, ...]) -> Source:
+    if isinstance(source, StoredSource):
+        return source.only(levels)
+    assert isinstance(source, ProfileSource)
+    numbers = tuple(_number_in_name(source, level.name) for level in levels)
+    return StoredSource(
+        name=source.name, spec=source.spec, path=source.path, stored=levels, numbers=numbers
+    )
 
 
 def _expanded(sources: Sequence[Source], pick: str) -> list[str]:

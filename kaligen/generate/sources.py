@@ -57,6 +57,10 @@ class Source(ABC):
     def names(self, start: int = 0, stop: int | None = None) -> list[str]:
         return [level.name for level in self.levels(start, stop)]
 
+    def number(self, index: int) -> int:
+        """A level's place from 1 in the source that it was picked from, as `--level` counts."""
+        return index + 1
+
     def __iter__(self) -> Iterator[Level]:
         return self.counted(SILENT)
 
@@ -72,6 +76,8 @@ class StoredSource(Source):
     stored: tuple[Level, ...] = field(repr=False)
     salts: tuple[int, ...] = field(default=(), repr=False)
     """One for each level, as `_salts` explains. Unless given, they are worked out here."""
+    numbers: tuple[int, ...] = field(default=(), repr=False)
+    """Each level's `number`, if these are only some of a source's levels."""
 
     def __post_init__(self) -> None:
         if len(self.salts) != len(self.stored):
@@ -88,11 +94,16 @@ class StoredSource(Source):
         records["salt"] = self.salts[start:stop]
         return records
 
+    def number(self, index: int) -> int:
+        return self.numbers[index] if self.numbers else index + 1
+
     def only(self, levels: Iterable[Level]) -> "StoredSource":
         """A source of some of these levels. Each keeps its salt, and so plays the same games."""
-        salts = dict(zip(map(id, self.stored), self.salts, strict=True))
+        indexes = {id(level): index for index, level in enumerate(self.stored)}
         kept = tuple(levels)
-        return replace(self, stored=kept, salts=tuple(salts[id(level)] for level in kept))
+        places = [indexes[id(level)] for level in kept]
+        salts, numbers = tuple(self.salts[at] for at in places), tuple(map(self.number, places))
+        return replace(self, stored=kept, salts=salts, numbers=numbers)
 
     def describe(self) -> dict[str, Any]:
         digest = hashlib.sha256()

@@ -124,11 +124,12 @@ def test_intervals_cover_the_bots_luck(levels, games):
 def test_a_sample_narrows_as_it_grows_and_spares_the_costly_skills(pack, workers):
     sample = FunnelSample(pack, audience({"patience.median": 2}), levels=2)
     sample.extend(100, workers)
-    first = sample.passed()
+    first = estimate(sample.shares()[:, PASSED])
     sample.extend(900, workers)
-    assert sample.passed().width < first.width / 2
-    assert sample.passed(1).value > sample.passed(2).value == sample.passed().value
-    assert sample.passed(confidence=0.9999).width > 1.5 * sample.passed().width
+    passed = sample.shares()[:, PASSED]
+    assert estimate(passed).width < first.width / 2
+    assert sample.shares(levels=1)[0, PASSED] > sample.shares(levels=2)[0, PASSED] == passed[0]
+    assert estimate(passed, 0.9999).width > 1.5 * estimate(passed).width
     assert max(FunnelRequest(pack, Audience()).sample().rungs) == 1
     assert FunnelSample(pack, audience({"skill.mean": 1.8})).rungs == (1.5, 1.75, 2)
 

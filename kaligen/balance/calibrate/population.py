@@ -15,7 +15,6 @@ from scipy.special import chdtri, expit, ndtr
 
 from kaligen.balance.calibrate.histories import Histories
 from kaligen.balance.calibrate.newton import curvature, maximise, slopes
-from kaligen.balance.calibrate.smoothing import REPLICATES, smooth_odds
 from kaligen.measure.intervals import (
     CONFIDENCE,
     Estimate,
@@ -25,7 +24,10 @@ from kaligen.measure.intervals import (
 )
 from kaligen.measure.ladder import Curves, Ladder
 from kaligen.measure.linear import dot, invert_definite
+from kaligen.measure.smoothing import smooth_odds
 from kaligen.players.player import MAX_SKILL
+
+REPLICATES = 64
 
 # A player's unknown skill is summed over a grid of skills, the nodes, which lie this far apart.
 _NODE_STEP = 0.0125
@@ -58,7 +60,7 @@ class PopulationModel:
     def __init__(self, histories: Histories, ladder: Ladder) -> None:
         self.histories, self._rungs = histories, ladder.skills
         self._nodes = np.linspace(0, ladder.skills[-1], round(ladder.skills[-1] / _NODE_STEP) + 1)
-        odds, self._replicates = smooth_odds(ladder)
+        odds, self._replicates = smooth_odds(ladder.win_rates.T, ladder.rung_games, REPLICATES)
         self._curves = Curves(self._rungs, odds)
         levels = len(histories.places)
         columns = np.concatenate([histories.levels, histories.levels + levels])

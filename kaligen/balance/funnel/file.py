@@ -5,19 +5,26 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Protocol, TypeAlias, runtime_checkable
 
+from pydantic import BeforeValidator
+
 from kaligen.caller import argument
 from kaligen.formats.kinds import read_model
-from kaligen.formats.model import Model, check_model
+from kaligen.formats.model import Many, Model, check_model
 from kaligen.formats.problems import refusal
 from kaligen.formats.syntax.document import Document, plain_data
 from kaligen.formats.syntax.yaml_text import yaml_text
-from kaligen.formats.values import Number, Proportion, Share
+from kaligen.formats.values import Count, Name, Number, Proportion, Share, Text
 from kaligen.options import AnyPath, bad_argument, checked_path
 
-AUDIENCE_FORMAT = "kali-audience/1"
+AUDIENCE_FORMAT = "kali-audience/2"
+MAX_OFFSET = 20
 MAX_PATIENCE = 1_000_000
 MAX_PATIENCE_SPREAD = 3
 MAX_SKILL_SPREAD = 1
+
+# A file with no offsets keeps the format that earlier releases read.
+_FORMAT_WITHOUT_OFFSETS = "kali-audience/1"
+_LogOdds = Annotated[float, Number(-MAX_OFFSET, MAX_OFFSET)]
 
 
 class SkillSection(Model):
@@ -38,6 +45,29 @@ class PatienceSection(Model):
     """The standard deviation of the natural logarithm."""
 
 
+class MeasuredOffset(Model):
+    """How much easier the audience found one level than bots of their skill do."""
+
+    level: Name
+    """Its name."""
+    offset: _LogOdds
+    """What is added to the bots' log-odds of a win. Below 0, people find the level harder."""
+    error: Annotated[float, Number(0, MAX_OFFSET)] = 0
+    """The offset's standard error."""
+    games: Count | None = None
+    """How many of the audience's games it rests on."""
+    skill: Annotated[float, Number(0, 2)] | None = None
+    """The mean skill behind those games."""
+    bots: _LogOdds | None = None
+    """The bots' log-odds at that skill, from which the offset was measured."""
+    content: Text | None = None
+    """The hash of the level that was played. Without it, the offset goes by the name alone."""
+    targets: Text | None = None
+    """Its targets. A level with others is no mend of it."""
+    board: Text | None = None
+    """Its rows, joined by slashes."""
+
+
 class Audience(Model):
     """The people whom `kaligen funnel` sends through a pack."""
 
@@ -51,8 +81,14 @@ class Audience(Model):
     """The skill gained with each level won."""
     boredom: Share = 0.002
     """The chance of leaving after any win."""
+    offsets: Annotated[Many[MeasuredOffset], BeforeValidator(lambda given: given or ())] = ()
+    """The levels that they have played."""
 
     def to_data(self) -> dict[str, Any]:
+        offsets = [each.model_dump(exclude_none=True) for each in self.offsets]
+        return self._settings_data() | ({"offsets": offsets} if offsets else {})
+
+    def _settings_data(self) -> dict[str, Any]:
         return {
             "skill": {"mean": self.skill.mean, "spread": self.skill.spread},
             "patience": {"median": self.patience.median, "spread": self.patience.spread},
@@ -62,13 +98,13 @@ class Audience(Model):
 
     def settings(self) -> dict[str, float]:
         """Each setting under its dotted key, such as `skill.mean`."""
-        data = self.to_data()
+        data = self._settings_data()
         sections = {name: data.pop(name) for name in ("skill", "patience")}
         inner = {f"{name}.{key}": it for name, keys in sections.items() for key, it in keys.items()}
         return inner | data
 
     def with_settings(self, settings: Mapping[str, float]) -> "Audience":
-        return Audience.model_validate(self.settings() | dict(settings))
+        return Audience.model_validate({"offsets": self.offsets, **self.settings(), **settings})
 
 
 @runtime_checkable
@@ -102,11 +138,19 @@ def checked_audience(given: AnyAudience | None) -> Audience:
 
 def audience_text(audience: Audience, heading: str, notes: Mapping[str, str]) -> str:
     """The text of an audience file. `notes` gives each setting a comment, by its dotted key."""
-    lines, section = [f"# {heading}", f"format: {AUDIENCE_FORMAT}"], ""
+    version = AUDIENCE_FORMAT if audience.offsets else _FORMAT_WITHOUT_OFFSETS
+    lines, section = [f"# {heading}", f"format: {version}"], ""
     for key, value in audience.settings().items():
         head, _, name = key.rpartition(".")
         if head and head != section:
             lines.append(f"{(section := head)}:")
         line = "  " * bool(head) + yaml_text({name: value}, flow=False).strip()
         lines.append(f"{line:<20} # {notes[key]}")
+    if audience.offsets:
+        lines.append(f"{'offsets:':<20} # in log-odds; below 0 is harder for people than for bots")
+        lines += map(offset_line, audience.offsets)
     return "\n".join(lines) + "\n"
+
+
+def offset_line(offset: MeasuredOffset) -> str:
+    return f"  - {yaml_text(offset.model_dump(exclude_none=True), flow=True).strip()}"

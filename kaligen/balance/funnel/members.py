@@ -14,8 +14,8 @@ from scipy.special import ndtr
 from kaligen.balance.funnel.file import Audience
 from kaligen.measure.intervals import Floats
 
-PASSED = 1
-"""The column of `Visit.shares` that holds the share who passed."""
+REACHED, PASSED, QUIT, WIN_RATE = range(4)
+"""The columns of `Visit.shares`."""
 
 # The kinds cover this many standard deviations on either side of the middle.
 _REACH = 4.5

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kaligen.balance.funnel.members import PASSED, Visit
+from kaligen.balance.funnel.offsets import Offset
 from kaligen.balance.funnel.request import FunnelRequest
 from kaligen.balance.funnel.sample import PLACES, Change, FunnelSample, estimate
 from kaligen.measure.intervals import Estimate, Floats
@@ -27,6 +28,10 @@ class FunnelLevel:
     """One level. `reached`, `passed`, `quit` and `bored` are shares of all who started."""
 
     name: str
+    number: int
+    """Its place in its pack, from 1, even if only some levels were picked."""
+    offset: Offset | None
+    """None if the audience has no offsets."""
     reached: Estimate
     passed: Estimate
     quit: Estimate
@@ -38,7 +43,7 @@ class FunnelLevel:
     median_attempts: int | None
     p90_attempts: int | None
 
-    def to_data(self, number: int) -> dict[str, Any]:
+    def to_data(self) -> dict[str, Any]:
         figures = {name: getattr(self, name) for name in ("reached", "passed", "quit", "win_rate")}
         return {
             "level": self.name,
@@ -46,12 +51,13 @@ class FunnelLevel:
             "median_attempts": self.median_attempts,
             "p90_attempts": self.p90_attempts,
             "bored": self.bored,
-            "number": number,
+            "number": self.number,
             **{
                 f"{name}_{end}": each and getattr(each, end)
                 for name, each in figures.items()
                 for end in ("low", "high")
             },
+            **({"offset": it.value, "offset_basis": it.basis} if (it := self.offset) else {}),
         }
 
 
@@ -89,7 +95,7 @@ class Funnel:
         return self.levels[-1].passed
 
     def rows(self) -> list[dict[str, Any]]:
-        return [level.to_data(number) for number, level in enumerate(self.levels, 1)]
+        return [level.to_data() for level in self.levels]
 
     def to_data(self) -> dict[str, Any]:
         return {
@@ -119,10 +125,9 @@ def run_funnel(request: FunnelRequest, workers: Workers, progress: Progress = SI
     sample.extend(request.games, workers, progress)
     progress.start("Following the audience")
     levels, finishers = [], np.empty(0)
-    for number, (name, visit) in enumerate(zip(sample.names, sample.visits(), strict=True), 1):
+    for place, visit in enumerate(sample.visits()):
         shares = visit.shares()
-        boredom = request.audience.boredom if number < sample.levels else 0
-        levels.append(_level(name, visit, shares, boredom))
+        levels.append(_level(sample, place, request.source.number(place), visit, shares))
         finishers = shares[:, PASSED]
     worst = sorted(range(len(levels)), key=lambda place: -levels[place].quit.value)[:_MOST_LEAKS]
     leaks = [_leak(sample, at, finishers) for at in worst if levels[at].quit.value >= _LEAST_LEAK]
@@ -133,13 +138,17 @@ def run_funnel(request: FunnelRequest, workers: Workers, progress: Progress = SI
     return Funnel(request, sample.games, levels, leaks, scenarios, sample.warnings())
 
 
-def _level(name: str, visit: Visit, shares: Floats, boredom: float) -> FunnelLevel:
+def _level(
+    sample: FunnelSample, place: int, number: int, visit: Visit, shares: Floats
+) -> FunnelLevel:
+    which = sample.names[place], number, sample.offsets[place] if sample.offsets else None
     reached, passed, gone, win_rate = map(estimate, shares.T)
+    boredom = sample.audience.boredom if place + 1 < sample.levels else 0
     bored = _rounded(shares[0, PASSED] * boredom)
     if not reached.value:
-        return FunnelLevel(name, reached, passed, gone, bored, None, None, None)
+        return FunnelLevel(*which, reached, passed, gone, bored, None, None, None)
     attempts = visit.attempts(0.5), visit.attempts(0.9)
-    return FunnelLevel(name, reached, passed, gone, bored, win_rate, *attempts)
+    return FunnelLevel(*which, reached, passed, gone, bored, win_rate, *attempts)
 
 
 def _leak(sample: FunnelSample, place: int, finishers: Floats) -> Leak:

@@ -5,7 +5,8 @@ from functools import partial
 
 from kaligen import wording
 from kaligen.balance.funnel.file import Audience
-from kaligen.balance.funnel.method import EASING, Funnel, Leak
+from kaligen.balance.funnel.method import EASING, Funnel, FunnelLevel, Leak
+from kaligen.balance.funnel.offsets import assumptions, offset_spread
 from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Block, Cell, Finding, Plot, Report, Section, Table
 from kaligen.report.warnings import warning_findings
@@ -35,7 +36,11 @@ def funnel_report(funnel: Funnel) -> Report:
         "Who is still playing",
         partial(_draw_funnel, funnel),
         "The share of all who started that passes each level. The band is a 95% interval for "
-        "the bots' luck alone: it takes the audience as given.",
+        + (
+            "the bots' luck and the levels' offsets: it takes the rest of the audience as given."
+            if funnel.request.audience.offsets
+            else "the bots' luck alone: it takes the audience as given."
+        ),
         wide=True,
     )
     leaving = Plot(
@@ -56,11 +61,12 @@ def funnel_report(funnel: Funnel) -> Report:
         )
         for key in ("skill.mean", "patience.median")
     ]
+    offsets = ", apart from the offsets" * bool(funnel.request.audience.offsets)
     caution = (
         "Only the bots' win rates are measured. All below is assumed, and so is this: that "
-        "people find the same levels hard as bots do, play in order, retry until they win or "
-        "leave, and gain nothing from having tried a level before. kaligen has been tested on no "
-        "games of Kali by people."
+        f"people find the same levels hard as bots do{offsets}, play in order, retry until they "
+        "win or leave, and gain nothing from having tried a level before. kaligen has been tested "
+        "on no games of Kali by people."
     )
     return Report(
         f"Funnel of {source.name}",
@@ -101,17 +107,37 @@ def _findings(funnel: Funnel) -> Iterator[Finding]:
         if is_default
         else "The audience is an assumption"
     )
-    yield Finding(
-        f"{whose}. The games are bots', not people's, and intervals count only the bots' luck.",
-        "warning",
-    )
+    if funnel.request.audience.offsets:
+        yield from _offset_findings(funnel)
+    else:
+        yield Finding(
+            f"{whose}. The games are bots', not people's, and intervals count only the bots' luck.",
+            "warning",
+        )
     yield from warning_findings(funnel.warnings, name_places=False)
+
+
+def _offset_findings(funnel: Funnel) -> Iterator[Finding]:
+    names = [level.name for level in funnel.levels]
+    offsets = [level.offset for level in funnel.levels if level.offset]
+    measured = sum(each.basis == "measured" for each in offsets)
+    yield Finding(
+        f"The audience has played {measured:,} of {wording.counted(len(names), 'level')} in the "
+        "present form. On those, an offset moves the bots' win rates to what the players did."
+    )
+    yield from (Finding(text, "warning") for text in assumptions(names, offsets))
+    if not all(each.entry for each in offsets):
+        spread = wording.number(offset_spread(funnel.request.audience), 2)
+        yield Finding(
+            "A level with no offset has an interval as wide as the known offsets are spread: "
+            f"{spread} in log-odds."
+        )
 
 
 def _worst_leak(funnel: Funnel, leak: Leak) -> Finding:
     level = funnel.levels[leak.place]
     loses = (
-        f"{level.name} (level {leak.place + 1}) loses the most: {wording.rate(level.quit)} of "
+        f"{level.name} (level {level.number}) loses the most: {wording.rate(level.quit)} of "
         "all who started."
     )
     if not level.win_rate or not level.win_rate.value:
@@ -138,7 +164,7 @@ def _leaks_table(funnel: Funnel) -> Table:
         level = funnel.levels[leak.place]
         rows.append(
             [
-                str(leak.place + 1),
+                str(level.number),
                 level.name,
                 wording.rate(level.quit),
                 wording.percent(level.win_rate.value if level.win_rate else None),
@@ -171,33 +197,55 @@ def _assumptions_table(funnel: Funnel) -> Table:
 
 
 def _levels_table(funnel: Funnel) -> Table:
-    rows: list[list[str | Cell]] = [
-        [
-            str(number),
-            level.name,
-            wording.percent(level.reached.value, 1),
-            Cell(wording.rate(level.passed), bar=level.passed, colour=_STAYING),
-            wording.percent(level.quit.value, 1),
-            wording.rate(level.win_rate) if level.win_rate else wording.MISSING,
-            wording.number(level.median_attempts),
-            wording.number(level.p90_attempts),
-        ]
-        for number, level in enumerate(funnel.levels[:_MOST_LEVEL_ROWS], 1)
-    ]
-    rest = f" The other levels are in {FUNNEL_TABLE}." * (len(funnel.levels) > len(rows))
-    return Table(
-        ["#", "level", "reached", "passed", "quit", "win rate", "median attempts", "90% within"],
-        rows,
-        note="The win rate is wins over attempts, as analytics would show it. Attempts are those "
-        f"of all who reach the level, until they win or leave.{rest}",
+    columns = ["#", "level", "reached", "passed", "quit", "win rate", "median attempts"]
+    rows = list(map(_level_row, funnel.levels[:_MOST_LEVEL_ROWS]))
+    note = (
+        "The win rate is wins over attempts, as analytics would show it. Attempts are those "
+        "of all who reach the level, until they win or leave."
     )
+    if has_offsets := bool(funnel.request.audience.offsets):
+        note += " An offset is in log-odds, and below 0 if people find the level harder than bots."
+    if len(funnel.levels) > len(rows):
+        note += f" The other levels are in {FUNNEL_TABLE}."
+    return Table([*columns, "90% within", *["offset"] * has_offsets], rows, note=note)
+
+
+def _level_row(level: FunnelLevel) -> list[str | Cell]:
+    # The three shares are rounded alike, or else more might seem to pass than arrive.
+    reached, passed, gone = (
+        wording.percent(each.value, 1) for each in (level.reached, level.passed, level.quit)
+    )
+    interval = wording.rate_range(level.passed.low or 0, level.passed.high or 0, 1)
+    row: list[str | Cell] = [
+        str(level.number),
+        level.name,
+        reached,
+        Cell(f"{passed} ({interval})", bar=level.passed, colour=_STAYING),
+        gone,
+        wording.rate(level.win_rate) if level.win_rate else wording.MISSING,
+        wording.number(level.median_attempts),
+        wording.number(level.p90_attempts),
+    ]
+    if offset := level.offset:
+        value = wording.signed(offset.value, 2) if offset.entry else "none"
+        row.append(value if offset.basis == "measured" else f"{value}, {offset.basis}")
+    return row
+
+
+def _level_axis(funnel: Funnel, axes: Axes) -> None:
+    """Levels stand at 1, 2 and so on, and are labelled with their numbers in the pack."""
+    labels = {place: f"{level.number:,}" for place, level in enumerate(funnel.levels, 1)}
+    labels[0] = "start"
+    axes.set_xlabel("level")
+    plots.number_axis(axes, "x", integer=True)
+    axes.xaxis.set_major_formatter(lambda place, _: labels.get(round(place), ""))
 
 
 def _draw_funnel(funnel: Funnel, axes: Axes) -> None:
     passed = [funnel.levels[0].reached, *(level.passed for level in funnel.levels)]
     plots.curve(axes, range(len(passed)), passed, _STAYING)
-    axes.set(xlabel="level", ylabel="share that passes it", xlim=(-0.6, len(passed) - 0.4))
-    plots.number_axis(axes, "x", integer=True)
+    axes.set(ylabel="share that passes it", xlim=(-0.6, len(passed) - 0.4))
+    _level_axis(funnel, axes)
     plots.percent_axis(axes)
 
 
@@ -208,11 +256,12 @@ def _draw_leaving(funnel: Funnel, axes: Axes) -> None:
     axes.bar(numbers, bored, bottom=gone, color=_BORED, label="after a win")
     for leak in funnel.leaks:
         top = leak.place + 1, gone[leak.place] + bored[leak.place]
-        axes.annotate(str(top[0]), top, (0, 2), textcoords="offset points", ha="center")
+        number = str(levels[leak.place].number)
+        axes.annotate(number, top, (0, 2), textcoords="offset points", ha="center")
     highest = max(map(sum, zip(gone, bored, strict=True)))
-    axes.set(xlabel="level", ylabel="share that leaves", xlim=(-0.6, len(levels) + 0.6))
+    axes.set(ylabel="share that leaves", xlim=(-0.6, len(levels) + 0.6))
     axes.set_ylim(0, max(1.15 * highest, 0.001))
-    plots.number_axis(axes, "x", integer=True)
+    _level_axis(funnel, axes)
     plots.percent_axis(axes, whole=False)
     plots.legend(axes)
 

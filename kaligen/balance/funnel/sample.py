@@ -3,12 +3,14 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 from scipy.special import expit, logit
 
 from kaligen.balance.funnel.file import Audience
-from kaligen.balance.funnel.members import PASSED, Members, Visit
+from kaligen.balance.funnel.members import Members, Visit
+from kaligen.balance.funnel.offsets import offsets_for
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.generate.sources import Source
@@ -21,6 +23,7 @@ from kaligen.measure.ladder import (
     balanced_signs,
     nearness,
 )
+from kaligen.measure.smoothing import smooth_odds
 from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
@@ -45,6 +48,9 @@ class FunnelSample:
     """Games on a source's first `levels` levels, at the skills that an audience has.
 
     `also` lists other audiences to be asked about. Skills that only they have get few games.
+
+    Intervals count the bots' luck and the errors of the offsets. With `exact_offsets` they count
+    only the luck, which more games can shrink.
     """
 
     def __init__(
@@ -56,6 +62,7 @@ class FunnelSample:
         *,
         also: Sequence[Audience] = (),
         purpose: str = "funnel",
+        exact_offsets: bool = False,
     ) -> None:
         self.levels = len(source) if levels is None else min(levels, len(source))
         if self.levels > MAX_FUNNEL_LEVELS:
@@ -63,6 +70,10 @@ class FunnelSample:
                 f"{self.levels:,} levels are more than a funnel's limit of {MAX_FUNNEL_LEVELS:,}"
             )
         self.audience, self.names = audience, source.names(0, self.levels)
+        known = source.levels(0, self.levels) if audience.offsets else []
+        self.offsets = offsets_for(audience, known)
+        """One for each level, or none at all if the audience has none."""
+        self._exact_offsets = exact_offsets
         own, *others = (_rung_shares(each, self.levels) for each in (audience, *also))
         most = np.max([own, *others], axis=0)
         played = _needed(most)
@@ -89,10 +100,27 @@ class FunnelSample:
         """Play about that many more games on each level, shared among the skills."""
         counts = [max(round(games * portion), _FEWEST_GAMES) for portion in self._portions]
         self._ladder.extend(counts, workers, progress)
+        vars(self).pop("odds", None)
 
-    def passed(self, level: int | None = None, confidence: float = CONFIDENCE) -> Estimate:
-        """The share of all who start that passes a level, counted from 1, or else the last."""
-        return estimate(self.shares(levels=level)[:, PASSED], confidence)
+    @cached_property
+    def odds(self) -> Floats:
+        """The audience's log-odds of a win, in the layout that `replicates` gives."""
+        wins, games = self._ladder.wins_and_games()
+        measured, moved = smooth_odds(wins / games, games[0], _REPLICATES)
+        odds = np.concatenate([[measured, measured], moved])
+        # Each level takes the next one's signs, which are unrelated to its own bots' luck.
+        signs = balanced_signs(_REPLICATES, self.levels + 1, len(self.rungs))[:, 1:, :1]
+        for index, (offset, error, basis, entry) in enumerate(self.offsets):
+            # A level that is as it was played is held to the bots' odds of that time. Otherwise
+            # their luck, then and now, would come between the forecast and what people did.
+            if basis == "measured" and entry and entry.bots is not None:
+                skill = -1 if entry.skill is None else entry.skill
+                if self.rungs[0] <= skill <= self.rungs[-1]:
+                    odds[:, index] += entry.bots - Curves(self.rungs, odds[:, index]).at([skill])
+            odds[:, index] += offset
+            if not self._exact_offsets:
+                odds[2:, index] += error * signs[:, index]
+        return odds
 
     def shares(
         self,
@@ -119,11 +147,15 @@ class FunnelSample:
         With `replicated` there are more, from which `estimate` makes an interval.
         """
         members = Members.of(audience or self.audience)
-        wins, games = self._ladder.wins_and_games()
-        table = replicates(wins, games) if replicated else (wins / games)[None]
+        if self.offsets:
+            table = self.odds if replicated else self.odds[:1]
+        else:
+            wins, games = self._ladder.wins_and_games()
+            table = replicates(wins, games) if replicated else (wins / games)[None]
 
         def win_rates(index: int) -> Floats:
-            rates = Curves(self.rungs, table[:, index]).at(members.skills_at(index)).clip(0, 1)
+            values = Curves(self.rungs, table[:, index]).at(members.skills_at(index))
+            rates = expit(values) if self.offsets else values.clip(0, 1)
             return change(index, rates) if change else rates
 
         return members.visits(map(win_rates, range(levels or self.levels)))

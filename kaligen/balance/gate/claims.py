@@ -28,16 +28,17 @@ COARSEST = 1 / 6
 """The largest standard error that a baseline may have, as a share of the tolerance."""
 _FINEST_ORDER = 0.03
 
-PASSED = "passed"
-"""The share of an audience that passes a level. It is not in `FIGURES`, which describe games."""
-SHARES = (*RATES, PASSED)
+PASSED, QUIT = "passed", "quit"
+"""Shares of an audience on a level. They are not in `FIGURES`, which describe games."""
+SHARES = (*RATES, PASSED, QUIT)
+_AUDIENCE_TITLES = {PASSED: "share who pass", QUIT: "share who quit"}
 
 ClaimKind = Literal["drift", "expect", "ordered", "curve", "funnel"]
 GateVerdict = Literal["pass", "fail", "inconclusive"]
 
 
 def title_of(figure: str) -> str:
-    return "share who pass" if figure == PASSED else FIGURES[figure].title
+    return _AUDIENCE_TITLES.get(figure) or FIGURES[figure].title
 
 
 class Matchup(NamedTuple):
@@ -66,6 +67,9 @@ class Claim:
     tolerance: Tolerance | None = None
     easier: Matchup | None = None
     audience: Audience | None = None
+    """The claims of one item of `expect` have the same object, and so share their games."""
+    on_every_level: bool = False
+    """Whether the audience's other levels have such a claim too."""
 
     @property
     def matchups(self) -> tuple[Matchup, ...]:

@@ -101,10 +101,12 @@ class Expectation(_ExpectedBands):
     """A campaign's plan. Each level of the pack must stay within its tolerance of the curve."""
     passed: Annotated[float, Proportion(0.001, 0.999)] | None = None
     """The least share of a simulated audience that must pass `level`, as `funnel` gives it."""
+    quit: Annotated[float, Proportion(0.001, 0.999)] | None = None
+    """The largest share of all who started that may run out of patience on `level`."""
     level: Annotated[str, Words()] | None = None
-    """For `passed`: a number from 1, or a name. The default is the pack's last level."""
+    """A number from 1, or a name. The default is the last for `passed`, and each for `quit`."""
     audience: PathText | None = None
-    """For `passed`: an audience's file. The default is that of `funnel`."""
+    """For `passed` and `quit`: an audience's file. The default is that of `funnel`."""
 
     @property
     def bands(self) -> dict[str, Span[float]]:
@@ -112,9 +114,9 @@ class Expectation(_ExpectedBands):
 
     @model_validator(mode="after")
     def _expects_something(self) -> "Expectation":
-        if self.passed is None and (self.level or self.audience):
-            raise ValueError("level and audience go with passed, such as passed: 0.4")
-        if not (self.bands or self.plan or self.passed):
+        if not (self.passed or self.quit) and (self.level or self.audience):
+            raise ValueError("level and audience go with passed or quit, such as passed: 0.4")
+        if not (self.bands or self.plan or self.passed or self.quit):
             raise ValueError("it expects nothing: add a band, such as win_rate: [0.6, 0.8]")
         return self
 

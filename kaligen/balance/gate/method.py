@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
+from kaligen.balance.funnel.offsets import assumptions
 from kaligen.balance.gate.baseline import Baseline, SourceEntry
 from kaligen.balance.gate.causes import Cause, find_causes
 from kaligen.balance.gate.changes import SourceChanges, changes_between, describe
@@ -63,6 +65,8 @@ class Check:
     dropped: Sequence[str] = ()
     """Sources that were in the baseline, and that the gate no longer has."""
     warnings: Sequence[FigureWarning] = ()
+    assumptions: Sequence[str] = ()
+    """What was assumed of the levels that an audience has not played as they stand."""
 
     @property
     def verdict(self) -> GateVerdict:
@@ -135,17 +139,22 @@ def judge(
     budget = request.gate.written.budget
     checks = settle(played, samples, sampler, budget, len(funnels))
     games, warnings = games_in(samples), warnings_about(request, samples)
-    for claim in funnels:
-        checked, found = settle_funnel(
-            claim, request, len(claims), budget - games, workers, progress
+    notes: list[str] = []
+    for _, together in groupby(funnels, lambda claim: id(claim.audience)):
+        checked, sample = settle_funnel(
+            list(together), request, len(claims), budget - games, workers, progress
         )
-        checks.append(checked)
-        games += checked.games
-        warnings += [each for each in _without_size_warnings(found) if each not in warnings]
+        checks += checked
+        games += sample.games
+        found = _without_size_warnings(sample.warnings())
+        warnings += [each for each in found if each not in warnings]
+        notes += [each for each in assumptions(sample.names, sample.offsets) if each not in notes]
     causes = find_causes(
         (checked for checked in checks if checked.verdict == "fail"), changes, sampler
     )
-    return Check(request, checks, inspections, games, changes, causes, warnings=warnings)
+    return Check(
+        request, checks, inspections, games, changes, causes, warnings=warnings, assumptions=notes
+    )
 
 
 def warnings_about(request: CheckRequest, samples: Samples) -> list[FigureWarning]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from kaligen.balance.campaign.file import Plan, load_plan
 from kaligen.balance.campaign.outdated import find_plan
 from kaligen.balance.funnel.file import load_audience
-from kaligen.balance.gate.claims import PASSED, Claim, Matchup
+from kaligen.balance.gate.claims import PASSED, QUIT, Claim, Matchup
 from kaligen.balance.gate.file import Expectation, Gate, Order
 from kaligen.balance.sources import folder_of_campaign, named_by_folder
 from kaligen.caller import argument, caller
@@ -78,7 +78,7 @@ class CheckRequest:
     def columns(self) -> list[str]:
         """The columns of a game's row whose means the gate tests."""
         names = [*self.gate.tolerances, *self.gate.level_tolerances]
-        names += [claim.figure for claim in self.claims if claim.figure != PASSED]
+        names += [claim.figure for claim in self.claims if claim.kind != "funnel"]
         figures = (FIGURES[name] for name in names if name not in FEEL)
         return list(dict.fromkeys(figure.of for figure in figures if figure.kind == "mean"))
 
@@ -206,15 +206,17 @@ def _expected(request: CheckRequest, expectation: Expectation, place: KeyPath) -
             yield Claim(kind="expect", matchup=Matchup(key, player), figure=figure, allowed=band)
     if expectation.plan:
         yield from _curve(request, key, expectation.plan, named, (*place, "plan"))
-    if expectation.passed:
-        yield _funnel(request, key, expectation, place)
+    if expectation.passed or expectation.quit:
+        yield from _funnel(request, key, expectation, place)
 
 
-def _funnel(request: CheckRequest, key: str, expectation: Expectation, place: KeyPath) -> Claim:
+def _funnel(
+    request: CheckRequest, key: str, expectation: Expectation, place: KeyPath
+) -> Iterator[Claim]:
     source, name = request.sources[key], expectation.audience
     if source.profile:
         message = f"{shown(key)} is a profile; an audience goes through a pack"
-        raise request.gate.error((*place, "passed"), message)
+        raise request.gate.error((*place, PASSED if expectation.passed else QUIT), message)
     try:
         picked = pick_levels([source], [expectation.level or str(len(source))])[0].names()
     except InputError as error:
@@ -222,14 +224,14 @@ def _funnel(request: CheckRequest, key: str, expectation: Expectation, place: Ke
         raise request.gate.error((*place, "level"), message) from None
     if len(picked) > 1:
         raise request.gate.error((*place, "level"), "found several levels; allowed: one")
-    return Claim(
-        kind="funnel",
-        matchup=Matchup(key, "audience"),
-        figure=PASSED,
-        allowed=Span(expectation.passed or 0, 1),
-        level=source.names().index(picked[0]),
-        audience=load_audience(request.gate.locate(name) if name else None),
-    )
+    audience = load_audience(request.gate.locate(name) if name else None)
+    claim = partial(Claim, kind="funnel", matchup=Matchup(key, "audience"), audience=audience)
+    level, every = source.names().index(picked[0]), not expectation.level
+    if expectation.passed:
+        yield claim(figure=PASSED, allowed=Span(expectation.passed, 1), level=level)
+    if most := expectation.quit:
+        for each in range(len(source)) if every else [level]:
+            yield claim(figure=QUIT, allowed=Span(0, most), level=each, on_every_level=every)
 
 
 def _curve(

@@ -113,7 +113,8 @@ def _tables(result: Check) -> Iterator[Table]:
 
 def _is_one_of_many(checked: ClaimResult) -> bool:
     """Whether every level of a pack has such a claim. The table counts those, and lists none."""
-    return checked.claim.level is not None and checked.claim.kind != "funnel"
+    claim = checked.claim
+    return claim.on_every_level if claim.kind == "funnel" else claim.level is not None
 
 
 def _left_out(rows: int) -> str:
@@ -187,6 +188,7 @@ def _notes(result: Check) -> Iterator[str | Code]:
         checked.verdict == "inconclusive" for checked in result.checks
     ):
         yield "Figures near a limit were left unsettled, since the verdict was already clear."
+    yield from result.assumptions
     yield from sentences.advice(result)
     if commands := commands_to_pass(result):
         how = "with" if len(commands) == 1 else "with these, in order"

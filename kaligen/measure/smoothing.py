@@ -1,17 +1,16 @@
 """Each level's log-odds of a win along the dial, smoothed.
 
-Noise in a level's curve would pass for differences between players. So each curve is drawn
-towards the shape that the levels share, the more strongly the fewer games it rests on.
+Noise in a level's curve would pass for differences between players, and a rung that was never lost
+has no odds to add an offset to. So each curve is drawn towards the shape that the levels share, the
+more strongly the fewer games it rests on.
 """
 
 import numpy as np
 from scipy.special import expit, logit
 
 from kaligen.measure.intervals import Floats
-from kaligen.measure.ladder import Ladder, balanced_signs
+from kaligen.measure.ladder import balanced_signs
 from kaligen.measure.linear import solve_definite
-
-REPLICATES = 64
 
 # How far a level's curve is expected to stray from the shared one: in height, in its rise from
 # one rung to the next, and in the change of that rise.
@@ -20,12 +19,12 @@ _ROUNDS = 25
 _LONGEST_STEP = 2
 
 
-def smooth_odds(ladder: Ladder) -> tuple[Floats, Floats]:
+def smooth_odds(rates: Floats, games: Floats, replicates: int) -> tuple[Floats, Floats]:
     """The smoothed log-odds by [level, rung], and replicates of them by [replicate, level, rung].
 
-    Each replicate is a table that the bots' luck might have given instead.
+    `rates` are by [level, rung], and `games` by rung. Each replicate is a table that the bots' luck
+    might have given instead.
     """
-    rates, games = ladder.win_rates.T, ladder.rung_games
     levels, rungs = rates.shape
     penalty = np.zeros((rungs, rungs))
     for order, straying in enumerate(_STRAYING):
@@ -47,7 +46,7 @@ def smooth_odds(ladder: Ladder) -> tuple[Floats, Floats]:
         weight = (games * fitted * (1 - fitted)).sum(axis=0) + middle * (1 - middle)
         shared += (surplus / weight).clip(-_LONGEST_STEP, _LONGEST_STEP)
     # Luck that moves all levels together goes to the shared shape, where no penalty shrinks it.
-    luck = balanced_signs(REPLICATES, levels, rungs) * np.sqrt(weights)
+    luck = balanced_signs(replicates, levels, rungs) * np.sqrt(weights)
     common = luck.sum(axis=1, keepdims=True) / (weights.sum(axis=0) + 1)
     sides = (luck - weights * common).transpose(1, 2, 0)
     moves = solve_definite(system, sides).transpose(2, 0, 1)
