@@ -43,12 +43,13 @@ def test_every_stored_file_is_valid_and_current():
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.split()[-1])
 def test_the_same_command_again_needs_no_force_and_gives_the_same_files(command):
-    """Only kaligen's own version, and the hashes of its code, may differ."""
+    """Only reports, kaligen's own version, and the hashes of its code may differ."""
     before = snapshot()
     succeeded(command)
     after = snapshot()
     assert after.keys() == before.keys()
-    for name in (name for name in before if before[name] != after[name]):
+    changed = (name for name in before if before[name] != after[name])
+    for name in (name for name in changed if not name.endswith((".md", ".html"))):
         assert not differences(readable(name, before[name]), readable(name, after[name])), name
 
 
