@@ -25,7 +25,7 @@ HELP_GROUPS = {
     "Look and play": ("show", "play", "replay"),
     "Measure": ("simulate", "report", "solve", "analyze", "compare"),
     "Balance": ("sweep", "tune", "funnel", "calibrate"),
-    "Guard and ship": ("validate", "check", "pack", "conformance", "schema"),
+    "Guard and ship": ("validate", "check", "pack", "engine", "conformance", "schema"),
 }
 """The commands as `--help` groups them."""
 

@@ -1,0 +1,1 @@
+"""The engine itself, for a game in JavaScript or C."""
