@@ -13,7 +13,6 @@ from kaligen.formats.problems import refusal, shown, suggestion
 from kaligen.formats.settings import parse_value
 from kaligen.formats.syntax.document import Document, plain_data
 from kaligen.formats.values import Number, Proportion, Ranged, Span, Words
-from kaligen.options import as_list
 
 Expected: TypeAlias = str | Mapping[str, Any] | Iterable[str | Mapping[str, Any]]
 """The texts of `--expect`, or the mappings of a plan's `expect`."""
@@ -111,10 +110,10 @@ class LevelExpectation(_PlayersBands):
 
 def parse_expect(given: Expected | None) -> list[Expect]:
     """Such as `greedy:win_rate=0:0.9`, or `{"player": "greedy", "win_rate": (0, 0.9)}`."""
-    expects = []
-    for item in () if given is None else as_list(given):
+    expects, items = [], plain_data([] if given is None else given)
+    for item in items if isinstance(items, list) else [items]:
         if isinstance(item, Mapping):
-            expects += check_model(Document(plain_data(item), "expect"), LevelExpectation).expects
+            expects += check_model(Document(item, "expect"), LevelExpectation).expects
             continue
         try:
             expects.append(_from_text(item))
