@@ -52,15 +52,21 @@ class ExhaustiveResult(NamedTuple):
 
 
 def exhaustive_search(
-    width: Width, games: Any, most_moves: int, nodes: int, first_win: bool = False, barred: int = 0
+    width: Width,
+    games: Any,
+    most_moves: int,
+    nodes: int,
+    first_win: bool = False,
+    barred: int = 0,
+    positions: int | None = None,
 ) -> ExhaustiveResult:
     """Look for the shortest win from `games[0]` that ends by move `most_moves`.
 
-    No action may use one of the mechanics in `barred`.
+    No action may use one of the mechanics in `barred`. `positions` limits those that are stored.
     """
-    room = min(nodes + 1, MOST_BYTES // node_bytes(width))
+    room = positions or min(nodes + 1, MOST_BYTES // node_bytes(width))
     trail = np.empty(room, np.int64)
-    link, finished, spent, positions, met_limit = _search(
+    link, finished, spent, stored, met_limit = search(
         width,
         games,
         most_moves,
@@ -74,11 +80,11 @@ def exhaustive_search(
         np.empty(MOST_LEGAL_ACTIONS, np.int32),
     )
     actions = None if link == NO_LINK else unwind(trail, link)
-    return ExhaustiveResult(actions, finished, spent, positions, met_limit)
+    return ExhaustiveResult(actions, finished, spent, stored, met_limit)
 
 
 @entry
-def _search(
+def search(
     width: Width,
     games: Any,
     most_moves: int,

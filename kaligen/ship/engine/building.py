@@ -30,7 +30,7 @@ _SETTINGS = {
     "NUMBA_BOUNDSCHECK": "0",
     "PYTHONHASHSEED": "0",
 }
-_SOURCES = ("engine", "players", "ship/engine/portable")
+_SOURCES = ("engine", "players", "solve", "ship/engine/portable")
 
 
 @cache

@@ -15,6 +15,7 @@ from kaligen.players.network import NETWORK_FILE, STEPS
 from kaligen.ship.engine.building import build
 from kaligen.ship.engine.portable.interface import ERRORS, OWN_SEED, STRUCTS
 from kaligen.ship.engine.portable.level_keys import UNREAD
+from kaligen.ship.engine.portable.outlook import SCRATCH_BYTES
 from kaligen.ship.engine.portable.targets import WEB
 from kaligen.ship.engine.templates import STACK_BYTES, render
 
@@ -35,6 +36,7 @@ def javascript_module() -> str:
         "ownSeed": OWN_SEED,
         "mostActions": MOST_LEGAL_ACTIONS,
         "stack": STACK_BYTES,
+        "scratch": SCRATCH_BYTES,
         "counts": STEPS,
         "sizes": {name: record.itemsize for name, record in STRUCTS.items()},
         "game": _offsets(STRUCTS["KaliGame"])["game"],

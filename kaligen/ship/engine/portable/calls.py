@@ -38,6 +38,7 @@ from kaligen.ship.engine.portable.notation import (
     write_action,
     write_square,
 )
+from kaligen.ship.engine.portable.outlook import every_line_loses
 from kaligen.version import ENGINE_VERSION
 
 _advance = outlined(playback.advance.py_func)  # type: ignore[attr-defined]
@@ -224,6 +225,13 @@ def hint(game: int, action: int, network: int) -> int:
     code = hinted_action(array_at(game, 1, GAME_RECORD), history, network)
     write_action(array_at(action, 1, _NAME)[0].text, code)
     return OK
+
+
+def hopeless(game: int, scratch: int) -> int:
+    if not _is_game(game):
+        return interface.BAD_GAME
+    games = array_at(game, 1, GAME_RECORD)
+    return int(games[0].status == PLAYING and every_line_loses(games, scratch))
 
 
 def result(game: int, address: int) -> int:

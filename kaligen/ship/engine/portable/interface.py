@@ -98,3 +98,6 @@ FUNCTIONS = {
     "result": (_READ_GAME, Parameter("KaliResult *", "result")),
 }
 """Each is the kernel of that name in `calls.py`, and is exported with `kali_` before its name."""
+
+WEB_FUNCTIONS = FUNCTIONS | {"hopeless": (_READ_GAME, Parameter("void *", "scratch"))}
+"""Only JavaScript has the search, which needs more memory than a stack may have."""

@@ -7,7 +7,13 @@ from numba.core import types
 from kaligen.engine.jit.pipeline import KernelCompiler
 from kaligen.ship.engine.portable import calls
 from kaligen.ship.engine.portable.hints import search_on_the_stack
-from kaligen.ship.engine.portable.interface import BAD_ARGUMENT, FUNCTIONS, STRUCTS, TEXT, Parameter
+from kaligen.ship.engine.portable.interface import (
+    BAD_ARGUMENT,
+    STRUCTS,
+    TEXT,
+    WEB_FUNCTIONS,
+    Parameter,
+)
 
 # No array here owns its memory, so there are no references to count.
 _NO_COUNTING = """
@@ -20,7 +26,7 @@ def portable_code() -> str:
     """It is not yet optimised. numba must have been set to a generic CPU, with no index checks."""
     search_on_the_stack()
     module = llvm.parse_assembly(_NO_COUNTING)
-    for name, parameters in FUNCTIONS.items():
+    for name, parameters in WEB_FUNCTIONS.items():
         arguments = [
             types.CPointer(types.uint8) if each.type == TEXT else types.int64 for each in parameters
         ]

@@ -3,7 +3,7 @@
 import llvmlite.binding as llvm
 
 from kaligen.players.network import expert_table
-from kaligen.ship.engine.portable.interface import FUNCTIONS
+from kaligen.ship.engine.portable.interface import FUNCTIONS, WEB_FUNCTIONS
 from kaligen.ship.engine.portable.targets import WEB, is_windows
 
 # Every browser that can unpack the module has these.
@@ -28,7 +28,7 @@ def object_file(code: str, triple: str) -> bytes:
         code = code.replace("define i32 @kali_", "define dllexport i32 @kali_")
     module = llvm.parse_assembly(code)
     module.triple, module.data_layout = triple, str(machine.target_data)
-    exported = {f"kali_{name}" for name in FUNCTIONS}
+    exported = {f"kali_{name}" for name in (WEB_FUNCTIONS if is_web else FUNCTIONS)}
     for each in (*module.functions, *module.global_variables):
         if not each.is_declaration and each.name not in exported:
             # A private name stays out of the object, where numba's would differ between builds.
