@@ -4,14 +4,16 @@ Whatever needs the compiled engine is imported late, so that a typo is reported 
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kaligen.balance.calibrate.file import read_attempts
 from kaligen.balance.gate.file import load_gate
-from kaligen.engine.level import Level
+from kaligen.engine.level import MIN_SIDE, Level
 from kaligen.errors import InputError
 from kaligen.formats.documents import folder_files, read_document, read_documents
 from kaligen.formats.kinds import KINDS, document_kind, kind_of
@@ -19,13 +21,16 @@ from kaligen.formats.layout import load_layout
 from kaligen.formats.level_reading import LevelNames, read_levels
 from kaligen.formats.limits import MAX_PROBLEMS
 from kaligen.formats.model import check_format
-from kaligen.formats.problems import FileError, FileProblem, file_error, note, shown
+from kaligen.formats.problems import FileError, FileProblem, file_error, fold, note, shown
 from kaligen.formats.profile import find_profile, load_profile
-from kaligen.formats.replay import play_replay, read_replays, result_problems
-from kaligen.formats.syntax.reading import LINES_SUFFIXES
+from kaligen.formats.replay import Replay, play_replay, read_replays, result_problems
+from kaligen.formats.syntax.reading import LINES_SUFFIXES, YAML_SUFFIXES
 from kaligen.formats.syntax.text import is_folder
 from kaligen.store.manifest import RUN_MANIFEST, matches, read_manifest
 from kaligen.store.result_kinds import RESULT_KINDS
+
+if TYPE_CHECKING:
+    from kaligen.engine.game import Game
 
 
 @dataclass
@@ -106,7 +111,9 @@ def _kind(path: Path) -> str:
         return "table"
     if path.name.endswith(".schema.json") and read_document(path):
         return "schema"
-    if suffix == ".txt" and kind_of(path) is None:
+    if (suffix == ".txt" and kind_of(path) is None) or (
+        suffix in YAML_SUFFIXES and _is_layout(path)
+    ):
         return "layout"
     likely = "level" if suffix in LINES_SUFFIXES else "profile"
     broken: list[FileProblem] = []  # a pack's first lines may be the broken ones
@@ -117,6 +124,31 @@ def _kind(path: Path) -> str:
         if broken:  # too many lines are broken to tell; the full reading will list them
             return likely
         raise
+
+
+def _is_layout(path: Path) -> bool:
+    """Whether YAML holds rows and nothing else. Under `board.layout` they are a profile too."""
+    try:
+        data = read_document(path).data
+    except FileError:  # bare rows need not be YAML
+        with suppress(FileError):
+            return bool(load_layout(path))
+        return False
+    if isinstance(data, dict):
+        keys = {fold(key): value for key, value in data.items() if key != "$schema"}
+        if "layout" in keys:
+            return not keys.keys() & {"format", "board", "extends", "targets"}
+        return (
+            [*keys] == ["board"]
+            and isinstance(keys["board"], str | list)
+            and _is_rows(keys["board"])
+        )
+    return _is_rows(data)
+
+
+def _is_rows(data: object) -> bool:
+    rows = data.split() if isinstance(data, str) else data
+    return isinstance(rows, list) and len(rows) >= MIN_SIDE and not isinstance(rows[0], dict)
 
 
 def _check_result(path: Path, kind: str) -> None:
@@ -133,10 +165,25 @@ def _check_replays(path: Path, found: Validation) -> None:
     for replay in read_replays(path, found.problems):
         found.count += 1
         try:
-            if differences := result_problems(replay, play_replay(replay).result()):
+            if differences := result_problems(replay, _played(replay).result()):
                 raise FileError(differences)
         except FileError as error:
             note(error, found.problems)
+
+
+def _played(replay: Replay) -> "Game":
+    """A kit's case may end in an action to refuse, which its trace then leaves out."""
+    last = len(replay.moves) - 1
+    if (
+        isinstance(replay.meta, dict)
+        and "rule" in replay.meta
+        and replay.trace is not None
+        and len(replay.trace) == last
+    ):
+        game = play_replay(replay, last)
+        if replay.moves[last] not in game.legal_actions():
+            return game
+    return play_replay(replay)
 
 
 def _check_profile(path: Path) -> None:

@@ -14,6 +14,7 @@ import click
 from kaligen.caller import called_by
 from kaligen.cli import commands
 from kaligen.cli.console import CommandLine, sturdy
+from kaligen.cli.signals import interrupt_on_stop_signals
 from kaligen.errors import KaligenError
 from kaligen.version import __version__
 
@@ -106,6 +107,7 @@ def main() -> None:
     # Importing the libraries makes many objects and no garbage. Collecting less saves 0.4 s a run.
     gc.set_threshold(700_000)
     sys.stdout, sys.stderr = sturdy(sys.stdout), sturdy(sys.stderr)
+    interrupt_on_stop_signals()
     try:
         cli(prog_name="kaligen", obj=CommandLine(owns_process=True))
     except SystemExit as stop:

@@ -1,4 +1,4 @@
-name: balance
+name: @@name
 
 on:
   pull_request:
@@ -47,7 +47,7 @@ jobs:
           path: .kaligen-cache
           key: kaligen-${{ runner.os }}-${{ env.KALIGEN_REVISION }}-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: kaligen-${{ runner.os }}-${{ env.KALIGEN_REVISION }}-
-      - name: Check the balance
+      - name: Check the balance@@folder
         run: kaligen check @@gate --junit reports/gate/junit.xml --out reports/gate --force
       - name: Save the compiled engine, whatever the verdict
         if: ${{ !cancelled() && steps.engine.outputs.cache-primary-key }}
@@ -60,5 +60,5 @@ jobs:
         uses: actions/upload-artifact@v6
         with:
           name: balance-report
-          path: reports/gate
+          path: @@report
           if-no-files-found: ignore

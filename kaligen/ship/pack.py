@@ -5,16 +5,15 @@ from pathlib import Path
 
 from kaligen.caller import caller
 from kaligen.engine.level import Level
-from kaligen.formats.documents import read_documents
 from kaligen.formats.level_data import is_stale
-from kaligen.formats.level_reading import LevelNames, load_levels
+from kaligen.formats.level_reading import LevelNames
 from kaligen.formats.problems import refusal, shown
-from kaligen.formats.quoting import safe_file_name
 from kaligen.formats.syntax.document import Document
 from kaligen.generate.sources import Source
 from kaligen.options import Options
+from kaligen.ship.in_place import InPlace
 from kaligen.ship.levels import shipped
-from kaligen.store.levels import Form, check_room, open_levels, put_levels
+from kaligen.store.levels import Form, check_room, open_levels
 
 
 def pack_levels(
@@ -32,41 +31,17 @@ def pack_levels(
     stale: list[str] = []
     with options.output() as output:
         # The output is locked before any source is read, since it may be one of them.
-        place = open_levels(output, out, form=form)
+        in_place = InPlace(open_levels(output, out, form=form), specs)
         sources = options.sources(specs, count, warn=False)
+        names = (name for source in sources for name in source.names())
+        in_place.prepare(names, changes=remeasure or bool(options.overrides), ship=ship)
         check_room(out, max(map(len, sources)))
         levels: Iterable[Level] = _gathered(sources)
-        for source in filter(lambda it: _is_at(it, out), sources):
-            if remeasure:
-                _check_in_place(source, out, bool(options.picks), form)
-            if not form and _is_list(out):
-                place = place._replace(form="list")
         if remeasure:
             levels = _remeasured(list(levels), player, options)
         if ship:
             levels = map(_shipped, levels)
-        return put_levels(place, _noting_stale(levels, stale)), stale
-
-
-def _is_at(source: Source, out: Path) -> bool:
-    return bool(not source.profile and source.path and out.exists() and out.samefile(source.path))
-
-
-def _is_list(path: Path) -> bool:
-    is_json = path.suffix.lower() == ".json" and path.is_file()
-    return is_json and isinstance(next(read_documents(path)).data, list)
-
-
-def _check_in_place(source: Source, out: Path, picked: bool, form: Form | None) -> None:
-    """Renewing figures where they are must neither drop a level nor leave two with one name."""
-    if picked and len(load_levels(out)) > len(source):
-        message = f"with --level, the other levels of {out} would be lost. Leave out --level"
-        raise refusal(f"{message}, or choose another --out")
-    suffix = ".tmj" if form == "tiled" else ".json"
-    for name in source.names() if out.is_dir() else ():
-        if not (out / f"{safe_file_name(name)}{suffix}").is_file():
-            message = f"{out} would hold {shown(name)} twice, as its file has another name"
-            raise refusal(f"{message}. Remeasure file by file, or choose another --out")
+        return in_place.put(_noting_stale(levels, stale)), stale
 
 
 def _shipped(level: Level) -> Level:

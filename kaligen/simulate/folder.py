@@ -18,6 +18,7 @@ from kaligen.store.own_json import json_text, read_json, reading
 from kaligen.store.places import NeedsForceError, needs_force
 from kaligen.store.recognition import MARKDOWN, PAGE
 from kaligen.store.result_kinds import SUMMARY
+from kaligen.store.sameness import is_same_request
 
 STARTED_FORMAT = "kali-unfinished/1"
 LEVELS = "levels.csv"
@@ -45,15 +46,22 @@ class RunFolder:
         if not place.force and any((self.path / name).exists() for name in listed):
             found = [f"{name} was edited" for name in place.edited(listed)]
             if not found and (self.path / SUMMARY.data_file).is_file():
-                found = self.differences(request)
-            if not found and plots != (PAGE in listed):
-                found = [f"it has {'no ' * plots}plots"]
+                found = [] if self._was_asked_before(request) else self.differences(request)
+            if not found and PAGE in listed and not plots:
+                found = ["it has plots"]
             if found:
                 raise needs_force(f"{self.path} holds an earlier run that differs: {found[0]}")
         self.clear()
         self.draft.mkdir(parents=True)
         started = {"format": STARTED_FORMAT, **request.settings, "force": place.force}
         write_file(self._work / STARTED, json_text(started))
+
+    def _was_asked_before(self, request: RunRequest) -> bool:
+        """Whether the finished run had this request, even if another release carried it out."""
+        stored, asked = SUMMARY.stored_in(self.path) or {}, request.settings
+        return is_same_request({key: stored.get(key) for key in asked}, asked) and all(
+            [*stored[key]] == [*asked[key]] for key in ("players", "sources")
+        )
 
     def resume(self, request: RunRequest) -> None:
         with reading(self._work / STARTED):

@@ -1,5 +1,6 @@
 """`solutions.jsonl`, written as the solutions come."""
 
+import json
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from pathlib import Path
@@ -11,6 +12,7 @@ from kaligen.formats.syntax.json_text import json_line
 from kaligen.solve.file import SOLUTION_FORMAT
 from kaligen.solve.solution import Solution
 from kaligen.store.places import OutputFolder, needs_force
+from kaligen.store.sameness import is_same_solution
 from kaligen.version import SOLVER_VERSION
 
 SOLUTIONS_FILE = "solutions.jsonl"
@@ -53,6 +55,13 @@ def _unless_different(path: Path, lines: Iterator[str]) -> Iterator[str]:
     """Pass the lines on, but refuse at the first that differs from the file, to waste no work."""
     with path.open(encoding="utf-8", errors="replace", newline="\n") as earlier:
         for line, before in zip_longest(lines, earlier):
-            if line is None or line != before:
+            if not (line and before and _is_same(before, line)):
                 raise needs_force(f"{path} already exists and differs")
             yield line
+
+
+def _is_same(before: str, line: str) -> bool:
+    try:
+        return before == line or is_same_solution(json.loads(before), json.loads(line))
+    except ValueError:
+        return False

@@ -10,17 +10,17 @@ from typing import Literal, NamedTuple
 from kaligen.caller import caller
 from kaligen.engine.level import Level, Theme
 from kaligen.errors import InputError
-from kaligen.formats.documents import LIST_KEY, ORDER_FILE, SUFFIXES, natural_order
+from kaligen.formats.documents import LIST_KEY, ORDER_FILE, SUFFIXES, natural_order, read_documents
 from kaligen.formats.level_data import level_text, level_to_data
 from kaligen.formats.limits import MAX_DOCUMENT_BYTES, MAX_LEVELS
 from kaligen.formats.problems import FileError, refusal, shown
 from kaligen.formats.quoting import name_hash, safe_file_name
 from kaligen.formats.syntax.json_text import json_line, parse_json
-from kaligen.formats.syntax.reading import LINES_SUFFIXES, YAML_SUFFIXES
-from kaligen.formats.tiled import MAP_SUFFIXES
+from kaligen.formats.syntax.reading import LINES_SUFFIXES, YAML_SUFFIXES, parse_file
+from kaligen.formats.tiled import MAP_SUFFIXES, tiled_type
 from kaligen.formats.tiled.tiles import picture, picture_name
 from kaligen.store.output import Destination, Output
-from kaligen.store.places import OutputFile, OutputFolder
+from kaligen.store.places import Content, OutputFolder
 
 Form = Literal["tiled", "list", "object"]
 """A map for each level; one JSON list, even of one level; or an object that holds that list."""
@@ -71,23 +71,46 @@ def open_levels(
 
 
 def put_levels(place: LevelsPlace, levels: Iterable[Level]) -> int:
-    destination, suffix = place.destination, place.path.suffix.lower()
+    destination = place.destination
     names: set[str] = set()
     levels = _uniquely_named(levels, names)
     if isinstance(destination, OutputFolder):
         _put_files(destination, levels, as_maps=place.form == "tiled")
-    elif suffix in LINES_SUFFIXES:
-        destination.write(json_line(level_to_data(level)) for level in levels)
-    else:
-        first = list(islice(levels, 2))
-        check_room(place.path, len(first))
-        if suffix in MAP_SUFFIXES:
-            _put_map(place.output, destination, first[0])
-        elif len(first) > 1 or place.form in LIST_FORMS:
-            destination.write(_list_text(chain(first, levels), place.path, place.form))
-        else:
-            destination.write(level_text(first[0], as_yaml=suffix in YAML_SUFFIXES))
+        return len(names)
+    first = next(levels)
+    destination.write(file_content(place.path, chain([first], levels), place.form))
+    if place.path.suffix.lower() in MAP_SUFFIXES:
+        _put_picture(place, first.theme)
     return len(names)
+
+
+def file_content(path: Path, levels: Iterable[Level], form: Form | None) -> Content:
+    """In the format that the suffix names. A map that is there keeps what its designer added."""
+    suffix, levels = path.suffix.lower(), iter(levels)
+    if suffix in LINES_SUFFIXES:
+        return (json_line(level_to_data(level)) for level in levels)
+    first = list(islice(levels, 2))
+    check_room(path, len(first))
+    if len(first) > 1 or form in LIST_FORMS:
+        return _list_text(chain(first, levels), path, form)
+    if suffix in MAP_SUFFIXES or form == "tiled":
+        from kaligen.formats.tiled.writing import map_text, updated_map
+
+        updated = path.is_file() and updated_map(path, first[0])
+        return updated or map_text(first[0], as_xml=suffix == ".tmx")
+    return level_text(first[0], as_yaml=suffix in YAML_SUFFIXES)
+
+
+def form_of(path: Path) -> Form | None:
+    """That of a file of levels, which keeps it when it is written in place."""
+    if path.suffix.lower() != ".json":
+        return "tiled" if path.suffix.lower() in MAP_SUFFIXES else None
+    data = next(parse_file(path)).data
+    if isinstance(data, list):
+        return "list"
+    if tiled_type(data) == "map":
+        return "tiled"
+    return "object" if isinstance(next(read_documents(path)).data, list) else None
 
 
 def holds_one_level(path: Path) -> bool:
@@ -129,15 +152,9 @@ def _list_text(levels: Iterable[Level], path: Path, form: Form | None) -> str:
     )
 
 
-def _put_map(output: Output, file: OutputFile, level: Level) -> None:
-    from kaligen.formats.tiled.writing import map_text, updated_map
-
-    if file.path.is_file() and (updated := updated_map(file.path, level)):
-        file.write(updated)
-        return
-    file.write(map_text(level, as_xml=file.path.suffix.lower() == ".tmx"))
-    if not (beside := file.path.with_name(picture_name(level.theme))).exists():
-        output.file(beside).write(picture(level.theme))
+def _put_picture(place: LevelsPlace, theme: Theme) -> None:
+    if not (beside := place.path.with_name(picture_name(theme))).exists():
+        place.output.file(beside).write(picture(theme))
 
 
 def _put_files(folder: OutputFolder, levels: Iterable[Level], *, as_maps: bool) -> None:

@@ -4,11 +4,13 @@ import filecmp
 import hashlib
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import starmap, zip_longest
 from operator import eq
 from pathlib import Path
 from typing import Any
 
+from kaligen.errors import InputError
 from kaligen.store.own_json import json_text, read_json, reading
 
 MANIFEST_FORMAT = "kali-manifest/1"
@@ -36,6 +38,15 @@ def read_manifest(path: Path) -> Manifest:
     with reading(path):
         files = dict(read_json(path, MANIFEST_FORMAT)["files"])
         return {inside(name): files[name] for name in files}
+
+
+def other_manifests(own: Path) -> list[Manifest]:
+    """Those of the other kinds of output in its folder. A damaged one vouches for nothing."""
+    found = []
+    for path in {*own.parent.glob(manifest_name("*")), own.with_name(RUN_MANIFEST)} - {own}:
+        with suppress(InputError, OSError):
+            found.append(read_manifest(path))
+    return found
 
 
 def manifest_text(files: Mapping[str, str], **extras: Any) -> str:

@@ -90,6 +90,11 @@ class Output:
             with naming(place.path):
                 move(name, place.draft.new, place.draft.root)
         self.is_committed = True
+        for place in (place for place in self._places if place.old_copies):
+            first, *others = place.old_copies
+            more = f" and {len(others):,} more" * bool(others)
+            renewed = f"{place.path} was renewed. In case you had edited it, what it held is kept"
+            self._warn(printable(f"{renewed} as {first}{more}"))
 
     def _swap(self, swaps: list[tuple[Destination, Replacement]]) -> None:
         first, (files, changed, _) = swaps[0]

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -20,11 +21,12 @@ from kaligen.store.manifest import (
     manifest_name,
     manifest_text,
     matches,
+    other_manifests,
     read_manifest,
     same_content,
 )
-from kaligen.store.recognition import PLOTS, is_recognised
-from kaligen.store.result_kinds import RESULT_KINDS, SUMMARY
+from kaligen.store.recognition import PLOTS, is_recognised, is_signed
+from kaligen.store.renewal import holds_same_data, is_renewal, keep_beside
 
 Content = str | bytes | Iterable[str] | Iterable[bytes]
 """Text is written as UTF-8 with its newlines as they are. An iterable is streamed."""
@@ -51,6 +53,7 @@ class OutputFile:
         self.draft = Draft(self._target.parent, file_stem(self._target.name))
         self._new = self.draft.new / self._target.name
         self._is_written = False
+        self.old_copies: Manifest = {}
 
     def write(self, content: Content) -> None:
         with naming(self.path):
@@ -63,9 +66,13 @@ class OutputFile:
         name, changed = self._target.name, not same_content(self._new, self._target)
         if changed and self._target.exists():
             if not self.force:
-                raise needs_force(f"{self.path} already exists and differs")
+                if not holds_same_data(self._target, self._new):
+                    raise needs_force(f"{self.path} already exists and differs")
+                copy = keep_beside(self._target, self.draft.new)
+                self.old_copies = {copy.name: checksum(copy)}
             shutil.copymode(self._target, self._new)
-        return Replacement({name: checksum(self._new)}, [name] * changed, [])
+        files = {name: checksum(self._new), **self.old_copies}
+        return Replacement(files, [*files] * changed, [])
 
 
 class OutputFolder:
@@ -89,8 +96,11 @@ class OutputFolder:
         self.draft = Draft(path.resolve(), FOLDER_STEM)
         self.manifest = path / manifest_name(kind)
         self.adds_manifest, self._warn = True, warn
+        self._is_amended = False
         self.files: Manifest = {}
         """Those written so far."""
+        self.old_copies: Manifest = {}
+        """Of the files that are renewed although no checksum shows them to be unedited."""
 
     def write(self, files: Mapping[str, Content]) -> None:
         """By their paths in the folder, with `/` for a subfolder."""
@@ -99,6 +109,22 @@ class OutputFolder:
             with naming(self.path):
                 _write(path, content)
                 self.files[name] = checksum(content if isinstance(content, bytes) else path)
+
+    def amend(self, name: str, content: Content) -> None:
+        """Change a file that is there, whoever wrote it. The rest of the folder then stays."""
+        if not self.force:
+            raise needs_force(f"{self.path / name} already exists and differs")
+        self.write({name: content})
+        shutil.copymode(self.path / name, self.draft.new / name)
+        self._is_amended = True
+
+    def owns(self, name: str) -> bool:
+        """Whether the file is earlier output of this kind."""
+        return self._is_ours(name, self._listed_at_first)
+
+    @cached_property
+    def _listed_at_first(self) -> Manifest:
+        return self.listed()
 
     def listed(self) -> Manifest:
         try:
@@ -127,6 +153,14 @@ class OutputFolder:
         if not self.files:
             return None
         new, listed = self.draft.new, self.listed()
+        if self._is_amended:  # a user's file does not become ours, and an edited one stays edited
+            ours = {*self.files}.intersection(listed).difference(self.edited(self.files))
+            amended = Replacement(self.files, [*self.files], [])
+            return (
+                self._with_manifest(amended, listed | {it: self.files[it] for it in ours})
+                if ours
+                else amended
+            )
         taken = {name for name in self.files if os.path.lexists(f"{self.path}/{name}")}
         # A run that is resumed may have moved some of its files in already.
         changed = [
@@ -138,25 +172,25 @@ class OutputFolder:
         self.refuse_in_the_way(name for name in changed if name in taken or "/" in name)
         others = self._earlier_files(listed)
         removed = [name for name in others if not (self.spares and self.spares(name))]
-        renewed = self._renewed(changed, listed)
-        replaced = [name for name in changed if name in taken and name not in renewed]
-        if (replaced or removed) and not self.force:
-            edited = self.edited([*replaced, *removed])
-            example = f"{edited[0]}, which was edited" if edited else (replaced or removed)[0]
-            raise needs_force(
-                f"{self.path} holds earlier output that differs, such as {example} "
-                f"({len(replaced)} to replace, {len(removed)} to remove)"
-            )
+        if not self.force:
+            self._renew(changed, removed, taken, listed)
+        replacement = Replacement(
+            self.files | self.old_copies, [*self.old_copies, *changed], removed
+        )
         if not self.adds_manifest and not self.manifest.exists():
-            return Replacement(self.files, changed, removed)
+            return replacement
         spared = set(others) - set(removed)
         kept = {name: listed.get(name) or checksum(self.path / name) for name in spared}
-        manifest = new / self.manifest.name
-        _write(manifest, manifest_text(kept | self.files))
+        return self._with_manifest(replacement, kept | self.files)
+
+    def _with_manifest(self, replacement: Replacement, listed: Manifest) -> Replacement:
+        files, changed, removed = replacement
+        manifest = self.draft.new / self.manifest.name
+        _write(manifest, manifest_text(listed))
         if self.manifest.is_dir():
             raise in_the_way(self.manifest)
         changed += [manifest.name] * (not same_content(manifest, self.manifest))
-        return Replacement(self.files | {manifest.name: checksum(manifest)}, changed, removed)
+        return Replacement(files | {manifest.name: checksum(manifest)}, changed, removed)
 
     def _is_ours(self, name: str, listed: Manifest) -> bool:
         if not (path := self.path / name).is_file():
@@ -164,7 +198,15 @@ class OutputFolder:
         # Most of a run's files have no signature, so one that was edited still counts as the run's.
         if name in listed and (self.kind == "run" or matches(path, listed[name])):
             return True
-        return is_recognised(self.kind, self.path, name)
+        # Several kinds of output have a report.md, and each one's looks like the others'.
+        claims = [other[name] for other in self._other_manifests if name in other]
+        if any(name not in listed or matches(path, claim) for claim in claims):
+            return False
+        return (name in listed and is_signed(path)) or is_recognised(self.kind, self.path, name)
+
+    @cached_property
+    def _other_manifests(self) -> list[Manifest]:
+        return other_manifests(self.manifest)
 
     def _earlier_files(self, listed: Manifest) -> list[str]:
         """Those of this kind of output that are not being written again."""
@@ -188,19 +230,24 @@ class OutputFolder:
             )
         return [name for name in ours if name in listed]
 
-    def _renewed(self, changed: list[str], listed: Manifest) -> set[str]:
-        """The files that may be replaced without force, since only the release has changed.
-
-        The data must be the same result, and no other file may have been edited since.
-        """
-        kind = SUMMARY if self.kind == "run" else RESULT_KINDS.get(self.kind)
-        if not kind or kind.data_file not in changed:
-            return set()
-        earlier, now = kind.stored_in(self.path), kind.stored_in(self.draft.new)
-        if not (earlier and now and kind.is_same(earlier, now)):
-            return set()
-        unedited = (name for name in changed if matches(self.path / name, listed.get(name)))
-        return {kind.data_file, *unedited}
+    def _renew(
+        self, changed: list[str], removed: list[str], taken: set[str], listed: Manifest
+    ) -> None:
+        """Refuse, unless the data stays the same and no file is known to have been edited."""
+        replaced = [name for name in changed if name in taken]
+        outdated, same = [*replaced, *removed], taken.difference(changed)
+        if not outdated:
+            return
+        edited = self.edited(outdated)
+        if edited or not is_renewal(self.kind, self.path, self.draft.new, replaced, removed, same):
+            example = f"{edited[0]}, which was edited" if edited else outdated[0]
+            raise needs_force(
+                f"{self.path} holds earlier output that differs, such as {example} "
+                f"({len(replaced)} to replace, {len(removed)} to remove)"
+            )
+        for name in (name for name in outdated if name not in listed):
+            copy = keep_beside(self.path / name, (self.draft.new / name).parent)
+            self.old_copies[copy.relative_to(self.draft.new).as_posix()] = checksum(copy)
 
 
 def check_writable(path: Path, *, folder: bool = False) -> None:

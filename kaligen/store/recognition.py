@@ -29,7 +29,7 @@ def is_signed(path: Path, *, at_start: bool = False) -> bool:
 
 
 def is_recognised(kind: str, folder: Path, name: str) -> bool:
-    return _TESTS.get(kind, _is_of_report)(folder, name)
+    return kind in _TESTS and _TESTS[kind](folder, name)
 
 
 def _is_of_report(folder: Path, name: str) -> bool:
@@ -43,7 +43,9 @@ def _is_of_result(kind: ResultKind, folder: Path, name: str) -> bool:
         named = name in (kind.data_file, *kind.extras) or _is_of_report(folder, name)
         return named and kind.stored_in(folder) is not None
     by_report = kind.known_by == "report" and name == kind.data_file
-    return _is_of_report(folder, MARKDOWN if by_report else name)
+    # Without its data beside it, a report is another command's.
+    has_data = (folder / kind.data_file).is_file()
+    return has_data and _is_of_report(folder, MARKDOWN if by_report else name)
 
 
 def _is_of_campaign(folder: Path, name: str) -> bool:
@@ -94,5 +96,4 @@ _TESTS: dict[str, Callable[[Path, str], bool]] = {
     "workspace": _is_of_workspace,
     "schemas": _is_schema,
     "solutions": lambda _, name: name == "solutions.jsonl",
-    "run": lambda _, __: False,  # every run has had a manifest
 }

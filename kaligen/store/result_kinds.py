@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from kaligen.formats.model import split_format
-from kaligen.version import deciding_versions
+from kaligen.store.sameness import is_same_result
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class ResultKind:
     """What shows that a file is kaligen's where no manifest vouches for it: the result in
     NAME.json, or the signature in report.md. Only the first release's kinds need either."""
     remarks: tuple[str, ...] = ()
-    """The keys of NAME.json that another release may fill otherwise, for the same result."""
+    """The keys, at any depth, that another release may fill otherwise for the same result."""
 
     @property
     def format(self) -> str:
@@ -41,8 +41,7 @@ class ResultKind:
         return result if stated and stated[0] == self.name else None
 
     def is_same(self, earlier: Mapping[str, Any], now: Mapping[str, Any]) -> bool:
-        blank = dict.fromkeys(self.remarks)
-        return is_same_result({**earlier, **blank}, {**now, **blank})
+        return is_same_result(earlier, now, self.remarks)
 
 
 SWEEP_TABLE, FUNNEL_TABLE, ANALYSIS_TABLE = "sweep.csv", "funnel.csv", "levels.csv"
@@ -56,7 +55,7 @@ ANALYSIS = ResultKind(
     "analysis", (ANALYSIS_TABLE, FARMER_FILE, REPLAYS_FILE, REPLAYS_PAGE), known_by="data"
 )
 CALIBRATION = ResultKind("calibration", (AUDIENCE_FILE,), known_by="report")
-CHECK = ResultKind("check", known_by="report", remarks=("kaligen", "changes"))
+CHECK = ResultKind("check", known_by="report", remarks=("kaligen", "changes", "source"))
 COMPARISON = ResultKind("comparison", known_by="report")
 FUNNEL = ResultKind("funnel", (FUNNEL_TABLE,))
 SUMMARY = ResultKind("summary")
@@ -68,16 +67,3 @@ RESULT_KINDS = {
     kind.name: kind
     for kind in (ANALYSIS, CALIBRATION, CHECK, COMPARISON, FUNNEL, SUMMARY, SWEEP, TUNE)
 }
-
-
-def is_same_result(earlier: Any, now: Any, key: str = "") -> bool:
-    """Whether JSON data is equal, whichever release of kaligen wrote each."""
-    if isinstance(earlier, dict) and isinstance(now, dict):
-        if key == "versions":  # a later release may record more of them
-            return deciding_versions(earlier).items() <= now.items()
-        return earlier.keys() == now.keys() and all(
-            is_same_result(earlier[each], now[each], each) for each in earlier
-        )
-    if isinstance(earlier, list) and isinstance(now, list):
-        return len(earlier) == len(now) and all(map(is_same_result, earlier, now))
-    return bool(earlier == now)

@@ -10,7 +10,8 @@ from kaligen.formats.problems import refusal
 from kaligen.store.output import Output, refuse_clashes
 from kaligen.store.places import OutputFile, OutputFolder, needs_force
 from kaligen.store.recognition import MARKDOWN, PAGE
-from kaligen.store.result_kinds import ResultKind, is_same_result
+from kaligen.store.result_kinds import ResultKind
+from kaligen.store.sameness import is_same_request
 
 SameQuestion = Callable[[Mapping[str, Any]], bool]
 """Given a stored result, False if it is certain to differ from the one that is asked for."""
@@ -18,7 +19,9 @@ SameQuestion = Callable[[Mapping[str, Any]], bool]
 
 def same_facts(known: Mapping[str, Any]) -> SameQuestion:
     """`known` has those keys of the result's data that are known before any game."""
-    return lambda earlier: is_same_result({key: earlier.get(key) for key in known}, dict(known))
+    return lambda earlier: is_same_request(
+        {key: earlier[key] for key in known if key in earlier}, dict(known)
+    )
 
 
 def same_request(request: Mapping[str, Any]) -> SameQuestion:

@@ -56,22 +56,10 @@ def test_remeasure_mends_a_hand_edit(kaligen, write):
     assert level.meta == json.loads(FULL)["meta"]
 
 
-def test_remeasuring_in_place_neither_drops_nor_doubles_a_level(kaligen, write, tmp_path):
-    in_place = ["--remeasure", "--force", "--out"]
-    result = kaligen("pack", write("a.jsonl", PACK), "--level=1", *in_place, "a.jsonl", status=2)
-    assert "would be lost" in result.stderr
-    assert names("a.jsonl") == ["café", "second"]
-    write("mine/boss.json", FULL)
-    assert "twice" in kaligen("pack", "mine", *in_place, "mine", status=2).stderr
-    assert [path.name for path in (tmp_path / "mine").iterdir()] == ["boss.json"]
-
-
 def test_several_levels_make_one_json_list_that_reads_back(kaligen, write):
     kaligen("pack", write("a.jsonl", PACK), "--out", "all.json")
     assert json.loads(Path("all.json").read_bytes()) == [*map(json.loads, PACK.splitlines())]
     assert load_levels("all.json") == load_levels("a.jsonl")
-    in_place = ["--remeasure", "--force", "--out", "all.json"]
-    assert "would be lost" in kaligen("pack", "all.json", "--level=1", *in_place, status=2).stderr
 
     kaligen("pack", "a.jsonl", "--level", 2, "--as", "list", "--out", "one.json")
     kaligen("pack", "one.json", "--set", "max_moves=9", "--out", "one.json", "--force")
@@ -108,3 +96,27 @@ def test_stale_figures_are_not_shipped(kaligen, write):
     assert not Path("s.json").exists()
     kaligen("pack", "l.json", "--ship", "--remeasure", "--jobs", 1, "--out", "s.json")
     assert load_levels("s.json")[0].measured["par"] == 1
+
+
+def test_an_object_holds_the_list_and_keeps_its_form_in_place(kaligen, write):
+    kaligen("pack", write("a.jsonl", PACK), "--as", "object", "--out", "all.json")
+    assert json.loads(Path("all.json").read_bytes()) == {
+        "levels": [*map(json.loads, PACK.splitlines())]
+    }
+    assert load_levels("all.json") == load_levels("a.jsonl")
+    kaligen("pack", "all.json", "--set", "max_moves=9", "--out", "all.json", "--force")
+    assert json.loads(Path("all.json").read_bytes())["levels"][1]["rules"]["max_moves"] == 9
+    write("all.json", Path("all.json").read_text("utf-8").replace('"second"', '"second","x":1'))
+    assert "all.json, line 3" in kaligen("validate", "all.json", status=2).stdout
+
+
+def test_a_folder_keeps_the_order_that_it_was_written_in(kaligen, write):
+    (level,) = load_levels(write("l.json", FULL))
+    order = ["story-01", "story-02", "boss-03"]
+    write_levels([replace(level, name=name) for name in order], "plain")
+    kaligen("pack", "plain", "--as", "tiled", "--out", "maps")
+    write_levels([replace(level, name="added")], "maps/added.json")
+    kaligen("pack", "maps", "--out", "all.jsonl")
+    assert names("all.jsonl") == [*order, "added"]
+    write_levels([replace(level, name=name) for name in sorted(order)], "plain", force=True)
+    assert names("plain") == sorted(order) and len([*Path("plain").iterdir()]) == 3

@@ -16,7 +16,7 @@ from kaligen.measure.trials import Trial, measure_all
 from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
 from kaligen.progress import Progress
 from kaligen.simulate.request import PURPOSE
-from kaligen.store.result_kinds import is_same_result
+from kaligen.store.sameness import is_same_request
 from kaligen.version import deciding_versions
 from kaligen.workers import Workers
 
@@ -131,7 +131,7 @@ def may_be_same(request: CompareRequest, earlier: Mapping[str, Any]) -> bool:
         ]
     except (KeyError, TypeError):  # the file was edited
         return False
-    return is_same_result(stored, plain_data(known))
+    return is_same_request(stored, plain_data(known))
 
 
 def _compare(request: CompareRequest, pair: Pair) -> Comparison:

@@ -18,6 +18,7 @@ from kaligen.generate.sources import ProfileSource
 from kaligen.options import Options
 from kaligen.store.levels import LevelsPlace, check_room, open_levels, put_levels
 from kaligen.store.output import Output
+from kaligen.store.overlap import refuse_replacing_source
 
 if TYPE_CHECKING:
     from kaligen.balance.search.criteria import Criteria, Rejections
@@ -52,6 +53,7 @@ def generate(
         source = source.with_settings({"spawns": "fixed"})
     out = request.out_for(source)
     check_room(out, len(source))
+    refuse_replacing_source(out, [source.path] if source.path else [])
     place = open_levels(output, out, of_other_dates(request.days))
     if not (request.has_filters or request.days):
         repeats = Repeats(lambda index: source.levels(index, index + 1)[0])

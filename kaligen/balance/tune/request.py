@@ -18,6 +18,7 @@ from kaligen.errors import InputError
 from kaligen.formats.flags import Vary
 from kaligen.formats.settings import Edits, edits_between
 from kaligen.players import Player
+from kaligen.version import PLAYERS_VERSION
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,13 @@ class TuneRequest:
     @property
     def stamp(self) -> str:
         """A line for the tuned file, by which a rerun recognises its own output before playing."""
+        return self.stamp_under(PLAYERS_VERSION)
+
+    def stamp_under(self, players_version: int) -> str:
+        """The stamp as a release with that version of the players wrote it."""
         data = self.to_data()
+        for player in (it for it in data["players"] if isinstance(it["version"], int)):
+            player["version"] = players_version
         # Users' tuned files carry this hash, and were written when kaligen called itself 0.1.0. Any
         # other number here, or another version, would make a rerun refuse each of those files.
         data["versions"] = {"kaligen": "0.1.0", "generator": data["versions"]["generator"]}

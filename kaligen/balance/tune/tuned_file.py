@@ -9,8 +9,10 @@ from kaligen.formats.documents import SUFFIXES
 from kaligen.formats.problems import refusal
 from kaligen.formats.syntax.reading import YAML_SUFFIXES
 from kaligen.store.output import Output
+from kaligen.store.overlap import among_sources
 from kaligen.store.places import OutputFile
 from kaligen.store.results import ResultFolder
+from kaligen.version import PLAYERS_VERSION
 
 
 class TunedFile:
@@ -40,7 +42,7 @@ class TunedFile:
             problem = "a profile is YAML, so its name must end in .yaml"
         elif path.suffix.lower() not in SUFFIXES:
             problem = "a level's name must end in .yaml, .json, .jsonl, .tmj or .tmx"
-        elif original and original.exists() and path.is_file() and path.samefile(original):
+        elif original and path.is_file() and among_sources([path], [original]):
             problem = "that is the original, which tune never changes. Choose another name"
         elif path.resolve().parent == original:
             problem = (
@@ -53,8 +55,10 @@ class TunedFile:
 
     def _is_of_another_request(self, path: Path) -> bool:
         """Only YAML carries the stamp. Any other file is compared when it is written."""
-        stamp = self._request.stamp.encode()
-        return is_yaml(path) and path.is_file() and stamp not in path.read_bytes()
+        if not (is_yaml(path) and path.is_file()):
+            return False
+        stamps = map(self._request.stamp_under, range(1, PLAYERS_VERSION + 1))
+        return not any(stamp.encode() in path.read_bytes() for stamp in stamps)
 
 
 def is_yaml(path: Path) -> bool:

@@ -15,19 +15,32 @@ def command(flags: Flags, folder: Path, git_url: str | None, revision: str | Non
     """Start a workspace: profiles, a gate, a CI workflow and schemas.
 
     Without --git-url and --revision, the workflow reads the repository's variables KALIGEN_URL and
-    KALIGEN_REVISION.
+    KALIGEN_REVISION. If DIR lies inside a git repository, the workflow goes to that one's root.
 
     \b
     Example, in your clone of kaligen:
       kaligen init ../my-game --git-url https://example.com/team/kaligen.git \\
         --revision "$(git rev-parse HEAD)"
     """
-    from kaligen.cli.workspace import ATTRIBUTES, GATE, LINE_ENDS, workspace_files
+    from kaligen.cli.workspace import (
+        ATTRIBUTES,
+        GATE,
+        LINE_ENDS,
+        WORKFLOW,
+        enclosing_repository,
+        root_workflow,
+        workspace_files,
+    )
     from kaligen.formats.quoting import shell_command
     from kaligen.report.document import Bullets, Code
     from kaligen.store.recognition import is_signed
 
-    files = workspace_files(git_url, revision)
+    root = enclosing_repository(folder)
+    within = folder.resolve().relative_to(root).as_posix() if root else ""
+    files = workspace_files(git_url, revision, within)
+    outside = {root_workflow(root, within): files.pop(WORKFLOW)} if root else {}
+    if root and (folder / WORKFLOW).exists():
+        console.warn(f"GitHub never runs {folder / WORKFLOW}, so you can delete it")
     if (folder / ATTRIBUTES).exists() and not is_signed(folder / ATTRIBUTES, at_start=True):
         del files[ATTRIBUTES]
         console.warn(
@@ -36,7 +49,9 @@ def command(flags: Flags, folder: Path, git_url: str | None, revision: str | Non
         )
     with flags.output() as output:
         output.folder(folder, "workspace", spares=lambda _: True).write(files)
-    paths = [folder / name for name in files]
+        for path, text in outside.items():
+            output.file(path).write(text)
+    paths = [*(folder / name for name in files), *outside]
     record = shell_command(["kaligen", "check", folder / GATE, "--update-baseline"])
     advice = "Next, record the baseline, and commit it with these files:"
     flags.print(

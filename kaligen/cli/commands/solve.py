@@ -57,8 +57,11 @@ def command(
     from kaligen.solve.mechanics import checked_mechanics
     from kaligen.solve.output import SOLUTIONS_FILE
     from kaligen.solve.tasks import level_tasks, replay_tasks, solve_into
+    from kaligen.store.overlap import refuse_replacing_source
 
     flags.recover(out)
+    if out:
+        refuse_replacing_source(out / SOLUTIONS_FILE, map(Path, specs))
     if are_replays(specs, from_move, bool(flags.overrides) or game_seed is not None):
         tasks = replay_tasks(specs, flags.picks, from_move or 0)
     else:
