@@ -93,7 +93,9 @@ class Draft:
             self.clear()
         finally:
             try:
-                # Windows refuses while the file is open, and there the library removes it.
+                # Once released, the file may be another writer's lock. A writer that had it open
+                # sees that it is gone. Windows refuses while the file is open, and there the
+                # library removes it.
                 with suppress(OSError):
                     self._lock_file.unlink()
             finally:

@@ -43,7 +43,7 @@ def test_a_sound_port_passes(kaligen, kit, lines, check):
     for given, absent in permutations(("cases.jsonl", "illegal.jsonl")):
         printed = kaligen("conformance", "--check", kit / given, status=1).stdout
         assert f"all of the kit's {absent}" in printed
-    kaligen("validate", kit / "cases.jsonl")
+    kaligen("validate", kit)
     page = (kit / "README.md").read_text(encoding="utf-8")
     assert all(f"`{name}`" in page for name in lines)
 

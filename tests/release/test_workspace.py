@@ -351,13 +351,16 @@ def test_before_the_upgrade_step_each_command_names_it(command, status):
 def test_the_same_command_again_gives_the_same_folder(folder):
     before = snapshot()
     result = run(command_for(folder))
-    if result.exit_code == 2:
-        # A schema with more keys, a note that the code differs, or another matplotlib.
-        assert "--force" in result.stderr
-        assert snapshot() == before
+    if folder == "fresh":  # the built-in profiles have other scores now, which is other data
+        assert "--force" in result.stderr and snapshot() == before
         result = run(command_for(folder, "--force"))
-        assert snapshot() != before, "it was refused, although no file would change"
-    found = printed(command_for(folder), result)
+    elif f"{folder}/counts.zip" not in before:  # only a run had checksums
+        after = snapshot()
+        for name in (name for name in before if after.get(name) != before[name]):
+            assert after[f"{name}.old"] == before[name]
+    # Which plots are drawn anew, and so what the note on them says, depends on matplotlib.
+    found = re.sub(r"Warning: \S+ was renewed.*\n?", "", printed(command_for(folder), result))
+    found = found.removesuffix("--- standard error\n")
     assert_as_released(stored("again", folder), found, changed_results(before, snapshot()))
 
 

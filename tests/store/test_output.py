@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from kaligen.errors import InputError
+from kaligen.store.draft import Draft
 from kaligen.store.output import Output, write_file
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX")
@@ -142,6 +143,29 @@ def test_a_second_writer_waits_and_a_live_draft_is_left_alone(tmp_path):
         assert waiting.wait(60) and not (tmp_path / "b").exists()
     thread.join()
     assert contents(tmp_path).keys() == {"a", "b", "c", "manifest.json"}
+
+
+@posix_only
+def test_a_lock_file_that_goes_while_a_writer_waits_does_not_let_in_two(tmp_path, monkeypatch):
+    """The waiter has the file open when its holder removes it, and a third writer makes another."""
+    import fcntl
+
+    holder, waiter, third = (Draft(tmp_path, ".kaligen") for _ in range(3))
+    flock = fcntl.flock
+
+    def late_flock(*arguments):
+        monkeypatch.undo()
+        holder.close()
+        assert third.acquire()
+        flock(*arguments)
+
+    assert holder.acquire()
+    monkeypatch.setattr(fcntl, "flock", late_flock)
+    assert not waiter.acquire()
+    assert holder.acquire() is False
+    third.close()
+    assert waiter.acquire()
+    waiter.close()
 
 
 def test_drafts_of_the_first_release_are_removed(tmp_path):

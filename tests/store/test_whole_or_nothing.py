@@ -341,6 +341,27 @@ def test_a_process_that_is_really_killed_leaves_no_lock(folder):
     assert [level.name for level in load_levels("out")] == [f"hard-000{n}" for n in (1, 2, 3)]
 
 
+@pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="needs POSIX")
+@pytest.mark.parametrize(
+    ("name", "before", "status"),
+    [("SIGTERM", "SIG_DFL", 130), ("SIGHUP", "SIG_DFL", 130), ("SIGHUP", "SIG_IGN", 0)],
+)
+def test_a_plain_kill_is_as_ctrl_c_even_if_it_is_repeated(folder, name, before, status):
+    run_in_process("generate", "normal", "--count", 3, "--out", "out")
+    stopped = (
+        f"import signal, sys; from kaligen.cli import main; signal.signal(signal.{name}, "
+        f"signal.{before}); sys.addaudithook(lambda event, arguments: event == 'os.rename' and "
+        f"'-0002' in arguments[0] and signal.raise_signal(signal.{name})); main()"
+    )
+    command = ["generate", "hard", "--count", "3", "--out", "out", "--force"]
+    done = subprocess.run(
+        [COMMAND[0], "-c", stopped, *command], env=child_environment(), check=False
+    )
+    assert done.returncode == status
+    kept = "normal" if status else "hard"
+    assert [level.name for level in load_levels("out")] == [f"{kept}-000{n}" for n in (1, 2, 3)]
+
+
 def test_writing_one_of_two_outputs_again_does_not_finish_the_other(folder):
     earlier, command, _ = CASES["tune"]
     run_in_process(*earlier.split())
