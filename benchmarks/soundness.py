@@ -2,7 +2,7 @@
 
 Every player meets the same levels and spawns. A *reversal* is a weaker player winning more often
 than a stronger one by more than chance allows, over all the comparisons together. It exits 1 if
-there is one that the players' promise to keep their choices at brisk rates does not excuse.
+there is one.
 """
 
 import argparse
@@ -22,6 +22,7 @@ from kaligen.engine.state import WON
 from kaligen.generate import generate_records
 from kaligen.players import Player, load_players
 from kaligen.players.games import play_games
+from kaligen.wording import counted
 from kaligen.workers import open_workers
 
 KEY = seed_key(0, "soundness")
@@ -33,33 +34,51 @@ KINDS = {
     "plain": {},
     "knots on targets": {"knots__on_targets": True, "knots__density": 0.1},
     "free shapes": {"targets__shape": "free", "knots__density": 0.12},
-    "tight limit": {},
 }
-TIGHT_MOVES_A_SQUARE = 1.4
+# The moves for each target square, from where few games are won to where no limit is tight.
+LIMITS = "1.1,1.4,2,2.8,4"
 
 
 class Cell(NamedTuple):
     side: int
     kind: str
     rate: float
+    targets: int
+    limit: float | None = None
+    """In moves for each target square."""
+
+    @property
+    def title(self) -> str:
+        limit = f", {self.limit:g} moves a square" if self.limit else ""
+        return f"{self.kind}, {counted(self.targets, 'target')}{limit}"
 
     def levels(self, count: int) -> LevelRecords:
-        targets, few, many = BOARDS[self.side]
+        _, few, many = BOARDS[self.side]
         settings = {
             "board__width": self.side,
             "board__height": self.side,
             # Where few will spawn, the pieces that the targets need must be there from the start.
             "board__pieces": many if self.rate < 1 else few,
-            "targets__count": targets,
+            "targets__count": self.targets,
             "spawn__rate": self.rate,
             "max_moves": 300,
             **KINDS[self.kind],
         }
         levels = generate_records(profile_like("medium", **settings), 0, 0, count, "soundness")
-        if self.kind == "tight limit":
+        if self.limit:
             squares = np.count_nonzero(levels["asks"], axis=(1, 2))
-            levels["rules"]["max_moves"] = np.ceil(squares * TIGHT_MOVES_A_SQUARE)
+            levels["rules"]["max_moves"] = np.ceil(squares * self.limit)
         return levels
+
+
+def cells_on(side: int, rates: list[float], limits: list[float]) -> list[Cell]:
+    """Limits are tried with fewer targets too, since tidying then takes more of the moves."""
+    most = BOARDS[side][0]
+    counts = sorted({1, (most + 1) // 2, most})
+    return [
+        *(Cell(side, kind, rate, most) for kind, rate in product(KINDS, rates)),
+        *(Cell(side, "plain", rate, *each) for each in product(counts, limits) for rate in rates),
+    ]
 
 
 def wins(games_of: dict[Player, int], cell: Cell) -> list[np.ndarray]:
@@ -86,20 +105,22 @@ def main() -> None:
     parser.add_argument("--planner-games", type=int, default=40)
     parser.add_argument("--rates", default=RATES)
     parser.add_argument("--sides", default=",".join(map(str, BOARDS)))
+    parser.add_argument("--limits", default=LIMITS, help="in moves for each target square")
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
     players = load_players(options.players)
     games_of = {
         p: options.planner_games if p.method == "planner" else options.games for p in players
     }
-    sides, rates = map(int, options.sides.split(",")), map(float, options.rates.split(","))
-    cells = [Cell(*each) for each in product(sides, KINDS, rates)]
+    rates, limits = ([*map(float, text.split(","))] for text in (options.rates, options.limits))
+    sides = map(int, options.sides.split(","))
+    cells = [cell for side in sides for cell in cells_on(side, rates, limits)]
     pairs = list(combinations(range(len(players)), 2))
     threshold = FALSE_ALARMS / max(len(cells) * len(pairs), 1)
 
     print_row("Board", "Levels", "Spawn rate", *(f"`{p.name}`" for p in players), "Reversals")
     print_row("---", "---", *["--:"] * (len(players) + 1), "---")
-    found = excused = 0
+    found = 0
     with open_workers(options.jobs) as workers:
         for cell, won in zip(cells, workers.map(partial(wins, games_of), cells), strict=True):
             reversals = [
@@ -108,16 +129,15 @@ def main() -> None:
                 if chance_of_lead(won[low], won[high]) < threshold
             ]
             found += len(reversals)
-            excused += sum(high.version_at(cell.rate) == 1 for _, high in reversals)
             print_row(
                 f"{cell.side}x{cell.side}",
-                cell.kind,
+                cell.title,
                 f"{cell.rate:g}",
                 *(f"{each.mean():.3f}" for each in won),
                 ", ".join(f"{low.name} > {high.name}" for low, high in reversals),
             )
-    print(f"\n{found} reversals in {len(cells)} cells; {excused} among choices that are frozen.")
-    sys.exit(found > excused)
+    print(f"\n{found} reversals in {len(cells)} cells.")
+    sys.exit(found > 0)
 
 
 if __name__ == "__main__":

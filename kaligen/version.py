@@ -11,19 +11,25 @@ __version__ = "0.3.0"
 # docs/architecture.md says when each must rise.
 ENGINE_VERSION = 1
 GENERATOR_VERSION = 1
-PLAYERS_VERSION = 2
+PLAYERS_VERSION = 3
 SOLVER_VERSION = 1
 PROFILES_VERSION = 2
 
 PACKAGE = Path(__file__).resolve().parent
 
 
-def versions() -> dict[str, int | str]:
+def players_version(*, tight: bool) -> int:
+    """Version 3 differs only under a tight move limit, so other results still record 2."""
+    return PLAYERS_VERSION if tight or PLAYERS_VERSION > 3 else 2
+
+
+def versions(*, tight: bool = False) -> dict[str, int | str]:
+    """For a result. `tight` says whether any of its levels may have a tight move limit."""
     return {
         "kaligen": __version__,
         "engine": ENGINE_VERSION,
         "generator": GENERATOR_VERSION,
-        "players": PLAYERS_VERSION,
+        "players": players_version(tight=tight),
         "solver": SOLVER_VERSION,
         "profiles": PROFILES_VERSION,
     }

@@ -40,6 +40,7 @@ from kaligen.players.evaluation import (
     upper_bound,
     wants_special,
 )
+from kaligen.players.hurry import must_hurry
 from kaligen.players.policies import CERTAIN, Faults, GreedyPolicy, Weights
 from kaligen.players.sorting import SORT_BLOCK, sort_into
 
@@ -279,4 +280,6 @@ def choose_with_faults(
 ) -> tuple[Action, Stream]:
     stream, roll = below(stream, CERTAIN)
     weights = policy.weights_missing_chains if roll < policy.faults.miss_chain else policy.weights
+    if policy.hurries and must_hurry(setup, position):
+        weights = policy.hurried_weights
     return choose_greedily(setup, position, weights, policy.faults, stream)

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from kaligen.engine.level import Level
 from kaligen.engine.records import LevelRecords
 from kaligen.engine.setting_types import RATE_UNIT
 from kaligen.errors import InputError
@@ -14,6 +15,7 @@ from kaligen.formats.player import MAX_SKILL
 from kaligen.players.custom import CustomFunction
 from kaligen.players.evaluation import BRISK_RATE
 from kaligen.players.guidance import guide_for
+from kaligen.players.hurry import HURRIED_WEIGHTS, is_tight
 from kaligen.players.network import expert_table, network_hash
 from kaligen.players.policies import (
     CERTAIN,
@@ -29,7 +31,7 @@ from kaligen.players.policies import (
     RandomPolicy,
     Weights,
 )
-from kaligen.version import PLAYERS_VERSION
+from kaligen.version import players_version
 
 __all__ = ["MAX_SKILL", "QUICK_BREADTH", "Method", "Player"]
 
@@ -72,6 +74,8 @@ class Player:
     """A planner's turns, samples and horizon."""
     expert: "Player | None" = None
     """The expert whose network a planner uses. A planner with changed weights has none."""
+    hurries: bool = False
+    """Whether it hurries under a tight limit. It does unless it has its own weights for that."""
 
     def __post_init__(self) -> None:
         for name, methods in (("weights", _WEIGHING), ("function", ("python",))):
@@ -80,15 +84,17 @@ class Player:
                 verb = "needs its" if needed else "takes no"
                 raise ValueError(f"{self.name}: a {self.method} player {verb} {name}")
 
-    @property
-    def version(self) -> int | str:
+    def version(self, *, tight: bool = False) -> int | str:
         """The version of the built-in players or, for a user's own player, a hash of its module."""
-        return self.function.source_hash if self.function else PLAYERS_VERSION
+        if self.function:
+            return self.function.source_hash
+        return players_version(tight=tight and (self.expert or self).hurries)
 
-    def version_at(self, spawn_rate: float) -> int | str:
-        """The earliest version in which it chose as it does now, on a level with that rate."""
-        unchanged = self.method == "greedy" and spawn_rate * RATE_UNIT >= BRISK_RATE
-        return 1 if unchanged or self.method == "random" else self.version
+    def version_at(self, level: Level) -> int | str:
+        """The earliest version in which it chose on that level as it does now."""
+        tight, is_brisk = is_tight(level), level.rules.spawn_rate * RATE_UNIT >= BRISK_RATE
+        unchanged = self.method == "greedy" and is_brisk and not (tight and self.hurries)
+        return 1 if unchanged or self.method == "random" else self.version(tight=tight)
 
     @property
     def pace(self) -> int:
@@ -98,9 +104,10 @@ class Player:
             return round(1 / (greedy + (self.skill - 1) * (expert - greedy)))
         return _GAMES_A_SECOND[self.method]
 
-    def describe(self) -> dict[str, Any]:
-        """All that tells this player from another, as JSON data."""
-        facts: dict[str, Any] = {"name": self.name, "method": self.method, "version": self.version}
+    def describe(self, *, tight: bool = False) -> dict[str, Any]:
+        """All that tells this player from another, as JSON data. `tight` is as `is_tight` gives."""
+        version = self.version(tight=tight)
+        facts: dict[str, Any] = {"name": self.name, "method": self.method, "version": version}
         if self.weights:
             text = json.dumps(self.weights._asdict())
             facts |= {
@@ -116,9 +123,11 @@ class Player:
         return replace(self, skill=skill, method="expert" if skill > 1 else "greedy")
 
     def with_weights(self, weights: Weights) -> Self:
-        return replace(
-            self, weights=weights, expert=self.expert if weights == self.weights else None
+        expert = self.expert if weights == self.weights else None
+        hurries = self.hurries and all(
+            getattr(weights, name) == getattr(self.weights, name) for name in HURRIED_WEIGHTS
         )
+        return replace(self, weights=weights, expert=expert, hurries=hurries)
 
     def barred(self, *, groups: bool = False, unlocking: bool = False) -> Self:
         """The same player, who never makes a group or moves a locked piece if it can help it."""
@@ -175,6 +184,8 @@ class Player:
         return GreedyPolicy(
             weights,
             weights._replace(ready_group=0, ready_target=0, chain=0, special=0),
+            weights._replace(**HURRIED_WEIGHTS),
+            self.hurries,
             Faults(*(round(worst * max(1 - self.skill, 0)) for worst in _WORST_FAULTS)),
         )
 

@@ -75,6 +75,8 @@ class RandomPolicy(NamedTuple):
 class GreedyPolicy(NamedTuple):
     weights: Weights
     weights_missing_chains: Weights  # for a move on which the player gives no thought to chains
+    hurried_weights: Weights  # for a move on which it must hurry
+    hurries: bool
     faults: Faults
 
 

@@ -11,7 +11,7 @@ from kaligen.formats.configs import configs_folder
 from kaligen.formats.player import SKILL, PlayerModel, read_player
 from kaligen.formats.problems import shown, suggestion
 from kaligen.players.custom import find_function
-from kaligen.players.player import MAX_SKILL, Method, Player
+from kaligen.players.player import MAX_SKILL, Player
 from kaligen.players.policies import Weights
 
 SKILLS = {"novice": 0.3, "casual": 0.6}
@@ -101,9 +101,9 @@ def _builtin(name: str) -> Player:
     if name in PERSONAS:
         return _from_model(model, name)
     weights = Weights(**model.weights.model_dump())
-    return Player(
-        name, _method(model), weights, expert=_builtin("expert") if name == "planner" else None
-    )
+    if name == "planner":
+        return Player(name, "planner", weights, expert=_builtin("expert"))
+    return Player(name, "greedy", weights, hurries=True)
 
 
 def _from_file(path: Path) -> Player:
@@ -121,7 +121,3 @@ def _from_model(model: PlayerModel, name: str) -> Player:
     weights = base.weights._replace(**model.weights.model_dump(exclude_none=True))
     player = replace(base.with_weights(weights), name=name)
     return player.with_skill(model.skill) if model.base == "greedy" else player
-
-
-def _method(model: PlayerModel) -> Method:
-    return "planner" if model.base == "planner" else "greedy"

@@ -14,6 +14,7 @@ from kaligen.generate.sources import Source
 from kaligen.measure.counts import MAX_GAMES
 from kaligen.measure.ranks import level_ranks
 from kaligen.players import Player
+from kaligen.players.hurry import is_tight
 from kaligen.version import deciding_versions, versions
 
 PURPOSE = "simulate"
@@ -71,8 +72,9 @@ class RunRequest:
     @cached_property
     def settings(self) -> dict[str, Any]:
         """All that the results depend on, as JSON gives it back."""
+        tight = any(map(is_tight, self.sources))
         settings = {
-            "versions": versions(),
+            "versions": versions(tight=tight),
             "seed": normal_seed(self.seed),
             "games": self.games,
             "options": {
@@ -82,7 +84,7 @@ class RunRequest:
                 "skill_curve": self.skill_curve,
                 **({"precision": self.precision} if self.precision else {}),
             },
-            "players": {player.name: player.describe() for player in self.players},
+            "players": {player.name: player.describe(tight=tight) for player in self.players},
             "sources": {source.name: self._describe(source) for source in self.sources},
         }
         return dict(json.loads(json.dumps(settings, allow_nan=False)))

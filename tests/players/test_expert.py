@@ -34,7 +34,7 @@ def test_the_dial_rises_from_greedy_to_an_expert_who_wins_most_heavy_levels(heav
 
 
 def test_the_expert_does_not_dawdle_on_a_large_board():
-    rows = play("expert", Cell(16, "plain", 2).levels(10))
+    rows = play("expert", Cell(16, "plain", 2, 8).levels(10))
     assert np.all(rows["status"] == WON)
 
 

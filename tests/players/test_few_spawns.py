@@ -13,6 +13,7 @@ from benchmarks.workloads import profile_like
 from kaligen import Game, Level, Rules, Target, load_levels
 from kaligen.engine.records import encode_levels
 from kaligen.engine.state import TIMEOUT, WON
+from kaligen.formats.level_settings import apply_settings
 from kaligen.generate import generate_records
 from kaligen.players import load_player
 from kaligen.players.games import choose_action, play_games, record_game
@@ -81,7 +82,7 @@ def test_choices_asked_for_one_at_a_time_lead_to_a_win():
         assert game.status == "won", level.name
 
 
-@pytest.mark.parametrize("cell", [Cell(6, "free shapes", 0.5), Cell(6, "tight limit", 1)])
+@pytest.mark.parametrize("cell", [Cell(6, "free shapes", 0.5, 2), Cell(6, "plain", 1, 2, 1.4)])
 def test_the_ladder_rises_with_few_spawns(cell):
     levels = cell.levels(100)
     novice, casual, greedy = (
@@ -141,7 +142,6 @@ def released_games(player):
 )
 def test_from_a_rate_of_2_it_chooses_as_in_the_first_release(player, released):
     assert released_games(player) == released
-    assert [load_player(player).version_at(rate) == 1 for rate in (1.999, 2)] == [
-        player == "random",
-        True,
-    ]
+    level = load_levels(CASES / "medium.jsonl")[0]
+    levels = (apply_settings(level, {"spawn.rate": rate}) for rate in (1.999, 2))
+    assert [load_player(player).version_at(it) == 1 for it in levels] == [player == "random", True]

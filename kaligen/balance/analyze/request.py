@@ -8,6 +8,7 @@ from kaligen.balance.request import describe_request
 from kaligen.engine.seeds import Seed
 from kaligen.generate.sources import Source
 from kaligen.players import Player
+from kaligen.players.hurry import is_tight
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class AnalyzeRequest:
         return describe_request(
             self.seed,
             [self.player],
+            tight=is_tight(self.source),
             source=self.source.describe(),
             games=self.games,
             parts=list(self.parts),

@@ -8,6 +8,7 @@ import numpy as np
 
 from kaligen.balance.calibrate.people import Evidence
 from kaligen.engine.seeds import Seed
+from kaligen.players.hurry import is_tight
 from kaligen.version import versions
 
 MIN_GAMES = 4
@@ -33,7 +34,7 @@ class CalibrationRequest:
     def known_data(self) -> dict[str, Any]:
         """The part of calibration.json that is known before the bots play. It holds no request."""
         return {
-            "versions": versions(),
+            "versions": versions(tight=any(map(is_tight, self.evidence.levels))),
             "seed": self.seed,
             "bot_games": self.bot_games,
             **self.evidence.everyone.totals(),

@@ -12,6 +12,7 @@ from kaligen.balance.funnel.file import audience_text
 from kaligen.balance.result import FolderResult
 from kaligen.measure.intervals import Estimate
 from kaligen.options import Options
+from kaligen.players.hurry import is_tight
 from kaligen.report.document import Block, Report
 from kaligen.store.places import Content
 from kaligen.store.result_kinds import AUDIENCE_FILE, CALIBRATION
@@ -61,7 +62,7 @@ def _calibration_data(calibration: Calibration) -> dict[str, Any]:
     evidence, ladder = calibration.evidence, calibration.ladder
     return {
         "format": CALIBRATION.format,
-        "versions": versions(),
+        "versions": versions(tight=any(map(is_tight, evidence.levels))),
         "seed": calibration.seed,
         "bot_games": ladder.games,
         **_match_data(evidence.everyone, calibration.everyone),

@@ -17,6 +17,7 @@ from kaligen.formats.replay import Replay
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.ranks import level_ranks, rank_earned
 from kaligen.players import Player
+from kaligen.players.hurry import is_tight
 from kaligen.version import versions
 
 State = Literal["new", "kept", "pinned", "unfilled"]
@@ -96,13 +97,14 @@ class Campaign:
 
     def to_data(self) -> dict[str, Any]:
         indexes = {slot.number: index for index, slot in enumerate(self.filled)}
+        tight = any(map(is_tight, self.levels))
         return {
             "name": self.plan.name,
             "complete": not self.unfilled,
             "seed": self.seed,
-            "player": self.player.describe(),
+            "player": self.player.describe(tight=tight),
             "tolerance": self.plan.tolerance,
-            "versions": versions(),
+            "versions": versions(tight=tight),
             "slots": [self._slot_data(slot, indexes.get(slot.number)) for slot in self.slots],
             "attempts_tolerance": self.plan.attempts_tolerance,
             "variety": variety_data(list(self.traits.values())),

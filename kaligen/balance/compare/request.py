@@ -12,6 +12,7 @@ from kaligen.figures import Scope
 from kaligen.formats.problems import refusal, shown
 from kaligen.options import AnyPath, Options
 from kaligen.players import Player
+from kaligen.players.hurry import is_tight
 from kaligen.players.roster import is_builtin_player
 from kaligen.simulate.request import DEFAULT_PLAYERS
 from kaligen.simulate.stored_run import is_run
@@ -29,7 +30,10 @@ class CompareRequest:
 
     def players_of(self, side: Side) -> dict[str, dict[str, Any]]:
         """Each player's description, by its name."""
-        return side.players or {player.name: player.describe() for player in self.players}
+        tight = side.source is not None and is_tight(side.source)
+        return side.players or {
+            player.name: player.describe(tight=tight) for player in self.players
+        }
 
     def describe(self, side: Side) -> dict[str, Any]:
         levels, played = len(side.level_names), side.tallies.get(self.names[0])

@@ -15,6 +15,7 @@ from kaligen.generate.loading import Playable
 from kaligen.generate.sources import Source
 from kaligen.measure.tally import Tally
 from kaligen.options import Options
+from kaligen.players.hurry import is_tight
 from kaligen.simulate.results import Run
 from kaligen.simulate.stored_run import is_run, load_run
 from kaligen.version import versions
@@ -102,5 +103,5 @@ def _stored(given: str, run: Run) -> Iterator[Side]:
 
 
 def _unplayed(given: str, source: Source, seed: Seed) -> Side:
-    facts = (source.name, source.scope, source.spawns, seed, source.describe(), versions())
-    return Side(given, *facts, source.names(), source=source)
+    facts = (source.name, source.scope, source.spawns, seed, source.describe())
+    return Side(given, *facts, versions(tight=is_tight(source)), source.names(), source=source)

@@ -8,6 +8,7 @@ from kaligen.balance.funnel.sample import PLACES, FunnelSample, usual_games
 from kaligen.balance.request import describe_request
 from kaligen.engine.seeds import Seed
 from kaligen.generate.sources import Source
+from kaligen.players.hurry import is_tight
 from kaligen.players.player import MAX_SKILL
 
 _QUICK_SHARE = 10
@@ -52,4 +53,6 @@ class FunnelRequest:
     def to_data(self) -> dict[str, Any]:
         facts = {"source": self.source.describe(), "audience": self.audience.to_data()}
         bots = (each.player for each in self.sample().samples)
-        return describe_request(self.seed, bots, **facts, games=self.games)
+        return describe_request(
+            self.seed, bots, tight=is_tight(self.source), **facts, games=self.games
+        )

@@ -15,6 +15,7 @@ from kaligen.formats.settings import Edits, edits_between
 from kaligen.formats.syntax.document import leaves
 from kaligen.generate.sources import Source
 from kaligen.players import Player
+from kaligen.players.hurry import is_tight
 from kaligen.version import PACKAGE, package_hash, versions
 
 _PACKAGES = {"engine": "engine", "generator": "generate", "players": "players", "solver": "solve"}
@@ -58,7 +59,8 @@ def describe(source: Source, seed: Seed) -> SourceEntry:
     else:
         settings, levels = _describe_levels(source.levels())
     stored = {key: value for key, value in settings.items() if is_stored(key, value)}
-    return SourceEntry(seed=seed, versions=versions(), code=code, settings=stored, levels=levels)
+    played_by = versions(tight=is_tight(source))
+    return SourceEntry(seed=seed, versions=played_by, code=code, settings=stored, levels=levels)
 
 
 def _describe_levels(levels: Sequence[Level]) -> tuple[dict[str, Any], dict[str, LevelEntry]]:

@@ -38,6 +38,7 @@ from kaligen.errors import InputError
 from kaligen.figures import SOLVED
 from kaligen.formats.limits import MAX_DOCUMENT_BYTES, MEGABYTE
 from kaligen.formats.problems import printable
+from kaligen.players.hurry import is_tight
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 
@@ -177,7 +178,7 @@ def _results(request: CheckRequest, matchup: Matchup, sample: Observations) -> R
         for level, name in enumerate(source.names() if per_level else ())
     }
     return Results(
-        player=request.players[matchup.player].describe(),
+        player=request.players[matchup.player].describe(tight=is_tight(source)),
         games=games,
         figures={figure: _stored(sample.statistic(figure)) for figure in figures},
         levels=levels or None,

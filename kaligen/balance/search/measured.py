@@ -135,7 +135,7 @@ def game_figures(
 
 def player_hash(player: Player, level: Level) -> str:
     """A hash of the player and the engine's version. If it changes, so may the win rate."""
-    facts = player.describe() | {"version": player.version_at(level.rules.spawn_rate)}
+    facts = player.describe() | {"version": player.version_at(level)}
     text = json.dumps([facts, ENGINE_VERSION], sort_keys=True)
     return hashlib.sha256(text.encode("ascii")).hexdigest()[:12]
 

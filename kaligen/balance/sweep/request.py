@@ -18,6 +18,7 @@ from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.formats.flags import Vary
 from kaligen.players import Player
+from kaligen.players.hurry import is_tight
 
 _USUAL_STEPS = 9
 # By default, a whole setting with no more values than this takes them all.
@@ -54,6 +55,7 @@ class SweepRequest:
         return describe_request(
             self.seed,
             self.players,
+            tight=is_tight(self.subject, self.varied),
             **describe_subject(self.subject),
             vary=dict(zip(self.keys, self.axes, strict=True)),
             levels=1 if is_level else self.count,
