@@ -9,15 +9,11 @@ import argparse
 import numpy as np
 from scipy.special import expit, logit
 
-from benchmarks.audiences import histories_of, play_through
-from kaligen.balance.calibrate.matching import PlayRecord, match_skill
-from kaligen.balance.calibrate.method import play_ladder
-from kaligen.balance.calibrate.patience import fit_patience
-from kaligen.balance.calibrate.population import PopulationModel
+from benchmarks.audiences import drawn_ladder, evidence_of, play_through
+from kaligen.balance.calibrate.method import fit_ladder, play_ladder
 from kaligen.balance.calibrate.request import usual_games
 from kaligen.balance.funnel.file import Audience
 from kaligen.generate.loading import profile_source
-from kaligen.measure.ladder import LOWER_RUNGS, Ladder
 from kaligen.workers import open_workers
 
 FINE_SKILLS = [step / 20 for step in range(21)]
@@ -28,6 +24,8 @@ CASES = {
     "All alike": (1000, {"skill.spread": 0, "learning": 0}),
     "Quick to learn": (1000, {"skill.mean": 0.5, "learning": 0.004}),
     "100 players": (100, {}),
+    "100 impatient players": (100, {"patience.median": 4}),
+    "300 players": (300, {}),
     "3,000 players": (3000, {}),
 }
 
@@ -41,14 +39,9 @@ def trial(random, truth, audience, players):
 
     rows = play_through(random, audience, players, levels, win_rates)
     games = usual_games(rows[:, 2].sum(), levels)
-    rates = random.binomial(games, truth[::2]) / games
-    ladder = Ladder(np.array(LOWER_RUNGS), games, rates, *np.ones((2, *rates.shape)))
-    sums = (np.bincount(rows[:, 1], rows[:, column], levels) for column in (2, 3))
-    pooled = match_skill(PlayRecord.of_wins(*sums), ladder).nearest
-    model = PopulationModel(histories_of(rows, levels), ladder)
-    fit = model.fit(model.best(np.array([pooled.value, 0.085**2, 0])))
-    patience = fit_patience(model.histories)
-    return fit.mean, fit.spread, patience and patience.median, pooled
+    found = fit_ladder(evidence_of(rows, [None] * levels), drawn_ladder(random, truth[::2], games))
+    fit, patience = found.population, found.patience
+    return fit.mean, fit.spread, patience and patience.median, found.pooled_skill
 
 
 def cells(found, truth, digits=3):
@@ -73,17 +66,18 @@ def main():
         truth = play_ladder(records, arguments.games, 0, workers, skills=FINE_SKILLS).win_rates
     print(
         "| Audience | Mean's error: usual, worst | Covered | Spread's error | Covered "
-        "| Patience's error | Covered | Pooled skill's bias |\n" + "|---" * 8 + "|"
+        "| Patience given | Its error | Covered | Pooled skill's bias |\n" + "|---" * 9 + "|"
     )
     random = np.random.RandomState(0)
     for name, (players, settings) in CASES.items():
         audience = Audience().with_settings(settings)
         trials = (trial(random, truth, audience, players) for _ in range(arguments.trials))
         means, spreads, patience, pooled = zip(*trials, strict=True)
-        bias = np.mean([each.value for each in pooled]) - audience.skill.mean
+        bias = np.mean(pooled) - audience.skill.mean
         print(
             f"| {name} | {cells(means, audience.skill.mean)} "
             f"| {cells(spreads, audience.skill.spread)} "
+            f"| {sum(map(bool, patience))} of {len(patience)} "
             f"| {cells(patience, audience.patience.median, 1)} | {bias:+.3f} |",
             flush=True,
         )

@@ -5,11 +5,13 @@ has no odds to add an offset to. So each curve is drawn towards the shape that t
 more strongly the fewer games it rests on.
 """
 
+from typing import NamedTuple, Self
+
 import numpy as np
 from scipy.special import expit, logit
 
 from kaligen.measure.intervals import Floats
-from kaligen.measure.ladder import balanced_signs
+from kaligen.measure.ladder import Curves, Ladder, balanced_signs
 from kaligen.measure.linear import solve_definite
 
 # How far a level's curve is expected to stray from the shared one: in height, in its rise from
@@ -17,6 +19,19 @@ from kaligen.measure.linear import solve_definite
 _STRAYING = (6.0, 0.4, 0.15)
 _ROUNDS = 25
 _LONGEST_STEP = 2
+_REPLICATES = 64
+
+
+class SmoothOdds(NamedTuple):
+    """A curve for each level, and other such curves that the bots' luck might have given."""
+
+    curves: Curves
+    replicates: list[Curves]
+
+    @classmethod
+    def of(cls, ladder: Ladder) -> Self:
+        odds, others = smooth_odds(ladder.win_rates.T, ladder.rung_games, _REPLICATES)
+        return cls(Curves(ladder.skills, odds), [Curves(ladder.skills, each) for each in others])
 
 
 def smooth_odds(rates: Floats, games: Floats, replicates: int) -> tuple[Floats, Floats]:

@@ -8,18 +8,17 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from benchmarks.audiences import histories_of, play_through
-from kaligen.balance.calibrate.matching import PlayRecord
+from benchmarks.audiences import drawn_ladder, evidence_of, histories_of, play_through
+from kaligen.balance.calibrate.leaving import Leaving
 from kaligen.balance.calibrate.method import fit_ladder, play_ladder
 from kaligen.balance.calibrate.newton import maximise
 from kaligen.balance.calibrate.patience import fit_patience
-from kaligen.balance.calibrate.people import Evidence
 from kaligen.balance.calibrate.population import PopulationModel
 from kaligen.balance.funnel.file import Audience, load_audience
 from kaligen.engine.records import encode_levels
 from kaligen.formats.level_reading import load_levels
 from kaligen.measure.intervals import Estimate
-from kaligen.measure.ladder import LOWER_RUNGS, Ladder
+from kaligen.measure.ladder import LOWER_RUNGS
 from kaligen.workers import open_workers
 from tests.support import CASES
 
@@ -31,17 +30,11 @@ def made_up_rates(level, skills):
 
 
 def made_up_ladder(random, games):
-    rates = (
-        random.binomial(games, made_up_rates(slice(None), np.array(LOWER_RUNGS)[:, None])) / games
-    )
-    return Ladder(np.array(LOWER_RUNGS), games, rates, *np.ones((2, *rates.shape)))
+    return drawn_ladder(random, made_up_rates(slice(None), np.array(LOWER_RUNGS)[:, None]), games)
 
 
 def fitted(rows, random):
-    sums = (np.bincount(rows[:, 1], rows[:, column]) for column in (2, 3))
-    histories = histories_of(rows, len(OFFSETS))
-    evidence = Evidence([], np.empty(0), PlayRecord.of_wins(*sums), histories=histories)
-    return fit_ladder(evidence, made_up_ladder(random, 1500))
+    return fit_ladder(evidence_of(rows, [None] * len(OFFSETS)), made_up_ladder(random, 1500))
 
 
 @pytest.mark.parametrize(
@@ -52,7 +45,7 @@ def fitted(rows, random):
 def test_a_known_audience_is_recovered(settings):
     random, truth = np.random.RandomState(0), Audience().with_settings(settings)
     result = fitted(play_through(random, truth, 1000, len(OFFSETS), made_up_rates), random)
-    found = result.audience()
+    found = Audience().with_settings(result.fitted())
     assert found.skill.mean == pytest.approx(truth.skill.mean, abs=0.02)
     assert found.skill.spread == pytest.approx(truth.skill.spread, abs=0.02)
     assert found.learning == pytest.approx(truth.learning, abs=0.002)
@@ -92,7 +85,8 @@ def test_patience_needs_players_who_retry_and_leave():
     assert result.patience is None and result.held_out.error < 0.03
     for median, expected in ((3, 3), (1000, None)):
         alike = Audience().with_settings({"patience.median": median, "patience.spread": 0})
-        found = fit_patience(histories_of(play_through(random, alike, 300, 12, made_up_rates), 12))
+        histories = histories_of(play_through(random, alike, 300, 12, made_up_rates), 12)
+        found = fit_patience(histories, Leaving.of(histories))
         assert (found and round(found.median.value)) == expected
 
 
@@ -137,7 +131,7 @@ def test_events_give_an_audience_that_the_funnel_takes(kaligen, write):
     people = load_audience("out/audience.yaml")
     assert (people.skill.mean, people.skill.spread) == (found["skill"], found["skill_spread"])
     audience = ["--audience", "out/audience.yaml", "--level", "1:4", "--quick", "--games", 50]
-    assert "is an assumption" in kaligen("funnel", pack, *audience).stdout
+    assert "has played 4 of 4 levels" in kaligen("funnel", pack, *audience).stdout
     assert "leans low: the average" in kaligen(*command, "--columns", "player=").stdout
 
 

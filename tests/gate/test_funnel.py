@@ -1,4 +1,4 @@
-"""A gate holds a pack to a least share of an audience."""
+"""A gate holds a pack to the shares of an audience that pass and quit."""
 
 import json
 
@@ -32,6 +32,20 @@ def test_it_passes_below_the_funnel_s_share_and_fails_above(kaligen, shares):
     assert "share who pass game-0003" in kaligen("check", "gate.yaml", status=1).stdout
 
 
+def test_quit_caps_every_level_or_one_and_counts_the_offsets(kaligen, shares):
+    offsets = [{"level": "game-0002", "offset": -9}]
+    write("odd.yaml", {"patience": {"median": 30}, "offsets": offsets})
+    write("plain.yaml", {"patience": {"median": 30}})
+    expect(audience="plain.yaml", quit=0.4, passed=0.4)
+    assert len(check(kaligen)["checks"]) == 4
+    expect(audience="odd.yaml", quit=0.4, passed=0.4)
+    passed, quit = (each["message"] for each in failures(check(kaligen, status=1)))
+    assert "game-0003, audience: share who pass" in passed
+    assert "game-0002, audience: share who quit" in quit
+    expect(audience="odd.yaml", quit=0.4, level=1)
+    assert "given no offset: game-0001." in kaligen("check", "gate.yaml").stdout
+
+
 def test_a_budget_that_is_too_small_is_inconclusive(kaligen, shares):
     item = {"source": "pack.jsonl", "passed": 0.5}
     write_gate(sources=["pack.jsonl"], tolerance={}, level_tolerance={}, expect=[item], budget=50)
@@ -43,6 +57,7 @@ def test_a_budget_that_is_too_small_is_inconclusive(kaligen, shares):
     [
         ({"level": 4, "passed": 0.5}, "no level"),
         ({"level": "1:2", "passed": 0.5}, "allowed: one"),
+        ({"quit": 3}, "quit"),
         ({"level": 2}, "go with passed"),
         ({"passed": 0.5, "audience": "none.yaml"}, "no such file"),
     ],

@@ -4,19 +4,18 @@ The skill is the one that wins as often on the same levels. It is then checked a
 used to find it: which levels were won, and how long the games were.
 """
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy.interpolate import PchipInterpolator
+from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import isotonic_regression
 from scipy.special import chdtri
 
 from kaligen.measure.counting import LOG_MOVES, LOG_UNIT
 from kaligen.measure.counts import no_moments, whole_sums
 from kaligen.measure.intervals import CONFIDENCE, Estimate, Floats, normal_quantile
-from kaligen.measure.ladder import Ladder
+from kaligen.measure.ladder import Curves, Ladder
 from kaligen.measure.linear import dot
 from kaligen.measure.tally import Tally
 
@@ -60,6 +59,12 @@ class PlayRecord:
         counts = np.array([games, wins], np.float64)
         return cls(*counts, *np.zeros((3, counts.shape[1])))
 
+    def only(self, levels: NDArray[np.bool_]) -> Self:
+        """The games on those levels, or all games if they have none."""
+        if not self.games[levels].any():
+            return self
+        return type(self)(*(column * levels for column in astuple(self)))
+
     def totals(self) -> dict[str, int]:
         return {
             "levels": int((self.games > 0).sum()),
@@ -95,7 +100,7 @@ def match_skill(people: PlayRecord, ladder: Ladder) -> Match:
     dial = np.linspace(0, ladder.skills[-1], round(ladder.skills[-1] * _STEPS_A_SKILL) + 1)
 
     def along_dial(values: Floats) -> Floats:
-        return np.asarray(PchipInterpolator(ladder.skills, values)(dial), np.float64)
+        return np.asarray(Curves(ladder.skills, values[None]).at(dial)[0])
 
     rung_wins = dot(ladder.win_rates, people.games)
     expected = along_dial(isotonic_regression(rung_wins, weights=ladder.rung_games).x)
@@ -166,7 +171,10 @@ def level_misfit(people: PlayRecord, rates: Floats, bot_games: float) -> Misfit 
     luck = np.maximum(pooled * (1 - pooled), 0.05) * (1 / games + 1 / bot_games)
     gaps = np.abs(wins / games - bots)
     statistic = (np.maximum(gaps - 0.5 / games, 0) ** 2 / (luck + LEVEL_ALLOWANCE**2)).sum()
-    if statistic <= chdtri(len(games), 1 - REFUSAL_CONFIDENCE):
+    # Offsets make up for gaps, so long as the bots tell more than one win rate for all levels does.
+    real = wins / games
+    tells = (gaps**2 / luck).sum() < ((real - np.average(real, weights=1 / luck)) ** 2 / luck).sum()
+    if tells or statistic <= chdtri(len(games), 1 - REFUSAL_CONFIDENCE):
         return None
     typical_gap = np.sqrt(np.average(gaps**2, weights=games))
     return Misfit("levels", float(typical_gap), LEVEL_ALLOWANCE)

@@ -6,7 +6,9 @@ from functools import partial
 
 import numpy as np
 
+from kaligen.balance.calibrate.leaving import Leaving, fit_boredom
 from kaligen.balance.calibrate.matching import Match, level_misfit, match_skill
+from kaligen.balance.calibrate.offsets import LevelFit, fit_one_skill, fit_population, odd_levels
 from kaligen.balance.calibrate.patience import PatienceFit, fit_patience
 from kaligen.balance.calibrate.people import Evidence
 from kaligen.balance.calibrate.population import PopulationModel, SkillFit
@@ -25,6 +27,7 @@ from kaligen.errors import InputError
 from kaligen.measure.counting import LOG_MOVES
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.ladder import LOWER_RUNGS, RUNGS, Ladder, LadderSample, bot_at, nearness
+from kaligen.measure.smoothing import SmoothOdds
 from kaligen.measure.trials import affordable
 from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
 from kaligen.progress import SILENT, Progress
@@ -46,8 +49,11 @@ class Calibration:
     everyone: Match
     """If a population is fitted, this holds its mean skill and the win rates expected of it."""
     players: Mapping[str, Match]
+    levels: LevelFit
     population: SkillFit | None = None
+    leaving: Leaving | None = None
     patience: PatienceFit | None = None
+    boredom: Estimate | None = None
     held_out: HeldOut | None = None
     pooled_skill: float | None = None
     """If a population is fitted, this is the one skill that wins as often as all its players."""
@@ -72,21 +78,23 @@ class Calibration:
             "patience.median": patience and patience.median,
             "patience.spread": patience and patience.spread,
             "learning": self._sure_learning(),
+            "boredom": _if_sure(self.boredom, Audience().boredom),
         }
         return {key: estimate.value for key, estimate in found.items() if estimate}
 
     def _sure_learning(self) -> Estimate | None:
-        """A funnel adds learning up over all levels, so a vague fit is worse than the default."""
-        learning, histories = self.population and self.population.learning, self.evidence.histories
+        population, histories = self.population, self.evidence.histories
         # Players first seen further on are the stronger survivors, which would pass for learning.
-        if not (learning and histories and histories.begin_together):
+        if not (population and histories and histories.begin_together):
             return None
-        usual = Audience().learning
-        allows_usual = (learning.low or 0) <= usual <= (learning.high or 0)
-        return None if allows_usual and learning.width > 2 * usual else learning
+        return _if_sure(population.learning, Audience().learning)
 
-    def audience(self) -> Audience:
-        return Audience().with_settings(self.fitted())
+
+def _if_sure(found: Estimate | None, usual: float) -> Estimate | None:
+    """A funnel adds learning and boredom up over all levels, so a vague fit does more harm."""
+    if found and (found.low or 0) <= usual <= (found.high or 0) and found.width > 2 * usual:
+        return None
+    return found
 
 
 def run_calibration(
@@ -138,28 +146,48 @@ def play_ladder(
 
 
 def fit_ladder(evidence: Evidence, ladder: Ladder, seed: Seed = 0) -> Calibration:
-    people, pooled = evidence.everyone, match_skill(evidence.everyone, ladder)
-    players = {name: match_skill(own, ladder) for name, own in evidence.players.items()}
-    result = Calibration(evidence, seed, ladder, pooled, players)
-    if not evidence.histories:
-        return replace(result, held_out=hold_out(people, partial(predict_pooled, people, ladder)))
-    model = PopulationModel(evidence.histories, ladder)
-    best = model.best(np.array([pooled.nearest.value, Audience().skill.spread ** 2, 0]))
-    population, patience = model.fit(best), fit_patience(evidence.histories)
-    rates = expected_rates(model, best)
+    people, histories = evidence.everyone, evidence.histories
+    pooled = match_skill(people, ladder)
+    if histories:
+        start = np.array([pooled.nearest.value, Audience().skill.spread ** 2, 0])
+        model, best, levels = fit_population(people, PopulationModel(histories, ladder), start)
+        odd = levels.gaps.odd
+    else:
+        odds = SmoothOdds.of(ladder)
+        odd = odd_levels(people, ladder, odds, pooled.nearest.value)
+    match = replace(match_skill(people.only(~odd), ladder), ladder_rates=pooled.ladder_rates)
+    players = {name: match_skill(own.only(~odd), ladder) for name, own in evidence.players.items()}
+    if not histories:
+        levels = fit_one_skill(people, odds, match.nearest.value)
+        held_out = hold_out(people, partial(predict_pooled, people, ladder, odd))
+        return Calibration(evidence, seed, ladder, match, players, levels, held_out=held_out)
+    population, rates, leaving = model.fit(best), expected_rates(model, best), Leaving.of(histories)
+    patience = fit_patience(histories, leaving)
     # One skill cannot explain levels that only the strong reach, so levels are judged anew.
-    misfits = [misfit for misfit in pooled.misfits if misfit.figure != "levels"]
-    if not misfits and (misfit := level_misfit(people, rates, ladder.games_at(best[0]))):
+    misfits = [misfit for misfit in match.misfits if misfit.figure != "levels"]
+    if not misfits and (misfit := level_misfit(people.only(~odd), rates, ladder.games_at(best[0]))):
         misfits = [misfit]
     skill = None if misfits else population.mean
-    return replace(
-        result,
-        everyone=Match(skill, tuple(misfits), pooled.ladder_rates, rates, population.mean),
+    everyone = Match(skill, tuple(misfits), pooled.ladder_rates, rates, population.mean)
+    result = Calibration(
+        evidence,
+        seed,
+        ladder,
+        everyone,
+        players,
+        levels,
         population=population,
+        leaving=leaving,
         patience=patience,
+        boredom=fit_boredom(histories, leaving),
         held_out=hold_out(people, partial(predict_population, model, best, patience)),
         pooled_skill=pooled.nearest.value,
     )
+    if "learning" in result.fitted() or not histories.begin_together:
+        return result
+    # The audience keeps the default learning, so its offsets must be measured against that.
+    unfitted = (Audience().learning - best[2]) * histories.places
+    return replace(result, levels=levels.for_skills(unfitted))
 
 
 def _reaches_the_top(result: Calibration) -> bool:

@@ -6,7 +6,9 @@ on their results, so retrying and quitting do not bias the likelihood, as they d
 
 import math
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,10 +26,8 @@ from kaligen.measure.intervals import (
 )
 from kaligen.measure.ladder import Curves, Ladder
 from kaligen.measure.linear import dot, invert_definite
-from kaligen.measure.smoothing import smooth_odds
+from kaligen.measure.smoothing import SmoothOdds
 from kaligen.players.player import MAX_SKILL
-
-REPLICATES = 64
 
 # A player's unknown skill is summed over a grid of skills, the nodes, which lie this far apart.
 _NODE_STEP = 0.0125
@@ -60,9 +60,10 @@ class PopulationModel:
     def __init__(self, histories: Histories, ladder: Ladder) -> None:
         self.histories, self._rungs = histories, ladder.skills
         self._nodes = np.linspace(0, ladder.skills[-1], round(ladder.skills[-1] / _NODE_STEP) + 1)
-        odds, self._replicates = smooth_odds(ladder.win_rates.T, ladder.rung_games, REPLICATES)
-        self._curves = Curves(self._rungs, odds)
-        levels = len(histories.places)
+        self.odds, levels = SmoothOdds.of(ladder), len(histories.places)
+        self.shifts = np.zeros(levels)
+        """What is added to the bots' log-odds on each level."""
+        self._least_variances = np.zeros(3)
         columns = np.concatenate([histories.levels, histories.levels + levels])
         entries = np.concatenate([histories.wins, histories.losses])
         self.counts = csr_array(
@@ -72,18 +73,25 @@ class PopulationModel:
         self._span = int(histories.places[-1])
         learning = min(_USUAL_LEARNING, _USUAL_GROWTH / max(self._span, 1))
         # The prior is weak. It is there so that data which tells nothing still has one best fit.
-        self._centre, self._scales = np.array([0.6, 0, 0]), np.array([1, 0.2, learning])
+        self.centre, self.scales = np.array([0.6, 0, 0]), np.array([1, 0.2, learning])
         self._steps = np.array([2e-4, _BLUR / 4, learning / 200])
-        self._low, self._high = np.zeros(3), np.array([MAX_SKILL, _WIDEST**2, 10 * learning])
+        self.low, self.high = np.zeros(3), np.array([MAX_SKILL, _WIDEST**2, 10 * learning])
+
+    def shifted(self, shifts: Floats, variances: Floats | None = None) -> Self:
+        """`variances` are those that fitting the shifts leaves in the parameters."""
+        other = copy(self)
+        other.shifts = shifts
+        other._least_variances = np.zeros(3) if variances is None else variances
+        return other
 
     def best(self, start: Floats, used: NDArray[np.bool_] | None = None) -> Floats:
         """The parameters that best explain the games on the `used` levels, or on all levels."""
-        return maximise(_Likelihood(self, used).total, start, self._steps, self._low, self._high)
+        return maximise(_Likelihood(self, used).total, start, self._steps, self.low, self.high)
 
     def fit(self, best: Floats) -> SkillFit:
         mean, variance, learning = best.tolist()
         errors, players = self._errors(best), self.histories.count
-        reach = errors * student_quantile(CONFIDENCE, min(players, REPLICATES) - 1)
+        reach = errors * student_quantile(CONFIDENCE, min(players, len(self.odds.replicates)) - 1)
         # With few players a variance has a lopsided interval, so its shape is chi-squared's.
         tails = chdtri(players - 1, np.array([1 - CONFIDENCE, 1 + CONFIDENCE]) / 2)
         ends = variance + errors[1] * math.sqrt((players - 1) / 2) * ((players - 1) / tails - 1)
@@ -111,18 +119,18 @@ class PopulationModel:
         least = total(best) - student_quantile(CONFIDENCE, self.histories.count - 1) ** 2 / 2
 
         def is_allowed(value: float) -> bool:
-            start, low, high = (each.copy() for each in (best, self._low, self._high))
+            start, low, high = (each.copy() for each in (best, self.low, self.high))
             start[which] = low[which] = high[which] = value
             return total(maximise(total, start, self._steps, low, high)) >= least
 
         def furthest(outside: float) -> float:
             inside = outside if is_allowed(outside) else best[which]
-            while abs(outside - inside) > self._high[which] / 500:
+            while abs(outside - inside) > self.high[which] / 500:
                 middle = (inside + outside) / 2
                 inside, outside = (middle, outside) if is_allowed(middle) else (inside, middle)
             return outside
 
-        return furthest(self._low[which]), furthest(self._high[which])
+        return furthest(self.low[which]), furthest(self.high[which])
 
     def _errors(self, best: Floats) -> Floats:
         """The parameters' standard errors.
@@ -132,8 +140,8 @@ class PopulationModel:
         likelihood = _Likelihood(self)
         scores = slopes(likelihood.by_player, best, self._steps)
         scores -= scores.mean(axis=1, keepdims=True)
-        people = _products(scores, scores) + np.diag(self._scales**-2.0)
-        others = (_Likelihood(self, None, Curves(self._rungs, it)) for it in self._replicates)
+        people = _products(scores, scores) + np.diag(self.scales**-2.0)
+        others = (_Likelihood(self, None, curves) for curves in self.odds.replicates)
         shifts = np.array([slopes(other.total, best, self._steps) for other in others]).T
         shifts -= shifts.mean(axis=1, keepdims=True)
         spread = invert_definite(curvature(likelihood.total, best, self._steps))
@@ -148,8 +156,9 @@ class PopulationModel:
         # players disagree (the sandwich estimator) holds even if skill is not normal, but is too
         # small with few players. The one from the curvature alone relies on the model.
         own = np.maximum(variances(people), np.diag(spread))
-        own += variances(_products(shifts, shifts) / REPLICATES)
-        errors: Floats = np.sqrt(np.maximum(own, self._between_levels(best, variances)))
+        own += variances(_products(shifts, shifts) / len(self.odds.replicates))
+        between = np.maximum(self._between_levels(best, variances), self._least_variances)
+        errors: Floats = np.sqrt(np.maximum(own, between))
         return errors
 
     def _between_levels(self, best: Floats, variances: Callable[[Floats], Floats]) -> Floats:
@@ -168,10 +177,15 @@ class PopulationModel:
         widening = student_quantile(CONFIDENCE, parts - 1) / normal_quantile(CONFIDENCE)
         return variances(_products(pulls, pulls)) * widening**2
 
+    def skills(self, learning: float) -> Floats:
+        """By [level, node]: the skill on that level of a player who started at that node."""
+        skills: Floats = self._nodes + learning * self.histories.places[:, None]
+        return skills
+
     def win_rates(self, learning: float, curves: Curves | None = None) -> Floats:
         """The chance of a win by [level, node], for a player whose skill starts at that node."""
-        skills = self._nodes + learning * self.histories.places[:, None]
-        rates: Floats = _SURPRISE + (1 - 2 * _SURPRISE) * expit((curves or self._curves).at(skills))
+        odds = (curves or self.odds.curves).at(self.skills(learning)) + self.shifts[:, None]
+        rates: Floats = _SURPRISE + (1 - 2 * _SURPRISE) * expit(odds)
         return rates
 
     def shares(self, mean: float, variance: float) -> Floats:
@@ -184,7 +198,7 @@ class PopulationModel:
         return np.asarray(shares.clip(1e-100), np.float64)
 
     def prior(self, parameters: Floats) -> float:
-        return -float((((parameters - self._centre) / self._scales) ** 2).sum()) / 2
+        return -float((((parameters - self.centre) / self.scales) ** 2).sum()) / 2
 
     def skills_of_players(self, best: Floats, used: NDArray[np.bool_] | None = None) -> Floats:
         """By [player, node]: how likely each skill is, given their games on the `used` levels."""

@@ -1,7 +1,7 @@
 """The win rates that a fit expects, on its own levels and on levels that were held out of it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from kaligen.balance.funnel.file import MAX_PATIENCE
 from kaligen.balance.funnel.members import Kinds, chance_to_pass, mean_attempts, patience_kinds
 from kaligen.measure.intervals import Floats
 from kaligen.measure.ladder import Ladder
+from kaligen.measure.linear import dot
 
 FOLDS = 5
 FEWEST_LEVELS = 2
@@ -46,9 +47,10 @@ def hold_out(people: PlayRecord, predict: Callable[[Used], Floats]) -> HeldOut |
     return HeldOut(rates.round(4), *(round(float(error), 4) for error in errors))
 
 
-def predict_pooled(people: PlayRecord, ladder: Ladder, used: Used) -> Floats:
-    rest = replace(people, games=people.games * used, wins=people.wins * used)
-    return match_skill(replace(rest, finished=np.zeros(len(used))), ladder).level_rates
+def predict_pooled(people: PlayRecord, ladder: Ladder, odd: Used, used: Used) -> Floats:
+    """Odd levels tell nothing of the skill, unless no others are left."""
+    rest = PlayRecord.of_wins(people.games, people.wins).only(used).only(~odd)
+    return match_skill(rest, ladder).level_rates
 
 
 def predict_population(
@@ -63,7 +65,7 @@ def predict_population(
     kinds = Kinds(np.array([float(MAX_PATIENCE)]), np.ones(1))
     if patience:
         kinds = patience_kinds(patience.median.value, patience.spread.value)
-    rates = model.win_rates(best[2])
+    rates = _bots_rates(model, best)
     visitors = _visitors(model, best, used, np.ones(len(model.histories.levels)))
     wins, attempts = np.zeros((2, len(rates)))
     for level in np.flatnonzero(~used):
@@ -75,10 +77,20 @@ def predict_population(
 
 
 def expected_rates(model: PopulationModel, best: Floats, used: Used | None = None) -> Floats:
-    """Each level's expected win rate, with players weighed by the attempts that they made."""
-    visitors = _visitors(model, best, used, model.histories.wins + model.histories.losses)
-    rates: Floats = (visitors * model.win_rates(best[2])).sum(axis=1) / visitors.sum(axis=1)
+    """Each level's win rate with no offset, with players weighed by the attempts that they made."""
+    rates: Floats = dot(attempts_by_skill(model, best, used), _bots_rates(model, best))
     return rates
+
+
+def attempts_by_skill(model: PopulationModel, best: Floats, used: Used | None = None) -> Floats:
+    """The share of each level's attempts that each skill made, by [level, node]."""
+    attempts = _visitors(model, best, used, model.histories.wins + model.histories.losses)
+    shares: Floats = attempts / attempts.sum(axis=1, keepdims=True)
+    return shares
+
+
+def _bots_rates(model: PopulationModel, best: Floats) -> Floats:
+    return model.shifted(np.zeros(len(model.shifts))).win_rates(best[2])
 
 
 def _visitors(model: PopulationModel, best: Floats, used: Used | None, weights: Floats) -> Floats:

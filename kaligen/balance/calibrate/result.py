@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
+from kaligen import wording
+from kaligen.balance.calibrate.audience import fitted_audience
 from kaligen.balance.calibrate.matching import Match, PlayRecord
 from kaligen.balance.calibrate.method import Calibration
 from kaligen.balance.calibrate.report import calibration_report, calibration_summary
@@ -27,8 +29,9 @@ class CalibrationResult(FolderResult):
 
     @property
     def audience(self) -> dict[str, Any] | None:
-        """The settings of audience.yaml, as `funnel` takes them. None if no skill fits."""
-        return self._calibration.audience().to_data() if self._calibration.fitted() else None
+        """The keys of audience.yaml, as `funnel` takes them. None if no skill fits."""
+        calibration = self._calibration
+        return fitted_audience(calibration).to_data() if calibration.fitted() else None
 
     def summary(self) -> list[Block]:
         return calibration_summary(self._calibration)
@@ -39,6 +42,7 @@ class CalibrationResult(FolderResult):
     def _rows(self) -> list[dict[str, Any]]:
         calibration = self._calibration
         people, held_out = calibration.evidence.everyone, calibration.held_out
+        offsets = _offsets_data(calibration)
         return [
             {
                 "level": level.name,
@@ -47,6 +51,7 @@ class CalibrationResult(FolderResult):
                 "win_rate": people.wins[place] / people.games[place],
                 "bot_win_rate": calibration.everyone.level_rates[place],
                 "predicted": held_out.rates[place] if held_out else None,
+                **offsets[place],
             }
             for place, level in enumerate(calibration.evidence.levels)
         ]
@@ -55,7 +60,8 @@ class CalibrationResult(FolderResult):
         return calibration_report(self._calibration)
 
     def _extras(self, plots: bool) -> Mapping[str, Content]:
-        return {AUDIENCE_FILE: _audience_text(self._calibration)} if self.audience else {}
+        calibration = self._calibration
+        return {AUDIENCE_FILE: _audience_text(calibration)} if calibration.fitted() else {}
 
 
 def _calibration_data(calibration: Calibration) -> dict[str, Any]:
@@ -83,6 +89,7 @@ def _calibration_data(calibration: Calibration) -> dict[str, Any]:
         "columns": evidence.columns_data(),
         "held_out": _held_out_data(calibration),
         "warnings": [warning.to_data() for warning in calibration.warnings],
+        "offsets": _offsets_data(calibration) if calibration.fitted() else [],
     }
 
 
@@ -94,14 +101,26 @@ def _population_data(calibration: Calibration) -> dict[str, Any]:
         "learning": population and population.learning,
         "patience": patience and patience.median,
         "patience_spread": patience and patience.spread,
+        "boredom": fits and calibration.boredom,
     }
     data: dict[str, Any] = {}
+    leaving = calibration.leaving
     for name, estimate in figures.items():
         data |= estimate.to_data(name) if estimate else dict.fromkeys(Estimate(0).to_data(name))
     return data | {
         "fitted_players": histories and histories.count,
         "pooled_skill": calibration.pooled_skill,
+        "still_playing": leaving.playing if leaving and leaving.away is not None else None,
     }
+
+
+def _offsets_data(calibration: Calibration) -> list[dict[str, Any]]:
+    surprising = calibration.levels.gaps.surprising.tolist()
+    found = calibration.evidence.levels, calibration.levels.offsets, surprising
+    return [
+        {"level": level.name, **offset.to_data("offset"), "surprising": is_surprising}
+        for level, offset, is_surprising in zip(*found, strict=True)
+    ]
 
 
 def _held_out_data(calibration: Calibration) -> dict[str, Any] | None:
@@ -118,7 +137,7 @@ def _held_out_data(calibration: Calibration) -> dict[str, Any] | None:
 
 
 def _audience_text(calibration: Calibration) -> str:
-    fitted, audience = calibration.fitted(), calibration.audience()
+    fitted, audience = calibration.fitted(), fitted_audience(calibration)
     notes = {
         key: "fitted" if key in fitted else "the default, as this data does not tell it"
         for key in audience.settings()
@@ -128,6 +147,8 @@ def _audience_text(calibration: Calibration) -> str:
             "fitted to all attempts together, so it leans low for those levels' players"
         )
     heading = f"For `kaligen funnel`, from {sample_text(calibration)}."
+    if left_out := len(calibration.evidence.levels) - len(audience.offsets):
+        heading += f" There is no room for the {wording.counted(left_out, 'level')} least played."
     return audience_text(audience, heading, notes)
 
 

@@ -96,10 +96,13 @@ class FunnelSample:
         """Roughly how many of these games a core plays in a second."""
         return float(1 / (self._portions / [each.player.pace for each in self.samples]).sum())
 
+    def shared_out(self, games: int) -> list[int]:
+        """How many of about that many games each rung plays."""
+        return [max(round(games * portion), _FEWEST_GAMES) for portion in self._portions]
+
     def extend(self, games: int, workers: Workers, progress: Progress = SILENT) -> None:
         """Play about that many more games on each level, shared among the skills."""
-        counts = [max(round(games * portion), _FEWEST_GAMES) for portion in self._portions]
-        self._ladder.extend(counts, workers, progress)
+        self._ladder.extend(self.shared_out(games), workers, progress)
         vars(self).pop("odds", None)
 
     @cached_property

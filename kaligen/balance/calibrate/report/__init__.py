@@ -25,6 +25,8 @@ def calibration_report(calibration: Calibration) -> Report:
         if calibration.population
         else "The matching skill is where the bots' line crosses the win rate of these games."
     )
+    if calibration.levels.gaps.surprising.any():
+        crossing += " The skill is fitted so that the surprising levels do not drag it from there."
     drawn = [
         Plot(
             "skill",
@@ -85,7 +87,8 @@ def _level_rates(results: PlayRecord) -> list[Estimate]:
 
 def _levels_table(calibration: Calibration) -> Table:
     evidence, bots = calibration.evidence, calibration.everyone.level_rates
-    rates = _level_rates(evidence.everyone)
+    rates, offsets = _level_rates(evidence.everyone), calibration.levels.offsets
+    surprising = calibration.levels.gaps.surprising
     order = sorted(range(len(rates)), key=lambda place: -abs(rates[place].value - bots[place]))
     rows: list[list[str | Cell]] = [
         [
@@ -94,16 +97,21 @@ def _levels_table(calibration: Calibration) -> Table:
             wording.number(int(evidence.everyone.games[place])),
             Cell(wording.rate(rates[place]), bar=rates[place], colour=_PEOPLE),
             wording.percent(bots[place]),
+            Cell(wording.mean_change(offsets[place]), "warning" if surprising[place] else "plain"),
         ]
         for place in order[:_MOST_LEVEL_ROWS]
     ]
     left_out = f" The other {len(order) - len(rows):,} are left out." * (len(order) > len(rows))
-    columns = ["level", "spawns", "games", "win rate", _bot_name(calibration)]
+    columns = ["level", "spawns", "games", "win rate", _bot_name(calibration), "offset"]
     if held_out := calibration.held_out:
         columns.append("predicted when held out")
         for row, place in zip(rows, order, strict=False):
             row.append(wording.percent(held_out.rates[place]))
-    return Table(columns, rows, note=f"The levels with the widest gap come first.{left_out}")
+    note = (
+        "The levels with the widest gap come first. An offset is the gap in log-odds, shrunk "
+        f"towards zero where games are few.{left_out}"
+    )
+    return Table(columns, rows, note=note)
 
 
 def _draw_ladder(calibration: Calibration, axes: Axes) -> None:

@@ -1,18 +1,23 @@
 """What a calibration found, in words."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
+
+import numpy as np
 
 from kaligen import wording
 from kaligen.balance.calibrate.histories import FEWEST_PLAYERS
 from kaligen.balance.calibrate.matching import Misfit, PlayRecord
 from kaligen.balance.calibrate.method import Calibration
+from kaligen.balance.calibrate.patience import FEWEST_LEAVERS
 from kaligen.measure.intervals import Estimate, binomial_rate
 from kaligen.report.document import Finding
 from kaligen.report.warnings import warning_findings
 
 _VAGUE_WIDTH = 0.4
 _CLEAR_GAP = 0.02
+_MOST_SURPRISES = 10
 
 
 def findings(calibration: Calibration) -> Iterator[Finding]:
@@ -29,6 +34,7 @@ def findings(calibration: Calibration) -> Iterator[Finding]:
             yield from _population_findings(calibration, won)
         else:
             yield Finding(f"skill={_skill(match.skill)} matches these {won}{together}.", "good")
+        yield from _surprise_findings(calibration)
         if (match.skill.high or 0) - (match.skill.low or 0) > _VAGUE_WIDTH:
             yield Finding(
                 "That interval is wide. More games would narrow it, most of all on levels "
@@ -95,15 +101,67 @@ def _population_findings(calibration: Calibration, won: str) -> Iterator[Finding
             "default learning. For a funnel, export players from their first level on.",
             "warning",
         )
+    yield from _leaving_findings(calibration)
+
+
+def _leaving_findings(calibration: Calibration) -> Iterator[Finding]:
+    leaving = calibration.leaving
+    assert leaving
+    if leaving.away is not None:
+        when = "on the last date"
+        if leaving.away:
+            when = f"in the last {_duration(leaving.away)}"
+        yield Finding(
+            f"{wording.counted(leaving.playing, 'player')} seen {when} may still be playing, and "
+            "so tell nothing yet of who leaves."
+        )
     if patience := calibration.patience:
+        undated = (
+            f" With no dates to go by, that takes the {patience.leavers:,} whose games end in "
+            "losses to have left. If some are still playing, the median leans low and the spread "
+            "high."
+        ) * (leaving.away is None)
         yield Finding(
             f"The median player leaves after {_with_interval(patience.median, 1)} losses on one "
-            f"level, with a spread of {_with_interval(patience.spread, 2)}. That takes the "
-            f"{patience.leavers:,} whose games end in losses to have left, so if some are "
-            "still playing, the median leans low and the spread high."
+            f"level, with a spread of {_with_interval(patience.spread, 2)}.{undated}"
         )
     else:
-        yield Finding("The data does not show who left for losing, so patience is not fitted.")
+        yield Finding(
+            f"Patience is not fitted. That takes {FEWEST_LEAVERS} players who retried a level and "
+            "left without winning it, and the data does not show as many."
+        )
+    if boredom := calibration.boredom:
+        is_kept = "boredom" in calibration.fitted()
+        vague = "" if is_kept else " That is vague, so the audience keeps the default boredom."
+        yield Finding(f"Players leave after {wording.rate(boredom)} of their wins.{vague}")
+
+
+def _duration(days: float) -> str:
+    for unit, amount in (("day", days), ("hour", 24 * days)):
+        if amount >= 1:
+            return wording.counted(round(amount), unit)
+    return wording.counted(math.ceil(24 * 60 * days), "minute")
+
+
+def _surprise_findings(calibration: Calibration) -> Iterator[Finding]:
+    people, gaps = calibration.evidence.everyone, calibration.levels.gaps
+    offsets, bots = gaps.offsets[0], calibration.everyone.level_rates
+    places = sorted(
+        np.flatnonzero(gaps.surprising).tolist(), key=lambda place: -abs(offsets[place])
+    )
+    for sign, word in ((-1, "Harder"), (1, "Easier")):
+        named = [
+            f"{calibration.evidence.levels[place].name} (won "
+            f"{wording.percent(people.wins[place] / people.games[place])}, "
+            f"not {wording.percent(bots[place])})"
+            for place in places
+            if sign * offsets[place] > 0
+        ]
+        if named:
+            levels = wording.listed(named, _MOST_SURPRISES)
+            yield Finding(
+                f"{word} for these players than for bots of their skill: {levels}.", "warning"
+            )
 
 
 def _how_to_fit_the_players(calibration: Calibration) -> str:

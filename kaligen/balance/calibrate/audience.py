@@ -1,0 +1,48 @@
+"""The audience that a calibration gives to `funnel`."""
+
+from itertools import accumulate
+
+import numpy as np
+
+from kaligen.balance.calibrate.method import Calibration
+from kaligen.balance.funnel.file import (
+    MAX_OFFSET,
+    Audience,
+    MeasuredOffset,
+    offset_line,
+)
+from kaligen.balance.funnel.offsets import level_content
+from kaligen.balance.funnel.sample import MAX_FUNNEL_LEVELS
+from kaligen.formats.limits import MAX_YAML_BYTES
+
+_BYTES_FOR_THE_REST = 4096
+
+
+def fitted_audience(calibration: Calibration) -> Audience:
+    return Audience(offsets=_within_limits(_offsets(calibration))).with_settings(
+        calibration.fitted()
+    )
+
+
+def _offsets(calibration: Calibration) -> list[MeasuredOffset]:
+    fit, evidence = calibration.levels, calibration.evidence
+    offsets, errors = fit.gaps.offsets
+    # The part of a shift that is no offset was the bots' luck, which `bots` is cleared of.
+    odds = np.clip([offsets, errors, fit.bots + fit.gaps.shifts - offsets], -MAX_OFFSET, MAX_OFFSET)
+    skills = fit.skills.clip(0, calibration.ladder.skills[-1])
+    columns = evidence.everyone.games, *odds.round(3), skills.round(4)
+    keys = "games", "offset", "error", "bots", "skill"
+    return [
+        MeasuredOffset.model_validate(
+            {"level": level.name, **dict(zip(keys, row, strict=True)), **level_content(level)}
+        )
+        for level, row in zip(evidence.levels, np.array(columns).T.tolist(), strict=True)
+    ]
+
+
+def _within_limits(offsets: list[MeasuredOffset]) -> tuple[MeasuredOffset, ...]:
+    """The most played, in their order, as far as a file that can be read again has room."""
+    order = sorted(range(len(offsets)), key=lambda place: -(offsets[place].games or 0))
+    sizes = (len(offset_line(offsets[place]).encode()) + 1 for place in order[:MAX_FUNNEL_LEVELS])
+    room = sum(size <= MAX_YAML_BYTES - _BYTES_FOR_THE_REST for size in accumulate(sizes))
+    return tuple(offsets[place] for place in sorted(order[:room]))
