@@ -5,6 +5,19 @@ from typing import TypedDict, cast
 from kaligen.engine.level import Level
 
 
+class HeldFigure(TypedDict):
+    """A band that a level was held to, and the figure with its interval, or None if it is empty."""
+
+    player: str
+    figure: str
+    band: list[float]
+    value: float | None
+    low: float | None
+    high: float | None
+    games: int
+    player_hash: str
+
+
 class MeasuredFigures(TypedDict, total=False):
     """What kaligen stores under a level's `measured`. docs/formats.md describes each key."""
 
@@ -19,8 +32,11 @@ class MeasuredFigures(TypedDict, total=False):
     player_hash: str
     ranks: list[int]
     rank_percentiles: list[float]
+    rank_players: list[str]
+    rank_player_hashes: list[str]
     rank_step: int
     confirmed: list[float]
+    expect: list[HeldFigure]
     wanted: float | None
     content: str
 

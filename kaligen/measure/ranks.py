@@ -56,6 +56,33 @@ def rank_thresholds(
     ]
 
 
+def thresholds_by_player(
+    winning_scores: Mapping[str, Integers],
+    players: Sequence[str],
+    percentiles: Sequence[float],
+    step: int = 1,
+    least: int | None = None,
+) -> list[int]:
+    """As `rank_thresholds`, with each rank set by the wins of the player named for it.
+
+    A threshold that is not above the one before it moves up to the next score that anyone reached.
+    """
+    own = {}
+    for name in dict.fromkeys(players):
+        wanted = [it for whose, it in zip(players, percentiles, strict=True) if whose == name]
+        own[name] = rank_thresholds(winning_scores[name], wanted, step, least)
+    if not all(own.values()):
+        return []
+    reached = np.unique(np.concatenate([winning_scores[name] for name in own]) // step * step)
+    thresholds: list[int] = []
+    for name in players:
+        threshold = own[name].pop(0)
+        if thresholds and threshold <= (before := thresholds[-1]):
+            threshold = int(next(iter(reached[reached > before]), before))
+        thresholds.append(threshold)
+    return thresholds
+
+
 def least_winning_score(level: Level) -> int:
     """That of a win on the last move allowed, with no group and no chain."""
     rules = level.rules

@@ -19,6 +19,7 @@ from kaligen.balance.search import criteria
 from kaligen.balance.search.level_search import find_level
 from kaligen.balance.search.measured import (
     Measurement,
+    Ranking,
     confirming_games,
     remeasure,
     take,
@@ -485,7 +486,7 @@ def test_a_level_that_the_bot_never_wins_takes_its_ranks_from_par():
         targets=(Target("b2", ("CC", "CC")),),
         rules=Rules(spawn_rate=0, max_moves=5),
     )
-    measured, _ = take(Measurement(level, True, load_player("random"), 20, (0, 50, 90)))
+    measured, _ = take(Measurement(level, True, load_player("random"), 20, Ranking((0, 50, 90))))
     assert (measured.measured["win_rate"], measured.measured["ranks"]) == (0, [650, 720, 720])
 
 

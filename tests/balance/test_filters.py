@@ -8,7 +8,6 @@ import pytest
 from kaligen.balance.generation.weekdays import parse_weekday_rates
 from kaligen.balance.search import criteria
 from kaligen.balance.search.criteria import Rejection, main_obstacle
-from kaligen.balance.search.filters import win_rate_aim
 from kaligen.balance.search.measured import remeasure
 from kaligen.engine.game import Game
 from kaligen.engine.level import Level, Rules, Target
@@ -94,7 +93,7 @@ def test_the_confirming_games_play_no_part_in_screening(kaligen, monkeypatch):
 def test_a_level_that_passes_screening_can_still_fail_to_be_confirmed(monkeypatch):
     monkeypatch.setattr(criteria, "_screen", lambda *_: None)
     (level,) = generate_levels(load_profile("small.yaml", ["max_moves=1"]), 1)
-    wanted = criteria.Criteria(win_rate=win_rate_aim(load_player("greedy"), Span(0.3, 0.7)))
+    wanted = criteria.Criteria(win_rate=criteria.WinRateAim(load_player("greedy"), Span(0.3, 0.7)))
     assert criteria.judge(level, wanted) is criteria.Rejection.UNCONFIRMED
 
 
@@ -188,7 +187,9 @@ def wandering(max_moves):
 
 
 def test_difficulty_that_is_only_dithering_is_rejected():
-    wanted = criteria.Criteria(win_rate=win_rate_aim(load_player("random"), Span(0.02, 0.98)))
+    wanted = criteria.Criteria(
+        win_rate=criteria.WinRateAim(load_player("random"), Span(0.02, 0.98))
+    )
     assert criteria.judge(wandering(100), wanted) is criteria.Rejection.DITHERING
     assert criteria.judge(wandering(10), wanted).measured["win_rate"] < 0.9
 

@@ -1,22 +1,23 @@
-"""The search of `tune`, on made-up games whose true win rate is known."""
+"""The search for settings, on made-up games whose true win rate is known."""
 
 import math
-from collections import defaultdict
 
 import numpy as np
 import pytest
 from scipy.interpolate import RBFInterpolator
 
-from kaligen.balance.tune.aim import Aim
-from kaligen.balance.tune.search import TuneSearch
-from kaligen.balance.tune.space import Space
-from kaligen.balance.tune.spline import Spline
+from kaligen.balance.search.aim import Aim, Goal
+from kaligen.balance.search.settings_search import SettingsSearch
+from kaligen.balance.search.space import Space
+from kaligen.balance.search.spline import Spline
 from kaligen.formats.flags import parse_vary, parse_win_rate
 from kaligen.formats.profile import Profile
 from kaligen.formats.values import Span
 from kaligen.measure.tally import Tally
+from kaligen.players import load_player
 
 COUNT = 40_000
+CASUAL = load_player("casual")
 RATE, TARGETS, KNOTS = "spawn.rate=1:6", "targets.count=1:6", "knots.density=0:0.2"
 
 
@@ -35,20 +36,21 @@ def space_of(*varied, settings=None):
     )
 
 
+def aim_of(win_rate, moves=None, count=COUNT):
+    asked = {"win_rate": win_rate, "mean_moves": moves}
+    return Aim(tuple(Goal(CASUAL, name, band, count) for name, band in asked.items() if band))
+
+
 def search(space, win_rate, moves=None, seed=0, truth=truth):
     luck = np.random.RandomState(seed)
 
-    tallies = defaultdict(lambda: Tally.empty(1))
+    def play(profiles, games):
+        for rate, length in map(truth, profiles):
+            tally = Tally.of_wins(games, [luck.binomial(games, rate)])
+            tally.moments["moves"]["sum"][0, 0] = luck.normal(games, 0.7 * games**0.5) * length
+            yield {"casual": tally}
 
-    def play(points, games):
-        for point in points:
-            rate, length = truth(space.subject(point))
-            more = Tally.of_wins(games, [luck.binomial(games, rate)])
-            more.moments["moves"]["sum"][0, 0] = luck.normal(games, 0.7 * games**0.5) * length
-            tallies[point].add(more)
-            yield tallies[point]
-
-    return TuneSearch(space, Aim.of(parse_win_rate(win_rate), moves, COUNT), COUNT, play)
+    return SettingsSearch(space, aim_of(parse_win_rate(win_rate), moves), COUNT, play)
 
 
 @pytest.mark.parametrize("varied", [[RATE], [RATE, TARGETS, KNOTS]])
@@ -101,10 +103,10 @@ def test_the_reach_stops_at_the_last_valid_setting():
     space = space_of("targets.count=1:16")
     found = search(space, "0.5")
     found.best()
-    hardest = found.extreme("win_rate", -1)
+    hardest = found.extreme(0, -1)
     assert space.problem(hardest) is None
     assert space.problem((hardest[0] + 1,))
-    assert space.settings(found.extreme("win_rate", 1)) == {"targets.count": 1}
+    assert space.settings(found.extreme(0, 1)) == {"targets.count": 1}
 
 
 def values(vary, **settings):
@@ -140,9 +142,9 @@ def test_there_is_one_density_for_each_number_of_knots():
 
 def test_a_small_sample_widens_the_tolerance():
     point = Span(0.5, 0.5)
-    assert Aim.of(point, None, 40_000).win_rate.band() == (0.48, 0.52)
-    assert Aim.of(point, None, 400).win_rate.band() == (0.4, 0.6)
-    assert Aim.of(Span(0.45, 0.55), None, 400).win_rate.band() == (0.45, 0.55)
+    assert aim_of(point, None, 40_000).goals[0].band() == (0.48, 0.52)
+    assert aim_of(point, None, 400).goals[0].band() == (0.4, 0.6)
+    assert aim_of(Span(0.45, 0.55), None, 400).goals[0].band() == (0.45, 0.55)
 
 
 def steep(profile):

@@ -14,9 +14,9 @@ from kaligen import (
     tune,
     write_levels,
 )
+from kaligen.balance.search.aim import Aim, Goal, Reached
 from kaligen.balance.search.edits import Edit, apply_edits
 from kaligen.balance.search.measured import with_figures
-from kaligen.balance.tune.aim import Aim, Reached
 from kaligen.balance.tune.allowed_edits import AllowedEdits
 from kaligen.balance.tune.edit_search import EditSearch
 from kaligen.balance.tune.keep import parse_keep
@@ -182,13 +182,15 @@ def made_up_search(aim, most, barred=()):
 
     def play(levels, games):
         rates = (0.8 + sum(by for it, by in EFFECTS.items() if has(level, it)) for level in levels)
-        return [Reached(games, rate, 20) for rate in rates]
+        return [Reached((rate,), (games,)) for rate in rates]
 
     def objection(level):
         return "barred" if any(has(level, edit) for edit in barred) else None
 
     allowed, wanted = AllowedEdits(BOSS, parse_keep([])), parse_win_rate(aim)
-    search = EditSearch(allowed, Aim.of(wanted, None, 40_000), 40_000, 0, play, objection)
+    search = EditSearch(
+        allowed, Aim((Goal(load_player("casual"), "win_rate", wanted),)), 40_000, 0, play, objection
+    )
     return [edit.square for edit in search.best(BOSS, most).edits]
 
 

@@ -10,7 +10,7 @@ from kaligen.balance.campaign.file import load_plan
 from kaligen.balance.campaign.outdated import pin_faults
 from kaligen.balance.campaign.slot_fit import winning_replay
 from kaligen.balance.campaign.variety import traits_of, variety_data
-from kaligen.balance.search.measured import player_hash
+from kaligen.balance.search.stored import player_hash
 from kaligen.engine.level import MECHANICS
 from kaligen.formats.level_data import is_stale
 from kaligen.formats.level_reading import load_levels

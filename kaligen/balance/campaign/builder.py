@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from kaligen.balance.campaign.aims import PlanAims
 from kaligen.balance.campaign.file import Plan
 from kaligen.balance.campaign.pins import load_pins
 from kaligen.balance.campaign.settings import Adapted, adapted, with_rules_noted
 from kaligen.balance.campaign.slot_fit import (
-    Checked,
+    Asked,
     measured_anew,
     measurement_of,
     meets,
@@ -17,14 +18,10 @@ from kaligen.balance.campaign.slot_fit import (
 )
 from kaligen.balance.campaign.slots import Campaign, Slot, State
 from kaligen.balance.campaign.survey import survey
+from kaligen.balance.campaign.unfilled import Conflicts, why_unfilled
 from kaligen.balance.campaign.variety import layouts_in_turn
-from kaligen.balance.search.criteria import (
-    Criteria,
-    Rejection,
-    WinRateAim,
-    main_obstacle,
-    reasons_text,
-)
+from kaligen.balance.search.criteria import WinRateAim
+from kaligen.balance.search.held import held_to
 from kaligen.balance.search.level_search import LAYOUT, Found, LevelSearch, find_level
 from kaligen.balance.search.measured import take
 from kaligen.caller import argument
@@ -36,24 +33,8 @@ from kaligen.formats.problems import printable, refusal
 from kaligen.formats.settings import Edits
 from kaligen.generate.generator import level_name
 from kaligen.generate.symmetry import canonical_key
-from kaligen.measure.ranks import DEFAULT_PERCENTILES
-from kaligen.players import load_player
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
-
-_FOR_A_LESSON = "Few boards need that. It takes a small, crowded one, as the profile lesson gives"
-_ADVICE = {
-    Rejection.TOO_EASY: "Allow harder settings under vary or stages, or raise the curve there",
-    Rejection.TOO_HARD: "Allow easier settings under vary or stages, or lower the curve there",
-    Rejection.UNBUILDABLE: "Narrow the ranges under vary to settings that fit the board",
-    Rejection.DITHERING: "Allow more spawns, or set a max_moves that is meant to bind",
-    Rejection.UNWINNABLE: "Allow more moves, or fewer targets",
-    Rejection.NOT_NEEDED: _FOR_A_LESSON,
-    Rejection.UNPROVED: _FOR_A_LESSON,
-    Rejection.NEEDS_MORE: "Name fewer mechanics under the stage's without, or allow more moves",
-    Rejection.PAR_TOO_LOW: "Lower the stage's par, or allow more targets",
-    Rejection.PAR_TOO_HIGH: "Raise the stage's par, or allow fewer targets",
-}
 
 
 class CampaignBuilder:
@@ -65,9 +46,14 @@ class CampaignBuilder:
     def __init__(self, plan: Plan, seed: Seed | None = None, earlier: Sequence[Level] = ()) -> None:
         self._plan, self._earlier = plan, {slot_of(level): level for level in earlier}
         self._seed = plan.seed if seed is None else seed
-        self._player = load_player(plan.player, plan.folder)
+        self._aims = PlanAims(plan)
+        self._player = self._aims.player
         self._pins = load_pins(plan)
-        self._searches = {slot: self._search(slot) for slot in plan.slots if slot not in self._pins}
+        self._searches = {
+            slot: self._aims.search(slot, self._seed)
+            for slot in plan.slots
+            if slot not in self._pins
+        }
         self._slots: dict[int, Slot] = {}
         self._taken = {canonical_key(level) for level in self._pins.values()}
         self._adapted = {
@@ -118,10 +104,7 @@ class CampaignBuilder:
                 f"{slot}. Use {argument('force', True)} in its place to revise the campaign"
             )
         progress.start("Measuring", len(self._searches))
-        tasks = [
-            measurement_of(self._earlier[slot], self._aim(slot), self._plan.is_on_curve(slot))
-            for slot in self._searches
-        ]
+        tasks = [measurement_of(*self._asked(self._earlier[slot], slot)) for slot in self._searches]
         for slot, found in zip(self._searches, workers.map(measured_anew, tasks), strict=True):
             twin = (
                 canonical_key(found.level) in self._taken and f"{found.level.name} is a duplicate"
@@ -142,55 +125,54 @@ class CampaignBuilder:
             progress.advance()
         # Slots are searched side by side, so two may find the same level. The later slot
         # then stays open, and is searched again.
+        conflicts = Conflicts()
         while searches := self._open_searches():
-            tasks = [(search, self._aim(search.place)) for search in searches]
-            for search, found in zip(searches, workers.map(_level_for_slot, tasks), strict=True):
-                self._settle(search, found)
-                progress.advance(search.place in self._slots)
+            self._search_all(searches, conflicts, workers, progress)
         slots = [self._slots[slot] for slot in self._plan.slots]
         played = survey([it.level for it in slots if it.level], self._player, workers, progress)
         return Campaign(self._plan, self._player, self._seed, slots, played)
 
-    def _aim(self, slot: int | None) -> WinRateAim:
-        plan = self._plan
-        band = plan.band(min(slot or 1, len(plan.slots)))
-        percentiles = plan.rank_percentiles or DEFAULT_PERCENTILES
-        return WinRateAim(self._player, band, percentiles, plan.rank_step)
+    def _search_all(
+        self,
+        searches: list[LevelSearch],
+        conflicts: Conflicts,
+        workers: Workers,
+        progress: Progress,
+    ) -> None:
+        """After a conflict it stops, so that the slots which that rules out are not searched."""
+        for search in searches:
+            if earlier := conflicts.ruling_out(search):
+                problem = f"it was not tried, since it asks the same as slot {earlier}"
+                self._slots[search.place] = Slot(search.place, "unfilled", problem=problem)
+                progress.advance()
+        searches = [search for search in searches if search.place not in self._slots]
+        tasks = [(search, self._aims.measuring(search.place)) for search in searches]
+        for search, found in zip(searches, workers.map(_level_for_slot, tasks), strict=True):
+            self._settle(search, found)
+            progress.advance(search.place in self._slots)
+            conflicts.note(search, found)
+            if found.conflict:
+                return
 
-    def _search(self, slot: int) -> LevelSearch:
-        plan = self._plan
-        profile, held = plan.profile_for(slot), plan.settings_for(slot)
-        return LevelSearch(
-            profile=profile,
-            criteria=Criteria(
-                solvable=True,
-                win_rate=self._aim(slot) if plan.is_on_curve(slot) else None,
-                needs=plan.needs_for(slot),
-                par=plan.par_for(slot),
-                without=plan.without_for(slot),
-            ),
-            seed=self._seed,
-            purpose=f"campaign-{slot}",
-            wanted=plan.wanted(slot),
-            held=held,
-            vary=plan.vary_for(slot),
-            place=slot,
-            layouts=tuple(each.as_data() for each in profile.with_settings(held).board.layout),
-        )
+    def _asked(self, level: Level, slot: int) -> Asked:
+        criteria = self._aims.criteria(slot)
+        return Asked(level, self._aims.measuring(slot), bool(criteria.win_rate), criteria.expect)
 
     def _slot(self, number: int, state: State, level: Level, stem: str = "") -> Slot:
         self._taken.add(canonical_key(level))
         digits = max(len(str(len(self._plan.slots))), 2)
         level = replace(level, name=level_name(stem or self._plan.name, number, digits))
+        level = self._plan.titled(level, number)
         # The first release stored no `wanted`, and its levels are not rewritten only to add it.
         if level != self._earlier.get(number) or "wanted" in figures_of(level):
             level = with_wanted(level, self._plan.wanted(number))
-        return Slot(number, state, level)
+        goals = self._aims.criteria(number).expect
+        return Slot(number, state, held_to(level, goals), goals=goals)
 
     def _checked(self, levels: list[Level], workers: Workers, progress: Progress) -> list[Level]:
         """The levels that are proved solvable and to have their needs, with current figures."""
         slots = [min(slot_of(level) or 1, len(self._plan.slots)) for level in levels]
-        tasks = zip(levels, map(self._aim, slots), map(self._plan.is_on_curve, slots), strict=True)
+        tasks = map(self._asked, levels, slots)
         sound = []
         if levels:
             progress.start("Checking the earlier levels", len(levels))
@@ -220,10 +202,9 @@ class CampaignBuilder:
 
     def _pinned_slots(self, workers: Workers) -> Iterator[Slot]:
         tasks = [
-            measurement_of(level, self._aim(slot), "confirmed" in figures_of(level))
+            measurement_of(level, self._aims.measuring(slot), "confirmed" in figures_of(level))
             for slot, level in self._pins.items()
         ]
-        checked: Checked
         for slot, checked in zip(self._pins, workers.map(measured_anew, tasks), strict=True):
             if checked.problem:
                 yield Slot(slot, "unfilled", problem=f"the pinned level {checked.problem}")
@@ -241,7 +222,7 @@ class CampaignBuilder:
     def _settle(self, search: LevelSearch, found: Found) -> None:
         slot = search.place
         if not found.level:
-            problem = _why_unfilled(search.criteria, found)
+            problem = why_unfilled(search.criteria, found)
             self._slots[slot] = Slot(slot, "unfilled", None, found.rejections, problem)
         elif canonical_key(found.level) not in self._taken:
             filled = self._slot(slot, "new", found.level)
@@ -253,7 +234,12 @@ def _check_searches(searches: Iterable[LevelSearch]) -> None:
     seen = set()
     for search in searches:
         criteria, varied = search.criteria, [vary.key for vary in search.vary]
-        asked = search.profile, repr(search.held), search.vary, replace(criteria, win_rate=None)
+        asked = (
+            search.profile,
+            repr(search.held),
+            search.vary,
+            replace(criteria, win_rate=None, expect=()),
+        )
         if asked not in seen:
             seen.add(asked)
             try:
@@ -275,23 +261,5 @@ def _level_for_slot(task: tuple[LevelSearch, WinRateAim]) -> Found:
     if not (level := found.level):
         return found
     if not search.criteria.win_rate:
-        level, _ = take(measurement_of(level, aim, confirm=False))
+        level, _ = take(measurement_of(level, aim, False, search.criteria.expect))
     return replace(found, level=with_rules_noted(level, search.profile))
-
-
-def _why_unfilled(criteria: Criteria, found: Found) -> str:
-    asked = []
-    if aim := criteria.win_rate:
-        low, high = (round(100 * end, 1) for end in aim.band)
-        asked.append(f" with a confirmed win rate of {low:g}-{high:g}%")
-    if criteria.par:
-        asked.append(f" at a par of {criteria.par.low}-{criteria.par.high}")
-    if criteria.needs:
-        asked.append(f" only by using {' and '.join(criteria.needs)}")
-    if criteria.without:
-        asked.append(f" without {' or '.join(criteria.without)}")
-    advice = _ADVICE.get(main_obstacle(found.rejections), "Widen the tolerance or vary")
-    return (
-        f"none of {found.rejections.total():,} candidates was solvable{','.join(asked)} "
-        f"({reasons_text(found.rejections)}). {advice}"
-    )

@@ -14,6 +14,7 @@ from kaligen.engine.checks import KeyPath, check_levels
 from kaligen.engine.level import Level, Mechanic
 from kaligen.errors import InputError
 from kaligen.formats.documents import read_document
+from kaligen.formats.expect import Expect, LevelExpectation
 from kaligen.formats.flags import Vary, make_vary, parse_span
 from kaligen.formats.kinds import model_from
 from kaligen.formats.layout import layouts_beside
@@ -37,6 +38,8 @@ class Stage:
 
     slots: Span[int]
     name: str | None = None
+    title: str | None = None
+    idea: str | None = None
     profile: Profile | None = None
     held: Mapping[str, Any] = field(default_factory=dict)
     vary: tuple[Vary, ...] = ()
@@ -44,6 +47,7 @@ class Stage:
     without: tuple[Mechanic, ...] | None = None
     par: Span[int] | None = None
     off_curve: bool | None = None
+    expect: tuple[Expect, ...] | None = None
 
     def has(self, slot: int) -> bool:
         return self.slots.low <= slot <= self.slots.high
@@ -66,10 +70,13 @@ class Plan:
     tolerance: float | None
     attempts_tolerance: float | None
     vary: tuple[Vary, ...]
+    expect: tuple[Expect, ...]
     settings: Mapping[str, Any]
     stages: tuple[Stage, ...]
     pins: Mapping[int, Path | Level]
     rank_percentiles: tuple[float, ...] | None
+    rank_players: tuple[str | None, ...]
+    """Whose wins set each rank. None is the plan's player."""
     rank_step: int
 
     @property
@@ -96,8 +103,25 @@ class Plan:
             low, high = max(low, wanted / (1 + share)), min(high, wanted / (1 - share))
         return Span(round(low, 9), round(high, 9))
 
+    def expect_for(self, slot: int) -> list[Expect]:
+        """The bands that hold in a slot, each with its player. A pinned slot has none."""
+        asked: dict[tuple[str | None, str], Expect] = {}
+        for expects in (self.expect, *(stage.expect for stage in self.stages if stage.has(slot))):
+            if expects == ():
+                asked.clear()
+            named = (each._replace(player=each.player or self.player) for each in expects or ())
+            asked |= {(each.player, each.figure): each for each in named}
+        return [] if slot in self.pins else list(asked.values())
+
     def chapter(self, slot: int) -> str:
         return _last_word(self.stages, slot, "name") or ""
+
+    def titled(self, level: Level, slot: int) -> Level:
+        """The level with the `title` and `idea` that its stages give. A pinned level's own win."""
+        title, idea = (_last_word(self.stages, slot, key) for key in ("title", "idea"))
+        if slot in self.pins:
+            return replace(level, title=level.title or title, idea=level.idea or idea)
+        return replace(level, title=title or level.title, idea=idea or level.idea)
 
     def profile_for(self, slot: int) -> Profile:
         return _last_word(self.stages, slot, "profile") or self.profile
@@ -199,8 +223,8 @@ def _read_plan(document: Document, folder: Path, default_name: str, in_hand: _In
         with _at(document, "profile"):
             profile = _profile(written.profile, folder, in_hand)
         stages = tuple(_stages(document, written, profile, folder, in_hand))
-    if any(low >= high for low, high in pairwise(written.ranks or ())):
-        raise document.error(("ranks",), f"found {shown(written.ranks)}; allowed: rising numbers")
+    ranks = written.ranks or ()
+    _check_ranks(document, [(percent, who or written.player) for percent, who in ranks])
     has_points = "tolerance" in written.model_fields_set or not written.attempts_tolerance
     plan = Plan(
         name=written.name or default_name,
@@ -213,10 +237,12 @@ def _read_plan(document: Document, folder: Path, default_name: str, in_hand: _In
         tolerance=written.tolerance if has_points else None,
         attempts_tolerance=written.attempts_tolerance,
         vary=_vary(document, written.vary, profile, ("vary",)),
+        expect=_expect(document, written.expect, written.player, ("expect",)) or (),
         settings={"spawns": written.spawns} if written.spawns else {},
         stages=stages,
         pins=dict(_pins(document, written, folder, in_hand)),
-        rank_percentiles=written.ranks or None,
+        rank_percentiles=tuple(percent for percent, _ in ranks) or None,
+        rank_players=tuple(player for _, player in ranks),
         rank_step=written.rank_step,
     )
     if plan.attempts_tolerance:
@@ -235,6 +261,27 @@ def _at(document: Document, *path: str | int) -> Iterator[None]:
 def _check_slot(document: Document, written: PlanFile, slot: int, path: KeyPath) -> None:
     if slot > written.levels:
         raise document.error(path, f"found slot {slot}; allowed: 1 to {written.levels}, the levels")
+
+
+def _check_ranks(document: Document, ranks: list[tuple[float, str]]) -> None:
+    for player in dict.fromkeys(player for _, player in ranks):
+        own = [percent for percent, whose in ranks if whose == player]
+        if any(low >= high for low, high in pairwise(own)):
+            raise document.error(("ranks",), f"found {shown(own)}; allowed: rising numbers")
+
+
+def _expect(
+    document: Document, given: Iterable[LevelExpectation] | None, player: str, place: KeyPath
+) -> tuple[Expect, ...] | None:
+    if given is None:
+        return None
+    expects: dict[tuple[str, str], Expect] = {}
+    for index, expectation in enumerate(given):
+        for each in expectation.expects:
+            if expects.setdefault((each.player or player, each.figure), each) is not each:
+                message = f"duplicate key: {each.player or player} has a band for it already"
+                raise document.error((*place, index, each.figure), message)
+    return tuple(expects.values())
 
 
 def _check_bands(document: Document, plan: Plan) -> None:
@@ -304,6 +351,8 @@ def _stages(
         yield Stage(
             slots=stage.levels,
             name=stage.name,
+            title=stage.title,
+            idea=stage.idea,
             profile=own,
             held=held,
             vary=vary,
@@ -311,6 +360,7 @@ def _stages(
             without=stage.without,
             par=stage.par,
             off_curve=stage.off_curve,
+            expect=_expect(document, stage.expect, written.player, (*place, "expect")),
         )
 
 

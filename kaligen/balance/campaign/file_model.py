@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
 from kaligen.engine.level import MAX_MOVES, MAX_POINTS
+from kaligen.formats.expect import LevelExpectation
 from kaligen.formats.layout import LAYOUTS
+from kaligen.formats.level_model import Idea, Title
 from kaligen.formats.limits import NARROWEST_TOLERANCE
 from kaligen.formats.model import Many, Model
 from kaligen.formats.rules import Mechanics, SpawnsChoice
@@ -72,11 +74,35 @@ class _WinRateCurve(Value):
         return {"anyOf": [rate, listed, _BySlot(Proportion()).schema()]}
 
 
+class _Rank(Value):
+    allowed = 'a percentile from 0 to 100, or one of another player, such as "greedy:75"'
+
+    def read(self, value: Any) -> tuple[float, str | None]:
+        if isinstance(value, dict) and len(value) == 1:  # YAML reads `greedy: 75` so
+            value = "{}:{}".format(*next(iter(value.items())))
+        player, colon, percent = (
+            value.rpartition(":") if isinstance(value, str) else ("", "", value)
+        )
+        if colon and not (player.strip() and "\0" not in player):
+            raise self.refuse(value)
+        try:
+            return Number(0, 100).read(percent), player.strip() or None
+        except ValueError:
+            raise self.refuse(value) from None
+
+    def schema(self) -> dict[str, Any]:
+        return {"anyOf": [Number(0, 100).schema(), {"type": "string", "pattern": ": *[0-9.]+$"}]}
+
+
 class StageFile(Model):
     levels: Annotated[Span[int], Ranged(_SLOT)]
     """The first and last slot of the stage."""
     name: Name | None = None
     """Makes it a chapter, with this title in the report."""
+    title: Title | None = None
+    """What players see in place of each level's name."""
+    idea: Idea | None = None
+    """What each level teaches, in a sentence beside the board."""
     profile: Text | None = None
     """In place of the plan's profile."""
     set: Annotated[dict[str, Any], _UNCHECKED_SETTINGS] | None = None
@@ -95,6 +121,8 @@ class StageFile(Model):
     """The par that each level must have."""
     off_curve: Flag | None = None
     """Whether the levels may have any win rate."""
+    expect: Many[LevelExpectation] | None = None
+    """Bands that join the plan's, or replace those of the same figure. [] lifts them all."""
 
 
 class PlanFile(Model):
@@ -122,10 +150,12 @@ class PlanFile(Model):
     """The same, as a share of the attempts per win. If both are given, both hold."""
     vary: Annotated[dict[str, Any], _UNCHECKED_SETTINGS] | None = None
     """Settings that the search may change, each with its [low, high]."""
+    expect: Many[LevelExpectation] | None = None
+    """Bands in which the figures of each level must lie."""
     stages: Many[StageFile] | None = None
     pin: Annotated[dict[int, str], _BySlot(Words())] | None = None
     """Your own level files by slot: measured, never replaced."""
-    ranks: Many[Annotated[float, Number(0, 100)]] | None = None
-    """The percentiles of the player's winning scores at which the rank thresholds lie."""
+    ranks: Many[Annotated[tuple[float, str | None], _Rank()]] | None = None
+    """The percentiles of winning scores at which the rank thresholds lie, such as greedy:75."""
     rank_step: Annotated[int, Whole(1, MAX_POINTS)] = 1
     """Rank thresholds are rounded down to a multiple of this."""

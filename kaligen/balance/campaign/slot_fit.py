@@ -4,9 +4,13 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
+from kaligen.balance.search.aim import Goal
 from kaligen.balance.search.criteria import Criteria, WinRateAim, judge
-from kaligen.balance.search.measured import Measurement, player_hash, take
+from kaligen.balance.search.held import figures_for, holding_games, missed_goals
+from kaligen.balance.search.measured import Measurement, take, with_figures
+from kaligen.balance.search.stored import player_hash
 from kaligen.engine.level import Level, Mechanic
 from kaligen.errors import InputError
 from kaligen.formats.level_data import content_hash
@@ -14,6 +18,18 @@ from kaligen.formats.measured import MeasuredFigures, figures_of
 from kaligen.formats.replay import SOLVER, Replay, make_replay
 from kaligen.formats.values import Span
 from kaligen.solve.needs import unproved_needs
+
+_RANKING_KEYS = ("rank_percentiles", "rank_players", "rank_player_hashes", "rank_step")
+
+
+class Asked(NamedTuple):
+    """A level, and what its slot asks of its games."""
+
+    level: Level
+    aim: WinRateAim
+    confirm: bool
+    """Whether the slot holds the win rate to the aim's band."""
+    goals: tuple[Goal, ...]
 
 
 @dataclass(frozen=True)
@@ -51,6 +67,7 @@ def meets(level: Level, criteria: Criteria) -> bool:
     figures, aim, par = figures_of(level), criteria.win_rate, criteria.par
     return bool(
         (not aim or is_within(level, aim.band))
+        and not missed_goals(level, criteria.expect)
         and (not par or par.low <= figures["par"] <= par.high)
         and set(criteria.needs) <= set(level.needs)
         and (not criteria.without or _is_won_without(level, criteria.without))
@@ -61,8 +78,10 @@ def _is_won_without(level: Level, mechanics: tuple[Mechanic, ...]) -> bool:
     return isinstance(judge(level, Criteria(without=mechanics)), Level)
 
 
-def measurement_of(level: Level, aim: WinRateAim, confirm: bool) -> Measurement:
-    return Measurement(level, True, aim.player, aim.games, aim.percentiles, aim.rank_step, confirm)
+def measurement_of(
+    level: Level, aim: WinRateAim, confirm: bool, goals: tuple[Goal, ...] = ()
+) -> Measurement:
+    return Measurement(level, True, aim.player, aim.games, aim.ranking, confirm, goals)
 
 
 def measured_anew(measurement: Measurement) -> Checked:
@@ -73,19 +92,19 @@ def measured_anew(measurement: Measurement) -> Checked:
     return _with_needs_proved(level)
 
 
-def refreshed(task: tuple[Level, WinRateAim, bool]) -> Checked:
-    """Measure the level again if its figures are outdated, or if more games may make it fit.
-
-    The task is the level, its slot's aim, and whether that slot is on the curve.
-    """
-    level, aim, confirm = task
+def refreshed(asked: Asked) -> Checked:
+    """Measure the level again if its figures are outdated, or if more games may make it fit."""
+    level, aim, _, goals = asked
     figures = figures_of(level)
     if are_current(level, aim):
         low, high = aim.band
         could_fit = figures["games"] < aim.games and low <= figures["win_rate"] <= high
         if is_within(level, aim.band) or not could_fit:
+            if missed_goals(level, goals):
+                held = figures_for(level, goals, holding_games(level, goals))
+                level = with_figures(level, {**figures, "expect": held})
             return _with_needs_proved(level)
-    return measured_anew(measurement_of(level, aim, confirm))
+    return measured_anew(measurement_of(*asked))
 
 
 def _with_needs_proved(level: Level) -> Checked:
@@ -98,11 +117,11 @@ def are_current(level: Level, aim: WinRateAim) -> bool:
     figures = figures_of(level)
     numbers = [figures.get(key) for key in ("par", "win_rate", "win_rate_low", "win_rate_high")]
     confirmed = figures.get("confirmed", [0, 1])
+    ranking = {key: value for key, value in figures.items() if key in _RANKING_KEYS}
     if not (
         figures.get("content") == content_hash(level)
         and figures.get("player_hash") == player_hash(aim.player, level)
-        and figures.get("rank_percentiles") == list(aim.percentiles or ())
-        and figures.get("rank_step", 1) == aim.rank_step
+        and ranking == (aim.ranking.facts(level) if aim.ranking else {})
         and isinstance(figures.get("ranks"), list)
         and isinstance(confirmed, list)
         and len(confirmed) == 2

@@ -9,7 +9,9 @@ from kaligen.balance.campaign.file import Plan
 from kaligen.balance.campaign.slot_fit import is_within, winning_replay
 from kaligen.balance.campaign.survey import Survey
 from kaligen.balance.campaign.variety import Traits, traits_of, variety_data
+from kaligen.balance.search.aim import Goal
 from kaligen.balance.search.criteria import Rejections, reasons
+from kaligen.balance.search.held import current_figure, missed_goals
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.formats.measured import MeasuredFigures, figures_of
@@ -32,6 +34,20 @@ class Slot:
     level: Level | None = None
     rejections: Rejections = field(default_factory=Counter)
     problem: str = ""
+    goals: tuple[Goal, ...] = ()
+    """What `expect` asks of its level, beyond the win rate of the plan's player."""
+
+    def held(self, goal: Goal) -> Estimate | None:
+        """The level's figure for one of its goals, unless that is empty."""
+        held = self.level and current_figure(self.level, goal)
+        if not held or held["value"] is None:
+            return None
+        return Estimate(held["value"], held["low"], held["high"])
+
+    @property
+    def missed(self) -> list[Goal]:
+        """A level that was edited and measured again may miss goals."""
+        return missed_goals(self.level, self.goals) if self.level else []
 
     @property
     def figures(self) -> MeasuredFigures:
@@ -131,4 +147,5 @@ class Campaign:
             "par_rank": slot.par_rank,
             "rank_shares": level
             and {who: it.shares(index)[: len(slot.ranks)] for who, it in counts},
+            **({"expect": slot.figures["expect"]} if slot.goals else {}),
         }

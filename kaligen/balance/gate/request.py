@@ -18,7 +18,7 @@ from kaligen.caller import argument, caller
 from kaligen.engine.checks import KeyPath
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
-from kaligen.figures import FEEL, FIGURES, SOLVED
+from kaligen.figures import FEEL, FIGURES, PERCENTILES, SOLVED
 from kaligen.formats.problems import printable, shown, suggestion
 from kaligen.formats.profile import is_builtin
 from kaligen.formats.quoting import shell_command
@@ -244,7 +244,7 @@ def _curve(
     request.plans[key] = NamedPlan(request.gate.locate(name), plan)
     if len(source) != len(plan.slots):
         return []  # A level's place no longer says which slot it fills.
-    return [
+    claims = [
         Claim(
             kind="curve",
             matchup=matchup,
@@ -253,6 +253,21 @@ def _curve(
             level=slot - 1,
         )
         for slot in plan.curve_slots
+    ]
+    # A pack's scores are not counted level by level, so `stored_figures` tests their percentiles.
+    expects = [(slot, it) for slot in plan.slots for it in plan.expect_for(slot)]
+    specs = dict.fromkeys(str(it.player) for _, it in expects if it.player != plan.player)
+    names = {spec: _enlist(request, spec, place, plan.folder) for spec in specs}
+    return claims + [
+        Claim(
+            kind="curve",
+            matchup=Matchup(key, names.get(str(it.player), matchup.player)),
+            figure=it.figure,
+            allowed=it.band,
+            level=slot - 1,
+        )
+        for slot, it in expects
+        if it.figure not in PERCENTILES
     ]
 
 

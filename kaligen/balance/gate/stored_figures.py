@@ -1,20 +1,27 @@
-"""Checking the win rates and ranks that levels store against new games by the same player."""
+"""Checking the figures and ranks that levels store against new games by the same player."""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
-from kaligen.balance.gate.faults import Inspection, to_remeasure
+from kaligen.balance.campaign.aims import PlanAims
+from kaligen.balance.gate.faults import Fault, Inspection, to_remeasure
+from kaligen.balance.gate.fix_commands import rebuild_commands
 from kaligen.balance.gate.request import CheckRequest
-from kaligen.balance.search.measured import StatedFigures, stated_figures
+from kaligen.balance.search.aim import Aim, Goal
+from kaligen.balance.search.stored import StatedFigures, StatedRank, stated_figures
 from kaligen.engine.level import Level
+from kaligen.engine.seeds import Seed
+from kaligen.figures import PERCENTILES
 from kaligen.formats.level_data import is_stale
 from kaligen.formats.problems import printable, shown
+from kaligen.formats.values import Span
 from kaligen.generate.sources import StoredSource
 from kaligen.measure.differences import independent_difference
 from kaligen.measure.histogram import Histogram
-from kaligen.measure.intervals import binomial_rate
+from kaligen.measure.intervals import Estimate, binomial_rate
 from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial, measure_all
 from kaligen.players import Player, load_player
@@ -39,7 +46,7 @@ def inspect_figures(
     assert isinstance(source, StoredSource)
     by_player: dict[str, list[tuple[Level, StatedFigures]]] = defaultdict(list)
     for level in source:
-        if (stated := stated_figures(level)) and not is_stale(level):
+        for stated in () if is_stale(level) else stated_figures(level):
             by_player[stated.player].append((level, stated))
     known = {name: player for name in by_player if (player := _player(request, name))}
     for name in (name for name in by_player if name not in known):
@@ -51,23 +58,74 @@ def inspect_figures(
         )
     due = [each for name in known for each in by_player[name]]
     games = min(max(_GAMES_A_PACK // max(len(due), 1), _FEWEST_GAMES), _MOST_GAMES)
-    trials = [
-        Trial([level], known[stated.player], request.seed, "stored", _games_for(stated, games))
-        for level, stated in due
-    ]
+    trials = [_trial(level, known[it.player], it, request.seed, games) for level, it in due]
     progress.start("Checking stored figures", sum(trial.size for trial in trials))
-    confidence = 1 - FALSE_ALARM / max(sum(1 + len(stated.ranks) for _, stated in due), 1)
+    confidence = 1 - FALSE_ALARM / max(sum(1 + len(it.ranks) + len(it.held) for _, it in due), 1)
     wrong = [
         (level, f"the games of {known[stated.player].name} contradict its stored {problem}.")
         for (level, stated), tally in zip(due, measure_all(trials, workers, progress), strict=True)
-        for problem in _problems(stated, tally, confidence)
+        for problem in chain(
+            _problems(stated, tally, confidence),
+            _held_problems(known[stated.player], stated, tally, confidence),
+        )
     ]
-    return Inspection(key, "stored", len(due), to_remeasure(request, key, wrong))
+    faults = [*to_remeasure(request, key, wrong), *_planned_scores(request, key, workers)]
+    return Inspection(key, "stored", len({level.name for level, _ in due}), faults)
 
 
-def _games_for(stored: StatedFigures, most: int) -> int:
+def _aim(player: Player, stated: StatedFigures) -> Aim:
+    return Aim(tuple(Goal(player, it["figure"], Span(*it["band"])) for it in stated.held))
+
+
+def _held_problems(
+    player: Player, stated: StatedFigures, tally: Tally, confidence: float
+) -> Iterator[str]:
+    for held, goal in zip(stated.held, _aim(player, stated).goals, strict=True):
+        found = goal.estimate({player.name: tally}, confidence=confidence)
+        value, low, high = held["value"], held["low"], held["high"]
+        if found is None or value is None or low is None or high is None:
+            continue
+        slack = goal.tolerance + (high - low) / 2
+        if _lies_outside(found, Span(low - slack, high + slack)):
+            said, given = goal.spell(value), goal.spell(found.value)
+            yield f"{goal.figure}: it says {said}, and they give {given}"
+
+
+def _lies_outside(found: Estimate, band: Span[float]) -> bool:
+    if found.low is None or found.high is None:
+        return False
+    return found.high < band.low or found.low > band.high
+
+
+def _planned_scores(request: CheckRequest, key: str, workers: Workers) -> Iterator[Fault]:
+    """The levels whose score percentiles are shown to lie outside their plan's bands."""
+    source, named = request.sources[key], request.plans.get(key)
+    if not named or len(source) != len(named.plan.slots):
+        return
+    plan = named.plan
+    if not any(it.figure in PERCENTILES for slot in plan.slots for it in plan.expect_for(slot)):
+        return
+    aims = PlanAims(plan)
+    due = [
+        (slot, level, goal)
+        for slot, level in enumerate(source, 1)
+        for goal in aims.goals(slot)
+        if goal.figure in PERCENTILES
+    ]
+    trials = (
+        Trial([level], it.player, request.seed, "stored", _MOST_GAMES) for _, level, it in due
+    )
+    for (slot, level, goal), tally in zip(due, measure_all(trials, workers), strict=True):
+        found = goal.estimate({goal.player.name: tally}, confidence=1 - FALSE_ALARM / len(due))
+        if found and _lies_outside(found, goal.band()):
+            message = f"its plan asks for {goal}, and it is {goal.spell_estimate(found)}."
+            yield Fault(level.name, message, rebuild_commands(request, key, "--redo", str(slot)))
+
+
+def _trial(level: Level, player: Player, stored: StatedFigures, seed: Seed, most: int) -> Trial:
     """No more games than the figures rest on: more would add little, and the player may be slow."""
-    return min(most, max(stored.games, _FEWEST_GAMES))
+    games = min(most, max(stored.games, _FEWEST_GAMES))
+    return Trial([level], player, seed, "stored", games, tracked=_aim(player, stored).tracked)
 
 
 def _player(request: CheckRequest, name: str) -> Player | None:
@@ -94,24 +152,29 @@ def _problems(stored: StatedFigures, tally: Tally, confidence: float) -> Iterato
         return
     scores, wins = tally.win_scores, tally.wins
     measured_wins = max(round(stored.games * tally.value("win_rate")), 1)
-    for rank, threshold in enumerate(stored.ranks):
+    for rank in stored.ranks:
+        threshold = rank.threshold
         # When several percentiles fall on one score, their thresholds are moved apart to the
         # neighbouring scores. So a threshold may lie a few scores from its percentile.
         ends = _neighbours(scores, threshold, stored.step, len(stored.ranks) - 1)
         below, up_to = scores.at_most(np.array(ends)).tolist()
-        low, high = _shares_below(stored, rank)
+        low, high = _shares_below(rank)
         too_high = excess(high, measured_wins, below, wins) > 0
+        if too_high and rank.above is not None:
+            between = np.diff(scores.at_most(np.array([rank.above + stored.step, threshold]) - 1))
+            too_high = bool(between[0] > SLACK * wins)
         if too_high or excess(low, measured_wins, up_to, wins) < 0:
             share = float(np.mean(scores.numbers() >= threshold))
-            yield f"ranks: rank {rank + 1} takes {threshold:,}, which {share:.0%} of its wins reach"
+            takes = f"rank {rank.number} takes {threshold:,}"
+            yield f"ranks: {takes}, which {share:.0%} of its wins reach"
             return
 
 
-def _shares_below(stored: StatedFigures, rank: int) -> tuple[float, float]:
+def _shares_below(rank: StatedRank) -> tuple[float, float]:
     """The least and the greatest share of wins that should score below a rank's threshold."""
-    if stored.percentiles:
-        return stored.percentiles[rank] / 100, stored.percentiles[rank] / 100
-    return 0, 0.5 if rank == 0 else 1
+    if rank.percentile is not None:
+        return rank.percentile / 100, rank.percentile / 100
+    return 0, 0.5 if rank.number == 1 else 1
 
 
 def _neighbours(scores: Histogram, threshold: float, step: int, places: int) -> tuple[int, int]:

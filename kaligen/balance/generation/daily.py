@@ -8,8 +8,9 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
-from kaligen.balance.search.criteria import Criteria, Rejection, judge
-from kaligen.balance.search.filters import Selection, candidates, cannot_deliver
+from kaligen.balance.search.conflict import Sightings
+from kaligen.balance.search.criteria import Criteria, Rejection
+from kaligen.balance.search.filters import Selection, candidates, cannot_deliver, judged
 from kaligen.balance.search.level_search import LevelSearch, find_level
 from kaligen.balance.subject import check_varied
 from kaligen.engine.level import Level
@@ -109,16 +110,19 @@ def holds_other_puzzles(out: Path, request: DailyRequest, days: Sequence[date]) 
 
 
 def _puzzle_of(request: DailyRequest, taken: frozenset[str], day: date) -> tuple[date, Selection]:
-    found = Selection()
     if request.vary:
         searched = find_level(request.search_for(day, taken))
-        found = Selection([searched.level] if searched.level else [], searched.rejections)
+        levels = [searched.level] if searched.level else []
+        found = Selection(levels, searched.rejections, conflict=searched.conflict)
     else:
         criteria, offered = request.criteria[day.weekday()], candidates(request.source_for(day))
+        found = Selection(sightings=Sightings(criteria.aim))
         while not found.is_over(1):
             level = next(offered)
-            is_taken = taken and canonical_key(level) in taken
-            found.add(Rejection.DUPLICATE if is_taken else judge(level, criteria))
+            if taken and canonical_key(level) in taken:
+                found.add(Rejection.DUPLICATE)
+            else:
+                found.add(*judged(level, criteria))
     found.levels = [_published(level, day) for level in found.levels]
     return day, found
 

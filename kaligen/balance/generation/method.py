@@ -103,6 +103,6 @@ def _pick(request: GenerateRequest, source: ProfileSource, out: Path, options: O
             found = daily_levels(daily, days, workers, progress, distinct=distinct)
         else:
             found = filtered_levels(source, criteria, workers, progress, distinct=distinct)
-        aim = criteria.win_rate
-        warnings = warnings_of(found.levels, aim.player, workers, progress) if aim else []
+        players = criteria.aim.players
+        warnings = warnings_of(found.levels, players[0], workers, progress) if players else []
     return Picked(found, week, warnings)

@@ -8,6 +8,7 @@ from typing import Any
 
 from kaligen.balance.generation.method import Generated, Picked
 from kaligen.balance.generation.weekdays import WEEKDAYS
+from kaligen.figures import RATES
 from kaligen.formats.problems import printable
 from kaligen.wording import counted, listed
 
@@ -37,6 +38,11 @@ def _filters_data(picked: Picked) -> dict[str, Any]:
         data["player"] = aim.player.name
         data |= {"band": aim.band} if len({*bands.values()}) == 1 else {"bands": bands}
         data |= {"spawns": found.levels[0].spawns, "warnings": [it.to_data() for it in warnings]}
+    if criteria.expect:
+        data["expect"] = [
+            {"player": it.player.name, "figure": it.figure, "band": it.band()}
+            for it in criteria.expect
+        ]
     if criteria.needs:
         data["needs"] = list(criteria.needs)
     if criteria.without:
@@ -93,6 +99,11 @@ def generation_lines(result: Mapping[str, Any], *, is_daily: bool) -> Iterator[s
         else:
             yield f"Each has its weekday's win rate {whose}:"
             yield from (f"  {day:<10} {_band(band)}" for day, band in result["bands"].items())
+    for held in result.get("expect", ()):
+        band = (
+            _band(held["band"]) if held["figure"] in RATES else "{:g} to {:g}".format(*held["band"])
+        )
+        yield f"Each has a {held['figure']} of {band} for {held['player']}, at 99% confidence."
     if "rejected" in result:
         rejected = result["rejected"]
         yield (

@@ -4,7 +4,7 @@ Measuring and solving are imported late, since plain generation needs neither.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ from kaligen.balance.generation.weekdays import WEEKDAYS, names_weekdays, parse_
 from kaligen.caller import caller
 from kaligen.engine.level import MAX_MOVES
 from kaligen.errors import ArgumentsError
+from kaligen.formats.expect import parse_expect
 from kaligen.formats.flags import parse_span
 from kaligen.formats.limits import DEFAULT_COUNT
 from kaligen.formats.problems import printable, refusal
@@ -40,14 +41,15 @@ class GenerateRequest:
     without: Sequence[str]
     par: str | None
     win_rates: Sequence[str]
+    expect: Sequence[str]
     player: str | None
     distinct: bool
     days: Sequence[date]
     vary: Sequence[str]
 
     def __post_init__(self) -> None:
-        if self.player is not None and not self.win_rates:
-            raise ArgumentsError("--player says whose --win-rate is meant; give that too")
+        if self.player is not None and not (self.win_rates or self.expect):
+            raise ArgumentsError("--player says whose --win-rate or --expect is meant; give one")
         if self.days and self.count is not None:
             raise ArgumentsError("--dates makes one level for each date; leave out --count")
         if not self.days and any(map(names_weekdays, self.win_rates)):
@@ -57,8 +59,8 @@ class GenerateRequest:
 
     @property
     def has_filters(self) -> bool:
-        has_par = self.par is not None
-        return bool(self.solvable or self.needs or self.without or has_par or self.win_rates)
+        is_solved = self.solvable or self.needs or self.without or self.par is not None
+        return bool(is_solved or self.win_rates or self.expect)
 
     @property
     def fixes_spawns(self) -> bool:
@@ -80,20 +82,25 @@ class GenerateRequest:
 
     def criteria_by_weekday(self) -> dict[int, "Criteria"]:
         """Monday is 0. Without dates, all seven days have the same criteria."""
-        from kaligen.balance.search.filters import win_rate_aim
-        from kaligen.balance.search.measured import DEFAULT_PLAYER
+        from kaligen.balance.search.aim import Goal, goals_of
+        from kaligen.balance.search.filters import filtering_by
+        from kaligen.balance.search.stored import DEFAULT_PLAYER
         from kaligen.players import load_player
 
-        criteria = self._criteria()
+        criteria, bot = self._criteria(), load_player(self.player or DEFAULT_PLAYER)
+        goals = goals_of(parse_expect(self.expect), bot)
         if not self.win_rates:
-            return dict.fromkeys(range(len(WEEKDAYS)), criteria)
-        rates, bot = parse_weekday_rates(self.win_rates), load_player(self.player or DEFAULT_PLAYER)
+            return dict.fromkeys(range(len(WEEKDAYS)), filtering_by(criteria, bot, goals))
+        rates = parse_weekday_rates(self.win_rates)
         if lacking := next((day for day in self.days if day.weekday() not in rates), None):
             raise refusal(
                 f"--win-rate gives no rate for {WEEKDAYS[lacking.weekday()]}, such as {lacking}. "
                 "Name that day, or add a plain --win-rate for the other days"
             )
-        return {day: replace(criteria, win_rate=win_rate_aim(bot, it)) for day, it in rates.items()}
+        return {
+            day: filtering_by(criteria, bot, [Goal(bot, "win_rate", rate), *goals])
+            for day, rate in rates.items()
+        }
 
     def _levels(self) -> int:
         if self.count is not None:

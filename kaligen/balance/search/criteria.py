@@ -2,26 +2,30 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache
 from itertools import pairwise, product
 
+from kaligen.balance.search.aim import Aim, Games, Goal
+from kaligen.balance.search.conflict import Conflict, Sighting, Sightings
+from kaligen.balance.search.held import figures_for, holding_games, is_met, is_promising, screen
 from kaligen.balance.search.measured import (
-    CONFIDENCE,
+    Ranking,
     confirming_games,
     game_figures,
     solution_figures,
     win_rate_bounds,
     with_figures,
 )
+from kaligen.balance.search.stored import CONFIDENCE
 from kaligen.engine.level import Level, Mechanic
 from kaligen.engine.records import encode_levels
 from kaligen.formats.measured import MeasuredFigures
 from kaligen.formats.problems import refusal
 from kaligen.formats.profile import Profile
-from kaligen.formats.values import Span
+from kaligen.formats.values import Span, tidy
 from kaligen.measure.intervals import binomial_bounds, normal_quantile
 from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial
@@ -61,6 +65,8 @@ class Rejection(Enum):
     DITHERING = "hard only because the bot makes no progress", 30
     PAR_TOO_LOW = "par too low", 3
     PAR_TOO_HIGH = "par too high", 3
+    MISSED = "outside an expected band", 1
+    RARELY_WON = "too hard for a lesson", 60
 
     def __init__(self, reason: str, effort: float) -> None:
         self.reason, self.effort = reason, effort
@@ -106,9 +112,7 @@ def reasons_text(rejections: Rejections) -> str:
 class WinRateAim:
     player: Player
     band: Span[float]
-    percentiles: Sequence[float] | None = None
-    """The percentiles of winning scores at which to set rank thresholds, if any are wanted."""
-    rank_step: int = 1
+    ranking: Ranking | None = None
     further_sample: bool = True
     """Whether the stored figures come from games that played no part in accepting the level."""
     must_be_won: bool = True
@@ -144,6 +148,23 @@ class Criteria:
     par: Span[int] | None = None
     without: tuple[Mechanic, ...] = ()
     """The level must have a win that uses none of these, as when they are yet to be taught."""
+    expect: tuple[Goal, ...] = ()
+    """The bands for other figures than `win_rate`, or for other players."""
+
+    @property
+    def aim(self) -> Aim:
+        rate = self.win_rate
+        return Aim(
+            (Goal(rate.player, "win_rate", rate.band), *self.expect) if rate else self.expect
+        )
+
+    def aiming_at(self, goals: Iterable[Goal], rate: WinRateAim) -> "Criteria":
+        """With these goals. One for the win rate of `rate`'s player becomes the band of `rate`."""
+        others = list(Aim.of(rate.player, goals).goals)
+        if others and (others[0].player.name, others[0].figure) == (rate.player.name, "win_rate"):
+            band = Span(*(tidy(round(end, 9)) for end in others.pop(0).band()))
+            return replace(self, win_rate=replace(rate, band=band), expect=tuple(others))
+        return replace(self, win_rate=None, expect=tuple(others))
 
     @property
     def stores_par(self) -> bool:
@@ -167,8 +188,13 @@ class Criteria:
             yield "knots.density", "has knots.density = 0, so no level can need a knot cleared"
 
 
-def judge(level: Level, criteria: Criteria) -> Level | Rejection:
-    """The level with its figures, or why it will not do. The cheaper tests come first."""
+def judge(
+    level: Level, criteria: Criteria, sightings: list[Sighting] | None = None
+) -> Level | Rejection:
+    """The level with its figures, or why it will not do. The cheaper tests come first.
+
+    If it is screened for `expect`, what that shows is added to `sightings`.
+    """
     aim, figures = criteria.win_rate, MeasuredFigures()
     if criteria.needs:
         level = replace(level, spawns="fixed", needs=criteria.needs)
@@ -176,21 +202,58 @@ def judge(level: Level, criteria: Criteria) -> Level | Rejection:
             return rejection
     if criteria.without and decide(level, criteria.without, _BUDGET_FOR_A_WIN).verdict != "solved":
         return Rejection.NEEDS_MORE
+    screened = _screen_all(level, criteria, sightings) if criteria.expect else {}
+    if isinstance(screened, Rejection):
+        return screened
     if aim:
         if rejection := _screen(level, aim):
             return rejection
         tally = confirming_games(level, aim.player, aim.games)
         if rejection := _unless_confirmed(tally, aim):
             return rejection
+    held = _confirm_expected(level, criteria.expect, screened) if criteria.expect else {}
+    if isinstance(held, Rejection):
+        return held
     if criteria.stores_par:
         solution = _solution(level, criteria)
         if isinstance(solution, Rejection):
             return solution
         figures = solution_figures(solution)
     if aim:
-        ranks = aim.percentiles, aim.rank_step
-        figures |= game_figures(level, aim.player, tally, *ranks, further_sample=aim.further_sample)
-    return with_figures(level, figures) if figures else level
+        further = aim.further_sample
+        figures |= game_figures(level, aim.player, tally, aim.ranking, further_sample=further)
+    return with_figures(level, figures | held) if figures or held else level
+
+
+def _screen_all(
+    level: Level, criteria: Criteria, sightings: list[Sighting] | None
+) -> Games | Rejection:
+    reached, games, missed = screen(level, criteria.aim)
+    if sightings is not None:
+        sightings.append(Sighting(level, reached))
+    if missed and missed not in criteria.expect:
+        wins = games[missed.player.name].value("win_rate")
+        return Rejection.TOO_EASY if missed.side(wins) > 0 else Rejection.TOO_HARD
+    if missed or not all(is_promising(goal, games) for goal in criteria.expect):
+        return Rejection.MISSED
+    return games
+
+
+def _confirm_expected(
+    level: Level, goals: Sequence[Goal], screened: Games
+) -> MeasuredFigures | Rejection:
+    games = holding_games(level, goals, screened)
+    if any(map(is_dithering, games.values())):
+        return Rejection.DITHERING
+    held = figures_for(level, goals, games)
+    return {"expect": held} if all(map(is_met, held)) else Rejection.UNCONFIRMED
+
+
+def conflict_in(sightings: Sightings, rejections: Rejections) -> Conflict | None:
+    """Why a search gave up, unless candidates met its goals and failed for another reason."""
+    later = (Rejection.PAR_TOO_LOW, Rejection.PAR_TOO_HIGH, Rejection.DITHERING)
+    is_later = any(rejections[each] for each in (*later, Rejection.IMPOSSIBLE, Rejection.UNKNOWN))
+    return None if is_later else sightings.conflict()
 
 
 def _unless_confirmed(tally: Tally, aim: WinRateAim) -> Rejection | None:

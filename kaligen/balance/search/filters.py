@@ -1,21 +1,25 @@
 """Generating only levels that meet criteria."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count, islice, takewhile
 
+from kaligen.balance.search.aim import Goal
+from kaligen.balance.search.conflict import Conflict, Sighting, Sightings
 from kaligen.balance.search.criteria import (
     Criteria,
     Rejection,
     Rejections,
     WinRateAim,
+    conflict_in,
     is_hopeless,
     judge,
     main_obstacle,
     reasons_text,
 )
+from kaligen.balance.search.measured import Ranking
 from kaligen.engine.level import Level
 from kaligen.errors import AimNotMetError, InputError
 from kaligen.formats.limits import NARROWEST_TOLERANCE
@@ -62,13 +66,18 @@ class Selection:
     rejections: Rejections = field(default_factory=Counter)
     keys: set[str] | None = None
     """The canonical keys of the levels, if repeats are to be rejected."""
+    sightings: Sightings | None = None
+    """What was seen of the goals, if the criteria have `expect`."""
+    conflict: Conflict | None = None
 
     @property
     def candidates(self) -> int:
         return len(self.levels) + self.rejections.total()
 
-    def add(self, outcome: Level | Rejection) -> bool:
+    def add(self, outcome: Level | Rejection, seen: Sequence[Sighting] = ()) -> bool:
         """Record a candidate's outcome, and tell whether it gave one more level."""
+        if self.sightings:
+            self.sightings.add(seen, is_met=isinstance(outcome, Level))
         if isinstance(outcome, Level) and self.keys is not None:
             key = canonical_key(outcome)
             outcome = Rejection.DUPLICATE if key in self.keys else outcome
@@ -80,22 +89,30 @@ class Selection:
         return True
 
     def is_over(self, wanted: int) -> bool:
-        return len(self.levels) == wanted or is_hopeless(self.rejections, len(self.levels))
+        if len(self.levels) == wanted or is_hopeless(self.rejections, len(self.levels)):
+            return True
+        return bool(self.sightings and self.sightings.is_hopeless)
 
 
-def win_rate_aim(player: Player, asked: Span[float]) -> WinRateAim:
-    """A single win rate stands for the band of five percentage points to either side of it."""
-    low, high = asked
-    if low == high:
-        low, high = max(low - POINT_TOLERANCE, 0), min(high + POINT_TOLERANCE, 1)
-    if round(high - low, 9) < 2 * NARROWEST_TOLERANCE:
+def filtering_by(criteria: Criteria, player: Player, goals: Iterable[Goal]) -> Criteria:
+    """With these goals. A single rate stands for the band of five points to either side of it."""
+    # A filter promises that the interval that a level stores lies within the band.
+    ranking = Ranking(DEFAULT_PERCENTILES)
+    rate = WinRateAim(player, Span(0, 1), ranking, further_sample=False, must_be_won=False)
+    return criteria.aiming_at(map(_as_band, goals), rate)
+
+
+def _as_band(goal: Goal) -> Goal:
+    low, high = goal.band()
+    if goal.is_point and goal.is_rate:
+        low, high = (goal.asked.low + side * POINT_TOLERANCE for side in (-1, 1))
+        low, high = max(low, 0), min(high, 1)
+    if goal.is_rate and round(high - low, 9) < 2 * NARROWEST_TOLERANCE:
         raise InputError(
-            f"--win-rate: the band {low:g}:{high:g} is too narrow to confirm; "
+            f"{goal.figure}: the band {low:g}:{high:g} is too narrow to confirm; "
             f"allowed: a width of {2 * NARROWEST_TOLERANCE:g} or more"
         )
-    # A filter promises that the interval that a level stores lies within the band.
-    band = Span(round(low, 9), round(high, 9))
-    return WinRateAim(player, band, DEFAULT_PERCENTILES, further_sample=False, must_be_won=False)
+    return replace(goal, asked=Span(round(low, 9), round(high, 9)))
 
 
 def filtered_levels(
@@ -107,15 +124,16 @@ def filtered_levels(
     distinct: bool = False,
 ) -> Selection:
     """The first `len(source)` of the profile's levels that meet the criteria."""
-    wanted, selection = len(source), Selection(keys=set() if distinct else None)
+    wanted = len(source)
+    selection = Selection(keys=set() if distinct else None, sightings=Sightings(criteria.aim))
     progress.start("Picking levels", wanted)
     size = _PUZZLES_PER_BATCH if criteria.needs else _BATCH
     starts = takewhile(lambda _: not selection.is_over(wanted), count(0, size))
     # Batches still in flight at the end are waited for, but play no part in the result.
     for outcomes in workers.map(partial(_judge_batch, source, criteria, size), starts):
-        for outcome in outcomes:
+        for outcome, seen in outcomes:
             if not selection.is_over(wanted):
-                progress.advance(selection.add(outcome))
+                progress.advance(selection.add(outcome, seen))
     if len(selection.levels) < wanted:
         raise cannot_deliver(source, selection, f"{len(selection.levels):,} of {wanted:,} levels")
     return selection
@@ -170,6 +188,9 @@ def cannot_deliver(
     advice = _ADVICE.get(
         main_obstacle(rejections), "`kaligen solve` on the profile gives the reasons"
     )
+    seen = selection.sightings
+    if conflict := selection.conflict or (seen and conflict_in(seen, rejections)):
+        advice = f"{conflict}. Widen a band, or change the profile as `kaligen tune` does"
     if advice == _SMALL_PUZZLES and source.profile.name == "lesson":
         advice = "Few boards need that here. Allow more moves, or set fewer filters"
     return AimNotMetError(
@@ -183,5 +204,11 @@ def cannot_deliver(
 
 def _judge_batch(
     source: ProfileSource, criteria: Criteria, size: int, start: int
-) -> list[Level | Rejection]:
-    return [judge(level, criteria) for level in islice(candidates(source, start, size), size)]
+) -> list[tuple[Level | Rejection, list[Sighting]]]:
+    levels = islice(candidates(source, start, size), size)
+    return [judged(level, criteria) for level in levels]
+
+
+def judged(level: Level, criteria: Criteria) -> tuple[Level | Rejection, list[Sighting]]:
+    seen: list[Sighting] = []
+    return judge(level, criteria, seen), seen

@@ -1,12 +1,21 @@
 """Measuring the figures that a level stores under `measured`."""
 
-import hashlib
-import json
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from kaligen.balance.search.aim import Goal
+from kaligen.balance.search.held import figures_for, holding_games
+from kaligen.balance.search.stored import (
+    CONFIDENCE,
+    DEFAULT_GAMES,
+    DEFAULT_PLAYER,
+    held_figures,
+    player_hash,
+    rank_players,
+    rounded,
+)
 from kaligen.caller import argument
 from kaligen.engine.level import MAX_POINTS, MAX_RANKS, Level
 from kaligen.errors import InputError
@@ -14,68 +23,58 @@ from kaligen.formats.level_data import content_hash
 from kaligen.formats.measured import MeasuredFigures, figures_of
 from kaligen.formats.problems import printable, refusal, shown
 from kaligen.formats.replay import make_replay
-from kaligen.formats.values import Number, Whole, tidy
-from kaligen.measure.ranks import DEFAULT_PERCENTILES, least_winning_score, rank_thresholds
+from kaligen.formats.values import Number, Span, Whole, tidy
+from kaligen.measure.intervals import Estimate
+from kaligen.measure.ranks import (
+    DEFAULT_PERCENTILES,
+    least_winning_score,
+    rank_thresholds,
+    thresholds_by_player,
+)
 from kaligen.measure.tally import Tally
-from kaligen.measure.trials import Trial
+from kaligen.measure.trials import Trial, affordable
 from kaligen.players import Player, load_player
+from kaligen.players.roster import is_builtin_player
 from kaligen.progress import SILENT, Progress
 from kaligen.solve.solution import Solution
 from kaligen.solve.solver import solve_level
-from kaligen.version import ENGINE_VERSION
 from kaligen.workers import Workers
 
-CONFIDENCE = 0.99
-
-# Figures that were typed by hand may not say who played, or how many games.
-DEFAULT_PLAYER = "casual"
-DEFAULT_GAMES = 4000
-"""How many games to play when such figures are measured again."""
-ASSUMED_GAMES = 1000
-"""How many games such figures are taken to rest on when they are checked. It is fewer than
-DEFAULT_GAMES, so that a win rate of unknown origin is allowed a wider margin."""
-
-_PLACES = 10_000
+_MOST_GAMES_FOR_A_RANK = 2000
 _MOST_GAMES = 1_000_000
 _SOLUTION_KEYS = ("par", "optimal", "solution")
 _GAME_KEYS = ("win_rate", "win_rate_low", "win_rate_high", "games", "ranks", "rank_percentiles")
 
 
-class StatedFigures(NamedTuple):
-    """A win rate and ranks that new games can check, with defaults for what the level omits."""
+class Ranking(NamedTuple):
+    """How rank thresholds are set: at percentiles of winning scores, in multiples of `step`."""
 
-    player: str
-    win_rate: float | None
-    games: int
-    ranks: Sequence[float]
-    percentiles: Sequence[float] | None
-    step: int
+    percentiles: Sequence[float]
+    step: int = 1
+    players: Sequence[Player] = ()
+    """Whose wins set each rank. It is empty if all are set by the player who is measured."""
 
+    def facts(self, level: Level) -> MeasuredFigures:
+        """What a level stores of it."""
+        facts: MeasuredFigures = {"rank_percentiles": list(map(tidy, self.percentiles))}
+        if self.players:
+            facts["rank_players"] = [player.name for player in self.players]
+            facts["rank_player_hashes"] = [player_hash(player, level) for player in self.players]
+        if self.step != 1:
+            facts["rank_step"] = self.step
+        return facts
 
-def stated_figures(level: Level) -> StatedFigures | None:
-    """None if the level stores nothing to check, or does not say whose figures they are."""
-    figures = figures_of(level)
-    # Without the hash, the figures were typed by a designer, whose ranks need not fit any player.
-    is_measured = "content" in figures
-    player = figures.get("player") or (DEFAULT_PLAYER if is_measured else None)
-    ranks = (figures.get("ranks") or ()) if is_measured else ()
-    if not player or (figures.get("win_rate") is None and not ranks):
-        return None
-    given = figures.get("rank_percentiles")
-    is_usable = isinstance(given, list) and all(_is_within(each, 0, 100) for each in given)
-    games, step = figures.get("games", 0), figures.get("rank_step", 0)
-    return StatedFigures(
-        player,
-        figures.get("win_rate"),
-        int(games) if _is_within(games, 1, 2**53) else ASSUMED_GAMES,
-        ranks,
-        given if is_usable and len(given or ()) == len(ranks) else None,
-        int(step) if _is_within(step, 1, 2**53) else 1,
-    )
-
-
-def _is_within(value: object, low: float, high: float) -> bool:
-    return isinstance(value, int | float) and low <= value <= high
+    def thresholds(self, level: Level, player: Player, tally: Tally) -> list[int]:
+        """`tally` has the games of `player`, who also stands in for another that never wins."""
+        scores = {player.name: tally.win_scores.numbers()}
+        for other in self.players:
+            if other.name not in scores:
+                games = affordable(min(tally.games, _MOST_GAMES_FOR_A_RANK), other, seconds=2)
+                own = Trial([level], other, 0, "further", games).count().win_scores.numbers()
+                scores[other.name] = own if own.size else scores[player.name]
+        names = [each.name for each in self.players] or [player.name] * len(self.percentiles)
+        least = least_winning_score(level)
+        return thresholds_by_player(scores, names, self.percentiles, self.step, least)
 
 
 def solution_figures(solution: Solution) -> MeasuredFigures:
@@ -91,22 +90,20 @@ def confirming_games(level: Level, player: Player, games: int) -> Tally:
 
 def win_rate_bounds(tally: Tally) -> tuple[float, float]:
     """The interval of one level's win rate, rounded outwards as it is stored."""
-    rate = tally.estimate("win_rate", "these_levels", CONFIDENCE)
-    assert rate.low is not None and rate.high is not None
-    low, high = math.floor(rate.low * _PLACES), math.ceil(rate.high * _PLACES)
-    return tidy(low / _PLACES), tidy(high / _PLACES)
+    _, low, high = rounded(tally.estimate("win_rate", "these_levels", CONFIDENCE))
+    assert low is not None and high is not None
+    return low, high
 
 
 def game_figures(
     level: Level,
     player: Player,
     confirming: Tally,
-    percentiles: Sequence[float] | None,
-    step: int,
+    ranking: Ranking | None,
     *,
     further_sample: bool,
 ) -> MeasuredFigures:
-    """A level's win rate and, with `percentiles`, its ranks in multiples of `step`.
+    """A level's win rate and, with a `ranking`, its ranks.
 
     A level is picked because its `confirming` games fit the aim, so their win rate is biased
     towards that aim. With `further_sample`, the figures come from as many new games instead.
@@ -115,29 +112,19 @@ def game_figures(
     tally = Trial([level], player, 0, "further", games).count() if further_sample else confirming
     low, high = win_rate_bounds(tally)
     figures: MeasuredFigures = {
-        "win_rate": tidy(round(tally.value("win_rate") * _PLACES) / _PLACES),
+        "win_rate": rounded(Estimate(tally.value("win_rate")))[0],
         "win_rate_low": low,
         "win_rate_high": high,
         "games": games,
         "player": player.name,
         "player_hash": player_hash(player, level),
     }
-    if percentiles:
-        scores, least = tally.win_scores.numbers(), least_winning_score(level)
-        figures["ranks"] = rank_thresholds(scores, percentiles, step, least)
-        figures["rank_percentiles"] = list(map(tidy, percentiles))
-        if step != 1:
-            figures["rank_step"] = step
+    if ranking:
+        figures["ranks"] = ranking.thresholds(level, player, tally)
+        figures |= ranking.facts(level)
     if further_sample:
         figures["confirmed"] = list(win_rate_bounds(confirming))
     return figures
-
-
-def player_hash(player: Player, level: Level) -> str:
-    """A hash of the player and the engine's version. If it changes, so may the win rate."""
-    facts = player.describe() | {"version": player.version_at(level)}
-    text = json.dumps([facts, ENGINE_VERSION], sort_keys=True)
-    return hashlib.sha256(text.encode("ascii")).hexdigest()[:12]
 
 
 def with_figures(level: Level, figures: MeasuredFigures) -> Level:
@@ -169,10 +156,10 @@ class Measurement:
     solve: bool
     player: Player | None = None
     games: int = DEFAULT_GAMES
-    percentiles: Sequence[float] | None = None
-    step: int = 1
+    ranking: Ranking | None = None
     confirm: bool = False
     """Whether to store `confirmed`, and take the figures from a further sample, as campaigns do."""
+    expect: tuple[Goal, ...] = ()
 
 
 def take(measurement: Measurement) -> tuple[Level, Solution | None]:
@@ -181,20 +168,20 @@ def take(measurement: Measurement) -> tuple[Level, Solution | None]:
     solution = solve_level(level) if measurement.solve else None
     figures = solution_figures(solution) if solution else MeasuredFigures()
     if player:
-        ranks = measurement.percentiles, measurement.step
+        ranking = measurement.ranking
         tally = confirming_games(level, player, measurement.games)
-        figures |= game_figures(level, player, tally, *ranks, further_sample=measurement.confirm)
-        if figures.get("ranks") == [] and solution and solution.verdict == "solved":
-            figures["ranks"] = _ranks_from_par(level, solution, *ranks)
+        figures |= game_figures(level, player, tally, ranking, further_sample=measurement.confirm)
+        if ranking and not figures["ranks"] and solution and solution.verdict == "solved":
+            figures["ranks"] = _ranks_from_par(level, solution, ranking)
+    if goals := measurement.expect:
+        figures["expect"] = figures_for(level, goals, holding_games(level, goals))
     return with_figures(level, figures), solution
 
 
-def _ranks_from_par(
-    level: Level, solution: Solution, percentiles: Sequence[float] | None, step: int
-) -> list[int]:
+def _ranks_from_par(level: Level, solution: Solution, ranking: Ranking) -> list[int]:
     """Thresholds from the score of the win at par, for a level that the player never wins."""
     score = (make_replay(level, level.seed, solution.moves).result or {})["score"]
-    return rank_thresholds([score], percentiles or (), step, least_winning_score(level))
+    return rank_thresholds([score], ranking.percentiles, ranking.step, least_winning_score(level))
 
 
 def remeasure(
@@ -220,16 +207,28 @@ def remeasure(
 def _due(level: Level, player: Player | None) -> Measurement:
     """The measurement that gives the level the same kinds of figure as it has now."""
     had: dict[str, Any] = {key: it for key, it in figures_of(level).items() if it is not None}
-    played = any(key in had for key in _GAME_KEYS)
+    played, held = any(key in had for key in _GAME_KEYS), held_figures(level)
     # A level that became unwinnable has only its hash left. It regains a par once it can be won.
-    solve = any(key in had for key in _SOLUTION_KEYS) or not played
-    if not played:
-        return Measurement(level, solve)
+    solve = any(key in had for key in _SOLUTION_KEYS) or not (played or held)
+    own = str(had.get("player", DEFAULT_PLAYER)) if played else None
+
+    def named(name: str) -> Player:
+        if player and (name == own or not is_builtin_player(name)):
+            return player
+        return _named_player(name)
+
     try:
+        goals = tuple(Goal(named(it["player"]), it["figure"], Span(*it["band"])) for it in held)
+        if own is None:
+            return Measurement(level, solve, expect=goals)
         games = Whole(1, _MOST_GAMES).read(had.get("games", DEFAULT_GAMES))
         step = Whole(1, MAX_POINTS).read(had.get("rank_step", 1))
-        player = player or _named_player(str(had.get("player", DEFAULT_PLAYER)))
-        return Measurement(level, solve, player, games, _percentiles(had), step, "confirmed" in had)
+        percentiles, others = _percentiles(had), tuple(map(named, rank_players(level)))
+        ranking = Ranking(percentiles, step, others if len(others) == len(percentiles) else ())
+        confirm = "confirmed" in had
+        return Measurement(
+            level, solve, named(own), games, ranking if percentiles else None, confirm, goals
+        )
     except ValueError as error:
         raise refusal(f"level {shown(level.name)}: measured: {error}") from None
 
@@ -244,7 +243,7 @@ def _named_player(name: str) -> Player:
         raise InputError(f"the player {shown(name)} was not found. {advice}") from None
 
 
-def _percentiles(figures: dict[str, Any]) -> Sequence[float] | None:
+def _percentiles(figures: dict[str, Any]) -> Sequence[float]:
     if isinstance(given := figures.get("rank_percentiles"), list):
         return [Number(0, 100).read(percentile) for percentile in given]
     ranks = len(figures.get("ranks", ()))

@@ -1,6 +1,7 @@
 """Finding the profile or level nearest the original that meets an aim."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kaligen.caller import argument
@@ -20,6 +21,7 @@ from kaligen.options import (
 
 if TYPE_CHECKING:
     from kaligen.balance.tune.result import TuneResult
+    from kaligen.formats.expect import Expected
     from kaligen.formats.flags import Band, Varied
     from kaligen.generate.loading import Playable
     from kaligen.players import Player
@@ -33,8 +35,9 @@ _QUICK_COUNT = 2000
 
 def tune(
     source: "Playable",
-    win_rate: "Band",
+    win_rate: "Band | None" = None,
     *,
+    expect: "Expected | None" = None,
     player: AnyPath = "casual",
     moves: "Band | None" = None,
     vary: "Varied | None" = None,
@@ -55,11 +58,13 @@ def tune(
 ) -> "TuneResult":
     """Find the nearest profile or level that meets an aim.
 
-    `win_rate` and `moves` are each a point or a `(low, high)` band. An aim that cannot be met is
-    no error: the result's `met` is then False, and it holds the closest that was found.
+    `expect` gives bands for any figures, as in a plan. `win_rate` and `moves` are short forms of
+    it, each a point or a `(low, high)` band. An aim that cannot be met is no error: the result's
+    `met` is then False, and it holds the closest that was found.
     """
     from kaligen.balance.sources import load_subject
     from kaligen.balance.tune.keep import parse_keep
+    from kaligen.formats.expect import Expect, parse_expect
     from kaligen.formats.flags import parse_span, parse_vary, parse_win_rate
     from kaligen.formats.values import Number
 
@@ -75,12 +80,17 @@ def tune(
     varied = parse_vary(() if vary is None else vary, choices=True)
     if not (varied or edits):
         varied = parse_vary(DEFAULT_VARY)
-    wanted, kept = parse_win_rate(win_rate), parse_keep(keep)
-    length = None if moves is None else parse_span("moves", moves, Number(0, MAX_MOVES))
+    expects, kept = parse_expect(expect), parse_keep(keep)
+    if win_rate is not None:
+        expects.append(Expect("win_rate", parse_win_rate(win_rate)))
+    if moves is not None:
+        expects.append(Expect("mean_moves", parse_span("moves", moves, Number(0, MAX_MOVES))))
+    if not expects:
+        raise ArgumentsError(f"give an aim, with {argument('win_rate')} or {argument('expect')}")
     subject, written, original = load_subject(source, options)
 
     # These are imported only now, so that bad input is refused without loading the engine.
-    from kaligen.balance.tune.aim import Aim
+    from kaligen.balance.search.aim import Aim, goals_of
     from kaligen.balance.tune.method import run_tune
     from kaligen.balance.tune.request import TuneRequest
     from kaligen.balance.tune.result import TuneResult
@@ -89,9 +99,11 @@ def tune(
     from kaligen.store.results import ResultFolder, same_request
 
     bot = options.player(player)
-    count = count or _default_count(bot, options.quick)
-    aim = Aim.of(wanted, length, count)
-    request = TuneRequest(subject, varied, bot, aim, count, options.seed, written, edits or 0, kept)
+    with options.limiting_moves():
+        goals = goals_of(expects, bot)
+    count = count or min(_default_count(goal.player, options.quick) for goal in goals)
+    aim = Aim.of(bot, (replace(goal, count=count) for goal in goals))
+    request = TuneRequest(subject, varied, aim, count, options.seed, written, edits or 0, kept)
     file = TunedFile(path, request, original)
     label = f"tune-{subject.name}"
     closest = (CLOSEST_FILE,) if isinstance(subject, Level) else ()

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kaligen.balance.search.aim import Aim, Reached
 from kaligen.balance.search.edits import Edit, apply_edits
-from kaligen.balance.tune.aim import Aim, Reached
 from kaligen.balance.tune.allowed_edits import AllowedEdits, Option
 from kaligen.balance.tune.estimates import EffectEstimates
 from kaligen.engine.checks import problems_of_each
@@ -50,7 +50,7 @@ class EditedLevel(NamedTuple):
 
 
 class EditSearch:
-    """`objection` says why a level will not do, whatever its win rate."""
+    """`objection` says why a level will not do, whatever its figures."""
 
     def __init__(
         self,
@@ -69,13 +69,13 @@ class EditSearch:
     def best(self, level: Level, most: int, may_overshoot: bool = False) -> EditedLevel:
         """The attempt that meets the aim with the fewest edits found, or else the nearest.
 
-        With `may_overshoot`, the search stops once it has passed the wanted win rate, since the
+        With `may_overshoot`, the search stops once it has passed the first goal, since the
         varied settings can then bring it back.
         """
         start = nearest = self._attempt((), level)
-        side, spare_races = self._aim.win_rate.side(start.reached.win_rate), _SPARE_RACES
+        side, spare_races = self._side(start), _SPARE_RACES
         while not self._will_do(nearest):
-            if may_overshoot and side * self._aim.win_rate.side(nearest.reached.win_rate) < 0:
+            if may_overshoot and side * self._side(nearest) < 0:
                 return nearest
             # After a near miss, another last edit is better than one more.
             is_retry = spare_races and nearest is not start and self._miss(nearest) <= _IN_SIGHT
@@ -90,6 +90,9 @@ class EditSearch:
             elif not is_retry and (spare_races := spare_races - 1) < 0:
                 return nearest
         return self._pruned(level, nearest)
+
+    def _side(self, attempt: EditedLevel) -> int:
+        return self._aim.goals[0].side(attempt.reached.values[0])
 
     def _miss(self, attempt: EditedLevel) -> float:
         return self._aim.miss_of(attempt.reached, 0)
@@ -118,13 +121,13 @@ class EditSearch:
         estimates = self._estimates
         opening = _OPENING if not estimates or start.level.spawns == "fixed" else ()
         if not estimates or estimates.level != start.level:
-            estimates = EffectEstimates(start.level, start.reached, options, estimates)
+            estimates = EffectEstimates(self._aim, start.level, start.reached, options, estimates)
         self._estimates = estimates
         field = _Field([levels[option] for option in options], self._objection)
         for rounds in (opening + _MIDDLE, _CLOSING):
             for width in rounds:
-                lead = field.least(estimates.misses(self._aim))
-                chances = estimates.chances(self._aim, max(lead, _ACCEPTED))
+                lead = field.least(estimates.misses())
+                chances = estimates.chances(max(lead, _ACCEPTED))
                 prove = bool(start.level.needs) and width <= _PROVED_FROM
                 runners = field.first(width, -chances, prove)
                 played = self._play(
@@ -133,9 +136,9 @@ class EditSearch:
                 for index, reached in zip(runners, played, strict=True):
                     estimates.add(index, reached)
                     self.tried.add(options[index])
-            if field.least(estimates.misses(self._aim)) > _IN_SIGHT + 1:
+            if field.least(estimates.misses()) > _IN_SIGHT + 1:
                 break
-        for index in field.first(1, estimates.misses(self._aim), prove=True):
+        for index in field.first(1, estimates.misses(), prove=True):
             found = self._attempt((*start.options, options[index]), field.levels[index])
             estimates.add(index, found.reached)
             return found

@@ -1,8 +1,8 @@
 """What each edit is thought to do, judged by its own games and by those of similar edits.
 
 A board allows hundreds of edits, too many to play each well. Figures are on scales where the
-noise of a sample depends only on its size: twice the arcsine of the root of the win rate, and the
-logarithm of the mean moves.
+noise of a sample depends only on its size: twice the arcsine of the root of a rate, and the
+logarithm of any other figure.
 """
 
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
-from kaligen.balance.tune.aim import Aim, Reached
+from kaligen.balance.search.aim import Aim, Goal, Reached
 from kaligen.balance.tune.allowed_edits import Option, asks_of
 from kaligen.engine.level import KINDS, KNOTS, Level
 from kaligen.engine.notation import Place, parse_square
@@ -28,22 +28,30 @@ _FIXED_SPAWNS_SPREAD = 0.3
 _DRIFT = 0.3
 
 
-def _scaled(win_rates: ArrayLike, moves: ArrayLike) -> Floats:
-    return np.array([2 * np.arcsin(np.sqrt(np.clip(win_rates, 0, 1))), np.log1p(moves)])
+def _scaled(goal: Goal, values: ArrayLike) -> Floats:
+    if not goal.is_rate:
+        return goal.to_scale(values)
+    scaled: Floats = 2 * np.arcsin(np.sqrt(np.clip(values, 0, 1)))
+    return scaled
+
+
+def _unscaled(goal: Goal, scaled: Floats) -> Floats:
+    return np.sin(scaled.clip(0, np.pi) / 2) ** 2 if goal.is_rate else goal.from_scale(scaled)
 
 
 class EffectEstimates:
-    """The estimated effects of the options on one board. Arrays are by [figure, option]."""
+    """The estimated effects of the options on one board. Arrays are by [goal, option]."""
 
     def __init__(
         self,
+        aim: Aim,
         level: Level,
         reached: Reached,
         options: list[Option],
         earlier: "EffectEstimates | None" = None,
     ) -> None:
-        self.level, self.options = level, options
-        self._base = _scaled(reached.win_rate, reached.moves)[:, None]
+        self._aim, self.level, self.options = aim, level, options
+        self._base = self._scaled(reached)[:, None]
         asks = asks_of(level)
         sorts = [_sort_of(option, level, asks) for option in options]
         numbers = {sort: number for number, sort in enumerate(dict.fromkeys(sorts))}
@@ -51,8 +59,8 @@ class EffectEstimates:
         is_fixed = level.spawns == "fixed" and level.rules.spawn_rate > 0
         spreads = [_FIXED_SPAWNS_SPREAD if is_fixed else _SPREADS[sort[0]] for sort in sorts]
         self._spreads = np.square(spreads) * [len(option) for option in options]
-        self._weights = np.zeros((2, len(options)))
-        self._sums = np.zeros((2, len(options)))
+        self._weights = np.zeros((len(aim.goals), len(options)))
+        self._sums = np.zeros((len(aim.goals), len(options)))
         if earlier and not is_fixed:
             self._inherit(earlier)
 
@@ -66,34 +74,30 @@ class EffectEstimates:
         self._sums[:, ours] = effects * self._weights[:, ours]
 
     def add(self, index: int, reached: Reached) -> None:
-        self._weights[:, index] += reached.games
-        effect = _scaled(reached.win_rate, reached.moves) - self._base[:, 0]
-        self._sums[:, index] += reached.games * effect
+        games = np.maximum(reached.games, 1)
+        self._weights[:, index] += games
+        self._sums[:, index] += games * (self._scaled(reached) - self._base[:, 0])
 
-    def misses(self, aim: Aim) -> Floats:
+    def _scaled(self, reached: Reached) -> Floats:
+        return np.array([*map(_scaled, self._aim.goals, reached.values)])
+
+    def misses(self) -> Floats:
         """Each option's expected miss of the aim, in tolerances. Uncertainty adds to it."""
         effects, deviations = self._effects()
         ends = (self._base + effects + sign * deviations for sign in (-1, 1))
-        misses = [
-            aim.miss(np.sin(rate.clip(0, np.pi) / 2) ** 2, np.expm1(moves), 0)
-            for rate, moves in ends
-        ]
+        misses = [self._aim.miss(map(_unscaled, self._aim.goals, end), 0) for end in ends]
         return np.round((misses[0] + misses[1]) / 2, 8)
 
-    def chances(self, aim: Aim, within: float) -> Floats:
+    def chances(self, within: float) -> Floats:
         """The chance that each option comes within that many tolerances of the aim."""
-        effects, deviations = self._effects()
         chances = np.ones(len(self.options))
-        for figure, goal in enumerate(filter(None, (aim.win_rate, aim.moves))):
+        rows = zip(self._aim.goals, self._base, *self._effects(), strict=True)
+        for goal, base, effects, deviations in rows:
             (low, high), room = goal.band(0), within * goal.tolerance
             ends = np.array([low - room, high + room])
-            scaled = _scaled(ends, ends.clip(0))[figure]
-            scaled = np.where(
-                (ends <= goal.limits[0]) | (ends >= goal.limits[1]), [-99, 99], scaled
-            )
-            below, above = (scaled[:, None] - self._base[figure] - effects[figure]) / deviations[
-                figure
-            ]
+            is_open = (ends <= goal.limits.low) | (ends >= goal.limits.high)
+            scaled = np.where(is_open, [-99, 99], _scaled(goal, ends))
+            below, above = (scaled[:, None] - base - effects) / deviations
             chances *= ndtr(above) - ndtr(below)
         return np.round(chances, 8)
 

@@ -3,34 +3,38 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
+from operator import itemgetter
+from typing import Any
 
+from kaligen.balance.search.aim import Reached
+from kaligen.balance.search.conflict import Conflict, pulling_apart
 from kaligen.balance.search.edits import paired_change, play_variants
-from kaligen.balance.search.measured import remeasure, with_own_ranks
+from kaligen.balance.search.games import SearchGames
+from kaligen.balance.search.held import figures_for
+from kaligen.balance.search.measured import remeasure, with_figures, with_own_ranks
+from kaligen.balance.search.settings_search import SettingsSearch
+from kaligen.balance.search.space import Point, Space
 from kaligen.balance.subject import (
     Subject,
     invalid_reason,
-    sample_on,
     scope_of,
+    settings_of,
     trial_on,
     with_settings,
 )
-from kaligen.balance.tune.aim import Reached
 from kaligen.balance.tune.allowed_edits import AllowedEdits, Option
 from kaligen.balance.tune.edit_search import EditSearch, edited_stages
 from kaligen.balance.tune.outcome import Confirmed, EditEffect, Tried, Tuning
 from kaligen.balance.tune.request import TuneRequest
-from kaligen.balance.tune.search import TuneSearch
-from kaligen.balance.tune.space import Point, Space
 from kaligen.caller import argument
 from kaligen.engine.level import Level
 from kaligen.errors import InputError
 from kaligen.formats.level_data import content_hash, is_stale
+from kaligen.formats.measured import figures_of
 from kaligen.measure.performance import Performance
-from kaligen.measure.sampler import Extension, Sample, extend_samples
-from kaligen.measure.tally import Tally
-from kaligen.measure.trials import Trial, measure, measure_all
+from kaligen.measure.trials import measure_all
 from kaligen.progress import SILENT, Progress
 from kaligen.solve.needs import unproved_needs
 from kaligen.solve.solution import DEFAULT_BUDGET
@@ -61,36 +65,47 @@ def run_tune(request: TuneRequest, workers: Workers, progress: Progress = SILENT
     settings = found.settings if found else {}
     tuned = with_settings(subject, settings)
 
-    (outcome,) = games.confirm("Confirming", [tuned], request.count)
-    original: Performance | None = outcome
+    (best,) = games.confirm("Confirming", [(tuned, settings)], request.count)
+    original: Confirmed | None = best
     if tuned != request.subject:
         original = None
         if not invalid_reason(request.subject):
-            (original,) = games.confirm("Playing the original", [request.subject], games.context)
+            as_it_was = [(request.subject, settings_of(request.subject))]
+            (original,) = games.confirm("Playing the original", as_it_was, games.context)
 
-    best = Confirmed(settings, outcome)
-    result = Tuning(request, tuned, best, original, [], games.searched, edits_tried=edits_tried)
+    result = Tuning(
+        request, tuned, best, original, [], games.search.played, edits_tried=edits_tried
+    )
     if isinstance(request.subject, Level) and isinstance(tuned, Level):
         result = replace(
             result,
             effects=games.effects(with_settings(request.subject, settings), options),
             objection=games.objection(tuned),
-            tuned=_renewed(tuned, request.subject, games),
+            tuned=_with_held(_renewed(tuned, request.subject, games), best),
         )
+    seen = [*games.edited, *(found.search.reached.values() if found else ())]
+    missed = () if best.is_met else pulling_apart(request.aim, seen)
+    if len(missed) == 2 and not best.may_be_met:
+        goals = tuple(request.aim.goals[index] for index in missed)
+        result = replace(result, conflict=Conflict(goals, tuple(best.figures[i] for i in missed)))
     if not found:
         return result
-    reach = {} if request.aim.is_met(outcome) or options else _reach(found, best, games)
+    if request.aim.is_headline:
+        missed = missed and tuple(range(len(request.aim.goals)))
+    elif result.conflict:
+        missed = ()
+    reach = {} if options else {index: _reach(found, index, best, games) for index in missed}
     tried = {at: Tried(found.space.settings(at), it) for at, it in found.search.samples.items()}
     step = found.search.step and (tried[found.search.step[0]], tried[found.search.step[1]])
     return replace(
-        result, tried=[*tried.values()], search_games=games.searched, reach=reach, step=step
+        result, tried=[*tried.values()], search_games=games.search.played, reach=reach, step=step
     )
 
 
 @dataclass(frozen=True)
 class _FoundSettings:
     space: Space
-    search: TuneSearch
+    search: SettingsSearch
     point: Point
 
     @property
@@ -104,20 +119,12 @@ class _FoundSettings:
 
 def _search_settings(subject: Subject, games: "_Games") -> _FoundSettings:
     request, space = games.request, Space(subject, games.request.varied)
-    samples: dict[Point, Sample] = {}
-
-    def play(points: Sequence[Point], count: int) -> list[Tally]:
-        for point in points:
-            if point not in samples:
-                whose = request.player, request.seed, "tune search"
-                samples[point] = sample_on(space.subject(point), *whose)
-        return games.extend([samples[point] for point in points], count)
 
     def objection(point: Point) -> str | None:
         return games.objection(space.subject(point))
 
-    search = TuneSearch(space, request.aim, request.count, play, objection)
-    games.progress.start("Searching", search.usual_games)
+    search = SettingsSearch(space, request.aim, request.count, games.search.apart, objection)
+    games.progress.start("Searching", search.usual_games * len(request.aim.players))
     return _FoundSettings(space, search, search.best())
 
 
@@ -137,21 +144,26 @@ def _search_edits(level: Level, games: "_Games") -> tuple[tuple[Option, ...], in
 
 
 def _reach(
-    found: _FoundSettings, best: Confirmed, games: "_Games"
-) -> dict[str, tuple[Confirmed, Confirmed]]:
-    space, reach = found.space, {}
-    for figure in ("win_rate", "moves") if games.request.aim.moves else ("win_rate",):
-        games.progress.start("Finding what can be reached")
-        ends = [found.search.extreme(figure, sign) for sign in (-1, 1)]
-        outcomes = games.confirm("Confirming the reach", [*map(space.subject, ends)], games.context)
-        confirmed = [
-            best if end == found.point else Confirmed(space.settings(end), each)
-            for end, each in zip(ends, outcomes, strict=True)
-        ]
-        # If the settings barely matter, luck may swap the ends or put the best point beyond them.
-        ranked = sorted([*confirmed, best], key=lambda it: getattr(it.outcome, figure).value)
-        reach[figure] = ranked[0], ranked[-1]
-    return reach
+    found: _FoundSettings, index: int, best: Confirmed, games: "_Games"
+) -> tuple[Confirmed, Confirmed]:
+    """Where the figure of one goal is least, and where it is greatest."""
+    games.progress.start("Finding what can be reached")
+    space, ends = found.space, [found.search.extreme(index, sign) for sign in (-1, 1)]
+    subjects = [(space.subject(end), space.settings(end)) for end in ends]
+    outcomes = games.confirm("Confirming the reach", subjects, games.context)
+    confirmed = [best if end == found.point else it for end, it in zip(ends, outcomes, strict=True)]
+    # If the settings barely matter, luck may swap the ends or put the best point beyond them.
+    values = [(it, each.value) for it in (*confirmed, best) if (each := it.figures[index])]
+    ranked = [it for it, _ in sorted(values, key=itemgetter(1))] or [best]
+    return ranked[0], ranked[-1]
+
+
+def _with_held(level: Level, best: Confirmed) -> Level:
+    """Store the figures that the level was held to. Those of the headline are in the report."""
+    if best.aim.is_headline:
+        return level
+    held = figures_for(level, best.aim.goals, best.games)
+    return with_figures(with_own_ranks(level), {**figures_of(level), "expect": held})
 
 
 def _renewed(tuned: Level, original: Level, games: "_Games") -> Level:
@@ -176,41 +188,41 @@ class _Games:
     request: TuneRequest
     workers: Workers
     progress: Progress
-    searched: int = 0
-    """How many games the search has played. No two samples share a game, so their errors are
-    independent."""
+    edited: list[Reached] = field(default_factory=list)
+    """What each edited board gave."""
     _objections: dict[str, str | None] = field(default_factory=dict)
+
+    @cached_property
+    def search(self) -> SearchGames:
+        count_all = partial(measure_all, workers=self.workers, progress=self.progress)
+        return SearchGames(self.request.aim, self.request.seed, "tune search", count_all)
 
     @property
     def context(self) -> int:
         return max(round(self.request.count * _CONTEXT), 2)
 
-    def extend(self, samples: Sequence[Sample], count: int) -> list[Tally]:
-        firsts = range(self.searched, self.searched + count * len(samples), count)
-        extensions = (
-            Extension(it, count, first=at) for it, at in zip(samples, firsts, strict=True)
-        )
-        extend_samples(extensions, self.workers, self.progress)
-        self.searched = firsts.stop
-        return [sample.tally for sample in samples]
-
     def play_levels(self, levels: Sequence[Level], count: int) -> list[Reached]:
-        if not levels:
-            return []
-        request = self.request
-        trial = Trial(levels, request.player, request.seed, "tune search", count, self.searched)
-        tally = measure(trial, self.workers, self.progress)
-        self.searched += trial.size
-        return [Reached.of(tally.part(slice(at, at + 1))) for at in range(len(levels))]
+        self.edited += (reached := self.search.alike(levels, count))
+        return reached
 
-    def confirm(self, label: str, subjects: Sequence[Subject], count: int) -> list[Performance]:
-        request = self.request
-        self.progress.start(label, count * len(subjects))
+    def confirm(
+        self, label: str, subjects: Sequence[tuple[Subject, dict[str, Any]]], count: int
+    ) -> list[Confirmed]:
+        """Play fresh games on each subject, which comes with its settings."""
+        request, aim, scope = self.request, self.request.aim, scope_of(self.request.subject)
+        self.progress.start(label, count * len(subjects) * len(aim.players))
         trials = (
-            trial_on(each, request.player, request.seed, "tune confirm", count) for each in subjects
+            replace(trial_on(it, player, request.seed, "tune confirm", count), tracked=aim.tracked)
+            for it, _ in subjects
+            for player in aim.players
         )
-        tallies = measure_all(trials, self.workers, self.progress)
-        return [Performance.of(tally, scope_of(request.subject)) for tally in tallies]
+        tallies, confirmed = measure_all(trials, self.workers, self.progress), []
+        for _, settings in subjects:
+            games = {player.name: next(tallies) for player in aim.players}
+            figures = tuple(goal.estimate(games, scope) for goal in aim.goals)
+            outcome = Performance.of(games[request.player.name], scope)
+            confirmed.append(Confirmed(settings, outcome, aim, figures, games))
+        return confirmed
 
     def effects(self, level: Level, options: Sequence[Option]) -> list[EditEffect]:
         if not options:
@@ -226,7 +238,7 @@ class _Games:
         ]
 
     def objection(self, subject: Subject) -> str | None:
-        """Why a level will not do, whatever its win rate."""
+        """Why a level will not do, whatever its figures."""
         if not isinstance(subject, Level):
             return None
         if (key := content_hash(subject)) not in self._objections:

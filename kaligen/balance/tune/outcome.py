@@ -1,8 +1,11 @@
 """What a tuning found, and why it fell short if it did."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from kaligen.balance.search.aim import Aim, Games, Goal
+from kaligen.balance.search.conflict import Conflict
 from kaligen.balance.subject import Subject
 from kaligen.balance.tune.allowed_edits import Option
 from kaligen.balance.tune.request import TuneRequest
@@ -12,7 +15,6 @@ from kaligen.formats.settings import Edits
 from kaligen.measure.differences import independent_difference
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.performance import Performance
-from kaligen.measure.tally import Tally
 from kaligen.measure.warnings import FigureWarning, Reading, find_warnings, is_dithering
 from kaligen.store.result_kinds import TUNE
 
@@ -36,14 +38,39 @@ class Confirmed:
 
     settings: dict[str, Any]
     outcome: Performance
+    aim: Aim
+    figures: tuple[Estimate | None, ...]
+    """One for each goal, or None where no game is behind it."""
+    games: Games = field(compare=False, repr=False)
+
+    @property
+    def is_met(self) -> bool:
+        """The values by which a search steers count too, since they leave out dithering."""
+        values = [found.value if found else math.nan for found in self.figures]
+        return not (self.aim.miss(values) or self.aim.miss_of(self.aim.reached(self.games)))
+
+    @property
+    def may_be_met(self) -> bool:
+        """Whether the interval of each figure overlaps its goal's band."""
+        return all(
+            found and (found.low or 0) <= goal.band().high and goal.band().low <= (found.high or 0)
+            for goal, found in zip(self.aim.goals, self.figures, strict=True)
+        )
+
+    def figures_data(self) -> dict[str, Any]:
+        data = self.outcome.to_data()
+        for goal, found in zip(self.aim.goals, self.figures, strict=True):
+            key = self.aim.key_of(goal)
+            data |= found.to_data(key) if found else dict.fromkeys(Estimate(0).to_data(key))
+        return data
 
     def to_data(self) -> dict[str, Any]:
-        return {"settings": self.settings, **self.outcome.to_data()}
+        return {"settings": self.settings, **self.figures_data()}
 
 
 class Tried(NamedTuple):
     settings: dict[str, Any]
-    sample: Tally
+    games: Games
 
 
 class EditEffect(NamedTuple):
@@ -66,23 +93,25 @@ class Tuning:
     request: TuneRequest
     tuned: Subject
     best: Confirmed
-    original: Performance | None
+    original: Confirmed | None
     """None if the original gives no valid level."""
     tried: list[Tried]
     """The settings that were played on the tuned board."""
     search_games: int
-    reach: dict[str, tuple[Confirmed, Confirmed]] = field(default_factory=dict)
-    """If the aim is not met: where `win_rate`, and `moves` if aimed at, are least and greatest."""
+    reach: dict[int, tuple[Confirmed, Confirmed]] = field(default_factory=dict)
+    """If the aim is not met: by a goal's place, where its figure is least and greatest."""
     step: tuple[Tried, Tried] | None = None
     """Two neighbouring values with the aim between them, if the search found such."""
     effects: list[EditEffect] = field(default_factory=list)
     edits_tried: int = 0
     objection: str | None = None
     """Why the tuned level will not do: its `needs`, or that it can be won, could not be proved."""
+    conflict: Conflict | None = None
+    """If the aim is not met: two goals that were each met, but not together."""
 
     @property
     def met(self) -> bool:
-        return self.request.aim.is_met(self.best.outcome) and not self.objection
+        return self.best.is_met and not self.objection
 
     @property
     def changes(self) -> Edits:
@@ -95,9 +124,9 @@ class Tuning:
 
     def warnings(self) -> list[FigureWarning]:
         player, outcome = self.request.player, self.best.outcome
-        context = {"the original": self.original} | {
+        context = {"the original": self.original and self.original.outcome} | {
             f"the {name} end": end.outcome
-            for name, end in zip(("low", "high"), self.reach.get("win_rate", ()), strict=False)
+            for name, end in zip(("low", "high"), self.reach.get(0, ()), strict=False)
         }
         others = find_warnings(
             Reading(each, player, where)
@@ -108,45 +137,45 @@ class Tuning:
         # The samples for context are small by design, so their size is not worth a warning.
         return own + [each for each in others if each.kind not in ("few levels", "wide interval")]
 
-    def shortfall(self) -> tuple[Shortfall, str]:
-        """Why the aim is not met, and the figure that is out of reach, if one is."""
-        aim, outcome = self.request.aim, self.best.outcome
+    def shortfall(self) -> tuple[Shortfall, Goal | None]:
+        """Why the aim is not met, and the goal that is out of reach, if one is."""
+        goals, may_be_met = self.request.aim.goals, self.best.may_be_met
         if self.objection:
-            return "not proved", ""
-        if self._needs_dithering():
-            return "dithering", ""
-        if self.request.most_edits and not aim.may_be_met(outcome):
+            return "not proved", None
+        if goals[0].figure == "win_rate" and self._needs_dithering():
+            return "dithering", None
+        if self.request.most_edits and not may_be_met:
             is_spent = self.edit_count == self.request.most_edits
-            return "too few edits" if is_spent else "no edit helps", ""
-        for figure, ends in self.reach.items():
-            low, high = getattr(aim, figure).band()
-            lowest, highest = (getattr(end.outcome, figure) for end in ends)
+            return "too few edits" if is_spent else "no edit helps", None
+        for index, ends in self.reach.items():
+            (low, high), (lowest, highest) = goals[index].band(), (it.figures[index] for it in ends)
+            if not (lowest and highest):
+                return "out of reach", goals[index]
             if high < lowest.value or low > highest.value:
                 has_effect = independent_difference(lowest, highest).is_significant
-                return "out of reach" if has_effect else "no effect", figure
-        if aim.may_be_met(outcome):
-            return "luck", ""
-        if aim.moves:
-            return "not both", ""
-        return "between steps" if self.step else "missed", ""
+                return "out of reach" if has_effect else "no effect", goals[index]
+        if may_be_met:
+            return "luck", None
+        if goals[1:]:
+            return "not both", None
+        return "between steps" if self.step else "missed", None
 
     def _needs_dithering(self) -> bool:
         """Whether win rates as low as the aim were seen only where the bot made no progress."""
-        least, most = self.request.aim.win_rate.band()
-        if self.original and least <= self.original.win_rate.value <= most:
-            return is_dithering(self.original) or is_dithering(self.best.outcome)
-        seen = [(self.best.outcome.win_rate.value, is_dithering(self.best.outcome))]
-        seen += [(it.sample.value("win_rate"), is_dithering(it.sample)) for it in self.tried]
+        (least, most), best = self.request.aim.goals[0].band(), self.best.outcome
+        if self.original and least <= self.original.outcome.win_rate.value <= most:
+            return is_dithering(self.original.outcome) or is_dithering(best)
+        tallies = (each.games[self.request.player.name] for each in self.tried)
+        seen = [(best.win_rate.value, is_dithering(best))]
+        seen += [(tally.value("win_rate"), is_dithering(tally)) for tally in tallies]
         low_enough = [dithers for rate, dithers in seen if rate <= most]
         return bool(low_enough) and (all(low_enough) or (seen[0][0] <= most and seen[0][1]))
 
     def to_data(self) -> dict[str, Any]:
+        aim = self.request.aim
         reach = {
-            "mean_moves" if figure == "moves" else figure: {
-                "lowest": lowest.to_data(),
-                "highest": highest.to_data(),
-            }
-            for figure, (lowest, highest) in self.reach.items()
+            aim.key_of(aim.goals[index]): {"lowest": lowest.to_data(), "highest": highest.to_data()}
+            for index, (lowest, highest) in self.reach.items()
         }
         data = {
             "format": TUNE.format,
@@ -154,7 +183,7 @@ class Tuning:
             "met": self.met,
             **self.best.to_data(),
             "changes": {key: {"from": old, "to": new} for key, (old, new) in self.changes.items()},
-            "original": self.original and self.original.to_data(),
+            "original": self.original and self.original.figures_data(),
             "reach": reach or None,
             "search_games": self.search_games,
         }
@@ -163,4 +192,6 @@ class Tuning:
             data |= {"level": level_to_data(self.tuned), "objection": self.objection}
         if not self.met:
             data["shortfall"] = self.shortfall()[0]
+        if self.conflict:
+            data["conflict"] = list(map(aim.key_of, self.conflict.goals))
         return data | {"warnings": [warning.to_data() for warning in self.warnings()]}

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kaligen.balance.request import describe_request
+from kaligen.balance.search.aim import Aim
 from kaligen.balance.subject import Subject, check_varied, describe_subject, settings_of
-from kaligen.balance.tune.aim import Aim
 from kaligen.balance.tune.allowed_edits import check_keep
 from kaligen.balance.tune.keep import Keep
 from kaligen.caller import argument
@@ -25,7 +25,6 @@ from kaligen.version import PLAYERS_VERSION
 class TuneRequest:
     subject: Subject
     varied: Sequence[Vary]
-    player: Player
     aim: Aim
     count: int
     """How many games confirm the result. The search's samples are in proportion."""
@@ -44,6 +43,11 @@ class TuneRequest:
                     f"Give a level, or pick one of the profile's with {argument('level')}"
                 )
             check_keep(self.subject, self.keep)
+
+    @property
+    def player(self) -> Player:
+        """Whose win rate and scores the report shows."""
+        return self.aim.goals[0].player
 
     def changes_to(self, subject: Subject) -> Edits:
         return edits_between(settings_of(self.written or self.subject), settings_of(subject))
@@ -70,7 +74,7 @@ class TuneRequest:
             sample = {"games": self.count, "edits": self.most_edits, "keep": self.keep.as_data()}
         return describe_request(
             self.seed,
-            [self.player],
+            self.aim.players,
             **describe_subject(self.subject),
             overridden={key: [*both] for key, both in self.changes_to(self.subject).items()},
             vary={vary.key: vary.as_data() for vary in self.varied},

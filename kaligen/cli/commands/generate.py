@@ -32,14 +32,23 @@ from kaligen.engine.level import MECHANICS
 )
 @click.option("--par", metavar="P", help="Only levels with a par such as 6, or in 4:8.")
 @click.option(
+    "--expect",
+    multiple=True,
+    metavar="[PLAYER:]FIGURE=LOW:HIGH",
+    help="Only levels confirmed to have a figure in a band, such as near_miss_rate=0.6:1 or "
+    "greedy:win_rate=0:0.9. Repeatable.",
+)
+@click.option(
     "--win-rate",
     "win_rates",
     multiple=True,
     metavar="W",
-    help="Only levels confirmed to lie in a band such as 0.5:0.7, or within 5 points of 0.6. "
+    help="Short for --expect win_rate=W: a band such as 0.5:0.7, or within 5 points of 0.6. "
     "With --dates, also by weekday, as in mon-fri=0.7,sat-sun=0.4.",
 )
-@click.option("--player", metavar="P", help="Whose win rate is meant. [default: casual]")
+@click.option(
+    "--player", metavar="P", help="Whose figures are meant, where none is named. [default: casual]"
+)
 @click.option(
     "--distinct",
     is_flag=True,
@@ -54,7 +63,7 @@ from kaligen.engine.level import MECHANICS
     "--vary",
     multiple=True,
     metavar="KEY=LOW:HIGH",
-    help="With --dates, a setting that may change to reach each day's win rate. Repeatable.",
+    help="With --dates, a setting that may change to reach each day's aim. Repeatable.",
 )
 @options.shared("seed set jobs scheduler force json")
 def command(flags: Flags, dates: str | None, **given: Any) -> None:

@@ -18,11 +18,15 @@ from kaligen.errors import AimNotMetError
 @click.argument("source")
 @options.player
 @click.option(
-    "--win-rate", required=True, metavar="W", help="A point such as 0.6, or a band such as 0.5:0.7."
+    "--expect",
+    multiple=True,
+    metavar="[PLAYER:]FIGURE=LOW:HIGH",
+    help="A band for a figure, such as near_miss_rate=0.6:1 or greedy:win_rate=0:0.9. Repeatable.",
 )
 @click.option(
-    "--moves", metavar="M", help="Also aim for this mean game length, such as 30 or 25:35."
+    "--win-rate", metavar="W", help="Short for --expect win_rate=W, such as 0.6 or 0.5:0.7."
 )
+@click.option("--moves", metavar="M", help="Short for --expect mean_moves=M, such as 30 or 25:35.")
 @click.option(
     "--vary",
     multiple=True,
@@ -55,6 +59,7 @@ def command(as_json: bool, **given: Any) -> None:
     \b
     Example:
       kaligen tune normal --player casual --win-rate 0.5 --vary spawn.rate=1:5 --out even.yaml
+      kaligen tune normal --expect mean_drag=0:9 --vary max_moves=15:60 --out brisk.yaml
       kaligen tune boss.yaml --win-rate 0.35 --edits 5 --keep targets --out boss2.yaml
     """
     prepare_folder(given.get("report"))

@@ -15,6 +15,7 @@ def campaign_summary(revision: Revision, remeasured: bool) -> list[Block]:
     campaign = revision.campaign
     return [
         tables.slots_table(campaign),
+        *_expected(campaign),
         *sentences.findings(campaign),
         *sentences.rules_applied(campaign.plan, revision.rule_edits, revision.replaced),
         *sentences.own_levels(revision.earlier.levels, campaign, remeasured),
@@ -24,6 +25,8 @@ def campaign_summary(revision: Revision, remeasured: bool) -> list[Block]:
 def campaign_report(campaign: Campaign) -> Report:
     """It does not say which levels were kept, so a rerun that keeps them all changes no file."""
     sections = [Section("Difficulty", [plots.curve(campaign), tables.slots_table(campaign)])]
+    if expected := _expected(campaign):
+        sections.append(Section("Expected figures", expected))
     if campaign.levels:
         sections += _boards(campaign)
         sections.append(Section("Variety", list(_variety(campaign))))
@@ -35,6 +38,10 @@ def campaign_report(campaign: Campaign) -> Report:
         sentences.findings(campaign),
         sections,
     )
+
+
+def _expected(campaign: Campaign) -> list[Block]:
+    return [tables.expected_table(campaign)] if any(it.goals for it in campaign.filled) else []
 
 
 def _boards(campaign: Campaign) -> Iterator[Section]:

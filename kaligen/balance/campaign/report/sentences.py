@@ -31,6 +31,7 @@ def findings(campaign: Campaign) -> list[Finding]:
             for it in campaign.unfilled
         ),
         *_misfits(campaign),
+        *_missed(campaign),
         *_never_won(campaign),
         *_seldom_won(campaign),
         *rank_warnings(names, thresholds, survey.reversals, survey.idle_ranks),
@@ -52,6 +53,9 @@ def _summary(campaign: Campaign) -> Finding:
         )
     if left_off := len(plan.slots) - len(slots):
         parts.append(f"The plan leaves {counted(left_off, 'slot')} off the curve.")
+    if held := [slot for slot in campaign.filled if slot.goals]:
+        met = sum(not slot.missed for slot in held)
+        parts.append(f"The bands of expect hold on {met:,} of {counted(len(held), 'level')}.")
     parts.append("Every level is proved solvable, and none is a duplicate.")
     if lessons := sum(bool(level.needs) for level in campaign.levels):
         are = "is" if lessons == 1 else "are"
@@ -74,6 +78,16 @@ def _misfits(campaign: Campaign) -> Iterator[Finding]:
             f"{percent(campaign.plan.wanted(slot.number))}.{advice}",
             "warning",
         )
+
+
+def _missed(campaign: Campaign) -> Iterator[Finding]:
+    for slot in campaign.filled:
+        for goal in slot.missed:
+            yield Finding(
+                f"The level in slot {slot.number} is not shown to have {goal}: it is "
+                f"{goal.spell_estimate(slot.held(goal))}. Pin it, or the next --force replaces it.",
+                "warning",
+            )
 
 
 def _never_won(campaign: Campaign) -> Iterator[Finding]:

@@ -57,6 +57,22 @@ def _row(campaign: Campaign, slot: Slot, keys: list[str], has_kind: bool) -> lis
     ]
 
 
+def expected_table(campaign: Campaign) -> Table:
+    slots = [slot for slot in campaign.filled if slot.goals]
+    names = list(dict.fromkeys(goal.name for slot in slots for goal in slot.goals))
+    rows: list[list[str | Cell]] = []
+    for slot in slots:
+        cells = {
+            it.name: Cell(
+                it.spell_estimate(slot.held(it)), "warning" if it in slot.missed else "plain"
+            )
+            for it in slot.goals
+        }
+        rows.append([str(slot.number), *(cells.get(name, MISSING) for name in names)])
+    note = "The figures that the plan expects of each level. Intervals are 99%."
+    return Table(["Slot", *names], rows, note=note)
+
+
 def chapters_table(campaign: Campaign) -> Table:
     rows = []
     for chapter, group in groupby(campaign.filled, lambda it: campaign.plan.chapter(it.number)):
@@ -121,12 +137,18 @@ def slot_rows(campaign: Campaign) -> list[dict[str, Any]]:
     for data, own in zip(slots, campaign.slots, strict=True):
         data |= {"needs": " ".join(data["needs"] or ()) or None, "settings": _settings(own)}
     later = [key for key in ("chapter", "layout", "needs") if any(slot[key] for slot in slots)]
+    for slot in slots:
+        slot["held"] = {
+            f"{it['player']}:{it['figure']}": it["value"] for it in slot.get("expect", ())
+        }
+    held = list(dict.fromkeys(key for slot in slots for key in slot["held"]))
     return [
         {
             **{key: slot[key] for key in plain},
             **dict(zip_longest(ranks, slot["ranks"] or ())),
             **{key: slot["settings"].get(key) for key in campaign.plan.varied_keys},
             **{key: slot[key] for key in ("problem", *later)},
+            **{key: slot["held"].get(key) for key in held},
         }
         for slot in slots
     ]

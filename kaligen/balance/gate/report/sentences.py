@@ -109,7 +109,10 @@ def _statement(result: Check, checked: ClaimResult) -> str:
         return (
             f"{now} against {before} on {easier} (gap {interval}, must be {margin} or more lower)"
         )
-    wanted = "its plan's curve asks for" if claim.kind == "curve" else "expected"
+    wanted = "expected"
+    if claim.kind == "curve":
+        band = result.request.plans[claim.matchup.source].plan.band((claim.level or 0) + 1)
+        wanted = "its plan's curve asks for" if claim.allowed == band else "its plan asks for"
     return f"{now} ({interval}, {wanted} {allowed})"
 
 

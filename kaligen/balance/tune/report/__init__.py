@@ -4,21 +4,22 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from kaligen import wording
+from kaligen.balance.search.aim import RATE_TOLERANCE, Goal
 from kaligen.balance.subject import settings_of
-from kaligen.balance.tune.aim import WIN_RATE_TOLERANCE, Goal
 from kaligen.balance.tune.outcome import EditEffect, Shortfall, Tuning
 from kaligen.balance.tune.report.plots import result_label, tune_plots
 from kaligen.balance.tune.request import TuneRequest
 from kaligen.drawing.marks import SquareMark
 from kaligen.engine.level import Level
+from kaligen.figures import FIGURES
 from kaligen.formats.level_data import level_text
 from kaligen.formats.problems import printable
 from kaligen.formats.profile import profile_text
-from kaligen.measure.intervals import binomial_rate
+from kaligen.measure.performance import HEADLINE_FIGURES
 from kaligen.report.document import Block, Finding, Gallery, GalleryBoard, Report, Section, Table
 from kaligen.report.warnings import warning_findings
 
-_REACHES = {"win_rate": ("win rates", wording.rate), "moves": ("mean moves", wording.mean)}
+_REACHES = {"win_rate": "win rates", "mean_moves": "mean moves"}
 _WIDEN = "Widen a --vary range, or vary another setting."
 _ALLOW_MORE = "allow more: less in --keep, or a new or wider --vary."
 _ADVICE: dict[Shortfall, str] = {
@@ -32,8 +33,8 @@ _ADVICE: dict[Shortfall, str] = {
     f"change the {{figure}}. {_WIDEN}",
     "out of reach": f"The aim is out of reach. {_WIDEN}",
     "luck": "That misses by no more than luck could. Raise --count, or allow a wider band.",
-    "not both": "Each aim is within reach, but no values were found that meet both. Vary another "
-    "setting: targets.count changes the length of a game the most.",
+    "not both": "Each aim is within reach, but no values were found that meet them together. "
+    "Widen a band, or vary another setting: targets.count changes the length of a game the most.",
     "missed": "The aim lies within that range, but the search missed it. Narrow the --vary ranges.",
     "between steps": "The aim falls between two neighbouring values: {step}. {finer}",
 }
@@ -87,13 +88,13 @@ def tune_rows(tuning: Tuning) -> list[dict[str, Any]]:
     request, best = tuning.request, tuning.best
     sides = [
         ("original", settings_of(request.subject), tuning.original),
-        (result_label(tuning), best.settings, best.outcome),
+        (result_label(tuning), best.settings, best),
     ]
     return [
         {
             _kind(tuning): label,
             **{vary.key: settings[vary.key] for vary in request.varied},
-            **outcome.to_data(),
+            **outcome.figures_data(),
         }
         for label, settings, outcome in sides
         if outcome
@@ -110,8 +111,11 @@ def _method(tuning: Tuning) -> str:
 
 def _aim(request: TuneRequest) -> str:
     aim = request.aim
-    text = f"{request.player.name} to win {_goal(aim.win_rate, _percent)}"
-    return f"{text} in {_goal(aim.moves, _moves)} moves" if aim.moves else text
+    if not aim.is_headline:
+        return wording.listed([f"{it.name} of {_goal(it, it.spell)}" for it in aim.goals], 99)
+    rate, *length = aim.goals
+    text = f"{request.player.name} to win {_goal(rate, rate.spell)}"
+    return f"{text} in {_goal(length[0], _moves)} moves" if length else text
 
 
 def _goal(goal: Goal, spell: Callable[[float], str]) -> str:
@@ -119,18 +123,17 @@ def _goal(goal: Goal, spell: Callable[[float], str]) -> str:
     return f"{spell(goal.asked.low)} ({band})" if goal.is_point else band
 
 
-def _percent(rate: float) -> str:
-    return f"{round(100 * rate, 2):g}%"
-
-
 def _moves(moves: float) -> str:
     return f"{round(moves, 1):,.10g}"
 
 
 def _result(tuning: Tuning) -> str:
-    outcome = tuning.best.outcome
-    moves = f" in {wording.mean(outcome.moves)} moves" if tuning.request.aim.moves else ""
-    return f"{tuning.request.player.name} wins {wording.rate(outcome.win_rate)}{moves}"
+    aim, best = tuning.request.aim, tuning.best
+    if not aim.is_headline:
+        pairs = zip(aim.goals, best.figures, strict=True)
+        return wording.listed([f"{it.name} is {it.spell_estimate(at)}" for it, at in pairs], 99)
+    moves = f" in {wording.mean(best.outcome.moves)} moves" if aim.goals[1:] else ""
+    return f"{tuning.request.player.name} wins {wording.rate(best.outcome.win_rate)}{moves}"
 
 
 def _confirmation(tuning: Tuning) -> str:
@@ -175,21 +178,26 @@ def _success(tuning: Tuning) -> Iterator[Finding]:
     if isinstance(tuned, Level):
         needs = f", and still to need {wording.listed(tuned.needs, 6)}" if tuned.needs else ""
         yield Finding(f"It is proved winnable on its own seed{needs}.")
-    goal = request.aim.win_rate
-    if goal.is_point and goal.tolerance > WIN_RATE_TOLERANCE:
+    widest = max(
+        (it.tolerance for it in request.aim.goals if it.is_rate and it.is_point), default=0
+    )
+    if widest > RATE_TOLERANCE:
         yield Finding(
-            f"With so few {_unit(tuning)}s, a miss of {100 * goal.tolerance:.3g} points was "
-            f"allowed, not {100 * WIN_RATE_TOLERANCE:g}. A larger --count narrows that.",
+            f"With so few {_unit(tuning)}s, a miss of {100 * widest:.3g} points was "
+            f"allowed, not {100 * RATE_TOLERANCE:g}. A larger --count narrows that.",
             "warning",
         )
 
 
 def _failure(tuning: Tuning) -> Iterator[Finding]:
     yield Finding(f"The aim is not met: {_aim(tuning.request)}.", "bad")
-    for figure, ends in tuning.reach.items():
-        name, spell = _REACHES[figure]
+    if tuning.conflict and tuning.shortfall()[1] is None:
+        yield Finding(f"{tuning.conflict}.")
+    for index, ends in tuning.reach.items():
+        goal = tuning.request.aim.goals[index]
+        name = _REACHES[goal.figure] if tuning.request.aim.is_headline else goal.name
         lowest, highest = (
-            f"{spell(getattr(end.outcome, figure))} at {wording.settings(end.settings)}"
+            f"{goal.spell_estimate(end.figures[index])} at {wording.settings(end.settings)}"
             for end in ends
         )
         yield Finding(f"The range of {name} that can be reached: {lowest}, to {highest}.")
@@ -202,15 +210,16 @@ def _failure(tuning: Tuning) -> Iterator[Finding]:
 
 
 def _advice(tuning: Tuning) -> str:
-    shortfall, figure = tuning.shortfall()
+    (shortfall, goal), aim = tuning.shortfall(), tuning.request.aim
     step = ", and ".join(
-        f"{wording.settings(settings)} gives {wording.rate(binomial_rate(it.wins, it.games))}"
-        for settings, it in tuning.step or ()
+        f"{wording.settings(settings)} gives {first.spell_estimate(first.estimate(games))}"
+        for first in aim.goals[:1]
+        for settings, games in tuning.step or ()
     )
     finer = "Also vary a setting that has finer steps, such as spawn.rate."
     if any(vary.key == "spawn.rate" for vary in tuning.request.varied):
         finer = "Allow a wider band, or vary another setting too."
-    figure = "length of a game" if figure == "moves" else "win rate"
+    figure = goal and FIGURES[goal.figure].title
     return _ADVICE[shortfall].format(figure=figure, step=step, finer=finer)
 
 
@@ -244,30 +253,36 @@ def _boards(tuning: Tuning, before: Level, after: Level) -> Gallery:
         for edit in effect.option
     ]
     titles = ("Before", "After") if tuning.met else ("Original", "Closest, which misses the aim")
-    sides = zip(titles, (before, after), (tuning.original, tuning.best.outcome), strict=True)
+    sides = zip(titles, (before, after), (tuning.original, tuning.best), strict=True)
     if not marks:
         return Gallery([GalleryBoard(after, after.name, "The board is as it was.")], large=True)
     player = tuning.request.player.name
     boards = [
-        GalleryBoard(level, title, f"{player} wins {wording.rate(outcome.win_rate)}", marks)
-        for title, level, outcome in sides
-        if outcome
+        GalleryBoard(level, title, f"{player} wins {wording.rate(it.outcome.win_rate)}", marks)
+        for title, level, it in sides
+        if it
     ]
     return Gallery(boards, large=True)
 
 
 def _figures_table(tuning: Tuning) -> Table:
-    outcomes = {"original": tuning.original, result_label(tuning): tuning.best.outcome}
+    """The headline figures, and a column for each other goal."""
+    aim, sides = (
+        tuning.request.aim,
+        {"original": tuning.original, result_label(tuning): tuning.best},
+    )
+    others = {at: it for at, it in enumerate(aim.goals) if aim.key_of(it) not in HEADLINE_FIGURES}
     rows = [
         [
             label,
-            wording.rate(outcome.win_rate),
-            wording.mean(outcome.moves),
-            wording.mean(outcome.score),
-            wording.number(outcome.games),
+            wording.rate(side.outcome.win_rate),
+            wording.mean(side.outcome.moves),
+            wording.mean(side.outcome.score),
+            *(goal.spell_estimate(side.figures[at]) for at, goal in others.items()),
+            wording.number(side.outcome.games),
         ]
-        for label, outcome in outcomes.items()
-        if outcome
+        for label, side in sides.items()
+        if side
     ]
-    columns = [_kind(tuning), "win rate", "mean moves", "mean score", f"{_unit(tuning)}s"]
-    return Table(columns, rows)
+    columns = ["win rate", "mean moves", "mean score", *map(aim.key_of, others.values())]
+    return Table([_kind(tuning), *columns, f"{_unit(tuning)}s"], rows)

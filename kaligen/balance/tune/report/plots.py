@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from kaligen.balance.search.aim import Goal
 from kaligen.balance.subject import settings_of
-from kaligen.balance.tune.aim import Goal
 from kaligen.balance.tune.outcome import Tuning
+from kaligen.figures import FIGURES
 from kaligen.formats.flags import Vary
-from kaligen.measure.intervals import Estimate, binomial_rate
+from kaligen.measure.intervals import Estimate
 from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Plot
 
@@ -25,22 +26,29 @@ def result_label(tuning: Tuning) -> str:
 def tune_plots(tuning: Tuning) -> Iterator[Plot]:
     how = "Each dot is a point that the search tried, with its 95% interval. The aim is green."
     how += " They were tried on the edited board." * bool(tuning.effects)
+    first, *others = tuning.request.aim.goals
     several = len(tuning.request.varied) > 1
     for vary in tuning.request.varied:
         yield Plot(
             f"search-{vary.key}",
-            f"Win rate against {vary.key}",
+            f"{_title(tuning, first).capitalize()} against {vary.key}",
             partial(_draw_setting, tuning, vary),
             how + " The other settings differ from dot to dot." * several,
-            wide=not several and not tuning.request.aim.moves,
+            wide=not several and not others,
         )
-    if tuning.tried and (goal := tuning.request.aim.moves):
+    for index, goal in enumerate(others if tuning.tried else (), 1):
+        is_length = tuning.request.aim.key_of(goal) == "mean_moves"
         yield Plot(
-            "search-moves",
-            "Win rate against game length",
-            partial(_draw_moves, tuning, goal),
+            "search-moves" if is_length else f"search-aim-{index + 1}",
+            f"{_title(tuning, first).capitalize()} against {_title(tuning, goal)}",
+            partial(_draw_goal, tuning, index),
             "Both aims are met where the green bands cross.",
         )
+
+
+def _title(tuning: Tuning, goal: Goal) -> str:
+    whose = f" of {goal.player.name}" * (len(tuning.request.aim.players) > 1)
+    return FIGURES[goal.figure].title + whose
 
 
 def _draw_setting(tuning: Tuning, vary: Vary, axes: Axes) -> None:
@@ -63,29 +71,32 @@ def _draw_setting(tuning: Tuning, vary: Vary, axes: Axes) -> None:
     axes.set_xlabel(vary.key + " (the middle of its range)" * is_range)
 
 
-def _draw_moves(tuning: Tuning, goal: Goal, axes: Axes) -> None:
+def _draw_goal(tuning: Tuning, index: int, axes: Axes) -> None:
+    def value(estimate: Estimate | None) -> float:
+        return estimate.value if estimate else np.nan
+
+    goal = tuning.request.aim.goals[index]
+    original = value(tuning.original.figures[index]) if tuning.original else np.nan
+    tried = [value(goal.estimate(each.games)) for each in tuning.tried]
     axes.axvspan(*goal.band(), color=colours.GOOD, alpha=0.18, linewidth=0)
-    original = tuning.original.moves.value if tuning.original else 0
-    tried = [each.sample.value("mean_moves") for each in tuning.tried]
-    _draw_search(tuning, axes, tried, original, tuning.best.outcome.moves.value)
-    plots.number_axis(axes, "x")
-    axes.set_xlabel("mean moves")
+    _draw_search(tuning, axes, tried, original, value(tuning.best.figures[index]))
+    (plots.percent_axis if goal.is_rate else plots.number_axis)(axes, "x")
+    axes.set_xlabel(_title(tuning, goal))
 
 
 def _draw_search(
     tuning: Tuning, axes: Axes, tried: list[float], original: float, best: float
 ) -> None:
-    axes.axhspan(*tuning.request.aim.win_rate.band(), color=colours.GOOD, alpha=0.18, linewidth=0)
-    rates: list[Estimate] = [binomial_rate(t.sample.wins, t.sample.games) for t in tuning.tried]
-    plots.points(axes, tried, rates, colours.FAINT, "tried")
+    """The first goal's figure, against these places."""
+    goal, empty = tuning.request.aim.goals[0], Estimate(np.nan)
+    axes.axhspan(*goal.band(), color=colours.GOOD, alpha=0.18, linewidth=0)
+    figures = [goal.estimate(each.games) or empty for each in tuning.tried]
+    plots.points(axes, tried, figures, colours.FAINT, "tried")
     if tuning.original:
-        plots.points(
-            axes, [original], [tuning.original.win_rate], colours.INK, "original", series=1
-        )
-    colour = colours.player_colour(tuning.request.player.name)
-    plots.points(
-        axes, [best], [tuning.best.outcome.win_rate], colour, result_label(tuning), series=2
-    )
-    plots.percent_axis(axes)
-    axes.set_ylabel("win rate")
+        figures = [tuning.original.figures[0] or empty]
+        plots.points(axes, [original], figures, colours.INK, "original", series=1)
+    colour, figures = colours.player_colour(goal.player.name), [tuning.best.figures[0] or empty]
+    plots.points(axes, [best], figures, colour, result_label(tuning), series=2)
+    (plots.percent_axis if goal.is_rate else plots.number_axis)(axes, "y")
+    axes.set_ylabel(_title(tuning, goal))
     plots.legend(axes)

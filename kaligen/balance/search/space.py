@@ -1,4 +1,4 @@
-"""The values that tuning may choose from: a grid, with an axis for each varied setting."""
+"""The values that a search may choose from: a grid, with an axis for each varied setting."""
 
 import math
 from collections.abc import Sequence
@@ -145,6 +145,11 @@ class Space:
 
     def subject(self, point: Point) -> Subject:
         return with_settings(self._subject, self.settings(point))
+
+    def with_value(self, point: Point, key: str, value: float) -> Point:
+        """The point with one setting as near to that value as the grid allows."""
+        number = [axis.vary.key for axis in self.axes].index(key)
+        return _moved(point, number, int(np.abs(self.axes[number].middles - value).argmin()))
 
     def problem(self, point: Point) -> str | None:
         """Why the point gives no level, if it gives none."""

@@ -8,14 +8,13 @@ from scipy.optimize import Bounds, differential_evolution
 from scipy.special import expit
 from scipy.stats import qmc
 
-from kaligen.balance.tune.aim import Reached
-from kaligen.balance.tune.space import Point, Space
-from kaligen.balance.tune.spline import Spline, gaps_between
+from kaligen.balance.search.aim import Aim, Goal, Reached
+from kaligen.balance.search.space import Point, Space
+from kaligen.balance.search.spline import Spline, gaps_between
 from kaligen.measure.intervals import Floats
-from kaligen.measure.tally import Tally
 
-Cost = Callable[[Floats, Floats, Floats], Floats]
-"""Gives the cost of each of some points, from their win rates, mean moves and distances."""
+Cost = Callable[[list[Floats], Floats], Floats]
+"""Gives the cost of each of some points, from their values for each goal and their distances."""
 
 _POPULATION = 64
 _GENERATIONS = 80
@@ -23,19 +22,16 @@ _OUT_OF_BOUNDS = 1e12
 
 
 class Surface:
-    """A spline through the log odds of a win and the log of the moves.
+    """A spline for each goal. It follows a point the more closely the more games were played."""
 
-    It follows a point the more closely the more games were played there.
-    """
-
-    def __init__(self, space: Space, samples: Mapping[Point, Tally]) -> None:
+    def __init__(self, space: Space, aim: Aim, reached: Mapping[Point, Reached]) -> None:
         self._space = space
-        self._played = space.places(list(samples))
-        games, win_rates, moves = np.array([*map(Reached.of, samples.values())]).T
-        wins = np.round(games * win_rates)
-        wins, losses = wins + 0.5, games - wins + 0.5
-        self._odds = Spline(self._played, np.log(wins / losses), 1 / wins + 1 / losses)
-        self._moves = Spline(self._played, np.log1p(moves), 1 / games)
+        self._played = space.places(list(reached))
+        values, games = np.array([*reached.values()]).transpose(1, 2, 0)
+        self._fits = [
+            _fit(goal, self._played, *own)
+            for goal, *own in zip(aim.goals, values, games, strict=True)
+        ]
 
     def least(self, cost: Cost) -> Point:
         """The point of least cost. One that is nearer an invalid point than a played one is out."""
@@ -45,9 +41,9 @@ class Surface:
 
         def costs(columns: Floats, /) -> Any:
             places = space.places(space.points(columns.reshape(len(space.axes), -1).T))
-            win_rates, moves = expit(self._odds(places)), np.expm1(self._moves(places))
+            values = [fit(places) for fit in self._fits]
             # Rounded, since the last digit of a logarithm differs between machines.
-            found = np.round(cost(win_rates, moves, space.distance(places)), 8)
+            found = np.round(cost(values, space.distance(places)), 8)
             if barred is None:
                 return found
             to_barred, to_played = (
@@ -72,6 +68,18 @@ class Surface:
             seed=np.random.RandomState(0),
         )
         return space.points(result.x[None])[0]
+
+
+def _fit(goal: Goal, places: Floats, values: Floats, games: Floats) -> Callable[[Floats], Floats]:
+    """A rate is fitted in log odds, and any other figure in logarithms."""
+    games = np.maximum(games, 1)
+    if not goal.is_rate:
+        amounts = Spline(places, goal.to_scale(values), 1 / games)
+        return lambda at: goal.from_scale(amounts(at))
+    hits = np.round(games * values)
+    hits, misses = hits + 0.5, games - hits + 0.5
+    odds = Spline(places, np.log(hits / misses), 1 / hits + 1 / misses)
+    return lambda at: expit(odds(at))
 
 
 def spread_out(dimensions: int, count: int) -> Floats:

@@ -1,21 +1,26 @@
-"""The search: survey the ranges, then play ever more games where the aim seems to lie."""
+"""The search for the settings nearest the original that meet an aim.
+
+It surveys the ranges, and then plays ever more games where the aim seems to lie.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 
 import numpy as np
 
-from kaligen.balance.tune.aim import Aim, Goal, Reached
-from kaligen.balance.tune.space import Point, Space
-from kaligen.balance.tune.spline import gaps_between
-from kaligen.balance.tune.surface import Surface, spread_out
+from kaligen.balance.search.aim import Aim, Games, Reached
+from kaligen.balance.search.limit_guess import LIMIT, LimitGuess
+from kaligen.balance.search.space import Point, Space
+from kaligen.balance.search.spline import gaps_between
+from kaligen.balance.search.surface import Surface, spread_out
+from kaligen.balance.subject import Subject
 from kaligen.caller import argument
 from kaligen.errors import InputError
 from kaligen.measure.intervals import Floats
 from kaligen.measure.tally import Tally
 
-Play = Callable[[Sequence[Point], int], Iterable[Tally]]
-"""Plays that many new games at each point, and gives each point's tally so far."""
+Play = Callable[[Sequence[Subject], int], Sequence[Games]]
+"""Plays that many new games on each subject."""
 
 # Each stage plays this many games at a point, as a share of the number that confirms the result.
 _SURVEY = 1 / 80
@@ -23,6 +28,8 @@ _NARROWING = (1 / 20,) * 4 + (1 / 10,) * 3 + (1 / 5,) * 2
 _SETTLING = 1 / 2
 _MOST_SETTLING_ROUNDS = 8
 _FEWEST_GAMES = 10
+_ROUGH_ROUNDS = 5
+_FAR = 2  # in tolerances
 
 _SURVEY_STEPS = 7
 _MOST_CORNERS = 32
@@ -37,8 +44,8 @@ _AIMED, _ACCEPTED, _ACCEPTED_AT_HOME = 0.25, 0.3, 0.5
 _PULL, _WALL = 0.5, 10
 
 
-class TuneSearch:
-    """`objection` says why a point will not do, whatever its win rate."""
+class SettingsSearch:
+    """`objection` says why a point will not do, whatever its figures."""
 
     def __init__(
         self,
@@ -48,7 +55,8 @@ class TuneSearch:
         play: Play,
         objection: Callable[[Point], str | None] = lambda _: None,
     ) -> None:
-        self.samples: dict[Point, Tally] = {}
+        self.samples: dict[Point, Games] = {}
+        self.reached: dict[Point, Reached] = {}
         self.step: tuple[Point, Point] | None = None
         """Neighbours that were found to lie on either side of the aim."""
         self._objection = objection
@@ -64,23 +72,63 @@ class TuneSearch:
 
     def best(self) -> Point:
         """The nearest point that meets the aim, or else the one that misses it least."""
-        self._sample(self._survey, _SURVEY)
+        self._look_around()
         if self._home_will_do():
             return self._space.home
-        for share in _NARROWING:
-            self._sample([self._next()], share)
+        self._narrow(_NARROWING)
+        if self._is_in_conflict():
+            point = self._unopposed(min(self.reached, key=lambda at: self._miss(at, 0)))
+            self._settle(point)
+            return point
         for _ in range(_MOST_SETTLING_ROUNDS):
             point = self._unopposed(self._next())
             if self._settled.count(point) == 2:
                 break
             if self._settle(point):
                 return point
-        found = self._bisect(self._aim.win_rate, "win_rate")
-        if not found and self._aim.moves:
-            found = self._bisect(self._aim.moves, "moves")
+        found = next(filter(None, map(self._bisect, range(len(self._aim.goals)))), None)
         if not found and self._space.is_rugged:
             found = self._scatter()
         return found or self._closest()
+
+    def roughly(self) -> Point:
+        """As `best`, but sooner, for a caller that goes on to judge each level by itself."""
+        self._look_around()
+        self._narrow(_NARROWING[-_ROUGH_ROUNDS:])
+        return self._next()
+
+    def _narrow(self, shares: Iterable[float]) -> None:
+        for share in shares:
+            self._sample([self._next()], share)
+
+    def _is_in_conflict(self) -> bool:
+        """Whether several goals are still far off after narrowing again, so that it may stop."""
+
+        def is_far() -> bool:
+            return all(self._miss(point, 1) > _FAR for point in self.reached)
+
+        if self._aim.is_headline or len(self._aim.goals) == 1 or self._space.is_rugged:
+            return False
+        if is_far():
+            self._narrow(_NARROWING)
+        return is_far()
+
+    def _look_around(self) -> None:
+        self._sample(self._survey, _SURVEY)
+        # Stored tunings of the headline figures were found without the guess, and must repeat.
+        if not self._aim.is_headline and (guess := self._guess_limit()):
+            self._sample([guess], _NARROWING[0])
+
+    def _guess_limit(self) -> Point | None:
+        """The original with the move limit that games without one suggest."""
+        space, games = self._space, self._games(_NARROWING[0])
+        start, varied = self._valid(space.home), [axis.vary for axis in space.axes]
+        guess = LimitGuess.of(
+            space.subject(start), self._aim, varied, lambda it: self._play([it], games)[0]
+        )
+        if guess is None:
+            return None
+        return self._valid(space.with_value(start, LIMIT, guess.best(space.settings(start)[LIMIT])))
 
     def will_do(self, point: Point) -> bool:
         """Whether fresh games are likely to confirm that the point meets the aim."""
@@ -101,15 +149,15 @@ class TuneSearch:
         near = self._space.neighbours(point, _SIDESTEPS)
         return next((each for each in near if not self._objection(each)), point)
 
-    def _bisect(self, goal: Goal, figure: str) -> Point | None:
-        """Halve the gap between points on either side of the aim, until one meets it.
+    def _bisect(self, index: int) -> Point | None:
+        """Halve the gap between points on either side of a goal, until one meets it.
 
         This finds an aim on a steep slope, which the spline smooths away. If no value lies between
         the two points, they are recorded as `step`.
         """
 
         def side(point: Point) -> int:
-            return goal.side(getattr(Reached.of(self.samples[point]), figure))
+            return self._aim.goals[index].side(self.reached[point].values[index])
 
         near = self._closest()
         beyond = [point for point in self.samples if side(point) * side(near) < 0]
@@ -138,11 +186,11 @@ class TuneSearch:
             points = sorted(points, key=lambda point: self._miss(point, 0))[:kept]
         return next((at for at in points if not self._miss(at, 2) and self._settle(at)), None)
 
-    def extreme(self, figure: str, sign: int) -> Point:
-        """Where `win_rate` or `moves` is greatest, or with a sign of -1 least."""
+    def extreme(self, index: int, sign: int) -> Point:
+        """Where the figure of that goal is greatest, or with a sign of -1 least."""
 
-        def cost(win_rates: Floats, moves: Floats, _distances: Floats) -> Floats:
-            return -sign * (win_rates if figure == "win_rate" else moves)
+        def cost(values: list[Floats], _distances: Floats) -> Floats:
+            return -sign * values[index]
 
         for _ in range(3):
             self._sample([self._valid(self._surface().least(cost))], _NARROWING[0])
@@ -160,17 +208,17 @@ class TuneSearch:
         return self.will_do(home)
 
     def _miss(self, point: Point, slack: float) -> float:
-        return self._aim.miss_of(Reached.of(self.samples[point]), slack)
+        return self._aim.miss_of(self.reached[point], slack)
 
     def _next(self) -> Point:
-        def cost(win_rates: Floats, moves: Floats, distances: Floats) -> Floats:
-            off_centre, outside = (self._aim.miss(win_rates, moves, s) for s in (0, _AIMED))
+        def cost(values: list[Floats], distances: Floats) -> Floats:
+            off_centre, outside = (self._aim.miss(values, s) for s in (0, _AIMED))
             return distances + _PULL * off_centre**2 + _WALL * outside
 
         return self._valid(self._surface().least(cost))
 
     def _surface(self) -> Surface:
-        return Surface(self._space, self.samples)
+        return Surface(self._space, self._aim, self.reached)
 
     def _valid(self, point: Point) -> Point:
         return self._space.last_valid(self._nearest([*self.samples], point), point)
@@ -183,7 +231,12 @@ class TuneSearch:
         return max(round(share * self._count), _FEWEST_GAMES)
 
     def _sample(self, points: Sequence[Point], share: float) -> None:
-        self.samples.update(zip(points, self._play(points, self._games(share)), strict=True))
+        played = self._play([*map(self._space.subject, points)], self._games(share))
+        for point, games in zip(points, played, strict=True):
+            own = self.samples.setdefault(point, {name: Tally.empty(1) for name in games})
+            for name, tally in games.items():
+                own[name].add(tally)
+            self.reached[point] = self._aim.reached(own)
 
     def _survey_points(self) -> list[Point]:
         """The original, steps along each axis from it, the corners, and an even spread."""

@@ -1,0 +1,83 @@
+"""Measuring which way each varied setting pulls the win rate."""
+
+import math
+from collections.abc import Callable, Collection, Mapping
+from functools import lru_cache
+
+import numpy as np
+
+from kaligen.balance.search.edits import Wins
+from kaligen.errors import InputError
+from kaligen.formats.flags import Vary, numbers_of
+from kaligen.formats.profile import Profile
+from kaligen.measure.counting import won
+from kaligen.measure.trials import FreshLevels, Trial, affordable
+from kaligen.players import Player
+
+# Each look plays so many games at each end of a range. The last two stretch the range, since a
+# setting that does next to nothing within it still has a direction.
+_LOOKS = ((150, False), (600, False), (2400, False), (600, True), (6000, True))
+_SHRUNK, _STRETCHED = 10, 4
+_ERRORS = 3
+_CENTRING_GAMES, _CENTRING_HALVINGS = 60, 4
+
+
+@lru_cache(maxsize=256)
+def easier_when_higher(
+    profile: Profile, varied: tuple[Vary, ...], player: Player
+) -> frozenset[str]:
+    """The keys of the settings that are shown to raise the player's win rate as they rise."""
+    eases: dict[str, bool] = {}
+    centre = {vary.key: vary.snap((vary.low + vary.high) / 2) for vary in varied}
+    first = 0
+
+    def wins(settings: Mapping[str, float], count: int) -> Wins:
+        try:
+            levels = FreshLevels(profile.with_settings(centre | dict(settings)), count, first)
+            return won(Trial(levels, player, 0, "pulls").play()[0]).ravel()
+        except InputError:  # usually the board is too full, which counts as too hard
+            return np.zeros(count, np.bool_)
+
+    for most, is_stretched in _LOOKS:
+        count, known = affordable(most, player, seconds=2), len(eases)
+        for vary in (each for each in varied if each.key not in eases):
+            ends = _stretched(vary) if is_stretched else (vary.low, vary.high)
+            low, high = (wins({vary.key: end}, count) for end in ends)
+            gained, lost = int((high & ~low).sum()), int((low & ~high).sum())
+            if abs(gained - lost) > _ERRORS * math.sqrt(gained + lost):
+                eases[vary.key] = gained > lost
+        first += count
+        if known < len(eases) < len(varied):
+            centre |= _even_game([it for it in varied if it.key in eases], eases, wins)
+    return frozenset(key for key, is_easier in eases.items() if is_easier)
+
+
+def _stretched(vary: Vary) -> tuple[float, float]:
+    allowed = numbers_of(vary.key)
+    whole = Vary(vary.key, allowed.low, allowed.high, vary.places)
+    return whole.snap(vary.low / _SHRUNK), whole.snap(vary.high * _STRETCHED)
+
+
+def _even_game(
+    varied: Collection[Vary],
+    eases: Mapping[str, bool],
+    wins: Callable[[Mapping[str, float], int], Wins],
+) -> dict[str, float]:
+    """Values at which about half of the games are won, where a weak pull shows best."""
+
+    def settings(hardness: float) -> dict[str, float]:
+        shares = ((it, 1 - hardness if eases[it.key] else hardness) for it in varied)
+        return {it.key: it.snap(it.low + share * (it.high - it.low)) for it, share in shares}
+
+    def is_easy(hardness: float) -> bool:
+        return bool(wins(settings(hardness), _CENTRING_GAMES).mean() > 0.5)
+
+    return settings(bisected(is_easy, 0, 1, _CENTRING_HALVINGS))
+
+
+def bisected(is_easy: Callable[[float], bool], easy: float, hard: float, halvings: int) -> float:
+    """The difficulty between `easy` and `hard` at which `is_easy` turns false."""
+    for _ in range(halvings):
+        middle = (easy + hard) / 2
+        easy, hard = (middle, hard) if is_easy(middle) else (easy, middle)
+    return (easy + hard) / 2
