@@ -13,6 +13,7 @@ from tests.release.transcript import HERE, Edit, differences, readable, run, sna
 WORKSPACE = HERE / "workspace-bc84d5a"
 SCRIPT = (WORKSPACE / "README.md").read_text("utf-8").split("```")[1]
 COMMANDS = re.findall(r"^kaligen (.*)", SCRIPT, re.MULTILINE)
+SHIPPED = "levels/shipped.jsonl"
 PACKS = ["levels/mid.jsonl", "levels/desks", "levels/daily", "levels/story", "maps"]
 
 
@@ -43,14 +44,21 @@ def test_every_stored_file_is_valid_and_current():
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.split()[-1])
 def test_the_same_command_again_needs_no_force_and_gives_the_same_files(command):
-    """Only reports, kaligen's own version, and the hashes of its code may differ."""
+    """Only reports, kaligen's own version, the hashes of its code, and additions may differ."""
     before = snapshot()
     succeeded(command)
     after = snapshot()
+    if command.endswith(SHIPPED):  # a single file has no checksum, and a lesson gains its words
+        assert after.pop(f"{SHIPPED}.old") == before[SHIPPED]
+        after[SHIPPED] = re.sub(rb'"title":"[^"]*","idea":"[^"]*",', b"", after[SHIPPED])
     assert after.keys() == before.keys()
     changed = (name for name in before if before[name] != after[name])
     for name in (name for name in changed if not name.endswith((".md", ".html"))):
-        assert not differences(readable(name, before[name]), readable(name, after[name])), name
+        old, new = (readable(name, it[name]) for it in (before, after))
+        if name.startswith("kit/"):  # it gains cases
+            assert {*old.splitlines()} <= {*new.splitlines()}
+        else:
+            assert not differences(old, new), name
 
 
 def test_a_report_that_was_edited_is_not_renewed_without_force():
