@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 Axes: TypeAlias = "matplotlib.axes.Axes"
 
 _NUMBER = re.compile(r"[<>]?[-+]?\d[\d,.]*(%|x| |$)|-?$")
+COMMAND = re.compile(r"`(kaligen [a-z][\w -]*)`")
+"""A command within a sentence, which is set as code. Any other backtick may be a user's text."""
 
 
 @dataclass(frozen=True)

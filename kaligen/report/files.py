@@ -25,10 +25,11 @@ def report_files(report: Report, plots: bool = True, jobs: int = 1) -> dict[str,
         raise ValueError("two plots have one name")
     with forked(partial(render_all, drawn, jobs), jobs > 1 and bool(drawn)) as rendered:
         whole, images = with_widgets(report), rendered()
+    narrow = {name: image.narrow_svg for name, image in images.items() if image.narrow_svg}
     return {
         **{path: images[name].png for name, path in paths.items()},
         MARKDOWN: markdown(report, paths),
-        PAGE: page(whole, {name: image.svg for name, image in images.items()}),
+        PAGE: page(whole, {name: image.svg for name, image in images.items()}, narrow),
     }
 
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 HALF_WIDTH = 5.4
 FULL_WIDTH = 11.2
 _DPI = 130
+_NO_METADATA = dict.fromkeys(["Date", "Creator", "Format", "Type"])
 # Past this many marks, a scatter or a mesh is smaller as pixels.
 _MOST_VECTOR_MARKS = 1500
 
@@ -63,6 +64,8 @@ _STYLE: dict[str, Any] = {
 class Image:
     png: bytes
     svg: bytes
+    narrow_svg: bytes | None = None
+    """A wide plot drawn again for a phone, where it would be too small to read."""
 
 
 def render_all(plots: Sequence[Plot], jobs: int = 1) -> dict[str, Image]:
@@ -85,22 +88,28 @@ def _import_matplotlib() -> None:
 def render(plot: Plot) -> Image:
     _import_matplotlib()
     from matplotlib import style
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from matplotlib.figure import Figure as Canvas
 
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        size = (FULL_WIDTH if plot.wide else HALF_WIDTH, plot.height)
-        canvas = Canvas(size, dpi=_DPI, layout="constrained")
-        FigureCanvasAgg(canvas)
-        plot.draw(canvas.add_subplot())
-        _rasterize_crowds(canvas)
-        _rewrite(canvas, printable)
-        _lay_out(canvas)
-        svg = _save(canvas, "svg", dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+        narrow = _save(_drawn(plot, HALF_WIDTH), "svg", _NO_METADATA) if plot.wide else None
+        canvas = _drawn(plot, FULL_WIDTH if plot.wide else HALF_WIDTH)
+        svg = _save(canvas, "svg", _NO_METADATA)
         if _rewrite(canvas, drawable):
             _lay_out(canvas)
-        return Image(_save(canvas, "png", {"Software": SIGNATURE}), svg)
+        return Image(_save(canvas, "png", {"Software": SIGNATURE}), svg, narrow)
+
+
+def _drawn(plot: Plot, width: float) -> "Canvas":
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure as Canvas
+
+    canvas = Canvas((width, plot.height), dpi=_DPI, layout="constrained")
+    FigureCanvasAgg(canvas)
+    plot.draw(canvas.add_subplot())
+    _rasterize_crowds(canvas)
+    _rewrite(canvas, printable)
+    _lay_out(canvas)
+    return canvas
 
 
 def _lay_out(canvas: "Canvas") -> None:

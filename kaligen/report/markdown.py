@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from kaligen.formats.problems import printable
 from kaligen.report.document import (
+    COMMAND,
     Block,
     Bullets,
     Cell,
@@ -26,7 +27,11 @@ _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 
 def escape(text: str) -> str:
     """Text that renders as itself, in a paragraph or in a table."""
-    text = _MARKUP.sub(r"\\\g<0>", printable(text).strip())
+    parts = COMMAND.split(printable(text).strip())
+    text = "".join(
+        f"`{part}`" if index % 2 else _MARKUP.sub(r"\\\g<0>", part)
+        for index, part in enumerate(parts)
+    )
     return _LIST_NUMBER.sub(r"\1\\\2", text).replace("&", "&amp;").replace("<", "&lt;")
 
 

@@ -10,18 +10,31 @@ from urllib.parse import quote
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from kaligen.assets import asset
 from kaligen.formats.problems import printable
-from kaligen.report.document import Block, Gallery, LaterWidget, Replays, Report, Section, Widget
+from kaligen.report.document import (
+    COMMAND,
+    Block,
+    Gallery,
+    LaterWidget,
+    Replays,
+    Report,
+    Section,
+    Widget,
+)
 from kaligen.store.recognition import SIGNATURE
 
 _JSON: dict[str, Any] = {"separators": (",", ":"), "allow_nan": False}
 
 
-def page(report: Report, drawings: Mapping[str, bytes] | None = None) -> str:
-    """`drawings` has each plot's SVG by its name."""
+def page(
+    report: Report,
+    drawings: Mapping[str, bytes] | None = None,
+    narrow: Mapping[str, bytes] | None = None,
+) -> str:
+    """`drawings` has each plot's SVG by its name, and `narrow` any for a small screen."""
     sections = [(each.title, each.blocks) for each in with_widgets(report).sections]
     widgets = [block for _, blocks in sections for block in blocks if isinstance(block, Widget)]
     styles = [
@@ -29,12 +42,15 @@ def page(report: Report, drawings: Mapping[str, bytes] | None = None) -> str:
         *(style for widget in widgets for style in widget.styles),
     ]
     scripts = [script for widget in widgets for script in widget.scripts]
+    if any(isinstance(block, Gallery) and not block.large for block in report.blocks()):
+        scripts.append(asset("boards.js", __package__))
     return fill(
         "page.html",
         __package__,
         report=report,
         sections=[(title, _runs(blocks)) for title, blocks in sections if blocks],
         images={name: _address(svg) for name, svg in (drawings or {}).items()},
+        narrow={name: _address(svg) for name, svg in (narrow or {}).items()},
         styles=[Markup(style) for style in dict.fromkeys(styles)],
         scripts=[Markup(script) for script in dict.fromkeys(scripts)],
         signature=SIGNATURE,
@@ -69,7 +85,7 @@ def _templates(package: str) -> Environment:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     templates.policies["json.dumps_kwargs"] = _JSON
-    templates.filters |= {"address": quote, "drawn": _drawn}
+    templates.filters |= {"address": quote, "drawn": _drawn, "prose": _prose}
     return templates
 
 
@@ -105,6 +121,10 @@ def _runs(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:
 def _address(svg: bytes) -> str:
     # A plot is an image, not inline SVG, so that its ids and styles cannot reach another plot.
     return f"data:image/svg+xml;base64,{b64encode(svg).decode('ascii')}"
+
+
+def _prose(text: str) -> Markup:
+    return Markup(COMMAND.sub(r"<code>\1</code>", str(escape(printable(text)))))
 
 
 def _drawn(gallery: Gallery) -> list[Markup]:

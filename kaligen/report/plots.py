@@ -109,14 +109,19 @@ def legend(axes: Axes, entries: "Sequence[tuple[Artist, str]] | None" = None) ->
     if not entries:
         return
     labels = [wording.shortened(label, 40) for _, label in entries]
-    # About 13 letters fit in an inch, and an entry's marker is as wide as 6 letters.
-    room = 13 * (axes.figure.bbox.width / axes.figure.dpi - 0.3)
+    # An entry's marker is as wide as 6 letters.
+    room = letters_across(axes)
     fit = len(labels) if sum(len(label) + 6 for label in labels) <= room else 0
     columns = fit or max(1, int(room // (max(map(len, labels)) + 6)))
     handles = [handle for handle, _ in entries]
     key = axes.figure.legend(handles, ["."] * len(labels), loc="outside upper left", ncols=columns)
     for text, label in zip(key.get_texts(), labels, strict=True):
         text.set_text(label)
+
+
+def letters_across(axes: Axes) -> float:
+    """About how many fit across the picture. A wide plot is drawn at two widths."""
+    return 13 * (axes.figure.bbox.width / axes.figure.dpi - 0.3)
 
 
 def _is_given(label: object) -> bool:

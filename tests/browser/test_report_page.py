@@ -3,8 +3,10 @@ import json
 
 import pytest
 
+from kaligen import load_levels
 from kaligen.formats.problems import printable
-from kaligen.report.document import Finding, Mention, Report, Section
+from kaligen.report.document import Finding, Gallery, GalleryBoard, Mention, Plot, Report, Section
+from kaligen.report.files import report_files
 from kaligen.report.page import page as page_text
 from kaligen.simulate.report.explorer import explorer
 from kaligen.wording import percent
@@ -180,3 +182,70 @@ def test_a_level_tells_why_its_games_were_lost_and_who_earned_its_ranks(run, vis
     shown = page.locator("#level-figures tr:last-child td").all_inner_texts()[-2:]
     assert shown == [percent(sum(score >= rank for score in wins) / 50) for rank in RANKS]
     assert shown[0] != shown[1]
+
+
+def test_back_closes_the_open_level_and_closing_it_leaves_no_step_to_go_back(run, visit):
+    page = visit(run / "report.html")
+    open_level(page, "plain-3")
+    page.go_back()
+    page.wait_for_selector("#level", state="hidden")
+    assert page.input_value("#level-search") == "plain-3"
+    page.go_forward()
+    page.wait_for_selector("#level")
+    assert page.inner_text("#level-name") == "plain-3"
+    page.keyboard.press("Escape")
+    page.wait_for_function("!history.state.levels.level")
+    assert page.evaluate("document.activeElement.textContent") == "plain-3"
+    page.go_back()
+    assert page.url == "about:blank"
+
+
+def test_the_focus_stays_on_the_button_that_reached_the_last_page(run, visit):
+    page = visit(run / "report.html")
+    page.focus("#level-next")
+    for _ in range(3):
+        page.keyboard.press("Enter")
+    assert page.inner_text("#level-count") == f"16 to {len(NAMES)} of {len(NAMES)}"
+    assert page.evaluate("document.activeElement.id") == "level-next"
+
+
+IS_COVERED = """() => {
+  const focused = document.activeElement, box = focused.getBoundingClientRect();
+  if (box.height > innerHeight / 2 || !focused.closest("section")) return false;
+  const found = document.elementFromPoint(box.left + 2, box.top + Math.min(box.height / 2, 8));
+  return Boolean(found?.closest("nav, .level-head, th") && !found.contains(focused)
+    && !focused.contains(found)) && focused.outerHTML;
+}"""
+
+
+@pytest.mark.parametrize("is_open", [False, True])
+def test_the_focus_never_hides_under_what_stays_put(run, visit, is_open):
+    page = visit(run / "report.html", width=400, height=500)
+    page.focus("#level-next")
+    if is_open:
+        open_level(page, NAMES[0])
+        page.get_by_role("button", name="Solution").click()
+        page.get_by_role("button", name="Last").focus()
+    for _ in range(16 if is_open else 32):
+        page.keyboard.press("Shift+Tab")
+        assert not page.evaluate(IS_COVERED)
+
+
+def test_on_a_phone_a_wide_plot_is_whole_and_a_board_can_be_enlarged(run, visit, tmp_path):
+    plot = Plot("wide", "Wide", lambda axes: axes.plot([1, 2]), "See `kaligen solve`.", wide=True)
+    boards = [GalleryBoard(level, "`a`") for level in load_levels(run.parent / "pack.jsonl")[:2]]
+    files = report_files(Report("", sections=[Section("", [plot, Gallery(boards), "`b` <i>"])]))
+    (tmp_path / "report.html").write_text(files["report.html"], encoding="utf-8")
+    page = visit(tmp_path / "report.html", width=400)
+    shown = page.locator("img").bounding_box()
+    assert shown["x"] + shown["width"] <= 400
+    assert shown["width"] > 0.6 * page.locator("img").evaluate("(it) => it.naturalWidth")
+    board = page.get_by_role("button", name="Enlarge `a`").first
+    small = board.bounding_box()["width"]
+    board.press("Enter")
+    assert board.bounding_box()["width"] > 2 * small
+    board.press("Enter")
+    assert board.bounding_box()["width"] == small
+    assert page.inner_text("code") == "kaligen solve"
+    assert page.inner_text("section > p") == "`b` <i>"
+    assert "See `kaligen solve`." in files["report.md"] and "\\`b\\`" in files["report.md"]

@@ -137,6 +137,16 @@ def test_the_turning_point_shows_both_moves_on_the_position_before_it(watch, eve
     press(page, "Go to the turning point")
     assert (arrows.count(), figure(page, "moves")) == (2, "1")
     assert "<b>planner would have played b1-c1, for 90%." in page.inner_text(".kali-turning")
+    played = eventful.moves[1]
+    assert page.inner_text(".kali-counter").startswith("Before action 2 of")
+    assert (
+        page.inner_text(".kali-caption") == f"The turning point, {played}, is about to be played."
+    )
+    for button, action in (("Back", 1), ("Forward", 2)):
+        press(page, button)
+        assert page.inner_text(".kali-counter").startswith(f"Action {action} of")
+        assert page.inner_text(".kali-caption").startswith(eventful.moves[action - 1])
+        assert arrows.count() == 0
 
 
 def test_the_arrows_work_the_replay_that_was_picked_and_back_returns_to_it(watch, eventful):

@@ -80,7 +80,7 @@ class Viewer {
       "div",
       { class: "kali-buttons" },
       button("First", () => this.go(0)),
-      button("Back", () => this.go(this.index - 1)),
+      button("Back", () => this.back()),
       this.player,
       button("Forward", () => this.go(this.index + 1, { animate: true })),
       button("Last", () => this.go(this.last)),
@@ -89,14 +89,14 @@ class Viewer {
     return [buttons, this.track];
   }
 
-  // It is shown on the position before its action, where both moves can be drawn.
+  // Its button shows the position before its action, where both moves can be drawn.
   turningPoint() {
     const { action, better, text } = this.replay.turning;
     const pin = element("i", { title: "Turning point" });
-    pin.style.setProperty("--at", (action - 1) / this.last);
+    pin.style.setProperty("--at", action / this.last);
     this.track.append(pin);
     const jump = element("button", { type: "button" }, "Go to the turning point");
-    jump.addEventListener("click", () => this.go(action - 1));
+    jump.addEventListener("click", () => this.go(action - 1, { beforeTurning: true }));
     const sample = (label, kind) => keyItem(label, arrow([{ x: -34, y: 0 }, { x: 68, y: 0 }], kind));
     const key = element("ul", { class: "kali-key" });
     if (this.frames[action].step.path.length) key.append(sample("Played", "kali-played"));
@@ -110,6 +110,10 @@ class Viewer {
     for (const [kind, path] of Object.entries(paths)) {
       if (path.length) this.board.marks.append(arrow(path.map((at) => this.board.centre(at)), `kali-${kind}`));
     }
+    const ends = [paths.played[0], paths.played.at(-1)];
+    const played = paths.played.length ? ends.map((at) => squareName(at, this.board.width)).join("-") : "the special move";
+    this.counter.textContent = `Before action ${this.index + 1} of ${this.last}`;
+    this.caption.textContent = `The turning point, ${played}, is about to be played.`;
   }
 
   onKey(event) {
@@ -117,7 +121,7 @@ class Viewer {
     // Space on a button presses that button.
     if (event.key === " " && event.target.matches("button")) return;
     const action = {
-      ArrowLeft: () => this.go(this.index - 1),
+      ArrowLeft: () => this.back(),
       ArrowRight: () => this.go(this.index + 1, { animate: true }),
       Home: () => this.go(0),
       End: () => this.go(this.last),
@@ -131,7 +135,11 @@ class Viewer {
   go(index, options) {
     this.pause();
     const within = Math.max(0, Math.min(this.last, index));
-    if (within !== this.index) this.show(within, options);
+    if (within !== this.index || this.beforeTurning || options?.beforeTurning) this.show(within, options);
+  }
+
+  back() {
+    this.go(this.beforeTurning ? this.index : this.index - 1);
   }
 
   toggle() {
@@ -156,18 +164,18 @@ class Viewer {
     const [before, frame] = [this.frames[index - 1], this.frames[index]];
     this.index = this.slider.value = index;
     this.board.show(frame.data);
-    const isTurning = index + 1 === this.replay.turning?.action;
-    if (isTurning) this.markTurningPoint();
-    else if (before) this.board.markStep(frame.step, before.data, options);
-    this.node.classList.toggle("kali-at-turning", isTurning);
+    this.beforeTurning = Boolean(options?.beforeTurning);
+    this.node.classList.toggle("kali-at-turning", this.beforeTurning || index === this.replay.turning?.action);
     const rank = index === this.last ? this.replay.rank : null;
-    this.points.replaceChildren(ledger(this.sources, frame.scored, frame.totals), rankLadder(this.replay.ranks, rank));
+    this.points.replaceChildren(ledger(this.sources, this.beforeTurning ? {} : frame.scored, frame.totals), rankLadder(this.replay.ranks, rank));
     this.figures.set({ ...frame, targets: frame.data.targets.length });
     this.counter.textContent = before ? `Action ${index} of ${this.last}` : "The start";
     this.result.textContent = index === this.last ? ending(this.replay.status) : "";
     this.caption.textContent = before
       ? describe(frame.step, frame.scored, this.board.width, before.specials)
       : `This game has ${counted(this.last, "action")}.`;
+    if (this.beforeTurning) this.markTurningPoint();
+    else if (before) this.board.markStep(frame.step, before.data, options);
   }
 }
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from kaligen import wording
 from kaligen.balance.analyze.method import Analysis
 from kaligen.balance.analyze.squares import SquareMap, Thing
+from kaligen.balance.search.edits import thing_name
 from kaligen.drawing.marks import SquareMark
 from kaligen.report.document import Block, Finding, Gallery, GalleryBoard, Section, Table
 
@@ -39,7 +40,7 @@ def _sentence(mapped: SquareMap) -> str:
             f"On {mapped.level.name}, no knot, piece or target is shown to change the win rate, "
             f"in {wording.counted(mapped.games, 'game')} without each."
         )
-    worths = [f"{_name(thing)} ({_points(worth.value)})" for thing, worth in mapped.clear]
+    worths = [f"{_name(thing, mapped)} ({_points(worth.value)})" for thing, worth in mapped.clear]
     return (
         f"What changes the win rate on {mapped.level.name}, in points: "
         f"{wording.listed(worths, _MOST_NAMED)}."
@@ -53,7 +54,7 @@ def section(maps: Sequence[SquareMap]) -> Section:
         Gallery([_board(each) for each in maps], large=True),
     ]
     rows = [
-        [each.level.name, _name(thing), wording.rate_change(worth)]
+        [each.level.name, _name(thing, each), wording.rate_change(worth)]
         for each in maps
         for thing, worth in each.clear
     ]
@@ -61,7 +62,7 @@ def section(maps: Sequence[SquareMap]) -> Section:
         blocks.append(Table(["level", "what", "worth"], rows))
     for each in maps:
         # A level cannot do without its only target, which needs no remark.
-        untried = [_name(thing) for thing in each.things if not thing.worth]
+        untried = [_name(thing, each) for thing in each.things if not thing.worth]
         if untried and len(each.level.targets) > 1:
             blocks.append(
                 f"Not tried on {each.level.name}: {wording.listed(untried)}. Without it, a group "
@@ -88,8 +89,11 @@ def _board(mapped: SquareMap) -> GalleryBoard:
     return GalleryBoard(mapped.level, mapped.level.name, caption, marks)
 
 
-def _name(thing: Thing) -> str:
-    return f"the {thing.kind} {thing.letters} at {thing.squares[0]}"
+def _name(thing: Thing, mapped: SquareMap) -> str:
+    if thing.kind == "target":
+        return f"the target at {thing.squares[0]}"
+    _, noun = thing_name(thing.letters, mapped.level.theme).split(" ", 1)
+    return f"the {noun} at {thing.squares[0]}"
 
 
 def _points(worth: float) -> str:

@@ -41,8 +41,8 @@ def findings(variety: Variety) -> Iterator[Finding]:
         repeats = wording.counted(variety.repeats, "duplicate")
         example = " and ".join(variety.duplicates[0][:2])
         yield Finding(f"{repeats} in {levels:,} levels, {sameness}, such as {example}.", "warning")
-    else:
-        yield Finding(f"No duplicates in {wording.counted(levels, 'level')}, {sameness}.")
+    elif levels > 1:
+        yield Finding(f"No duplicates in {levels:,} levels, {sameness}.")
 
 
 def section(variety: Variety, analysis: Analysis) -> Section:

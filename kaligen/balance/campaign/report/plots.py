@@ -12,8 +12,6 @@ from kaligen.measure.intervals import Floats
 from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Plot
 
-_MOST_LABELLED_SLOTS = 70
-
 
 def curve(campaign: Campaign) -> Plot:
     text = (
@@ -77,11 +75,15 @@ def _slot_axis(campaign: Campaign, axes: Axes) -> None:
             slots = list(run)
             if slots[0] > 1:
                 axes.axvline(slots[0] - 0.5, color=colours.MUTED, lw=0.6, ls=":")
-            # About 130 letters fit across a wide plot.
-            if (room := 130 * len(slots) // len(plan.slots)) >= min(len(chapter), 8):
+            if (room := _letters(axes) * len(slots) // len(plan.slots)) >= min(len(chapter), 8):
                 middle, above = (slots[0] + slots[-1]) / 2, axes.get_xaxis_transform()
                 name = wording.shortened(chapter, room)
                 axes.text(middle, 1.01, name, transform=above, ha="center", va="bottom", size=8.5)
+
+
+def _letters(axes: Axes) -> int:
+    """How many fit along the slots, beside the labels of the other axis."""
+    return int(plots.letters_across(axes)) - 11
 
 
 def variety(campaign: Campaign) -> Plot:
@@ -111,8 +113,8 @@ def _draw_variety(campaign: Campaign, axes: Axes) -> None:
     shades = np.ma.masked_array(list(map(_shades, values)), np.isnan(values))
     edges = np.arange(values.shape[1] + 1) + 0.5, np.arange(len(names) + 1) - 0.5
     axes.pcolormesh(*edges, shades, cmap="Blues", vmin=-0.1, vmax=1.2)
-    if values.shape[1] <= _MOST_LABELLED_SLOTS:
-        size = 8.5 if values.shape[1] <= 30 else 5.5
+    if (room := _letters(axes) / values.shape[1]) >= 1.85:
+        size = 8.5 if room >= 4.3 else 5.5
         for row, column in np.argwhere(~np.isnan(values)).tolist():
             colour = "white" if shades[row, column] > 0.6 else colours.INK
             text = f"{round(values[row, column], 1):g}"

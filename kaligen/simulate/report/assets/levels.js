@@ -146,8 +146,9 @@
     byId("level-count").textContent = shown.length
       ? `${number(first + 1)} to ${number(end)} of ${number(shown.length)}`
       : "No level matches.";
-    byId("level-previous").disabled = first === 0;
-    byId("level-next").disabled = end === shown.length;
+    // Not `disabled`, which would take the keyboard's focus from the button just pressed.
+    byId("level-previous").setAttribute("aria-disabled", first === 0);
+    byId("level-next").setAttribute("aria-disabled", end === shown.length);
   }
 
   function levelRow(level) {
@@ -172,10 +173,47 @@
   const dialog = byId("level");
 
   let viewer = null;
+  // An open level has an entry of its own in the browser's history, so that Back closes it.
+  let hasEntry = false;
+  let isLeavingEntry = false;
+
+  function addEntry() {
+    try {
+      history.pushState(history.state, "");
+      hasEntry = true;
+    } catch {
+      // A sandboxed frame has no history.
+    }
+  }
+
+  function onClose() {
+    if (dialog.open) return;
+    clearView("");
+    if (!hasEntry) return choose({ level: null });
+    if (!isLeavingEntry) history.back();
+    isLeavingEntry = true;
+  }
+
+  function followHistory() {
+    const { level, view } = history.state?.levels ?? {};
+    hasEntry = byPlace.has(level);
+    // The reader may open the next level before the browser has left the last one's entry.
+    if (isLeavingEntry && dialog.open) {
+      addEntry();
+      choose({});
+    } else if (hasEntry) {
+      openLevel(byPlace.get(level), view);
+    } else {
+      dialog.close();
+      choose({ level: null });
+    }
+    isLeavingEntry = false;
+  }
 
   function openLevel(level, view = 0) {
+    if (!hasEntry) addEntry();
     choose({ level: level.place });
-    const verdict = level.verdict && [level.verdict, level.reason].filter(Boolean).join(": ");
+    const verdict = level.verdict && [level.verdict, level.reason.replaceAll("`", '"')].filter(Boolean).join(": ");
     byId("level-name").textContent = level.name;
     byId("level-facts").textContent = [
       `Level ${number(level.index + 1)} of ${data.sources[level.source]}`,
@@ -187,9 +225,13 @@
     byId("level-views").replaceChildren(...(level.detail ? viewGroups(level) : []));
     dialog.showModal();
     dialog.scrollTop = 0;
+    dialog.style.setProperty("--bar", `${headingHeight()}px`);
     if (level.detail) (viewButtons()[view] ?? viewButtons()[0]).click();
     else clearView("This level's board and replays were left out, to keep the page small.");
   }
+
+  // The heading stays put, and its height depends on the name.
+  const headingHeight = () => dialog.querySelector(".level-head").offsetHeight + 8;
 
   function showFigures(level) {
     const titles = ["Win rate", "Attempts per win", "Stuck", "Timeout", "Mean score", "Mean moves"];
@@ -285,9 +327,7 @@
     clearView(`${who}, on seed ${seed}.`);
     viewer = Kali.replayViewer(byId("level-replay"), { ...frames, board });
     viewer.node.focus({ preventScroll: true });
-    // The heading stays put, and its height depends on the name.
-    dialog.style.scrollPaddingTop = `${dialog.querySelector(".level-head").offsetHeight + 8}px`;
-    const fits = viewer.node.offsetHeight < dialog.clientHeight - parseFloat(dialog.style.scrollPaddingTop);
+    const fits = viewer.node.offsetHeight < dialog.clientHeight - headingHeight();
     viewer.node.scrollIntoView({ block: fits ? "nearest" : "start" });
   }
 
@@ -310,17 +350,20 @@
     if (control.selectedIndex === -1) control.selectedIndex = 0;
     control.oninput = () => showRows(0);
   }
-  byId("level-previous").onclick = () => showRows(chosen.first - PAGE_SIZE);
-  byId("level-next").onclick = () => showRows(chosen.first + PAGE_SIZE);
-  dialog.onclose = () => {
-    if (dialog.open) return;
-    clearView("");
-    choose({ level: null });
-  };
+  for (const [id, step] of [["level-previous", -PAGE_SIZE], ["level-next", PAGE_SIZE]]) {
+    byId(id).onclick = () => byId(id).getAttribute("aria-disabled") === "true" || showRows(chosen.first + step);
+  }
+  // The names stay put while the figures scroll, and must not cover the heading that has the focus.
+  table.tHead.addEventListener("focusin", ({ target }) => {
+    const covered = table.rows[0].cells[1].getBoundingClientRect().right - target.getBoundingClientRect().left;
+    if (target.parentNode.cellIndex > 1 && covered > 0) table.parentNode.scrollLeft -= covered + 4;
+  });
+  dialog.onclose = onClose;
+  addEventListener("popstate", followHistory);
   dialog.onclick = (event) => event.target === dialog && dialog.close();
   // Wherever the focus is in the dialog, the viewer's keys work the replay.
   dialog.onkeydown = (event) => event.defaultPrevented || viewer?.onKey(event);
   if (columns[chosen.sort?.[0]]) sortBy(...chosen.sort);
   showRows(chosen.first ?? 0);
-  if (byPlace.has(chosen.level)) openLevel(byPlace.get(chosen.level), chosen.view);
+  followHistory();
 })();
