@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from kaligen.caller import argument
 from kaligen.errors import InputError
 from kaligen.formats.problems import printable, refusal
-from kaligen.formats.settings import parse_value, setting_key, setting_type
+from kaligen.formats.settings import parse_value, setting_key, setting_type, warn_of_sign
 from kaligen.formats.syntax.document import plain_data
 from kaligen.formats.values import Choice, Number, Proportion, Ranged, Span, YesNo, tidy
 
@@ -140,4 +140,5 @@ def make_vary(key: str, ends: Any) -> Vary:
         raise refusal(f"{key}: {error}") from None
     if low == high:
         raise InputError(f"{key}: found only {low}; give two different ends, as LOW:HIGH")
+    warn_of_sign(key, ends, [low, high])
     return Vary(key, low, high, _FINEST_PLACES if each.places is None else each.places)

@@ -1,10 +1,11 @@
 """Settings under flat, dotted keys such as `spawn.rate`, and `--set`."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
-from kaligen.caller import argument
+from kaligen.caller import argument, caller
 from kaligen.engine.level import MAX_WEIGHT
 from kaligen.errors import InputError
 from kaligen.formats.layout import BoardLayouts
@@ -13,12 +14,13 @@ from kaligen.formats.problems import FileError, fold, printable, refusal, shown
 from kaligen.formats.profile_model import ProfileFile
 from kaligen.formats.syntax.document import plain_data
 from kaligen.formats.syntax.yaml_text import Word, parse_yaml
-from kaligen.formats.values import Name, Span, Value, Whole
+from kaligen.formats.values import Name, Number, Ranged, Span, Value, Whole
 
 LAYOUT = "board.layout"
 WEIGHTS = "spawn.weights"
 EMBELLISHMENT_WEIGHT = f"{WEIGHTS}.E"
 """The one setting that a level has and a profile lacks."""
+_PLUS = re.compile(r"(?<![0-9.][eE])[+\uff0b]")
 
 Overrides = Iterable[str] | Mapping[str, Any]
 """Texts such as `spawn.rate=3.5`, or what `parse_settings` makes of them."""
@@ -53,6 +55,9 @@ def as_data(value: Any) -> Any:
 
 def setting_key(text: str) -> str:
     """The proper spelling of a dotted key, which may name a whole section."""
+    # Otherwise `max_moves-=5` would set 5, since dashes in a key are ignored.
+    if text.rstrip().endswith(("+", "-", "*", "/")):
+        raise InputError(f"{text.rstrip()[-1]}= cannot change a value. Give the whole new one")
     parts = text.strip().split(".")
     if len(parts) > 1 and fold(parts[0]) == "rules":  # as a level file has it
         del parts[0]
@@ -108,12 +113,21 @@ def _checked(settings: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, An
                 read = allows.read(value)
             except ValueError as error:
                 raise refusal(f"{key}: {error}") from None
+            warn_of_sign(key, value, as_data(read))
             yield key, as_data(read)
         elif isinstance(value, Mapping):
             yield from _checked(value, f"{key}.")
         else:
             inner = ", ".join(k for k in dotted_keys(ProfileFile) if k.startswith(f"{key}."))
             raise refusal(f"{key}: found {shown(value)}; set one of {inner}")
+
+
+def warn_of_sign(key: str, written: object, read: object) -> None:
+    """`max_moves=+5` looks like five more moves, but is five."""
+    if isinstance(setting_type(key), Number | Ranged) and _PLUS.search(str(written)):
+        caller().warn(
+            f'{key} is set to {read}: a + sign does not mean "more". Give the whole new value'
+        )
 
 
 def parse_settings(texts: Overrides) -> dict[str, Any]:

@@ -188,3 +188,25 @@ def test_a_newer_builtin_name_gives_way_to_the_users_own_file(write):
     assert not is_builtin("lesson")
     assert load_profile("lesson").max_moves == 77
     assert load_profile(write("child.yaml", "extends: lesson")).max_moves == 77
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("max_moves=+5", "max_moves is set to 5"),
+        ("knots.density=+10%", "knots.density is set to 0.1"),
+        ("score={win: +500}", "score.win is set to 500"),
+        ("targets.count=+1:+2", "targets.count is set to [1, 2]"),
+        ("max_moves=1e+2", None),
+        ("name=+5", None),
+    ],
+)
+def test_a_sign_does_not_mean_more(kaligen, text, said):
+    warnings = kaligen("show", "normal", "--count", 1, "--set", text).stderr
+    assert warnings.count('does not mean "more"') == bool(said)
+    assert (said or "") in warnings
+
+
+@pytest.mark.parametrize("text", ["max_moves+=5", "max_moves-=5"])
+def test_a_setting_cannot_be_added_to(kaligen, text):
+    assert "= cannot change a value" in kaligen("show", "normal", "--set", text, status=2).stderr
