@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import lru_cache
-from itertools import product
+from itertools import cycle, product
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from kaligen.formats.limits import MAX_LEVELS, MAX_NAME_LENGTH
 from kaligen.formats.problems import shown
 from kaligen.formats.profile import Profile
 from kaligen.generate.blueprint import SHARE_UNIT, Blueprint, has_templates, make_blueprint
-from kaligen.generate.feasibility import fullest_boards
+from kaligen.generate.feasibility import fullest_boards, some
 from kaligen.generate.shapes import shape_table
 from kaligen.generate.template import template_records, templates_of
 from kaligen.version import GENERATOR_VERSION
@@ -48,6 +48,15 @@ def unmet_settings(profile: Profile, overrides: Collection[str] = ()) -> Iterato
         yield (
             f"{profile.name}: targets.count asks for at least {fewest}, but the symmetry leaves "
             f"some boards with {least}"
+        )
+    # A layout may draw more targets than are asked for, which is not the symmetry's doing.
+    asked = [max(most, len(layout.targets())) for layout in profile.board.layout] or [most]
+    got, before = max(zip(counts.max(axis=1).tolist(), cycle(asked)), key=lambda it: it[0] - it[1])
+    if got > before:
+        yield (
+            f"{profile.name}: board.symmetry = {profile.board.symmetry} turns "
+            f"{some(before, 'target')} into {got}, since each needs its image. "
+            "That takes more pieces and moves to win"
         )
 
 

@@ -137,3 +137,9 @@ def test_what_a_layout_or_symmetry_overrules_is_said(kaligen):
         said = kaligen(command, "master", "--count=1", *flags, "--set=board.width=10").stderr
         assert "at least 4, but the symmetry leaves some boards with 2" in said
         assert "board.width is ignored" in said
+
+
+def test_targets_that_a_symmetry_adds_are_said(kaligen):
+    mirrored = ("generate", "lesson", "--count=1", "--force", "--set=board.symmetry=mirror")
+    assert "board.symmetry = mirror turns 1 target into 2" in kaligen(*mirrored).stderr
+    assert "symmetry" not in kaligen(*mirrored, "--set=targets.count=2").stderr
