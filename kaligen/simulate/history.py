@@ -13,6 +13,7 @@ from kaligen.measure.performance import HEADLINE_FIGURES
 from kaligen.simulate.folder import STARTED_FORMAT
 from kaligen.simulate.request import RunRequest, differences
 from kaligen.simulate.results import ResultChange, RunChanges
+from kaligen.simulate.source_paths import path_from, recorded_paths
 from kaligen.simulate.stored_run import COUNTS, STARTED
 from kaligen.store.output import REPORTS, UNFINISHED
 from kaligen.store.own_json import read_json, reading
@@ -43,13 +44,28 @@ def last_runs(request: RunRequest, folder: Path) -> dict[str, tuple[Path, Summar
         # A run that cannot be read is no reason to stop this one.
         with suppress(InputError, OSError), reading(run):
             summary = read_json(run / SUMMARY.data_file, SUMMARY.format)
+            paths = recorded_paths(run)
             for source in request.sources:
-                # A profile shares its name with a folder of its levels, and with a pick of them.
-                if summary["sources"].get(source.name, {}).get("scope") == source.scope:
+                then, now = (it["sources"].get(source.name) for it in (summary, request.settings))
+                if then and _is_same_source(
+                    then, now, paths.get(source.name), path_from(run, source)
+                ):
                     found.setdefault(source.name, (run, summary))
         if len(found) == len(request.sources):
             break
     return found
+
+
+def _is_same_source(then: Summary, now: Summary, old_path: str | None, path: str | None) -> bool:
+    """Of two that share a name, as every campaign's levels.jsonl does."""
+    # A profile shares its name with a folder of its levels, and with a pick of them.
+    if then["scope"] != now["scope"]:
+        return False
+    mark = "content" if "content" in now else "settings_hash"
+    if old_path == path or then.get(mark) == now[mark]:
+        return True
+    # With no path to go by, a profile's name is evidence enough, and a pack's is not.
+    return old_path is None and now["scope"] == "population"
 
 
 def _newest_first(paths: Iterable[Path]) -> list[Path]:

@@ -10,6 +10,7 @@ from kaligen.simulate.folder import LEVELS, RunFolder
 from kaligen.simulate.level_rows import level_rows
 from kaligen.simulate.request import RunRequest
 from kaligen.simulate.results import Run
+from kaligen.simulate.source_paths import record_paths
 from kaligen.simulate.source_run import finish_source
 from kaligen.simulate.stored_run import is_run, is_unfinished, load_run, save_run
 from kaligen.simulate.summary import summary_of
@@ -64,6 +65,7 @@ def carry_out(
     progress.start("Writing the reports")
     save_run(run, folder.draft)
     folder.place.write(_derived_files(run, report, plots))
+    record_paths(folder.place, request)
     folder.seal()
     folder.publish()
     return run

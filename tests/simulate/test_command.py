@@ -205,6 +205,17 @@ def test_each_run_gets_a_new_folder_and_says_what_changed(simulate):
     assert all(word in printed for word in ("0001", "spawn.rate", "4.75"))
 
 
+@pytest.mark.parametrize("name", ["pack.jsonl", "mine.yaml"])
+def test_another_file_of_the_same_name_is_another_source(simulate, name):
+    for folder in ("A", "B"):
+        Path(folder).mkdir()
+        Path(folder, name).write_bytes(Path(name).read_bytes())
+    simulate(f"A/{name}")
+    assert "since the last run" not in simulate(f"B/{name}", "--set", "max_moves=7").stdout
+    printed = simulate(Path("A", name).resolve(), "--set", "max_moves=9").stdout
+    assert "since the last run" in printed and "0001" in printed and "0002" not in printed
+
+
 def test_a_look_at_one_level_does_not_hide_a_change_to_its_profile(simulate):
     simulate("mine.yaml")
     assert "since the last run" not in simulate("mine.yaml", "--level", 2).stdout

@@ -1,0 +1,42 @@
+"""Where a run's sources were, by which a later run tells them from others of the same name.
+
+The paths are no part of the results, so they are noted apart from them.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from kaligen.errors import InputError
+from kaligen.formats.profile import is_builtin
+from kaligen.generate.sources import Source
+from kaligen.simulate.request import RunRequest
+from kaligen.store.own_json import json_text, read_json, reading
+from kaligen.store.places import OutputFolder
+
+_NOTE, _FORMAT = ".kaligen-run.sources", "kali-run-sources/1"
+
+
+def record_paths(folder: OutputFolder, request: RunRequest) -> None:
+    """Without force an earlier note stays, so that moving a source or the run needs no force."""
+    if (note := folder.path / _NOTE).is_file() and not folder.force:
+        folder.write({_NOTE: note.read_bytes()})
+    elif paths := {it.name: way for it in request.sources if (way := path_from(folder.path, it))}:
+        folder.write({_NOTE: json_text({"format": _FORMAT, "paths": paths})})
+
+
+def recorded_paths(run: Path) -> dict[str, str]:
+    """By the source's name. Runs of the first two releases have none."""
+    with suppress(InputError, OSError), reading(run):
+        return dict(read_json(run / _NOTE, _FORMAT)["paths"])
+    return {}
+
+
+def path_from(run: Path, source: Source) -> str | None:
+    """The way from a run's folder to the source, unless that is built in or has no file."""
+    if source.path is None or is_builtin(source.spec):
+        return None
+    try:
+        return Path(os.path.relpath(source.path.resolve(), run.resolve())).as_posix()
+    except ValueError:  # on Windows, no relative path leads to another drive
+        return source.path.resolve().as_posix()
