@@ -424,6 +424,11 @@ def test_offsets_put_tiles_where_tiled_draws_them(tiled, drawn, grid, x, y):
     assert np.array_equal(plain, moved)
 
 
+def test_an_offset_that_strands_tiles_is_named(drawn, refusal):
+    layer(drawn, "pieces")["offsety"] = 64 * 6
+    assert "where the Offset of layer pieces puts them" in refusal(load_levels, saved(drawn))
+
+
 @pytest.mark.parametrize("suffix", ["tmj", "tmx"])
 def test_kalis_tiles_outside_its_layers_are_warned_of_once(kaligen, tiled, drawn, suffix):
     tileset = saved(drawn["tilesets"][0] | {"type": "tileset"}, "k.tsj")

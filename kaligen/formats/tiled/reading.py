@@ -56,7 +56,7 @@ def drawing(file: MapFile) -> tuple[list[str], list[dict[str, Any]]]:
 
     refuse(
         [
-            (layer, place, f"a stray tile: {why}")
+            (layer, place, f"a stray tile: {why}{_offset_hint(file)}")
             for layer, tiles in found.items()
             for place in sorted(tiles)
             if (why := _stray(file.meaning(numbers[layer][place]), layer, place in found[TABLE]))
@@ -120,6 +120,12 @@ def _stray(meaning: object, layer: str, has_table: bool) -> str | None:
     if tile.layer != layer:
         return f"{tile.meaning} belongs in layer {tile.layer}"
     return None if has_table else f"{tile.meaning} lies in a gap, where layer {TABLE} is empty"
+
+
+def _offset_hint(file: MapFile) -> str:
+    """An offset is easily set by a slip of the mouse, and strands tiles at the board's edge."""
+    moved = [it.name for it in file.layers if any(it.offset) and it not in file.own_layers]
+    return f". Tiles are read where the Offset of layer {moved[0]} puts them" if moved else ""
 
 
 def _misfit(size: int) -> str:
