@@ -33,10 +33,16 @@ def recorded_paths(run: Path) -> dict[str, str]:
 
 
 def path_from(run: Path, source: Source) -> str | None:
-    """The way from a run's folder to the source, unless that is built in or has no file."""
+    """The way to the source, unless that is built in or has no file.
+
+    It starts at the working folder, so that a run's files do not depend on where in it they go.
+    A run outside it may be met from any folder, so then it starts at the run.
+    """
     if source.path is None or is_builtin(source.spec):
         return None
+    here, run = Path.cwd().resolve(), run.resolve()
+    start = here if run.is_relative_to(here) else run
     try:
-        return Path(os.path.relpath(source.path.resolve(), run.resolve())).as_posix()
+        return Path(os.path.relpath(source.path.resolve(), start)).as_posix()
     except ValueError:  # on Windows, no relative path leads to another drive
         return source.path.resolve().as_posix()

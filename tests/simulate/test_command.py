@@ -216,6 +216,16 @@ def test_another_file_of_the_same_name_is_another_source(simulate, name):
     assert "since the last run" in printed and "0001" in printed and "0002" not in printed
 
 
+def test_two_projects_may_keep_their_runs_side_by_side(simulate, monkeypatch):
+    top = Path.cwd()
+    for moves, folder in enumerate("ABA", 7):
+        (top / folder).mkdir(exist_ok=True)
+        monkeypatch.chdir(top / folder)
+        Path("pack.jsonl").write_bytes((top / "pack.jsonl").read_bytes())
+        printed = simulate("pack.jsonl", f"--set=max_moves={moves}", f"--out=../{moves}").stdout
+        assert ("since the last run" in printed) == (moves == 9)
+
+
 def test_a_look_at_one_level_does_not_hide_a_change_to_its_profile(simulate):
     simulate("mine.yaml")
     assert "since the last run" not in simulate("mine.yaml", "--level", 2).stdout
