@@ -424,6 +424,13 @@ def test_offsets_put_tiles_where_tiled_draws_them(tiled, drawn, grid, x, y):
     assert np.array_equal(plain, moved)
 
 
+@pytest.mark.parametrize("written", [float, str])
+def test_tile_numbers_as_a_script_writes_them(drawn, written):
+    for each in drawn["layers"]:
+        each["data"] = [*map(written, each["data"])]
+    assert load_levels(saved(drawn)) == [LEVEL]
+
+
 def test_an_offset_that_strands_tiles_is_named(drawn, refusal):
     layer(drawn, "pieces")["offsety"] = 64 * 6
     assert "where the Offset of layer pieces puts them" in refusal(load_levels, saved(drawn))

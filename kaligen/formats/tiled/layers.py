@@ -67,10 +67,10 @@ def _numbers(block: Node, encoding: str | None, compression: str | None) -> list
     if data and encoding == "base64":
         packed = _unpacked(base64.b64decode(data), compression)
         return [number for (number,) in struct.iter_unpack("<I", packed)]
-    if not isinstance(block, Element):
-        return list(data or ())
-    texts = data.split(",") if data else [it.get("gid", 0) for it in block.findall("tile")]
-    return [*map(int, texts)]
+    if isinstance(block, Element):
+        data = data.split(",") if data else [it.get("gid", 0) for it in block.findall("tile")]
+    # A script that edits a map's JSON may write 3 as 3.0.
+    return [int(str(number).removesuffix(".0")) for number in data or ()]
 
 
 def _unpacked(data: bytes, compression: str | None) -> bytes:
