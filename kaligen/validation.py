@@ -25,6 +25,7 @@ from kaligen.formats.problems import FileError, FileProblem, file_error, fold, n
 from kaligen.formats.profile import find_profile, load_profile
 from kaligen.formats.replay import Replay, play_replay, read_replays, result_problems
 from kaligen.formats.syntax.reading import LINES_SUFFIXES, YAML_SUFFIXES
+from kaligen.formats.syntax.table_files import is_table
 from kaligen.formats.syntax.text import is_folder
 from kaligen.store.manifest import RUN_MANIFEST, matches, read_manifest
 from kaligen.store.result_kinds import RESULT_KINDS
@@ -107,7 +108,7 @@ def _checker(kind: str) -> Callable[[Path], object]:
 
 def _kind(path: Path) -> str:
     suffix = path.suffix.lower()
-    if suffix in (".csv", ".tsv", ".parquet"):
+    if is_table(path):
         return "table"
     if path.name.endswith(".schema.json") and read_document(path):
         return "schema"

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import kaligen as api
-from kaligen.balance.calibrate import frames, method
+from kaligen.balance.calibrate import method
 from kaligen.balance.calibrate.file import games_and_wins, read_attempts
 from kaligen.balance.calibrate.frames import named_frames
 from tests.support import CASES, files_in
@@ -74,7 +74,7 @@ def test_a_dataframe_is_fitted_as_its_file_is(levels):
     ids=["floats", "empty rows", "text", "grouped", "index too", "in parts", "given twice"],
 )
 def test_each_form_of_dataframe_gives_the_same_sums(tables, monkeypatch):
-    monkeypatch.setattr(frames, "_BATCH_ROWS", 2)
+    monkeypatch.setattr("kaligen.formats.syntax.tables.BATCH_ROWS", 2)
     games, wins = games_and_wins(read_attempts(named_frames(tables)).sums)
     assert (list(games), list(wins)) == (list(TOTALS.attempts), list(TOTALS.wins))
 

@@ -10,6 +10,7 @@ from kaligen.balance.calibrate.file import games_and_wins, read_attempts
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.profile import load_profile
 from kaligen.formats.replay import load_replays
+from kaligen.formats.syntax.tables import cell_value
 from kaligen.formats.syntax.text import read_blocks, read_text
 from tests.formats.examples import DRAWN, FULL, GAMES, PACK, PROFILE, WON, edited
 
@@ -17,9 +18,9 @@ TABLE = "level,attempts,wins\ncafé,1200,300\n010,45,0\n"
 
 
 def load_table(path):
-    names = {}
-    table = read_attempts(path, place=lambda name: names.setdefault(name, len(names)))
-    return [list(names), *(each.tolist() for each in games_and_wins(table.sums))]
+    table = read_attempts(path)
+    names = [cell_value(name) for _, _, name in table.first_rows.values()]
+    return [names, *(each.tolist() for each in games_and_wins(table.sums))]
 
 
 FILES = {

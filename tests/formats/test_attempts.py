@@ -7,11 +7,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from kaligen.balance.calibrate import file as attempts
+from kaligen.balance.calibrate import player_sums
 from kaligen.balance.calibrate.columns import parse_columns
 from kaligen.balance.calibrate.file import games_and_wins, read_attempts
 from kaligen.balance.calibrate.level_names import LevelFinder
-from kaligen.formats.syntax import tables, text
+from kaligen.formats.syntax import text
 
 
 def totals(path, columns=""):
@@ -99,7 +99,11 @@ def test_parquet_keeps_its_types_meaning(tmp_path, refusal):
     }
     pq.write_table(pa.table(table), path)
     found = read_attempts(path)
-    assert (totals(path), found.blank, len(found.by_player.players)) == ([[2, 1], [0, 0]], 1, 2)
+    assert (totals(path), found.left_out.no_outcome, len(found.by_player.players)) == (
+        [[2, 1], [0, 0]],
+        1,
+        2,
+    )
     pq.write_table(pa.table({"level": ["a", "a"], "attempts": [2.0, 1.125], "wins": [1, 1]}), path)
     assert "line 2: attempts: found" in refusal(totals, path)
     path.write_bytes(path.read_bytes()[:-9])
@@ -107,17 +111,17 @@ def test_parquet_keeps_its_types_meaning(tmp_path, refusal):
 
 
 def test_a_long_table_is_streamed_and_its_players_sampled_fairly(write, monkeypatch):
-    monkeypatch.setattr(attempts, "MOST_PAIRS", 500)
-    monkeypatch.setattr(tables, "_BATCH_ROWS", 300)
+    monkeypatch.setattr(player_sums, "MOST_PAIRS", 500)
     monkeypatch.setattr(text, "MEGABYTE", 5000)
     rows = [f"p{n % 3000},{n % 7},{n % 2},{'x' * 100}" for n in range(20_000)]
     paths = [
         write(f"{step}.csv", "\n".join(["user,level,success,note", *rows[::step]]))
         for step in (1, -1)
     ]
-    forwards = read_attempts(paths[0], place=int)
+    finder = LevelFinder(list("0123456"))
+    forwards = read_attempts(paths[0], finder=finder)
     tracemalloc.start()
-    backwards = read_attempts(paths[1], place=int)
+    backwards = read_attempts(paths[1], finder=finder)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < paths[1].stat().st_size / 3

@@ -1,5 +1,6 @@
 """Which skill matches people's results."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from kaligen.engine.seeds import Seed
@@ -22,6 +23,7 @@ def calibrate(
     levels: "Playable | None" = None,
     columns: "Columns | None" = None,
     level_by: "LevelBy | None" = None,
+    events: str | Iterable[str] | None = None,
     count: int = DEFAULT_COUNT,
     games: int | None = None,
     out: AnyPath | None = None,
@@ -36,6 +38,7 @@ def calibrate(
 
     `files` holds replays or, with `levels`, tables of attempts. A table may be a DataFrame.
     `columns` names a table's columns by their roles, as in `{"level": "stage"}`.
+    `events` names the events that start and end a game, if their names do not tell.
     """
     options = Options(
         seed,
@@ -56,7 +59,7 @@ def calibrate(
     from kaligen.store.result_kinds import CALIBRATION
     from kaligen.store.results import ResultFolder, same_facts
 
-    evidence = read_evidence(files, levels, columns, level_by, count, options)
+    evidence = read_evidence(files, levels, columns, level_by, events, count, options)
     request = CalibrationRequest(evidence, options.seed, games)
     folder = ResultFolder(CALIBRATION, path, "calibration", same_facts(request.known_data()))
     folder.check(options.force)

@@ -1,12 +1,12 @@
-"""Which column of an analytics export is which, and what its cells mean."""
+"""Which column of an analytics export is which, as far as their names tell."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from kaligen.balance.calibrate.events import words_of
 from kaligen.caller import argument
 from kaligen.formats.problems import fold, nearest, refusal, shown, suggestion
-from kaligen.formats.syntax.tables import HeaderError
-from kaligen.formats.values import Whole
+from kaligen.formats.syntax.tables import Header, HeaderError
 from kaligen.options import bad_argument, checked_texts
 
 Columns = Mapping[str, str | None] | str | Iterable[str]
@@ -18,11 +18,17 @@ def _counts_of(*nouns: str) -> list[str]:
     return [form.format(noun) for noun in nouns for form in forms]
 
 
-_EVENT_NAMES = ("status", "progression_status", "event", "event_name", "event_type")
+EVENT_NAMES = ("event", "event_name", "event_type")
+PROGRESSION = [f"progression_{zero}{part}" for part in "123" for zero in ("0", "")]
+"""GameAnalytics names a level in up to three parts, such as a world and a level in it."""
+VAGUE_COUNTS = ("n", "num", "total", "totals", "events", "rows", "freq", "frequency")
+"""Names of a count that could as well be a score, or the number of a game."""
+
+_STATUSES = ("status", "progression_status")
 USUAL_NAMES = {
     "level": [
         *("level", "level_name", "level_id", "level_number", "level_num", "level_no", "lvl"),
-        *("stage", "stage_name", "stage_id", "puzzle", "puzzle_id", "progression_01"),
+        *("stage", "stage_name", "stage_id", "puzzle", "puzzle_id", *PROGRESSION),
     ],
     "attempts": [*_counts_of("attempts", "tries", "plays", "starts", "games"), "attempt_count"],
     "wins": [
@@ -33,11 +39,19 @@ USUAL_NAMES = {
     "losses": [*_counts_of("losses", "fails", "failures"), "num_fail", "fail_count", "lost"],
     "outcome": [
         *("success", "is_success", "won", "win", "is_win", "completed", "passed", "outcome"),
-        *("result", *_EVENT_NAMES),
+        *("result", *_STATUSES, *EVENT_NAMES),
     ],
+    "count": [
+        *("count", "cnt", "counts", "count(*)", "count(1)", "count_star()", "f0_"),
+        *("event_count", "events_count", "num_events", "n_events", "total_events", "row_count"),
+        *("number_of_events", "total_count", "occurrences", *VAGUE_COUNTS),
+    ],
+    "event": [*EVENT_NAMES, *_STATUSES],
+    "id": ["insert_id", "event_uuid", "event_id", "message_id", "uuid", "event_timestamp"],
     "player": [
         *("player", "player_id", "user_id", "user", "uid", "user_pseudo_id", "account_id"),
         *("device_id", "install_id", "distinct_id", "player_name", "user_name"),
+        *("amplitude_id", "anonymous_id", "installation_id"),
     ],
     "date": [
         *("event_timestamp", "timestamp", "event_time", "time", "client_ts", "ts", "datetime"),
@@ -48,20 +62,25 @@ USUAL_NAMES = {
 
 _COUNTS = ("attempts", "wins", "losses")
 _EXAMPLE = "level=NAME,attempts=NAME,wins=NAME,player=NAME"
+_FIELD_ROLES = ("level", "outcome", "event", "id", "player", "date")
+_COUNT_WORDS = frozenset(("count", "cnt", "total", "n", "num", "number", "sum", "of", "qty"))
+_COUNTED = frozenset(
+    (
+        "events",
+        "rows",
+        "records",
+        "games",
+        "plays",
+        "attempts",
+        "tries",
+        "times",
+        "players",
+        "users",
+    )
+)
 
-# Each outcome is what it adds to the starts, the ends and the wins.
-_START, _LOSS, _WIN, _BLANK = (1, 0, 0), (0, 1, 0), (0, 1, 1), (0, 0, 0)
-_YES, _NO = ("true", "yes", "y", "t"), ("false", "no", "n", "f")
-_OUTCOMES = {
-    **dict.fromkeys(("start", "started", "begin"), _START),
-    **dict.fromkeys(("complete", "completed", "win", "won", "success", "pass", "passed"), _WIN),
-    **dict.fromkeys(("clear", "cleared", "victory", "1", "1.0", *_YES), _WIN),
-    **dict.fromkeys(("fail", "failed", "failure", "lose", "lost", "loss", "defeat"), _LOSS),
-    **dict.fromkeys(("quit", "abandon", "abandoned", "stuck", "timeout", "0", "0.0", *_NO), _LOSS),
-}
-_COUNT = Whole(0, 1_000_000_000)
-_GROUPED = re.compile(r"[1-9][0-9]{0,2}([,.'\u2019])[0-9]{3}(\1[0-9]{3})*")
-_THREE_DECIMALS = re.compile(r"(0|[0-9]{4,})[,.]000")
+Candidates = dict[str, list[str]]
+"""For each role that a table has, the columns that could have it, with the most trusted first."""
 
 
 def parse_columns(columns: Columns | None) -> dict[str, str]:
@@ -79,7 +98,7 @@ def parse_columns(columns: Columns | None) -> dict[str, str]:
     if len(set(names)) < len(names):
         raise refusal(f"{keyword}: one column is given for two things")
     counts = [role for role in _COUNTS if given.get(role)]
-    if (given.get("outcome") and counts) or counts == list(_COUNTS):
+    if (given.get("outcome") and set(counts) - {"attempts"}) or counts == list(_COUNTS):
         raise refusal(f"{keyword}: give either outcome, or two of attempts, wins and losses")
     return given
 
@@ -98,111 +117,91 @@ def _roles_and_names(columns: Columns | None) -> Iterator[tuple[str, str]]:
             yield role, name
 
 
-def choose_columns(header: Sequence[str], given: Mapping[str, str]) -> dict[str, int]:
-    """Where each role's column is: `level`, `outcome` or two counts, and any `player`."""
-    folded, taken = list(map(fold, header)), set(map(fold, given.values()))
-    places = {}
-    for role, usual in USUAL_NAMES.items():
-        free = (name for name in map(fold, usual) if name not in taken)
-        names = [fold(given[role])] if role in given else free
-        if found := next((name for name in names if name and name in folded), None):
-            places[role] = folded.index(found)
-    for role, name in given.items():
-        if name and role not in places:
-            hint = suggestion(name, header[:100])
-            raise HeaderError(f"found no column {shown(name)}, for {role}{hint}", len(places))
-    counts = sorted((role for role in _COUNTS if role in places), key=lambda it: it not in given)
+def find_columns(header: Header, given: Mapping[str, str]) -> Candidates:
+    """A table needs `level`, and `outcome` or two counts. Otherwise this raises HeaderError."""
+    found = _by_name(header, given)
+    counts = sorted((role for role in _COUNTS if role in found), key=lambda it: it not in given)
     if counts == ["wins"] and "wins" in given:
-        places["outcome"] = places["wins"]
-    # Beside an outcome, `attempts` could be a row's total or the number of its game.
-    is_clear = "outcome" in given or "attempts" not in places
-    if len(counts) >= 2 and not given.get("outcome"):
-        roles = ["level", *sorted(counts[:2], key=_COUNTS.index)]
+        found["outcome"] = found["wins"]
+    if len(counts) >= 2 and not given.get("outcome") and not given.get("count"):
+        needed, optional = ["level", *sorted(counts[:2], key=_COUNTS.index)], []
     else:
-        roles = ["level", "outcome"] if "outcome" in places and is_clear else []
-    if not roles or "level" not in places:
-        raise HeaderError(_missing(header, places, bool(roles)), len(places))
-    if "level" not in given and folded[places["level"]] == fold("progression_01"):
-        _refuse_part_of_a_name(header, folded)
-    # An export may give each start a success of 0, and say in another column that it is a start.
-    events = (folded.index(name) for name in map(fold, _EVENT_NAMES) if name in folded)
-    others = [place for place in events if place not in places.values()]
-    if "outcome" in roles and others:
-        roles, places["event"] = [*roles, "event"], others[0]
-    for role in roles:
-        if folded.count(folded[places[role]]) > 1:
-            raise HeaderError(f"{header[places[role]]}: duplicate column", len(USUAL_NAMES))
-    optional = ("player", "date") if "player" in places else ()
-    return {role: places[role] for role in (*roles, *optional) if role in places}
+        needed, optional = ["level", "outcome"], ["attempts", "count", "event", "id"]
+    if missing := [role for role in needed if role not in found]:
+        raise HeaderError(_missing(header, found, missing[0]), len(found))
+    folded = list(map(fold, header.columns))
+    for name in (found[role][0] for role in needed):
+        if folded.count(fold(name)) > 1:
+            raise HeaderError(f"{name}: duplicate column", len(USUAL_NAMES))
+    optional += ["player", "date"] if "player" in found else []
+    return {role: found[role] for role in (*needed, *optional) if role in found}
 
 
-def _refuse_part_of_a_name(header: Sequence[str], folded: Sequence[str]) -> None:
-    if (second := fold("progression_02")) in folded:
-        name = header[folded.index(second)]
-        message = f"with {name}, the first part may be a world. Say which is the level"
-        raise HeaderError(f"{message}: {argument('columns', 'level=NAME')}", len(USUAL_NAMES))
-
-
-def _missing(header: Sequence[str], places: Mapping[str, int], has_results: bool) -> str:
-    wanted = ("level",) if has_results else ("level", "attempts", "wins")
-    missing = next(role for role in wanted if role not in places)
-    others = [name for place, name in enumerate(header[:100]) if place not in places.values()]
-    if missing == "wins" and "outcome" in places:
-        advice = argument("columns", f"outcome={header[places['outcome']]}")
-        hint = f". If each row is one game, add {advice}"
-    elif near := nearest(missing, others):
-        advice = argument("columns", f"{missing}={near}")
-        hint = f". Is it the one named {shown(near)}? Then add {advice}"
-    else:
-        hint = f". Name yours with {argument('columns', _EXAMPLE)}"
-    needs = "level, attempts and wins, or level and each game's outcome"
-    return f"found no column {missing}; the header must name {needs}{hint}"
-
-
-def read_outcome(text: str | None) -> tuple[int, int, int]:
-    """What one event adds to the starts, the ends and the wins."""
-    if text is None:
-        return _BLANK
-    if outcome := _OUTCOMES.get(fold(text).removeprefix("level")):
-        return outcome
-    raise ValueError(
-        f"found {shown(text)}; allowed: true or false, 1 or 0, or Start, Fail or Complete. "
-        "A table of totals needs a column of attempts"
+def _by_name(header: Header, given: Mapping[str, str]) -> Candidates:
+    names, taken = [*header.columns, *header.fields], set(map(fold, given.values()))
+    free = [name for name in dict.fromkeys(names) if fold(name) not in taken]
+    # The level among a user's properties is the player's own.
+    inner = [it for it in free if "." in it and not fold(it).startswith("userproperties")]
+    plain = [it for it in free if "." not in it]
+    is_flat = "." not in given.get("level", ".") or (
+        "level" not in given and _called(plain, USUAL_NAMES["level"])
     )
+    found = {}
+    for role, usual in USUAL_NAMES.items():
+        if role not in given:
+            looks_inside = role == "level" or (role in _FIELD_ROLES and not is_flat)
+            found[role] = _called([*plain, *inner] if looks_inside else plain, usual)
+        elif given[role]:
+            found[role] = [name for name in names if fold(name) == fold(given[role])][:1]
+    for role, name in given.items():
+        if name and not found[role]:
+            # A field may first appear far down the table.
+            if not header.locate(name):
+                message = (
+                    f"found no column {shown(name)}, for {role}{suggestion(name, names[:200])}"
+                )
+                raise HeaderError(message, sum(map(bool, found.values())))
+            found[role] = [name]
+    return {role: columns for role, columns in found.items() if columns}
 
 
-def is_start(event: str | None) -> bool:
-    return _OUTCOMES.get(fold(event or "").removeprefix("level")) == _START
+def _called(names: Sequence[str], usual: Sequence[str]) -> list[str]:
+    ranks = {fold(name): rank for rank, name in reversed(list(enumerate(usual)))}
+    return sorted((it for it in names if bare(it) in ranks), key=lambda it: ranks[bare(it)])
 
 
-class CountColumn:
-    """Reads a column of whole numbers, in which 1,200 can only be twelve hundred.
+def bare(name: str) -> str:
+    """A name as it is compared: that of `properties.$insert_id` is `insertid`."""
+    return fold(name.rpartition(".")[2]).removeprefix("$")
 
-    1,000 could also be 1 with three decimals. So the reader notes the first such cell, and whether
-    other cells have decimals, for a decision once the whole column is read.
-    """
 
-    def __init__(self, delimiter: str | None, *, takes_flags: bool = False) -> None:
-        # These marks may group thousands. Where commas part the cells, a point marks decimals.
-        # A table with no delimiter, such as Parquet, stores numbers and so has no such marks.
-        self._marks = {None: "", ",": ",'\u2019"}.get(delimiter, ",.'\u2019")
-        self._flags = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0) if takes_flags else {}
-        self.ambiguous: str | None = None
-        self.has_decimals = self.has_plain = False
+def is_among(name: str, usual: Iterable[str]) -> bool:
+    return bare(name) in map(fold, usual)
 
-    def read(self, text: str | None) -> int:
-        cell = text or ""
-        if cell.lower() in self._flags:
-            return self._flags[cell.lower()]
-        grouped = _GROUPED.fullmatch(cell)
-        if grouped and grouped[1] in self._marks:
-            text = cell.replace(grouped[1], "")
-        elif not self._marks and cell.endswith(".000"):
-            text = cell.removesuffix(".000")
-        if text != cell and self._marks and re.fullmatch(r"[0-9]+[,.]000", cell):
-            self.ambiguous = self.ambiguous or cell
-        elif _THREE_DECIMALS.fullmatch(cell):
-            self.has_decimals = True
-        else:
-            self.has_plain = True
-        return int(_COUNT.read(text))
+
+def looks_like_count(name: str) -> bool:
+    """True of `game_count` and `COUNT(user_id)`, but not of `move_count`."""
+    words = set(words_of(name))
+    if is_among(name, USUAL_NAMES["count"]) or re.match(r"(?i)count(a?\W|_?distinct)", name):
+        return True
+    counted = {f"{word.removesuffix('s')}s" for word in words - _COUNT_WORDS}
+    is_plural = bool(words & (_COUNTED | _COUNT_WORDS - {"num", "number"}))
+    return is_plural and counted <= _COUNTED
+
+
+def _missing(header: Header, found: Candidates, role: str) -> str:
+    if role == "outcome":
+        role = "wins" if "attempts" in found else "attempts"
+    used = {name for names in found.values() for name in names}
+    others = [name for name in (*header.columns[:100], *header.fields[:100]) if name not in used]
+    # Unity's EVENT_LEVEL is how deep an event is nested.
+    others = [
+        it for it in others if not is_among(it, ("event_level", "user_level", "player_level"))
+    ]
+    if near := nearest(role, [it for it in others if role in bare(it)] or others):
+        advice = argument("columns", f"{role}={near}")
+        hint = f"Is it the one named {shown(near)}? Then add {advice}"
+    else:
+        hint = f"Name yours with {argument('columns', _EXAMPLE)}"
+    needs = "level, attempts and wins, or level and each game's outcome"
+    return f"found no column {role}; the header must name {needs}. {hint}"

@@ -1,19 +1,19 @@
 """A pandas DataFrame as a table. Its cells become text, so that a file's rules apply to them."""
 
+import json
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
+import pyarrow as pa
 
-from kaligen.formats.problems import file_error
-from kaligen.formats.syntax.tables import Chooser, HeaderError, OpenTable, RowBatch
+from kaligen.formats.syntax import tables
+from kaligen.formats.syntax.tables import Header, Lines, Table
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_BATCH_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,18 +25,14 @@ class NamedFrame:
     def __str__(self) -> str:
         return self.name
 
-    def open(self, choose: Chooser) -> OpenTable:
+    def table(self) -> Table:
         """A named index counts as a column, since `groupby` leaves the level there."""
         frame = self.frame
         indexes = [it for it in frame.index.names if it is not None and it not in frame.columns]
         frame = frame.reset_index(indexes) if indexes else frame
-        header = [str(name).strip() for name in frame.columns]
-        try:
-            places = choose(header)
-        except HeaderError as error:
-            raise file_error(self.name, None, str(error)) from None
-        names = {role: header[place] for role, place in places.items()}
-        return OpenTable(names, None, _batches(frame, places))
+        sample = (map(_text, row) for row in frame.head(tables.SAMPLE_ROWS).to_numpy(object))
+        header = Header.of([str(name).strip() for name in frame.columns], sample)
+        return Table(self.name, header, None, lambda places, _: _batches(frame, places))
 
 
 def is_frame(value: object) -> TypeGuard["pd.DataFrame"]:
@@ -54,23 +50,31 @@ def named_frames(frames: Iterable["pd.DataFrame"]) -> list[NamedFrame]:
     ]
 
 
-def _batches(frame: "pd.DataFrame", places: Mapping[str, int]) -> Iterator[RowBatch]:
+def _batches(
+    frame: "pd.DataFrame", places: Sequence[int]
+) -> Iterator[tuple[Lines, list[pa.Array]]]:
     """Rows are numbered from 1. An empty row is skipped, as an empty line of a CSV file is."""
-    for start in range(0, len(frame), _BATCH_ROWS):
-        batch = frame.iloc[start : start + _BATCH_ROWS]
+    for start in range(0, len(frame), tables.BATCH_ROWS):
+        batch = frame.iloc[start : start + tables.BATCH_ROWS]
         filled = np.flatnonzero(batch.notna().any(axis=1))
-        if len(filled):
-            columns = {role: _texts(batch.iloc[filled, at]) for role, at in places.items()}
-            yield RowBatch((start + 1 + filled).tolist(), columns)
+        yield start + 1 + filled, [_array(batch.iloc[filled, place]) for place in places]
 
 
-def _texts(column: "pd.Series[Any]") -> list[str]:
-    cells = zip(column.tolist(), column.isna().tolist(), strict=True)
-    return ["" if is_blank else _text(cell) for cell, is_blank in cells]
+def _array(column: "pd.Series[Any]") -> pa.Array:
+    # Arrow takes only columns whose cells are all of one type.
+    if column.dtype.kind in "Oc":
+        column = column.astype(object).map(_text, na_action="ignore")
+    return pa.table({"cells": column})["cells"].combine_chunks()
 
 
 def _text(cell: object) -> str:
-    # One blank is enough for pandas to turn a column of whole numbers into floats.
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return cell.decode("utf-8", "backslashreplace") if isinstance(cell, bytes) else str(cell)
+    if isinstance(cell, dict | list | np.ndarray):
+        return json.dumps(cell, skipkeys=True, default=_for_json)
+    data = cell if isinstance(cell, bytes) else str(cell).encode("utf-8", "backslashreplace")
+    return data.decode("utf-8", "backslashreplace")
+
+
+def _for_json(value: object) -> object:
+    return value.tolist() if isinstance(value, np.ndarray) else str(value)

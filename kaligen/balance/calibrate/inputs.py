@@ -13,9 +13,9 @@ from kaligen.caller import argument
 from kaligen.formats.documents import SUFFIXES
 from kaligen.formats.problems import refusal
 from kaligen.formats.recordings import load_recordings
-from kaligen.formats.syntax.tables import TABLE_SUFFIXES
+from kaligen.formats.syntax.table_files import is_event_log, is_table
 from kaligen.generate.loading import Playable
-from kaligen.options import AnyPath, Options, as_list, bad_argument, checked_path
+from kaligen.options import AnyPath, Options, as_list, bad_argument, checked_path, checked_texts
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,20 +28,22 @@ def read_evidence(
     levels: Playable | None,
     columns: Columns | None,
     level_by: LevelBy | None,
+    events: str | Iterable[str] | None,
     count: int,
     options: Options,
 ) -> Evidence:
     """The files are tables if `levels` is given, and replays if it is not."""
     paths, frames = _paths_and_frames(files)
     if levels is None:
-        _refuse_tables([*(path for path in paths if _is_table(path)), *frames])
-        if columns is not None or level_by is not None:
-            given = f"{argument('columns')} and {argument('level_by')}"
+        _refuse_tables([*(path for path in paths if is_table(path)), *frames])
+        if columns is not None or level_by is not None or events is not None:
+            given = f"{argument('columns')}, {argument('events')} and {argument('level_by')}"
             raise refusal(f"{given} go with a table, which needs {argument('levels', 'SOURCE')}")
         return from_replays(load_recordings(paths))
     _refuse_replays(paths)
     named, by = parse_columns(columns), _checked_level_by(level_by)
-    return from_tables([*paths, *frames], options.sources([levels], count), named, by)
+    own = [name.strip() for text in checked_texts("events", events) for name in text.split(",")]
+    return from_tables([*paths, *frames], options.sources([levels], count), named, by, own)
 
 
 def _paths_and_frames(files: object) -> tuple[list[Path], list[NamedFrame]]:
@@ -57,10 +59,6 @@ def _paths_and_frames(files: object) -> tuple[list[Path], list[NamedFrame]]:
     return paths, named_frames(frames)
 
 
-def _is_table(path: Path) -> bool:
-    return path.suffix.lower() in TABLE_SUFFIXES
-
-
 def _refuse_tables(tables: Sequence[Path | NamedFrame]) -> None:
     if tables:
         needs = f"a table needs {argument('levels', 'SOURCE')}, for its levels"
@@ -69,9 +67,11 @@ def _refuse_tables(tables: Sequence[Path | NamedFrame]) -> None:
 
 def _refuse_replays(paths: Iterable[Path]) -> None:
     for path in paths:
-        if not _is_table(path) and (path.suffix.lower() in SUFFIXES or path.is_dir()):
+        if (path.suffix.lower() in SUFFIXES or path.is_dir()) and not (
+            is_table(path) or is_event_log(path)
+        ):
             raise refusal(
-                f"{path}: {argument('levels')} goes with a CSV or Parquet file; "
+                f"{path}: {argument('levels')} goes with a table of attempts or events; "
                 "replays carry their own levels"
             )
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from decimal import Decimal
 from typing import Literal
 
@@ -14,6 +14,10 @@ from kaligen.formats.values import Whole
 LevelBy = Literal["name", "number"]
 
 _NUMERAL = re.compile(r"[0-9]{1,30}([.,][0-9]{1,30})?([eE]\+?[0-9]{1,2})?")
+
+
+class UnknownLevelError(ValueError):
+    """A cell that means no level of the source. Any other ValueError is for an ambiguous one."""
 
 
 class LevelFinder:
@@ -51,9 +55,23 @@ class LevelFinder:
                 self._agree("name", text)
             return named[0]
         if numbered is None:
-            raise ValueError(f"found {shown(text)}; allowed: {self._allowed(text)}")
+            raise UnknownLevelError(f"found {shown(text)}; allowed: {self._allowed(text)}")
         self._agree("number", text)
         return numbered
+
+    def match(self, text: str) -> tuple[LevelBy, int] | None:
+        """How a cell could mean a level, and which. This refuses nothing, and notes nothing."""
+        if self._by != "number" and (named := self._named.get(_plain(text))):
+            return "number" if _value(text) is not None else "name", named[0]
+        if self._by != "name" and (numbered := self._numbered(text)) is not None:
+            return "number", numbered
+        valued = self._by != "number" and self._valued.get(_value(text))
+        return ("number", valued[0]) if valued else None
+
+    def first_from_zero(self, unknown: Iterable[str], places: Container[int]) -> str | None:
+        """The unknown cell that is 0, if the places found leave room for it to be the first."""
+        is_open = not self._by and "number" in self._examples and len(self._names) - 1 not in places
+        return next((text for text in unknown if is_open and _value(text) == 0), None)
 
     def _numbered(self, text: str) -> int | None:
         try:

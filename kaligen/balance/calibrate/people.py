@@ -10,8 +10,10 @@ import numpy as np
 from kaligen.balance.calibrate.dates import in_one_order
 from kaligen.balance.calibrate.file import Table, games_and_wins, read_attempts
 from kaligen.balance.calibrate.histories import Histories
+from kaligen.balance.calibrate.left_out import LeftOut
 from kaligen.balance.calibrate.level_names import LevelBy, LevelFinder
 from kaligen.balance.calibrate.matching import PlayRecord
+from kaligen.caller import caller
 from kaligen.engine.game import Game
 from kaligen.engine.level import Level
 from kaligen.engine.records import LevelRecords
@@ -46,8 +48,7 @@ class Evidence:
     """Each player's games, if there are enough players to fit a population."""
     columns: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """For each table, the column that was taken for each role."""
-    blank: int = 0
-    """How many of the tables' events were left out for having no outcome."""
+    left_out: LeftOut = field(default_factory=LeftOut)
 
     def columns_data(self) -> list[dict[str, str]]:
         return [{"file": file, **names} for file, names in self.columns.items()]
@@ -160,11 +161,14 @@ def from_tables(
     sources: Sequence[Source],
     columns: Mapping[str, str] | None = None,
     level_by: LevelBy | None = None,
+    events: Collection[str] = (),
 ) -> Evidence:
     """Rows of one level add up, as they do in an export with a row for each day."""
     levels = [level for source in sources for level in source]
     finder = LevelFinder([level.name for level in levels], level_by)
-    attempts = read_attempts(tables, columns, finder.place)
+    attempts = read_attempts(tables, columns, finder, events)
+    for warning in attempts.warnings:
+        caller().warn(warning)
     games, wins = games_and_wins(attempts.sums)
     played = np.flatnonzero(games)
     if not len(played):
@@ -186,5 +190,5 @@ def from_tables(
         unfinished=attempts.unfinished,
         histories=histories,
         columns=attempts.columns,
-        blank=attempts.blank,
+        left_out=attempts.left_out,
     )

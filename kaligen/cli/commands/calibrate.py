@@ -13,14 +13,20 @@ from kaligen.errors import AimNotMetError
 @click.option(
     "--levels",
     metavar="SOURCE",
-    help="Each FILE is a CSV or Parquet table of attempts or events on the levels of this source.",
+    help="Each FILE is a table of attempts or events on the levels of this source.",
 )
 @click.option(
     "--columns",
     multiple=True,
     metavar="ROLE=NAME,...",
-    help="A table's columns for level, attempts, wins, losses, outcome and player. "
-    "[default: by their usual names]",
+    help="A table's columns for level, attempts, wins, losses, outcome, count, event, id, player "
+    "and date. COLUMN.KEY is a field in a column of JSON. [default: by their usual names]",
+)
+@click.option(
+    "--events",
+    multiple=True,
+    metavar="NAME,...",
+    help="The events of a table that start and end a game. [default: by their names]",
 )
 @click.option(
     "--level-by",

@@ -1,26 +1,26 @@
-"""Some columns of a CSV or Parquet table of any length, as text, a batch of rows at a time."""
+"""Some columns of a table of any length, as Arrow arrays of text, a batch of rows at a time."""
 
-import csv
-import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
-from kaligen.formats.problems import FileError, FileProblem, file_error, fold, note
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from kaligen.formats.problems import FileProblem, fold
 from kaligen.formats.syntax.csv_text import FORMULA_STARTS
-from kaligen.formats.syntax.text import is_file, missing_file, read_blocks
+from kaligen.formats.syntax.nested import field_names, json_fields, typed_field
 
-PARQUET_SUFFIXES = (".parquet", ".pq")
-TABLE_SUFFIXES = (".csv", ".tsv", *PARQUET_SUFFIXES)
+BATCH_ROWS = 50_000
+SAMPLE_ROWS = 1000
+"""Fields inside cells are looked for in this many rows."""
 
-_DELIMITERS = ",;\t|"
-_MOST_TITLE_ROWS = 50
-_BATCH_ROWS = 20_000
-_MOST_KNOWN = 100_000
-
-Chooser = Callable[[Sequence[str]], dict[str, int]]
-"""Gives the place in a header of each column that is wanted, or raises HeaderError."""
+Lines = NDArray[np.int64]
+Reader = Callable[[Sequence[int], list[FileProblem]], Iterable[tuple[Lines, Sequence[pa.Array]]]]
+"""Gives the columns at some places. It leaves out faulty rows, and adds them to the list."""
 
 
 class HeaderError(ValueError):
@@ -31,152 +31,105 @@ class HeaderError(ValueError):
         self.matches = matches
 
 
-class RowBatch(NamedTuple):
-    lines: Sequence[int]
-    """The line on which each row starts. For Parquet, the row's number."""
-    columns: dict[str, list[str]]
+class Header(NamedTuple):
+    columns: Sequence[str]
+    fields: Sequence[str] = ()
+    """What the first rows hold inside their cells, such as `EVENT_JSON.levelNumber`."""
+
+    @classmethod
+    def of(cls, columns: Sequence[str], sample: Iterable[Iterable[object]]) -> Self:
+        cells = (pair for row in sample for pair in zip(columns, row, strict=False))
+        return cls(columns, list({it: None for pair in cells for it in field_names(*pair)}))
+
+    def locate(self, name: str) -> tuple[int, str] | None:
+        """The place of the column that holds a name, and the path inside its cells, if any."""
+        folded = list(map(fold, self.columns))
+        if fold(name) in folded:
+            return folded.index(fold(name)), ""
+        for dot in reversed([at for at, letter in enumerate(name) if letter == "."]):
+            if fold(name[:dot]) in folded:
+                return folded.index(fold(name[:dot])), name[dot + 1 :]
+        return None
 
 
-class OpenTable(NamedTuple):
-    names: dict[str, str]
-    """Each wanted column's name in the file."""
+HeaderCheck = Callable[[Header], object]
+"""Raises HeaderError unless the header has the wanted columns."""
+
+
+@dataclass(frozen=True)
+class RowBatch:
+    lines: Lines
+    """The line on which each row starts. In a table that has no lines, the row's number."""
+    columns: Mapping[str, pa.Array]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def where(self, kept: NDArray[np.bool_]) -> "RowBatch":
+        if kept.all():
+            return self
+        return RowBatch(self.lines[kept], {k: it.filter(kept) for k, it in self.columns.items()})
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    header: Header
     delimiter: str | None
-    batches: Iterator[RowBatch]
+    """None if numbers are stored as numbers."""
+    read: Reader
+
+    def batches(
+        self, wanted: Mapping[str, str], problems: list[FileProblem] | None = None
+    ) -> Iterator[RowBatch]:
+        """The named columns or fields, under their keys in `wanted`. No cell is null or padded."""
+        found = {key: at for key, name in wanted.items() if (at := self.header.locate(name))}
+        places = sorted({place for place, _ in found.values()})
+        for lines, arrays in self.read(places, [] if problems is None else problems):
+            cells = {}
+            for place, array in zip(places, arrays, strict=True):
+                paths = {path for at, path in found.values() if at == place}
+                cells[place] = _inside(array, paths)
+            if len(lines):
+                yield RowBatch(lines, {key: cells[at][path] for key, (at, path) in found.items()})
 
 
-def open_table(path: Path, choose: Chooser, problems: list[FileProblem]) -> OpenTable:
-    """Rows of the wrong length are left out, and added to `problems`."""
-    if _is_parquet(path):
-        return _open_parquet(path, choose)
-    blocks = read_blocks(path)
-    start = next(blocks, "")
-    if not start.strip():
-        raise file_error(path, 1, "the file is empty")
-    delimiter, line, header, places = _find_header(start, path, choose)
-    lines = chain.from_iterable(map(io.StringIO, chain([start], blocks)))
-    records = (each for each in _records(lines, path, delimiter) if each[0] > line)
-    names = {name: header[place] for name, place in places.items()}
-    return OpenTable(names, delimiter, _batches(records, header, places, path, problems))
-
-
-def cell_value(cell: str) -> str | None:
+def cell_value(text: str) -> str | None:
     """A cell's text, or None if it is empty. An apostrophe that guards a formula is dropped."""
-    text = cell.strip()
     return (text[1:] if text[:1] == "'" and text[1:].startswith(FORMULA_STARTS) else text) or None
 
 
-def _find_header(
-    text: str, path: Path, choose: Chooser
-) -> tuple[str, int, list[str], dict[str, int]]:
-    """Try each delimiter until a row has the wanted columns. That row is the header."""
-    best: tuple[int, int, str] = (-1, 1, "found no header")
-    for delimiter in _DELIMITERS:
-        records = _records(io.StringIO(text), path, delimiter)
-        filled = ((line, cells) for line, cells in records if "".join(cells).strip())
-        try:
-            for line, cells in islice(filled, _MOST_TITLE_ROWS):
-                header = [cell.strip() for cell in cells]
-                try:
-                    return delimiter, line, header, choose(header)
-                except HeaderError as error:
-                    if error.matches > best[0]:
-                        best = error.matches, line, str(error)
-        except FileError:  # the text may be valid CSV with another delimiter
-            continue
-    raise file_error(path, *best[1:])
+def mapped(column: pa.Array, read: Callable[[str], Any]) -> NDArray[Any]:
+    """Each cell's value. A column has few different texts, so each is read once."""
+    coded = column.dictionary_encode()
+    values = np.array(list(map(read, coded.dictionary.to_pylist())))
+    return np.asarray(values[coded.indices.to_numpy()])
 
 
-def _records(lines: Iterable[str], path: Path, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row, with the line on which it starts."""
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    line = 1
+def flags(column: pa.Array) -> NDArray[np.bool_]:
+    return np.asarray(column.to_numpy(zero_copy_only=False))
+
+
+def _inside(column: pa.Array, paths: set[str]) -> dict[str, pa.Array]:
+    if pa.types.is_nested(column.type):
+        return {path: _texts(typed_field(column, path, _texts)) for path in paths}
+    texts = _texts(column)
+    return {"": texts} | {k: _texts(it) for k, it in json_fields(texts, paths - {""}).items()}
+
+
+def _texts(column: pa.Array) -> pa.Array:
+    kind = column.type
+    if pa.types.is_timestamp(kind):
+        column = column.cast(pa.timestamp(kind.unit))  # Windows has no table of time zones.
+    elif pa.types.is_floating(kind):
+        column = pc.if_else(pc.is_nan(column.cast(pa.float64())), None, column)
+        # One blank is enough for pandas to turn a column of whole numbers into floats.
+        with suppress(pa.ArrowException):
+            column = column.cast(pa.int64())
     try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise file_error(path, line, f"not valid CSV: {error}") from None
-
-
-def _batches(
-    records: Iterator[tuple[int, list[str]]],
-    header: list[str],
-    places: dict[str, int],
-    path: Path,
-    problems: list[FileProblem],
-) -> Iterator[RowBatch]:
-    width, key, folded = len(header), next(iter(places.values())), list(map(fold, header))
-    # For speed, a full row skips the checks below if an accepted row had the same key cell.
-    known: set[str] = set()
-    while True:
-        lines, rows, seen = [], [], 0
-        for line, cells in islice(records, _BATCH_ROWS):
-            seen += 1
-            if len(cells) != width or cells[key] not in known:
-                bare = [cell.strip() for cell in cells]
-                if not any(bare) or (bare[0].startswith(("#", "```")) and not any(bare[1:])):
-                    continue
-                if fold(bare[0]) == folded[0] and list(map(fold, bare)) == folded:
-                    continue  # two exports, joined
-                if any(bare[width:]):
-                    message = f"found {len(cells)} cells under a header of {width}"
-                    note(file_error(path, line, message), problems)
-                    continue
-                cells += [""] * (width - len(cells))
-                is_plain = fold(cells[key]) not in ("", folded[key]) and "#" not in cells[key]
-                if is_plain and len(known) < _MOST_KNOWN:
-                    known.add(cells[key])
-            lines.append(line)
-            rows.append(cells)
-        if rows:
-            yield RowBatch(lines, {name: [row[at] for row in rows] for name, at in places.items()})
-        if not seen:
-            return
-
-
-def _is_parquet(path: Path) -> bool:
-    if path.suffix.lower() in PARQUET_SUFFIXES:
-        return True
-    if not is_file(path):
-        return False
-    with path.open("rb") as file:
-        return file.read(5) == b"PAR1\x15"
-
-
-def _open_parquet(path: Path, choose: Chooser) -> OpenTable:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    def damaged(error: Exception) -> FileError:
-        return file_error(path, None, f"not a Parquet table that can be read: {error}")
-
-    if path.is_dir():
-        raise file_error(path, None, "found a folder; give the Parquet files in it")
-    if not is_file(path):
-        raise missing_file(path)
-    try:
-        header = pq.read_schema(path).names
-        names = {name: header[place] for name, place in choose(header).items()}
-    except HeaderError as error:
-        raise file_error(path, None, str(error)) from None
-    except (pa.ArrowException, OSError) as error:
-        raise damaged(error) from None
-
-    def texts(column: Any) -> list[str]:
-        try:
-            cells: list[str] = column.cast(pa.string()).fill_null("").to_pylist()
-        except pa.ArrowException:  # such as an id of raw bytes
-            return ["" if each is None else str(each) for each in column.to_pylist()]
-        return cells
-
-    def batches() -> Iterator[RowBatch]:
-        done = 0
-        try:
-            with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
-                for batch in file.iter_batches(_BATCH_ROWS, columns=sorted({*names.values()})):
-                    rows = range(done + 1, (done := done + len(batch)) + 1)
-                    yield RowBatch(rows, {role: texts(batch[name]) for role, name in names.items()})
-        except (pa.ArrowException, OSError, KeyError) as error:
-            raise damaged(error) from None
-
-    return OpenTable(names, None, batches())
+        texts = column.cast(pa.string())
+    except pa.ArrowException:  # such as an id of raw bytes
+        texts = pa.array([None if it is None else str(it) for it in column.to_pylist()], "string")
+    if pa.types.is_decimal(kind):
+        texts = pc.replace_substring_regex(texts, r"\.0*$|^(0)E-[0-9]+$", r"\1")
+    return pc.utf8_trim_whitespace(texts.fill_null(""))

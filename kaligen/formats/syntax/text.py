@@ -1,16 +1,18 @@
 """From a file's bytes to its text, whichever editor saved it."""
 
+import gzip
 import io
 import os
 import stat
 import sys
 import unicodedata
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import chardet
 
@@ -23,6 +25,8 @@ from kaligen.formats.limits import (
 )
 from kaligen.formats.problems import FileError, file_error, suggestion
 from kaligen.formats.swaps import refuse_half_replaced
+
+GZIP_SUFFIX = ".gz"
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _SAMPLE_BYTES = 1 << 16
@@ -67,8 +71,8 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def read_blocks(path: Path) -> Iterator[str]:
-    """The text of a file of any size, in pieces that end where a line does."""
-    with _opened(path, sys.maxsize) as stream:
+    """The text of a file of any size, gzipped or not, in pieces that end where a line does."""
+    with _opened(path, sys.maxsize, unzip=path.suffix.lower() == GZIP_SUFFIX) as stream:
         number = 1
         while block := stream.read(MEGABYTE):
             rest = stream.readline(MAX_DOCUMENT_BYTES)
@@ -115,7 +119,7 @@ def missing_file(path: Path) -> FileError:
 
 
 @contextmanager
-def _opened(path: Path, limit: int) -> Iterator[io.TextIOWrapper]:
+def _opened(path: Path, limit: int, *, unzip: bool = False) -> Iterator[io.TextIOWrapper]:
     if tell := _LISTENER.get():
         tell(path)
     refuse_half_replaced(path)
@@ -131,14 +135,15 @@ def _opened(path: Path, limit: int) -> Iterator[io.TextIOWrapper]:
         raise too_large(path, limit)
     try:
         is_pipe = not stat.S_ISREG(status.st_mode)
-        with io.BytesIO(_drained(path, status.st_ino)) if is_pipe else path.open("rb") as data:
+        with io.BytesIO(_drained(path, status.st_ino)) if is_pipe else path.open("rb") as raw:
+            data = cast(BinaryIO, gzip.GzipFile(fileobj=raw)) if unzip else raw
             encoding = _encoding(data, path)
             data.seek(0)
             # Windows-1252 has no character for five bytes, which other code pages use.
             errors = "replace" if encoding == "cp1252" else "strict"
             with io.TextIOWrapper(data, encoding, errors) as stream:
                 yield stream
-    except OSError as error:
+    except (OSError, EOFError, zlib.error) as error:
         raise _unreadable(path, error) from None
     except UnicodeError:
         raise file_error(path, None, "the text is damaged or truncated; save it as UTF-8") from None

@@ -178,8 +178,7 @@ def _column_findings(calibration: Calibration) -> Iterator[Finding]:
     for taken, alike in files.items():
         if taken != "level=level, attempts=attempts, wins=wins":
             yield Finding(f"Columns taken from {wording.listed(alike, 3)}: {taken}.")
-    if evidence.blank:
-        yield Finding(f"Left out for having no outcome: {wording.counted(evidence.blank, 'row')}.")
+    yield from map(Finding, evidence.left_out.sentences())
 
 
 def _points(gap: float) -> str:
