@@ -5,30 +5,54 @@ from typing import Any
 
 from kaligen.drawing.browser import board_data, rank_data
 from kaligen.drawing.frames import play_frames
+from kaligen.drawing.lessons import with_lesson
 from kaligen.drawing.position import square_number
 from kaligen.engine.game import Game
-from kaligen.engine.level import RULE_SETTINGS
+from kaligen.engine.level import RULE_SETTINGS, Level
 from kaligen.engine.notation import SPECIAL_TEXT
 from kaligen.formats.problems import printable
 from kaligen.measure.ranks import level_ranks, rank_earned
 from kaligen.play.attempt import Attempt
 from kaligen.play.session import Session
+from kaligen.solve.hopeless import is_hopeless
+
+
+def level_facts(level: Level) -> dict[str, Any]:
+    """The part of the page's state that no action changes."""
+    lesson = with_lesson(level)
+    return {
+        "name": level.name,
+        "title": lesson.title,
+        "idea": lesson.idea,
+        "max_moves": level.rules.max_moves,
+        "rules": {key: getattr(level.rules, each.name) for key, each in RULE_SETTINGS.items()},
+        "needs": level.needs,
+        "ranks": list(level_ranks(level)),
+    }
 
 
 def page_state(session: Session) -> dict[str, Any]:
+    """`stateOf` in playtest.js gives the same for an exported file."""
     attempt, game, level = session.attempt, session.game, session.start.level
     actions = game.legal_actions()
     resume = session.level_to_resume()
     return {
-        "name": level.name,
+        **level_facts(level),
         "level": session.index + 1,
         "levels": len(session.starts),
         "player": session.replays.player,
         "seed": attempt.seed,
         "fresh": session.start.seed is None,
-        "max_moves": level.rules.max_moves,
+        "help": session.helps,
+        "id": attempt.id,
+        "game": attempt.number,
+        "begun": attempt.is_begun,
+        "time": attempt.time,
+        "rating": attempt.rating,
+        "note": attempt.note,
         "board": board_data(game),
         "status": game.status,
+        "hopeless": is_hopeless(game),
         "score": game.score,
         "moves": game.moves,
         "chain": game.chain,
@@ -40,10 +64,8 @@ def page_state(session: Session) -> dict[str, Any]:
         "marks": _marks(attempt),
         "saved": attempt.saved and str(attempt.saved.path),
         "problem": session.save_problem,
-        "rules": {key: getattr(level.rules, each.name) for key, each in RULE_SETTINGS.items()},
-        "needs": level.needs,
         "scored": dict(attempt.totals),
-        **rank_data(game),
+        "rank": rank_data(game)["rank"],
         "resume": None if resume is None else resume + 1,
     }
 
@@ -58,6 +80,7 @@ def level_states(session: Session) -> list[dict[str, Any]]:
         states.append(
             {
                 "name": printable(start.level.name),
+                "title": with_lesson(start.level).title,
                 "best": best,
                 "rank": None if best is None else rank_earned(level_ranks(start.level), best),
                 "in_hand": session.moves_in_hand(index, listing),

@@ -2,17 +2,24 @@
 
     GET  /api/game                    the game in hand, which every POST also gives
     GET  /api/levels                  each level's name, best winning score, rank and moves in hand
-    POST /api/move                    {"action": "c3-e5"}, or "special"
+    POST /api/move                    {"action": "c3-e5"}, or "special"; "time" gives its seconds
+    POST /api/rate                    {"rating": "too hard", "note": "..."}; either may be null
     POST /api/undo, hint, restart     {}, as the page's buttons
-    POST /api/level                   {"level": 3} goes there, and resumes its unfinished game
+    POST /api/level                   {"level": 3} goes there, and resumes its unfinished game;
+                                      with "game", that saved game even if it has ended
     POST /api/next                    {} goes on, without resuming a game of an earlier sitting
 
 A POST may give the game's `revision`, and is refused with 409 if that is not the latest.
+playtest.js answers the same calls in an exported file.
 """
 
+import os
 import secrets
+import socket
 import threading
 from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
 from socketserver import BaseServer
 from typing import Any
 
@@ -20,14 +27,16 @@ from flask import Flask, Response, jsonify, request
 from werkzeug.exceptions import BadRequest, Forbidden, HTTPException, UnsupportedMediaType
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
-from kaligen.assets import asset
-from kaligen.drawing.browser import viewer_css, viewer_js
 from kaligen.errors import InputError, InvalidActionError
+from kaligen.formats.replay import RATING, SECONDS
+from kaligen.formats.values import Value, Whole, Words
+from kaligen.play.page import page_css, page_html, page_js
 from kaligen.play.page_state import level_states, page_state
 from kaligen.play.session import Session
 
 HOST = "127.0.0.1"
-MAX_REQUEST_BYTES = 512
+USUAL_PORT = 5254
+MAX_REQUEST_BYTES = 8192  # This holds the longest note that the page takes.
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -45,9 +54,24 @@ class _QuietHandler(WSGIRequestHandler):
         """Log nothing, since a line for each click would bury the address in the terminal."""
 
 
-def open_server(session: Session) -> BaseWSGIServer:
-    """A server that listens on a free port. It answers once `serve` is called."""
-    return make_server(HOST, 0, make_app(session), threaded=True, request_handler=_QuietHandler)
+def open_server(session: Session, port: int | None = 0) -> BaseWSGIServer:
+    """A server that answers once `serve` is called. Port 0 is any that is free.
+
+    None is the usual port, on which an open tab finds the server again, or any if that is taken.
+    """
+    if port is None:
+        with suppress(InputError):
+            return open_server(session, USUAL_PORT)
+        port = 0
+    try:
+        # Werkzeug would exit if it could not bind the port itself.
+        listener = socket.create_server((HOST, port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise InputError(f"--port {port} cannot be used: {cause}. Choose another") from None
+    with listener:
+        app, fd = make_app(session), listener.fileno()
+        return make_server(HOST, port, app, threaded=True, request_handler=_QuietHandler, fd=fd)
 
 
 def serve(server: BaseWSGIServer) -> None:
@@ -76,23 +100,28 @@ def _add_page(app: Flask) -> None:
     def add(path: str, text: str, kind: str) -> None:
         app.add_url_rule(path, path, lambda: Response(text, mimetype=f"text/{kind}"))
 
-    add("/", asset("page.html", __package__), "html")
-    add("/kali.css", f"{viewer_css()}\n{asset('play.css', __package__)}", "css")
-    scripts = [viewer_js(), *(asset(name, __package__) for name in ("rules.js", "play.js"))]
-    add("/kali.js", "\n".join(scripts), "javascript")
+    add("/", page_html(), "html")
+    add("/kali.css", page_css(), "css")
+    add("/kali.js", page_js("served.js"), "javascript")
 
 
 def _add_game(app: Flask, session: Session) -> None:
     turn = threading.Lock()
     # The revision changes with every order. A request with an older one is from an outdated page.
-    revision = secrets.token_hex(8)
+    # Its first part lets a page see that the server has been started again.
+    sitting = secrets.token_hex(8)
+    revisions = (f"{sitting}-{number}" for number in count())
+    revision = next(revisions)
     orders: dict[str, Callable[[dict[str, Any]], None]] = {
-        "move": lambda body: session.play(_action(body)),
+        "move": lambda body: session.play(_action(body), _optional(body, "time", SECONDS)),
+        "rate": lambda body: session.rate(
+            _optional(body, "rating", RATING), _optional(body, "note", Words())
+        ),
         "undo": lambda _: session.undo(),
         "hint": lambda _: session.ask_for_hint(),
         "restart": lambda _: session.restart(),
         "next": lambda _: session.next_level(),
-        "level": lambda body: session.open_level(_level_number(body) - 1),
+        "level": lambda body: _open_level(session, body),
     }
 
     @app.get("/api/game")
@@ -113,7 +142,7 @@ def _add_game(app: Flask, session: Session) -> None:
             if body.get("revision", revision) != revision:
                 raise InputError("That was not done, because the game had gone on in another tab.")
             orders[order](body)
-            revision = secrets.token_hex(8)
+            revision = next(revisions)
             return page_state(session) | {"revision": revision}
 
 
@@ -121,7 +150,8 @@ def _refuse_strangers() -> None:
     # Any site can make a browser call 127.0.0.1, or point a name of its own at it.
     port = request.environ["SERVER_PORT"]
     host = request.headers.get("Host", "").lower()
-    if host not in (f"{HOST}:{port}", f"localhost:{port}"):
+    # A browser leaves out port 80.
+    if host not in (f"{name}:{port}".removesuffix(":80") for name in (HOST, "localhost")):
         raise Forbidden(f"foreign Host: this game is served only as {HOST}:{port}")
     if request.headers.get("Origin", f"http://{host}") != f"http://{host}":
         raise Forbidden("foreign Origin: only the game's own page may call this server")
@@ -143,11 +173,21 @@ def _action(body: dict[str, Any]) -> str:
     return action
 
 
-def _level_number(body: dict[str, Any]) -> int:
+def _optional(body: dict[str, Any], key: str, kind: Value) -> Any:
+    try:
+        return None if body.get(key) is None else kind.read(body[key])
+    except ValueError as error:
+        raise BadRequest(f"{key}: {error}") from None
+
+
+def _open_level(session: Session, body: dict[str, Any]) -> None:
     number = body.get("level")
     if type(number) is not int:
         raise BadRequest('choosing a level needs "level", as a number from 1: {"level": 3}')
-    return number
+    if game := _optional(body, "game", Whole(1)):
+        session.rejoin(number - 1, game)
+    else:
+        session.open_level(number - 1)
 
 
 def _add_headers(response: Response) -> Response:

@@ -10,7 +10,7 @@ from kaligen.engine.seeds import Seed, seed_key
 from kaligen.errors import InputError
 from kaligen.formats.level_data import content_hash
 from kaligen.formats.limits import MAX_NAME_LENGTH
-from kaligen.formats.replay import Replay
+from kaligen.formats.replay import Rating, Replay
 from kaligen.formats.values import Words
 from kaligen.play.attempt import Attempt
 from kaligen.play.replay_folder import Listing, ReplayFolder, SavedGame
@@ -35,7 +35,10 @@ def open_replay_folder(parent: Path, player: str) -> ReplayFolder:
 class Session:
     """Levels are known by their index in `starts`."""
 
-    def __init__(self, starts: Sequence[Start], replays: ReplayFolder, seed: Seed = 0) -> None:
+    def __init__(
+        self, starts: Sequence[Start], replays: ReplayFolder, seed: Seed = 0, *, helps: bool = True
+    ) -> None:
+        self.helps = helps
         self.starts = starts
         self.replays = replays
         self.index = 0
@@ -81,11 +84,26 @@ class Session:
         if index not in self._attempts or self.attempt.is_over:
             self._begin()
 
-    def play(self, action: str) -> None:
-        self.attempt.play(action)
+    def rejoin(self, index: int, number: int) -> None:
+        """Take up the game that a page shows from an earlier sitting, even if it has ended."""
+        self.open_level(index)
+        for saved in self.saved_games(index, self.replays.listing()):
+            if saved.number == number and not self.attempt.is_begun and not saved.mark.exists():
+                self._attempts[index] = Attempt.resumed(self.start.level, saved)
+
+    def play(self, action: str, time: float | None = None) -> None:
+        self.attempt.play(action, time)
+        self._save()
+
+    def rate(self, rating: Rating | None, note: str | None) -> None:
+        attempt = self.attempt
+        if not (attempt.is_begun or attempt.is_over):
+            raise InputError("the game has not begun, so it cannot be rated")
+        attempt.rating, attempt.note = rating, note
         self._save()
 
     def undo(self) -> None:
+        self._check_help()
         attempt = self.attempt
         if attempt.previous is None:
             raise InputError("there is nothing to undo")
@@ -96,27 +114,28 @@ class Session:
         self._save()
 
     def ask_for_hint(self) -> None:
+        self._check_help()
         attempt = self.attempt
         if attempt.is_over:
             raise InputError("the game is over, so there is no hint")
         seed = seed_key(self._run_seed, "hint", len(self.game.history))
         attempt.hint = choose_action(load_player(HINT_PLAYER), self.game, seed)
         attempt.used_hint = True
-        # If later games get the same spawns, the hint helps them too. So it is saved even before
-        # the first move.
-        if attempt.is_begun or self.start.seed is not None:
-            self._save()
+        self._save()
 
     def level_to_resume(self) -> int | None:
-        """The level on which an earlier sitting left a game unfinished, until this one begins."""
+        """Where an earlier sitting left off, until this one begins: after a win, the next level."""
         if self._restarted or len(self._attempts) > 1 or self.attempt.is_begun:
             return None
         listing = self.replays.listing()
         times = [listing.last_played(start.level) for start in self.starts]
         latest = times.index(max(times))
-        return next(
-            (index for index in (latest, self.index) if self._resumed(index, listing)), None
-        )
+        if self._resumed(latest, listing):
+            return latest
+        games = self.saved_games(latest, listing)
+        if games and games[-1].status == "won":
+            return min(latest + 1, len(self.starts) - 1) or None
+        return latest or None
 
     def moves_in_hand(self, index: int, listing: Listing) -> int | None:
         """How far the level's unfinished game has come, if it has one."""
@@ -133,6 +152,10 @@ class Session:
             and content_hash(saved.replay.level) == content_hash(start.level)
             and start.begins(saved.replay)
         ]
+
+    def _check_help(self) -> None:
+        if not self.helps:
+            raise InputError("this playtest has no undo and no hints")
 
     def _resumed(self, index: int, listing: Listing) -> Attempt | None:
         """The level's last saved game if it is unfinished, and this sitting has no other."""

@@ -1,4 +1,4 @@
-"""A real Chromium, in which a console error or a request to the outside fails the test."""
+"""Real browsers, in which a console error or a request to the outside fails the test."""
 
 import os
 import shutil
@@ -6,6 +6,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+
+from tests.browser.firefox import running_firefox
 
 BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 QUIET_FLAGS = [
@@ -42,6 +44,15 @@ def browser():
         chromium = playwright.chromium.launch(executable_path=program, args=QUIET_FLAGS)
         yield chromium
         chromium.close()
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    if program is None:
+        _no_browser("no Firefox is on PATH (on Debian: apt-get install firefox-esr)")
+    with running_firefox(program, tmp_path_factory.mktemp("firefox")) as running:
+        yield running
 
 
 def _belongs_to(address, url):

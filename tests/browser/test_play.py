@@ -1,130 +1,184 @@
-import threading
+"""The game page, served and exported, in both browsers, on a phone's screen."""
+
+from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
 
-from kaligen.formats.replay import load_replays
-from kaligen.play.server import address_of, open_server, serve
-from kaligen.play.session import Session, open_replay_folder
-from kaligen.play.starts import level_start
+from kaligen import calibrate, load_levels
+from kaligen.formats.recordings import latest_copies
+from kaligen.formats.replay import load_replays, play_replay, result_problems
+from tests.browser.back_ends import TESTER, Exported, Served
+from tests.browser.tabs import PHONE, ChromiumTab, FirefoxTab
 from tests.play.boards import AWKWARD_NAME, SHAPED, WINNING_MOVES, quick_win, rescored, two_targets
+from tests.support import CASES
 
-# A hint may have to compile the planner first.
-PATIENCE_MS = 300_000
+PLAY_ALL = """async (games) => {
+  const find = (selector) => document.querySelector(selector);
+  const send = async (selector, type = "click") => {
+    find(selector).dispatchEvent(new UIEvent(type));
+    while (document.body.ariaBusy === "true") await new Promise((done) => setTimeout(done));
+  };
+  const views = [];
+  for (const [index, actions] of games.entries()) {
+    find("#levels").value = index + 1;
+    await send("#levels", "change");
+    for (const action of actions) {
+      if (action === "special") await send("#special");
+      else for (const square of action.split("-")) await send(`[data-square=${square}]`);
+      // The server's path has only its corners.
+      const marks = find(".kali-marks").innerHTML.replace(/points="[^"]*"/g, "");
+      const parts = [".kali-layers", "#figures", "#points", "#buttons", "[data-kali=status]"];
+      const caption = index + 1 < games.length && find("#caption").textContent;
+      views.push([marks, caption, ...parts.map((part) => find(part).innerHTML)]);
+    }
+  }
+  return views;
+}"""
+NOTE = '=1+1 "é" </b>'
+
+in_both_browsers = pytest.mark.parametrize("program", ["chromium", "firefox"])
+on_both_back_ends = pytest.mark.parametrize("kind", [Served, Exported])
+
+
+def everywhere(test):
+    return in_both_browsers(on_both_back_ends(test))
 
 
 @pytest.fixture
-def sitting(tmp_path):
-    """Serve some levels, and give the address."""
-    running = []
-
-    def start(*levels):
-        folder = open_replay_folder(tmp_path, "tester")
-        server = open_server(Session(list(map(level_start, levels)), folder))
-        running.append((server, threading.Thread(target=serve, args=[server])))
-        running[-1][1].start()
-        return address_of(server)
-
-    yield start
-    for server, thread in running:
-        server.shutdown()
-        thread.join()
+def program():
+    return "chromium"
 
 
 @pytest.fixture
-def address(sitting):
-    return sitting(quick_win(name=AWKWARD_NAME), two_targets(theme="tailoring"), SHAPED)
+def open_game(request, program, tmp_path, page_faults):
+    """Gives the back end and a tab on it. A file is opened from disk with the network off."""
+
+    def start(kind, *levels, enter=True, **options):
+        back_end = kind(tmp_path, levels, **options)
+        stack.callback(back_end.stop)
+        if program == "firefox":
+            tab = FirefoxTab(request.getfixturevalue("firefox"), back_end.address)
+            stack.callback(lambda: page_faults.extend(tab.close()))
+        else:
+            phone = {**PHONE, "has_touch": True, "offline": kind is Exported}
+            tab = ChromiumTab(request.getfixturevalue("visit")(back_end.address, **phone))
+        return back_end, back_end.enter(tab) if enter else tab
+
+    with ExitStack() as stack:
+        yield start
 
 
-def settled(page):
-    page.wait_for_selector("body[aria-busy=false]", timeout=PATIENCE_MS)
-    return page
+def lessons():
+    return load_levels(CASES / "lessons.jsonl")
 
 
-def click(page, *squares):
-    for square in squares:
-        page.click(f"[data-square={square}]")
-    settled(page)
+def assert_fits(tab):
+    for part in ("#board svg", "#goal", "#idea", "[data-kali=left]", "#restart", "#next"):
+        assert tab.is_on_screen(part), part
+    assert tab.js("document.documentElement.scrollWidth <= innerWidth")
+    assert tab.of("#board", "it.clientHeight") >= 280
 
 
-def move(page, *moves):
-    click(page, *(square for each in moves for square in each.split("-")))
+@everywhere
+def test_a_playtest_by_touch_reaches_calibrate(open_game, kind):
+    back_end, tab = open_game(kind, rescored(name=AWKWARD_NAME), two_targets(theme="tailoring"))
+    assert (tab.text("h1"), tab.figure("left")) == (AWKWARD_NAME, "10")
+    assert_fits(tab)
+    tab.play(*WINNING_MOVES)
+    assert (tab.figure("status"), tab.figure("score")) == ("Won ★★", "4,020")
+    tab.tap("[data-rating='too easy']")
+    tab.type("#note", NOTE)
+    tab.js("scrollTo(0, 30)")
+    tab.tap("#next")
+    assert_fits(tab)
+    tab.play(*WINNING_MOVES, "special")
+    assert "Hemming" in tab.text("#key") and tab.count(".kali-marks .kali-removed") == 6
+    back_end.come_back(tab)
+    assert tab.of("#levels", "it.value") == "2" and tab.count(".kali-marks .kali-removed") == 6
+    won, unfinished = sorted(back_end.replays(tab), key=lambda replay: len(replay.moves))
+    assert (won.player, won.level.name) == (TESTER, AWKWARD_NAME)
+    assert (won.moves, won.rating, won.note) == (WINNING_MOVES, "too easy", NOTE)
+    assert 0 < won.times[0] < won.times[1] and unfinished.result["status"] == "playing"
+    assert not any(result_problems(it, play_replay(it).result()) for it in (won, unfinished))
+    back_end.replays(tab)  # A second file repeats the first.
+    found = calibrate(back_end.results, games=4, jobs=1).data
+    assert (found["games"], found["unfinished"], found["assisted"]) == (2, 1, 0)
 
 
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-    settled(page)
+@everywhere
+def test_a_game_by_keyboard_with_a_hint_an_undo_and_a_restart(open_game, kind):
+    back_end, tab = open_game(kind, quick_win(spawns="fixed"), SHAPED)
+    tab.press("h")
+    assert tab.count(".hinted") == 2
+    back_end.come_back(tab)
+    assert "hint used" in tab.text("#saved")
+    tab.press(*["Tab"] * (3 if kind is Served else 4))
+    move = [*["ArrowRight"] * 7, "ArrowDown", "Enter", "ArrowLeft", "ArrowLeft", "Enter"]
+    tab.press(*move)
+    assert tab.figure("score") == "30"
+    tab.press("r", "Enter")
+    assert tab.figure("score") == "30"
+    tab.press("u")
+    assert tab.figure("score") == "0"
+    tab.press("r", "Tab", "Enter")
+    assert "hint used" in tab.text("#saved") and "undo used" not in tab.text("#saved")
+    (replay,) = back_end.replays(tab)
+    assert (replay.moves, replay.used_hint, replay.used_undo) == ((), True, True)
+    tab.press("n", "Tab", "Enter")
+    assert tab.count("[data-square]") == SHAPED.square_count
+    visited = []
+    for key in ("ArrowDown", "ArrowRight", "ArrowUp", "ArrowRight"):
+        tab.press(key)
+        visited.append(tab.js("document.activeElement.dataset.square"))
+    assert visited == ["b2", "d2", "d1", "e2"]
 
 
-def figure(page, name):
-    return page.locator(f"[data-kali={name}]").inner_text()
+@everywhere
+def test_a_lesson_says_its_idea_and_when_it_is_spoilt(open_game, kind):
+    knot, special = lessons()
+    _, tab = open_game(kind, knot, replace(special, title="Boom", idea="Chain, then <clear>."))
+    assert tab.text("h1") == "Clear a knot" and "2\u00d72 group" in tab.text("#idea")
+    assert_fits(tab)
+    tab.play("d5-c5")
+    assert "can no longer be won" in tab.text("#caption") and tab.of("#hint", "it.disabled")
+    tab.tap("#undo")
+    assert (tab.figure("status"), tab.figure("left")) == ("", "12")
+    tab.tap("#next", "#confirm-yes")
+    assert (tab.text("h1"), tab.text("#idea")) == ("Boom", "Chain, then <clear>.")
+    tab.play("d5-e5")
+    assert tab.figure("status") == ""
+    tab.play("a5-b5")
+    assert tab.figure("status") == "Cannot be won"
+    tab.tap("#restart")
+    assert (tab.figure("status"), tab.figure("left")) == ("", "8")
 
 
-@pytest.mark.parametrize("width", [1280, 400])
-def test_a_level_is_won_by_clicking(visit, address, overflow, tmp_path, width):
-    page = settled(visit(address, width=width))
-    assert page.locator("h1").inner_text() == AWKWARD_NAME
-    move(page, *WINNING_MOVES)
-    assert (figure(page, "status"), figure(page, "score")) == ("Won", "1,960")
-    assert overflow(page) == 0
-    (replay,) = load_replays(tmp_path / "tester")
-    assert (replay.moves, replay.result["status"]) == (WINNING_MOVES, "won")
+@on_both_back_ends
+def test_without_help_there_is_no_undo_and_no_hint(open_game, kind):
+    back_end, tab = open_game(kind, lessons()[0], helps=False)
+    tab.press("h")
+    tab.play("d5-c5")
+    tab.press("u")
+    assert tab.text("#caption").endswith("Restart to try again.")
+    assert not tab.is_on_screen("#undo") and not tab.is_on_screen("#hint")
+    (replay,) = back_end.replays(tab)
+    assert (replay.moves, replay.used_hint, replay.used_undo) == (("d5-c5",), False, False)
 
 
-def test_a_piece_shows_where_it_can_go(visit, address):
-    page = settled(visit(address))
-    click(page, "b1")
-    assert "It cannot move" in page.inner_text("#caption")
-    assert page.locator(".destination").count() == 0
-    click(page, "f2")
-    assert page.locator(".destination").count() == "".join(quick_win().board).count(".")
-    page.keyboard.press("Escape")
-    assert settled(page).locator(".destination").count() == 0
-
-
-def test_undo_hint_restart_next_and_special(visit, address):
-    page = settled(visit(address))
-    move(page, "f2-f1")
-    press(page, "Undo")
-    assert figure(page, "moves") == "0" and "undo used" in page.inner_text("#saved")
-    press(page, "Hint")
-    assert page.locator(".hinted").count() == 2
-    move(page, page.inner_text("#caption").removeprefix("Hint: ").rstrip("."))
-    assert figure(page, "moves") == "1" and "hint used" in page.inner_text("#saved")
-    press(page, "Restart")
-    assert figure(page, "moves") == "0"
-    press(page, "Next level")
-    assert "Hemming" in page.inner_text("#key") and page.is_disabled("#special")
-    move(page, *WINNING_MOVES)
-    press(page, "Special move")
-    assert page.locator(".kali-marks .kali-removed").count() == 6
-
-
-def test_a_move_by_keyboard(visit, address):
-    page = settled(visit(address))
-    for key in [
-        "Tab",
-        *["ArrowRight"] * 7,
-        "ArrowDown",
-        "Enter",
-        "ArrowLeft",
-        "ArrowLeft",
-        "Enter",
-    ]:
-        page.keyboard.press(key)
-    assert figure(settled(page), "score") == "30"
-
-
-def test_a_first_game_shows_its_rules_then_its_points_and_rank(visit, sitting):
-    page = settled(visit(sitting(rescored()), width=400, height=720))
-    brief = page.locator("#brief")
-    for words in ("filling each outlined target", "or after 10 moves", "Knots never move"):
-        assert words in brief.inner_text()
-    board = page.locator("#board").bounding_box()
-    assert brief.bounding_box()["y"] < board["y"] < 720 - board["height"]
-    move(page, *WINNING_MOVES)
+@on_both_back_ends
+def test_a_piece_shows_where_it_can_go_and_points_are_listed(open_game, kind):
+    back_end, tab = open_game(kind, rescored())
+    tab.tap("[data-square=b1]")
+    assert "It cannot move" in tab.text("#caption") and tab.count(".destination") == 0
+    tab.tap("[data-square=f2]")
+    assert tab.count(".destination") == "".join(quick_win().board).count(".")
+    tab.press("Escape")
+    assert tab.count(".destination") == 0
+    tab.play(*WINNING_MOVES)
     rows = {
         row.get_attribute("data-points"): row.locator("td").all_inner_texts()
-        for row in page.locator("[data-points]").all()
+        for row in tab.page.locator("[data-points]").all()
     }
     assert rows == {
         "target": ["+1,000", "1,000"],
@@ -134,38 +188,124 @@ def test_a_first_game_shows_its_rules_then_its_points_and_rank(visit, sitting):
         "spare_moves": ["+800", "800"],
         "score": ["+3,920", "4,020"],
     }
-    assert figure(page, "rank") == "Rank 2 of 3 earned."
+    assert tab.figure("rank") == "Rank 2 of 3 earned."
+    tab.tap("#undo")
+    endings = [(it.result["status"], it.used_undo) for it in latest_copies(back_end.replays(tab))]
+    assert endings == [("won", False), ("playing", True)]
 
 
-def test_a_stale_tab_is_refused_and_catches_up(visit, address, page_faults):
-    first = settled(visit(address))
-    move(first, "f2-d2")
-    stale = settled(visit(address))
-    move(first, "b1-c1")
-    press(stale, "Undo")
-    assert "another tab" in stale.inner_text("#problem") and figure(stale, "moves") == "2"
-    assert "409" in page_faults.pop()
-    press(stale, "Undo")
-    assert figure(stale, "moves") == "1"
+@on_both_back_ends
+def test_time_with_the_page_hidden_is_not_counted(open_game, kind):
+    back_end, tab = open_game(kind, quick_win())
+    # The clock is the test's, so that no real time passes.
+    tab.js("window.at = performance.now(), void (performance.now = () => at)")
+    tab.play(WINNING_MOVES[0])
+    for seconds, hidden in ((3, "true"), (500, "false")):
+        tab.js(f"at += {seconds * 1000}")
+        tab.js(
+            f"void Object.defineProperty(document, 'hidden', {{value: {hidden}, configurable: 1}})"
+        )
+        tab.js("document.dispatchEvent(new Event('visibilitychange'))")
+    tab.js("at += 4000")
+    tab.play(WINNING_MOVES[1])
+    first, second = back_end.replays(tab)[0].times
+    assert second - first == pytest.approx(7, abs=0.02)
 
 
-def test_no_level_is_skipped_and_a_game_is_resumed_after_a_restart(visit, address, sitting):
-    page = settled(visit(address))
-    move(page, "f2-d2")
-    page.dblclick("#next")
-    assert settled(page).input_value("#levels") == "2"
-    assert page.locator("option").first.inner_text() == f"1. {AWKWARD_NAME} · resume at move 1"
-    page.select_option("#levels", "1")
-    assert figure(settled(page), "moves") == "1"
-    later = settled(visit(sitting(SHAPED, quick_win(name=AWKWARD_NAME))))
-    assert (later.input_value("#levels"), figure(later, "moves")) == ("2", "1")
+@on_both_back_ends
+def test_a_stale_tab_is_refused_and_catches_up(open_game, kind, page_faults):
+    back_end, stale = open_game(kind, rescored())
+    stale.play("f2-d2")
+    other = stale.page.context.new_page()
+    other.goto(back_end.address)
+    ChromiumTab(other).play("b1-c1")
+    if kind is Exported:
+        stale.wait_for("Object.values(localStorage).join().includes('b1-c1')")
+    stale.tap("#undo")
+    assert "another tab" in stale.text("#problem") and stale.figure("left") == "8"
+    assert kind is Exported or "409" in page_faults.pop()
+    stale.tap("#undo")
+    assert (stale.figure("left"), stale.text("#problem")) == ("9", "")
 
 
-def test_the_keyboard_steps_over_gaps(visit, sitting):
-    page = settled(visit(sitting(SHAPED)))
-    assert page.locator("[data-square]").count() == SHAPED.square_count
-    visited = []
-    for key in ("Tab", "ArrowDown", "ArrowRight", "ArrowUp", "ArrowRight"):
-        page.keyboard.press(key)
-        visited.append(page.locator(":focus").get_attribute("data-square"))
-    assert visited == ["b1", "b2", "d2", "d1", "e2"]
+@in_both_browsers
+def test_an_open_tab_carries_on_after_the_server_is_restarted(open_game, page_faults):
+    served, tab = open_game(Served, SHAPED, quick_win())
+    tab.tap("#next", "#confirm-yes")
+    tab.play(WINNING_MOVES[0])
+    served.stop()
+    tab.tap("#hint")
+    assert "has stopped" in tab.text("#problem")
+    assert "Thinking" not in tab.text("#caption") and tab.text("#saved") == ""
+    served.start()
+    tab.wait_for("!document.querySelector('#problem').textContent")
+    served.stop()
+    served.start()
+    tab.play(WINNING_MOVES[1])
+    assert tab.figure("status") == "Won"
+    assert [replay.moves for replay in served.replays(tab)] == [WINNING_MOVES]
+    assert all("Failed to load" in fault for fault in page_faults)
+    page_faults.clear()
+
+
+@in_both_browsers
+def test_two_playtests_in_one_browser_do_not_mix(open_game, tmp_path):
+    exported, tab = open_game(Exported, quick_win(), SHAPED, SHAPED)
+    assert tab.count("option:disabled") == 2
+    tab.play(*WINNING_MOVES)
+    assert tab.count("option:disabled") == 1
+    # Both are opened from one path, since a browser may keep each file's storage apart by itself.
+    Exported(tmp_path, [quick_win(), SHAPED, SHAPED], name="round two.html")
+    tab.reload()
+    exported.enter(tab).play(WINNING_MOVES[0])
+    assert [len(replay.moves) for replay in exported.replays(tab)] == [1]
+    Exported(tmp_path, [quick_win(), SHAPED, SHAPED])
+    tab.reload()
+    assert [len(replay.moves) for replay in exported.replays(tab)] == [2]
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "Storage.prototype.setItem = () => { throw new Error('full') }",
+        "Object.defineProperty(window, 'localStorage', { get() { throw new Error('forbidden') } })",
+    ],
+)
+def test_a_browser_that_stores_nothing_says_so_and_plays_on(open_game, fault):
+    exported, tab = open_game(Exported, quick_win(), enter=False)
+    tab.page.add_init_script(fault)
+    tab.reload()
+    exported.enter(tab).play(*WINNING_MOVES)
+    assert "will not store" in tab.text("#problem") and tab.is_on_screen("#restart")
+    assert [replay.moves for replay in exported.replays(tab)] == [WINNING_MOVES]
+
+
+def test_results_go_to_the_share_sheet_with_the_games_of_each_tester(open_game):
+    _, tab = open_game(Exported, quick_win())
+    tab.js("void (navigator.canShare = () => true)")
+    tab.js("void (navigator.share = async ({ files }) => (window.shared = files[0]))")
+    tab.play(WINNING_MOVES[0])
+    tab.tap("#save", "#change-tester")
+    tab.press(*"Bo", "Enter")
+    tab.play(*WINNING_MOVES)
+    tab.tap("#save", "#share")
+    assert tab.text("#results-count") == f"2 games, played by Bo and {TESTER}."
+    assert tab.js("shared.name").endswith(".jsonl") and tab.js("shared.text()").count("\n") == 2
+    tab.js("void (navigator.share = () => Promise.reject(new DOMException('', 'NotAllowedError')))")
+    assert tab.download("#share")[1].count(b"\n") == 2
+
+
+def test_the_file_shows_the_same_as_the_server(visit, tmp_path):
+    """Recorded cases of the rules, compared after each action."""
+    replays = load_replays(CASES / "rules.jsonl")
+    levels = [replace(it.level, seed=it.seed, spawns="fixed") for it in replays]
+    served = Served(tmp_path / "served", levels)
+    views = []
+    try:
+        for back_end in (served, Exported(tmp_path, levels)):
+            tab = back_end.enter(ChromiumTab(visit(back_end.address, reduced_motion="reduce")))
+            views.append(tab.page.evaluate(PLAY_ALL, [replay.moves for replay in replays]))
+    finally:
+        served.stop()
+    assert len(views[0]) == sum(len(replay.moves) for replay in replays) > 30
+    assert views[0] == views[1]

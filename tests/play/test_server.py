@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -14,9 +15,9 @@ ADDRESS = "http://127.0.0.1:5000"
 class Table:
     """A session behind its app, called without a socket."""
 
-    def __init__(self, folder, *starts, player="tester"):
+    def __init__(self, folder, *starts, player="tester", helps=True):
         self.replays = open_replay_folder(folder, player)
-        self.client = make_app(Session(starts, self.replays)).test_client()
+        self.client = make_app(Session(starts, self.replays, helps=helps)).test_client()
 
     def open(self, path, **request):
         return self.client.open(path, base_url=ADDRESS, **request)
@@ -157,7 +158,7 @@ def test_nothing_else_is_served(table, path):
         ('{"action": "up"}', 400, "is not an action"),
         ('{"action": "b1-e5"}', 409, "no clear path"),
         ('{"action": "special"}', 409, "no special move"),
-        (" " * 1000, 413, "exceeds"),
+        (" " * 9000, 413, "exceeds"),
     ],
 )
 def test_a_malformed_request_gets_a_clear_error(table, body, status, message):
@@ -246,7 +247,7 @@ def test_a_later_sitting_resumes_the_game_in_its_own_file(tmp_path):
     second.play(WINNING_MOVES[1])
     assert endings(second) == [("won", False)]
     third = Table(tmp_path, *starts)
-    assert third.state()["resume"] is None
+    assert third.state()["resume"] == 2
     won = third.open("/api/levels").json["levels"][1]
     assert (won["best"], won["rank"], won["in_hand"]) == (4020, 2, None)
 
@@ -305,3 +306,38 @@ def test_a_hint_marks_every_later_game_on_the_same_spawns(tmp_path, spawns, game
     table.play(*WINNING_MOVES)
     assert (table.saved()[-1].result["status"], table.saved()[-1].used_hint) == ("won", True)
     assert Table(tmp_path, level_start(start.level, 4)).state()["marks"] == []
+
+
+def test_a_hint_before_the_first_move_outlasts_the_server(tmp_path):
+    Table(tmp_path, level_start(quick_win())).post("hint")
+    table = Table(tmp_path, level_start(quick_win()))
+    table.post("level", level=table.state()["resume"])
+    table.play(*WINNING_MOVES)
+    assert [replay.used_hint for replay in table.saved()] == [True]
+
+
+def test_a_game_from_a_release_without_times_goes_on(tmp_path):
+    file = tmp_path / Table(tmp_path, level_start(quick_win())).play(WINNING_MOVES[0])["saved"]
+    data = json.loads(file.read_text("utf-8"))
+    del data["id"], data["revision"]
+    file.write_text(json.dumps(data), encoding="utf-8")
+    table = Table(tmp_path, level_start(quick_win()))
+    table.post("level", level=1)
+    table.post("move", action=WINNING_MOVES[1], time=3)
+    assert [(replay.moves, replay.times) for replay in table.saved()] == [(WINNING_MOVES, None)]
+
+
+@pytest.mark.parametrize(
+    ("order", "body"), [("move", {"action": "b1-e5", "time": -1}), ("rate", {"rating": "fun"})]
+)
+def test_a_bad_time_or_rating_is_refused(table, order, body):
+    before = table.play(WINNING_MOVES[0])
+    assert list(body)[-1] in table.post(order, status=400, **body)["error"]
+    assert table.state() == before
+
+
+@pytest.mark.parametrize("order", ["undo", "hint"])
+def test_without_help_the_server_gives_none(tmp_path, order):
+    table = Table(tmp_path, level_start(quick_win()), helps=False)
+    table.play(WINNING_MOVES[0])
+    assert "no undo and no hints" in table.post(order, status=409)["error"]

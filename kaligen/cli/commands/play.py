@@ -4,9 +4,11 @@ import webbrowser
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from kaligen.cli import console, options
 from kaligen.cli.flags import Flags
+from kaligen.errors import InputError
 
 
 @click.command("play")
@@ -23,7 +25,10 @@ from kaligen.cli.flags import Flags
     show_default=True,
 )
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-@options.shared("level seed set")
+@options.number("--port", 0, 65535, "Serve on this port. [default: 5254, or else a free one]")
+@click.option("--no-help", is_flag=True, help="Leave out undo and hints.")
+@options.path("--export", "FILE", "Serve nothing: write the playtest as one .html file to send.")
+@options.shared("level seed set force")
 def command(
     flags: Flags,
     source: str,
@@ -33,6 +38,9 @@ def command(
     name: str | None,
     out: Path,
     no_browser: bool,
+    port: int | None,
+    no_help: bool,
+    export: Path | None,
 ) -> None:
     """Play levels in the browser, and save each game as a replay.
 
@@ -41,8 +49,12 @@ def command(
     \b
     Example:
       kaligen play normal --name tester
+      kaligen play levels.jsonl --export playtest.html --no-help
       kaligen play reports/0001/replays.jsonl --level 2 --from-move 10
     """
+    if export:
+        _export(flags, source, count, game_seed, export, not no_help)
+        return
     from kaligen.formats.recordings import are_replays
     from kaligen.play import starts
     from kaligen.play.server import address_of, open_server, serve
@@ -54,13 +66,34 @@ def command(
         games = starts.replay_starts(Path(source), flags.picks, from_move or 0)
     else:
         games = starts.level_starts(flags.sources([source], count), game_seed)
-    server = open_server(Session(games, replays, flags.seed))
+    server = open_server(Session(games, replays, flags.seed, helps=not no_help), port)
     click.echo(f"Play at {address_of(server)}")
     terminal.show(f"Games are saved in {replays.folder} as you go. Press Ctrl-C to stop.")
     if not no_browser:
         # A terminal browser would keep this thread, and so never get its page.
         threading.Thread(target=_open_browser, args=[address_of(server)], daemon=True).start()
     serve(server)
+
+
+def _export(
+    flags: Flags, source: str, count: int, game_seed: int | None, path: Path, helps: bool
+) -> None:
+    from kaligen import wording
+    from kaligen.formats.recordings import are_replays
+    from kaligen.play.export import export_playtest
+    from kaligen.report import terminal
+
+    context = click.get_current_context()
+    for name in ("from_move", "name", "out", "port"):
+        if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
+            flag = name.replace("_", "-")
+            raise InputError(f"--{flag} is for a game that is served, not for --export")
+    if are_replays([source], None, changes_the_game=False):
+        raise InputError("--export takes a profile or levels, not replays")
+    sources = flags.sources([source], count)
+    levels = export_playtest(sources, game_seed, path, helps=helps, force=flags.force)
+    terminal.show(f"Wrote a playtest of {wording.counted(levels, 'level')} to {path}")
+    terminal.show("Put the files that testers save in a folder, and give it to kaligen calibrate.")
 
 
 def _login_name() -> str:

@@ -1,6 +1,6 @@
 // Shows what one action did, from the engine's account of it.
 
-const GLIDE_MS = 260;
+const STAGE_MS = 220;
 
 // Names the items of a list from `play_frames` in frames.py.
 function readStep([
@@ -67,34 +67,40 @@ Board.prototype.markStep = function (step, before, { animate = false } = {}) {
   if (animate && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.glide(step, before);
 };
 
-// The piece travels its path, and only then does what it caused appear.
+// One thing happens at a time: the piece travels, then what it cleared goes, then new pieces land.
 Board.prototype.glide = function (step, before) {
-  const reveal = { duration: 200, delay: step.path.length ? GLIDE_MS : 0, fill: "backwards" };
-  const outcomes = [
-    ...this.marks.querySelectorAll(".kali-cleared, .kali-removed, .kali-spawned"),
-    ...step.spawned.flatMap((square) => this.onSquare(square)),
-  ];
-  for (const node of outcomes) node.animate([{ opacity: 0, offset: 0 }], reveal);
-  for (const ghost of this.marks.querySelectorAll(".kali-ghost")) {
-    ghost.animate([{ opacity: 1, offset: 0 }], reveal);
-  }
-  if (!step.path.length) return;
-  const destination = step.path.at(-1);
-  for (const node of [...this.onSquare(destination), ...this.ghostsAt(destination)]) {
-    node.animate({ visibility: ["hidden", "hidden"] }, GLIDE_MS);
-  }
-  const piece = this.marks.appendChild(this.sprite(`on-${before.codes[step.path[0]]}`));
-  const transform = step.path.map((square) => {
+  let delay = step.path.length ? this.travel(step.path, before) : 0;
+  const stage = (nodes, from) => {
+    for (const node of nodes) node.animate([{ ...from, offset: 0 }], { duration: STAGE_MS, delay, fill: "backwards" });
+  };
+  const all = (selector) => this.marks.querySelectorAll(selector);
+  stage(all(".kali-ghost"), { opacity: 1, transform: "scale(1.15)" });
+  stage(all(".kali-cleared, .kali-removed"), { opacity: 0 });
+  if (step.cleared.length || step.removed.length) delay += STAGE_MS;
+  stage(all(".kali-spawned"), { opacity: 0 });
+  for (const square of step.spawned) {
     const { x, y } = this.centre(square);
-    return `translate(${x}px, ${y}px)`;
-  });
-  const travel = piece.animate({ transform }, { duration: GLIDE_MS, fill: "forwards" });
-  travel.onfinish = () => piece.remove();
+    stage(this.onSquare(square), { opacity: 0, transform: `translate(${x}px, ${y}px) scale(0.2) translate(${-x}px, ${-y}px)` });
+  }
 };
 
-Board.prototype.ghostsAt = function (square) {
-  const { x, y } = this.centre(square);
-  return this.marks.querySelectorAll(`[transform="translate(${x} ${y})"] > .kali-ghost`);
+// The position before the move covers the board until the piece arrives. Gives the time that takes.
+Board.prototype.travel = function (path, before) {
+  const points = path.map((square) => this.centre(square));
+  let length = 0;
+  const along = points.map(({ x, y }, index) => {
+    const last = points[index - 1] ?? points[0];
+    return (length += Math.hypot(x - last.x, y - last.y));
+  });
+  const codes = [...before.codes];
+  const piece = this.sprite(`on-${codes[path[0]]}`);
+  codes[path[0]] = ".";
+  const scene = new Board({ ...before, codes: codes.join("") }).sprites;
+  const cover = this.marks.appendChild(svg("g", { class: "kali-travel" }, ...scene.childNodes, piece));
+  const frames = points.map(({ x, y }, index) => ({ transform: `translate(${x}px, ${y}px)`, offset: along[index] / length }));
+  const duration = Math.min(450, 140 + (45 * length) / LOOK.square);
+  piece.animate(frames, { duration, easing: "ease-in-out", fill: "forwards" }).onfinish = () => cover.remove();
+  return duration;
 };
 
 const number = (value) => value.toLocaleString("en-US");
@@ -136,9 +142,9 @@ const FIGURES = {
 };
 
 // A row of the game's figures, and the function that sets them.
-function figures() {
-  const cells = Object.keys(FIGURES).map((key) => [key, element("dd", { "data-kali": key })]);
-  const items = cells.map(([key, cell]) => element("div", {}, element("dt", {}, FIGURES[key]), cell));
+function figures(labels = FIGURES) {
+  const cells = Object.keys(labels).map((key) => [key, element("dd", { "data-kali": key })]);
+  const items = cells.map(([key, cell]) => element("div", {}, element("dt", {}, labels[key]), cell));
   return {
     node: element("dl", { class: "kali-figures" }, ...items),
     set: (values) => cells.forEach(([key, cell]) => (cell.textContent = number(values[key]))),

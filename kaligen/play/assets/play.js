@@ -1,26 +1,23 @@
-// The page of `kaligen play`. The server holds the game, and says where each piece can go.
+// The game page. It knows no rule: `send`, from served.js or playtest.js, holds the game and says what can be done.
 
 const byId = (id) => document.getElementById(id);
-const figures = Kali.figures();
+const say = (id, text) => (byId(id).textContent = text);
+const figures = Kali.figures({ left: "Moves left", targets: "Targets left", chain: "Chain", score: "Score" });
 const picker = byId("levels");
-const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const ratings = [...document.querySelectorAll("[data-rating]")];
+const FEW_MOVES = 3;
 
-let game, board, squares;
+let game, squares, laidOut;
+let levels = [];
 let held = null;
 let queue = Promise.resolve();
 let waiting = 0;
 // Rises when the page finds that it was behind. Input given before that was meant for another game.
 let catchUps = 0;
 
-async function send(path, body) {
-  const post = { method: "POST", headers: { "Content-Type": "application/json" } };
-  const response = await fetch(`/api/${path}`, body && { ...post, body: JSON.stringify(body) }).catch(() => {
-    throw new Error("kaligen play has stopped. Start it again in the terminal to go on with this game.");
-  });
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
-}
+const isOver = () => game.status !== "playing";
+const isLost = () => game.hopeless || (isOver() && game.status !== "won");
+const isPassed = () => game.status === "won" || Number.isFinite(levels[game.level - 1]?.best);
 
 // Input is taken in order, so that a quick click acts on the board that the one before it left.
 function enqueue(task) {
@@ -30,8 +27,11 @@ function enqueue(task) {
     .then(() => given === catchUps && task())
     .catch(async (error) => {
       await catchUp().catch(() => {});
-      if (game) picker.value = game.level;
-      byId("problem").textContent = error.message;
+      if (!game) return say("failure", error.message);
+      picker.value = game.level;
+      say("caption", advice() ?? "");
+      say("saved", "");
+      say("problem", error.message);
     })
     .finally(() => document.body.setAttribute("aria-busy", --waiting > 0));
 }
@@ -40,196 +40,202 @@ function enqueue(task) {
 async function catchUp() {
   const state = await send("game");
   if (state.revision === game?.revision) return;
+  await listLevels();
   show(state);
   catchUps++;
-  await listLevels();
 }
 
 async function act(path, body = {}) {
-  show(await send(path, { ...body, revision: game.revision }), { animate: path === "move" });
-  if (path === "level" || game.status === "won") await listLevels();
+  const state = await send(path, { ...body, revision: game.revision });
+  if (path === "level" || path === "tester" || (path === "move" && state.status === "won")) await listLevels();
+  show(state, path);
 }
+
+const play = (action) => act("move", { action, time: clock.read() });
 
 async function openLevel(level) {
   await act("level", { level });
-  if (game.last && game.saved) byId("caption").textContent = `You left this game after ${counted(game.moves, "move")}. Play on, or restart.`;
+  scrollTo(0, 0);
+  if (game.last && game.begun && !advice()) say("caption", `You left this game after ${counted(game.moves, "move")}. Play on, or restart.`);
 }
 
 async function listLevels() {
-  if (game.levels === 1) return;
-  const { levels } = await send("levels");
-  const options = levels.map(({ name, best, rank, in_hand }, index) => {
+  ({ levels } = await send("levels"));
+  picker.replaceChildren();
+  picker.hidden = levels.length === 1;
+  levels.forEach(({ locked }, index) => picker.append(Object.assign(new Option("", index + 1), { disabled: locked })));
+}
+
+function labelLevels() {
+  levels.forEach(({ name, title, best, rank, in_hand }, index) => {
+    const isOpen = index + 1 === game.level;
     const facts = [
-      `${index + 1}. ${name}`,
-      best !== null && `won, ${number(best)} ${Kali.stars(rank)}`,
-      in_hand !== null && index + 1 !== game.level && `resume at move ${in_hand}`,
+      isOpen ? `Level ${index + 1} of ${levels.length}` : `${index + 1}. ${title ?? name}`,
+      best !== null && (isOpen ? Kali.stars(rank) || "won" : `won, ${number(best)} ${Kali.stars(rank)}`),
+      in_hand !== null && !isOpen && `resume at move ${in_hand}`,
     ];
-    return new Option(facts.filter(Boolean).join(" \u00b7 "), index + 1);
+    const [option, text] = [picker.options[index], facts.filter(Boolean).join(" \u00b7 ")];
+    if (option.textContent !== text) option.textContent = text;
   });
-  const list = document.createDocumentFragment();
-  for (const option of options) list.append(option);
-  picker.replaceChildren(list);
   picker.value = game.level;
-  picker.hidden = false;
 }
 
-function newBoard(state) {
-  board = Kali.drawBoard(byId("board"), state.board);
-  board.node.setAttribute("role", "group");
-  // The buttons are indexed by square, and a gap has none.
-  squares = [];
-  for (let square = 0; square < state.board.codes.length; square++) {
-    if (!board.isGap(square)) squares[square] = squareButton(square);
-  }
-  squares.find(Boolean).tabIndex = 0;
-  board.node.append(...squares.filter(Boolean));
-  Kali.legend(byId("key"), state.board);
-  byId("brief").replaceChildren(...brief(state));
-  byId("more").replaceChildren(...moreRules(state));
+// All that stays the same throughout a level. A server that was started again may have other levels.
+function layOut() {
+  const { name, title, board } = game;
+  const level = JSON.stringify([game.level, name, title, game.idea, game.rules, game.help, board.top, board.theme]);
+  if (level === laidOut) return;
+  laidOut = level;
+  squares = new Squares(byId("board"), board, (square) => enqueue(() => choose(square)));
+  document.title = `${title ?? name} \u00b7 Kali`;
+  say("name", title ?? name);
+  byId("name").classList.toggle("long", (title ?? name).length > 16);
+  say("idea", idea(game));
+  byId("idea").classList.toggle("lesson", Boolean(game.idea));
+  byId("sentences").replaceChildren(...ruleItems(game));
+  say("keys", keysText(game));
+  Kali.legend(byId("key"), board);
 }
 
-function squareButton(square) {
-  const { x, y } = board.centre(square);
-  const box = (kind) => Kali.svg("rect", { class: kind, x: x - 50, y: y - 50, width: 100, height: 100, rx: 12 });
-  const attributes = { class: "square", role: "button", tabindex: -1, "data-square": board.name(square) };
-  const node = Kali.svg("g", attributes, box("face"), box("cursor"));
-  node.addEventListener("click", () => enqueue(() => choose(square)));
-  node.addEventListener("keydown", (event) => onSquareKey(event, square));
-  return node;
-}
-
-function show(state, options) {
-  if (state.level !== game?.level) newBoard(state);
+// `order` is the call that led to this state, if any.
+function show(state, order) {
+  const isSameGame = state.id === game?.id;
   game = state;
-  held = null;
-  draw(options);
-  document.title = `${game.name} \u00b7 Kali`;
-  byId("name").textContent = game.name;
-  byId("about").textContent = about();
-  byId("caption").textContent = caption();
-  byId("saved").textContent = whereSaved();
-  byId("problem").textContent = game.problem ?? "";
+  clock.follow(game);
+  document.querySelector("main").hidden = false;
+  byId("waiting").hidden = byId("failure").hidden = true;
+  layOut();
+  if (order !== "rate") {
+    held = null;
+    squares.draw(game, held, { animate: order === "move" });
+  }
+  // What is being typed is newer than what has been saved.
+  if (!isSameGame || !order) byId("note").value = game.note ?? "";
+  labelLevels();
+  showFigures();
+  showButtons();
+  say("goal", goal(game));
+  say("caption", caption());
+  byId("caption").classList.toggle("urgent", game.hopeless);
+  byId("card").classList.toggle("over", isOver());
+  say("problem", game.problem ?? "");
+  say("about", about());
+  say("saved", whereSaved());
+  document.dispatchEvent(new Event("shown"));
+}
+
+function showFigures() {
+  const left = game.max_moves - game.moves;
+  figures.set({ ...game, left, targets: game.board.targets.length });
+  byId("figures").classList.toggle("short", left <= FEW_MOVES && game.status !== "won");
   const status = document.querySelector("[data-kali=status]");
   const rank = game.rank ? ` ${Kali.stars(game.rank)}` : "";
-  status.textContent = game.status === "playing" ? "" : Kali.ending(game.status) + rank;
+  status.textContent = isOver() ? Kali.ending(game.status) + rank : game.hopeless ? "Cannot be won" : "";
   status.className = `kali-${game.status}`;
-  figures.set({ ...game, targets: game.board.targets.length });
   byId("points").replaceChildren(
     Kali.rankLadder(game.ranks, game.rank),
     Kali.ledger(prices(game), game.last?.scored ?? {}, game.scored),
   );
-  picker.value = game.level;
-  byId("special").disabled = !game.can_special;
-  byId("hint").disabled = game.status !== "playing";
-  byId("undo").disabled = !game.last;
-  byId("next").disabled = game.level === game.levels;
-  byId("next").classList.toggle("suggested", game.status === "won");
-  byId("restart").classList.toggle("suggested", ["stuck", "timeout"].includes(game.status));
+}
+
+function showButtons() {
+  const set = (id, { offered = true, enabled = true, suggested = false }) => {
+    Object.assign(byId(id), { hidden: !offered, disabled: !offered || !enabled }).classList.toggle("suggested", suggested);
+  };
+  set("special", { offered: game.rules["special.clears"] > 0, enabled: game.can_special, suggested: !game.hopeless });
+  set("hint", { offered: game.help, enabled: !isOver() && !game.hopeless });
+  set("undo", { offered: game.help, enabled: Boolean(game.last), suggested: game.hopeless });
+  set("restart", { suggested: isLost() });
+  set("next", { offered: game.levels > 1, enabled: game.level < game.levels, suggested: game.status === "won" });
+  say("special", game.specials > 1 ? `Special \u00d7${game.specials}` : "Special");
+  say("next", isPassed() ? "Next level" : "Skip");
+  for (const button of ratings) button.setAttribute("aria-pressed", button.dataset.rating === game.rating);
 }
 
 function about() {
-  const facts = [
-    game.levels > 1 && `Level ${game.level} of ${game.levels}`,
-    `Played by ${game.player}`,
-    `${game.fresh ? "Fresh" : "Fixed"} spawns, game seed ${game.seed}`,
-  ];
-  return facts.filter(Boolean).join(" \u00b7 ");
+  const facts = [game.name, `Played by ${game.player}`, `${game.fresh ? "Fresh" : "Fixed"} spawns, game seed ${game.seed}`];
+  return facts.join(" \u00b7 ");
+}
+
+function advice() {
+  if (!game.hopeless) return null;
+  if (!game.last) return "This game cannot be won, whatever you play.";
+  return `This game can no longer be won. ${game.help ? "Undo, or restart." : "Restart to try again."}`;
 }
 
 function caption() {
+  if (game.hopeless) return advice();
   if (game.hint === "special") return "Hint: use the special move.";
   if (game.hint) return `Hint: ${game.hint}.`;
-  if (game.last) return Kali.describe(Kali.readStep(game.last.step), game.last.scored, board.width, game.last.specials);
-  return game.status === "playing" ? "Click a piece to see where it can go, then click a square." : "";
+  if (game.last) return Kali.describe(Kali.readStep(game.last.step), game.last.scored, game.board.width, game.last.specials);
+  return isOver() ? "" : "Choose a piece to see where it can go, then choose a square.";
 }
 
 function whereSaved() {
+  if (game.problem) return "";
   const marks = game.marks.length ? `, marked: ${game.marks.join(", ")}` : "";
-  return game.saved ? `Saved as ${game.saved}${marks}.` : `The game is saved from its first move${marks}.`;
-}
-
-function draw(options) {
-  const outline = () => Kali.svg("rect", { x: -45, y: -45, width: 90, height: 90, rx: 18 });
-  const reach = game.destinations[held] ?? [];
-  const hinted = game.hint?.split("-") ?? [];
-  board.show(game.board);
-  if (held !== null) {
-    board.mark(held, "held", outline(), outline());
-    const targetSquares = game.board.targets.flat();
-    for (const square of reach) {
-      // A dot would hide what a target square asks for.
-      const shape = targetSquares.includes(square) ? { r: 40, class: "ring" } : { r: 10 };
-      board.mark(square, "destination", Kali.svg("circle", shape));
-    }
-  } else if (game.last && !game.hint) {
-    board.markStep(Kali.readStep(game.last.step), game.last.board, options);
-  }
-  squares.forEach((node, square) => {
-    node.classList.toggle("open", square in game.destinations || reach.includes(square));
-    node.setAttribute("aria-label", board.tell(square));
-    node.setAttribute("aria-pressed", square === held);
-    if (square !== held && hinted.includes(board.name(square))) board.mark(square, "hinted", outline());
-  });
+  if (!game.begun) return `The game is saved from its first move${marks}.`;
+  return `Saved ${game.saved ? `as ${game.saved}` : "in this browser"}${marks}.`;
 }
 
 async function choose(square) {
-  if (game.status !== "playing") return;
-  if (game.destinations[held]?.includes(square)) {
-    return act("move", { action: `${board.name(held)}-${board.name(square)}` });
-  }
+  if (isOver()) return;
+  const { board } = squares;
+  if (game.destinations[held]?.includes(square)) return play(`${board.name(held)}-${board.name(square)}`);
   const isEmpty = game.board.codes[square] === ".";
   const canMove = square in game.destinations;
-  if (isEmpty && held !== null) {
-    byId("caption").textContent = `No clear path leads from ${board.name(held)} to ${board.name(square)}.`;
-    return;
-  }
+  if (isEmpty && held !== null) return say("caption", `No clear path leads from ${board.name(held)} to ${board.name(square)}.`);
   held = canMove && square !== held ? square : null;
-  byId("caption").textContent = isEmpty || canMove ? caption() : `${board.tell(square)}. It cannot move.`;
-  draw();
+  say("caption", isEmpty || canMove ? caption() : `${board.tell(square)}. It cannot move.`);
+  squares.draw(game, held);
 }
 
-// The next square in that direction, skipping gaps. If the line has none, it is the nearest square on that side,
-// so that the arrows reach every square.
-function neighbour(square, [down, across]) {
-  let best, least = Infinity;
-  squares.forEach((node, other) => {
-    const rows = Math.floor(other / board.width) - Math.floor(square / board.width);
-    const columns = (other % board.width) - (square % board.width);
-    const ahead = rows * down + columns * across;
-    const distance = ahead + 100 * Math.abs(rows * across + columns * down);
-    if (ahead > 0 && distance < least) [best, least] = [node, distance];
-  });
-  return best;
+// Someone who leaves a game unfinished can say here how it felt.
+function confirmFirst(title, text, yes, action) {
+  say("confirm-title", title);
+  say("confirm-text", text);
+  say("confirm-yes", yes);
+  if (game.begun && !isOver()) byId("confirm-feel").append(byId("feel"));
+  const { id } = game;
+  byId("confirm-yes").onclick = () => {
+    byId("confirm").close();
+    enqueue(() => id === game.id && action());
+  };
+  byId("confirm").showModal();
 }
 
-function onSquareKey(event, square) {
-  // Alt and an arrow is the browser's Back.
-  if (event.altKey || event.ctrlKey || event.metaKey) return;
-  if (event.key === "Enter" || event.key === " ") {
-    enqueue(() => choose(square));
-  } else if (event.key in ARROWS) {
-    const next = neighbour(square, ARROWS[event.key]);
-    if (next) {
-      squares.forEach((node) => (node.tabIndex = node === next ? 0 : -1));
-      next.focus();
-    }
-  } else {
-    return;
-  }
-  event.preventDefault();
+async function restart() {
+  await act("restart");
+  squares.focus();
 }
+
+async function nextLevel() {
+  await openLevel(game.level + 1);
+  squares.focus();
+}
+
+function rate(rating) {
+  const note = cleanText(byId("note").value) || null;
+  return (rating !== game.rating || note !== game.note) && act("rate", { rating, note });
+}
+
+// Without control characters and halves of characters, which a file of results may not hold.
+const cleanText = (text) => text.replace(/[\p{Cc}\p{Cs}]/gu, " ").trim();
 
 const BUTTONS = {
-  special: () => act("move", { action: "special" }),
+  special: () => play("special"),
   hint: () => {
-    const say = (text) => (byId("caption").textContent = text);
-    say("Thinking\u2026");
-    const slow = setTimeout(say, 2000, "Thinking\u2026 The first hint on a computer takes a while to prepare.");
+    say("caption", "Thinking\u2026");
+    const slow = setTimeout(say, 2000, "caption", "Thinking\u2026 The first hint on a computer takes a while to prepare.");
     return act("hint").finally(() => clearTimeout(slow));
   },
   undo: () => act("undo"),
-  restart: () => act("restart"),
-  next: () => openLevel(game.level + 1),
+  restart: () =>
+    game.begun && !isOver() && !game.hopeless
+      ? confirmFirst("Give up this game?", "It will count as lost, and you cannot come back to it.", "Give up and restart", restart)
+      : restart(),
+  next: () =>
+    isPassed() ? nextLevel() : confirmFirst("Skip this level?", "You can come back to it from the list of levels.", "Skip it", nextLevel),
 };
 for (const [id, action] of Object.entries(BUTTONS)) {
   byId(id).addEventListener("click", (event) => {
@@ -237,13 +243,24 @@ for (const [id, action] of Object.entries(BUTTONS)) {
     if (event.detail <= 1 || id === "undo") enqueue(() => byId(id).disabled || action());
   });
 }
+for (const button of ratings) {
+  const { rating } = button.dataset;
+  button.addEventListener("click", (event) => event.detail <= 1 && enqueue(() => rate(rating === game.rating ? null : rating)));
+}
+byId("note").addEventListener("input", () => enqueue(() => rate(game.rating)));
+byId("note").addEventListener("keydown", (event) => event.key === "Enter" && event.target.blur());
+byId("confirm-no").addEventListener("click", () => byId("confirm").close());
+byId("confirm").addEventListener("close", () => byId("card").append(byId("feel")));
+byId("to-rules").addEventListener("click", () => byId("rules").scrollIntoView());
+byId("to-board").addEventListener("click", () => scrollTo(0, 0));
 picker.addEventListener("change", () => {
   const level = Number(picker.value);
   enqueue(() => openLevel(level));
 });
 document.addEventListener("keydown", (event) => {
-  // In the list of levels, a letter jumps to a level and is no shortcut.
-  if (event.altKey || event.ctrlKey || event.metaKey || event.target === picker) return;
+  // In a list, a field or a dialog, a letter is no shortcut.
+  const isTyped = event.target.matches("select, input") || document.querySelector("dialog[open]");
+  if (event.altKey || event.ctrlKey || event.metaKey || isTyped || !game) return;
   if (event.key === "Escape") enqueue(() => held === null || choose(held));
   [...document.querySelectorAll("[aria-keyshortcuts]")]
     .find((button) => button.getAttribute("aria-keyshortcuts") === event.key.toLowerCase())

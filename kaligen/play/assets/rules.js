@@ -2,46 +2,36 @@
 
 const { counted, element, number } = Kali;
 
-const NEEDS = {
-  group: "clear a group",
-  knot: "clear a {knot}",
-  embellishment: "clear a piece that fits any kind",
-  unlock: "move a gold piece",
-  chain: "make a chain of two clearing moves",
-  special: "earn and use the special move",
-};
+const GROUP = "Four of a kind in a 2\u00d72 block clear as a group.";
+const spawnRule = (rules) => (rules["spawn.rate"] ? "Each move that clears nothing brings new pieces." : "No new pieces come.");
 
-// What a first game needs: the goal, how it is lost, and what is in the way.
-function brief({ board: { theme }, rules, needs }) {
-  const knot = Kali.knotName(theme);
-  const item = (sprites, title, text) => {
-    const picture = Kali.svg("svg", { viewBox: "-50 -50 100 100", "aria-hidden": true }, ...Kali.icon(theme, ...sprites));
-    return element("li", {}, picture, element("span", {}, element("b", {}, title), ` ${text}`));
-  };
-  const deeds = needs.map((mechanic) => NEEDS[mechanic].replace("{knot}", knot));
-  const lesson = deeds.length ? ` Here you must ${deeds.join(", and ")}.` : "";
-  const spawns = rules["spawn.rate"] ? " Each move that clears nothing brings new pieces." : "";
-  return [
-    item(["ask-C"], "Win", `by filling each outlined target with the pieces that it shows.${lesson}`),
-    item(["on-H"], "You lose", `when the board is too full to move, or after ${counted(rules.max_moves, "move")}.${spawns}`),
-    item(
-      ["on-c"],
-      `${knot[0].toUpperCase()}${knot.slice(1)}s`,
-      `never move. Four of a kind in a 2\u00d72 block clear as a group, so clear a ${knot} with pieces that match it.`,
-    ),
-  ];
+function goal({ board, max_moves }) {
+  const which = board.targets.length > 1 ? "each" : "the";
+  return `Fill ${which} outlined target with the pieces that it shows, within ${counted(max_moves, "move")}.`;
 }
 
-function moreRules({ rules }) {
-  const special = `A chain of two or more that scores ${number(rules["special.threshold"])} earns a special move, which removes up to ${counted(rules["special.clears"], "loose piece")} at random.`;
-  const sentences = [
-    "A piece moves to any empty square that it can reach up, down, left and right.",
-    "A piece in the right place on a target turns gold. It can still move, but is in no group.",
-    "Moves in a row that each clear something are the links of a chain.",
-    rules["special.clears"] && special,
-    "Keys: arrows and Enter on the board, Esc to put a piece down, S special move, H hint, U undo.",
-  ];
-  return sentences.filter(Boolean).map((text) => element("li", {}, text));
+const idea = (game) => game.idea ?? `${GROUP} ${spawnRule(game.rules)}`;
+
+function ruleItems({ board: { theme }, rules }) {
+  const knot = Kali.knotName(theme);
+  const item = (sprite, title, text) => {
+    const picture = Kali.svg("svg", { viewBox: "-50 -50 100 100", "aria-hidden": true }, ...Kali.icon(theme, sprite));
+    return element("li", {}, picture, element("span", {}, element("b", {}, title), ` ${text}`));
+  };
+  const special = `is earned by a chain of two or more that scores ${number(rules["special.threshold"])}. It removes up to ${counted(rules["special.clears"], "piece")} at random, but no gold ones.`;
+  const spare = rules["score.spare_move"] ? ` Each move left then scores ${number(rules["score.spare_move"])}.` : "";
+  return [
+    item("ask-C", "Win", `by filling every target.${spare} You lose when nothing can move, or after ${counted(rules.max_moves, "move")}.`),
+    item("on-H", "A piece moves", `to any empty square that it can reach up, down, left and right. ${spawnRule(rules)}`),
+    item("on-S", "Groups.", `${GROUP} Moves in a row that each clear something are a chain.`),
+    item("on-1", "A gold piece", "is locked in its place on a target. It can still move, but is in no group."),
+    item("on-c", `A ${knot}`, "never moves. Clear it in a group with pieces that match it."),
+    rules["special.clears"] && item("on-P", "The special move", special),
+  ].filter(Boolean);
+}
+
+function keysText({ help }) {
+  return `Keys: arrows and Enter on the board, Esc to put a piece down, S special move, ${help ? "H hint, U undo, " : ""}R restart, N next level.`;
 }
 
 // The price of each source of points that the level pays or charges for.
