@@ -14,6 +14,7 @@ from kaligen.engine.level import Level
 from kaligen.formats.level_data import is_stale
 from kaligen.formats.measured import figures_of
 from kaligen.formats.problems import printable
+from kaligen.store.renewal import picture_stamp
 
 PICTURE_SUFFIXES = (".png", ".svg")
 MAX_BOARDS_A_PICTURE = 100
@@ -23,13 +24,14 @@ def picture(levels: Sequence[Level], suffix: str) -> str | bytes:
     """One level fills the picture; several are laid out in a grid, over their names."""
     boards = [(level.name, position_of(level)) for level in levels]
     sheet = single(boards[0][1]) if len(boards) == 1 else gallery(boards)
+    stamp = picture_stamp(levels)
     if suffix.lower() == ".svg":
-        return sheet_svg(sheet)
+        return sheet_svg(sheet, [f"<!-- {stamp} -->"])
     # Without a writable home, importing matplotlib says so at length.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
     from kaligen.drawing.raster import sheet_png
 
-    return sheet_png(sheet)
+    return sheet_png(sheet, stamp)
 
 
 def level_texts(levels: Sequence[Level]) -> Iterator[Text]:

@@ -24,11 +24,12 @@ MAX_PIXELS_A_SIDE = 5000
 _CODES = {"M": Path.MOVETO, "L": Path.LINETO, "Q": Path.CURVE3, "C": Path.CURVE4}
 
 
-def sheet_png(sheet: Sheet) -> bytes:
+def sheet_png(sheet: Sheet, comment: str = "") -> bytes:
     scale = min(1, MAX_PIXELS_A_SIDE / max(sheet.width, sheet.height))
     pixels, file = sheet_pixels(sheet, scale), io.BytesIO()
     # Without the default metadata, which names matplotlib's version.
-    imsave(file, pixels, format="png", origin="upper", metadata={"Software": "kaligen"})
+    metadata = {"Software": "kaligen", "Comment": comment}
+    imsave(file, pixels, format="png", origin="upper", metadata=metadata)
     return file.getvalue()
 
 

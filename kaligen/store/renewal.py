@@ -9,7 +9,10 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from kaligen.engine.level import Level
 from kaligen.formats.documents import SUFFIXES, read_documents
+from kaligen.formats.level_data import level_to_data
+from kaligen.formats.quoting import name_hash
 from kaligen.formats.syntax.reading import YAML_SUFFIXES, parse_file
 from kaligen.formats.tiled import MAP_SUFFIXES
 from kaligen.store import campaigns
@@ -73,6 +76,13 @@ def keep_beside(file: Path, draft: Path) -> Path:
     return Path(shutil.copyfile(file, draft / place.name))
 
 
+def picture_stamp(levels: Iterable[Level]) -> str:
+    """Words for a picture to carry, by which a release that draws otherwise knows what it shows."""
+    keys = ("name", "theme", "board", "targets")
+    shown = [[data.get(key) for key in keys] for data in map(level_to_data, levels)]
+    return f"Kali boards {name_hash(json.dumps(shown))}"
+
+
 Reader = Callable[[Path], Iterable[Any]]
 
 
@@ -84,6 +94,8 @@ def _comparison(file: Path, kind: str) -> tuple[Reader, Callable[[Any, Any], boo
         return _values, is_same_solution
     if suffix in (".html", ".htm"):
         return _page_data, is_same_request
+    if suffix in (".png", ".svg"):
+        return _picture_facts, is_same_request
     if suffix in MAP_SUFFIXES:
         return lambda path: (it.data for it in read_documents(path)), is_same_level
     with file.open("rb") as stream:
@@ -121,6 +133,16 @@ def _page_data(path: Path) -> list[Any]:
     if not (found and is_signed(path)):
         raise ValueError("nothing tells what the page was made from")
     return [*map(json.loads, found)]
+
+
+def _picture_facts(path: Path) -> list[dict[str, bytes]]:
+    """Of a picture without a stamp, as from the first two releases, only the width is known."""
+    content = path.read_bytes()
+    width = re.search(rb'IHDR.{4}|viewBox="0 0 \d+', content, re.DOTALL)
+    if not (width and re.search(rb'Software\0kaligen|aria-label="Kali board"', content)):
+        raise ValueError("kaligen did not draw it")
+    stamps = re.findall(rb"Kali boards \w{8}", content)
+    return [{"width": width[0]} | ({"stamp": stamps[-1]} if stamps else {})]
 
 
 def _test_cases(path: Path) -> Iterator[list[str]]:

@@ -19,6 +19,17 @@ def job():
     return yaml.safe_load(WORKFLOW.read_text(encoding="utf-8"))["jobs"]["check"]
 
 
+def test_inside_a_repository_the_workflow_goes_to_its_root(kaligen):
+    Path(".git").mkdir()
+    kaligen("init", "tools/balance", *SOURCE)
+    kaligen("init", "tools/balance", *SOURCE)
+    assert not Path("tools/balance/.github").exists()
+    text = Path(".github/workflows/kaligen-tools-balance.yml").read_text(encoding="utf-8")
+    steps = {step.get("name"): step for step in yaml.safe_load(text)["jobs"]["check"]["steps"]}
+    assert steps["Check the balance"]["working-directory"] == "tools/balance"
+    assert steps["Keep the report"]["with"]["path"] == "tools/balance/reports/gate"
+
+
 def test_init_then_a_baseline_then_an_edit_ends_in_a_failure(kaligen):
     assert f"kaligen check '{GATE}' --update-baseline" in kaligen("init", "my game").stdout
     kaligen("check", GATE, "--update-baseline")

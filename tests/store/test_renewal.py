@@ -103,6 +103,19 @@ def test_a_replays_page_and_a_schema_are_renewed_only_by_their_like(run):
         assert (file.read_bytes(), Path(f"{file}.old").read_bytes()) == (now, now + b" \n")
 
 
+@pytest.mark.parametrize("file", [Path("board.png"), Path("board.svg")])
+def test_a_picture_is_renewed_only_if_it_may_show_the_same_boards(run, file):
+    run(f"show easy --level 1 --out {file}")
+    now = file.read_bytes()
+    assert "--force" in run(f"show easy --level 2 --out {file}", 2).stderr
+    file.write_bytes(now.replace(b"kaligen", b"another").replace(b"Kali", b"Mine"))
+    assert "--force" in run(f"show easy --level 1 --out {file}", 2).stderr
+    file.write_bytes(unstamped := now.replace(b"Kali boards", b"           "))
+    assert "--force" in run(f"show easy --level 1:2 --out {file}", 2).stderr
+    run(f"show easy --level 1 --out {file}")
+    assert (file.read_bytes(), Path(f"{file}.old").read_bytes()) == (now, unstamped)
+
+
 @pytest.mark.parametrize("release", ["workspace", "workspace-bc84d5a"])
 def test_no_command_takes_the_report_of_another(run, release):
     shutil.copytree(RELEASES / release / "levels/story", "story")
