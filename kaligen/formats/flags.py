@@ -121,19 +121,13 @@ def _vary_choices(key: str, values: Any) -> Vary | None:
     return Vary(key, 0, len(choices) - 1, 0, choices)
 
 
-def numbers_of(key: str) -> Number:
-    """The numbers that a setting allows."""
+def make_vary(key: str, ends: Any) -> Vary:
+    """From a setting's key and `[low, high]` or `low:high`, as a flag or a file gives them."""
+    key = setting_key(key)
     allows = setting_type(key)
     each = allows.each if isinstance(allows, Ranged) else allows
     if not isinstance(each, Number):
         raise InputError(f"{key} is not a number, so it cannot be varied")
-    return each
-
-
-def make_vary(key: str, ends: Any) -> Vary:
-    """From a setting's key and `[low, high]` or `low:high`, as a flag or a file gives them."""
-    key = setting_key(key)
-    each = numbers_of(key)
     try:
         low, high = Ranged(each).read(ends)
     except ValueError as error:

@@ -212,6 +212,14 @@ def test_the_pull_of_a_setting_is_measured():
     assert easier == {"score.link", "max_moves"}
 
 
+@pytest.mark.parametrize(
+    ("vary", "is_easier"), [("targets.kinds=1:3", False), ("max_moves=150:200", True)]
+)
+def test_a_slight_pull_goes_the_way_that_released_seeds_need(vary, is_easier):
+    easier = easier_when_higher(api.load_profile("normal"), tuple(parse_vary(vary)), CASUAL)
+    assert bool(easier) == is_easier
+
+
 def test_games_without_a_limit_suggest_the_limit(small):
     def level(limit):
         return api.generate_levels(api.load_profile(small, {"max_moves": limit}), 1)[0]

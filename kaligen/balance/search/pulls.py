@@ -8,16 +8,29 @@ import numpy as np
 
 from kaligen.balance.search.edits import Wins
 from kaligen.errors import InputError
-from kaligen.formats.flags import Vary, numbers_of
+from kaligen.formats.flags import Vary
 from kaligen.formats.profile import Profile
 from kaligen.measure.counting import won
 from kaligen.measure.trials import FreshLevels, Trial, affordable
 from kaligen.players import Player
 
-# Each look plays so many games at each end of a range. The last two stretch the range, since a
-# setting that does next to nothing within it still has a direction.
-_LOOKS = ((150, False), (600, False), (2400, False), (600, True), (6000, True))
-_SHRUNK, _STRETCHED = 10, 4
+# Each look plays so many games at each end of a range.
+_LOOKS = (150, 600, 2400)
+# A pull is slight if it moves the log-odds of a win by less than this: about five points.
+_SLIGHT = 0.25
+# Which way a slight pull is taken to go decides only which levels a seed gives. Released seeds
+# depend on these keys, so none may be added or removed.
+_SLIGHTLY_EASIER = frozenset(
+    {
+        "board.width",
+        "board.height",
+        "board.embellishments",
+        "spawn.embellishment_chance",
+        "knots.plain_share",
+        "special.clears",
+        "max_moves",
+    }
+)
 _ERRORS = 3
 _CENTRING_GAMES, _CENTRING_HALVINGS = 60, 4
 
@@ -26,7 +39,7 @@ _CENTRING_GAMES, _CENTRING_HALVINGS = 60, 4
 def easier_when_higher(
     profile: Profile, varied: tuple[Vary, ...], player: Player
 ) -> frozenset[str]:
-    """The keys of the settings that are shown to raise the player's win rate as they rise."""
+    """The keys of the settings that raise the player's win rate as they rise."""
     eases: dict[str, bool] = {}
     centre = {vary.key: vary.snap((vary.low + vary.high) / 2) for vary in varied}
     first = 0
@@ -38,24 +51,23 @@ def easier_when_higher(
         except InputError:  # usually the board is too full, which counts as too hard
             return np.zeros(count, np.bool_)
 
-    for most, is_stretched in _LOOKS:
+    for most in _LOOKS:
         count, known = affordable(most, player, seconds=2), len(eases)
         for vary in (each for each in varied if each.key not in eases):
-            ends = _stretched(vary) if is_stretched else (vary.low, vary.high)
-            low, high = (wins({vary.key: end}, count) for end in ends)
-            gained, lost = int((high & ~low).sum()), int((low & ~high).sum())
-            if abs(gained - lost) > _ERRORS * math.sqrt(gained + lost):
-                eases[vary.key] = gained > lost
+            if pull := _pull(*(wins({vary.key: end}, count) for end in (vary.low, vary.high))):
+                eases[vary.key] = pull > 0
         first += count
         if known < len(eases) < len(varied):
             centre |= _even_game([it for it in varied if it.key in eases], eases, wins)
-    return frozenset(key for key, is_easier in eases.items() if is_easier)
+    return frozenset(it.key for it in varied if eases.get(it.key, it.key in _SLIGHTLY_EASIER))
 
 
-def _stretched(vary: Vary) -> tuple[float, float]:
-    allowed = numbers_of(vary.key)
-    whole = Vary(vary.key, allowed.low, allowed.high, vary.places)
-    return whole.snap(vary.low / _SHRUNK), whole.snap(vary.high * _STRETCHED)
+def _pull(low: Wins, high: Wins) -> int:
+    """The wins gained from one end to the other, or 0 if that is slight or may be luck."""
+    gained, lost = int((high & ~low).sum()), int((low & ~high).sum())
+    rate = float(low.mean() + high.mean()) / 2
+    least = max(_ERRORS * math.sqrt(gained + lost), _SLIGHT * rate * (1 - rate) * len(low))
+    return gained - lost if abs(gained - lost) > least else 0
 
 
 def _even_game(
