@@ -18,7 +18,7 @@ from kaligen.errors import InputError
 from kaligen.formats.flags import Vary
 from kaligen.formats.settings import Edits, edits_between
 from kaligen.players import Player
-from kaligen.version import PLAYERS_VERSION
+from kaligen.players.hurry import is_tight
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class TuneRequest:
     @property
     def stamp(self) -> str:
         """A line for the tuned file, by which a rerun recognises its own output before playing."""
-        return self.stamp_under(PLAYERS_VERSION)
+        return self.stamp_under(self.to_data()["versions"]["players"])
 
     def stamp_under(self, players_version: int) -> str:
         """The stamp as a release with that version of the players wrote it."""
@@ -75,6 +75,7 @@ class TuneRequest:
         return describe_request(
             self.seed,
             self.aim.players,
+            tight=is_tight(self.subject, self.varied),
             **describe_subject(self.subject),
             overridden={key: [*both] for key, both in self.changes_to(self.subject).items()},
             vary={vary.key: vary.as_data() for vary in self.varied},
