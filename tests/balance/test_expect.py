@@ -207,9 +207,9 @@ def test_a_lesson_that_is_rarely_won_is_passed_over():
 
 
 def test_the_pull_of_a_setting_is_measured():
-    varied = tuple(parse_vary(["score.link=0:300", "spawn.rate=2:4", "max_moves=10:40"]))
+    varied = tuple(parse_vary(["score.link=0:300", "spawn.rate=2:4", "board.width=6:8"]))
     easier = easier_when_higher(api.load_profile("normal"), varied, CASUAL)
-    assert easier == {"score.link", "max_moves"}
+    assert easier == {"score.link", "board.width"}
 
 
 @pytest.mark.parametrize(

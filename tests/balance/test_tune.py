@@ -155,7 +155,7 @@ def test_an_aim_out_of_reach_gives_the_closest_and_writes_only_the_report(worksh
 @pytest.mark.parametrize(
     ("wrong", "cause"),
     [
-        ({"win_rate": None}, "win_rate=None"),
+        ({"win_rate": None}, "win_rate or expect"),
         ({"moves": (30, 20)}, "moves=(30, 20)"),
         ({"vary": 3}, "vary=3"),
         ({"edits": 2}, "edits changes the board"),

@@ -25,10 +25,10 @@ Play = Callable[[Sequence[Subject], int], Sequence[Games]]
 # Each stage plays this many games at a point, as a share of the number that confirms the result.
 _SURVEY = 1 / 80
 _NARROWING = (1 / 20,) * 4 + (1 / 10,) * 3 + (1 / 5,) * 2
+_ROUGH_NARROWING = (1 / 20,) * 2 + (1 / 10,) * 2
 _SETTLING = 1 / 2
 _MOST_SETTLING_ROUNDS = 8
 _FEWEST_GAMES = 10
-_ROUGH_ROUNDS = 5
 _FAR = 2  # in tolerances
 
 _SURVEY_STEPS = 7
@@ -94,8 +94,9 @@ class SettingsSearch:
     def roughly(self) -> Point:
         """As `best`, but sooner, for a caller that goes on to judge each level by itself."""
         self._look_around()
-        self._narrow(_NARROWING[-_ROUGH_ROUNDS:])
-        return self._next()
+        for share in _ROUGH_NARROWING:
+            self._sample([self._next(roughly=True)], share)
+        return self._next(roughly=True)
 
     def _narrow(self, shares: Iterable[float]) -> None:
         for share in shares:
@@ -210,12 +211,12 @@ class SettingsSearch:
     def _miss(self, point: Point, slack: float) -> float:
         return self._aim.miss_of(self.reached[point], slack)
 
-    def _next(self) -> Point:
+    def _next(self, *, roughly: bool = False) -> Point:
         def cost(values: list[Floats], distances: Floats) -> Floats:
             off_centre, outside = (self._aim.miss(values, s) for s in (0, _AIMED))
             return distances + _PULL * off_centre**2 + _WALL * outside
 
-        return self._valid(self._surface().least(cost))
+        return self._valid(self._surface().least(cost, roughly=roughly))
 
     def _surface(self) -> Surface:
         return Surface(self._space, self._aim, self.reached)

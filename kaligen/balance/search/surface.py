@@ -17,7 +17,7 @@ Cost = Callable[[list[Floats], Floats], Floats]
 """Gives the cost of each of some points, from their values for each goal and their distances."""
 
 _POPULATION = 64
-_GENERATIONS = 80
+_GENERATIONS, _ROUGH_GENERATIONS = 80, 12
 _OUT_OF_BOUNDS = 1e12
 
 
@@ -33,7 +33,7 @@ class Surface:
             for goal, *own in zip(aim.goals, values, games, strict=True)
         ]
 
-    def least(self, cost: Cost) -> Point:
+    def least(self, cost: Cost, *, roughly: bool = False) -> Point:
         """The point of least cost. One that is nearer an invalid point than a played one is out."""
         space = self._space
         invalid = space.invalid_points()
@@ -58,7 +58,7 @@ class Surface:
             Bounds(np.zeros(len(space.axes)), np.ones(len(space.axes))),
             strategy="rand1bin",
             init=np.vstack([best_played, spread_out(len(space.axes), _POPULATION)]),
-            maxiter=_GENERATIONS,
+            maxiter=_ROUGH_GENERATIONS if roughly else _GENERATIONS,
             recombination=0.9,
             tol=1e-4,
             polish=False,

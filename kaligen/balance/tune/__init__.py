@@ -86,7 +86,7 @@ def tune(
     if moves is not None:
         expects.append(Expect("mean_moves", parse_span("moves", moves, Number(0, MAX_MOVES))))
     if not expects:
-        raise ArgumentsError(f"give an aim, with {argument('win_rate')} or {argument('expect')}")
+        raise ArgumentsError(f"{argument('win_rate')} or {argument('expect')} must give an aim")
     subject, written, original = load_subject(source, options)
 
     # These are imported only now, so that bad input is refused without loading the engine.
