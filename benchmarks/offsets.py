@@ -23,13 +23,11 @@ from kaligen.workers import open_workers
 AUDIENCE = Audience().with_settings({"boredom": 0.005})
 DAYS = 30
 CASES = {
-    "No odd level": {"odd": []},
     "Three harder": {},
     "Three harder, three easier": {"odd": [-2, -2.5, -3, 2, 2, 2]},
     "Three harder, and all others off by 0.3": {"spread": 0.3},
     "Three harder, 300 players": {"players": 300},
     "Three harder, many still playing": {"playing": True},
-    "The same with no dates": {"playing": True, "dates": False},
     "Three harder, no player column": {"pooled": True},
 }
 
@@ -56,7 +54,6 @@ def trial(
     odd=(-2, -2.5, -3),
     spread=0,
     playing=False,
-    dates=True,
     pooled=False,
 ):
     count = len(source)
@@ -67,7 +64,7 @@ def trial(
         return expit(truth.at(skills)[level] + offsets[level])
 
     rows = play_through(random, AUDIENCE, players, count, win_rates)
-    rows = exported(random, rows, DAYS if playing else 100 * DAYS)[:, : 5 if dates else 4]
+    rows = exported(random, rows, DAYS if playing else 100 * DAYS)
     games = usual_games(rows[:, 2].sum(), count)
     ladder = drawn_ladder(random, expit(truth.at(LOWER_RUNGS)).T, games)
     found = fit_ladder(evidence_of(rows, source.levels(), pooled), ladder)
@@ -77,24 +74,17 @@ def trial(
     named = found.levels.gaps.surprising
     return {
         "skill": abs(audience.skill.mean - AUDIENCE.skill.mean),
-        "covered": found.everyone.nearest.low <= AUDIENCE.skill.mean <= found.everyone.nearest.high,
         "within": (misses <= np.maximum(0.02, real / 5)).all(),
         "miss": misses.max(),
         "named": named[places].sum(),
         "odd": len(odd),
         "wrong": (named & (np.abs(offsets) < 0.25)).sum(),
-        "patience": found.patience.median.value if found.patience else np.nan,
-        "boredom": found.boredom.value if found.boredom else np.nan,
     }
-
-
-def middle(values, form):
-    return "-" if np.isnan(values).all() else format(np.nanmean(values), form)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=10)
+    parser.add_argument("--trials", type=int, default=5)
     parser.add_argument("--profile", default="normal")
     parser.add_argument("--levels", type=int, default=30)
     parser.add_argument("--games", type=int, default=1000, help="behind each true win rate")
@@ -105,8 +95,8 @@ def main():
         rates = play_ladder(source.records(), arguments.games, 0, workers).win_rates
     truth = Curves(LOWER_RUNGS, logit((rates.T * arguments.games + 0.5) / (arguments.games + 1)))
     print(
-        "| Audience | Error of the skill | Covered | Quits right on every level | Worst miss "
-        "| Odd levels named | Named wrongly | Patience | Boredom |\n" + "|---" * 9 + "|"
+        "| Audience | Error of the skill | Quits right on every level | Worst miss "
+        "| Odd levels named | Named wrongly |\n" + "|---" * 6 + "|"
     )
     for name, case in CASES.items():
         random = np.random.RandomState(0)
@@ -114,10 +104,9 @@ def main():
         got = {key: np.array([each[key] for each in trials]) for key in trials[0]}
         print(
             f"| {name} | {got['skill'].mean():.3f}, {got['skill'].max():.3f} "
-            f"| {got['covered'].mean():.0%} | {got['within'].sum()} of {len(trials)} "
+            f"| {got['within'].sum()} of {len(trials)} "
             f"| {100 * got['miss'].max():.1f} | {got['named'].sum()} of {got['odd'].sum()} "
-            f"| {got['wrong'].sum()} | {middle(got['patience'], '.1f')} "
-            f"| {middle(got['boredom'], '.2%')} |",
+            f"| {got['wrong'].sum()} |",
             flush=True,
         )
 

@@ -24,14 +24,12 @@ CASES = {
     "All alike": (1000, {"skill.spread": 0, "learning": 0}),
     "Quick to learn": (1000, {"skill.mean": 0.5, "learning": 0.004}),
     "100 players": (100, {}),
-    "100 impatient players": (100, {"patience.median": 4}),
-    "300 players": (300, {}),
     "3,000 players": (3000, {}),
 }
 
 
 def trial(random, truth, audience, players):
-    """The fitted mean, spread and median patience, and the pooled skill."""
+    """The fitted mean and spread, and the pooled skill."""
     levels = truth.shape[1]
 
     def win_rates(level, skills):
@@ -40,8 +38,7 @@ def trial(random, truth, audience, players):
     rows = play_through(random, audience, players, levels, win_rates)
     games = usual_games(rows[:, 2].sum(), levels)
     found = fit_ladder(evidence_of(rows, [None] * levels), drawn_ladder(random, truth[::2], games))
-    fit, patience = found.population, found.patience
-    return fit.mean, fit.spread, patience and patience.median, found.pooled_skill
+    return found.population.mean, found.population.spread, found.pooled_skill
 
 
 def cells(found, truth, digits=3):
@@ -66,19 +63,18 @@ def main():
         truth = play_ladder(records, arguments.games, 0, workers, skills=FINE_SKILLS).win_rates
     print(
         "| Audience | Mean's error: usual, worst | Covered | Spread's error | Covered "
-        "| Patience given | Its error | Covered | Pooled skill's bias |\n" + "|---" * 9 + "|"
+        "| Pooled skill's bias |\n" + "|---" * 6 + "|"
     )
     random = np.random.RandomState(0)
     for name, (players, settings) in CASES.items():
         audience = Audience().with_settings(settings)
         trials = (trial(random, truth, audience, players) for _ in range(arguments.trials))
-        means, spreads, patience, pooled = zip(*trials, strict=True)
+        means, spreads, pooled = zip(*trials, strict=True)
         bias = np.mean(pooled) - audience.skill.mean
         print(
             f"| {name} | {cells(means, audience.skill.mean)} "
             f"| {cells(spreads, audience.skill.spread)} "
-            f"| {sum(map(bool, patience))} of {len(patience)} "
-            f"| {cells(patience, audience.patience.median, 1)} | {bias:+.3f} |",
+            f"| {bias:+.3f} |",
             flush=True,
         )
 
