@@ -20,6 +20,7 @@ from kaligen.options import (
 )
 
 if TYPE_CHECKING:
+    from kaligen.balance.funnel.file import AnyAudience
     from kaligen.balance.tune.result import TuneResult
     from kaligen.formats.expect import Expected
     from kaligen.formats.flags import Band, Varied
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 EDIT_LIMITS, COUNT_LIMITS = (1, 50), (100, MAX_LEVELS)
 DEFAULT_VARY = "spawn.rate=0.5:10"
 DEFAULT_COUNT = 40_000
+DEFAULT_PLAYER = "casual"
 
 _QUICK_COUNT = 2000
 
@@ -38,7 +40,8 @@ def tune(
     win_rate: "Band | None" = None,
     *,
     expect: "Expected | None" = None,
-    player: AnyPath = "casual",
+    player: AnyPath = DEFAULT_PLAYER,
+    audience: "AnyAudience | None" = None,
     moves: "Band | None" = None,
     vary: "Varied | None" = None,
     edits: int | None = None,
@@ -61,7 +64,10 @@ def tune(
     `expect` gives bands for any figures, as in a plan. `win_rate` and `moves` are short forms of
     it, each a point or a `(low, high)` band. An aim that cannot be met is no error: the result's
     `met` is then False, and it holds the closest that was found.
+
+    With `audience`, which is as for `funnel`, the win rate is theirs, with the level's offset.
     """
+    from kaligen.balance.funnel.file import checked_audience
     from kaligen.balance.sources import load_subject
     from kaligen.balance.tune.keep import parse_keep
     from kaligen.formats.expect import Expect, parse_expect
@@ -77,6 +83,12 @@ def tune(
         raise ArgumentsError(
             f"{argument('keep')} says what {argument('edits')} must leave as it is; give that too"
         )
+    if audience is not None and player != DEFAULT_PLAYER:
+        raise ArgumentsError(
+            f"give {argument('player')} or {argument('audience')}, not both: a bot of the "
+            "audience's skill plays for it"
+        )
+    people = None if audience is None else checked_audience(audience)
     varied = parse_vary(() if vary is None else vary, choices=True)
     if not (varied or edits):
         varied = parse_vary(DEFAULT_VARY)
@@ -94,16 +106,22 @@ def tune(
     from kaligen.balance.tune.method import run_tune
     from kaligen.balance.tune.request import TuneRequest
     from kaligen.balance.tune.result import TuneResult
+    from kaligen.balance.tune.stand_in import StandIn
     from kaligen.balance.tune.tuned_file import TunedFile
     from kaligen.store.result_kinds import CLOSEST_FILE, TUNE
     from kaligen.store.results import ResultFolder, same_request
 
-    bot = options.player(player)
+    stand_in = StandIn.of(people, subject) if people else None
+    bot = stand_in.player if stand_in else options.player(player)
     with options.limiting_moves():
         goals = goals_of(expects, bot)
     count = count or min(_default_count(goal.player, options.quick) for goal in goals)
     aim = Aim.of(bot, (replace(goal, count=count) for goal in goals))
-    request = TuneRequest(subject, varied, aim, count, options.seed, written, edits or 0, kept)
+    if stand_in:
+        stand_in, aim = stand_in.taking(aim)
+    request = TuneRequest(
+        subject, varied, aim, count, options.seed, written, edits or 0, kept, stand_in
+    )
     file = TunedFile(path, request, original)
     label = f"tune-{subject.name}"
     closest = (CLOSEST_FILE,) if isinstance(subject, Level) else ()

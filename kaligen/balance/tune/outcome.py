@@ -122,6 +122,17 @@ class Tuning:
     def edit_count(self) -> int:
         return sum(len(effect.option) for effect in self.effects)
 
+    def audience_rate(self, side: Confirmed) -> Estimate | None:
+        """None unless the tuning is for an audience, and asks something of its bot."""
+        stand_in = self.request.stand_in
+        if not stand_in or stand_in.player.name != self.request.player.name:
+            return None
+        return stand_in.win_rate(side.outcome.win_rate)
+
+    def figures_data(self, side: Confirmed) -> dict[str, Any]:
+        theirs = self.audience_rate(side)
+        return side.figures_data() | (theirs.to_data("audience_win_rate") if theirs else {})
+
     def warnings(self) -> list[FigureWarning]:
         player, outcome = self.request.player, self.best.outcome
         context = {"the original": self.original and self.original.outcome} | {
@@ -181,9 +192,10 @@ class Tuning:
             "format": TUNE.format,
             "request": self.request.to_data(),
             "met": self.met,
-            **self.best.to_data(),
+            "settings": self.best.settings,
+            **self.figures_data(self.best),
             "changes": {key: {"from": old, "to": new} for key, (old, new) in self.changes.items()},
-            "original": self.original and self.original.figures_data(),
+            "original": self.original and self.figures_data(self.original),
             "reach": reach or None,
             "search_games": self.search_games,
         }

@@ -11,6 +11,7 @@ from kaligen.balance.search.aim import Aim
 from kaligen.balance.subject import Subject, check_varied, describe_subject, settings_of
 from kaligen.balance.tune.allowed_edits import check_keep
 from kaligen.balance.tune.keep import Keep
+from kaligen.balance.tune.stand_in import StandIn
 from kaligen.caller import argument
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
@@ -33,6 +34,8 @@ class TuneRequest:
     """The subject as it was before `--set` changed it."""
     most_edits: int = 0
     keep: Keep = field(default_factory=Keep)
+    stand_in: StandIn | None = None
+    """For an audience. `aim` is then what its bot must reach."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "varied", check_varied(self.varied, self.subject))
@@ -72,6 +75,8 @@ class TuneRequest:
         sample: dict[str, Any] = {"levels": self.count}
         if isinstance(self.subject, Level):
             sample = {"games": self.count, "edits": self.most_edits, "keep": self.keep.as_data()}
+        if self.stand_in:
+            sample["audience"] = self.stand_in.to_data()
         return describe_request(
             self.seed,
             self.aim.players,

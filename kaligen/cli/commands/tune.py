@@ -17,6 +17,9 @@ from kaligen.errors import AimNotMetError
 @click.command("tune")
 @click.argument("source")
 @options.player
+@options.path(
+    "--audience", "FILE", "Aim at these players' win rate, with the level's offset, not at a bot's."
+)
 @click.option(
     "--expect",
     multiple=True,

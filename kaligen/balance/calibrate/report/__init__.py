@@ -5,12 +5,17 @@ from functools import partial
 from kaligen import wording
 from kaligen.balance.calibrate.matching import PlayRecord
 from kaligen.balance.calibrate.method import Calibration
-from kaligen.balance.calibrate.report.sentences import findings, overall_win_rate, sample_text
+from kaligen.balance.calibrate.report.sentences import (
+    findings,
+    overall_win_rate,
+    sample_text,
+    surprises,
+)
 from kaligen.measure.intervals import Estimate, Floats, binomial_rate
 from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Block, Cell, Plot, Report, Section, Table
 
-_MOST_LEVEL_ROWS = 200
+_MOST_LEVEL_ROWS, _MOST_LABELS = 200, 5
 _PEOPLE, _BOTS = colours.SERIES[2], colours.SERIES[0]
 
 
@@ -138,6 +143,11 @@ def _draw_rates(calibration: Calibration, expected: Floats, label: str, axes: Ax
     plots.points(axes, expected, _level_rates(calibration.evidence.everyone), _PEOPLE)
     for whiskers in axes.collections:
         whiskers.set(alpha=0.35, linewidth=1)
+    people = calibration.evidence.everyone
+    for place in surprises(calibration)[:_MOST_LABELS]:
+        dot = expected[place], people.wins[place] / people.games[place]
+        name = calibration.evidence.levels[place].name
+        axes.annotate(name, dot, (0, 7), textcoords="offset points", ha="center", size="small")
     axes.set(xlabel=label, ylabel="win rate in these games")
     plots.percent_axis(axes, "x")
     plots.percent_axis(axes, "y")

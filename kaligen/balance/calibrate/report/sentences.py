@@ -143,18 +143,23 @@ def _duration(days: float) -> str:
     return wording.counted(math.ceil(24 * 60 * days), "minute")
 
 
-def _surprise_findings(calibration: Calibration) -> Iterator[Finding]:
-    people, gaps = calibration.evidence.everyone, calibration.levels.gaps
-    offsets, bots = gaps.offsets[0], calibration.everyone.level_rates
-    places = sorted(
-        np.flatnonzero(gaps.surprising).tolist(), key=lambda place: -abs(offsets[place])
+def surprises(calibration: Calibration) -> list[int]:
+    """The places of the levels that surprise, with the largest offset first."""
+    gaps = calibration.levels.gaps
+    return sorted(
+        np.flatnonzero(gaps.surprising).tolist(), key=lambda at: -abs(gaps.offsets[0][at])
     )
+
+
+def _surprise_findings(calibration: Calibration) -> Iterator[Finding]:
+    people, bots = calibration.evidence.everyone, calibration.everyone.level_rates
+    offsets = calibration.levels.gaps.offsets[0]
     for sign, word in ((-1, "Harder"), (1, "Easier")):
         named = [
             f"{calibration.evidence.levels[place].name} (won "
             f"{wording.percent(people.wins[place] / people.games[place])}, "
             f"not {wording.percent(bots[place])})"
-            for place in places
+            for place in surprises(calibration)
             if sign * offsets[place] > 0
         ]
         if named:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from kaligen import wording
+from kaligen.balance.funnel.offsets import assumptions, offsets_for
 from kaligen.balance.search.aim import RATE_TOLERANCE, Goal
 from kaligen.balance.subject import settings_of
 from kaligen.balance.tune.outcome import EditEffect, Shortfall, Tuning
@@ -94,7 +95,7 @@ def tune_rows(tuning: Tuning) -> list[dict[str, Any]]:
         {
             _kind(tuning): label,
             **{vary.key: settings[vary.key] for vary in request.varied},
-            **outcome.figures_data(),
+            **tuning.figures_data(outcome),
         }
         for label, settings, outcome in sides
         if outcome
@@ -110,6 +111,12 @@ def _method(tuning: Tuning) -> str:
 
 
 def _aim(request: TuneRequest) -> str:
+    if asked := request.stand_in and request.stand_in.asked:
+        return f"the audience to win {_goal(asked, asked.spell)}, and so {_bots_aim(request)}"
+    return _bots_aim(request)
+
+
+def _bots_aim(request: TuneRequest) -> str:
     aim = request.aim
     if not aim.is_headline:
         return wording.listed([f"{it.name} of {_goal(it, it.spell)}" for it in aim.goals], 99)
@@ -160,6 +167,7 @@ def _edit(effect: EditEffect) -> str:
 
 def _findings(tuning: Tuning) -> Iterator[Finding]:
     yield from _success(tuning) if tuning.met else _failure(tuning)
+    yield from _audience_findings(tuning)
     tuned = tuning.tuned
     if isinstance(tuned, Level) and tuned.ranks and (tuning.changes or tuning.effects):
         yield Finding(
@@ -167,6 +175,28 @@ def _findings(tuning: Tuning) -> Iterator[Finding]:
             "kaligen simulate shows how often each is earned now."
         )
     yield from warning_findings(tuning.warnings())
+
+
+def _audience_findings(tuning: Tuning) -> Iterator[Finding]:
+    stand_in, tuned = tuning.request.stand_in, tuning.tuned
+    if not (stand_in and (theirs := tuning.audience_rate(tuning.best))):
+        return
+    offset = stand_in.offset
+    moved = f", with the level's offset of {wording.signed(offset.value, 2)}" * bool(offset.entry)
+    yield Finding(
+        f"The audience would win {wording.rate(theirs)} of its attempts. That is worked out from "
+        f"the games of {stand_in.player.name}{moved}. Other figures are that bot's."
+    )
+    if isinstance(tuned, Level) and stand_in.audience.offsets:
+        (now,) = offsets_for(stand_in.audience, [tuned])
+        if offset.entry and not now.entry:
+            yield Finding(
+                "The offset is assumed to carry over, which is doubtful after so large a change. "
+                "A funnel will give this level none.",
+                "warning",
+            )
+        else:
+            yield from (Finding(text, "warning") for text in assumptions([tuned.name], [now]))
 
 
 def _success(tuning: Tuning) -> Iterator[Finding]:
@@ -275,6 +305,7 @@ def _figures_table(tuning: Tuning) -> Table:
     rows = [
         [
             label,
+            *([wording.rate(theirs)] if (theirs := tuning.audience_rate(side)) else []),
             wording.rate(side.outcome.win_rate),
             wording.mean(side.outcome.moves),
             wording.mean(side.outcome.score),
@@ -284,5 +315,6 @@ def _figures_table(tuning: Tuning) -> Table:
         for label, side in sides.items()
         if side
     ]
-    columns = ["win rate", "mean moves", "mean score", *map(aim.key_of, others.values())]
+    rates = ["audience wins", "bot wins"] if tuning.audience_rate(tuning.best) else ["win rate"]
+    columns = [*rates, "mean moves", "mean score", *map(aim.key_of, others.values())]
     return Table([_kind(tuning), *columns, f"{_unit(tuning)}s"], rows)
