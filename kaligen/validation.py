@@ -201,6 +201,15 @@ def _check_gate(path: Path) -> None:
     check_request(gate)
 
 
+def _check_plan(path: Path) -> None:
+    from kaligen.balance.campaign.file import load_plan
+
+    plan = load_plan(path)
+    from kaligen.balance.campaign.aims import PlanAims
+
+    PlanAims(plan)  # it loads the players
+
+
 def _check_run(manifest: Path, only: str | None = None) -> None:
     """Check that a run can be reported on again, and that its files are as it wrote them."""
     from kaligen.simulate.stored_run import load_run
@@ -237,6 +246,7 @@ _FULLER_CHECKS: dict[str, Callable[[Path], object]] = {
     "gate": _check_gate,
     "layout": load_layout,
     "manifest": _check_run,
+    "plan": _check_plan,
     "profile": _check_profile,
     "table": _check_table,
 }

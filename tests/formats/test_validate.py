@@ -20,6 +20,21 @@ def test_sound_files_of_each_kind(kaligen, write):
     ]
 
 
+@pytest.mark.parametrize("form", ["layout: |\n{}", "board: |\n{}", "{}"])
+def test_a_layout_may_be_yaml(kaligen, write, form):
+    rows = "  _.....\n  .11...\n  .11...\n  ......\n"
+    assert "ok, 1 layout" in kaligen("validate", write("a.yaml", form.format(rows))).stdout
+    kaligen("validate", write("b.yaml", form.format(rows.replace("_", "%"))), status=2)
+
+
+def test_a_plans_player_must_exist(kaligen, write):
+    plan = "format: kali-plan/1\nprofile: easy\nlevels: 3\ncurve: [0.8, 0.5]\nplayer: Casual"
+    kaligen("validate", write("a.yaml", plan))
+    assert (
+        "Did you mean casual?" in kaligen("validate", write("b.yaml", f"{plan}."), status=2).stdout
+    )
+
+
 def test_every_problem_in_every_file(kaligen, write):
     write("p.yaml", "extends: lost.yaml\nspawn: {rate: -1}\nknots:\n  density: 6\n  densty: 0")
     write("l.yaml", edited(edited(edited(DRAWN, "seed", "sed"), "h . .", "q . ."), "e4", "f6"))

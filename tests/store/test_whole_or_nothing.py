@@ -23,6 +23,7 @@ from kaligen.formats.replay import load_replays
 from kaligen.play.session import Session, open_replay_folder
 from kaligen.play.starts import level_start
 from kaligen.report import images
+from kaligen.ship.engine import writing as engines
 from kaligen.store.draft import remove_abandoned_drafts
 from tests.release.transcript import WORKSPACE, run
 from tests.store.faults import before_each_change
@@ -106,6 +107,7 @@ CASES = {
         f"funnel p.yaml {SMALL} --no-plots", f"funnel p.yaml {SMALL} --no-plots --seed 1 --force"
     ),
     "conformance": Case("", "conformance --out out", ()),
+    "engine": Case("engine --for c --out out", "engine --for js --out out --force"),
     "init": Case("", "init out", ("show out/configs/easy.yaml",)),
     "schema": Case("schema level --out out", "schema plan --out out"),
     "show": Case("show easy --out a.svg", "show hard --out a.svg --force"),
@@ -136,6 +138,9 @@ def quick(monkeypatch):
     once(calibration, "run_calibration", lambda request, *_: request.seed)
     once(funnels, "run_funnel", lambda request, *_: request.seed)
     once(update, "_play", lambda setup, *_: setup.seed)
+    # A real build takes a minute, and what its files hold does not matter here.
+    monkeypatch.setattr(engines, "c_files", lambda _: {"README.md": "C", "kali.o": b"c"})
+    monkeypatch.setattr(engines, "javascript_files", lambda: {"README.md": "JS", "kali.mjs": "js"})
 
 
 def state(folder):
