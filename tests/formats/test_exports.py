@@ -56,9 +56,9 @@ def test_a_start_is_no_loss_and_an_event_of_no_level_is_left_out(write):
 
 
 def test_a_world_is_not_taken_for_a_level(write, refusal):
-    path = write("a.csv", "progression_01,progression_02,status\n1,4,Fail\n1,5,Complete\n")
-    assert "columns='level=" in refusal(read_attempts, path)
-    assert totals(path, level="progression_02") == [[1, 1], [0, 1]]
+    path = write("a.csv", "progression_01,progression_02,status\n1,1,Fail\n1,2,Fail\n2,1,Complete")
+    assert "columns='level=" in refusal(read, path)
+    assert totals(path, level="progression_02") == [[2, 1], [1, 0]]
 
 
 @pytest.mark.parametrize(("wins", "is_read"), [(1, True), (9, False)])
@@ -85,6 +85,10 @@ EXPORTS = {
     "attempts": "user_id,level,attempts,result\np,1,3,won\np,2,1,won\nq,1,1,won\nq,2,1,quit",
     "numbered": "user,level,attempts,result\np,1,1,lost\np,1,2,lost\np,1,3,won\np,2,1,won\n"
     "q,1,1,won\nq,2,1,lost",
+    "numbered from each win": "user,level,attempts,result\np,1,1,lost\np,1,2,won\np,1,1,lost\n"
+    "p,1,2,won\np,2,1,won\nq,2,1,lost",
+    "grouped by player": "user,level,status,games\np,1,Fail,2\np,1,Complete,2\np,2,Complete,1\n"
+    "q,2,Fail,1",
     "adverts": export(*FIREBASE, "ad_reward,{who},{level},1", "level_up,{who},3,maybe"),
     "sessions": export("event,level", "gameStarted,1", "ad_complete,1", "level{end},{level}"),
     "own names": export("event,level,success", "kali_x,{level},{won}", "iap,{level},1"),

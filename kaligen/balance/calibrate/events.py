@@ -47,7 +47,8 @@ def own_events(outcomes: Mapping[str, Collection[Outcome]]) -> set[str]:
     if own is None:
         # Names of the studio's own making. The best guess is all that are not clearly others.
         starts = {name for name in unknown if START in outcomes[name]}
-        own = (unknown & ends) | (next(filter(None, (it & starts for it in groups)), starts))
+        own = groups[0] | (unknown & ends)
+        own |= next(filter(None, (it & starts for it in groups)), starts)
     elif all(known[name] == "" for name in own):
         # These are statuses, among which Crash is one more way to end.
         own |= {name for name in unknown & ends if len(words_of(name)) == 1}

@@ -31,12 +31,12 @@ def choose_level(
     named = [at for at in matching if kinds[at]["name"] > kinds[at]["number"]]
     if not named and len(filled) > 1 and is_among(names[filled[0]], PROGRESSION):
         whole = [at for at in matching if all(_settles(groups, at, other) for other in filled)]
-        if not whole:
+        if finder and not whole:
             message = (
                 f"with {names[filled[1]]}, the first part may be a world. Say which is the level"
             )
             raise file_error(file, None, f"{message}: {argument('columns', 'level=NAME')}")
-        return names[whole[-1]], None
+        return names[(whole or filled)[-1]], None
     first, *others = matching or filled
     if named:
         places = (

@@ -1,5 +1,6 @@
 """A first look at a table's cells, for what the names of its columns leave open."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -39,6 +40,7 @@ _HEAD_ROWS = 100_000
 _MOST_GROUPS = 200_000
 _NEARLY_ALL = 0.95
 _NUMBERED_SHARE = 0.9
+_DAYS = ("date", "day", "dt", "event_date")
 
 
 @dataclass
@@ -62,6 +64,7 @@ class _Survey:
         self._found = find_columns(table.header, given)
         self._names = {role: names[0] for role, names in self._found.items()}
         self._layout = Layout(self._names)
+        self._numbering: str | None = None
 
     def layout(self, events: Collection[str], finder: LevelFinder | None) -> Layout:
         found, names = self._found, self._names
@@ -190,16 +193,17 @@ class _Survey:
         names, given = self._names, self._given
         if "attempts" not in names or "attempts" in given:
             return
+        column = names["attempts"]
         if "player" in names and self._numbers_games():
-            self._found["numbered"] = [names.pop("attempts")]
+            self._numbering = names.pop("attempts")
         elif "outcome" in given or "wins" in given or "count" in given:
             del names["attempts"]
-        elif "player" in names or "count" in names:
+        elif "count" in names or ("player" in names and re.search("(?i)attempt|tries", column)):
             return
-        elif self._is_grouped() and len(self._head.columns["level"].unique()) < len(self._head):
+        elif self._is_split_by_outcome():
             names["count"] = names.pop("attempts")
-        elif len(self._head):
-            outcome, column = f"outcome={names['outcome']}", names["attempts"]
+        elif "player" not in names and len(self._head):
+            outcome = f"outcome={names['outcome']}"
             message = (
                 f"it could mean three things. If each row is one game, add "
                 f"{argument('columns', outcome)}. If it is so many games that all ended that way, "
@@ -216,7 +220,7 @@ class _Survey:
             is_vague = is_among(names["count"], VAGUE_COUNTS)
             if "id" in names or (is_vague and not self._is_grouped()):
                 del names["count"]
-        used = [*names.values(), *self._found.get("numbered", ())]
+        used = [*names.values(), self._numbering]
         unused = [
             it for it in self._table.header.columns if it not in used and looks_like_count(it)
         ]
@@ -233,30 +237,43 @@ class _Survey:
         head, keys = self._head, list(CONTENT)
         for key, column in head.columns.items():
             # What is grouped by is a day or a word, such as a country. A measure is a number.
-            is_day = is_among(key.removeprefix("other "), ("date", "day", "dt", "event_date"))
-            if key == "date":
-                is_day = is_among(self._names[key], ("date", "day", "dt", "event_date"))
+            is_day = is_among(self._names.get(key, key.removeprefix("other ")), _DAYS)
             is_word = not flags(pc.match_substring_regex(column, "^[0-9]")).any()
             keys += [key] if is_day or (key.startswith("other ") and is_word) else []
         return len(np.unique(row_hashes(head, keys))) == len(head)
 
-    def _numbers_games(self, fewest: int = 2) -> bool:
+    def _numbers_games(self, fewest: int = 1) -> bool:
         """Whether `attempts` counts 1, 2, 3 along a player's games, and so is no total."""
         rows = self._head
-        if "outcome" in self._names and len(rows):
-            for role in rows.columns.keys() & {"event", "outcome"}:
-                rows = rows.where(mapped(rows.columns[role], lambda it: named_outcome(it) != START))
-        rows = rows.where(
-            flags(pc.match_substring_regex(rows.columns["attempts"], r"^\d{1,9}(\.0)?$"))
-        )
+        if "outcome" in self._names and self._has_starts() and not self._is_grouped():
+            return True
+        is_number = pc.match_substring_regex(rows.columns["attempts"], r"^\d{1,9}(\.0)?$")
+        if not len(rows := rows.where(flags(is_number))):
+            return False
         pairs = row_hashes(rows, ("player", "level"))
         numbers = rows.columns["attempts"].cast(pa.float64()).to_numpy()
-        order = np.lexsort((numbers, pairs))
-        steps = np.diff(numbers[order])[pairs[order][1:] == pairs[order][:-1]]
-        if (steps == 1).sum() >= max(_NUMBERED_SHARE * len(steps), fewest):
-            return True
+        outcomes = rows.columns.get("outcome", rows.columns.get("wins"))
+        won = mapped(outcomes, lambda it: WIN in (outcome_of(it), named_outcome(it)))
+        for order in (np.argsort(pairs, kind="stable"), np.lexsort((numbers, pairs))):
+            is_same = pairs[order[:-1]] == pairs[order[1:]]
+            earlier, later = order[:-1][is_same], order[1:][is_same]
+            # After a win the numbers may start again.
+            steps = (numbers[later] - numbers[earlier])[~won[earlier]]
+            if (steps == 1).sum() >= max(_NUMBERED_SHARE * len(steps), fewest):
+                return True
         # The first rows of a long table in no order have gaps, but still no number twice.
         return len(self._head) >= _HEAD_ROWS and len(steps) >= 100 and (steps == 0).mean() < 0.02
+
+    def _has_starts(self) -> bool:
+        columns = (it for role, it in self._head.columns.items() if role in ("event", "outcome"))
+        return any(
+            named_outcome(name) == START for it in columns for name in it.unique().to_pylist()
+        )
+
+    def _is_split_by_outcome(self) -> bool:
+        """Whether rows are groups, and some differ by their outcome alone."""
+        pairs = np.unique(row_hashes(self._head, ("player", "level")))
+        return len(pairs) < len(self._head) and self._is_grouped()
 
     def _refuse_numbered_games(self) -> None:
         wins = self._head.columns["wins"].unique().to_pylist()

@@ -117,7 +117,7 @@ class _CsvFile:
             # A second stray quote seems to close the first.
             is_closed = text[at : text.index("\n", at)].lstrip(" ")[:1] in ("", self.delimiter)
             widths = {each.count(self.delimiter) + 1 for each in spanned if each}
-            if not is_closed or (widths == {len(self.columns)} and spanned[-1] != '"'):
+            if not is_closed or (widths == {len(self.columns)} and spanned[-1][0] != '"'):
                 raise self._unclosed(line, spanned[0])
             inner += range(line + 1, (line := line + len(spanned) - 1) + 1)
         return len(text), inner, 0

@@ -1,5 +1,6 @@
 """A file as a table, whichever its format: CSV, Parquet or JSON Lines."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -19,6 +20,7 @@ from kaligen.formats.syntax.text import GZIP_SUFFIX, is_file, missing_file, read
 
 _PARQUET_SUFFIXES = (".parquet", ".pq")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_OUR_FORMAT = re.compile(r'"format"\s*:\s*"kali-')
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 
 
@@ -33,7 +35,7 @@ def is_event_log(path: Path) -> bool:
     if suffix not in _JSON_SUFFIXES or not is_file(path):
         return False
     first = next(read_blocks(path), "").lstrip().partition("\n")[0].rstrip()
-    return first.startswith("{") and first.endswith("}") and '"kali-' not in first
+    return first.startswith("{") and first.endswith("}") and not _OUR_FORMAT.search(first)
 
 
 def open_table(path: Path, check: HeaderCheck) -> Table:
