@@ -11,7 +11,6 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kaligen.balance.calibrate.file import read_attempts
 from kaligen.balance.gate.file import load_gate
 from kaligen.engine.level import MIN_SIDE, Level
 from kaligen.errors import InputError
@@ -231,6 +230,9 @@ def _check_table(path: Path) -> None:
     if path.name in read_manifest(manifest := path.with_name(RUN_MANIFEST)):
         _check_run(manifest, only=path.name)
     else:
+        # Imported late, since it loads pyarrow.
+        from kaligen.balance.calibrate.file import read_attempts
+
         read_attempts(path)
 
 
