@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
+from unicodedata import normalize
 
 from kaligen.caller import argument
 from kaligen.engine.level import Level
@@ -59,7 +60,8 @@ def _find(source: Source, pick: str) -> Level | None:
     if isinstance(source, ProfileSource):
         return _generated(source, number or _number_in_name(source, pick))
     numbered = source.levels(number - 1, number) if number else []
-    named = (level for level in source if level.name == pick)
+    # A name that came from a file's name on macOS has its accents as separate characters.
+    named = (it for it in source if normalize("NFC", it.name) == normalize("NFC", pick))
     return next(chain(numbered, named) if pick == str(number) else chain(named, numbered), None)
 
 
