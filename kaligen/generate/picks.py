@@ -61,7 +61,8 @@ def _find(source: Source, pick: str) -> Level | None:
         return _generated(source, number or _number_in_name(source, pick))
     numbered = source.levels(number - 1, number) if number else []
     # A name that came from a file's name on macOS has its accents as separate characters.
-    named = (it for it in source if normalize("NFC", it.name) == normalize("NFC", pick))
+    alike = (it for it in source if normalize("NFC", it.name) == normalize("NFC", pick))
+    named = chain((it for it in source if it.name == pick), () if pick.isascii() else alike)
     return next(chain(numbered, named) if pick == str(number) else chain(named, numbered), None)
 
 
