@@ -12,12 +12,16 @@ DECLARATION = '    tip: int = _rule("score.tip", POINTS, 0, "Paid for each move.
 GATE = "{sources: [mine.yaml, mine.jsonl], players: [random], tolerance: {mean_score: 300}}"
 
 
-@pytest.fixture(scope="module")
-def source(tmp_path_factory):
-    package = copy_of_package(tmp_path_factory.mktemp("source"))
+def with_new_rule(folder):
+    package = copy_of_package(folder)
     insert(package / "engine" / "level.py", "\n\nRULE_SETTINGS = {", DECLARATION)
     insert(package / "engine" / "rules.py", " - rules.move_cost, counters.moves", " + rules.tip")
-    return package.parent
+    return package
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    return with_new_rule(tmp_path_factory.mktemp("source")).parent
 
 
 @pytest.fixture

@@ -37,8 +37,11 @@ def c_files(triple: str) -> dict[str, str | bytes]:
 
 def _members(record: np.dtype[Any]) -> Iterator[str]:
     for name, (kind, *_) in (record.fields or {}).items():
-        lengths = "".join(f"[{length}]" for length in kind.shape)
-        yield f"    {_TYPES[kind.base.name]} {name}{lengths};"
+        if kind.fields:
+            yield from (f"    {line}" for line in ("struct {", *_members(kind), f"}} {name};"))
+        else:
+            lengths = "".join(f"[{length}]" for length in kind.shape)
+            yield f"    {_TYPES[kind.base.name]} {name}{lengths};"
 
 
 def _prototype(name: str) -> str:

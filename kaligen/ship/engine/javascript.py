@@ -13,9 +13,8 @@ from kaligen.engine.state import STATUSES
 from kaligen.engine.stepping import MOST_LEGAL_ACTIONS
 from kaligen.players.network import NETWORK_FILE, STEPS
 from kaligen.ship.engine.building import build
-from kaligen.ship.engine.portable.interface import ERRORS, OWN_SEED, STRUCTS
+from kaligen.ship.engine.portable.interface import ERRORS, OWN_SEED, SCRATCH_BYTES, STRUCTS
 from kaligen.ship.engine.portable.level_keys import UNREAD
-from kaligen.ship.engine.portable.outlook import SCRATCH_BYTES
 from kaligen.ship.engine.portable.targets import WEB
 from kaligen.ship.engine.templates import STACK_BYTES, render
 

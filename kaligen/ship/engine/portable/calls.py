@@ -25,6 +25,7 @@ from kaligen.ship.engine.portable.interface import (
     RECALLED_ACTIONS,
     RESULT_RECORD,
     SEALED_GAME,
+    TOLD_STEP,
 )
 from kaligen.ship.engine.portable.json_text import Text
 from kaligen.ship.engine.portable.level_reading import read_level
@@ -45,8 +46,8 @@ _advance = outlined(playback.advance.py_func)  # type: ignore[attr-defined]
 _list_actions = outlined(stepping.list_actions.py_func)  # type: ignore[attr-defined]
 
 _NAME = interface.STRUCTS["KaliName"]
-_GAME_WORDS, _STEP_WORDS, _RESULT_WORDS = (
-    record.itemsize // 8 for record in (SEALED_GAME, STEP_RECORD, RESULT_RECORD)
+_GAME_WORDS, _STEP_WORDS, _TOLD_WORDS, _RESULT_WORDS = (
+    record.itemsize // 8 for record in (SEALED_GAME, STEP_RECORD, TOLD_STEP, RESULT_RECORD)
 )
 # A game that was saved under other rules or another layout fails its check.
 _SEAL_KEY = seed_key(ENGINE_VERSION, str(SEALED_GAME.descr))
@@ -79,21 +80,24 @@ def _is_seed(seed: int) -> bool:
 
 
 @outlined
-def _store(source: int, game: int, stream: int) -> None:
-    """Copy a game and seal the copy. Unless `stream` is OWN_SEED, it starts anew from that."""
-    old, new = array_at(source, _GAME_WORDS, np.int64), array_at(game, _GAME_WORDS, np.int64)
-    for index in range(_GAME_WORDS):
-        new[index] = old[index]
-    if stream != OWN_SEED:
-        _sealed(game).game.stream = stream
-    _sealed(game).seal = _seal_for(game)
+def _address(words: Any) -> int:
+    return int(np.int64(words.ctypes.data))
 
 
 @outlined
-def _wipe(address: int, length: int) -> None:
-    words = array_at(address, length, np.int64)
+def _copy_words(source: int, address: int, length: int) -> None:
+    old, new = array_at(source, length, np.int64), array_at(address, length, np.int64)
     for index in range(length):
-        words[index] = 0
+        new[index] = old[index]
+
+
+@outlined
+def _store(source: int, game: int, stream: int) -> None:
+    """Copy a game and seal the copy. Unless `stream` is OWN_SEED, it starts anew from that."""
+    _copy_words(source, game, _GAME_WORDS)
+    if stream != OWN_SEED:
+        _sealed(game).game.stream = stream
+    _sealed(game).seal = _seal_for(game)
 
 
 @outlined
@@ -149,7 +153,7 @@ def start(game: int, level: Text, seed: int, error: int) -> int:
         explain(error, messages.BAD_SEED, level, NOWHERE)
         return interface.BAD_ARGUMENT
     # The level goes into a draft, so that a refusal leaves the caller's game as it was.
-    draft = int(np.int64(zeros(_GAME_WORDS, np.int64).ctypes.data))
+    draft = _address(zeros(_GAME_WORDS, np.int64))
     message, at = read_level(level, draft)
     explain(error, message, level, at)
     if message:
@@ -161,7 +165,6 @@ def start(game: int, level: Text, seed: int, error: int) -> int:
 
 
 def play(game: int, action: Text, step: int, error: int) -> int:
-    _wipe(step, _STEP_WORDS)
     if not _is_game(game):
         explain(error, messages.NOT_A_GAME, action, NOWHERE)
         return interface.BAD_GAME
@@ -171,36 +174,38 @@ def play(game: int, action: Text, step: int, error: int) -> int:
     if code == MALFORMED:
         explain(error, messages.NOT_AN_ACTION, action, NOWHERE)
         return interface.INVALID_ACTION
-    if code == OUTSIDE or not _play_code(game, code, step, 1):
+    draft = _address(zeros(_STEP_WORDS, np.int64))
+    if code == OUTSIDE or not _play_code(game, code, draft, 1):
         explain(error, _why_illegal(sealed.game, code), action, NOWHERE)
         return interface.ILLEGAL_ACTION
+    _copy_words(draft, step, _TOLD_WORDS)
     _remember(sealed, code)
     sealed.seal = _seal_for(game)
     explain(error, NO_FAULT, action, NOWHERE)
     return OK
 
 
-def legal_actions(game: int, actions: int, room: int) -> int:
+def legal_actions(game: int, actions: int, capacity: int) -> int:
     if not _is_game(game):
         return interface.BAD_GAME
-    codes, names = empty(MOST_LEGAL_ACTIONS, np.int32), array_at(actions, room, _NAME)
+    codes, names = empty(MOST_LEGAL_ACTIONS, np.int32), array_at(actions, capacity, _NAME)
     found = _list_codes(game, codes)
-    for index in range(min(found, room)):
+    for index in range(min(found, capacity)):
         write_action(names[index].text, int(np.int64(codes[index])))
     return found
 
 
-def destinations(game: int, square: Text, squares: int, room: int) -> int:
+def destinations(game: int, square: Text, squares: int, capacity: int) -> int:
     if not _is_game(game):
         return interface.BAD_GAME
     source, end = read_square(square, 0, MAX_SIDE, MAX_SIDE)
     if source == MALFORMED or square[end]:
         return interface.BAD_ARGUMENT
-    codes, names = empty(MOST_LEGAL_ACTIONS, np.int32), array_at(squares, room, _NAME)
+    codes, names = empty(MOST_LEGAL_ACTIONS, np.int32), array_at(squares, capacity, _NAME)
     found = 0
     for index in range(_list_codes(game, codes)):
         if codes[index] // SQUARE_CODES == source:
-            if found < room:
+            if found < capacity:
                 write_square(names[found].text, 0, codes[index] % SQUARE_CODES)
             found += 1
     return found
@@ -237,7 +242,7 @@ def hopeless(game: int, scratch: int) -> int:
 def result(game: int, address: int) -> int:
     if not _is_game(game):
         return interface.BAD_GAME
-    _wipe(address, _RESULT_WORDS)
+    _copy_words(_address(zeros(_RESULT_WORDS, np.int64)), address, _RESULT_WORDS)
     now, told = _sealed(game).game, array_at(address, 1, RESULT_RECORD)[0]
     told.status, told.score, told.moves = now.status, now.score, now.moves
     told.targets_left, told.specials, told.chain = now.targets_left, now.specials, now.chain

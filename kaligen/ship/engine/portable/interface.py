@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kaligen.engine.level import MAX_SIDE
-from kaligen.engine.playback import STEP_RECORD
+from kaligen.engine.playback import SCORED, STEP_RECORD
 from kaligen.engine.stepping import GAME_RECORD
+from kaligen.solve.hopeless import POSITIONS
 
 ERRORS = {
     "bad-argument": "A pointer is null, a seed is out of range, or text is not a square.",
@@ -29,6 +30,8 @@ OWN_SEED = -1
 RECALLED_ACTIONS = 200
 NAME_SIZE = 8
 MESSAGE_SIZE = 256
+SCRATCH_BYTES = 400 * POSITIONS
+"""For the search of `hopeless`. A position takes 384 bytes, and the rest is room to align them."""
 
 _GRID = (MAX_SIDE, MAX_SIDE)
 
@@ -41,6 +44,18 @@ SEALED_GAME = np.dtype(
     ],
     align=True,
 )
+
+_SQUARES = ("path_length", "path", "cleared", "spawned", "spawn_cleared", "finished")
+TOLD_STEP = np.dtype(
+    [
+        ("link", "i8"),
+        ("scored", [(name, "i8") for name in SCORED]),
+        *((name, STEP_RECORD[name]) for name in _SQUARES),
+    ],
+    align=True,
+)
+"""The start of the engine's own record of a step, which goes on with the position."""
+assert (STEP_RECORD.names or ())[: 1 + len(SCORED + _SQUARES)] == ("link", *SCORED, *_SQUARES)
 
 RESULT_RECORD = np.dtype(
     [
@@ -55,7 +70,7 @@ RESULT_RECORD = np.dtype(
 
 STRUCTS = {
     "KaliGame": SEALED_GAME,
-    "KaliStep": STEP_RECORD,
+    "KaliStep": TOLD_STEP,
     "KaliResult": RESULT_RECORD,
     "KaliName": np.dtype([("text", "i1", NAME_SIZE)]),
     "KaliError": np.dtype([("message", "i1", MESSAGE_SIZE)]),
@@ -79,19 +94,19 @@ NETWORK = Parameter("const int16_t *", "network")
 """The expert's table. JavaScript passes it in, while an object for C holds it."""
 
 _GAME, _READ_GAME = Parameter("KaliGame *", "game"), Parameter("const KaliGame *", "game")
-_SEED, _ROOM = Parameter("int64_t", "seed"), Parameter("int32_t", "room")
+_SEED, _CAPACITY = Parameter("int64_t", "seed"), Parameter("int32_t", "capacity")
 _ERROR = Parameter("KaliError *", "error", optional=True)
 
 FUNCTIONS = {
     "engine_version": (),
     "start": (_GAME, Parameter(TEXT, "level"), _SEED, _ERROR),
     "play": (_GAME, Parameter(TEXT, "action"), Parameter("KaliStep *", "step", True), _ERROR),
-    "legal_actions": (_READ_GAME, Parameter("KaliName *", "actions"), _ROOM),
+    "legal_actions": (_READ_GAME, Parameter("KaliName *", "actions"), _CAPACITY),
     "destinations": (
         _READ_GAME,
         Parameter(TEXT, "square"),
         Parameter("KaliName *", "squares"),
-        _ROOM,
+        _CAPACITY,
     ),
     "copy": (_READ_GAME, Parameter("KaliGame *", "twin"), _SEED),
     "hint": (_READ_GAME, Parameter("KaliName *", "action"), NETWORK),

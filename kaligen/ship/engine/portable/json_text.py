@@ -105,6 +105,8 @@ def read_number(text: Text, at: int) -> tuple[int, int, int]:
             whole = min(whole + digit * _POWERS[min(place, _PLACES)], FRACTION_UNIT)
         elif place >= -_PLACES:
             fraction += digit * _POWERS[_PLACES + place]
+        elif digit:
+            fraction |= 1  # It is too small to hold, but the number is not whole.
     sign = -1 if first > at else 1
     return end, sign * whole, sign * fraction
 

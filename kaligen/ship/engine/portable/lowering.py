@@ -20,6 +20,7 @@ _NO_COUNTING = """
 define void @NRT_incref(ptr %owner) { ret void }
 define void @NRT_decref(ptr %owner) { ret void }
 """
+_NULL_MESSAGE = "a pointer that is needed is null"
 
 
 def portable_code() -> str:
@@ -47,7 +48,7 @@ def portable_code() -> str:
 def _wrapper(name: str, parameters: tuple[Parameter, ...], kernel: str) -> str:
     """It deals with null pointers, and calls the kernel in numba's way."""
     declared, passed, lines, lacking = [], [], [], "false"
-    has_room = any(each.name == "room" for each in parameters)
+    has_capacity = any(each.name == "capacity" for each in parameters)
     for each in parameters:
         value = f"%{each.name}"
         if not each.is_pointer:
@@ -67,8 +68,8 @@ def _wrapper(name: str, parameters: tuple[Parameter, ...], kernel: str) -> str:
             value += ".own"
         else:
             null = f"{value}.null"
-            if has_room and each.type == "KaliName *":
-                lines.append(f"{value}.used = icmp sgt i32 %room, 0")
+            if has_capacity and each.type == "KaliName *":
+                lines.append(f"{value}.used = icmp sgt i32 %capacity, 0")
                 lines.append(f"{value}.needed = and i1 {null}, {value}.used")
                 null = f"{value}.needed"
             lines.append(f"{value}.lacking = or i1 {lacking}, {null}")
@@ -77,6 +78,7 @@ def _wrapper(name: str, parameters: tuple[Parameter, ...], kernel: str) -> str:
         passed.append(f"ptr {value}" if each.type == TEXT else f"i64 {value}.address")
     kinds = ", ".join(["ptr", "ptr", *(each.split()[0] for each in passed)])
     body = "\n  ".join(lines)
+    message = f'store [{len(_NULL_MESSAGE) + 1} x i8] c"{_NULL_MESSAGE}\\00", ptr %error.own'
     return f"""
 declare i32 @"{kernel}"({kinds})
 define i32 @kali_{name}({", ".join(declared)}) nounwind "wasm-export-name"="{name}" {{
@@ -93,6 +95,7 @@ done:
   %code = trunc i64 %wide to i32
   ret i32 %code
 refuse:
+  {message * any(each.name == "error" for each in parameters)}
   ret i32 {BAD_ARGUMENT}
 }}
 """

@@ -29,10 +29,10 @@ def object_file(code: str, triple: str) -> bytes:
     module = llvm.parse_assembly(code)
     module.triple, module.data_layout = triple, str(machine.target_data)
     exported = {f"kali_{name}" for name in (WEB_FUNCTIONS if is_web else FUNCTIONS)}
-    for each in (*module.functions, *module.global_variables):
+    for number, each in enumerate((*module.functions, *module.global_variables)):
         if not each.is_declaration and each.name not in exported:
-            # A private name stays out of the object, where numba's would differ between builds.
-            each.linkage = "private"
+            # numba's names hold its counters and addresses, which could differ between builds.
+            each.linkage, each.name = "private", f"kali.{number}"
     builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
     builder.getModulePassManager().run(module, builder)
     needed = {

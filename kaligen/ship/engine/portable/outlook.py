@@ -7,15 +7,13 @@ import numpy as np
 from kaligen.engine.jit.bits import WIDE
 from kaligen.engine.jit.compiler import outlined
 from kaligen.engine.stepping import MOST_LEGAL_ACTIONS
+from kaligen.ship.engine.portable.interface import SCRATCH_BYTES
 from kaligen.ship.engine.portable.memory import array_at, empty
 from kaligen.solve import exhaustive
 from kaligen.solve.hopeless import NODES, POSITIONS
 from kaligen.solve.nodes import NO_LINK
 
 _search = outlined(exhaustive.search.py_func)  # type: ignore[attr-defined]
-
-# A position takes 384 bytes. The rest is room to align them.
-SCRATCH_BYTES = 400 * POSITIONS
 
 
 @outlined
