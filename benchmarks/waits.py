@@ -5,6 +5,7 @@ that commit is installed beside it on the same libraries, and the two are run in
 """
 
 import argparse
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -44,7 +45,7 @@ class Installed:
         workspace.mkdir()
         shutil.copy(CASES / "medium.jsonl", workspace)
         places = {"cwd": workspace, "code": self.folder / "code", "cache": self.folder / cache}
-        return sum(cost_of(*command.split(), **places).seconds for command in commands)
+        return sum(cost_of(*shlex.split(command), **places).seconds for command in commands)
 
 
 def warm(*commands: str, version: Installed) -> float:
@@ -63,6 +64,15 @@ def first_use(command: str, version: Installed) -> float:
     return version.seconds(command, cache="used") - version.seconds(command, cache="used")
 
 
+def campaign(version: Installed) -> float:
+    """Each version builds the plan that it ships, once it has compiled all that this needs."""
+    code = version.folder / "code"
+    command = f"campaign {shlex.quote(str(code / 'kaligen/configs/campaign.yaml'))} --out campaign"
+    if not (version.folder / "campaign").exists():
+        version.seconds(command, cache="campaign")
+    return version.seconds(command, cache="campaign")
+
+
 WAITS: dict[str, Callable[..., float]] = {
     "The main job": partial(warm, *MAIN_JOB),
     "The main job, with an empty cache": partial(cold, *MAIN_JOB),
@@ -76,9 +86,13 @@ WAITS: dict[str, Callable[..., float]] = {
     "200,000 games of `greedy` on one core": partial(
         warm, f"{_ONE_CORE} --players greedy --games 2000"
     ),
+    "300,000 games of `casual` on one core": partial(
+        warm, f"{_ONE_CORE} --players casual --games 3000"
+    ),
     "4,000,000 games of `random` on one core": partial(
         warm, f"{_ONE_CORE} --players random --games 40000"
     ),
+    "Building the shipped campaign": campaign,
     "`simulate normal --quick`": partial(warm, "simulate normal --quick"),
     "`show normal`": partial(warm, "show normal"),
     "`validate` of 100 levels": partial(warm, "validate medium.jsonl"),

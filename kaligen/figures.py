@@ -82,6 +82,8 @@ class Figure:
     heading: str = ""
     among: Literal["games", "wins", "losses"] = "games"
     """The games that it sums up. Where there are none, the figure is empty."""
+    label: str = ""
+    """For a figure of FEEL, its short name over a column or a plot."""
 
     @property
     def title(self) -> str:
@@ -116,6 +118,7 @@ _FIGURES = (
         "near_misses",
         "Of the losses, the share that end with two target squares unfilled, or fewer.",
         among="losses",
+        label="Near misses",
     ),
     Figure(
         "close_win_rate",
@@ -124,6 +127,7 @@ _FIGURES = (
         "Of the wins, the share with three moves or fewer to spare, or in which some action left "
         "a tenth of the board's squares empty, or fewer.",
         among="wins",
+        label="Close wins",
     ),
     Figure(
         "mean_drag",
@@ -132,8 +136,9 @@ _FIGURES = (
         "Of the losses, the mean moves made after the game first reached its fewest unfilled "
         "squares.",
         among="losses",
+        label="Drag",
     ),
-    Figure("mean_win_moves", "mean", "win_moves", "Of the wins, the mean moves.", among="wins"),
+    Figure("mean_win_moves", "mean", "win_moves", "Of the wins, the mean moves.", among="wins", label="Moves to win"),
     Figure(
         SOLVED,
         "rate",

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from kaligen.figures import RATES
+
 if TYPE_CHECKING:
     from kaligen.measure.intervals import Estimate
 
@@ -59,6 +61,15 @@ def rate_range(low: float, high: float, digits: int = 0) -> str:
 def mean(estimate: "Estimate") -> str:
     """1,234 (1,190 to 1,278)."""
     return _with_interval(estimate, number, _digits_for(estimate.value))
+
+
+def figure(name: str, estimate: "Estimate | None") -> str:
+    """As `rate` or `mean`, whichever the named figure is. An empty one is MISSING."""
+    return MISSING if estimate is None else (rate if name in RATES else mean)(estimate)
+
+
+def figure_change(name: str, change: "Estimate | None") -> str:
+    return MISSING if change is None else (rate_change if name in RATES else mean_change)(change)
 
 
 def mean_change(change: "Estimate") -> str:

@@ -58,6 +58,11 @@ class Estimate:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
 
+def estimate_data(name: str, estimate: Estimate | None) -> dict[str, float | None]:
+    """An empty figure has the same keys as any other."""
+    return estimate.to_data(name) if estimate else dict.fromkeys(Estimate(0).to_data(name))
+
+
 @lru_cache(maxsize=64)
 def normal_quantile(confidence: float) -> float:
     """The half-width of a two-sided interval, in standard errors."""

@@ -1,12 +1,13 @@
-"""The three figures that balancing looks at, and how they differ between two ways of playing."""
+"""The figures that balancing looks at, and how they differ between two ways of playing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from kaligen.figures import Scope
 from kaligen.measure.counting import won
 from kaligen.measure.differences import paired_difference
 from kaligen.measure.intervals import Estimate
+from kaligen.measure.ratios import Feel
 from kaligen.measure.tally import Tally
 from kaligen.players.games import GameRows
 
@@ -26,13 +27,15 @@ class Performance:
     """The share of games that timed out with no progress, if that was counted."""
     sampled_levels: int | None = None
     """How many levels stand for a profile, if the figures are a profile's."""
+    feel: Feel = field(default_factory=dict)
 
     @classmethod
     def of(cls, tally: Tally, scope: Scope = "population") -> Self:
         win_rate, score, moves = (tally.estimate(name, scope) for name in HEADLINE_FIGURES)
         timeouts, sampled = tally.value("timeout_rate"), len(tally.levels)
         levels = sampled if scope == "population" else None
-        return cls(tally.games, win_rate, score, moves, timeouts, tally.stall_rate, levels)
+        stalls, feel = tally.stall_rate, tally.feel(scope)
+        return cls(tally.games, win_rate, score, moves, timeouts, stalls, levels, feel)
 
     def to_data(self) -> dict[str, Any]:
         return {

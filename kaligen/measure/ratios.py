@@ -4,19 +4,28 @@ How many such games there are is itself a matter of chance, so the figure is a r
 """
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kaligen.figures import Scope
+from kaligen.figures import FEEL, Scope
 from kaligen.measure.intervals import (
     CONFIDENCE,
     Estimate,
     Floats,
     binomial_bounds,
+    estimate_data,
     normal_quantile,
 )
+
+Feel = Mapping[str, Estimate | None]
+"""The figures of FEEL by name, with None for one that no game is behind."""
+
+
+def feel_data(feel: Feel) -> dict[str, float | None]:
+    return {key: it for name in FEEL for key, it in estimate_data(name, feel.get(name)).items()}
 
 
 class Ratio(NamedTuple):

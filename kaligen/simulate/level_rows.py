@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kaligen.figures import FEEL
 from kaligen.formats.syntax.csv_text import csv_text
 from kaligen.measure.losses import CAUSES
 from kaligen.measure.tally import Tally
@@ -93,4 +94,7 @@ def _later_figures(
             scores[has] = [thresholds[index][rank] for index in has]
             rates[has] = tally.ranks[has, rank] / games[has]
         figures |= {f"rank_{rank + 1}_score": scores, f"rank_{rank + 1}_rate": rates}
+    for name in FEEL if tally.counts_feel else ():
+        figures |= zip((name, f"{name}_low", f"{name}_high"), tally.ratio(name).by_level(), strict=True)
+    figures.pop("mean_win_moves", None)  # it stands among the first columns
     return figures

@@ -150,6 +150,10 @@ class Run:
     options: dict[str, Any]
     """The rest of what was asked for: `table`, `replays`, `solve`, `skill_curve`, `precision`."""
 
+    @property
+    def counts_feel(self) -> bool:
+        return all(it.counts_feel for source in self.sources for it in source.tallies.values())
+
     @cached_property
     def warnings(self) -> list[FigureWarning]:
         found = find_warnings(

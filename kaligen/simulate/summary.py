@@ -7,6 +7,7 @@ from typing import Any
 
 from kaligen.figures import TOTALLED
 from kaligen.measure.histogram import Histogram
+from kaligen.measure.ratios import feel_data
 from kaligen.measure.skill import Shares, SkillCurve, luck_share
 from kaligen.simulate.results import Run, SourceRun
 from kaligen.store.result_kinds import SUMMARY
@@ -72,6 +73,8 @@ def _later_figures(source: SourceRun, player: str) -> Iterator[tuple[str, Any]]:
         ranked = (sum(len(own) > n for own in source.ranks) for n in range(tally.ranks.shape[1]))
         earned = zip(tally.ranks.sum(axis=0).tolist(), ranked, strict=True)
         yield "rank_rates", [games / (levels * tally.games_per_level) for games, levels in earned]
+    if tally.counts_feel:
+        yield from feel_data(tally.feel(source.scope)).items()
 
 
 def _spread(numbers: Histogram) -> dict[str, Any] | None:

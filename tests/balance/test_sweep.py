@@ -41,7 +41,17 @@ def test_invalid_settings_are_marked_and_the_rest_goes_on(kaligen, workshop):
     assert (rows[-1]["valid"], rows[-1]["win_rate"]) == ("false", "")
     assert "targets.count = 12" in rows[-1]["reason"]
     assert "No valid level at" in output.stdout
-    assert {path.stem for path in Path("s/plots").iterdir()} == {"win-rate", "score", "moves"}
+    feel = {"near-misses", "close-wins", "drag", "moves-to-win"}
+    assert {path.stem for path in Path("s/plots").iterdir()} == {"win-rate", "score", "moves", *feel}
+
+
+def test_feel_follows_the_limit_and_is_empty_where_no_game_is_won(kaligen, workshop):
+    varied = ("--vary", "max_moves=1:41", "--steps", 3, "--count", 200, "--no-plots")
+    none, tight, loose = sweep(kaligen, workshop, *varied)["results"]
+    assert (none["win_rate"], none["close_win_rate"], none["mean_win_moves_low"]) == (0, None, None)
+    assert none["mean_drag"] < 1 < tight["mean_drag_low"]
+    assert tight["mean_win_moves"] < loose["mean_win_moves"]
+    assert tight["close_win_rate_low"] > loose["close_win_rate"]
 
 
 def test_two_settings_give_heat_maps_and_names_stay_text(kaligen, workshop):
@@ -52,7 +62,7 @@ def test_two_settings_give_heat_maps_and_names_stay_text(kaligen, workshop):
     report = Path(result["report"])
     assert report.parent.parent == Path("reports")
     assert "<script>" not in report.read_text(encoding="utf-8")
-    assert len(list(report.with_name("plots").iterdir())) == 3
+    assert len(list(report.with_name("plots").iterdir())) == 7
 
 
 def test_results_depend_on_the_seed_and_not_on_cores_or_company(kaligen, workshop):

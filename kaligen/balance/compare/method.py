@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from kaligen.balance.compare.request import CompareRequest
 from kaligen.balance.compare.sides import Pair, Side
-from kaligen.figures import FIGURES, RATES
+from kaligen.figures import FEEL, FIGURES, RATES
 from kaligen.formats.rules import with_omitted
 from kaligen.formats.settings import Edits, edits_between
 from kaligen.formats.syntax.document import plain_data
 from kaligen.measure.differences import independent_difference, paired_difference
-from kaligen.measure.intervals import CONFIDENCE, Estimate, binomial_rate
+from kaligen.measure.intervals import CONFIDENCE, Estimate, binomial_rate, estimate_data
 from kaligen.measure.trials import Trial, measure_all
 from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
 from kaligen.progress import Progress
@@ -32,15 +33,30 @@ class Difference(NamedTuple):
     change: Estimate
     level: str | None = None
 
-    def to_data(self) -> dict[str, Any]:
-        return {
-            "player": self.player,
-            "figure": self.figure,
-            **self.first.to_data("a"),
-            **self.second.to_data("b"),
-            **self.change.to_data("change"),
-            "beyond_noise": self.change.is_significant,
-        }
+
+class FeelDifference(NamedTuple):
+    """A side has no figure if it had no such game."""
+
+    player: str
+    figure: str
+    first: Estimate | None
+    second: Estimate | None
+
+    @property
+    def change(self) -> Estimate | None:
+        """Twins are not paired, since one may be won where the other is lost."""
+        return self.first and self.second and independent_difference(self.first, self.second)
+
+
+def difference_data(each: Difference | FeelDifference) -> dict[str, Any]:
+    return {
+        "player": each.player,
+        "figure": each.figure,
+        **estimate_data("a", each.first),
+        **estimate_data("b", each.second),
+        **estimate_data("change", each.change),
+        "beyond_noise": bool(each.change and each.change.is_significant),
+    }
 
 
 @dataclass(frozen=True)
@@ -61,6 +77,18 @@ class Comparison:
     @property
     def players(self) -> Sequence[str]:
         return self.request.names
+
+    @cached_property
+    def feel(self) -> list[FeelDifference]:
+        """It is empty if a side is a run that did not count it."""
+        sides = self.first, self.second
+        if not all(side.tallies[name].counts_feel for side in sides for name in self.players):
+            return []
+        return [
+            FeelDifference(name, figure, *(it.tallies[name].figure(figure, it.scope) for it in sides))
+            for name in self.players
+            for figure in FEEL
+        ]
 
     @property
     def warnings(self) -> list[FigureWarning]:
@@ -83,8 +111,9 @@ class Comparison:
             "b": self.request.describe(self.second),
             "paired": self.paired,
             "settings": _settings_data(self.settings),
-            "differences": [each.to_data() for each in self.differences],
-            "levels": [{"level": each.level, **each.to_data()} for each in self.levels],
+            "differences": [*map(difference_data, self.differences)],
+            "feel": [*map(difference_data, self.feel)],
+            "levels": [{"level": each.level, **difference_data(each)} for each in self.levels],
             "warnings": [each.to_data() for each in self.warnings],
         }
 

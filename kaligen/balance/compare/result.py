@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from kaligen.balance.compare.method import Comparison
+from kaligen.balance.compare.method import Comparison, difference_data
 from kaligen.balance.compare.report import compare_report, compare_summary
 from kaligen.balance.compare.request import refuse_run_folder
 from kaligen.balance.result import FolderResult
@@ -29,9 +29,9 @@ class CompareResult(FolderResult):
 
     def _rows(self) -> list[dict[str, Any]]:
         return [
-            {"first": each.first.label, "second": each.second.label, **difference.to_data()}
+            {"first": each.first.label, "second": each.second.label, **difference_data(difference)}
             for each in self._comparisons
-            for difference in each.differences
+            for difference in (*each.differences, *each.feel)
         ]
 
     def _report(self, plots: bool) -> Report:

@@ -18,6 +18,7 @@ from kaligen.formats.flags import Vary
 from kaligen.measure.differences import independent_difference
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.performance import Performance
+from kaligen.measure.ratios import feel_data
 from kaligen.measure.trials import measure_all
 from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
 from kaligen.progress import SILENT, Progress
@@ -110,6 +111,7 @@ class Sweep:
                 **(figures if point in outcomes else dict.fromkeys(figures)),
                 "cliff": (player, point) in cliffs,
                 "reason": self.invalid.get(point),
+                **feel_data(outcomes[point].feel if point in outcomes else {}),
             }
 
     def to_data(self) -> dict[str, Any]:

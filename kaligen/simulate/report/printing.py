@@ -18,6 +18,8 @@ def run_summary(run: Run, folder: Path, changes: Sequence[RunChanges] = ()) -> I
     names = wording.listed([source.name for source in run.sources])
     results = tables.capped(tables.results(run, brief=True))
     yield from (f"{names}: {findings.headline(run)}", "", results, "")
+    if run.counts_feel:
+        yield from (tables.capped(tables.feel(run, brief=True)), "")
     for source in run.sources[: findings.MOST_SOURCES_IN_FULL]:
         if source.skill_curve:
             yield from (tables.skill(run, source), "")

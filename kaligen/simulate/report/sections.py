@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from kaligen.report.document import Block, Bullets, LaterWidget, Report, Section, Table
+from kaligen.report.feel import FEEL_TITLE, not_counted
 from kaligen.report.files import report_files
 from kaligen.simulate.report import difficulty_plots, game_plots, tables
 from kaligen.simulate.report.findings import MOST_SOURCES_IN_FULL, findings, headline
@@ -18,6 +19,7 @@ def run_report(run: Run, page: bool, room: float = 1) -> Report:
     """Only a `page` has the table of levels, which gets this share of its usual `room`."""
     parts = {
         "Win rates": _win_rates(run),
+        FEEL_TITLE: _feel(run),
         "Skill": _skill(run),
         "Levels": _levels(run, page, room),
         "Losses": _losses(run),
@@ -54,6 +56,10 @@ def _win_rates(run: Run) -> Iterator[Block]:
     yield from _each_source(run, tables.spikes)
     yield tables.verdicts(run)
     yield tables.reasons(run)
+
+
+def _feel(run: Run) -> Iterator[Block]:
+    yield tables.feel(run) if run.counts_feel else not_counted("this run")
 
 
 def _skill(run: Run) -> Iterator[Block]:

@@ -15,6 +15,7 @@ from kaligen.measure.tally import Tally
 from kaligen.measure.warnings import MANY_TIMEOUTS
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Cell, Table
+from kaligen.report.feel import FEEL_COLUMNS, FEEL_NOTE, feel_cells
 from kaligen.report.ranks import ranks_table, shares_text, thresholds_text
 from kaligen.simulate.folder import LEVELS
 from kaligen.simulate.replays import LONGEST_REPLAY
@@ -86,6 +87,13 @@ def results(run: Run, *, brief: bool = False) -> Table:
     scopes = " ".join(dict.fromkeys(_SCOPES[source.scope] for source in run.sources))
     note = f"95% intervals are in brackets. {scopes} These are bots' figures, not people's."
     return _per_player(run, columns, rows, note=note)
+
+
+def feel(run: Run, *, brief: bool = False) -> Table:
+    def rows(source: SourceRun, _player: str, tally: Tally) -> list[TableRow]:
+        return [[*feel_cells(tally.feel(source.scope))]]
+
+    return _per_player(run, FEEL_COLUMNS, rows, note="" if brief else FEEL_NOTE)
 
 
 def verdicts(run: Run) -> Table:

@@ -5,11 +5,12 @@ from itertools import product
 
 from kaligen import wording
 from kaligen.balance.sweep.method import Sweep, SweepStep, Values
-from kaligen.balance.sweep.report.plots import sweep_plots
+from kaligen.balance.sweep.report.plots import feel_plots, sweep_plots
 from kaligen.engine.level import Level
 from kaligen.measure.intervals import Estimate
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Block, Cell, Finding, Link, Report, Section, Table
+from kaligen.report.feel import FEEL_COLUMNS, FEEL_NOTE, FEEL_TITLE, feel_cells
 from kaligen.report.warnings import warning_findings
 from kaligen.store.result_kinds import SWEEP_TABLE
 
@@ -27,12 +28,14 @@ def sweep_report(sweep: Sweep) -> Report:
             Section("Plots", list(sweep_plots(sweep))),
             Section("Cliffs", [_cliffs_table(sweep)] if sweep.cliffs() else []),
             Section("Figures", [_points_table(sweep), Link("The same, as CSV", SWEEP_TABLE)]),
+            Section(FEEL_TITLE, [*feel_plots(sweep), _feel_table(sweep, FEEL_NOTE)]),
         ],
     )
 
 
 def sweep_summary(sweep: Sweep) -> list[Block]:
-    tables = [_points_table(sweep)] if len(sweep.request.keys) == 1 else _grids(sweep)
+    is_curve = len(sweep.request.keys) == 1
+    tables = (_points_table(sweep), "", _feel_table(sweep)) if is_curve else _grids(sweep)
     return [_sample(sweep), "", *tables, "", *_findings(sweep)]
 
 
@@ -149,6 +152,16 @@ def _points_table(sweep: Sweep) -> Table:
                 row += [*[wording.MISSING] * 3, Cell("no valid level", "warning")]
             rows.append(row)
     return Table(["player", *sweep.request.keys, "win rate", "mean score", "mean moves", ""], rows)
+
+
+def _feel_table(sweep: Sweep, note: str = "") -> Table:
+    colours = player_colours(sweep.outcomes)
+    rows: list[list[str | Cell]] = [
+        [Cell(player, colour=colours[player]), *map(wording.setting, point), *feel_cells(it.feel)]
+        for player, outcomes in sweep.outcomes.items()
+        for point, it in outcomes.items()
+    ]
+    return Table(["player", *sweep.request.keys, *map(str.lower, FEEL_COLUMNS)], rows, note=note)
 
 
 def _is_of_scoring(sweep: Sweep) -> bool:
