@@ -67,6 +67,8 @@ CLOSE_MOVES = 3
 CLOSE_ROOM = 10
 """A win is *close* with CLOSE_MOVES to spare or fewer, or if at most one square in CLOSE_ROOM was
 empty after some action."""
+TENSE_ROOM = 4
+"""A win is *tense* on the same terms, but with one square in TENSE_ROOM."""
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,14 @@ _FIGURES = (
         label="Close wins",
     ),
     Figure(
+        "tense_win_rate",
+        "rate",
+        "tense_wins",
+        "As close_win_rate, but with a quarter of the board's squares in place of a tenth.",
+        among="wins",
+        label="Tense wins",
+    ),
+    Figure(
         "mean_drag",
         "mean",
         "drag",
@@ -138,7 +148,14 @@ _FIGURES = (
         among="losses",
         label="Drag",
     ),
-    Figure("mean_win_moves", "mean", "win_moves", "Of the wins, the mean moves.", among="wins", label="Moves to win"),
+    Figure(
+        "mean_win_moves",
+        "mean",
+        "win_moves",
+        "Of the wins, the mean moves.",
+        among="wins",
+        label="Moves to win",
+    ),
     Figure(
         SOLVED,
         "rate",

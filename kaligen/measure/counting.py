@@ -172,6 +172,7 @@ def _list_target_squares(record: Record, places: Array) -> int:
 def _count_win(sums: Record, row: Record, game: int) -> None:
     sums.won += 1
     sums.close_wins += row.close
+    sums.tense_wins += row.tense
     sums.win_moves += row.moves
     _add_wide(sums.win_moves_squared, 0, row.moves * row.moves)
     _add_wide(sums.win_score, 0, row.score)

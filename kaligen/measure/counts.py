@@ -19,6 +19,8 @@ NO_GAME = -1
 
 Counts = NDArray[np.void]
 
+_FEEL_SUMS = ("near_misses", "close_wins", "tense_wins", "drag")
+_FEEL_SQUARES = ("drag_squared", "win_moves_squared")
 _SUMS = np.dtype(
     [
         *((name, "i8") for name in ("games", "won", "stuck", "timeout")),
@@ -27,11 +29,11 @@ _SUMS = np.dtype(
         ("squares_left", "i8"),
         ("stalled", "i8"),
         ("causes", "i8", (len(CAUSES),)),
-        *((name, "i8") for name in ("near_misses", "close_wins", "drag")),
-        *((name, "i8", (2,)) for name in ("drag_squared", "win_moves_squared")),
+        *((name, "i8") for name in _FEEL_SUMS),
+        *((name, "i8", (2,)) for name in _FEEL_SQUARES),
     ]
 )
-FEEL_COUNTS = ("near_misses", "close_wins", "drag", "drag_squared", "win_moves_squared")
+FEEL_COUNTS = (*_FEEL_SUMS, *_FEEL_SQUARES)
 LATER_COUNTS = ("stalled", "causes", *FEEL_COUNTS)
 """The sums that a run stored by an earlier kaligen may lack."""
 # The games worth watching, by their numbers. Of equals, the earliest is kept.

@@ -4,7 +4,7 @@ How many such games there are is itself a matter of chance, so the figure is a r
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -49,6 +49,14 @@ class Ratio(NamedTuple):
             low, high = binomial_bounds(self.sums, games, confidence)
             return values, np.minimum(low, values), np.maximum(high, values)
         return values, *_mean_bounds(values, self.variances() / games, games, confidence)
+
+    def estimates(self, levels: Iterable[int]) -> list[Estimate | None]:
+        """`by_level`, for those levels."""
+        found = np.column_stack(self.by_level())[list(levels)].tolist()
+        return [
+            None if math.isnan(value) else _estimate(value, low, high, math.nan)
+            for value, low, high in found
+        ]
 
     def variances(self) -> Floats:
         """Between each level's games, or NaN with fewer than two.

@@ -1,6 +1,7 @@
 """The one accumulator: all that is counted of one player's games on a list of levels."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
 
@@ -27,7 +28,7 @@ from kaligen.measure.intervals import (
     estimate_rate,
 )
 from kaligen.measure.losses import CAUSES, LossCause
-from kaligen.measure.ratios import Ratio
+from kaligen.measure.ratios import Feel, Ratio
 
 HISTOGRAMS = (
     "win_scores",
@@ -182,6 +183,10 @@ class Tally:
 
     def feel(self, scope: Scope) -> dict[str, Estimate | None]:
         return {name: self.figure(name, scope) for name in FEEL}
+
+    def level_feel(self, levels: Collection[int]) -> dict[int, Feel]:
+        found = zip(*(self.ratio(name).estimates(levels) for name in FEEL), strict=True)
+        return {n: dict(zip(FEEL, own, strict=True)) for n, own in zip(levels, found, strict=True)}
 
     def ratio(self, name: str) -> Ratio:
         """The sums behind a figure of FEEL. `ratio(name).by_level()` gives each level's figure."""

@@ -24,7 +24,7 @@ from kaligen.engine.state import (
 )
 from kaligen.engine.stepping import resume
 from kaligen.engine.stream import Stream, as_seed, mix
-from kaligen.figures import CHAIN_LENGTHS, CLOSE_MOVES, CLOSE_ROOM, COLUMN_NAMES
+from kaligen.figures import CHAIN_LENGTHS, CLOSE_MOVES, CLOSE_ROOM, COLUMN_NAMES, TENSE_ROOM
 from kaligen.players.choosing import choose
 from kaligen.players.ending import LOSS_FIELDS, count_loss, count_spent
 from kaligen.players.memory import MEMORY_SIZE, forget
@@ -38,6 +38,7 @@ GAME_ROW = np.dtype(
         ("status", "u1"),
         *LOSS_FIELDS,
         ("close", "?"),  # whether moves or room nearly ran out
+        ("tense", "?"),  # the same, with more room allowed
         ("drag", "i4"),  # the moves since the game first had its fewest unfilled squares
         ("idle", "i4"),  # see `_idle_moves`
         ("chains", "i4", (CHAIN_LENGTHS,)),  # how many chains had each length, from 1
@@ -110,9 +111,10 @@ def _idle_moves(status: int, drag: int, moves: int, longest: int) -> int:
 
 
 @kernel
-def _is_close(setup: LevelSetup, moves: int, least_room: int) -> bool:
-    spare = rules.moves_left(setup.rules, moves)
-    return (spare <= CLOSE_MOVES) | (least_room * CLOSE_ROOM <= count(setup.squares))
+def _count_closeness(row: Record, setup: LevelSetup, moves: int, least_room: int) -> None:
+    is_late, squares = rules.moves_left(setup.rules, moves) <= CLOSE_MOVES, count(setup.squares)
+    row.close = is_late | (least_room * CLOSE_ROOM <= squares)
+    row.tense = is_late | (least_room * TENSE_ROOM <= squares)
 
 
 @kernel
@@ -180,7 +182,8 @@ def run_games(
                     fewest, nearest_at = left, position.counters.moves
             row.status, row.unlocks = rules.status(setup, position), unlocks
             moves = position.counters.moves
-            row.close, row.drag = _is_close(setup, moves, least_room), moves - nearest_at
+            _count_closeness(row, setup, moves, least_room)
+            row.drag = moves - nearest_at
             row.idle = _idle_moves(row.status, row.drag, moves, longest)
             _count_ending(row, setup, start, position)
 

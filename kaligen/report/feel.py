@@ -8,8 +8,9 @@ FEEL_TITLE = "How it feels"
 FEEL_COLUMNS = [FIGURES[name].label for name in FEEL]
 FEEL_NOTE = (
     "A near miss is a loss with at most two target squares unfilled. A close win had at most three "
-    "moves to spare, or at some point at most a tenth of the board empty. Drag is the moves that a "
-    "loss went on after its best moment. A dash means that there was no such game."
+    "moves to spare, or at some point at most a tenth of the board empty; for a tense win, a "
+    "quarter. Drag is the moves that a loss went on after its best moment. A dash means that there "
+    "was no such game."
 )
 
 

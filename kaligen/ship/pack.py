@@ -7,6 +7,7 @@ from kaligen.caller import caller
 from kaligen.engine.level import Level
 from kaligen.formats.level_data import is_stale
 from kaligen.formats.level_reading import LevelNames
+from kaligen.formats.measured import figures_of
 from kaligen.formats.problems import refusal, shown
 from kaligen.formats.syntax.document import Document
 from kaligen.generate.sources import Source
@@ -14,6 +15,7 @@ from kaligen.options import Options
 from kaligen.ship.in_place import InPlace
 from kaligen.ship.levels import shipped
 from kaligen.store.levels import Form, check_room, open_levels
+from kaligen.wording import counted
 
 
 def pack_levels(
@@ -40,7 +42,7 @@ def pack_levels(
         if remeasure:
             levels = _remeasured(list(levels), player, options)
         if ship:
-            levels = map(_shipped, levels)
+            levels = _explaining_par(map(_shipped, levels))
         return in_place.put(_noting_stale(levels, stale)), stale
 
 
@@ -52,6 +54,20 @@ def _shipped(level: Level) -> Level:
             "cannot be shipped. Add --remeasure"
         )
     return stripped
+
+
+def _explaining_par(levels: Iterable[Level]) -> Iterator[Level]:
+    fresh = 0
+    for level in levels:
+        fresh += (
+            level.spawns == "fresh" and level.rules.spawn_rate > 0 and "par" in figures_of(level)
+        )
+        yield level
+    if fresh:
+        caller().warn(
+            f"on {counted(fresh, 'level')} with fresh spawns, par comes from a seed that players "
+            "never get. Their wins can be shorter or far longer, so do not show it as a target"
+        )
 
 
 def _gathered(sources: list[Source]) -> Iterator[Level]:

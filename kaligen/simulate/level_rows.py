@@ -95,6 +95,8 @@ def _later_figures(
             rates[has] = tally.ranks[has, rank] / games[has]
         figures |= {f"rank_{rank + 1}_score": scores, f"rank_{rank + 1}_rate": rates}
     for name in FEEL if tally.counts_feel else ():
-        figures |= zip((name, f"{name}_low", f"{name}_high"), tally.ratio(name).by_level(), strict=True)
+        figures |= zip(
+            (name, f"{name}_low", f"{name}_high"), tally.ratio(name).by_level(), strict=True
+        )
     figures.pop("mean_win_moves", None)  # it stands among the first columns
     return figures

@@ -269,13 +269,28 @@ def test_bad_input_writes_nothing(campaign, flags, changes, message):
     assert not Path("new").exists()
 
 
+def test_each_slot_says_how_it_feels_in_new_games(first_run):
+    table, levels = (
+        pd.read_csv(first_run / "out/slots.csv"),
+        load_levels(first_run / "out/levels.jsonl"),
+    )
+    report = (first_run / "out/report.md").read_text("utf-8")
+    for row, level in zip(table.itertuples(), levels, strict=True):
+        games = api.simulate_games(level, "greedy", games=2000).query("status == 'won'")
+        margin = row.mean_win_moves_high - row.mean_win_moves_low
+        assert row.mean_win_moves == pytest.approx(games["moves"].mean(), abs=margin)
+        assert f"par {row.par}, typical win {row.mean_win_moves:.0f}" in report
+    assert table["near_miss_rate_low"].le(table["near_miss_rate"]).iloc[-1]
+
+
 def test_the_page_plots_the_curve_and_shows_each_board(campaign, kaligen):
     write_plan(name="<script>$5_$")
     printed = kaligen("campaign", "plan.yaml", "--out", "out", "--force").stdout
     page = Path("out/report.html").read_text(encoding="utf-8")
     assert "4 of 4 slots on the curve" in printed and "<script>$5_$-04" in printed
     assert "<script>$5" not in page and page.count("&lt;script&gt;$5_$-04") >= 2
-    assert Path("out/plots/curve.png").read_bytes().startswith(b"\x89PNG")
+    for name in ("curve", "tension", "lengths"):
+        assert Path(f"out/plots/{name}.png").read_bytes().startswith(b"\x89PNG")
     kaligen("campaign", "plan.yaml", "--out", "out", "--force", "--no-plots")
     assert not Path("out/plots/curve.png").exists()
 

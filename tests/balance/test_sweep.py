@@ -41,8 +41,13 @@ def test_invalid_settings_are_marked_and_the_rest_goes_on(kaligen, workshop):
     assert (rows[-1]["valid"], rows[-1]["win_rate"]) == ("false", "")
     assert "targets.count = 12" in rows[-1]["reason"]
     assert "No valid level at" in output.stdout
-    feel = {"near-misses", "close-wins", "drag", "moves-to-win"}
-    assert {path.stem for path in Path("s/plots").iterdir()} == {"win-rate", "score", "moves", *feel}
+    feel = {"near-misses", "close-wins", "tense-wins", "drag", "moves-to-win"}
+    assert {path.stem for path in Path("s/plots").iterdir()} == {
+        "win-rate",
+        "score",
+        "moves",
+        *feel,
+    }
 
 
 def test_feel_follows_the_limit_and_is_empty_where_no_game_is_won(kaligen, workshop):
@@ -62,7 +67,7 @@ def test_two_settings_give_heat_maps_and_names_stay_text(kaligen, workshop):
     report = Path(result["report"])
     assert report.parent.parent == Path("reports")
     assert "<script>" not in report.read_text(encoding="utf-8")
-    assert len(list(report.with_name("plots").iterdir())) == 7
+    assert len(list(report.with_name("plots").iterdir())) == 8
 
 
 def test_results_depend_on_the_seed_and_not_on_cores_or_company(kaligen, workshop):

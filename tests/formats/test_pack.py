@@ -90,6 +90,14 @@ def test_shipping_keeps_only_what_a_game_needs(kaligen, write):
     kaligen("validate", "game.json")
 
 
+def test_shipping_says_when_players_never_get_the_seed_of_par(kaligen, write):
+    write("l.json", FULL)
+    for spawns in ("fresh", "fixed"):
+        flags = ("--set", f"spawns={spawns}", "--set", "spawn.rate=1", "--remeasure", "--jobs", 1)
+        said = kaligen("pack", "l.json", "--ship", *flags, "--out", f"{spawns}.json").stderr
+        assert ("a seed that players never get" in " ".join(said.split())) == (spawns == "fresh")
+
+
 def test_stale_figures_are_not_shipped(kaligen, write):
     write("l.json", edited(FULL, "PPC..C", "P.C..C"))
     assert "--remeasure" in kaligen("pack", "l.json", "--ship", "--out", "s.json", status=2).stderr

@@ -9,6 +9,7 @@ from kaligen.engine.records import decode_level
 from kaligen.figures import FEEL
 from kaligen.generate import generate_records
 from kaligen.measure.counting import count_games
+from kaligen.measure.intervals import estimate_data
 from kaligen.measure.ratios import Ratio
 from kaligen.players import load_player
 from kaligen.players.games import play_games, record_game
@@ -30,8 +31,9 @@ def replayed(record, player, number):
         course.append((unfilled(), game.moves))
         rooms.append("".join(game.board).count("."))
     if game.status == "won":
-        close = level.rules.max_moves - game.moves <= 3 or 10 * min(rooms) <= squares
-        return {"close_win_rate": close, "mean_win_moves": game.moves}
+        late = level.rules.max_moves - game.moves <= 3
+        close, tense = (late or part * min(rooms) <= squares for part in (10, 4))
+        return {"close_win_rate": close, "tense_win_rate": tense, "mean_win_moves": game.moves}
     return {"near_miss_rate": unfilled() <= 2, "mean_drag": game.moves - min(course)[1]}
 
 
@@ -41,13 +43,19 @@ def replayed(record, player, number):
     ids=["crowding", "limit", "wide"],
 )
 def test_each_figure_is_what_replaying_the_games_gives(settings):
-    records, player = generate_records(profile_like("medium", **settings), 1, 0, 4), load_player("casual")
+    records, player = (
+        generate_records(profile_like("medium", **settings), 1, 0, 4),
+        load_player("casual"),
+    )
     tally = count_games(play_games(records, player, KEY, 0, 25))
     games = [[replayed(record, player, number) for number in range(25)] for record in records]
     for name in FEEL:
         values = [[game[name] for game in own if name in game] for own in games]
         means = [np.mean(own) if own else np.nan for own in values]
         assert tally.ratio(name).by_level()[0] == pytest.approx(means, nan_ok=True)
+        own = tally.level_feel([2])[2][name]
+        alone = tally.part(slice(2, 3)).figure(name, "these_levels")
+        assert estimate_data(name, own) == estimate_data(name, alone)
         pooled = np.mean([value for own in values for value in own])
         assert pooled > 0 and tally.figure(name, "these_levels").value == pytest.approx(pooled)
 
@@ -74,7 +82,12 @@ def test_no_game_gives_no_figure_and_few_give_a_wide_interval(scope):
 @pytest.mark.parametrize("is_rate", [True, False], ids=["rate", "mean"])
 @pytest.mark.parametrize(
     ("scope", "levels", "games"),
-    [("these_levels", 1, 20), ("these_levels", 5, 40), ("population", 30, 20), ("population", 100, 1)],
+    [
+        ("these_levels", 1, 20),
+        ("these_levels", 5, 40),
+        ("population", 30, 20),
+        ("population", 100, 1),
+    ],
 )
 def test_an_interval_covers_the_truth(scope, levels, games, is_rate):
     """The levels lost most have the highest figure, so a mean over levels would be wrong."""

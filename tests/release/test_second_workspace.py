@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import kaligen
-from tests.release.transcript import HERE, Edit, differences, readable, run, snapshot
+from tests.release.transcript import HERE, Edit, comparable, differences, run, snapshot
 
 WORKSPACE = HERE / "workspace-bc84d5a"
 SCRIPT = (WORKSPACE / "README.md").read_text("utf-8").split("```")[1]
@@ -51,10 +51,10 @@ def test_the_same_command_again_needs_no_force_and_gives_the_same_files(command)
     if command.endswith(SHIPPED):  # a single file has no checksum, and a lesson gains its words
         assert after.pop(f"{SHIPPED}.old") == before[SHIPPED]
         after[SHIPPED] = re.sub(rb'"title":"[^"]*","idea":"[^"]*",', b"", after[SHIPPED])
-    assert after.keys() == before.keys()
+    assert {name for name in after if name in before or "/plots/" not in name} == before.keys()
     changed = (name for name in before if before[name] != after[name])
     for name in (name for name in changed if not name.endswith((".md", ".html"))):
-        old, new = (readable(name, it[name]) for it in (before, after))
+        old, new = comparable(name, after[name], before[name])
         if name.startswith("kit/"):  # it gains cases
             assert {*old.splitlines()} <= {*new.splitlines()}
         else:

@@ -4,8 +4,6 @@ Results may gain keys and columns. Whatever else is meant to differ from the rel
 `since/`. After a deliberate change, run these tests with KALIGEN_RECORD=1, and read the diff.
 """
 
-import csv
-import io
 import json
 import os
 import re
@@ -18,9 +16,9 @@ from tests.release.transcript import (
     HERE,
     WORKSPACE,
     Edit,
+    comparable,
     differences,
     printed,
-    readable,
     run,
     snapshot,
     transcript,
@@ -195,26 +193,6 @@ def assert_listed(name, diff):
         listed.write_bytes(f"{diff}\n".encode()) if diff else listed.unlink(missing_ok=True)
     expected = listed.read_text(encoding="utf-8") if listed.exists() else ""
     assert not differences(expected, diff), f"{name} differs from the release:\n{diff}"
-
-
-def without_added_keys(new, old):
-    """If a schema came to require a further key, its `required` would differ."""
-    if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
-        return list(map(without_added_keys, new, old))
-    if not (isinstance(new, dict) and isinstance(old, dict)):
-        return new
-    return {key: without_added_keys(value, old[key]) for key, value in new.items() if key in old}
-
-
-def comparable(name, new, old):
-    """The two versions of a data file as text, without the keys and last columns that it gained."""
-    if name.endswith(".csv"):
-        before, after = ([*csv.reader(io.StringIO(each.decode()))] for each in (old, new))
-        return ["\n".join(",".join(row[: len(before[0])]) for row in it) for it in (before, after)]
-    if name.endswith(".json"):
-        before, after = (json.loads(readable(name, each)) for each in (old, new))
-        return [json.dumps(it, indent=0) for it in (before, without_added_keys(after, before))]
-    return [readable(name, each) for each in (old, new)]
 
 
 def changed_results(before, after):

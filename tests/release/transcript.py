@@ -4,6 +4,7 @@ The text leaves out what may change while the results stay: bookkeeping files, h
 code, the wording of schemas, and the bytes of pictures and archives.
 """
 
+import csv
 import difflib
 import hashlib
 import html
@@ -192,6 +193,26 @@ def json_text(data, indent=""):
         for key, value in data.items()
     )
     return "{\n" + ",\n".join(items) + f"\n{indent}}}"
+
+
+def without_added_keys(new, old):
+    """If a schema came to require a further key, its `required` would differ."""
+    if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
+        return list(map(without_added_keys, new, old))
+    if not (isinstance(new, dict) and isinstance(old, dict)):
+        return new
+    return {key: without_added_keys(value, old[key]) for key, value in new.items() if key in old}
+
+
+def comparable(name, new, old):
+    """The two versions of a data file as text, without the keys and last columns that it gained."""
+    if name.endswith(".csv"):
+        before, after = ([*csv.reader(io.StringIO(each.decode()))] for each in (old, new))
+        return ["\n".join(",".join(row[: len(before[0])]) for row in it) for it in (before, after)]
+    if name.endswith(".json"):
+        before, after = (json.loads(readable(name, each)) for each in (old, new))
+        return [json.dumps(it, indent=0) for it in (before, without_added_keys(after, before))]
+    return [readable(name, each) for each in (old, new)]
 
 
 def same_line(expected, found):

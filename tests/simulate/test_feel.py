@@ -76,9 +76,13 @@ def test_compare_gives_the_change_unless_a_side_has_no_such_game(simulate, kalig
     simulate(*RUN, "--games", 60)
     simulate("pack.jsonl", "--games", 60, "--set", "max_moves=18", "--out", "tight")
     printed = kaligen("compare", "run", "tight", "--no-plots", "--json").stdout
-    feel = {(it["player"], it["figure"]): it for it in json.loads(printed)["comparisons"][0]["feel"]}
+    feel = {
+        (it["player"], it["figure"]): it for it in json.loads(printed)["comparisons"][0]["feel"]
+    }
     drag, wins = feel["casual", "mean_drag"], feel["random", "close_win_rate"]
-    assert [drag["a"], drag["b"]] == [stored(it)[1]["casual"]["mean_drag"] for it in ("run", "tight")]
+    assert [drag["a"], drag["b"]] == [
+        stored(it)[1]["casual"]["mean_drag"] for it in ("run", "tight")
+    ]
     assert drag["change_low"] < drag["change"] < drag["change_high"] < 0 and drag["beyond_noise"]
     assert (wins["a"], wins["change"], wins["beyond_noise"]) == (None, None, False)
 

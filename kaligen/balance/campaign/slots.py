@@ -18,6 +18,7 @@ from kaligen.formats.measured import MeasuredFigures, figures_of
 from kaligen.formats.replay import Replay
 from kaligen.measure.intervals import Estimate
 from kaligen.measure.ranks import level_ranks, rank_earned
+from kaligen.measure.ratios import Feel, feel_data
 from kaligen.players import Player
 from kaligen.players.hurry import is_tight
 from kaligen.version import versions
@@ -108,6 +109,11 @@ class Campaign:
         """The traits of each level, by its slot's number."""
         return dict(zip((slot.number for slot in self.filled), traits_of(self.levels), strict=True))
 
+    @cached_property
+    def feel(self) -> dict[int, Feel]:
+        """How each level feels to the plan's player, by its slot's number."""
+        return dict(zip((slot.number for slot in self.filled), self.survey.feel, strict=True))
+
     def replays(self) -> list[Replay]:
         return [winning_replay(level) for level in self.levels]
 
@@ -147,5 +153,6 @@ class Campaign:
             "par_rank": slot.par_rank,
             "rank_shares": level
             and {who: it.shares(index)[: len(slot.ranks)] for who, it in counts},
+            **feel_data(self.feel.get(slot.number, {})),
             **({"expect": slot.figures["expect"]} if slot.goals else {}),
         }

@@ -1,10 +1,11 @@
-"""How players of different skill fare on a finished campaign: their ranks, and any warnings."""
+"""How players of different skill fare on a finished campaign: their ranks, feel and warnings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from kaligen.engine.level import Level
 from kaligen.measure.ranks import RankCounts, RankReversal, find_reversals, idle_ranks, level_ranks
+from kaligen.measure.ratios import Feel
 from kaligen.measure.trials import Trial, affordable, measure_all
 from kaligen.measure.warnings import FEW_GAMES, FigureWarning, Reading, find_warnings, ladder_order
 from kaligen.players import Player, load_player
@@ -25,6 +26,8 @@ class Survey:
     reversals: list[RankReversal] = field(default_factory=list)
     warnings: list[FigureWarning] = field(default_factory=list)
     idle_ranks: list[int] = field(default_factory=list)
+    feel: list[Feel] = field(default_factory=list)
+    """How each level feels to the plan's player."""
 
 
 def survey(levels: Sequence[Level], own: Player, workers: Workers, progress: Progress) -> Survey:
@@ -53,6 +56,7 @@ def survey(levels: Sequence[Level], own: Player, workers: Workers, progress: Pro
         find_reversals({name: ranks[name] for name in ladder_order(ranks)}),
         find_warnings(Reading(tally, name, level_names=names) for name, tally in tallies.items()),
         idle_ranks(tallies.values(), thresholds),
+        list(tallies[own.name].level_feel(range(len(levels))).values()),
     )
 
 

@@ -85,7 +85,9 @@ class Comparison:
         if not all(side.tallies[name].counts_feel for side in sides for name in self.players):
             return []
         return [
-            FeelDifference(name, figure, *(it.tallies[name].figure(figure, it.scope) for it in sides))
+            FeelDifference(
+                name, figure, *(it.tallies[name].figure(figure, it.scope) for it in sides)
+            )
             for name in self.players
             for figure in FEEL
         ]

@@ -31,7 +31,8 @@ class CompareResult(FolderResult):
         return [
             {"first": each.first.label, "second": each.second.label, **difference_data(difference)}
             for each in self._comparisons
-            for difference in (*each.differences, *each.feel)
+            for differences in (each.differences, each.feel)
+            for difference in differences
         ]
 
     def _report(self, plots: bool) -> Report:

@@ -15,6 +15,7 @@ from kaligen.formats.replay import Replay
 from kaligen.measure.losses import CAUSE_WORDS, CAUSES
 from kaligen.report.colours import player_colours
 from kaligen.report.document import Widget
+from kaligen.report.feel import FEEL_COLUMNS, feel_cells
 from kaligen.report.page import fill, script_json
 from kaligen.simulate.results import KeptGame, Run, SourceRun
 from kaligen.wording import counted, shortened
@@ -52,6 +53,7 @@ def explorer(run: Run, share: float = 1) -> Widget:
         "players": [[printable(name), it] for name, it in player_colours(run.players).items()],
         "sources": [printable(source.name) for source in run.sources],
         "causes": [CAUSE_WORDS[cause].capitalize() for cause in CAUSES],
+        "feel": FEEL_COLUMNS if run.counts_feel else [],
         "rows": [rows[place] for place in sorted(rows)],
         "details": {f"{source}:{index}": it for (source, index), it in details.items()},
     }
@@ -122,6 +124,7 @@ def _rows(run: Run, room: _Room) -> dict[LevelKey, list[Any]]:
 
 def _boards(run: Run, places: list[LevelKey], room: _Room) -> dict[LevelKey, dict[str, Any]]:
     details = {}
+    feel = [[it.level_feel(each.boards) for it in each.tallies.values()] for each in run.sources]
     for number, index in places:
         source = run.sources[number]
         if level := source.boards.get(index):
@@ -132,6 +135,7 @@ def _boards(run: Run, places: list[LevelKey], room: _Room) -> dict[LevelKey, dic
                 "spawns": level.spawns,
                 "unfilled": [{square: n for square, n in enumerate(each) if n} for each in maps],
                 "causes": [[each.get(cause, 0) for cause in CAUSES] for each in causes],
+                "feel": [feel_cells(own[index]) for own in feel[number]],
                 **_ranks(source, index),
                 "replays": [],
             }

@@ -8,6 +8,7 @@ from kaligen.balance.campaign.method import Revision
 from kaligen.balance.campaign.report import plots, sentences, tables
 from kaligen.balance.campaign.slots import Campaign, Slot
 from kaligen.report.document import Block, Gallery, GalleryBoard, Report, Section
+from kaligen.report.feel import FEEL_TITLE
 from kaligen.report.ranks import ranks_table
 
 
@@ -25,6 +26,9 @@ def campaign_summary(revision: Revision, remeasured: bool) -> list[Block]:
 def campaign_report(campaign: Campaign) -> Report:
     """It does not say which levels were kept, so a rerun that keeps them all changes no file."""
     sections = [Section("Difficulty", [plots.curve(campaign), tables.slots_table(campaign)])]
+    if campaign.levels:
+        feel = plots.tension(campaign), plots.lengths(campaign), tables.feel_table(campaign)
+        sections.append(Section(FEEL_TITLE, feel))
     if expected := _expected(campaign):
         sections.append(Section("Expected figures", expected))
     if campaign.levels:
@@ -59,7 +63,10 @@ def _caption(campaign: Campaign, slot: Slot) -> str:
     parts = [f"needs {wording.listed(needs, len(needs))}"] if needs else []
     if wanted is not None:
         parts += [f"{wording.percent(slot.win_rate.value)} won, {wording.percent(wanted)} wanted"]
-    return ", ".join([*parts, f"par {slot.figures['par']}"])
+    parts.append(f"par {slot.figures['par']}")
+    if (typical := tables.typical_win(campaign, slot)) != wording.MISSING:
+        parts.append(f"typical win {typical}")
+    return ", ".join(parts)
 
 
 def _variety(campaign: Campaign) -> Iterator[Block]:

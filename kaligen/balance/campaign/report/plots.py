@@ -1,6 +1,7 @@
-"""A campaign's plots: its curve, and how its levels differ in kind."""
+"""A campaign's plots: its curve, how its levels feel, and how they differ in kind."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
 
@@ -8,9 +9,12 @@ import numpy as np
 
 from kaligen import wording
 from kaligen.balance.campaign.slots import Campaign
+from kaligen.figures import FIGURES
 from kaligen.measure.intervals import Floats
 from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Plot
+
+_WHISKERS = "Whiskers are 95% intervals. A dot is missing where there was no such game."
 
 
 def curve(campaign: Campaign) -> Plot:
@@ -61,6 +65,49 @@ def _draw_curve(campaign: Campaign, axes: Axes) -> None:
 
 def _series(campaign: Campaign, slot: int) -> int:
     return 2 if not campaign.plan.is_on_curve(slot) else int(slot in campaign.plan.pins)
+
+
+def tension(campaign: Campaign) -> Plot:
+    def draw(axes: Axes) -> None:
+        _draw_line(campaign, "Win rate", [slot.win_rate.value for slot in campaign.filled], axes)
+        _draw_feel(campaign, ("near_miss_rate", "close_win_rate"), axes)
+        plots.percent_axis(axes)
+        axes.set_ylabel(f"Share, for {wording.shortened(campaign.player.name)}")
+
+    text = (
+        "Near misses are a share of the losses, and close wins of the wins. A hard level is tense "
+        f"if both are high where the win rate dips. {_WHISKERS}"
+    )
+    return Plot("tension", "Near misses and close wins", draw, text, wide=True, height=4)
+
+
+def lengths(campaign: Campaign) -> Plot:
+    def draw(axes: Axes) -> None:
+        _draw_line(campaign, "Par", [slot.figures["par"] for slot in campaign.filled], axes)
+        _draw_feel(campaign, ("mean_win_moves", "mean_drag"), axes)
+        # The interval of two or three games would flatten all the rest.
+        axes.set_ylim(0, 1.15 * max(np.max(line.get_ydata()) for line in axes.lines))
+        plots.number_axis(axes)
+        axes.set_ylabel(f"Moves, for {wording.shortened(campaign.player.name)}")
+
+    text = f"Drag is the moves that a loss went on after its best moment. {_WHISKERS}"
+    return Plot("lengths", "The length of a win, and drag", draw, text, wide=True, height=4)
+
+
+def _draw_line(campaign: Campaign, label: str, values: Sequence[float], axes: Axes) -> None:
+    axes.plot(list(campaign.feel), values, ".-", color=colours.MUTED, lw=1.2, label=label)
+
+
+def _draw_feel(campaign: Campaign, figures: Sequence[str], axes: Axes) -> None:
+    for series, name in enumerate(figures):
+        if found := {slot: it for slot, feel in campaign.feel.items() if (it := feel[name])}:
+            places, label = np.array(list(found)) + 0.2 * (series - 0.5), FIGURES[name].label
+            colour = colours.SERIES[2 * series]
+            plots.points(axes, places, list(found.values()), colour, label, series=series)
+    for whiskers in axes.collections:
+        whiskers.set_alpha(0.35)
+    _slot_axis(campaign, axes)
+    plots.legend(axes)
 
 
 def _slot_axis(campaign: Campaign, axes: Axes) -> None:

@@ -7,7 +7,9 @@ from typing import Any
 from kaligen import wording
 from kaligen.balance.campaign.slots import Campaign, Slot
 from kaligen.formats.syntax.csv_text import csv_text
+from kaligen.measure.ratios import feel_data
 from kaligen.report.document import Cell, Table
+from kaligen.report.feel import FEEL_COLUMNS, FEEL_NOTE, feel_cells
 from kaligen.report.ranks import shares_text, thresholds_text
 from kaligen.wording import MISSING, percent
 
@@ -18,9 +20,10 @@ def slots_table(campaign: Campaign) -> Table:
     keys = campaign.plan.varied_keys
     kind = ["Kind"] if any(_kind(campaign, slot) for slot in campaign.filled) else []
     return Table(
-        ["Slot", "Level", "Wanted", "Measured", "Par", "Ranks", *keys, *kind],
+        ["Slot", "Level", "Wanted", "Measured", "Par", "Typical win", "Ranks", *keys, *kind],
         [_row(campaign, slot, keys, bool(kind)) for slot in campaign.slots],
-        note="Intervals are 99%. Par is the fewest moves found on the level's own seed. "
+        note="Intervals are 99%. Par is the fewest moves found on the level's own seed, which "
+        "players get only with fixed spawns. A typical win is the mean moves of the player's wins. "
         "Ranks are the scores from which a win earns one star, two and so on.",
     )
 
@@ -42,7 +45,7 @@ def _kind(campaign: Campaign, slot: Slot) -> str:
 def _row(campaign: Campaign, slot: Slot, keys: list[str], has_kind: bool) -> list[str | Cell]:
     wanted = percent(campaign.plan.wanted(slot.number))
     if not slot.level:
-        blanks = [MISSING] * (3 + len(keys) + has_kind)
+        blanks = [MISSING] * (4 + len(keys) + has_kind)
         return [str(slot.number), Cell("unfilled", "bad"), wanted, *blanks]
     is_off = any(each is slot for each in campaign.misfits)
     return [
@@ -51,10 +54,22 @@ def _row(campaign: Campaign, slot: Slot, keys: list[str], has_kind: bool) -> lis
         wanted,
         Cell(wording.rate(slot.win_rate), "warning" if is_off else "plain"),
         str(slot.figures["par"]),
+        typical_win(campaign, slot),
         thresholds_text(slot.ranks),
         *(wording.setting(_settings(slot).get(key, MISSING)) for key in keys),
         *([_kind(campaign, slot) or MISSING] if has_kind else []),
     ]
+
+
+def typical_win(campaign: Campaign, slot: Slot) -> str:
+    moves = campaign.feel[slot.number]["mean_win_moves"]
+    return wording.number(moves.value, 0) if moves else MISSING
+
+
+def feel_table(campaign: Campaign) -> Table:
+    rows = [[str(slot), *feel_cells(feel)] for slot, feel in campaign.feel.items()]
+    note = f"From new games of {campaign.player.name}, with 95% intervals. {FEEL_NOTE}"
+    return Table(["Slot", *FEEL_COLUMNS], rows, note=note)
 
 
 def expected_table(campaign: Campaign) -> Table:
@@ -129,7 +144,7 @@ def slots_csv(campaign: Campaign) -> str:
 
 
 def slot_rows(campaign: Campaign) -> list[dict[str, Any]]:
-    """The columns that the first release lacked come last, and only where a slot has a value."""
+    """The columns that the first release lacked come last, and some only if they are used."""
     slots = campaign.to_data()["slots"]
     plain = ["slot", "level", "spawns", "wanted", "win_rate", "win_rate_low", "win_rate_high"]
     plain += ["games", "par"]
@@ -149,6 +164,7 @@ def slot_rows(campaign: Campaign) -> list[dict[str, Any]]:
             **{key: slot["settings"].get(key) for key in campaign.plan.varied_keys},
             **{key: slot[key] for key in ("problem", *later)},
             **{key: slot["held"].get(key) for key in held},
+            **{key: slot[key] for key in feel_data({})},
         }
         for slot in slots
     ]

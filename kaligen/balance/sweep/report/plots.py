@@ -51,9 +51,18 @@ def feel_plots(sweep: Sweep) -> Iterator[Plot]:
 
 
 def _feel_measure(figure: Figure) -> _Measure:
-    stem, basis = figure.label.lower().replace(" ", "-"), f"Blank where there were no {figure.among}. "
+    stem, basis = (
+        figure.label.lower().replace(" ", "-"),
+        f"Blank where there were no {figure.among}. ",
+    )
     is_rate = figure.kind == "rate"
-    return _Measure(stem, figure.label, lambda it: it.feel.get(figure.name), is_rate, f"{figure.meaning} {basis}")
+    return _Measure(
+        stem,
+        figure.label,
+        lambda it: it.feel.get(figure.name),
+        is_rate,
+        f"{figure.meaning} {basis}",
+    )
 
 
 def _plots(sweep: Sweep, measure: _Measure) -> Iterator[Plot]:

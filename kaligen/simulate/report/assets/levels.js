@@ -221,6 +221,7 @@
       verdict,
     ].filter(Boolean).join(" \u00b7 ");
     showFigures(level);
+    showFeel(level);
     showCauses(level);
     byId("level-views").replaceChildren(...(level.detail ? viewGroups(level) : []));
     dialog.showModal();
@@ -255,6 +256,15 @@
     const figures = byId("level-figures");
     figures.tHead.replaceChildren(make("tr", {}, make("th", { className: "row-name" }, "Player"), ...headings));
     figures.tBodies[0].replaceChildren(...rows);
+  }
+
+  function showFeel({ detail }) {
+    const feel = byId("level-feel");
+    feel.parentNode.hidden = !(detail && data.feel.length);
+    const headings = players.map(({ name, colour }) => make("th", { className: "number" }, dot(colour), name));
+    const row = (title, at) => make("tr", {}, cell("", title), ...detail.feel.map((own) => cell("number", own[at])));
+    feel.tHead.replaceChildren(make("tr", {}, make("th", {}, "How it feels"), ...headings));
+    feel.tBodies[0].replaceChildren(...(detail ? data.feel.map(row) : []));
   }
 
   // Only the causes that some game of this level had.
