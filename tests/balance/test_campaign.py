@@ -279,7 +279,7 @@ def test_each_slot_says_how_it_feels_in_new_games(first_run):
         games = api.simulate_games(level, "greedy", games=2000).query("status == 'won'")
         margin = row.mean_win_moves_high - row.mean_win_moves_low
         assert row.mean_win_moves == pytest.approx(games["moves"].mean(), abs=margin)
-        assert f"par {row.par}, typical win {row.mean_win_moves:.0f}" in report
+        assert f"| {row.par} | {row.mean_win_moves:.0f} |" in report
     assert table["near_miss_rate_low"].le(table["near_miss_rate"]).iloc[-1]
 
 

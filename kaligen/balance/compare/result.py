@@ -31,8 +31,7 @@ class CompareResult(FolderResult):
         return [
             {"first": each.first.label, "second": each.second.label, **difference_data(difference)}
             for each in self._comparisons
-            for differences in (each.differences, each.feel)
-            for difference in differences
+            for difference in each.differences
         ]
 
     def _report(self, plots: bool) -> Report:
