@@ -119,12 +119,16 @@ class _Survey:
         """Firebase's `user_id` is blank until a player signs in, and `user_pseudo_id` never is."""
         filled: Counter[str] = Counter()
         some: dict[str, set[str]] = defaultdict(set)
+        rows = 0
         for batch in self._table.batches({name: name for name in names}):
             for name, column in batch.columns.items():
                 players = column.filter(is_somebody(column))
                 filled[name] += len(players)
                 if len(some[name]) < 2:
                     some[name].update(players.unique()[:2].to_pylist())
+            rows += len(batch)
+            if filled[names[0]] == rows >= _HEAD_ROWS and len(some[names[0]]) > 1:
+                break
         names = [name for name in names if len(some[name]) > 1] or names
         most = max(filled[name] for name in names)
         return next(name for name in names if filled[name] >= _NEARLY_ALL * most)

@@ -87,9 +87,11 @@ class _CsvFile:
         for number, block in enumerate(read_blocks(self.path)):
             text = rest + (block if number else "".join(block.split("\n", line - 1)[line - 1 :]))
             text += "" if text.endswith("\n") else "\n"
-            if ' "' in text:  # Arrow sees a quote only at the very start of a cell.
-                text = re.sub(f"(?<![^{self.delimiter}\n]) *+({_QUOTED})", r"\1", text)
-            end, inner, opened = self._whole_rows(text, line)
+            end, inner = len(text), list[int]()
+            if '"' in text and not self._is_simple(text):
+                if ' "' in text:  # Arrow sees a quote only at the very start of a cell.
+                    text = re.sub(f"(?<![^{self.delimiter}\n]) *+({_QUOTED})", r"\1", text)
+                end, inner, opened = self._whole_rows(text, line)
             lines = np.arange(line, line := line + text.count("\n", 0, end))
             if len(rest := text[end:]) > MAX_DOCUMENT_BYTES:
                 break
@@ -97,6 +99,12 @@ class _CsvFile:
                 yield text[:end], lines[~np.isin(lines, inner)]
         if rest:
             raise self._unclosed(opened, rest.split("\n")[opened - line])
+
+    def _is_simple(self, text: str) -> bool:
+        """Whether each quoted cell is on one line, with nothing round it. Arrow tells it fast."""
+        ends = f"{self.delimiter}\n"
+        rows = f'^(?:(?:"(?:[^"\n]|"")*"| *(?:[^" {ends}][^{ends}]*)?)[{ends}])*$'
+        return bool(pc.match_substring_regex(pa.scalar(text.encode("utf-8")), rows).as_py())
 
     def _whole_rows(self, text: str, line: int) -> tuple[int, list[int], int]:
         """Where they end, the lines that begin inside a cell, and the line of a quote left open.
@@ -107,7 +115,7 @@ class _CsvFile:
         one_line = re.compile(f'(?:[^"]++|(?<={plain})"|"(?:[^"\n]++|"")*+")*+')
         inner: list[int] = []
         at = row = 0
-        while '"' in text and (start := _end(one_line, text, at)) < len(text):
+        while (start := _end(one_line, text, at)) < len(text):
             first = text.rfind("\n", 0, start) + 1
             row = first if first > at else row
             line += text.count("\n", at, start)
