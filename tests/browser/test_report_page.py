@@ -62,6 +62,18 @@ def test_the_table_filters(run, visit):
     assert page.locator("#level-count").text_content() == "No level matches."
 
 
+def test_a_filter_by_win_rate_says_whose_it_is(run, visit):
+    with (run / "levels.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    page, counts = visit(run / "report.html"), {}
+    for player in ("random", "greedy", "all together"):
+        page.get_by_label("Show").select_option(label=f"Won under 25% by {player}")
+        counts[player] = page.locator("#level-count").text_content()
+    hard = sum(float(row["win_rate"]) < 0.25 for row in rows if row["player"] == "random")
+    assert counts["random"].endswith(f" of {hard}")
+    assert counts["greedy"] == counts["all together"] == "No level matches."
+
+
 def test_each_replay_steps_to_its_stored_result(run, visit):
     lines = (run / "replays.jsonl").read_text(encoding="utf-8").splitlines()
     stored = [it for it in map(json.loads, lines) if it["level"]["name"] == NAMES[0]]

@@ -62,6 +62,7 @@ def explorer(run: Run, share: float = 1) -> Widget:
         __package__,
         data=script_json(data),
         sources=[source.name for source in run.sources],
+        players=[printable(name) for name in player_colours(run.players)],
         searched=any(source.verdicts for source in run.sources),
         left_out=" ".join(_left_out(run, len(rows), list(details.values()))),
     )

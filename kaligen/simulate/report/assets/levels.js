@@ -100,14 +100,15 @@
     },
   ].filter(Boolean);
 
+  const rateOf = (level, player) => (player === undefined ? level.rate : level.figures[player].won / data.games);
   const KINDS = {
     all: () => true,
     solved: (level) => level.verdict === "solved",
     impossible: (level) => level.verdict === "impossible",
     unknown: (level) => level.verdict === "unknown",
     never: (level) => level.rate === 0,
-    hard: (level) => level.rate < 0.25,
-    easy: (level) => level.rate > 0.9,
+    hard: (level, player) => rateOf(level, player) < 0.25,
+    easy: (level, player) => rateOf(level, player) > 0.9,
     timeouts: (level) => level.figures.some((each) => each.timeout),
     replays: (level) => level.detail?.replays.length,
   };
@@ -132,12 +133,12 @@
   function showRows(start) {
     const words = byId("level-search").value.trim().toLowerCase();
     const source = byId("level-source").value;
-    const isOfKind = KINDS[byId("level-kind").value];
+    const [kind, player] = byId("level-kind").value.split(" ");
     const shown = sorted.filter(
       (level) =>
         level.name.toLowerCase().includes(words) &&
         (source === "" || level.source === Number(source)) &&
-        isOfKind(level),
+        KINDS[kind](level, player),
     );
     const first = start < shown.length ? start : 0;
     choose({ first, ...Object.fromEntries(FILTERS.map((id) => [id, byId(id).value])) });
