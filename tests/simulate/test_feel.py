@@ -90,5 +90,6 @@ def test_compare_gives_the_change_unless_a_side_has_no_such_game(simulate, kalig
 def test_compare_says_that_a_released_run_lacks_them(simulate, kaligen):
     shutil.copytree(HERE / "workspace-bc84d5a/reports/run", "old")
     simulate(*RUN)
-    kaligen("compare", "old", "run", "--no-plots", "--out", "out")
+    printed = kaligen("compare", "old", "run", "--no-plots", "--out", "out").stdout
+    assert "began old did not count" in " ".join(printed.split())
     assert json.loads(Path("out/comparison.json").read_bytes())["comparisons"][0]["feel"] == []
