@@ -86,9 +86,6 @@ WAITS: dict[str, Callable[..., float]] = {
     "200,000 games of `greedy` on one core": partial(
         warm, f"{_ONE_CORE} --players greedy --games 2000"
     ),
-    "300,000 games of `casual` on one core": partial(
-        warm, f"{_ONE_CORE} --players casual --games 3000"
-    ),
     "4,000,000 games of `random` on one core": partial(
         warm, f"{_ONE_CORE} --players random --games 40000"
     ),
