@@ -197,3 +197,15 @@ def test_a_folder_stands_for_its_profiles_and_its_levels(kaligen):
     assert len(check(kaligen)["checks"]) == 3
     Path("game files/game.yaml").unlink()
     assert check(kaligen)["dropped"] == ["game files/game.yaml"]
+
+
+@pytest.mark.parametrize("edit", [{"seed": 9}, {"name": "opening"}, {"rules": {"max_moves": 6}}])
+def test_strict_fails_an_edited_level_until_the_baseline_is_updated(kaligen, levels, edit):
+    write_pack([levels[0] | edit, *levels[1:]])
+    write_gate(sources=["pack.jsonl"], pack_changes="fail")
+    check(kaligen)
+    write_gate(sources=["pack.jsonl"], pack_changes="strict")
+    (message,) = messages(check(kaligen, status=1))
+    assert "pack_changes is strict" in message
+    record(kaligen)
+    check(kaligen)

@@ -54,7 +54,7 @@ def test_the_campaign_is_its_plans(campaign):
     builder = CampaignBuilder(plan, earlier=campaign)
     with LocalWorkers(1) as workers:
         assert not builder.rule_edits() and not builder.keep((), workers)
-    assert not builder.has_slots_to_fill
+    assert not builder.slots_to_fill
     replays = load_replays(LEVELS / "campaign" / "replays.jsonl")
     for level, replay in zip(campaign, replays, strict=True):
         assert replay.level == level and not is_stale(level)

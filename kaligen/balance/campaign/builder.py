@@ -1,14 +1,16 @@
-"""Filling a plan's slots: pinned levels first, then those of an earlier run, then new ones."""
+"""Filling a plan's slots: frozen and pinned levels first, then earlier ones, then new ones."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from kaligen.balance.campaign.aims import PlanAims
 from kaligen.balance.campaign.file import Plan
+from kaligen.balance.campaign.frozen import with_current_figures
 from kaligen.balance.campaign.pins import load_pins
 from kaligen.balance.campaign.settings import Adapted, adapted, with_rules_noted
 from kaligen.balance.campaign.slot_fit import (
     Asked,
+    Checked,
     measured_anew,
     measurement_of,
     meets,
@@ -38,21 +40,20 @@ from kaligen.workers import Workers
 
 
 class CampaignBuilder:
-    """Call `keep` or `keep_all`, and then `fill`.
+    """Call `freeze`, then `keep` or `keep_all`, and then `fill`.
 
     Making a builder checks the plan against the player, the pinned files and the generator.
     """
 
     def __init__(self, plan: Plan, seed: Seed | None = None, earlier: Sequence[Level] = ()) -> None:
-        self._plan, self._earlier = plan, {slot_of(level): level for level in earlier}
+        self._plan = plan
+        self._earlier = {slot: it for it in earlier if (slot := slot_of(it)) not in plan.frozen}
         self._seed = plan.seed if seed is None else seed
         self._aims = PlanAims(plan)
         self._player = self._aims.player
         self._pins = load_pins(plan)
         self._searches = {
-            slot: self._aims.search(slot, self._seed)
-            for slot in plan.slots
-            if slot not in self._pins
+            slot: self._aims.search(slot, self._seed) for slot in filter(plan.is_open, plan.slots)
         }
         self._slots: dict[int, Slot] = {}
         self._taken = {canonical_key(level) for level in self._pins.values()}
@@ -68,6 +69,18 @@ class CampaignBuilder:
         return {
             slot: it.edits for slot, it in self._adapted.items() if it.edits and slot not in redo
         }
+
+    def freeze(
+        self, levels: Mapping[int, Level], remeasure: bool, workers: Workers, progress: Progress
+    ) -> None:
+        if levels:
+            progress.start("Checking the frozen levels", len(levels))
+        tasks = [(level, self._aims.measuring(slot), remeasure) for slot, level in levels.items()]
+        for slot, found in zip(levels, workers.map(with_current_figures, tasks), strict=True):
+            self._refuse_unsound(found)
+            self._taken.add(canonical_key(found.level))
+            self._slots[slot] = Slot(slot, "frozen", found.level)
+            progress.advance()
 
     def keep(
         self, redo: Collection[int], workers: Workers, progress: Progress = SILENT
@@ -106,17 +119,23 @@ class CampaignBuilder:
         progress.start("Measuring", len(self._searches))
         tasks = [measurement_of(*self._asked(self._earlier[slot], slot)) for slot in self._searches]
         for slot, found in zip(self._searches, workers.map(measured_anew, tasks), strict=True):
-            twin = (
-                canonical_key(found.level) in self._taken and f"{found.level.name} is a duplicate"
-            )
-            if problem := found.problem or twin:
-                raise AimNotMetError(printable(f"{problem}. Nothing was written"))
+            self._refuse_unsound(found)
             self._slots[slot] = self._slot(slot, "kept", found.level, _stem(found.level, slot))
             progress.advance()
 
+    def _refuse_unsound(self, found: Checked) -> None:
+        twin = canonical_key(found.level) in self._taken and f"{found.level.name} is a duplicate"
+        if problem := found.problem or twin:
+            raise AimNotMetError(printable(f"{problem}. Nothing was written"))
+
     @property
-    def has_slots_to_fill(self) -> bool:
-        return bool(self._searches.keys() - self._slots.keys())
+    def slots(self) -> list[Slot]:
+        """Those that are settled so far, in order."""
+        return [slot for _, slot in sorted(self._slots.items())]
+
+    @property
+    def slots_to_fill(self) -> set[int]:
+        return self._searches.keys() - self._slots.keys()
 
     def fill(self, workers: Workers, progress: Progress = SILENT) -> Campaign:
         progress.start("Filling slots", len(self._plan.slots) - len(self._slots))
@@ -128,7 +147,7 @@ class CampaignBuilder:
         conflicts = Conflicts()
         while searches := self._open_searches():
             self._search_all(searches, conflicts, workers, progress)
-        slots = [self._slots[slot] for slot in self._plan.slots]
+        slots = self.slots
         played = survey([it.level for it in slots if it.level], self._player, workers, progress)
         return Campaign(self._plan, self._player, self._seed, slots, played)
 

@@ -74,6 +74,8 @@ class Plan:
     settings: Mapping[str, Any]
     stages: tuple[Stage, ...]
     pins: Mapping[int, Path | Level]
+    """Without those in frozen slots, whose levels come from the folder."""
+    frozen: range
     rank_percentiles: tuple[float, ...] | None
     rank_players: tuple[str | None, ...]
     """Whose wins set each rank. None is the plan's player."""
@@ -85,8 +87,12 @@ class Plan:
 
     @property
     def curve_slots(self) -> list[int]:
-        """The slots whose levels must lie in their band: those on the curve and not pinned."""
-        return [slot for slot in self.slots if self.is_on_curve(slot) and slot not in self.pins]
+        """The slots whose levels must lie in their band: the open ones on the curve."""
+        return [slot for slot in self.slots if self.is_on_curve(slot) and self.is_open(slot)]
+
+    def is_open(self, slot: int) -> bool:
+        """Whether the search fills the slot, which is so unless it is pinned or frozen."""
+        return slot not in self.pins and slot not in self.frozen
 
     def is_on_curve(self, slot: int) -> bool:
         return not _last_word(self.stages, slot, "off_curve")
@@ -104,14 +110,14 @@ class Plan:
         return Span(round(low, 9), round(high, 9))
 
     def expect_for(self, slot: int) -> list[Expect]:
-        """The bands that hold in a slot, each with its player. A pinned slot has none."""
+        """The bands that hold in a slot, each with its player. Only an open slot has any."""
         asked: dict[tuple[str | None, str], Expect] = {}
         for expects in (self.expect, *(stage.expect for stage in self.stages if stage.has(slot))):
             if expects == ():
                 asked.clear()
             named = (each._replace(player=each.player or self.player) for each in expects or ())
             asked |= {(each.player, each.figure): each for each in named}
-        return [] if slot in self.pins else list(asked.values())
+        return list(asked.values()) if self.is_open(slot) else []
 
     def chapter(self, slot: int) -> str:
         return _last_word(self.stages, slot, "name") or ""
@@ -169,17 +175,21 @@ class Plan:
         return replace(self, stages=(*self.stages, everywhere))
 
     def slots_to_redo(self, texts: Iterable[str]) -> set[int]:
-        """The slots that texts such as `17`, `3:5`, `3,8` or `all` name, less any pinned ones."""
+        """The open slots among those that texts such as `17`, `3:5`, `3,8` or `all` name."""
         slots: set[int] = set()
         for text in (part for flag in texts for part in flag.split(",")):
             if text.strip().lower() == "all":
-                slots.update(slot for slot in self.slots if slot not in self.pins)
+                slots.update(filter(self.is_open, self.slots))
                 continue
             first, last = map(int, parse_span("redo", text, Whole(1, len(self.curve))))
             if first == last and first in self.pins:
                 asked = argument("redo", first)
                 raise InputError(f"{asked}: that slot is pinned, and so is never replaced")
-            slots.update(slot for slot in range(first, last + 1) if slot not in self.pins)
+            named = range(first, last + 1)
+            if frozen := [slot for slot in named if slot in self.frozen]:
+                asked = argument("redo", text.strip())
+                raise InputError(f"{asked}: slot {frozen[0]} is frozen, and so is never replaced")
+            slots.update(filter(self.is_open, named))
         return slots
 
 
@@ -226,6 +236,8 @@ def _read_plan(document: Document, folder: Path, default_name: str, in_hand: _In
     ranks = written.ranks or ()
     _check_ranks(document, [(percent, who or written.player) for percent, who in ranks])
     has_points = "tolerance" in written.model_fields_set or not written.attempts_tolerance
+    frozen = _frozen(document, written)
+    pins = _pins(document, written, folder, in_hand)
     plan = Plan(
         name=written.name or default_name,
         folder=folder,
@@ -240,7 +252,8 @@ def _read_plan(document: Document, folder: Path, default_name: str, in_hand: _In
         expect=_expect(document, written.expect, written.player, ("expect",)) or (),
         settings={"spawns": written.spawns} if written.spawns else {},
         stages=stages,
-        pins=dict(_pins(document, written, folder, in_hand)),
+        pins={slot: pin for slot, pin in pins if slot not in frozen},
+        frozen=frozen,
         rank_percentiles=tuple(percent for percent, _ in ranks) or None,
         rank_players=tuple(player for _, player in ranks),
         rank_step=written.rank_step,
@@ -261,6 +274,13 @@ def _at(document: Document, *path: str | int) -> Iterator[None]:
 def _check_slot(document: Document, written: PlanFile, slot: int, path: KeyPath) -> None:
     if slot > written.levels:
         raise document.error(path, f"found slot {slot}; allowed: 1 to {written.levels}, the levels")
+
+
+def _frozen(document: Document, written: PlanFile) -> range:
+    if written.frozen is None:
+        return range(0)
+    _check_slot(document, written, written.frozen.high, ("frozen",))
+    return range(written.frozen.low, written.frozen.high + 1)
 
 
 def _check_ranks(document: Document, ranks: list[tuple[float, str]]) -> None:

@@ -58,6 +58,18 @@ class _BySlot(Value):
         }
 
 
+class _FrozenSlots(Ranged):
+    def read(self, value: Any) -> Span[Any]:
+        slots = super().read(value)
+        if slots.low == slots.high > 1 and not isinstance(value, list | tuple):
+            last = slots.high
+            raise ValueError(
+                f"found {last}, which is ambiguous: write [1, {last}] for the first {last} slots, "
+                f"or [{last}, {last}] for that one alone"
+            )
+        return slots
+
+
 class _WinRateCurve(Value):
     allowed = "win rates from 0 to 1, as a list or by slot, such as {1: 0.95, 30: 0.25}"
 
@@ -155,6 +167,8 @@ class PlanFile(Model):
     stages: Many[StageFile] | None = None
     pin: Annotated[dict[int, str], _BySlot(Words())] | None = None
     """Your own level files by slot: measured, never replaced."""
+    frozen: Annotated[Span[int], _FrozenSlots(_SLOT)] | None = None
+    """The first and last slot that have shipped. They stay as they stand in the folder."""
     ranks: Many[Annotated[tuple[float, str | None], _Rank()]] | None = None
     """The percentiles of winning scores at which the rank thresholds lie, such as greedy:75."""
     rank_step: Annotated[int, Whole(1, MAX_POINTS)] = 1

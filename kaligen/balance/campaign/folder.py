@@ -36,6 +36,8 @@ class EarlierRun:
     """An absolute path, since the working folder may change before the campaign is written."""
     levels: list[Level]
     """Each level has its slot's number at the end of its name."""
+    pack: dict[int, Level]
+    """By slot, the levels of the finished pack if there is one, under the names they have there."""
     checksums: Manifest
     """The checksum of each pack, which tells later whether somebody has changed it."""
 
@@ -67,14 +69,15 @@ def earlier_run(folder: OutputFolder, *, as_edited: bool = False) -> EarlierRun:
     if as_edited and not (packs and is_campaign):
         advice = f"Give its folder as {argument('out')}"
         raise refusal(f"{argument('remeasure')}: {folder.path} holds no campaign. {advice}")
-    by_slot: dict[int, Level] = {}
+    read: list[dict[int, Level]] = []
     for pack in packs[:1] if as_edited else packs:
         levels = load_levels(pack)
         if not is_campaign and not all(slot_of(level) and level.measured for level in levels):
             raise in_the_way(pack)
-        by_slot |= _by_slot(levels)
+        read.append(_by_slot(levels))
     folder.refuse_in_the_way((REPLAYS, PARTIAL_REPLAYS, TABLE, MARKDOWN, PAGE))
-    return EarlierRun(folder.path.resolve(), list(by_slot.values()), checksums)
+    latest = {slot: _numbered(level, slot) for each in read for slot, level in each.items()}
+    return EarlierRun(folder.path.resolve(), [*latest.values()], read[0] if read else {}, checksums)
 
 
 def refuse_unread_levels(folder: OutputFolder, earlier: EarlierRun) -> None:
@@ -104,14 +107,16 @@ def _by_slot(levels: Sequence[Level]) -> dict[int, Level]:
         slot = slot_of(level)
         if slot and slot not in slots.values() and (slot == line or _is_from_a_campaign(level)):
             slots[line] = slot
-    by_slot = {}
-    for line, level in enumerate(levels, 1):
-        if line in slots:
-            by_slot[slots[line]] = level
-        else:
-            slot = slots[line] = max(slots.values()) + 1 if line in slots.values() else line
-            by_slot[slot] = replace(level, name=level_name(level.name, slot, 2))
-    return by_slot
+    for line in range(1, len(levels) + 1):
+        if line not in slots:
+            slots[line] = max(slots.values()) + 1 if line in slots.values() else line
+    return {slots[line]: level for line, level in enumerate(levels, 1)}
+
+
+def _numbered(level: Level, slot: int) -> Level:
+    if slot_of(level) == slot:
+        return level
+    return replace(level, name=level_name(level.name, slot, 2))
 
 
 def _is_from_a_campaign(level: Level) -> bool:

@@ -52,7 +52,9 @@ class CampaignResult(Result):
         """Write into a folder that is already locked, and give the report to open."""
         request = self._request
         # Asking to redo or remeasure is consent to change that campaign, and no other.
-        if (request.redo or request.remeasure) and self._revision.earlier.is_in(folder):
+        # So is freezing it, as long as it only grows.
+        grows = request.plan.frozen and self._revision.only_adds
+        if (request.redo or request.remeasure or grows) and self._revision.earlier.is_in(folder):
             folder.force = True
         folder.write({TABLE: slots_csv(self._campaign)})
         page = self._write_report(folder, options)
@@ -68,17 +70,18 @@ class CampaignResult(Result):
 
     @property
     def changes(self) -> str:
-        return changes(self._campaign)
+        return changes(self._campaign, self._revision.moves)
 
     @property
     def shortfall(self) -> str | None:
         return shortfall(self._campaign)
 
     def summary(self) -> list[Block]:
-        return campaign_summary(self._revision, self._request.remeasure)
+        return campaign_summary(self._revision)
 
     def _to_data(self) -> dict[str, Any]:
-        return self._campaign.to_data() | {"replaced": self._revision.replaced}
+        moved = [move._asdict() for move in self._revision.moves]
+        return self._campaign.to_data() | {"replaced": self._revision.replaced, "moved": moved}
 
     def _rows(self) -> list[dict[str, Any]]:
         return slot_rows(self._campaign)

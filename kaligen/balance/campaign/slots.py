@@ -23,7 +23,7 @@ from kaligen.players import Player
 from kaligen.players.hurry import is_tight
 from kaligen.version import versions
 
-State = Literal["new", "kept", "pinned", "unfilled"]
+State = Literal["new", "kept", "pinned", "frozen", "unfilled"]
 
 
 @dataclass(frozen=True)
@@ -100,9 +100,9 @@ class Campaign:
 
     @cached_property
     def misfits(self) -> list[Slot]:
-        """The slots whose level is outside its band, as a pinned or an edited level may be."""
-        band = self.plan.band
-        return [it for it in self.slots if it.level and not is_within(it.level, band(it.number))]
+        """The slots whose level is outside its band. A pinned one may be, a frozen one has none."""
+        band, slots = self.plan.band, (it for it in self.slots if it.state != "frozen")
+        return [it for it in slots if it.level and not is_within(it.level, band(it.number))]
 
     @cached_property
     def traits(self) -> dict[int, Traits]:

@@ -13,6 +13,8 @@ _ORDER = ("pack", "campaign", "solve")
 
 def commands_to_pass(result: Check) -> list[str]:
     """The commands keep every edit that the plan allows. None accepts a broken band or order."""
+    if result.thawed:
+        return []  # Each command would build on a level that must first be restored.
     request = result.request
     faults = [(it, fault) for it in result.inspections for fault in it.faults]
     fixes = {command: each.source for each, fault in faults for command in fault.commands}

@@ -5,11 +5,13 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from kaligen.engine.level import SCORE
 from kaligen.errors import InputError
 from kaligen.figures import PERCENTILES, RATES
 from kaligen.formats.kinds import read_model
-from kaligen.formats.model import Model
+from kaligen.formats.model import Many, Model
 from kaligen.formats.problems import shown
+from kaligen.formats.rules import reader_of
 from kaligen.formats.settings import check_settings, setting_key
 from kaligen.formats.syntax.json_text import json_page
 from kaligen.formats.values import (
@@ -72,6 +74,8 @@ class LevelEntry(Model):
     """A hash of its board, targets and seed."""
     settings: Annotated[dict[str, Any], _SETTINGS] | None = None
     """Where its rules differ from the source's `settings`."""
+    ranks: Many[Annotated[int, reader_of(SCORE)]] | None = None
+    """Its rank thresholds, if it has any."""
     solution: Annotated[str, Words(1 << 24)] | None = None
     """Actions that won on its own seed."""
 

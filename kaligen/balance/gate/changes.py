@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from kaligen.balance.campaign.frozen import shipped_ranks
 from kaligen.balance.gate.baseline import LevelEntry, SourceEntry
 from kaligen.engine.level import Level, Rules
 from kaligen.engine.seeds import Seed
@@ -17,6 +18,7 @@ from kaligen.generate.sources import Source
 from kaligen.players import Player
 from kaligen.players.hurry import is_tight
 from kaligen.version import PACKAGE, package_hash, versions
+from kaligen.wording import edit
 
 _PACKAGES = {"engine": "engine", "generator": "generate", "players": "players", "solver": "solve"}
 
@@ -26,6 +28,16 @@ class LevelEdit:
     redrawn: bool
     """Whether its board, targets or seed differ."""
     settings: Edits
+    reranked: bool = False
+    """Whether its rank thresholds differ from those that the baseline has, if it has any."""
+
+    def __bool__(self) -> bool:
+        return bool(self.redrawn or self.settings or self.reranked)
+
+    def __str__(self) -> str:
+        parts = ["its board, targets or seed"] * self.redrawn
+        parts += [f"{key} {edit(*values)}" for key, values in self.settings.items()]
+        return ", ".join(parts + ["its ranks"] * self.reranked)
 
 
 @dataclass
@@ -69,6 +81,7 @@ def _describe_levels(levels: Sequence[Level]) -> tuple[dict[str, Any], dict[str,
     entries = {
         level.name: LevelEntry(
             layout=content_hash(replace(level, rules=Rules(), spawns="fresh"))[:12],
+            ranks=shipped_ranks(level) or None,
             settings={key: value for key, value in settings.items() if value != usual[key]} or None,
         )
         for level, settings in zip(levels, own, strict=True)
@@ -119,18 +132,29 @@ def _compare_levels(then: SourceEntry, now: SourceEntry, changes: SourceChanges)
         earlier = old.get(changes.renamed.get(name, name))
         if earlier is None:
             changes.added.append(name)
-            continue
-        settings = edits_between(
-            with_omitted(then.settings | (earlier.settings or {})),
-            with_omitted(now.settings | (entry.settings or {})),
-        )
-        if settings or earlier.layout != entry.layout:
-            changes.edited[name] = LevelEdit(earlier.layout != entry.layout, settings)
+        elif found := _edit_between(earlier, then.settings, entry, now.settings):
+            changes.edited[name] = found
     kept = {*new, *changes.renamed.values()}
     changes.removed = [name for name in old if name not in kept]
     places = {name: place for place, name in enumerate(old)}
     earlier_places = {name: places.get(changes.renamed.get(name, name)) for name in new}
     changes.moved = _moved({name: at for name, at in earlier_places.items() if at is not None})
+
+
+def level_edit(then: SourceEntry, name: str, level: Level) -> LevelEdit:
+    """How the level differs from the baseline's of that name."""
+    usual, entries = _describe_levels([level])
+    return _edit_between((then.levels or {})[name], then.settings, entries[level.name], usual)
+
+
+def _edit_between(
+    old: LevelEntry, usual_then: dict[str, Any], new: LevelEntry, usual_now: dict[str, Any]
+) -> LevelEdit:
+    settings = edits_between(
+        with_omitted(usual_then | (old.settings or {})),
+        with_omitted(usual_now | (new.settings or {})),
+    )
+    return LevelEdit(old.layout != new.layout, settings, old.ranks not in (None, new.ranks))
 
 
 def _moved(places: Mapping[str, int]) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from kaligen.balance.campaign.file import load_plan
 from kaligen.balance.campaign.outdated import pin_faults
 from kaligen.balance.gate.changes import SourceChanges
+from kaligen.balance.gate.file import PackChanges
 from kaligen.balance.gate.fix_commands import rebuild_commands, remeasure_commands
 from kaligen.balance.gate.request import BuiltCampaign, CheckRequest
 from kaligen.engine.level import Level
@@ -15,7 +16,9 @@ from kaligen.formats.measured import figures_of
 from kaligen.solve.needs import unproved_needs
 from kaligen.workers import Workers
 
-Topic = Literal["measured", "solutions", "slots", "added", "stored", "pins", "needs", "pack"]
+Topic = Literal[
+    "measured", "solutions", "slots", "added", "stored", "pins", "needs", "pack", "frozen"
+]
 
 
 class Fault(NamedTuple):
@@ -84,9 +87,11 @@ def _pins(key: str, campaign: BuiltCampaign) -> Inspection:
     return Inspection(key, "pins", len(load_plan(campaign.plan).pins), faults)
 
 
-def inspect_pack_changes(key: str, changes: SourceChanges) -> Inspection:
-    """With `pack_changes: fail`, a level that was added, removed or moved is a fault."""
+def inspect_pack_changes(key: str, changes: SourceChanges, rule: PackChanges) -> Inspection:
+    """A level that was added, removed or moved is a fault. With `strict`, so is any change."""
     kinds = {"added": changes.added, "removed": changes.removed, "moved": changes.moved}
+    if rule == "strict":
+        kinds |= {"renamed": list(changes.renamed), "edited": list(changes.edited)}
     counts = ", ".join(f"{len(names):,} {kind}" for kind, names in kinds.items() if names)
-    message = f"its levels are not those of the baseline ({counts}), and pack_changes is fail."
+    message = f"its levels are not those of the baseline ({counts}), and pack_changes is {rule}."
     return Inspection(key, "pack", 1, [Fault(None, message, is_of_baseline=True)] if counts else [])

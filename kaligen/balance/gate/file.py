@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, TypeAlias, get_args
 
 from pydantic import model_validator
 
@@ -30,6 +30,8 @@ from kaligen.formats.values import (
 )
 
 MAX_BUDGET = 10**9
+
+PackChanges = Literal["list", "fail", "strict"]
 
 
 class Tolerance(NamedTuple):
@@ -144,8 +146,8 @@ class GateFile(Model):
     """How far each figure may drift from the baseline. The default is {win_rate: 0.03}."""
     level_tolerance: LevelTolerances | None = None
     """The same for each level of a pack. The default is {win_rate: 0.15}."""
-    pack_changes: Annotated[Literal["list", "fail"], Choice("list", "fail")] = "list"
-    """Whether levels that were added, removed or reordered are only listed, or fail the gate."""
+    pack_changes: Annotated[PackChanges, Choice(*get_args(PackChanges))] = "list"
+    """`fail` fails added, removed and reordered levels. `strict` fails edited and renamed too."""
     ordered: Order | None = None
     """Each source must be harder than the one before."""
     expect: Many[Expectation] | None = None

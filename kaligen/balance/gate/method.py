@@ -10,6 +10,7 @@ from kaligen.balance.gate.causes import Cause, find_causes
 from kaligen.balance.gate.changes import SourceChanges, changes_between, describe
 from kaligen.balance.gate.claims import Claim, ClaimResult, GateVerdict, Matchup, Samples
 from kaligen.balance.gate.faults import Inspection, inspect_levels, inspect_pack_changes
+from kaligen.balance.gate.frozen import inspect_frozen
 from kaligen.balance.gate.funnels import settle_funnel
 from kaligen.balance.gate.request import CheckRequest
 from kaligen.balance.gate.rounds import games_in, settle, verdict_of
@@ -72,6 +73,12 @@ class Check:
     def verdict(self) -> GateVerdict:
         return "fail" if any(each.faults for each in self.inspections) else verdict_of(self.checks)
 
+    @property
+    def thawed(self) -> bool:
+        """Whether a frozen level has changed in a way that no update accepts."""
+        frozen = (each for each in self.inspections if each.topic == "frozen")
+        return any(not fault.is_of_baseline for each in frozen for fault in each.faults)
+
     def source_name(self, key: str) -> str:
         return self.request.sources[key].name
 
@@ -85,19 +92,20 @@ def run_check(request: CheckRequest, workers: Workers, progress: Progress = SILE
     entries = entries_for(request, baseline)
     changes = changes_since(entries, request)
     claims = [*drift_claims(request, entries, changes), *request.claims]
-    guards_packs = request.gate.written.pack_changes == "fail" and request.packs
-    if not (claims or request.plans or guards_packs):
+    rule = request.gate.written.pack_changes
+    guards_packs = rule != "list" and request.packs
+    if not (claims or request.plans or guards_packs or request.frozen):
         raise InputError(
             "none of the levels is in the baseline, so the gate would check nothing. "
             f"Record them with: {request.how_to_record()}"
         )
-    inspections = inspect_files(request, workers, progress)
+    inspections = inspect_files(request, workers, progress) + inspect_frozen(request, entries)
     for key, entry in entries.items():
         if entry.levels:
             _add(inspections, replay_baseline(request, key, entry, changes[key], workers, progress))
             _add(inspections, solve_added(request, key, changes[key], workers, progress))
             if guards_packs:
-                inspections.append(inspect_pack_changes(key, changes[key]))
+                inspections.append(inspect_pack_changes(key, changes[key], rule))
     result = judge(request, claims, inspections, changes, workers, progress)
     result.dropped = [key for key in baseline.recorded if key not in request.sources]
     return result

@@ -74,6 +74,13 @@ class CheckRequest:
                     found[key] = BuiltCampaign(tidy_path(plan), folder)
         return found
 
+    @cached_property
+    def frozen(self) -> dict[str, range]:
+        """The frozen slots of each pack that has any."""
+        plans = {key: load_plan(it.plan) for key, it in self.campaigns.items()}
+        plans |= {key: it.plan for key, it in self.plans.items()}
+        return {key: plan.frozen for key, plan in plans.items() if plan.frozen}
+
     @property
     def columns(self) -> list[str]:
         """The columns of a game's row whose means the gate tests."""
@@ -84,8 +91,8 @@ class CheckRequest:
 
     def needs_baseline(self, key: str) -> bool:
         is_pack = self.sources[key].profile is None
-        of_a_pack = self.gate.level_tolerances or self.gate.written.pack_changes == "fail"
-        return bool(self.gate.tolerances or (is_pack and of_a_pack))
+        of_a_pack = self.gate.level_tolerances or self.gate.written.pack_changes != "list"
+        return bool(self.gate.tolerances or (is_pack and of_a_pack) or key in self.frozen)
 
     def drift_matchups(self, key: str) -> list[Matchup]:
         solver = [None] if SOLVED in self.gate.tolerances else []
@@ -138,7 +145,8 @@ def check_request(
             progress.warn(
                 printable(
                     f"{source.name} is a campaign whose plan was not found, so its pins are not "
-                    f"checked. Name the plan under expect: {{source: {key}, plan: FILE}}"
+                    "checked, nor its frozen slots. "
+                    f"Name the plan under expect: {{source: {key}, plan: FILE}}"
                 )
             )
     if gate.written.ordered:

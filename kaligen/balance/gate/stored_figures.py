@@ -45,8 +45,10 @@ def inspect_figures(
     source = request.sources[key]
     assert isinstance(source, StoredSource)
     by_player: dict[str, list[tuple[Level, StatedFigures]]] = defaultdict(list)
-    for level in source:
+    for slot, level in enumerate(source, 1):
         for stated in () if is_stale(level) else stated_figures(level):
+            if slot in request.frozen.get(key, ()):  # Its ranks stay, whatever the games show.
+                stated = stated._replace(ranks=[])
             by_player[stated.player].append((level, stated))
     known = {name: player for name in by_player if (player := _player(request, name))}
     for name in (name for name in by_player if name not in known):

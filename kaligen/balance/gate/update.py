@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from kaligen.balance.gate.baseline import (
     Baseline,
@@ -12,6 +13,7 @@ from kaligen.balance.gate.baseline import (
 )
 from kaligen.balance.gate.changes import SourceChanges, describe
 from kaligen.balance.gate.claims import Matchup, Samples
+from kaligen.balance.gate.frozen import inspect_frozen
 from kaligen.balance.gate.method import (
     Accepted,
     BaselineUpdate,
@@ -53,7 +55,7 @@ def measure_baseline(
     only: Sequence[str] = (),
     force: bool = False,
 ) -> Check:
-    """Measure a new baseline, but only if every check that needs no baseline passes."""
+    """Measure a new baseline, if the checks that need none pass and frozen levels are intact."""
     keys = _chosen(request, only)
     earlier = _earlier(request, bool(only), force)
     comparable = {
@@ -63,6 +65,11 @@ def measure_baseline(
     }
     changes = changes_since(comparable, request)
     inspections = inspect_files(request, workers, progress)
+    for found in inspect_frozen(request, comparable):
+        if found.source in keys:
+            inspections.append(
+                replace(found, faults=[f for f in found.faults if not f.is_of_baseline])
+            )
     result = judge(request, request.claims, inspections, changes, workers, progress)
     result.updating = True
     if result.verdict != "pass":

@@ -193,7 +193,7 @@ def remeasure(
     """Renew whichever figures each level has. `player` stands in for the one that a level names."""
     renewed = list(levels)
     chosen = None if player is None else load_player(player)
-    due = {index: _due(level, chosen) for index, level in enumerate(renewed) if level.measured}
+    due = {index: renewal_of(it, chosen) for index, it in enumerate(renewed) if it.measured}
     progress.start("Measuring", len(due))
     for index, (level, solution) in zip(due, workers.map(take, due.values()), strict=True):
         renewed[index] = level
@@ -204,7 +204,7 @@ def remeasure(
     return renewed
 
 
-def _due(level: Level, player: Player | None) -> Measurement:
+def renewal_of(level: Level, player: Player | None) -> Measurement:
     """The measurement that gives the level the same kinds of figure as it has now."""
     had: dict[str, Any] = {key: it for key, it in figures_of(level).items() if it is not None}
     played, held = any(key in had for key in _GAME_KEYS), held_figures(level)

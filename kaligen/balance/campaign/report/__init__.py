@@ -12,14 +12,15 @@ from kaligen.report.feel import FEEL_TITLE
 from kaligen.report.ranks import ranks_table
 
 
-def campaign_summary(revision: Revision, remeasured: bool) -> list[Block]:
+def campaign_summary(revision: Revision) -> list[Block]:
     campaign = revision.campaign
     return [
         tables.slots_table(campaign),
         *_expected(campaign),
         *sentences.findings(campaign),
         *sentences.rules_applied(campaign.plan, revision.rule_edits, revision.replaced),
-        *sentences.own_levels(revision.earlier.levels, campaign, remeasured),
+        *sentences.own_levels(revision.earlier, campaign),
+        *sentences.moved(revision.moves),
     ]
 
 
@@ -61,7 +62,7 @@ def _boards(campaign: Campaign) -> Iterator[Section]:
 def _caption(campaign: Campaign, slot: Slot) -> str:
     wanted, needs = campaign.plan.wanted(slot.number), slot.level.needs if slot.level else ()
     parts = [f"needs {wording.listed(needs, len(needs))}"] if needs else []
-    if wanted is not None:
+    if wanted is not None and slot.state != "frozen":
         parts += [f"{wording.percent(slot.win_rate.value)} won, {wording.percent(wanted)} wanted"]
     parts.append(f"par {slot.figures['par']}")
     if (typical := tables.typical_win(campaign, slot)) != wording.MISSING:

@@ -23,7 +23,8 @@ def curve(campaign: Campaign) -> Plot:
         "picking it, so an interval may reach outside the tolerance. Lower is harder."
     )
     plan = campaign.plan
-    picked = [it for it in campaign.filled if it.state != "pinned" and plan.is_on_curve(it.number)]
+    on_curve = set(plan.curve_slots)
+    picked = [it for it in campaign.filled if it.number in on_curve]
     if older := sum("confirmed" not in slot.figures for slot in picked):
         text = (
             f"Each dot is a level's win rate with its 99% interval. Lower is harder. The figures "
@@ -36,7 +37,8 @@ def curve(campaign: Campaign) -> Plot:
 
 def _draw_curve(campaign: Campaign, axes: Axes) -> None:
     plan = campaign.plan
-    runs = [list(run) for is_on, run in groupby(plan.slots, plan.is_on_curve) if is_on]
+    parts = groupby(plan.slots, lambda slot: plan.is_on_curve(slot) and slot not in plan.frozen)
+    runs = [list(run) for is_on, run in parts if is_on]
     for number, run in enumerate(runs):
         # Half a slot more at each end, so that the first and last lie inside the band.
         ends, places = [run[0], *run, run[-1]], [run[0] - 0.5, *run, run[-1] + 0.5]
@@ -49,6 +51,7 @@ def _draw_curve(campaign: Campaign, axes: Axes) -> None:
         "measured": colours.player_colour(campaign.player.name),
         "pinned": colours.INK,
         "left off the curve": colours.FAINT,
+        "frozen": colours.MUTED,
     }
     for series, (label, colour) in enumerate(styles.items()):
         if slots := [it for it in campaign.filled if _series(campaign, it.number) == series]:
@@ -64,6 +67,8 @@ def _draw_curve(campaign: Campaign, axes: Axes) -> None:
 
 
 def _series(campaign: Campaign, slot: int) -> int:
+    if slot in campaign.plan.frozen:
+        return 3
     return 2 if not campaign.plan.is_on_curve(slot) else int(slot in campaign.plan.pins)
 
 

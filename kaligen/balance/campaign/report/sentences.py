@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from kaligen import wording
 from kaligen.balance.campaign.file import Plan
+from kaligen.balance.campaign.folder import EarlierRun
+from kaligen.balance.campaign.moves import Move
 from kaligen.balance.campaign.rule_edits import RuleEdits, edits_text, rescoring_note
-from kaligen.balance.campaign.slot_fit import slot_of
 from kaligen.balance.campaign.slots import Campaign
 from kaligen.balance.campaign.variety import variety_data
-from kaligen.engine.level import Level
 from kaligen.formats.level_data import is_stale
 from kaligen.formats.measured import figures_of
-from kaligen.report.document import Finding
+from kaligen.report.document import Block, Bullets, Finding
 from kaligen.report.ranks import rank_warnings
 from kaligen.report.warnings import warning_findings
 from kaligen.wording import counted, listed, percent
@@ -41,9 +41,11 @@ def findings(campaign: Campaign) -> list[Finding]:
 
 def _summary(campaign: Campaign) -> Finding:
     plan = campaign.plan
-    slots = list(filter(plan.is_on_curve, plan.slots))
-    on_curve = [slot.level for slot in campaign.filled if plan.is_on_curve(slot.number)]
+    slots = {slot for slot in plan.slots if plan.is_on_curve(slot) and slot not in plan.frozen}
+    on_curve = [slot.level for slot in campaign.filled if slot.number in slots]
     parts = []
+    if frozen := len(plan.frozen):
+        parts.append(f"The plan freezes {counted(frozen, 'slot')}.")
     if slots:
         spawns = {level.spawns for level in filter(None, on_curve)}
         with_spawns = f" with {' and '.join(sorted(spawns))} spawns" if spawns else ""
@@ -51,7 +53,7 @@ def _summary(campaign: Campaign) -> Finding:
             f"{len(on_curve) - len(campaign.misfits)} of {counted(len(slots), 'slot')} on the "
             f"curve, within {_tolerance(plan)} for {campaign.player.name}{with_spawns}."
         )
-    if left_off := len(plan.slots) - len(slots):
+    if left_off := len(plan.slots) - len(slots) - frozen:
         parts.append(f"The plan leaves {counted(left_off, 'slot')} off the curve.")
     if held := [slot for slot in campaign.filled if slot.goals]:
         met = sum(not slot.missed for slot in held)
@@ -140,19 +142,25 @@ def variety(campaign: Campaign) -> str:
     return text
 
 
-def changes(campaign: Campaign) -> str:
+def changes(campaign: Campaign, moves: Sequence[Move]) -> str:
     states = Counter(slot.state for slot in campaign.slots)
-    return ", ".join(f"{number} {state}" for state, number in sorted(states.items()))
+    counts = ", ".join(f"{number} {state}" for state, number in sorted(states.items()))
+    return f"{counts}; {len(moves)} moved or renamed" if moves else counts
 
 
-def own_levels(earlier: Sequence[Level], campaign: Campaign, remeasured: bool) -> Iterator[str]:
+def moved(moves: Sequence[Move]) -> Iterator[Block]:
+    if moves:
+        yield Finding("Moved or renamed, so analytics by name or place no longer match:", "warning")
+        yield Bullets(list(map(str, moves)))
+
+
+def own_levels(earlier: EarlierRun, campaign: Campaign) -> Iterator[str]:
     """What became of the changes that a designer made in the pack."""
     boards = {(level.board, level.targets) for level in campaign.levels}
-    gone = [level for level in earlier if (level.board, level.targets) not in boards]
+    gone = [level for level in earlier.levels if (level.board, level.targets) not in boards]
     if names := [it.name for it in gone if is_stale(it) or "content" not in figures_of(it)]:
         yield f"Left out, though edited or added by hand: {listed(names, 10)}."
-    slots = [slot_of(level) or 0 for level in earlier]
-    if remeasured and slots != sorted(slots):
+    if list(earlier.pack) != sorted(earlier.pack):
         yield "The levels are back in the order of their names. To move one, change its number."
 
 

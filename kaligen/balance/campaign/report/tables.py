@@ -43,14 +43,14 @@ def _kind(campaign: Campaign, slot: Slot) -> str:
 
 
 def _row(campaign: Campaign, slot: Slot, keys: list[str], has_kind: bool) -> list[str | Cell]:
-    wanted = percent(campaign.plan.wanted(slot.number))
+    wanted = percent(None if slot.state == "frozen" else campaign.plan.wanted(slot.number))
     if not slot.level:
         blanks = [MISSING] * (4 + len(keys) + has_kind)
         return [str(slot.number), Cell("unfilled", "bad"), wanted, *blanks]
     is_off = any(each is slot for each in campaign.misfits)
     return [
         str(slot.number),
-        slot.level.name + (" (pinned)" if slot.state == "pinned" else ""),
+        slot.level.name + (f" ({slot.state})" if slot.state in ("pinned", "frozen") else ""),
         wanted,
         Cell(wording.rate(slot.win_rate), "warning" if is_off else "plain"),
         str(slot.figures["par"]),

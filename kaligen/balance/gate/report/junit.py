@@ -24,6 +24,7 @@ _CHECKS = {
     "added": "new levels can be won",
     "stored": "the games bear out stored figures",
     "pins": "pinned files are in the pack",
+    "frozen": "frozen levels are those of the baseline",
     "needs": "levels need their mechanics",
     "pack": "the same levels, in the same order",
 }

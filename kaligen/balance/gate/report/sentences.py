@@ -9,7 +9,6 @@ from kaligen.balance.gate.changes import SourceChanges
 from kaligen.balance.gate.claims import SHARES, Claim, ClaimResult, Matchup, title_of
 from kaligen.balance.gate.faults import Inspection
 from kaligen.balance.gate.method import Check
-from kaligen.formats.settings import Edits
 from kaligen.wording import counted, listed
 
 _MOST_NAMED = 8
@@ -173,10 +172,6 @@ def _edit_text(key: str, before: object, after: object) -> str:
     return f"{key} {wording.edit(before, after)}"
 
 
-def edits_text(edits: Edits) -> str:
-    return ", ".join(_edit_text(key, *values) for key, values in edits.items())
-
-
 def _other_causes(changes: SourceChanges) -> str:
     """What is left when the settings do not explain a change."""
     levels, code = _pack_changes(changes), _code_changes(changes)
@@ -226,9 +221,7 @@ def change_lines(changes: SourceChanges) -> Iterator[tuple[str | None, str]]:
     if changes.moved:
         yield None, f"reordered: {listed(changes.moved, _MOST_NAMED)} moved"
     yield from ((name, f"renamed {old} to {name}") for name, old in changes.renamed.items())
-    for name, edit in changes.edited.items():
-        what = ["its board, targets or seed"] * edit.redrawn + [edits_text(edit.settings)]
-        yield name, f"edited {name} ({', '.join(filter(None, what))})"
+    yield from ((name, f"edited {name} ({edit})") for name, edit in changes.edited.items())
 
 
 def advice(result: Check) -> Iterator[str]:
@@ -252,6 +245,12 @@ def advice(result: Check) -> Iterator[str]:
         yield (
             "A level off its curve is replaced by --redo, and one that was moved goes back to its "
             "slot. To keep it as it is, pin it or edit the plan instead."
+        )
+    if result.thawed:
+        yield (
+            "No baseline can accept a change to a frozen level, unless campaign --mend made it. "
+            "Restore the level. If it has not shipped yet, take its slot out of the plan's "
+            '"frozen", update the baseline, and freeze it again.'
         )
     is_unguarded = "pack_changes" not in gate.written.model_fields_set and not result.updating
     if is_unguarded and any(changes.alters_pack for changes in result.changes.values()):

@@ -1,0 +1,50 @@
+"""Shipped levels, which a campaign keeps as they stand in its folder."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from math import ceil
+from pathlib import Path
+
+from kaligen.balance.campaign.file import Plan
+from kaligen.balance.campaign.slot_fit import Checked, are_current, measured_anew, measurement_of
+from kaligen.balance.search.criteria import WinRateAim
+from kaligen.balance.search.measured import renewal_of
+from kaligen.caller import argument
+from kaligen.engine.level import Level
+from kaligen.formats.measured import figures_of
+from kaligen.formats.problems import refusal
+from kaligen.wording import listed
+
+
+def frozen_levels(plan: Plan, pack: Mapping[int, Level], folder: Path) -> dict[int, Level]:
+    """The level in each frozen slot. No other may take its place, so a missing one is refused."""
+    if missing := [str(slot) for slot in plan.frozen if slot not in pack]:
+        slots = f"{'slots' if missing[1:] else 'slot'} {listed(missing)}"
+        raise refusal(
+            f"the plan freezes {slots}, but {folder} holds no level there. Restore the shipped "
+            f"levels, give their folder as {argument('out')}, or build them before you freeze"
+        )
+    return {slot: pack[slot] for slot in plan.frozen}
+
+
+def shipped_ranks(level: Level) -> tuple[int, ...]:
+    """The thresholds that the level stores, even if its figures are stale."""
+    return level.ranks or tuple(map(ceil, figures_of(level).get("ranks") or ()))
+
+
+def with_current_figures(task: tuple[Level, WinRateAim, bool]) -> Checked:
+    """Measure the level as it was measured before, if its figures are outdated or `always`.
+
+    Its ranks stay whatever the games show, since players have earned stars by them.
+    """
+    level, aim, always = task
+    measurement = replace(renewal_of(level, aim.player), solve=True)
+    if not (measurement.player and measurement.ranking):
+        measurement = measurement_of(level, aim, False)
+    if not always and are_current(level, replace(aim, ranking=measurement.ranking)):
+        return Checked(level)
+    checked, ranks = measured_anew(measurement), shipped_ranks(level)
+    if not ranks or shipped_ranks(checked.level) == ranks:
+        return checked
+    figures = {**figures_of(checked.level), "ranks": list(ranks)}
+    return replace(checked, level=replace(checked.level, measured=figures))
