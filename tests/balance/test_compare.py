@@ -76,6 +76,21 @@ def test_two_packs_name_the_level_that_differs(kaligen):
     assert len(list(Path("out/plots").iterdir())) == 4
 
 
+def test_levels_list_the_settings_that_differ(kaligen):
+    levels = [one_move_level(name) for name in ("one", "two", "three")]
+    levels[2]["rules"]["max_moves"] = 9
+    write_pack(levels, "a.jsonl")
+    levels[1]["rules"]["max_moves"] = 7  # within the pack's range
+    write_pack(levels, "b.jsonl")
+    few = ("--players", "greedy", "--games", 2)
+    simulate(kaligen, "run", "a.jsonl", *few)
+    one_level = compare(kaligen, "a.jsonl", "b.jsonl", "--level", 2, *few)
+    assert one_level["settings"] == {"max_moves": {"a": 5, "b": 7}}
+    for first in ("a.jsonl", "run"):
+        packs = compare(kaligen, first, "b.jsonl", *few)
+        assert packs["settings"] == {"two's max_moves": {"a": 5, "b": 7}}
+
+
 def test_one_level_of_a_profile_gives_no_interval(kaligen, profiles):
     wins = compare(kaligen, "game.yaml", "short.yaml", "--count", 1, "--games", 5)["differences"][0]
     assert wins["change_low"] is None and not wins["beyond_noise"]

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from kaligen.balance.compare.request import CompareRequest
+from kaligen.balance.compare.settings import differing_settings
 from kaligen.balance.compare.sides import Pair, Side
 from kaligen.figures import FEEL, FIGURES, RATES
 from kaligen.formats.rules import with_omitted
@@ -221,7 +222,6 @@ def _settings(request: CompareRequest, pair: Pair) -> Edits:
     def facts(side: Side) -> dict[str, object]:
         players, versions = request.players_of(side), deciding_versions(side.versions)
         return {
-            **(with_omitted(side.description["settings"]) if side.scope == "population" else {}),
             "spawns": side.spawns,
             **{f"{part} version": version for part, version in versions.items()},
             **{
@@ -232,7 +232,7 @@ def _settings(request: CompareRequest, pair: Pair) -> Edits:
             },
         }
 
-    return edits_between(*map(facts, pair))
+    return differing_settings(pair) | edits_between(*map(facts, pair))
 
 
 def _settings_data(settings: Edits) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from kaligen.report.warnings import warning_findings
 from kaligen.wording import counted
 
 _MOST_LEVELS = 20
+_MOST_SETTINGS = 60
 _STEPS = 300
 # A colour stands for a player, so the sides are told apart by their lines.
 _LINES = ("--", "-")
@@ -79,7 +80,9 @@ def _findings(comparison: Comparison) -> Iterator[str | Finding]:
 def _tables(comparison: Comparison) -> Iterator[Table]:
     if comparison.settings:
         rows = [[key, *map(wording.setting, both)] for key, both in comparison.settings.items()]
-        yield Table(["Setting", "A", "B"], rows, "Settings that differ")
+        left_out = len(rows) - _MOST_SETTINGS
+        note = f"And {left_out:,} more, which --json lists." if left_out > 0 else ""
+        yield Table(["Setting", "A", "B"], rows[:_MOST_SETTINGS], "Settings that differ", note)
     yield Table(
         ["Player", "Figure", "A", "B", "Change", "Beyond noise"],
         [

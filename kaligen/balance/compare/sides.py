@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from kaligen.caller import caller
+from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.figures import Scope
 from kaligen.formats.problems import printable, refusal
@@ -38,6 +39,8 @@ class Side:
     tallies: dict[str, Tally] = field(default_factory=dict)
     source: Source | None = None
     is_one_of_several: bool = False
+    levels: Sequence[Level] = ()
+    """Of a pack, if all are at hand. A large run stores only some."""
 
     @property
     def label(self) -> str:
@@ -99,9 +102,12 @@ def _own_name(source: Source) -> str:
 def _stored(given: str, run: Run) -> Iterator[Side]:
     for each in run.sources:
         facts = (each.name, each.scope, each.spawns, run.seed, each.description, run.versions)
-        yield Side(given, *facts, each.level_names, run.players, each.tallies)
+        is_whole = each.scope != "population" and len(each.boards) == len(each.level_names)
+        levels = [each.boards[index] for index in sorted(each.boards)] if is_whole else []
+        yield Side(given, *facts, each.level_names, run.players, each.tallies, levels=levels)
 
 
 def _unplayed(given: str, source: Source, seed: Seed) -> Side:
     facts = (source.name, source.scope, source.spawns, seed, source.describe())
-    return Side(given, *facts, versions(tight=is_tight(source)), source.names(), source=source)
+    made_by, levels = versions(tight=is_tight(source)), [] if source.profile else source.levels()
+    return Side(given, *facts, made_by, source.names(), source=source, levels=levels)
