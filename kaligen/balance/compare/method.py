@@ -9,7 +9,6 @@ from kaligen.balance.compare.request import CompareRequest
 from kaligen.balance.compare.settings import differing_settings
 from kaligen.balance.compare.sides import Pair, Side
 from kaligen.figures import FEEL, FIGURES, RATES
-from kaligen.formats.rules import with_omitted
 from kaligen.formats.settings import Edits, edits_between
 from kaligen.formats.syntax.document import plain_data
 from kaligen.measure.differences import independent_difference, paired_difference

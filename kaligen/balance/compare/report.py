@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from kaligen import wording
+from kaligen.balance.compare.feel_report import feel_blocks
 from kaligen.balance.compare.method import Comparison, Difference
 from kaligen.balance.compare.sides import Side
 from kaligen.figures import RATES
@@ -13,6 +14,7 @@ from kaligen.measure.histogram import Histogram
 from kaligen.measure.tally import Tally
 from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Block, Cell, Finding, Plot, Report, Section, Table
+from kaligen.report.feel import FEEL_TITLE
 from kaligen.report.warnings import warning_findings
 from kaligen.wording import counted
 
@@ -29,7 +31,8 @@ def compare_report(comparisons: Sequence[Comparison]) -> Report:
         for number, each in enumerate(comparisons, 1)
     ]
     findings = [text for each in comparisons for text in _findings(each)]
-    return Report("Comparison", "The players are bots.", findings, sections)
+    feel = Section(FEEL_TITLE, list(feel_blocks(comparisons)))
+    return Report("Comparison", "The players are bots.", findings, [*sections, feel])
 
 
 def compare_summary(comparisons: Sequence[Comparison]) -> Iterator[Block]:
@@ -38,6 +41,7 @@ def compare_summary(comparisons: Sequence[Comparison]) -> Iterator[Block]:
         for table in _tables(each):
             yield from (table, "")
         yield from (*_findings(each), "")
+    yield from (*feel_blocks(comparisons, brief=True), "")
 
 
 def _title(comparison: Comparison) -> str:

@@ -1,17 +1,14 @@
 """What `kaligen.compare` gives."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
-from kaligen.balance.compare.feel_report import feel_blocks
 from kaligen.balance.compare.method import Comparison, difference_data
 from kaligen.balance.compare.report import compare_report, compare_summary
 from kaligen.balance.compare.request import refuse_run_folder
 from kaligen.balance.result import FolderResult
 from kaligen.options import AnyPath, Options
-from kaligen.report.document import Block, Report, Section
-from kaligen.report.feel import FEEL_TITLE
+from kaligen.report.document import Block, Report
 from kaligen.store.result_kinds import COMPARISON
 from kaligen.store.results import ResultFolder
 
@@ -24,11 +21,7 @@ class CompareResult(FolderResult):
         self._comparisons = comparisons
 
     def summary(self) -> list[Block]:
-        return [
-            *compare_summary(self._comparisons),
-            *feel_blocks(self._comparisons, brief=True),
-            "",
-        ]
+        return list(compare_summary(self._comparisons))
 
     def _to_data(self) -> dict[str, Any]:
         comparisons = [each.to_data() for each in self._comparisons]
@@ -42,9 +35,7 @@ class CompareResult(FolderResult):
         ]
 
     def _report(self, plots: bool) -> Report:
-        report = compare_report(self._comparisons)
-        feel = Section(FEEL_TITLE, list(feel_blocks(self._comparisons)))
-        return replace(report, sections=[*report.sections, feel])
+        return compare_report(self._comparisons)
 
     def _folder_at(self, keyword: str, path: AnyPath | None) -> ResultFolder:
         folder = super()._folder_at(keyword, path)
