@@ -10,7 +10,16 @@ import pytest
 from tests.browser.firefox import running_firefox
 
 BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+# Each window would spend a second of CPU on its address bar. Chromium reads only the last such
+# list, so this one repeats those of Playwright's that stop traffic or would upset a test.
+UNWANTED_FEATURES = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,"
+    "MediaRouter,DialMediaRouteProvider,GlobalMediaControls,OptimizationHints,Translate,"
+    "HttpsUpgrades,PaintHolding,DestroyProfileOnBrowserClose,RenderDocument,"
+    "AvoidUnnecessaryBeforeUnloadCheckSync,ThirdPartyStoragePartitioning"
+)
 QUIET_FLAGS = [
+    f"--disable-features={UNWANTED_FEATURES}",
     "--disable-gpu",
     "--disable-quic",
     "--no-first-run",

@@ -20,8 +20,17 @@ PREFERENCES = {
     "network.connectivity-service.enabled": False,
     "browser.download.folderList": 2,
     "browser.download.alwaysOpenPanel": False,
-    "dom.ipc.processPrelaunch.enabled": False,
     "dom.w3c_touch_events.enabled": 1,
+    # The rest saves CPU time: fewer processes to start, and fewer frames to draw.
+    "dom.ipc.processPrelaunch.enabled": False,
+    "dom.ipc.processCount": 1,
+    "dom.ipc.keepProcessesAlive.web": 1,
+    "dom.ipc.keepProcessesAlive.file": 1,
+    "fission.autostart": False,
+    "browser.newtabpage.enabled": False,
+    "browser.newtab.preload": False,
+    "layout.frame_rate": 10,
+    "ui.prefersReducedMotion": 1,
 }
 KEYS = {
     "Tab": "\ue004",

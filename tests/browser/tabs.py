@@ -41,7 +41,7 @@ class Tab:
 
     def wait_for(self, condition):
         late = f"performance.now() > start + {PATIENCE_SECONDS * 1000}"
-        look = f"({condition}) ? done(true) : {late} ? done(false) : setTimeout(look, 10, start)"
+        look = f"({condition}) ? done(true) : {late} ? done(false) : setTimeout(look, 20, start)"
         wait = f"new Promise(done => (function look(start) {{ {look} }})(performance.now()))"
         assert self.js(wait), condition
 

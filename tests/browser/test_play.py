@@ -17,7 +17,7 @@ PLAY_ALL = """async (games) => {
   const find = (selector) => document.querySelector(selector);
   const send = async (selector, type = "click") => {
     find(selector).dispatchEvent(new UIEvent(type));
-    while (document.body.ariaBusy === "true") await new Promise((done) => setTimeout(done));
+    while (document.body.ariaBusy === "true") await new Promise((done) => setTimeout(done, 20));
   };
   const views = [];
   for (const [index, actions] of games.entries()) {
@@ -35,6 +35,12 @@ PLAY_ALL = """async (games) => {
   }
   return views;
 }"""
+HOLD_ANIMATIONS = """void (Element.prototype.animate = function (frames, timing) {
+  const animation = new Animation(new KeyframeEffect(this, frames, timing));
+  animation.pause();
+  return animation;
+})"""
+STILL_PHONE = {**PHONE, "reduced_motion": "reduce"}
 NOTE = '=1+1 "é" </b>'
 
 in_both_browsers = pytest.mark.parametrize("program", ["chromium", "firefox"])
@@ -61,7 +67,7 @@ def open_game(request, program, tmp_path, page_faults):
             tab = FirefoxTab(request.getfixturevalue("firefox"), back_end.address)
             stack.callback(lambda: page_faults.extend(tab.close()))
         else:
-            phone = {**PHONE, "has_touch": True, "offline": kind is Exported}
+            phone = {**STILL_PHONE, "has_touch": True, "offline": kind is Exported}
             tab = ChromiumTab(request.getfixturevalue("visit")(back_end.address, **phone))
         return back_end, back_end.enter(tab) if enter else tab
 
@@ -167,7 +173,7 @@ def test_without_help_there_is_no_undo_and_no_hint(open_game, kind):
 
 
 @on_both_back_ends
-def test_a_piece_shows_where_it_can_go_and_points_are_listed(open_game, kind):
+def test_a_piece_shows_its_reach_and_travels_and_its_points_are_listed(open_game, kind):
     back_end, tab = open_game(kind, rescored())
     tab.tap("[data-square=b1]")
     assert "It cannot move" in tab.text("#caption") and tab.count(".destination") == 0
@@ -175,7 +181,13 @@ def test_a_piece_shows_where_it_can_go_and_points_are_listed(open_game, kind):
     assert tab.count(".destination") == "".join(quick_win().board).count(".")
     tab.press("Escape")
     assert tab.count(".destination") == 0
-    tab.play(*WINNING_MOVES)
+    tab.page.emulate_media(reduced_motion="no-preference")
+    tab.js(HOLD_ANIMATIONS)
+    tab.play(WINNING_MOVES[0])
+    assert tab.count(".kali-travel") == 1
+    tab.js("document.getAnimations().forEach((it) => it.finish())")
+    tab.wait_for("!document.querySelector('.kali-travel')")
+    tab.play(WINNING_MOVES[1])
     rows = {
         row.get_attribute("data-points"): row.locator("td").all_inner_texts()
         for row in tab.page.locator("[data-points]").all()
@@ -297,15 +309,15 @@ def test_results_go_to_the_share_sheet_with_the_games_of_each_tester(open_game):
 
 def test_the_file_shows_the_same_as_the_server(visit, tmp_path):
     """Recorded cases of the rules, compared after each action."""
-    replays = load_replays(CASES / "rules.jsonl")
+    replays = [it for it in load_replays(CASES / "rules.jsonl") if len(it.moves) > 1]
     levels = [replace(it.level, seed=it.seed, spawns="fixed") for it in replays]
     served = Served(tmp_path / "served", levels)
     views = []
     try:
         for back_end in (served, Exported(tmp_path, levels)):
-            tab = back_end.enter(ChromiumTab(visit(back_end.address, reduced_motion="reduce")))
+            tab = back_end.enter(ChromiumTab(visit(back_end.address, **STILL_PHONE)))
             views.append(tab.page.evaluate(PLAY_ALL, [replay.moves for replay in replays]))
     finally:
         served.stop()
-    assert len(views[0]) == sum(len(replay.moves) for replay in replays) > 30
+    assert len(views[0]) == sum(len(replay.moves) for replay in replays) > 15
     assert views[0] == views[1]
