@@ -14,9 +14,10 @@ BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 # list, so this one repeats those of Playwright's that stop traffic or would upset a test.
 UNWANTED_FEATURES = (
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,"
-    "MediaRouter,DialMediaRouteProvider,GlobalMediaControls,OptimizationHints,Translate,"
-    "HttpsUpgrades,PaintHolding,DestroyProfileOnBrowserClose,RenderDocument,"
-    "AvoidUnnecessaryBeforeUnloadCheckSync,ThirdPartyStoragePartitioning"
+    "MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch,"
+    "LensOverlay,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,"
+    "DestroyProfileOnBrowserClose,AvoidUnnecessaryBeforeUnloadCheckSync,"
+    "AvoidCorsURLLoaderRestartOnRedirect,ThirdPartyStoragePartitioning"
 )
 QUIET_FLAGS = [
     f"--disable-features={UNWANTED_FEATURES}",
