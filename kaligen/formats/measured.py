@@ -38,6 +38,7 @@ class MeasuredFigures(TypedDict, total=False):
     confirmed: list[float]
     expect: list[HeldFigure]
     wanted: float | None
+    eased: dict[str, float | None]
     content: str
 
 

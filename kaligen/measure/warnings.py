@@ -169,7 +169,7 @@ def _worst_first(names: Sequence[str], sizes: Any, chosen: Any) -> tuple[str, ..
     return tuple(names[index] for index in order[chosen[order]].tolist())
 
 
-def _skill(name: str) -> float | None:
+def skill_of(name: str) -> float | None:
     """A built-in player's place on the skill dial, or None if it has none.
 
     The name is enough to tell, because an edited copy of a built-in player gets another name.
@@ -182,7 +182,7 @@ def _skill(name: str) -> float | None:
 
 def is_weaker(player: str, other: str) -> bool:
     """Whether both are built in, and the first is meant to win less often."""
-    ours, theirs = _skill(player), _skill(other)
+    ours, theirs = skill_of(player), skill_of(other)
     if ours is None:
         return False
     # The planner counts as stronger than skill 1, but is not ranked against higher skills.
@@ -192,7 +192,7 @@ def is_weaker(player: str, other: str) -> bool:
 def ladder_order(players: Iterable[str]) -> list[str]:
     """Those of the players whose strength has a known order, the weakest first."""
     players = list(players)
-    skills = {name: skill for name in players if (skill := _skill(name)) is not None}
+    skills = {name: skill for name in players if (skill := skill_of(name)) is not None}
     ladder = sorted(skills, key=skills.__getitem__)
     on_top = "planner" in players and all(is_weaker(name, "planner") for name in ladder)
     return ladder + ["planner"] * on_top

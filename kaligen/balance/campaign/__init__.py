@@ -17,6 +17,7 @@ def campaign(
     out: AnyPath | None = None,
     redo: Picks | None = None,
     remeasure: bool = False,
+    mend: bool = False,
     seed: Seed | None = None,
     settings: Settings | None = None,
     jobs: int | None = None,
@@ -37,6 +38,7 @@ def campaign(
         out=out,
         redo=redo,
         remeasure=remeasure,
+        mend=mend,
         seed=seed,
         settings=settings,
         jobs=jobs,
@@ -55,4 +57,6 @@ def campaign(
     result = CampaignResult(request, run_campaign(request, folder))
     if result.shortfall:
         caller().warn(f"{result.shortfall} The column `problem` of the result's table says why")
+    if result.missed_funnel:
+        caller().warn(f'{result.missed_funnel}. See the result\'s data["funnel"]')
     return result

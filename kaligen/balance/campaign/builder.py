@@ -11,6 +11,7 @@ from kaligen.balance.campaign.settings import Adapted, adapted, with_rules_noted
 from kaligen.balance.campaign.slot_fit import (
     Asked,
     Checked,
+    are_current,
     measured_anew,
     measurement_of,
     meets,
@@ -40,7 +41,7 @@ from kaligen.workers import Workers
 
 
 class CampaignBuilder:
-    """Call `freeze`, then `keep` or `keep_all`, and then `fill`.
+    """Call `freeze`, then `keep` or `keep_all`, then `fill`, and last `campaign`.
 
     Making a builder checks the plan against the player, the pinned files and the generator.
     """
@@ -48,12 +49,12 @@ class CampaignBuilder:
     def __init__(self, plan: Plan, seed: Seed | None = None, earlier: Sequence[Level] = ()) -> None:
         self._plan = plan
         self._earlier = {slot: it for it in earlier if (slot := slot_of(it)) not in plan.frozen}
-        self._seed = plan.seed if seed is None else seed
+        self.seed = plan.seed if seed is None else seed
         self._aims = PlanAims(plan)
-        self._player = self._aims.player
+        self.player = self._aims.player
         self._pins = load_pins(plan)
         self._searches = {
-            slot: self._aims.search(slot, self._seed) for slot in filter(plan.is_open, plan.slots)
+            slot: self._aims.search(slot, self.seed) for slot in filter(plan.is_open, plan.slots)
         }
         self._slots: dict[int, Slot] = {}
         self._taken = {canonical_key(level) for level in self._pins.values()}
@@ -123,10 +124,48 @@ class CampaignBuilder:
             self._slots[slot] = self._slot(slot, "kept", found.level, _stem(found.level, slot))
             progress.advance()
 
+    def put_mended(self, slot: int, level: Level) -> None:
+        self._taken.add(canonical_key(level))
+        self._slots[slot] = Slot(slot, "frozen", level)
+
+    def follow(self, plan: Plan) -> list[Level]:
+        """Take the plan with another easing, and open the slots whose levels then miss their band.
+
+        It gives the earlier levels among those.
+        """
+        self._plan, self._aims, lost = plan, PlanAims(plan), []
+        for number in plan.curve_slots:
+            search = self._aims.search(number, self.seed)
+            self._searches[number] = replace(search, after=self._searches[number].after)
+            slot = self._slots.pop(number, None)
+            if slot and slot.level and meets(slot.level, search.criteria):
+                again = self._slot(number, slot.state, slot.level)
+                self._slots[number] = replace(again, rejections=slot.rejections)
+            elif slot and slot.level and slot.state == "kept":
+                lost.append(slot.level)
+        return lost
+
+    def likely_levels(self, redo: Collection[int]) -> dict[int, Level]:
+        """Before `keep`: the levels that stay if they fit their own slot's band, by slot."""
+        earlier = {
+            slot: it.level
+            for slot, it in self._adapted.items()
+            if slot not in redo and are_current(it.level, self._aims.measuring(slot))
+        }
+        return earlier | self._pins | self.levels
+
     def _refuse_unsound(self, found: Checked) -> None:
         twin = canonical_key(found.level) in self._taken and f"{found.level.name} is a duplicate"
         if problem := found.problem or twin:
             raise AimNotMetError(printable(f"{problem}. Nothing was written"))
+
+    @property
+    def plan(self) -> Plan:
+        return self._plan
+
+    @property
+    def levels(self) -> dict[int, Level]:
+        return {slot.number: slot.level for slot in self.slots if slot.level}
 
     @property
     def slots(self) -> list[Slot]:
@@ -137,7 +176,7 @@ class CampaignBuilder:
     def slots_to_fill(self) -> set[int]:
         return self._searches.keys() - self._slots.keys()
 
-    def fill(self, workers: Workers, progress: Progress = SILENT) -> Campaign:
+    def fill(self, workers: Workers, progress: Progress = SILENT) -> None:
         progress.start("Filling slots", len(self._plan.slots) - len(self._slots))
         for slot in self._pinned_slots(workers):
             self._slots[slot.number] = slot
@@ -147,9 +186,10 @@ class CampaignBuilder:
         conflicts = Conflicts()
         while searches := self._open_searches():
             self._search_all(searches, conflicts, workers, progress)
-        slots = self.slots
-        played = survey([it.level for it in slots if it.level], self._player, workers, progress)
-        return Campaign(self._plan, self._player, self._seed, slots, played)
+
+    def campaign(self, workers: Workers, progress: Progress = SILENT) -> Campaign:
+        played = survey(list(self.levels.values()), self.player, workers, progress)
+        return Campaign(self._plan, self.player, self.seed, self.slots, played)
 
     def _search_all(
         self,
@@ -184,7 +224,8 @@ class CampaignBuilder:
         level = self._plan.titled(level, number)
         # The first release stored no `wanted`, and its levels are not rewritten only to add it.
         if level != self._earlier.get(number) or "wanted" in figures_of(level):
-            level = with_wanted(level, self._plan.wanted(number))
+            note = self._plan.easing_note(number) if number in self._plan.eased else None
+            level = with_wanted(level, self._plan.wanted(number), note)
         goals = self._aims.criteria(number).expect
         return Slot(number, state, held_to(level, goals), goals=goals)
 
@@ -220,11 +261,12 @@ class CampaignBuilder:
                 self._searches[search.place] = replace(search, after=index)
 
     def _pinned_slots(self, workers: Workers) -> Iterator[Slot]:
+        pins = {slot: level for slot, level in self._pins.items() if slot not in self._slots}
         tasks = [
             measurement_of(level, self._aims.measuring(slot), "confirmed" in figures_of(level))
-            for slot, level in self._pins.items()
+            for slot, level in pins.items()
         ]
-        for slot, checked in zip(self._pins, workers.map(measured_anew, tasks), strict=True):
+        for slot, checked in zip(pins, workers.map(measured_anew, tasks), strict=True):
             if checked.problem:
                 yield Slot(slot, "unfilled", problem=f"the pinned level {checked.problem}")
             else:

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from kaligen.balance.campaign.file_model import PlanFile, StageFile
+from kaligen.balance.campaign.funnel_aim import FunnelAim
+from kaligen.balance.funnel.file import load_audience
 from kaligen.caller import argument
 from kaligen.engine.checks import KeyPath, check_levels
 from kaligen.engine.level import Level, Mechanic
@@ -19,6 +21,7 @@ from kaligen.formats.flags import Vary, make_vary, parse_span
 from kaligen.formats.kinds import model_from
 from kaligen.formats.layout import layouts_beside
 from kaligen.formats.limits import NARROWEST_TOLERANCE
+from kaligen.formats.measured import figures_of
 from kaligen.formats.problems import shown
 from kaligen.formats.profile import Profile, builtin_base, load_profile
 from kaligen.formats.settings import Overrides, check_settings, parse_settings
@@ -80,6 +83,9 @@ class Plan:
     rank_players: tuple[str | None, ...]
     """Whose wins set each rank. None is the plan's player."""
     rank_step: int
+    funnel: FunnelAim | None
+    eased: Mapping[int, float] = field(default_factory=dict)
+    """By slot, the win rates that take the place of the curve's for the funnel's sake."""
 
     @property
     def slots(self) -> range:
@@ -98,7 +104,21 @@ class Plan:
         return not _last_word(self.stages, slot, "off_curve")
 
     def wanted(self, slot: int) -> float | None:
-        return self.curve[slot - 1] if self.is_on_curve(slot) else None
+        return self.eased.get(slot, self.curve[slot - 1]) if self.is_on_curve(slot) else None
+
+    def easing_note(self, slot: int) -> dict[str, Any] | None:
+        """What a level stores, as `measured.eased`, of why its slot was eased."""
+        return {"from": self.curve[slot - 1], **self.funnel.to_data()} if self.funnel else None
+
+    def eased_as(self, levels: Mapping[int, Level]) -> "Plan":
+        """With the easing that these levels store, where the curve and the aim are as they were."""
+        eased = {}
+        for slot in self.curve_slots if self.funnel else ():
+            figures = figures_of(levels[slot]) if slot in levels else {}
+            rate, is_current = figures.get("wanted"), figures.get("eased") == self.easing_note(slot)
+            if is_current and isinstance(rate, float) and self.curve[slot - 1] < rate < 1:
+                eased[slot] = rate
+        return replace(self, eased=eased)
 
     def band(self, slot: int) -> Span[float]:
         """The win rates that a slot allows: any, if it is off the curve."""
@@ -257,6 +277,7 @@ def _read_plan(document: Document, folder: Path, default_name: str, in_hand: _In
         rank_percentiles=tuple(percent for percent, _ in ranks) or None,
         rank_players=tuple(player for _, player in ranks),
         rank_step=written.rank_step,
+        funnel=_funnel(document, written, folder),
     )
     if plan.attempts_tolerance:
         _check_bands(document, plan)
@@ -274,6 +295,14 @@ def _at(document: Document, *path: str | int) -> Iterator[None]:
 def _check_slot(document: Document, written: PlanFile, slot: int, path: KeyPath) -> None:
     if slot > written.levels:
         raise document.error(path, f"found slot {slot}; allowed: 1 to {written.levels}, the levels")
+
+
+def _funnel(document: Document, written: PlanFile, folder: Path) -> FunnelAim | None:
+    if not (aim := written.funnel):
+        return None
+    with _at(document, "funnel", "audience"):
+        audience = load_audience(_file(aim.audience, folder) if aim.audience else None)
+    return FunnelAim(audience, aim.passed, aim.quit)
 
 
 def _frozen(document: Document, written: PlanFile) -> range:
@@ -412,6 +441,10 @@ def _pin(name: str, folder: Path, in_hand: _InHand) -> Path | Level:
     if given:
         check_levels([given])
         return given
+    return _file(name, folder)
+
+
+def _file(name: str, folder: Path) -> Path:
     path = folder / name
     if not path.exists():  # the plan may have been written on Windows
         path = folder / name.replace("\\", "/")

@@ -1,10 +1,12 @@
 """The keys of a plan's file."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import model_validator
 
 from kaligen.engine.level import MAX_MOVES, MAX_POINTS
-from kaligen.formats.expect import LevelExpectation
+from kaligen.formats.expect import LevelExpectation, PathText
 from kaligen.formats.layout import LAYOUTS
 from kaligen.formats.level_model import Idea, Title
 from kaligen.formats.limits import NARROWEST_TOLERANCE
@@ -137,6 +139,21 @@ class StageFile(Model):
     """Bands that join the plan's, or replace those of the same figure. [] lifts them all."""
 
 
+class FunnelFile(Model):
+    audience: PathText | None = None
+    """An audience's file, as calibrate writes it. The default is that of `funnel`."""
+    passed: Annotated[float, Proportion(0.001, 0.999)] | None = None
+    """The least share of the audience that must finish."""
+    quit: Annotated[float, Proportion(0.001, 0.999)] | None = None
+    """The largest share of all who started that one level may lose."""
+
+    @model_validator(mode="after")
+    def _aims_at_something(self) -> Self:
+        if not (self.passed or self.quit):
+            raise ValueError("it aims at nothing: add passed, such as 0.7, or quit, such as 0.03")
+        return self
+
+
 class PlanFile(Model):
     """An ordered set of levels that follows a difficulty curve."""
 
@@ -164,6 +181,8 @@ class PlanFile(Model):
     """Settings that the search may change, each with its [low, high]."""
     expect: Many[LevelExpectation] | None = None
     """Bands in which the figures of each level must lie."""
+    funnel: FunnelFile | None = None
+    """How many players to keep. The curve is eased as little as that takes."""
     stages: Many[StageFile] | None = None
     pin: Annotated[dict[int, str], _BySlot(Words())] | None = None
     """Your own level files by slot: measured, never replaced."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from kaligen.balance.campaign.file import Plan
 from kaligen.balance.campaign.slot_fit import Checked, are_current, measured_anew, measurement_of
 from kaligen.balance.search.criteria import WinRateAim
-from kaligen.balance.search.measured import renewal_of
+from kaligen.balance.search.measured import Measurement, renewal_of
 from kaligen.caller import argument
 from kaligen.engine.level import Level
 from kaligen.formats.measured import figures_of
@@ -32,15 +32,19 @@ def shipped_ranks(level: Level) -> tuple[int, ...]:
     return level.ranks or tuple(map(ceil, figures_of(level).get("ranks") or ()))
 
 
+def renewal(level: Level, aim: WinRateAim) -> Measurement:
+    """As the level was measured before, but by the plan's player. Or else as the plan asks."""
+    own = renewal_of(level, aim.player)
+    return replace(own, solve=True) if own.ranking else measurement_of(level, aim, False)
+
+
 def with_current_figures(task: tuple[Level, WinRateAim, bool]) -> Checked:
-    """Measure the level as it was measured before, if its figures are outdated or `always`.
+    """Measure the level again if its figures are outdated or `always`.
 
     Its ranks stay whatever the games show, since players have earned stars by them.
     """
     level, aim, always = task
-    measurement = replace(renewal_of(level, aim.player), solve=True)
-    if not (measurement.player and measurement.ranking):
-        measurement = measurement_of(level, aim, False)
+    measurement = renewal(level, aim)
     if not always and are_current(level, replace(aim, ranking=measurement.ranking)):
         return Checked(level)
     checked, ranks = measured_anew(measurement), shipped_ranks(level)

@@ -31,6 +31,7 @@ class CampaignRequest:
     out: Path
     redo: frozenset[int]
     remeasure: bool
+    mend: bool
     seed: Seed | None
     """None stands for the plan's seed."""
     options: Options
@@ -42,6 +43,7 @@ def campaign_request(
     out: AnyPath | None = None,
     redo: Picks | None = None,
     remeasure: bool = False,
+    mend: bool = False,
     seed: Seed | None = None,
     **shared: Any,
 ) -> CampaignRequest:
@@ -49,16 +51,24 @@ def campaign_request(
     options, folder = Options(**shared), checked_path("out", out)
     slots, remeasure = checked_texts("redo", redo), checked_switch("remeasure", remeasure)
     seed = None if seed is None else checked_seed(seed)
-    if remeasure and (slots or options.overrides):
+    mend = checked_switch("mend", mend)
+    others = {"redo": slots, "settings": options.overrides, "mend": mend}
+    if remeasure and (other := next((name for name, given in others.items() if given), None)):
         raise refusal(
             f"{argument('remeasure')} keeps every level as it is, "
-            f"so it cannot go with {argument('redo' if slots else 'settings')}"
+            f"so it cannot go with {argument(other)}"
         )
     written, file = _loaded(plan)
+    if mend and not (written.frozen and written.funnel):
+        lacking = "funnel: {passed: 0.7, quit: 0.03}" if written.frozen else "frozen: [1, 30]"
+        raise refusal(
+            f"{argument('mend')} changes the frozen levels that break the plan's funnel, "
+            f"so the plan needs a line such as {lacking}"
+        )
     changed = written.with_settings(options.overrides)
     folder = folder or Path("levels") / safe_file_name(changed.name)
     again = frozenset(changed.slots_to_redo(slots))
-    return CampaignRequest(changed, file, folder, again, remeasure, seed, options)
+    return CampaignRequest(changed, file, folder, again, remeasure, mend, seed, options)
 
 
 def _loaded(plan: object) -> tuple[Plan, Path | None]:

@@ -51,10 +51,11 @@ class CampaignResult(Result):
     def fill(self, folder: OutputFolder, options: Options) -> Path:
         """Write into a folder that is already locked, and give the report to open."""
         request = self._request
-        # Asking to redo or remeasure is consent to change that campaign, and no other.
+        # Asking to redo, remeasure or mend is consent to change that campaign, and no other.
         # So is freezing it, as long as it only grows.
         grows = request.plan.frozen and self._revision.only_adds
-        if (request.redo or request.remeasure or grows) and self._revision.earlier.is_in(folder):
+        is_asked = request.redo or request.remeasure or request.mend
+        if (is_asked or grows) and self._revision.earlier.is_in(folder):
             folder.force = True
         folder.write({TABLE: slots_csv(self._campaign)})
         page = self._write_report(folder, options)
@@ -70,18 +71,31 @@ class CampaignResult(Result):
 
     @property
     def changes(self) -> str:
-        return changes(self._campaign, self._revision.moves)
+        return changes(self._revision)
 
     @property
     def shortfall(self) -> str | None:
         return shortfall(self._campaign)
 
+    @property
+    def missed_funnel(self) -> str | None:
+        """A run that may not change the levels to blame has not failed, and only warns."""
+        request, outlook = self._request, self._campaign.outlook
+        was_free = request.mend or not (request.remeasure or request.plan.frozen)
+        is_missed = outlook and was_free and not outlook.is_met
+        return "the plan's funnel is not met" if is_missed else None
+
     def summary(self) -> list[Block]:
         return campaign_summary(self._revision)
 
     def _to_data(self) -> dict[str, Any]:
-        moved = [move._asdict() for move in self._revision.moves]
-        return self._campaign.to_data() | {"replaced": self._revision.replaced, "moved": moved}
+        revision = self._revision
+        moved = [move._asdict() for move in revision.moves]
+        data = self._campaign.to_data() | {"replaced": revision.replaced, "moved": moved}
+        if mending := revision.mending:
+            data["mended"] = [mend.to_data() for mend in mending.mends.values()]
+            data["unmended"] = [failure._asdict() for failure in mending.failures]
+        return data
 
     def _rows(self) -> list[dict[str, Any]]:
         return slot_rows(self._campaign)

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kaligen.balance.search.aim import Goal
 from kaligen.balance.search.criteria import Criteria, WinRateAim, judge
@@ -144,8 +144,10 @@ def _has_old_ranks(figures: MeasuredFigures) -> bool:
     return is_parted or 0 in figures["rank_percentiles"]
 
 
-def with_wanted(level: Level, wanted: float | None) -> Level:
+def with_wanted(level: Level, wanted: float | None, eased: dict[str, Any] | None = None) -> Level:
     """Store the slot's win rate, by which `simulate` tells a planned spike from a fault."""
     figures = figures_of(level)
     content = figures.pop("content")  # it stays last, where measuring again would put it
-    return replace(level, measured={**figures, "wanted": wanted, "content": content})
+    figures.pop("eased", None)
+    planned = {"wanted": wanted, **({"eased": eased} if eased else {})}
+    return replace(level, measured={**figures, **planned, "content": content})

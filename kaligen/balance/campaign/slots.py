@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import Any, Literal
 
 from kaligen.balance.campaign.file import Plan
+from kaligen.balance.campaign.mends import mends_of
+from kaligen.balance.campaign.outlook import Outlook
 from kaligen.balance.campaign.slot_fit import is_within, winning_replay
 from kaligen.balance.campaign.survey import Survey
 from kaligen.balance.campaign.variety import Traits, traits_of, variety_data
@@ -63,7 +65,10 @@ class Slot:
     def settings(self) -> dict[str, Any]:
         """What the plan changed of the profile for this level."""
         origin = (self.level and self.state != "pinned" and self.level.origin) or {}
-        return dict(origin["set"]) if isinstance(origin.get("set"), dict) else {}
+        settings = dict(origin["set"]) if isinstance(origin.get("set"), dict) else {}
+        for mend in reversed([*mends_of(self.level)] if self.level else []):
+            settings |= {key: new for key, (_, new) in mend.settings.items()}
+        return settings
 
     @property
     def ranks(self) -> tuple[int, ...]:
@@ -85,6 +90,8 @@ class Campaign:
     slots: list[Slot]
     survey: Survey
     """How the players fare on `levels`."""
+    outlook: Outlook | None = None
+    """None unless the plan has a funnel, and every slot is filled."""
 
     @property
     def filled(self) -> list[Slot]:
@@ -131,6 +138,7 @@ class Campaign:
             "attempts_tolerance": self.plan.attempts_tolerance,
             "variety": variety_data(list(self.traits.values())),
             "warnings": [warning.to_data() for warning in self.survey.warnings],
+            **({"funnel": self.outlook and self.outlook.to_data()} if self.plan.funnel else {}),
         }
 
     def _slot_data(self, slot: Slot, index: int | None) -> dict[str, Any]:
@@ -155,4 +163,11 @@ class Campaign:
             and {who: it.shares(index)[: len(slot.ranks)] for who, it in counts},
             **feel_data(self.feel.get(slot.number, {})),
             **({"expect": slot.figures["expect"]} if slot.goals else {}),
+            **(self._funnel_data(slot.number) if self.plan.funnel else {}),
+        }
+
+    def _funnel_data(self, slot: int) -> dict[str, Any]:
+        return {
+            "eased_from": self.plan.curve[slot - 1] if slot in self.plan.eased else None,
+            "quit": self.outlook and self.outlook.quit(slot),
         }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from kaligen.balance.campaign.mends import mends_of
 from kaligen.balance.gate.baseline import SourceEntry
 from kaligen.balance.gate.changes import level_edit
 from kaligen.balance.gate.faults import Fault, Inspection
@@ -27,4 +28,8 @@ def _faults(request: CheckRequest, key: str, then: SourceEntry | None) -> Iterat
         elif (level := levels[slot - 1]).name != name:
             yield Fault(name, f"it is frozen in slot {slot}, which holds {level.name} instead.")
         elif edit := level_edit(then, name, level):
-            yield Fault(name, f"it is frozen, but differs from the baseline's ({edit}).")
+            if any(not level_edit(then, name, mend.before) for mend in mends_of(level)):
+                message = f"it is frozen, and was mended since the baseline ({edit})."
+                yield Fault(name, message, is_of_baseline=True)
+            else:
+                yield Fault(name, f"it is frozen, but differs from the baseline's ({edit}).")

@@ -252,6 +252,7 @@ def _curve(
     request.plans[key] = NamedPlan(request.gate.locate(name), plan)
     if len(source) != len(plan.slots):
         return []  # A level's place no longer says which slot it fills.
+    plan = plan.eased_as(dict(enumerate(source, 1)))
     claims = [
         Claim(
             kind="curve",

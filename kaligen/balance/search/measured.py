@@ -128,8 +128,8 @@ def game_figures(
 
 
 def with_figures(level: Level, figures: MeasuredFigures) -> Level:
-    """The level with these figures in place of its old ones. `wanted` and a user's keys stay."""
-    ours = MeasuredFigures.__annotations__.keys() - {"wanted"}
+    """The level with these figures in place of its old ones. A plan's and a user's keys stay."""
+    ours = MeasuredFigures.__annotations__.keys() - {"wanted", "eased"}
     others = {key: value for key, value in figures_of(level).items() if key not in ours}
     return replace(level, measured={**figures, **others, "content": content_hash(level)})
 

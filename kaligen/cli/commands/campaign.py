@@ -26,6 +26,11 @@ from kaligen.formats.problems import printable
     is_flag=True,
     help="After an edit by hand: keep every level as it is, and bring the other files up to date.",
 )
+@click.option(
+    "--mend",
+    is_flag=True,
+    help="Ease the frozen levels that break the plan's funnel, each by the least change.",
+)
 @options.own_seed("Any number or text, for the levels still to be found. [default: the plan's]")
 @options.question("set no-plots jobs scheduler force json")
 def command(as_json: bool, **given: Any) -> None:
@@ -52,3 +57,5 @@ def command(as_json: bool, **given: Any) -> None:
     if result.shortfall:
         rest = f" The other levels are in {pack}, and a rerun keeps them" if pack else ""
         raise AimNotMetError(printable(f"{result.shortfall}{rest}"))
+    if result.missed_funnel:
+        raise AimNotMetError(f"{result.missed_funnel}. The levels were written all the same")

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from kaligen import wording
 from kaligen.balance.campaign.method import Revision
-from kaligen.balance.campaign.report import plots, sentences, tables
+from kaligen.balance.campaign.report import funnel, plots, sentences, tables
 from kaligen.balance.campaign.slots import Campaign, Slot
 from kaligen.report.document import Block, Gallery, GalleryBoard, Report, Section
 from kaligen.report.feel import FEEL_TITLE
@@ -21,12 +21,14 @@ def campaign_summary(revision: Revision) -> list[Block]:
         *sentences.rules_applied(campaign.plan, revision.rule_edits, revision.replaced),
         *sentences.own_levels(revision.earlier, campaign),
         *sentences.moved(revision.moves),
+        *(funnel.mended(revision.mending, campaign, revision.unmended) if revision.mending else ()),
     ]
 
 
 def campaign_report(campaign: Campaign) -> Report:
     """It does not say which levels were kept, so a rerun that keeps them all changes no file."""
     sections = [Section("Difficulty", [plots.curve(campaign), tables.slots_table(campaign)])]
+    sections += funnel.sections(campaign)
     if campaign.levels:
         feel = plots.tension(campaign), plots.lengths(campaign), tables.feel_table(campaign)
         sections.append(Section(FEEL_TITLE, feel))

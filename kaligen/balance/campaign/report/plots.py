@@ -47,6 +47,9 @@ def _draw_curve(campaign: Campaign, axes: Axes) -> None:
         axes.fill_between(places, lows, highs, color=colours.FAINT, alpha=0.3, lw=0, label=band)
         wanted = [plan.curve[slot - 1] for slot in ends]
         axes.plot(places, wanted, color=colours.MUTED, lw=1, label=line)
+        if plan.eased:
+            eased = [plan.wanted(slot) or 0 for slot in ends]
+            axes.plot(places, eased, "--", color=colours.INK, lw=1, label=line and "eased")
     styles = {
         "measured": colours.player_colour(campaign.player.name),
         "pinned": colours.INK,
@@ -62,7 +65,7 @@ def _draw_curve(campaign: Campaign, axes: Axes) -> None:
         axes.plot(unfilled, wanted, "X", color=colours.BAD, markersize=8, label="unfilled")
     axes.set_ylabel(f"Win rate of {wording.shortened(campaign.player.name)}")
     plots.percent_axis(axes)
-    _slot_axis(campaign, axes)
+    slot_axis(campaign, axes)
     plots.legend(axes)
 
 
@@ -111,11 +114,11 @@ def _draw_feel(campaign: Campaign, figures: Sequence[str], axes: Axes) -> None:
             plots.points(axes, places, list(found.values()), colour, label, series=series)
     for whiskers in axes.collections:
         whiskers.set_alpha(0.35)
-    _slot_axis(campaign, axes)
+    slot_axis(campaign, axes)
     plots.legend(axes)
 
 
-def _slot_axis(campaign: Campaign, axes: Axes) -> None:
+def slot_axis(campaign: Campaign, axes: Axes) -> None:
     """Label the slots, with a line between chapters and the chapters' names above."""
     plan = campaign.plan
     axes.set_xlim(0.5, len(plan.slots) + 0.5)
@@ -173,4 +176,4 @@ def _draw_variety(campaign: Campaign, axes: Axes) -> None:
             axes.text(column + 1, row, text, ha="center", va="center", size=size, color=colour)
     plots.name_rows(axes, names)
     axes.grid(visible=False)
-    _slot_axis(campaign, axes)
+    slot_axis(campaign, axes)

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from kaligen import wording
 from kaligen.balance.campaign.file import Plan
 from kaligen.balance.campaign.folder import EarlierRun
+from kaligen.balance.campaign.method import Revision
 from kaligen.balance.campaign.moves import Move
+from kaligen.balance.campaign.report import funnel
 from kaligen.balance.campaign.rule_edits import RuleEdits, edits_text, rescoring_note
 from kaligen.balance.campaign.slots import Campaign
 from kaligen.balance.campaign.variety import variety_data
@@ -30,6 +32,7 @@ def findings(campaign: Campaign) -> list[Finding]:
             Finding(f"Slot {it.number} is unfilled: {it.problem}.", "bad")
             for it in campaign.unfilled
         ),
+        *funnel.findings(campaign),
         *_misfits(campaign),
         *_missed(campaign),
         *_never_won(campaign),
@@ -142,8 +145,11 @@ def variety(campaign: Campaign) -> str:
     return text
 
 
-def changes(campaign: Campaign, moves: Sequence[Move]) -> str:
-    states = Counter(slot.state for slot in campaign.slots)
+def changes(revision: Revision) -> str:
+    moves, mended = revision.moves, revision.mending.mends if revision.mending else {}
+    states = Counter(
+        "mended" if it.number in mended else it.state for it in revision.campaign.slots
+    )
     counts = ", ".join(f"{number} {state}" for state, number in sorted(states.items()))
     return f"{counts}; {len(moves)} moved or renamed" if moves else counts
 

@@ -44,6 +44,8 @@ def _kind(campaign: Campaign, slot: Slot) -> str:
 
 def _row(campaign: Campaign, slot: Slot, keys: list[str], has_kind: bool) -> list[str | Cell]:
     wanted = percent(None if slot.state == "frozen" else campaign.plan.wanted(slot.number))
+    if slot.number in campaign.plan.eased:
+        wanted = f"{percent(campaign.plan.curve[slot.number - 1])} -> {wanted}"
     if not slot.level:
         blanks = [MISSING] * (4 + len(keys) + has_kind)
         return [str(slot.number), Cell("unfilled", "bad"), wanted, *blanks]
@@ -152,6 +154,7 @@ def slot_rows(campaign: Campaign) -> list[dict[str, Any]]:
     for data, own in zip(slots, campaign.slots, strict=True):
         data |= {"needs": " ".join(data["needs"] or ()) or None, "settings": _settings(own)}
     later = [key for key in ("chapter", "layout", "needs") if any(slot[key] for slot in slots)]
+    later += ["eased_from", "quit"] if campaign.plan.funnel else []
     for slot in slots:
         slot["held"] = {
             f"{it['player']}:{it['figure']}": it["value"] for it in slot.get("expect", ())
