@@ -1,9 +1,11 @@
 """The guide's files and commands, in order, at a small size."""
 
+import random
 import re
 import shlex
 from pathlib import Path
 
+from kaligen.balance.campaign import mending, outlook
 from kaligen.formats.level_reading import load_levels
 from tests.support import ROOT
 
@@ -14,19 +16,50 @@ SMALL_FLAGS = {
     "tune": "--count 600 --no-plots",
     "analyze": "--count 20 --games 2 --quick",
     "campaign": "--no-plots",
+    "calibrate": "--games 100 --no-plots",
     "funnel": "--games 50 --no-plots",
 }
 SMALL_FILES = {
     "levels: 30": "levels: 4",
+    "frozen: [1, 30]": "frozen: [1, 4]",
+    "levels: 40": "levels: 5",
+    "{31: 0.8, 40: 0.5}": "{5: 0.8}",
     "    par: 5\n": "",  # the guide's gentler lesson takes 2,000 candidates to find
     "pieces: 9": "pieces: 10",
     "tolerance: 0.05": "tolerance: 0.15",
     "{win_rate: 0.15}": "{win_rate: 0.3}",
     "{win_rate: 0.03}": "{win_rate: 0.1}",
 }
+PACK = Path("levels/story/levels.jsonl")
+
+
+def save(block):
+    """The first line names the file. After "In", the block's keys join those that it has."""
+    path = Path(block.splitlines()[0].split()[-1])
+    if block.startswith("# In "):
+        keys = "|".join(re.findall(r"^\w+:", block, re.MULTILINE))
+        block = re.sub(rf"(?m)^({keys}).*\n", "", path.read_text(encoding="utf-8")) + block
+    path.write_text(block, encoding="utf-8")
+
+
+def export_analytics(levels):
+    """Made-up players, who do as the bot does after an easy lesson, and leave after six losses."""
+    chance, rows = random.Random(0), ["user_id,level,success"]
+    rates = [0.95, *(level.measured["win_rate"] for level in levels[1:])]
+    for player in range(300):
+        for level, rate in zip(levels, rates, strict=True):
+            for _ in range(6):
+                rows.append(f"{player},{level.name},{(won := chance.random() < rate)}")
+                if won:
+                    break
+            else:
+                break
+    Path("analytics.csv").write_text("\n".join(rows), encoding="utf-8")
 
 
 def test_the_guide_works(kaligen, monkeypatch):
+    monkeypatch.setattr(outlook, "_MOST_GAMES", 2000)
+    monkeypatch.setattr(mending, "_GAMES", 2000)
     guide = (ROOT / "docs" / "guide.md").read_text(encoding="utf-8")
     for full, small in SMALL_FILES.items():
         assert full in guide
@@ -40,20 +73,25 @@ def test_the_guide_works(kaligen, monkeypatch):
     failures = []
     for language, block in re.findall(r"^```(\w+)\n(.*?)^```", guide, re.MULTILINE | re.DOTALL):
         if language == "yaml":
-            Path(block.splitlines()[0].removeprefix("# ")).write_text(block, encoding="utf-8")
+            save(block)
             continue
         for line in block.replace("\\\n", "").splitlines():
             program, *arguments = shlex.split(line, comments=True)
             if program == "cd":
                 monkeypatch.chdir(*arguments)
                 continue
+            if arguments[0] == "calibrate":
+                export_analytics(shipped := load_levels(PACK))
             fails = line.endswith("# exits 1")
             result = kaligen(*arguments, *SMALL_FLAGS.get(arguments[0], "").split(), status=fails)
             failures += [result.stdout] * fails
 
     assert COMMIT in Path(".github/workflows/balance.yml").read_text(encoding="utf-8")
-    lesson, *others = load_levels(Path("levels/story/levels.jsonl"))
-    assert len(others) == 3 and lesson.needs == ("group",)
+    lesson, *others = levels = load_levels(PACK)
+    assert len(others) == 4 and lesson.needs == ("group",)
+    assert [level.name for level in levels[:4]] == [level.name for level in shipped]
+    mended = ["mends" in level.origin for level in levels[:4]]
+    assert mended == [old != new for old, new in zip(shipped, levels, strict=False)] and mended[3]
     assert lesson.measured["win_rate"] > 0.3  # or the funnel loses everyone at the first level
     (failure,) = failures
     assert re.search(r"Cause.*spawn\.rate", failure)
