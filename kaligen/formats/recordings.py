@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,9 +11,9 @@ from kaligen.errors import InputError
 from kaligen.formats.documents import folder_files, read_entries
 from kaligen.formats.flags import parse_span
 from kaligen.formats.kinds import kind_of
-from kaligen.formats.problems import refusal, suggestion
+from kaligen.formats.problems import FileError, FileProblem, refusal, suggestion
 from kaligen.formats.profile import is_builtin
-from kaligen.formats.replay import Replay, load_replays
+from kaligen.formats.replay import Replay, load_replays, may_hold_replays, read_replays
 from kaligen.formats.syntax.text import missing_file
 from kaligen.formats.values import Whole
 
@@ -30,6 +31,33 @@ def load_recordings(paths: Sequence[Path], picks: Sequence[str] = ()) -> list[Re
     entries = _entries(replays)
     chosen = dict.fromkeys(index for pick in picks for index in _picked(entries, pick))
     return [replay for index in chosen if (replay := entries[index].replay)]
+
+
+def salvage_recordings(paths: Sequence[Path]) -> tuple[list[Replay], list[FileProblem]]:
+    """The replays that can be read, and the first fault of each line or file that cannot.
+
+    A path that gives neither is refused, as one that is missing is.
+    """
+    replays: list[Replay] = []
+    faults: list[FileProblem] = []
+    for part in (part for path in paths for part in _parts(path)):
+        before = len(replays) + len(faults)
+        for file in folder_files(part) if part.is_dir() else [part] * part.exists():
+            # A file whose first line is broken has no known kind, but its other lines may be good.
+            with suppress(FileError):
+                if file != part and not may_hold_replays(file):
+                    continue
+            found: list[FileProblem] = []
+            try:
+                for replay in read_replays(file, found):
+                    replays.append(replay)
+            except FileError as error:
+                found += error.problems
+            first = {fault.line: fault for fault in reversed(found)}
+            faults += sorted(first.values(), key=lambda fault: fault.line or 0)
+        if len(replays) + len(faults) == before:
+            replays += load_replays(part)  # its error says why
+    return replays, faults
 
 
 def latest_copies(replays: Iterable[Replay]) -> list[Replay]:

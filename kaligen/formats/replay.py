@@ -221,14 +221,16 @@ class ReplayFile(Model):
 def load_replays(path: Path | str) -> list[Replay]:
     """The replays of a file or a folder. Their levels are sound; their actions are yet unplayed."""
     path = Path(path)
-    if not is_folder(path):
-        files = [path]
-    else:
-        files = [f for f in folder_files(path) if kind_of(f) in ("replay", "solution", None)]
+    files = [f for f in folder_files(path) if may_hold_replays(f)] if is_folder(path) else [path]
     if replays := [replay for file in files for replay in read_replays(file)]:
         return replays
     cause = "no level in it was solved, so it holds" if files else "the folder holds"
     raise file_error(path, None, f"{cause} no replays")
+
+
+def may_hold_replays(file: Path) -> bool:
+    """Whether a file that was found in a folder is to be read for replays."""
+    return kind_of(file) in ("replay", "solution", None)
 
 
 def read_replays(path: Path, problems: list[FileProblem] | None = None) -> Iterator[Replay]:

@@ -60,6 +60,14 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class PageLink:
+    """A link to a place on the report's page, such as a game in the viewer."""
+
+    text: str
+    anchor: str
+
+
+@dataclass(frozen=True)
 class Cell:
     """A table cell with more than text: a tone, a player's colour, or a rate drawn as a bar."""
 
@@ -69,6 +77,8 @@ class Cell:
     bar: "Estimate | None" = None
     mention: Mention | None = field(default=None, compare=False)
     """The level that the whole cell names."""
+    links: Sequence[PageLink] = ()
+    """They take the place of the text, wherever there is a page to go to."""
 
 
 @dataclass(frozen=True)
@@ -135,6 +145,8 @@ class Gallery:
 class ShownReplay:
     replay: "Replay"
     title: str
+    anchor: str = ""
+    """A `PageLink` to it opens this game."""
 
 
 @dataclass(frozen=True)

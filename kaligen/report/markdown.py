@@ -17,7 +17,7 @@ from kaligen.report.document import (
     Report,
     Table,
 )
-from kaligen.store.recognition import SIGNATURE
+from kaligen.store.recognition import PAGE, SIGNATURE
 from kaligen.wording import MISSING
 
 # An underscore between letters or digits is never emphasis, so setting names stay readable.
@@ -53,7 +53,8 @@ def _block(block: Block, plots: Mapping[str, str]) -> str:
         case Finding():
             return _finding(block)
         case Table():
-            return _table(block)
+            # The page is written only along with the plots.
+            return _table(block, has_page=bool(plots))
         case Bullets():
             return _bullets(map(escape, block.items))
         case Code():
@@ -74,19 +75,21 @@ def _finding(finding: Finding) -> str:
     return f"**{text}**" if finding.tone in ("warning", "bad") else text
 
 
-def _table(table: Table) -> str:
+def _table(table: Table, has_page: bool) -> str:
     if not table.rows:
         return ""
     lines = [
         [escape(column) for column in table.columns],
         ["---:" if numeric else "---" for numeric in table.numeric()],
-        *([_cell(cell) for cell in row] for row in table.cells()),
+        *([_cell(cell, has_page) for cell in row] for row in table.cells()),
     ]
     grid = "\n".join(f"| {' | '.join(line)} |" for line in lines)
     return _paragraphs([table.title and f"### {escape(table.title)}", grid, escape(table.note)])
 
 
-def _cell(cell: Cell) -> str:
+def _cell(cell: Cell, has_page: bool) -> str:
+    if cell.links and has_page:
+        return ", ".join(f"[{escape(link.text)}]({PAGE}#{link.anchor})" for link in cell.links)
     return cell.text if cell.text in ("", MISSING) else _finding(Finding(cell.text, cell.tone))
 
 

@@ -106,8 +106,9 @@ def _viewer(replays: Replays) -> Widget:
         {"title": printable(game.title), "frames": replay_frames(game.replay)}
         for game in replays.games
     ]
+    anchors = [(place, game.anchor) for place, game in enumerate(replays.games) if game.anchor]
     return Widget(
-        fill("replays.html", __package__, games=games),
+        fill("replays.html", __package__, games=games, anchors=anchors),
         styles=[viewer_css(), asset("replays.css", __package__)],
         scripts=[viewer_js(), asset("replays.js", __package__)],
     )

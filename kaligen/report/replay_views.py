@@ -21,7 +21,7 @@ _BONUSES = {"win": "the win", "spare_moves": "spare moves"}
 def replay_page(replays: Sequence[Replay]) -> str:
     from kaligen.report.page import page
 
-    sections = [Section("", [Replays([ShownReplay(each, _title(each)) for each in replays])])]
+    sections = [Section("", [Replays([ShownReplay(each, replay_title(each)) for each in replays])])]
     if len(replays) > 1:
         return page(Report(wording.counted(len(replays), "replay"), sections=sections))
     return page(Report(replays[0].level.name, _facts(replays[0]), sections=sections))
@@ -31,7 +31,7 @@ def replay_texts(replays: Sequence[Replay]) -> Iterator[Text]:
     """Each game's first board, its actions and its last board."""
     for replay in replays:
         game = Game(replay.level, replay.seed)
-        yield Text(printable(_title(replay)), "bold")
+        yield Text(printable(replay_title(replay)), "bold")
         yield board_text(game) + "\n"
         totals: Counter[str] = Counter()
         rows = []
@@ -68,7 +68,7 @@ def _outcome(game: Game) -> str:
     return f"{game.status}: score {wording.number(game.score)}, {moves}, {left} left"
 
 
-def _title(replay: Replay) -> str:
+def replay_title(replay: Replay) -> str:
     return f"{replay.level.name}: {_facts(replay)}"
 
 

@@ -47,9 +47,10 @@ class ResultKind:
 SWEEP_TABLE, FUNNEL_TABLE, ANALYSIS_TABLE = "sweep.csv", "funnel.csv", "levels.csv"
 AUDIENCE_FILE, FARMER_FILE = "audience.yaml", "fitted-farmer.yaml"
 REPLAYS_FILE, REPLAYS_PAGE = "replays.jsonl", "replays.html"
+PLAYTEST_LEVELS, PLAYTEST_GAMES = "playtest-levels.csv", "playtest-games.csv"
 LOSSES_FILE, CLOSEST_FILE = "losses.jsonl", "closest.json"
-"""An analysis of losses and the tuning of a level may write these too. They are not among `extras`,
-so a user's file of such a name is in the way of no other request."""
+"""A playtest's calibration, an analysis of losses and the tuning of a level may write these too.
+They are not among `extras`, so a user's file of such a name is in the way of no other request."""
 
 ANALYSIS = ResultKind(
     "analysis", (ANALYSIS_TABLE, FARMER_FILE, REPLAYS_FILE, REPLAYS_PAGE), known_by="data"

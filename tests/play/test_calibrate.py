@@ -206,7 +206,7 @@ def test_a_faulty_table_is_refused(kaligen, row, message):
     assert message in kaligen("calibrate", "live.csv", "--levels", levels, status=2).stderr
 
 
-def test_only_a_table_takes_levels(kaligen):
+def test_a_table_needs_levels_and_takes_no_replays(kaligen):
     assert "needs --levels" in kaligen("calibrate", "live.csv", status=2).stderr
-    refusal = kaligen("calibrate", CASES / "rules.jsonl", "--levels", "easy", status=2)
-    assert "carry their own levels" in refusal.stderr
+    refusal = kaligen("calibrate", CASES / "rules.jsonl", "live.csv", "--levels", "easy", status=2)
+    assert "either replays or tables" in refusal.stderr

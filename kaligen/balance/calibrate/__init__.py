@@ -37,6 +37,7 @@ def calibrate(
     """Find the bot skill that matches people's results, and fit an audience to them.
 
     `files` holds replays or, with `levels`, tables of attempts. A table may be a DataFrame.
+    With replays, `levels` leaves out the games on other levels and on older versions.
     `columns` names a table's columns by their roles, as in `{"level": "stage"}`.
     `events` names the events that start and end a game, if their names do not tell.
     """
@@ -56,12 +57,16 @@ def calibrate(
     from kaligen.balance.calibrate.method import run_calibration
     from kaligen.balance.calibrate.request import CalibrationRequest
     from kaligen.balance.calibrate.result import CalibrationResult
-    from kaligen.store.result_kinds import CALIBRATION
+    from kaligen.store.result_kinds import CALIBRATION, PLAYTEST_GAMES, PLAYTEST_LEVELS
     from kaligen.store.results import ResultFolder, same_facts
 
     evidence = read_evidence(files, levels, columns, level_by, events, count, options)
     request = CalibrationRequest(evidence, options.seed, games)
-    folder = ResultFolder(CALIBRATION, path, "calibration", same_facts(request.known_data()))
+    is_playtest = any(game.is_by_a_person for game in evidence.games)
+    tables = (PLAYTEST_LEVELS, PLAYTEST_GAMES) if is_playtest else ()
+    folder = ResultFolder(
+        CALIBRATION, path, "calibration", same_facts(request.known_data()), tables
+    )
     folder.check(options.force)
     with options.working() as (workers, progress):
         return CalibrationResult(run_calibration(request, workers, progress), folder, options)

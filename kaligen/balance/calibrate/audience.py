@@ -5,6 +5,7 @@ from itertools import accumulate
 import numpy as np
 
 from kaligen.balance.calibrate.method import Calibration
+from kaligen.balance.calibrate.playtest import seconds_per_move
 from kaligen.balance.funnel.file import (
     MAX_OFFSET,
     Audience,
@@ -19,9 +20,10 @@ _BYTES_FOR_THE_REST = 4096
 
 
 def fitted_audience(calibration: Calibration) -> Audience:
-    return Audience(offsets=_within_limits(_offsets(calibration))).with_settings(
-        calibration.fitted()
-    )
+    return Audience(
+        seconds_per_move=seconds_per_move(calibration.evidence.games),
+        offsets=_within_limits(_offsets(calibration)),
+    ).with_settings(calibration.fitted())
 
 
 def _offsets(calibration: Calibration) -> list[MeasuredOffset]:

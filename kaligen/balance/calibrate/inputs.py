@@ -12,7 +12,7 @@ from kaligen.balance.calibrate.people import Evidence, from_replays, from_tables
 from kaligen.caller import argument
 from kaligen.formats.documents import SUFFIXES
 from kaligen.formats.problems import refusal
-from kaligen.formats.recordings import load_recordings
+from kaligen.formats.recordings import salvage_recordings
 from kaligen.formats.syntax.table_files import is_event_log, is_table
 from kaligen.generate.loading import Playable
 from kaligen.options import AnyPath, Options, as_list, bad_argument, checked_path, checked_texts
@@ -32,15 +32,20 @@ def read_evidence(
     count: int,
     options: Options,
 ) -> Evidence:
-    """The files are tables if `levels` is given, and replays if it is not."""
+    """Tables need `levels`. With replays, it tells the present version of each level."""
     paths, frames = _paths_and_frames(files)
     if levels is None:
         _refuse_tables([*(path for path in paths if is_table(path)), *frames])
+    if recorded := [path for path in paths if levels is None or _holds_replays(path)]:
+        if frames or len(recorded) < len(paths):
+            raise refusal(f"{recorded[0]}: give either replays or tables, but not both")
         if columns is not None or level_by is not None or events is not None:
             given = f"{argument('columns')}, {argument('events')} and {argument('level_by')}"
             raise refusal(f"{given} go with a table, which needs {argument('levels', 'SOURCE')}")
-        return from_replays(load_recordings(paths))
-    _refuse_replays(paths)
+        sources = [] if levels is None else options.sources([levels], count)
+        current = [level for source in sources for level in source]
+        return from_replays(*salvage_recordings(paths), current or None)
+    assert levels is not None
     named, by = parse_columns(columns), _checked_level_by(level_by)
     own = [name.strip() for text in checked_texts("events", events) for name in text.split(",")]
     return from_tables([*paths, *frames], options.sources([levels], count), named, by, own)
@@ -65,15 +70,9 @@ def _refuse_tables(tables: Sequence[Path | NamedFrame]) -> None:
         raise refusal(f"{tables[0]}: {needs}")
 
 
-def _refuse_replays(paths: Iterable[Path]) -> None:
-    for path in paths:
-        if (path.suffix.lower() in SUFFIXES or path.is_dir()) and not (
-            is_table(path) or is_event_log(path)
-        ):
-            raise refusal(
-                f"{path}: {argument('levels')} goes with a table of attempts or events; "
-                "replays carry their own levels"
-            )
+def _holds_replays(path: Path) -> bool:
+    could = path.suffix.lower() in SUFFIXES or path.is_dir()
+    return could and not (is_table(path) or is_event_log(path))
 
 
 def _checked_level_by(given: object) -> LevelBy | None:

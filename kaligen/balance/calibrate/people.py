@@ -1,9 +1,8 @@
 """People's results, level by level: from their replays, or from a table of attempts and wins."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import permutations
 
 import numpy as np
 
@@ -13,21 +12,17 @@ from kaligen.balance.calibrate.histories import Histories
 from kaligen.balance.calibrate.left_out import LeftOut
 from kaligen.balance.calibrate.level_names import LevelBy, LevelFinder
 from kaligen.balance.calibrate.matching import PlayRecord
-from kaligen.caller import caller
-from kaligen.engine.game import Game
+from kaligen.balance.calibrate.replays import UNNAMED, PlayedGame, played_games
+from kaligen.caller import argument, caller
 from kaligen.engine.level import Level
 from kaligen.engine.records import LevelRecords
 from kaligen.errors import InputError
-from kaligen.formats.level_data import content_hash
-from kaligen.formats.problems import file_error
-from kaligen.formats.recordings import latest_copies
-from kaligen.formats.replay import SOLVER, Replay, play_replay, result_problems
+from kaligen.formats.problems import FileError, FileProblem, file_error
+from kaligen.formats.replay import Replay
 from kaligen.generate.sources import Source, StoredSource
 from kaligen.measure.counting import LOG_MOVES, count_games
 from kaligen.measure.tally import Tally
 from kaligen.players.games import GAME_ROW, STATUSES
-
-UNNAMED = "unnamed"
 
 
 @dataclass(frozen=True)
@@ -49,89 +44,60 @@ class Evidence:
     columns: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """For each table, the column that was taken for each role."""
     left_out: LeftOut = field(default_factory=LeftOut)
+    games: Sequence[PlayedGame] = ()
+    """From replays, each game once, whether or not it counts."""
+    failed: Sequence[FileProblem] = ()
+    """Why a replay or a file could not be read, or played through the engine."""
 
     def columns_data(self) -> list[dict[str, str]]:
         return [{"file": file, **names} for file, names in self.columns.items()]
 
 
-@dataclass(frozen=True, slots=True)
-class _HumanGame:
-    level: int
-    status: str
-    moves: int
-
-
-def from_replays(replays: Sequence[Replay]) -> Evidence:
-    distinct = _latest({_identity(replay): replay for replay in latest_copies(replays)}.values())
-    fair = [replay for replay in distinct if not _is_assisted(replay)]
-    if not fair:
-        raise InputError(
-            "every game used undo or a hint, was taken over or is the solver's, "
-            "so none can be counted"
-        )
-    places: dict[str, tuple[int, Level]] = {}
-    games: dict[str, list[_HumanGame]] = defaultdict(list)
-    for replay in fair:
-        place, _ = places.setdefault(content_hash(replay.level), (len(places), replay.level))
-        game = _checked_game(replay)
-        games[replay.player or UNNAMED].append(_HumanGame(place, game.status, game.moves))
-    everyone = [game for own in games.values() for game in own]
-    levels = tuple(level for _, level in places.values())
+def from_replays(
+    replays: Sequence[Replay],
+    unread: Sequence[FileProblem] = (),
+    current: Sequence[Level] | None = None,
+) -> Evidence:
+    """`unread` has the faults met in reading them. With `current`, only those levels count."""
+    played = played_games(replays, current)
+    failed = [*unread, *played.failed]
+    if not played.games:
+        raise FileError(failed)
+    reasons = Counter(game.left_out for game in played.games)
+    if not (fair := [game for game in played.games if not game.left_out]):
+        cause = "every game used undo or a hint, was taken over or is the solver's"
+        if not reasons["assisted"]:
+            cause = f"no game is on the present version of a level of {argument('levels')}"
+        raise InputError(f"{cause}, so none can be counted")
+    levels: dict[str, Level] = {}
+    games = defaultdict(list)
+    for game in fair:
+        levels.setdefault(game.content, game.replay.level)
+        games[game.player].append(game)
+    places, stored = {content: at for at, content in enumerate(levels)}, tuple(levels.values())
     return Evidence(
-        levels=levels,
-        records=StoredSource(name="replays", stored=levels).records(),
-        everyone=_results(everyone, len(places)),
-        players={name: _results(own, len(places)) for name, own in games.items()},
-        assisted=len(distinct) - len(fair),
-        unfinished=sum(game.status == "playing" for game in everyone),
-        repeated=len(replays) - len(distinct),
-        selected=_selected(fair),
-        histories=_histories(games, len(levels)),
+        levels=stored,
+        records=StoredSource(name="replays", stored=stored).records(),
+        everyone=_results(fair, places),
+        players={name: _results(own, places) for name, own in games.items()},
+        assisted=reasons["assisted"],
+        unfinished=sum(game.status == "playing" for game in fair),
+        repeated=played.repeated,
+        selected=_selected([game.replay for game in fair]),
+        histories=_histories(games, places),
+        games=played.games,
+        failed=failed,
     )
 
 
-def _is_assisted(replay: Replay) -> bool:
-    # A person may take the solver's name, but the games of people are numbered.
-    foreseen = replay.player == SOLVER and replay.game is None
-    return foreseen or replay.used_undo or replay.used_hint or replay.from_move is not None
-
-
-def _identity(replay: Replay) -> tuple[object, ...]:
-    """What makes a replay distinct. Unnumbered games that went alike differ by file and line."""
-    stored = (replay.written.file, replay.written.line) if replay.game is None else ()
-    return (replay, *stored)
-
-
-def _latest(replays: Collection[Replay]) -> list[Replay]:
-    """A resumed game goes on in its file, so an older copy of that file is no game of its own."""
-    games = defaultdict(list)
-    for number, replay in enumerate(replays):
-        whose = replay.player, replay.source, replay.game, replay.seed, replay.level
-        games[number if replay.game is None else whose].append(replay)
-    outgrown = {
-        id(replay)
-        for copies in games.values()
-        for replay, other in permutations(copies, 2)
-        if replay.id is None and other.moves[: len(replay.moves)] == replay.moves != other.moves
-    }
-    return [replay for replay in replays if id(replay) not in outgrown]
-
-
-def _checked_game(replay: Replay) -> Game:
-    game = play_replay(replay)
-    if problems := result_problems(replay, game.result()):
-        raise InputError(f"{problems[0]}, so this is not the game that was played")
-    return game
-
-
-def _results(games: Sequence[_HumanGame], levels: int) -> PlayRecord:
-    tally, finished = Tally.empty(levels), defaultdict(list)
+def _results(games: Sequence[PlayedGame], places: Mapping[str, int]) -> PlayRecord:
+    tally, finished = Tally.empty(len(places)), defaultdict(list)
     for game in games:
         # A game that was given up counts as lost, and has no length.
         if game.status == "playing":
-            tally.levels["games"][game.level] += 1
+            tally.levels["games"][places[game.content]] += 1
         else:
-            finished[game.level].append(game)
+            finished[places[game.content]].append(game)
     for level, own in finished.items():
         rows = np.zeros((1, len(own)), GAME_ROW)
         rows["status"] = [STATUSES.index(game.status) for game in own]
@@ -140,12 +106,16 @@ def _results(games: Sequence[_HumanGame], levels: int) -> PlayRecord:
     return PlayRecord.of(tally)
 
 
-def _histories(games: Mapping[str, Sequence[_HumanGame]], levels: int) -> Histories | None:
+def _histories(
+    games: Mapping[str, Sequence[PlayedGame]], places: Mapping[str, int]
+) -> Histories | None:
     named = [own for name, own in sorted(games.items()) if name != UNNAMED]
-    rows = [(n, it.level, 1, it.status == "won") for n, own in enumerate(named) for it in own]
+    rows = [
+        (n, places[it.content], 1, it.status == "won") for n, own in enumerate(named) for it in own
+    ]
     players, played, tries, wins = np.array(rows, np.int64).reshape(-1, 4).T
     # Replays do not tell the order of the levels, so no learning is looked for.
-    return Histories.of(players, played, tries, wins, places=np.zeros(levels, np.int64))
+    return Histories.of(players, played, tries, wins, places=np.zeros(len(places), np.int64))
 
 
 def _selected(replays: Sequence[Replay]) -> list[str]:

@@ -8,16 +8,18 @@ from kaligen import wording
 from kaligen.balance.calibrate.audience import fitted_audience
 from kaligen.balance.calibrate.matching import Match, PlayRecord
 from kaligen.balance.calibrate.method import Calibration
+from kaligen.balance.calibrate.playtest import game_row, playtest_levels, seconds_per_move
 from kaligen.balance.calibrate.report import calibration_report, calibration_summary
 from kaligen.balance.calibrate.report.sentences import sample_text
 from kaligen.balance.funnel.file import audience_text
 from kaligen.balance.result import FolderResult
+from kaligen.formats.syntax.csv_text import table_text
 from kaligen.measure.intervals import Estimate
 from kaligen.options import Options
 from kaligen.players.hurry import is_tight
 from kaligen.report.document import Block, Report
 from kaligen.store.places import Content
-from kaligen.store.result_kinds import AUDIENCE_FILE, CALIBRATION
+from kaligen.store.result_kinds import AUDIENCE_FILE, CALIBRATION, PLAYTEST_GAMES, PLAYTEST_LEVELS
 from kaligen.store.results import ResultFolder
 from kaligen.version import versions
 
@@ -61,7 +63,11 @@ class CalibrationResult(FolderResult):
 
     def _extras(self, plots: bool) -> Mapping[str, Content]:
         calibration = self._calibration
-        return {AUDIENCE_FILE: _audience_text(calibration)} if calibration.fitted() else {}
+        files = {AUDIENCE_FILE: _audience_text(calibration)} if calibration.fitted() else {}
+        if levels := playtest_levels(calibration):
+            files[PLAYTEST_LEVELS] = table_text([level.figures() for level in levels])
+            files[PLAYTEST_GAMES] = table_text([game_row(it) for own in levels for it in own.games])
+        return files
 
 
 def _calibration_data(calibration: Calibration) -> dict[str, Any]:
@@ -91,7 +97,28 @@ def _calibration_data(calibration: Calibration) -> dict[str, Any]:
         "held_out": _held_out_data(calibration),
         "warnings": [warning.to_data() for warning in calibration.warnings],
         "offsets": _offsets_data(calibration) if calibration.fitted() else [],
+        **_replays_data(calibration),
     }
+
+
+def _replays_data(calibration: Calibration) -> dict[str, Any]:
+    """Only the keys that have something to say."""
+    evidence = calibration.evidence
+    data = {
+        "failed": [
+            {"file": it.file, "line": it.line, "key": it.key, "message": it.message}
+            for it in evidence.failed
+        ],
+        **{
+            reason.replace(" ", "_"): [
+                game_row(it) for it in evidence.games if it.left_out == reason
+            ]
+            for reason in ("older version", "unknown level")
+        },
+        "seconds_per_move": seconds_per_move(evidence.games),
+        "playtest": [level.to_data() for level in playtest_levels(calibration)],
+    }
+    return {key: value for key, value in data.items() if value}
 
 
 def _population_data(calibration: Calibration) -> dict[str, Any]:
@@ -143,6 +170,7 @@ def _audience_text(calibration: Calibration) -> str:
         key: "fitted" if key in fitted else "the default, as this data does not tell it"
         for key in audience.settings()
     }
+    notes["seconds_per_move"] = "measured"
     if calibration.leans_low:
         notes["skill.mean"] = (
             "fitted to all attempts together, so it leans low for those levels' players"

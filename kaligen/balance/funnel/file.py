@@ -22,8 +22,8 @@ MAX_PATIENCE = 1_000_000
 MAX_PATIENCE_SPREAD = 3
 MAX_SKILL_SPREAD = 1
 
-# A file with no offsets keeps the format that earlier releases read.
-_FORMAT_WITHOUT_OFFSETS = "kali-audience/1"
+# A file with no offsets and no seconds keeps the format that earlier releases read.
+_FIRST_FORMAT = "kali-audience/1"
 _LogOdds = Annotated[float, Number(-MAX_OFFSET, MAX_OFFSET)]
 
 
@@ -81,12 +81,17 @@ class Audience(Model):
     """The skill gained with each level won."""
     boredom: Share = 0.002
     """The chance of leaving after any win."""
+    seconds_per_move: Annotated[float, Number(0.01, 3600)] | None = None
+    """How long they take over a move, on average. With it, a funnel gives minutes."""
     offsets: Annotated[Many[MeasuredOffset], BeforeValidator(lambda given: given or ())] = ()
     """The levels that they have played."""
 
     def to_data(self) -> dict[str, Any]:
         offsets = [each.model_dump(exclude_none=True) for each in self.offsets]
-        return self._settings_data() | ({"offsets": offsets} if offsets else {})
+        return self._settings_data() | self.pace_data() | ({"offsets": offsets} if offsets else {})
+
+    def pace_data(self) -> dict[str, float]:
+        return {"seconds_per_move": self.seconds_per_move} if self.seconds_per_move else {}
 
     def _settings_data(self) -> dict[str, Any]:
         return {
@@ -97,14 +102,15 @@ class Audience(Model):
         }
 
     def settings(self) -> dict[str, float]:
-        """Each setting under its dotted key, such as `skill.mean`."""
+        """Each setting that bears on who finishes, under its dotted key, such as `skill.mean`."""
         data = self._settings_data()
         sections = {name: data.pop(name) for name in ("skill", "patience")}
         inner = {f"{name}.{key}": it for name, keys in sections.items() for key, it in keys.items()}
         return inner | data
 
     def with_settings(self, settings: Mapping[str, float]) -> "Audience":
-        return Audience.model_validate({"offsets": self.offsets, **self.settings(), **settings})
+        kept = {"offsets": self.offsets, **self.pace_data(), **self.settings()}
+        return Audience.model_validate(kept | dict(settings))
 
 
 @runtime_checkable
@@ -138,9 +144,9 @@ def checked_audience(given: AnyAudience | None) -> Audience:
 
 def audience_text(audience: Audience, heading: str, notes: Mapping[str, str]) -> str:
     """The text of an audience file. `notes` gives each setting a comment, by its dotted key."""
-    version = AUDIENCE_FORMAT if audience.offsets else _FORMAT_WITHOUT_OFFSETS
+    version = AUDIENCE_FORMAT if audience.offsets or audience.seconds_per_move else _FIRST_FORMAT
     lines, section = [f"# {heading}", f"format: {version}"], ""
-    for key, value in audience.settings().items():
+    for key, value in (audience.settings() | audience.pace_data()).items():
         head, _, name = key.rpartition(".")
         if head and head != section:
             lines.append(f"{(section := head)}:")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kaligen.balance.funnel.members import PASSED, Visit
+from kaligen.balance.funnel.minutes import Minutes, minutes_of
 from kaligen.balance.funnel.offsets import Offset
 from kaligen.balance.funnel.request import FunnelRequest
 from kaligen.balance.funnel.sample import PLACES, Change, FunnelSample, estimate
@@ -89,13 +90,18 @@ class Funnel:
     leaks: list[Leak]
     scenarios: list[Scenario]
     warnings: list[FigureWarning]
+    minutes: Minutes | None = None
+    """None unless the audience has its seconds for a move."""
 
     @property
     def finished(self) -> Estimate:
         return self.levels[-1].passed
 
     def rows(self) -> list[dict[str, Any]]:
-        return [level.to_data() for level in self.levels]
+        rows = [level.to_data() for level in self.levels]
+        for row, minutes in zip(rows, self.minutes.levels if self.minutes else (), strict=False):
+            row["minutes"] = minutes
+        return rows
 
     def to_data(self) -> dict[str, Any]:
         return {
@@ -103,6 +109,11 @@ class Funnel:
             "request": self.request.to_data(),
             "bot_games": self.games,
             **self.finished.to_data("finished"),
+            **(
+                {"minutes_to_finish": self.minutes.to_finish, "minutes_played": self.minutes.played}
+                if self.minutes
+                else {}
+            ),
             "levels": self.rows(),
             "easing": [
                 {
@@ -135,7 +146,9 @@ def run_funnel(request: FunnelRequest, workers: Workers, progress: Progress = SI
         Scenario(*change, _rounded(sample.shares(audience, replicated=False)[0, PASSED]))
         for change, audience in request.alternatives.items()
     ]
-    return Funnel(request, sample.games, levels, leaks, scenarios, sample.warnings())
+    seconds = request.audience.seconds_per_move
+    minutes = minutes_of(sample, seconds) if seconds else None
+    return Funnel(request, sample.games, levels, leaks, scenarios, sample.warnings(), minutes)
 
 
 def _level(

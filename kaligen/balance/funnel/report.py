@@ -89,6 +89,13 @@ def _findings(funnel: Funnel) -> Iterator[Finding]:
         f"{funnel.request.source.name}. {wording.percent(gone)} run out of patience, and "
         f"{wording.percent(bored)} leave after a win."
     )
+    if minutes := funnel.minutes:
+        finish = f"Those who finish take {wording.number(minutes.to_finish, 1)} minutes. "
+        yield Finding(
+            f"{finish * (minutes.to_finish is not None)}All who start play for "
+            f"{wording.number(minutes.played, 1)} minutes on average, at "
+            f"{wording.setting(funnel.request.audience.seconds_per_move)} seconds a move."
+        )
     if funnel.leaks:
         yield _worst_leak(funnel, funnel.leaks[0])
     spans = [
@@ -205,9 +212,15 @@ def _levels_table(funnel: Funnel) -> Table:
     )
     if has_offsets := bool(funnel.request.audience.offsets):
         note += " An offset is in log-odds, and below 0 if people find the level harder than bots."
+    columns += ["90% within", *["offset"] * has_offsets]
+    if funnel.minutes:
+        columns.append("minutes")
+        for row, minutes in zip(rows, funnel.minutes.levels, strict=False):
+            row.append(wording.number(minutes, 1))
+        note += " Minutes are the mean over all those attempts, if each is as long as a bot's."
     if len(funnel.levels) > len(rows):
         note += f" The other levels are in {FUNNEL_TABLE}."
-    return Table([*columns, "90% within", *["offset"] * has_offsets], rows, note=note)
+    return Table(columns, rows, note=note)
 
 
 def _level_row(level: FunnelLevel) -> list[str | Cell]:

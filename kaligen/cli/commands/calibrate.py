@@ -13,7 +13,8 @@ from kaligen.errors import AimNotMetError
 @click.option(
     "--levels",
     metavar="SOURCE",
-    help="Each FILE is a table of attempts or events on the levels of this source.",
+    help="Each FILE is a table of attempts or events on the levels of this source. Of replays, "
+    "only those on its present levels count.",
 )
 @click.option(
     "--columns",
@@ -43,11 +44,12 @@ def command(as_json: bool, **given: Any) -> None:
     """Find the bot skill that matches people's results.
 
     If the data tells many players apart, it fits their spread of skill and their patience
-    too. Exits with 1 if no skill fits.
+    too. For a playtest, it shows what the testers made of each level. Exits with 1 if no
+    skill fits.
 
     \b
     Example:
-      kaligen calibrate replays
+      kaligen calibrate results/ --out playtest
       kaligen calibrate analytics.csv --levels levels/campaign.jsonl
     """
     from kaligen.store.result_kinds import AUDIENCE_FILE

@@ -17,7 +17,12 @@ document.querySelectorAll(".replays").forEach((card, number) => {
   choice.addEventListener("change", () => open(choice.selectedIndex));
   // Up and down stay with the list. The other keys of the viewer would change the game too.
   choice.addEventListener("keydown", (event) => event.key === " " || viewer.onKey(event));
-  open(kept.get() in games ? kept.get() : 0);
+  const linked = (hash) => card.querySelector(`[data-game][id="${CSS.escape(hash.slice(1))}"]`)?.dataset.game;
+  // A click is heard too, since a link to the present address changes no hash.
+  const follow = (hash) => linked(hash) && open(Number(linked(hash)));
+  addEventListener("hashchange", () => follow(location.hash));
+  document.addEventListener("click", ({ target }) => target.hash === location.hash && follow(target.hash));
+  open(kept.get() in games ? kept.get() : Number(linked(location.hash) ?? 0));
   if (document.querySelector("main .card, main .findings") === card) {
     viewer.node.focus({ preventScroll: true, focusVisible: false });
     // Left and right have no other use after a click beside the viewer.

@@ -5,6 +5,12 @@ from functools import partial
 from kaligen import wording
 from kaligen.balance.calibrate.matching import PlayRecord
 from kaligen.balance.calibrate.method import Calibration
+from kaligen.balance.calibrate.playtest import playtest_levels
+from kaligen.balance.calibrate.report.playtest import (
+    faults_section,
+    playtest_sections,
+    playtest_summary,
+)
 from kaligen.balance.calibrate.report.sentences import (
     findings,
     overall_win_rate,
@@ -20,7 +26,8 @@ _PEOPLE, _BOTS = colours.SERIES[2], colours.SERIES[0]
 
 
 def calibration_summary(calibration: Calibration) -> list[Block]:
-    return [*findings(calibration), _players_table(calibration)]
+    playtest = playtest_summary(playtest_levels(calibration), _bot_name(calibration))
+    return [*findings(calibration), _players_table(calibration), *playtest]
 
 
 def calibration_report(calibration: Calibration) -> Report:
@@ -55,13 +62,16 @@ def calibration_report(calibration: Calibration) -> Report:
         )
         draw = partial(_draw_rates, calibration, calibration.held_out.rates, "predicted win rate")
         drawn.append(Plot("held-out", "Levels held out of the fit", draw, how))
+    playtest = playtest_sections(playtest_levels(calibration), bot)
     return Report(
         "Calibration",
         f"{sample_text(calibration)}; seed {calibration.seed}. The method is tested on bots only.",
         list(findings(calibration)),
         [
-            Section("", [_players_table(calibration), *drawn]),
+            *playtest,
+            Section("The fit" if playtest else "", [_players_table(calibration), *drawn]),
             Section("Levels", [_levels_table(calibration)]),
+            *faults_section(calibration.evidence),
         ],
     )
 

@@ -11,6 +11,8 @@ from kaligen.balance.calibrate.histories import FEWEST_PLAYERS
 from kaligen.balance.calibrate.matching import Misfit, PlayRecord
 from kaligen.balance.calibrate.method import Calibration
 from kaligen.balance.calibrate.patience import FEWEST_LEAVERS
+from kaligen.balance.calibrate.playtest import playtest_levels
+from kaligen.balance.calibrate.report.playtest import left_out_findings, playtest_findings
 from kaligen.measure.intervals import Estimate, binomial_rate
 from kaligen.report.document import Finding
 from kaligen.report.warnings import warning_findings
@@ -26,9 +28,12 @@ def findings(calibration: Calibration) -> Iterator[Finding]:
     won = f"{sample_text(calibration)}, of which {rate} were won"
     players = len(calibration.players)
     together = f", taking all {players} players together" if players > 1 else ""
+    playtest = playtest_levels(calibration)
     if match.skill is None:
         yield Finding(f"No skill fits these {won}{together}.", "bad")
         yield from (Finding(_misfit_text(misfit)) for misfit in match.misfits)
+        if playtest:
+            yield from _surprise_findings(calibration)
     else:
         if calibration.population:
             yield from _population_findings(calibration, won)
@@ -41,6 +46,8 @@ def findings(calibration: Calibration) -> Iterator[Finding]:
                 "that are won about half of the time.",
                 "warning",
             )
+    yield from playtest_findings(playtest)
+    yield from left_out_findings(evidence)
     if calibration.leans_low:
         yield Finding(
             "That is the skill of the average attempt. If players retry until they win, the weak "
