@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, get_args
 
@@ -246,8 +246,22 @@ def read_replays(path: Path, problems: list[FileProblem] | None = None) -> Itera
                 level = document.data.get("level") if isinstance(document.data, dict) else None
                 note(FileError(drawing_problems(document, level, ("level",))), problems)
 
-    entries = parsed()
-    while batch := list(islice(entries, BATCH)):
+    def batches() -> Iterator[list[Replay]]:
+        batch = []
+        try:
+            for replay in parsed():
+                batch.append(replay)
+                if len(batch) == BATCH:
+                    yield batch
+                    batch = []
+        except FileError:
+            # A file that is cut short still gives the replays before the cut.
+            if problems is not None:
+                yield batch
+            raise
+        yield batch
+
+    for batch in filter(None, batches()):
         levels, documents = [r.level for r in batch], [r.written for r in batch]
         for replay, fault in zip(batch, unsound(levels, documents, ("level",)), strict=True):
             if fault:

@@ -97,14 +97,16 @@ def test_bad_replays_and_files_are_named_and_lose_nothing_else():
     path = save("a.jsonl", game("Ann", 1), illegal, boast, game("Bo", 1, (6,)), game("Ann", 2))
     text = path.read_text("utf-8")
     path.write_text("{broken\n" + text + text[:90], "utf-8")
+    cut = save("cut.jsonl", game("Cy", 1), game("Cy", 2))
+    cut.write_bytes(cut.read_bytes() + '{"note": "é'.encode()[:-1])
     Path("results/empty.jsonl").touch()
     Path("results/photo.json").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\xff")
     result = calibrated()
     failed = {(Path(it["file"]).name, it["line"]) for it in result.data["failed"]}
     assert {line for name, line in failed if name == "a.jsonl"} == {1, 3, 4, 7}
-    assert {name for name, _ in failed} == {"a.jsonl", "empty.jsonl", "photo.json"}
+    assert {name for name, _ in failed} == {"a.jsonl", "cut.jsonl", "empty.jsonl", "photo.json"}
     # The early copy of Bo's broken game is not counted as a loss.
-    assert (result.data["games"], result.data["wins"]) == (2, 2)
+    assert (result.data["games"], result.data["wins"]) == (4, 4)
     report = result.write("fit", no_plots=True).read_text("utf-8")
     assert "line 4: result.score: the stored result has 1" in report
     with pytest.raises(api.InputError, match="stored result has 1"):

@@ -46,8 +46,6 @@ def findings(calibration: Calibration) -> Iterator[Finding]:
                 "that are won about half of the time.",
                 "warning",
             )
-    yield from playtest_findings(playtest)
-    yield from left_out_findings(evidence)
     if calibration.leans_low:
         yield Finding(
             "That is the skill of the average attempt. If players retry until they win, the weak "
@@ -62,6 +60,8 @@ def findings(calibration: Calibration) -> Iterator[Finding]:
             f"{_points(held_out.naive_error)} off.",
             "warning" if held_out.error > held_out.naive_error + _CLEAR_GAP else "plain",
         )
+    yield from playtest_findings(playtest)
+    yield from left_out_findings(evidence)
     yield from _column_findings(calibration)
     for count, sentence in (
         (evidence.assisted, "Left out for an undo, a hint, a takeover or foresight: {}."),
