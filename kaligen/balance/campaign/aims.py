@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
-from kaligen.balance.campaign.file import Plan
+from kaligen.balance.campaign.plan import Plan
 from kaligen.balance.search.aim import Goal, load_others
 from kaligen.balance.search.criteria import Criteria, WinRateAim
 from kaligen.balance.search.level_search import LevelSearch

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from kaligen.balance.campaign.aims import PlanAims
-from kaligen.balance.campaign.file import Plan
 from kaligen.balance.campaign.frozen import with_current_figures
 from kaligen.balance.campaign.pins import load_pins
+from kaligen.balance.campaign.plan import Plan
 from kaligen.balance.campaign.settings import Adapted, adapted, with_rules_noted
 from kaligen.balance.campaign.slot_fit import (
     Asked,

@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import expit, logit
 
-from kaligen.balance.campaign.file import Plan
 from kaligen.balance.campaign.outlook import Forecaster
+from kaligen.balance.campaign.plan import Plan
 from kaligen.balance.campaign.slot_fit import is_within
 from kaligen.balance.funnel.forecast import Forecast
 from kaligen.engine.level import Level

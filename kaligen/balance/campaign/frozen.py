@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import ceil
 from pathlib import Path
 
-from kaligen.balance.campaign.file import Plan
+from kaligen.balance.campaign.plan import Plan
 from kaligen.balance.campaign.slot_fit import Checked, are_current, measured_anew, measurement_of
 from kaligen.balance.search.criteria import WinRateAim
 from kaligen.balance.search.measured import Measurement, renewal_of

@@ -10,10 +10,10 @@ from scipy.special import expit, logit
 
 from kaligen.balance.campaign.aims import PlanAims
 from kaligen.balance.campaign.easing import CurveEasing, least_that, raised_to_cap
-from kaligen.balance.campaign.file import Plan
 from kaligen.balance.campaign.frozen import renewal
 from kaligen.balance.campaign.mends import Mend
 from kaligen.balance.campaign.outlook import Forecaster
+from kaligen.balance.campaign.plan import Plan
 from kaligen.balance.campaign.slot_fit import measured_anew, with_wanted
 from kaligen.balance.funnel.forecast import Forecast
 from kaligen.balance.funnel.sample import PLACES

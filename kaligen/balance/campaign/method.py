@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 from kaligen.balance.campaign.builder import CampaignBuilder
 from kaligen.balance.campaign.easing import refuse_boredom
-from kaligen.balance.campaign.file import Plan
 from kaligen.balance.campaign.folder import EarlierRun, earlier_run
 from kaligen.balance.campaign.frozen import frozen_levels, shipped_ranks
 from kaligen.balance.campaign.mending import Mender, Mending
 from kaligen.balance.campaign.moves import Move, moves_between
 from kaligen.balance.campaign.outdated import unsaved_pin_edit
 from kaligen.balance.campaign.outlook import Forecaster, Outlook
+from kaligen.balance.campaign.plan import Plan
 from kaligen.balance.campaign.request import CampaignRequest
 from kaligen.balance.campaign.rule_edits import RuleEdits, needs_approval
 from kaligen.balance.campaign.slot_fit import slot_of

@@ -5,9 +5,10 @@ from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
-from kaligen.balance.campaign.file import Plan, load_plan
+from kaligen.balance.campaign.file import load_plan
 from kaligen.balance.campaign.folder import recorded_plan
 from kaligen.balance.campaign.pins import load_pins
+from kaligen.balance.campaign.plan import Plan
 from kaligen.balance.campaign.slot_fit import slot_of
 from kaligen.engine.level import Level
 from kaligen.errors import InputError

@@ -1,6 +1,6 @@
 """The designer's own levels that a plan pins."""
 
-from kaligen.balance.campaign.file import Plan
+from kaligen.balance.campaign.plan import Plan
 from kaligen.balance.search.measured import with_own_ranks
 from kaligen.engine.level import Level
 from kaligen.errors import InputError

@@ -6,7 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from kaligen.balance.campaign.file import Plan, load_plan, plan_from_data
+from kaligen.balance.campaign.file import load_plan, plan_from_data
+from kaligen.balance.campaign.plan import Plan
 from kaligen.caller import argument
 from kaligen.engine.seeds import Seed
 from kaligen.formats.problems import refusal

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from kaligen.balance.campaign.file import Plan
+from kaligen.balance.campaign.plan import Plan
 from kaligen.caller import argument
 from kaligen.formats.released import released_name
 from kaligen.formats.settings import Edits

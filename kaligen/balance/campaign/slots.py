@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from kaligen.balance.campaign.file import Plan
 from kaligen.balance.campaign.mends import mends_of
 from kaligen.balance.campaign.outlook import Outlook
+from kaligen.balance.campaign.plan import Plan
 from kaligen.balance.campaign.slot_fit import is_within, winning_replay
 from kaligen.balance.campaign.survey import Survey
 from kaligen.balance.campaign.variety import Traits, traits_of, variety_data

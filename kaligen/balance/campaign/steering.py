@@ -6,8 +6,8 @@ from statistics import fmean
 
 from kaligen.balance.campaign.builder import CampaignBuilder
 from kaligen.balance.campaign.easing import EASIEST, CurveEasing
-from kaligen.balance.campaign.file import Plan
 from kaligen.balance.campaign.outlook import Forecaster
+from kaligen.balance.campaign.plan import Plan
 from kaligen.engine.level import Level
 from kaligen.errors import AimNotMetError
 from kaligen.wording import percent

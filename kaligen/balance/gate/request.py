@@ -8,8 +8,9 @@ from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from kaligen.balance.campaign.file import Plan, load_plan
+from kaligen.balance.campaign.file import load_plan
 from kaligen.balance.campaign.outdated import find_plan
+from kaligen.balance.campaign.plan import Plan
 from kaligen.balance.funnel.file import load_audience
 from kaligen.balance.gate.claims import PASSED, QUIT, Claim, Matchup
 from kaligen.balance.gate.file import Expectation, Gate, Order

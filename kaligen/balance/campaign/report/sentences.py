@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from kaligen import wording
-from kaligen.balance.campaign.file import Plan
 from kaligen.balance.campaign.folder import EarlierRun
 from kaligen.balance.campaign.method import Revision
 from kaligen.balance.campaign.moves import Move
+from kaligen.balance.campaign.plan import Plan
 from kaligen.balance.campaign.report import funnel
 from kaligen.balance.campaign.rule_edits import RuleEdits, edits_text, rescoring_note
 from kaligen.balance.campaign.slots import Campaign

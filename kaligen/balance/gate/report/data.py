@@ -103,6 +103,7 @@ def _changes(changes: SourceChanges) -> dict[str, Any]:
         "renamed": {old: new for new, old in changes.renamed.items()},
         "edited": {
             name: {"redrawn": edit.redrawn, "settings": _edits(edit.settings)}
+            | ({"reranked": True} if edit.reranked else {})
             for name, edit in changes.edited.items()
         },
         "code": list(changes.code),
