@@ -11,7 +11,6 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kaligen.balance.gate.file import load_gate
 from kaligen.engine.level import MIN_SIDE, Level
 from kaligen.errors import InputError
 from kaligen.formats.documents import folder_files, read_document, read_documents
@@ -23,8 +22,7 @@ from kaligen.formats.model import check_format
 from kaligen.formats.problems import FileError, FileProblem, file_error, fold, note, shown
 from kaligen.formats.profile import find_profile, load_profile
 from kaligen.formats.replay import Replay, play_replay, read_replays, result_problems
-from kaligen.formats.syntax.reading import LINES_SUFFIXES, YAML_SUFFIXES
-from kaligen.formats.syntax.table_files import is_table
+from kaligen.formats.syntax.reading import LINES_SUFFIXES, YAML_SUFFIXES, is_table
 from kaligen.formats.syntax.text import is_folder
 from kaligen.store.manifest import RUN_MANIFEST, matches, read_manifest
 from kaligen.store.result_kinds import RESULT_KINDS
@@ -194,6 +192,8 @@ def _check_profile(path: Path) -> None:
 
 
 def _check_gate(path: Path) -> None:
+    from kaligen.balance.gate.file import load_gate
+
     gate = load_gate(path)
     from kaligen.balance.gate.request import check_request
 

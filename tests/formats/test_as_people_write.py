@@ -72,6 +72,11 @@ def test_the_first_accent_may_come_anywhere_in_a_long_file(write, encoding, star
     assert "".join(read_blocks(write("long", text.encode(encoding)))) == text
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-be", "utf-32"])
+def test_a_short_file_may_end_in_the_end_of_file_mark(write, encoding):
+    assert read_text(write("short", "name: café\r\n\x1a".encode(encoding))) == "name: café\n"
+
+
 def test_a_comment_in_another_code_page_does_no_harm(write):
     text = "# 第一章、はじめ\nname: one\n".encode("shift_jis")
     assert load_profile(write("p.yaml", text)).name == "one"

@@ -4,6 +4,7 @@ import os
 import pytest
 
 from tests.formats.examples import DRAWN, FULL, PACK, PROFILE, WON, edited, level_data, lines
+from tests.support import run_python
 
 
 def places(result):
@@ -18,6 +19,16 @@ def test_sound_files_of_each_kind(kaligen, write):
         "set/l.jsonl: ok, 2 levels",
         "r.json: ok, 1 replay",
     ]
+
+
+def test_a_plain_file_loads_no_slow_library(write):
+    code = (
+        "import sys; from kaligen.cli import cli\n"
+        "cli(['validate', 'easy', 'l.jsonl'], standalone_mode=False)\n"
+        "assert not {'chardet', 'pandas', 'pyarrow'} & sys.modules.keys()"
+    )
+    write("l.jsonl", lines(level_data()))
+    run_python("-c", code)
 
 
 @pytest.mark.parametrize("form", ["layout: |\n{}", "board: |\n{}", "{}"])

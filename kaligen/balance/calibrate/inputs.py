@@ -13,7 +13,8 @@ from kaligen.caller import argument
 from kaligen.formats.documents import SUFFIXES
 from kaligen.formats.problems import refusal
 from kaligen.formats.recordings import salvage_recordings
-from kaligen.formats.syntax.table_files import is_event_log, is_table
+from kaligen.formats.syntax.reading import is_table
+from kaligen.formats.syntax.table_files import is_event_log
 from kaligen.generate.loading import Playable
 from kaligen.options import AnyPath, Options, as_list, bad_argument, checked_path, checked_texts
 

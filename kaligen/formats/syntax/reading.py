@@ -9,12 +9,18 @@ from kaligen.formats.limits import MAX_LEVELS, MAX_YAML_BYTES
 from kaligen.formats.problems import FileError, FileProblem, file_error, note
 from kaligen.formats.syntax.document import Document
 from kaligen.formats.syntax.json_text import json_items, parse_json
-from kaligen.formats.syntax.text import is_file, read_lines, read_text, too_large
+from kaligen.formats.syntax.text import GZIP_SUFFIX, is_file, read_lines, read_text, too_large
 from kaligen.formats.syntax.yaml_text import Items, parse_yaml
 
 YAML_SUFFIXES = (".yaml", ".yml")
 LINES_SUFFIXES = (".jsonl", ".ndjson")
 JSON_SUFFIXES = (".json", *LINES_SUFFIXES)
+PARQUET_SUFFIXES = (".parquet", ".pq")
+
+
+def is_table(path: Path) -> bool:
+    """By its name. Plain JSON is not among them, since most of our own files are that."""
+    return path.suffix.lower() in (".csv", ".tsv", GZIP_SUFFIX, *PARQUET_SUFFIXES)
 
 
 def parse_file(path: Path, problems: list[FileProblem] | None = None) -> Iterator[Document]:

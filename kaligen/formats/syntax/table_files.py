@@ -15,24 +15,18 @@ from kaligen.formats.problems import FileProblem, file_error, note
 from kaligen.formats.syntax import tables
 from kaligen.formats.syntax.csv_tables import open_csv
 from kaligen.formats.syntax.nested import field_names, json_fields
+from kaligen.formats.syntax.reading import JSON_SUFFIXES, PARQUET_SUFFIXES
 from kaligen.formats.syntax.tables import Header, HeaderCheck, HeaderError, Lines, Table, flags
 from kaligen.formats.syntax.text import GZIP_SUFFIX, is_file, missing_file, read_blocks
 
-_PARQUET_SUFFIXES = (".parquet", ".pq")
-_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _OUR_FORMAT = re.compile(r'"format"\s*:\s*"kali-')
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
-
-
-def is_table(path: Path) -> bool:
-    """By its name. Plain JSON is not among them, since most of our own files are that."""
-    return path.suffix.lower() in (".csv", ".tsv", GZIP_SUFFIX, *_PARQUET_SUFFIXES)
 
 
 def is_event_log(path: Path) -> bool:
     """Whether it has an object on each line, and is none of our own files."""
     suffix = Path(path.name.lower().removesuffix(GZIP_SUFFIX)).suffix
-    if suffix not in _JSON_SUFFIXES or not is_file(path):
+    if suffix not in JSON_SUFFIXES or not is_file(path):
         return False
     first = next(read_blocks(path), "").lstrip().partition("\n")[0].rstrip()
     return first.startswith("{") and first.endswith("}") and not _OUR_FORMAT.search(first)
@@ -55,7 +49,7 @@ def checked(table: Table, check: HeaderCheck) -> Table:
 
 
 def _is_parquet(path: Path) -> bool:
-    if path.suffix.lower() in _PARQUET_SUFFIXES:
+    if path.suffix.lower() in PARQUET_SUFFIXES:
         return True
     if not is_file(path):
         return False

@@ -14,8 +14,6 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import BinaryIO, cast
 
-import chardet
-
 from kaligen.formats.limits import (
     MAX_DOCUMENT_BYTES,
     MAX_LINES,
@@ -167,8 +165,13 @@ def _encoding(data: BinaryIO, path: Path) -> str:
     # Plain ASCII says nothing about the encoding, so the sample starts where it ends.
     blocks = iter(partial(data.read, _SAMPLE_BYTES), b"")
     sample = next((block for block in blocks if not block.isascii() or 0 in block), b"")
-    sample += data.read(MEGABYTE)
-    # Not charset-normalizer, which takes some boards and short UTF-8 files for UTF-16.
+    if not sample:
+        return "utf-8"
+    # Imported late, for a quick start. Not charset-normalizer, which misreads some short texts.
+    import chardet
+
+    # In a short file, one control character would count as binary data.
+    sample = (sample + data.read(MEGABYTE)).replace(_END_OF_FILE_MARK.encode(), b" ")
     found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
     if found is None:
         raise file_error(path, None, "found binary data; expected text")
