@@ -40,6 +40,22 @@ def deciding_versions(stored: Mapping[str, Any]) -> dict[str, Any]:
     return {part: version for part, version in stored.items() if part != "kaligen"}
 
 
+def without_tightness(
+    changes: Mapping[str, tuple[Any, Any]], first: Mapping[str, Any], second: Mapping[str, Any]
+) -> dict[str, tuple[Any, Any]]:
+    """The changes between two results with these versions, less any that only mark a tight limit.
+
+    Within one release, the players of versions 2 and 3 are the same bots.
+    """
+    is_one_release = first.get("kaligen") == second.get("kaligen")
+    marks = [(2, 3), (3, 2)] if is_one_release else []
+    return {
+        key: both
+        for key, both in changes.items()
+        if not ("player" in key and "version" in key and both in marks)
+    }
+
+
 def source_hash(files: Iterable[Path]) -> str:
     """The same with either line ending. Users' files hold it, so its recipe must never change."""
     digest = hashlib.sha256()

@@ -18,7 +18,7 @@ from kaligen.simulate.stored_run import COUNTS, STARTED
 from kaligen.store.output import REPORTS, UNFINISHED
 from kaligen.store.own_json import read_json, reading
 from kaligen.store.result_kinds import SUMMARY
-from kaligen.version import deciding_versions
+from kaligen.version import deciding_versions, without_tightness
 
 MOST_RUNS_SEARCHED = 200
 
@@ -85,6 +85,7 @@ def changes_since(earlier: dict[str, tuple[Path, Summary]], now: Summary) -> lis
                 settings = differences(
                     _settings(before, now, source), _settings(now, before, source)
                 )
+                settings = without_tightness(settings, before["versions"], now["versions"])
                 changes.append(
                     RunChanges(source, str(folder), settings, [*_results(before, now, source)])
                 )

@@ -76,6 +76,15 @@ def test_two_packs_name_the_level_that_differs(kaligen):
     assert len(list(Path("out/plots").iterdir())) == 4
 
 
+def test_a_tight_limit_is_not_listed_as_other_players(kaligen):
+    few = ("--players", "greedy", "--count", 1, "--games", 2, "--no-plots")
+    kaligen("simulate", "normal", *few, "--no-solve", "--out", "loose")
+    tight = kaligen("simulate", "normal", *few, "--no-solve", "--set", "max_moves=9", "--out", "t")
+    assert read("t/summary.json")["versions"] != read("loose/summary.json")["versions"]
+    assert "-> 9" in tight.stdout and "version" not in tight.stdout
+    assert [*compare(kaligen, "loose", "t")["settings"]] == ["max_moves"]
+
+
 def test_levels_list_the_settings_that_differ(kaligen):
     levels = [one_move_level(name) for name in ("one", "two", "three")]
     levels[2]["rules"]["max_moves"] = 9

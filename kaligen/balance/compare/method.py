@@ -18,7 +18,7 @@ from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
 from kaligen.progress import Progress
 from kaligen.simulate.request import PURPOSE
 from kaligen.store.sameness import is_same_request
-from kaligen.version import deciding_versions
+from kaligen.version import deciding_versions, without_tightness
 from kaligen.workers import Workers
 
 _COMPARED = ("win_rate", "timeout_rate", "mean_score", "mean_moves")
@@ -231,7 +231,8 @@ def _settings(request: CompareRequest, pair: Pair) -> Edits:
             },
         }
 
-    return differing_settings(pair) | edits_between(*map(facts, pair))
+    others = without_tightness(edits_between(*map(facts, pair)), *(it.versions for it in pair))
+    return differing_settings(pair) | others
 
 
 def _settings_data(settings: Edits) -> dict[str, Any]:
