@@ -103,6 +103,12 @@ EXPORTS = {
         "event_id,status,progression_1,progression_2", "{end}:{level},{end},{level},"
     ),
     "worlds": export("status,progression_01,progression_02", "{end},1,a-{level}"),
+    "GameAnalytics, raw": export("data", '"{{""event_id"": ""{end}:w:a-{level}""}}"'),
+    "events as a type": export("type,level,won", "level_end,{level},{won}", "ad_seen,1,1"),
+    "a kind of level": export("type,name,level,won", "boss,Ad,{level},{won}"),
+    "sent twice, bare id": export("id,level,won", *["{n},{level},{won}"] * 2),
+    "numbered groups": "id,level,won,count\n1,1,0,2\n2,1,1,2\n3,2,0,1\n4,2,1,1\n5,2,Total,2",
+    "note first": export("note,level,won", '"a\nb",{level},{won}'),
     "Unity": export(UNITY, 'level{end},{who},0,"{{""levelNumber"": {level},\n ""x"": [1]}}"'),
     "Amplitude": export(
         "event_type,user_properties,event_properties",
@@ -159,12 +165,36 @@ def test_a_guess_draws_a_warning(write, table, advice):
     assert sums(found) == EXPECTED and advice in found.warnings[0]
 
 
+@pytest.mark.parametrize("name", ["size", "_col2", "0"])
+def test_a_number_beside_groups_draws_a_warning_under_any_name(write, name):
+    path = write("a.csv", EXPORTS["grouped"].replace("count", name))
+    assert f"columns='count={name}'" in read(path).warnings[0]
+    assert sums(read(path, count=name)) == EXPECTED
+
+
+def test_an_export_with_no_losses_draws_a_warning(write):
+    wins = "event,level\n" + "level_complete,1\n" * 2
+    assert "every game counts as won" in read(write("a.csv", wins)).warnings[0]
+    path = write("b.csv", wins + "level_start,1\nlevel_retry,1\n" * 2)
+    advice = "level_complete,level_start,level_retry"
+    assert advice in read(path).warnings[0]
+    assert sums(read(path, advice.split(","))) == [[4], [2]]
+
+
+@pytest.mark.parametrize("name", ["event_client_ts", "event_dt", "client_event_time"])
+def test_vendors_dates_are_found(write, name):
+    found = read(write("a.csv", export(f"user_id,level,won,{name}", "{who},1,1,2026-01-02")))
+    assert {*found.by_player.days.flat} == {20455}
+
+
 @pytest.mark.parametrize(
     ("table", "message"),
     [
         ('level,won,note\n1,1,"a\nb"\n1,0,"5 inch\n1,1,\n', 'line 4: the quote before "5 inch"'),
         ('level,won,note\n1,0,"5 inch\n1,1\n1,1,"7 inch\n', "line 2: the quote"),
         ('level,won,note\n1,0,"5 inch\n1,1,\n1,1,7"\n', "line 2: the quote"),
+        ('level,won,note\n1,0,"5, or so\n1,1,\n1,1,7"\n', "line 2: the quote"),
+        ('event,data\nstart,"{""a"": 1}"\n', "columns='level=data.NAME'"),
         ('level,won,note\n1,0,"a\n\nb"\n\n1\n1,x,\n', 'line 7: won: found "x"'),
         ("level,won\n1,1\nb-1,1\nb-2,0", "(2 of 3 rows have no level)"),
         ("level,won\n0,1\n1,1\n2,0", "line 2: level: found 0, but levels are numbered from 1"),

@@ -27,6 +27,7 @@ VERBS = {
     **dict.fromkeys(("quit", "abandon", "abandoned", "stuck", "timeout"), LOSS),
 }
 _OUTCOMES = VERBS | dict.fromkeys(_YES, WIN) | dict.fromkeys(_NO, LOSS)
+_OUTCOMES |= dict.fromkeys(("total", "subtotal", "grandtotal"), BLANK)
 _ZERO_OR_ONE = re.compile(r"([01])([.,]0+)?|(0)E-[0-9]+")
 _NOBODY = pa.array([*NULLS, "undefined", "unknown", "00000000-0000-0000-0000-000000000000"])
 _COUNT = Whole(0, 1_000_000_000)

@@ -21,14 +21,17 @@ def _counts_of(*nouns: str) -> list[str]:
 EVENT_NAMES = ("event", "event_name", "event_type")
 PROGRESSION = [f"progression_{zero}{part}" for part in "123" for zero in ("0", "")]
 """GameAnalytics names a level in up to three parts, such as a world and a level in it."""
+VAGUE_EVENTS = ("type", "name", "action")
+"""Names of a column of events that could as well hold a kind of level, or a player's name."""
 VAGUE_COUNTS = ("n", "num", "total", "totals", "events", "rows", "freq", "frequency")
 """Names of a count that could as well be a score, or the number of a game."""
 
-_STATUSES = ("status", "progression_status")
+STATUSES = ("status", "progression_status")
 USUAL_NAMES = {
     "level": [
         *("level", "level_name", "level_id", "level_number", "level_num", "level_no", "lvl"),
-        *("stage", "stage_name", "stage_id", "puzzle", "puzzle_id", *PROGRESSION),
+        *("level_index", "stage", "stage_name", "stage_id", "puzzle", "puzzle_id"),
+        *PROGRESSION,
     ],
     "attempts": [*_counts_of("attempts", "tries", "plays", "starts", "games"), "attempt_count"],
     "wins": [
@@ -39,15 +42,15 @@ USUAL_NAMES = {
     "losses": [*_counts_of("losses", "fails", "failures"), "num_fail", "fail_count", "lost"],
     "outcome": [
         *("success", "is_success", "won", "win", "is_win", "completed", "passed", "outcome"),
-        *("result", *_STATUSES, *EVENT_NAMES),
+        *("result", *STATUSES, *EVENT_NAMES),
     ],
     "count": [
         *("count", "cnt", "counts", "count(*)", "count(1)", "count_star()", "f0_"),
         *("event_count", "events_count", "num_events", "n_events", "total_events", "row_count"),
         *("number_of_events", "total_count", "occurrences", *VAGUE_COUNTS),
     ],
-    "event": [*EVENT_NAMES, *_STATUSES],
-    "id": ["insert_id", "event_uuid", "event_id", "message_id", "uuid", "event_timestamp"],
+    "event": [*EVENT_NAMES, *STATUSES, *VAGUE_EVENTS],
+    "id": ["insert_id", "event_uuid", "event_id", "message_id", "uuid", "event_timestamp", "id"],
     "player": [
         *("player", "player_id", "user_id", "user", "uid", "user_pseudo_id", "account_id"),
         *("device_id", "install_id", "distinct_id", "player_name", "user_name"),
@@ -55,7 +58,8 @@ USUAL_NAMES = {
     ],
     "date": [
         *("event_timestamp", "timestamp", "event_time", "time", "client_ts", "ts", "datetime"),
-        *("event_date", "date", "dt", "day", "created_at", "last_seen", "last_played"),
+        *("event_client_ts", "client_event_time", "event_date", "event_dt", "date", "dt", "day"),
+        *("created_at", "last_seen", "last_played", "checkpoint"),
     ],
 }
 """The names under which each role's column is looked for, with the most trusted first."""
@@ -64,20 +68,8 @@ _COUNTS = ("attempts", "wins", "losses")
 _EXAMPLE = "level=NAME,attempts=NAME,wins=NAME,player=NAME"
 _FIELD_ROLES = ("level", "outcome", "event", "id", "player", "date")
 _COUNT_WORDS = frozenset(("count", "cnt", "total", "n", "num", "number", "sum", "of", "qty"))
-_COUNTED = frozenset(
-    (
-        "events",
-        "rows",
-        "records",
-        "games",
-        "plays",
-        "attempts",
-        "tries",
-        "times",
-        "players",
-        "users",
-    )
-)
+_COUNTED = frozenset(("events", "rows", "records", "games", "plays", "attempts", "tries", "times"))
+_COUNTED |= {"players", "users"}
 
 Candidates = dict[str, list[str]]
 """For each role that a table has, the columns that could have it, with the most trusted first."""
@@ -201,6 +193,9 @@ def _missing(header: Header, found: Candidates, role: str) -> str:
     if near := nearest(role, [it for it in others if role in bare(it)] or others):
         advice = argument("columns", f"{role}={near}")
         hint = f"Is it the one named {shown(near)}? Then add {advice}"
+    elif header.fields and role == "level":
+        field = argument("columns", f"level={header.fields[0].partition('.')[0]}.NAME")
+        hint = f"If it is a field that the first rows lack, name it as in {field}"
     else:
         hint = f"Name yours with {argument('columns', _EXAMPLE)}"
     needs = "level, attempts and wins, or level and each game's outcome"

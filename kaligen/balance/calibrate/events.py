@@ -1,7 +1,7 @@
 """Which events of an export are the games of a level, and not adverts, purchases or sessions."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from kaligen.balance.calibrate.cells import BLANK, LOSS, START, VERBS, WIN, Outcome
 from kaligen.formats.problems import fold
@@ -15,6 +15,7 @@ _ENDINGS = (
     *("", "end", "ended", "finish", "finished", "result", "results", "over", "done", "played"),
     *("play", "attempt", "outcome"),
 )
+_RETRIES = ("retry", "retried", "restart", "restarted", "replay", "replayed")
 _FILLERS = frozenset(("event", "evt", "on", "player", "user", "af", "custom"))
 _OTHER_SUBJECTS = frozenset(
     "ad ads advert adverts advertisement rewarded reward interstitial banner video iap purchase "  # noqa: SIM905
@@ -32,6 +33,8 @@ def named_outcome(name: str) -> Outcome:
     """What an event's name tells by itself, as `levelFailed` does and `level_end` does not."""
     if fold(name) == "gameover":
         return LOSS
+    if retries([name]):
+        return START
     told = (VERBS[word] for word in reversed([*words_of(name), _parts(name)[1]]) if word in VERBS)
     return next(told, BLANK)
 
@@ -42,7 +45,7 @@ def own_events(outcomes: Mapping[str, Collection[Outcome]]) -> set[str]:
     known = {name: about for name, (about, verb) in parts.items() if verb in (*VERBS, *_ENDINGS)}
     groups = [{name for name, about in known.items() if about in each} for each in _SUBJECTS]
     ends = {name for name, found in outcomes.items() if WIN in found or LOSS in found}
-    unknown = {name for name in parts if _OTHER_SUBJECTS.isdisjoint(words_of(name))}
+    unknown = {name for name in parts if not is_other(name)} - set(retries(parts))
     own = next((group for group in groups if group & ends), None)
     if own is None:
         # Names of the studio's own making. The best guess is all that are not clearly others.
@@ -60,6 +63,22 @@ def own_events(outcomes: Mapping[str, Collection[Outcome]]) -> set[str]:
     if START not in told:
         own |= {name for name in groups[0] | groups[-2] if START in outcomes[name]}
     return own | ({""} & outcomes.keys())
+
+
+def is_game(name: str) -> bool:
+    """Whether an event is clearly the start or the end of one, as `level_end` is."""
+    about, verb = _parts(name)
+    return bool(about and verb) and verb in (*VERBS, *_ENDINGS)
+
+
+def is_other(name: str) -> bool:
+    """Whether an event is clearly about something else than a game."""
+    return not _OTHER_SUBJECTS.isdisjoint(words_of(name))
+
+
+def retries(names: Iterable[str]) -> list[str]:
+    """Those such as `level_retry`, which some games send in place of a start and some beside it."""
+    return sorted(name for name in names if _parts(name)[1] in _RETRIES)
 
 
 def _parts(name: str) -> tuple[str, str]:

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from kaligen import wording
 from kaligen.balance.calibrate.cells import (
     BLANK,
+    LOSS,
     NULLS,
     START,
     WIN,
@@ -22,13 +23,15 @@ from kaligen.balance.calibrate.cells import (
 )
 from kaligen.balance.calibrate.columns import (
     EVENT_NAMES,
+    STATUSES,
     USUAL_NAMES,
     VAGUE_COUNTS,
+    VAGUE_EVENTS,
     find_columns,
     is_among,
     looks_like_count,
 )
-from kaligen.balance.calibrate.events import named_outcome, own_events
+from kaligen.balance.calibrate.events import is_game, is_other, named_outcome, own_events, retries
 from kaligen.balance.calibrate.level_choice import choose_level
 from kaligen.balance.calibrate.level_names import LevelFinder
 from kaligen.balance.calibrate.repeats import CONTENT, row_hashes
@@ -40,7 +43,7 @@ _HEAD_ROWS = 100_000
 _MOST_GROUPS = 200_000
 _NEARLY_ALL = 0.95
 _NUMBERED_SHARE = 0.9
-_DAYS = ("date", "day", "dt", "event_date")
+_DAYS = ("date", "day", "dt", "event_date", "event_dt", "checkpoint")
 
 
 @dataclass
@@ -86,8 +89,8 @@ class _Survey:
             raise file_error(self._table.name, None, message)
         return self._layout
 
-    def _groups(self, names: Sequence[str]) -> Counter[tuple[str, ...]]:
-        """How many rows of the whole table have each combination of cells."""
+    def _groups(self, names: Sequence[str], most_rows: float = np.inf) -> Counter[tuple[str, ...]]:
+        """How many rows have each combination of cells."""
         groups: Counter[tuple[str, ...]] = Counter()
         keys = list(map(str, range(len(names))))
         for batch in self._table.batches(dict(zip(keys, names, strict=True))):
@@ -95,7 +98,7 @@ class _Survey:
             counted = grouped.aggregate([([], "count_all")]).select([*keys, "count_all"])
             for *cells, rows in zip(*counted.to_pydict().values(), strict=True):
                 groups[tuple(cells)] += rows
-            if len(groups) > _MOST_GROUPS:
+            if len(groups) > _MOST_GROUPS or groups.total() >= most_rows:
                 break
         return groups
 
@@ -103,7 +106,7 @@ class _Survey:
     def _head(self) -> RowBatch:
         """The first rows, with each role's column under the role, and each id under its name."""
         wanted = self._names | {f"id {name}": name for name in self._found.get("id", ())}
-        if "count" in wanted or "attempts" in wanted:
+        if "count" in wanted or "attempts" in wanted or "player" not in wanted:
             others = [it for it in self._table.header.columns[:50] if it not in wanted.values()]
             wanted |= {f"other {name}": name for name in others}
         batches, rows = [], 0
@@ -136,12 +139,13 @@ class _Survey:
     def _settle_events(self, chosen: Collection[str]) -> None:
         names = self._names
         others = [it for it in self._found.get("event", ()) if it != names["outcome"]]
+        others = [it for it in others if chosen or "event" in self._given or self._names_events(it)]
         names.pop("event", None)
         is_named = is_among(names["outcome"], EVENT_NAMES)
         if others and (not is_named or "event" in self._given):
             names["event"] = others[0]
             # An export may give each start a success of 0, and say in a status that it is a start.
-            if statuses := [it for it in others[1:] if not is_among(it, EVENT_NAMES)]:
+            if statuses := [it for it in others[1:] if is_among(it, STATUSES)]:
                 names["status"] = statuses[0]
         elif not is_named and not chosen:
             return
@@ -163,10 +167,32 @@ class _Survey:
             )
         self._layout.events = {name: named_outcome(name) for name in own}
         winning = sorted(name for name in own if name and WIN in outcomes[name])
-        if len(winning) > 1 and not chosen and is_among(column, EVENT_NAMES):
+        if len(winning) > 1 and not chosen and not is_among(column, STATUSES):
             self._layout.warnings.append(
                 f"each of {wording.listed(list(map(shown, winning)))} is counted as a game. If "
                 f"one game sends several, choose with {argument('events', 'NAME,...')}"
+            )
+
+        if not chosen and not any(LOSS in outcomes[name] for name in own):
+            self._doubt_losses(outcomes, own)
+
+    def _names_events(self, column: str) -> bool:
+        """A `type` does if it has both a level's events and others, such as adverts."""
+        if not is_among(column, VAGUE_EVENTS):
+            return True
+        found = [name for (name,) in self._groups([column], _HEAD_ROWS)]
+        return any(map(is_other, found)) and any(map(is_game, found))
+
+    def _doubt_losses(self, outcomes: Mapping[str, set[Outcome]], own: set[str]) -> None:
+        """With no event for a loss, the starts alone tell how many games there were."""
+        if again := retries(outcomes.keys() - own):
+            advice = argument("events", ",".join([*sorted(own - {""}), *again]))
+            self._layout.warnings.append(
+                f"{shown(again[0])} is left out. If it starts a game by itself, add {advice}"
+            )
+        elif own and not any(START in outcomes[name] for name in own):
+            self._layout.warnings.append(
+                "no event starts or loses a game, so every game counts as won. Export those too"
             )
 
     def _settle_id(self) -> None:
@@ -190,6 +216,9 @@ class _Survey:
         elif flags(pc.match_substring_regex(ids, "(?i)^(start|fail|complete):")).any():
             return False
         distinct, events = len(ids.unique()), len(np.unique(row_hashes(rows, (key, *CONTENT))))
+        # A bare `id` that never repeats is a database's number for the row, not worth remembering.
+        if is_among(name, ["id"]) and (distinct == len(rows) or "count" in self._names):
+            return False
         return distinct > len(rows) / 4 and distinct >= _NEARLY_ALL * events
 
     def _settle_attempts(self) -> None:
@@ -228,13 +257,26 @@ class _Survey:
         unused = [
             it for it in self._table.header.columns if it not in used and looks_like_count(it)
         ]
-        if unused and "count" not in names and "attempts" not in names:
+        if "count" in names or "attempts" in names:
+            return
+        if unused := unused or self._beside_groups():
             is_total = "player" in names and is_among(unused[0], USUAL_NAMES["attempts"])
             advice = argument("columns", f"{'attempts' if is_total else 'count'}={unused[0]}")
             self._layout.warnings.append(
                 f"each row is counted once. If {shown(unused[0])} says how many games it stands "
                 f"for, add {advice}"
             )
+
+    def _beside_groups(self) -> list[str]:
+        """The columns of numbers, under any name, if no level has the same outcome twice."""
+        head = self._head
+        if "player" in self._names or len(np.unique(row_hashes(head, CONTENT))) < len(head):
+            return []
+        return [
+            key.removeprefix("other ")
+            for key, column in head.columns.items()
+            if key.startswith("other ") and pc.all(pc.utf8_is_digit(column)).as_py()
+        ]
 
     def _is_grouped(self) -> bool:
         """Whether no two rows are about the same thing, as after GROUP BY."""

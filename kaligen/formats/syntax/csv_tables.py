@@ -124,8 +124,9 @@ class _CsvFile:
             spanned = text[first : text.index("\n", at)].split("\n")
             # A second stray quote seems to close the first.
             is_closed = text[at : text.index("\n", at)].lstrip(" ")[:1] in ("", self.delimiter)
-            widths = {each.count(self.delimiter) + 1 for each in spanned if each}
-            if not is_closed or (widths == {len(self.columns)} and spanned[-1][0] != '"'):
+            opening, *widths = (each.count(self.delimiter) + 1 for each in spanned if each)
+            are_rows = opening >= len(self.columns) and {*widths} == {len(self.columns)}
+            if not is_closed or (are_rows and spanned[-1][0] != '"'):
                 raise self._unclosed(line, spanned[0])
             inner += range(line + 1, (line := line + len(spanned) - 1) + 1)
         return len(text), inner, 0

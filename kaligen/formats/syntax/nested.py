@@ -16,6 +16,9 @@ from kaligen.formats.problems import fold
 
 _DEEPEST = 4
 _FIREBASE_VALUES = ("string_value", "int_value", "float_value", "double_value")
+# GameAnalytics' raw export has `Fail:World:Level` where its warehouse has these columns.
+_PROGRESSIONS = ("Start:", "Fail:", "Complete:")
+_PROGRESSION_PARTS = ("progression_status", "progression_1", "progression_2", "progression_3")
 _folded = lru_cache(maxsize=4096)(fold)
 # Numbers stay as they were written, so that a level named 1.10 is not 1.1.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
@@ -88,6 +91,9 @@ def _collect(value: Any, prefix: str, found: dict[str, object], depth: int) -> N
             found[f"{prefix}{key}"] = next(filled, None)
         elif not isinstance(inner, dict | list):
             found[f"{prefix}{key}"] = inner
+            if key == "event_id" and str(inner).startswith(_PROGRESSIONS):
+                parts = zip(_PROGRESSION_PARTS, str(inner).split(":"), strict=False)
+                found.update((prefix + name, part) for name, part in parts)
         elif depth:
             _collect(inner, f"{prefix}{key}.", found, depth - 1)
 
