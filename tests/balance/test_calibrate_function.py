@@ -46,10 +46,12 @@ def test_the_function_gives_what_the_command_prints_and_writes(kaligen, levels):
 def test_the_command_takes_the_chosen_events_and_says_what_it_left(kaligen, levels, write):
     rows = ["event,level,won,game_count", "duel,1,1,1", "duel,2,0,1", "duel,x,0,1", "raid,1,1,1"]
     write("live.csv", "\n".join(rows))
-    said = kaligen(*COMMAND, "--events", "duel", "--json")
+    said = kaligen(*COMMAND, "--events", "duel", "--json", "--out", "fit")
     found = json.loads(said.stdout)
     assert found["left_out"] == {"unknown_levels": {"x": 1}, "other_events": {"raid": 1}}
     assert found["games"] == 2 and "--columns count=game_count" in said.stderr
+    assert "count=game_count" in found["guesses"][0]
+    assert "each row is counted once" in Path("fit/report.md").read_text("utf-8")
 
 
 def test_a_dataframe_is_fitted_as_its_file_is(levels):

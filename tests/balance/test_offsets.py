@@ -105,8 +105,17 @@ def test_a_player_who_is_still_playing_has_not_left(one_date_each):
     leaving = Leaving.of(dated)
     assert fit_boredom(dated, leaving).value == pytest.approx(0.01, abs=0.002)
     right, wrong = (fit_patience(each, Leaving.of(each)) for each in (dated, undated))
-    assert wrong.median.high < 8 and right.median.low < 8 < right.median.high
+    assert wrong.median.value < right.median.value
+    assert all(each.median.low < 8 < each.median.high for each in (right, wrong))
     assert fit_boredom(undated, Leaving.of(undated)) is None
+
+
+@pytest.mark.parametrize("columns", [4, 5], ids=["no dates", "dates"])
+def test_patience_s_interval_holds_in_the_first_week(columns):
+    random = np.random.RandomState(4)
+    histories = histories_of(exported(random, games_of(random, 20_000), 7)[:, :columns], len(NAMES))
+    median = fit_patience(histories, Leaving.of(histories)).median
+    assert median.low < 8 < median.high < 11
 
 
 def test_a_small_audience_gets_a_patience_only_where_its_interval_holds():

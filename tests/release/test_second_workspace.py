@@ -14,6 +14,7 @@ WORKSPACE = HERE / "workspace-bc84d5a"
 SCRIPT = (WORKSPACE / "README.md").read_text("utf-8").split("```")[1]
 COMMANDS = re.findall(r"^kaligen (.*)", SCRIPT, re.MULTILINE)
 SHIPPED = "levels/shipped.jsonl"
+FIT = "reports/calibration/calibration.json"
 PACKS = ["levels/mid.jsonl", "levels/desks", "levels/daily", "levels/story", "maps"]
 
 
@@ -51,6 +52,12 @@ def test_the_same_command_again_needs_no_force_and_gives_the_same_files(command)
     if command.endswith(SHIPPED):  # a single file has no checksum, and a lesson gains its words
         assert after.pop(f"{SHIPPED}.old") == before[SHIPPED]
         after[SHIPPED] = re.sub(rb'"title":"[^"]*","idea":"[^"]*",', b"", after[SHIPPED])
+    if command.startswith("calibrate"):  # the release's intervals for patience were too narrow
+        then, now = (json.loads(files[FIT]) for files in (before, after))
+        for low, high in ((f"{it}_low", f"{it}_high") for it in ("patience", "patience_spread")):
+            assert now[low] <= then[low] < then[high] <= now[high]
+            now |= {low: then[low], high: then[high]}
+        after[FIT] = json.dumps(now).encode()
     assert {name for name in after if name in before or "/plots/" not in name} == before.keys()
     changed = (name for name in before if before[name] != after[name])
     for name in (name for name in changed if not name.endswith((".md", ".html"))):

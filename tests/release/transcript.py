@@ -212,6 +212,8 @@ def comparable(name, new, old):
     if name.endswith(".json"):
         before, after = (json.loads(readable(name, each)) for each in (old, new))
         return [json.dumps(it, indent=0) for it in (before, without_added_keys(after, before))]
+    if name.endswith("audience.yaml"):  # its offsets come last, and take a later format
+        new = new.partition(b"\noffsets:")[0].replace(b"kali-audience/2", b"kali-audience/1")
     return [readable(name, each) for each in (old, new)]
 
 

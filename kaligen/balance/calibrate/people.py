@@ -44,6 +44,8 @@ class Evidence:
     columns: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """For each table, the column that was taken for each role."""
     left_out: LeftOut = field(default_factory=LeftOut)
+    guesses: Sequence[str] = ()
+    """What the user should check of how the tables were read."""
     games: Sequence[PlayedGame] = ()
     """From replays, each game once, whether or not it counts."""
     failed: Sequence[FileProblem] = ()
@@ -161,4 +163,5 @@ def from_tables(
         histories=histories,
         columns=attempts.columns,
         left_out=attempts.left_out,
+        guesses=attempts.warnings,
     )

@@ -94,6 +94,7 @@ def _calibration_data(calibration: Calibration) -> dict[str, Any]:
         "leans": "low" if calibration.leans_low else None,
         "columns": evidence.columns_data(),
         **({"left_out": left_out} if (left_out := evidence.left_out.to_data()) else {}),
+        **({"guesses": list(evidence.guesses)} if evidence.guesses else {}),
         "held_out": _held_out_data(calibration),
         "warnings": [warning.to_data() for warning in calibration.warnings],
         "offsets": _offsets_data(calibration) if calibration.fitted() else [],

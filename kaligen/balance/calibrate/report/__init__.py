@@ -19,7 +19,7 @@ from kaligen.balance.calibrate.report.sentences import (
 )
 from kaligen.measure.intervals import Estimate, Floats, binomial_rate
 from kaligen.report import colours, plots
-from kaligen.report.document import Axes, Block, Cell, Plot, Report, Section, Table
+from kaligen.report.document import Axes, Block, Cell, Finding, Plot, Report, Section, Table
 
 _MOST_LEVEL_ROWS, _MOST_LABELS = 200, 5
 _PEOPLE, _BOTS = colours.SERIES[2], colours.SERIES[0]
@@ -66,7 +66,8 @@ def calibration_report(calibration: Calibration) -> Report:
     return Report(
         "Calibration",
         f"{sample_text(calibration)}; seed {calibration.seed}. The method is tested on bots only.",
-        list(findings(calibration)),
+        # The terminal has had the guesses as warnings, before the bots played.
+        [*findings(calibration), *(Finding(it, "warning") for it in calibration.evidence.guesses)],
         [
             *playtest,
             Section("The fit" if playtest else "", [_players_table(calibration), *drawn]),
@@ -157,7 +158,8 @@ def _draw_rates(calibration: Calibration, expected: Floats, label: str, axes: Ax
     for place in surprises(calibration)[:_MOST_LABELS]:
         dot = expected[place], people.wins[place] / people.games[place]
         name = calibration.evidence.levels[place].name
-        axes.annotate(name, dot, (0, 7), textcoords="offset points", ha="center", size="small")
+        step, side = (-6, "right") if dot[0] > 0.5 else (6, "left")
+        axes.annotate(name, dot, (step, -3), textcoords="offset points", ha=side, size="small")
     axes.set(xlabel=label, ylabel="win rate in these games")
     plots.percent_axis(axes, "x")
     plots.percent_axis(axes, "y")
