@@ -16,6 +16,8 @@ from kaligen.balance.calibrate.method import fit_ladder
 from kaligen.balance.calibrate.patience import fit_patience
 from kaligen.balance.calibrate.report.sentences import findings
 from kaligen.balance.funnel.file import Audience, audience_text, load_audience
+from kaligen.balance.funnel.forecast import Forecast
+from kaligen.balance.funnel.members import Members
 from kaligen.formats.level_data import content_hash
 from kaligen.measure.ladder import LOWER_RUNGS
 from tests.play.boards import AWKWARD_NAME, quick_win
@@ -71,6 +73,18 @@ def test_with_no_player_column_they_do_not_drag_the_skill_either():
     assert odd.everyone.skill.value == pytest.approx(plain.everyone.skill.value, abs=0.025)
     assert list(np.flatnonzero(odd.levels.gaps.surprising)) == list(ODD)
     assert not plain.levels.gaps.surprising.any()
+
+
+def test_with_no_player_column_a_funnel_still_has_the_table_s_win_rates():
+    fit = fitted(ODD, pooled=True)
+    audience, people = fitted_audience(fit), fit.evidence.everyone
+    members = Members.of(audience)
+    odds = [
+        8.6 * (members.skills_at(place) - it.skill) + it.bots + it.offset
+        for place, it in enumerate(audience.offsets)
+    ]
+    forecast = Forecast(members, np.array(odds)).shares()
+    assert forecast.win_rate == pytest.approx(people.wins / people.games, abs=0.02)
 
 
 def test_an_offset_shrinks_towards_zero_where_games_are_few():
