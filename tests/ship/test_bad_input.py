@@ -36,8 +36,8 @@ def with_targets(*targets):
 
 
 UNSOUND = [
-    ([EXAMPLE_LEVEL], "the level: expected an object"),
-    ({"levels": [EXAMPLE_LEVEL]}, 'unknown key; found "levels"'),
+    (7, "the level: expected an object"),
+    (EXAMPLE_LEVEL | {"id": 1}, 'unknown key; found "id"'),
     ({}, "board: expected a list of rows"),
     (EXAMPLE_LEVEL | {"format": "kali-replay/1"}, "format: expected"),
     (EXAMPLE_LEVEL | {"seed": -1}, "seed: expected"),

@@ -122,6 +122,23 @@ def test_values_that_only_javascript_has_are_refused(js_folder):
     assert codes == [*([code] for code in expected), True]
 
 
+def test_javascript_names_what_was_given_by_mistake(js_folder):
+    mistakes = {
+        "new kali.Game(JSON.stringify(level))": "found text: read it with JSON.parse",
+        "new kali.Game(Promise.resolve(level))": "found a promise",
+        "new kali.Game([level])": "found a list of levels",
+        "new kali.Game({ levels: [level] })": "found a list of levels",
+        "new kali.Game({ level, moves: [] })": "found a replay",
+        "new kali.Game(level, { seed: 1 })": "found an object",
+        "game.play(['f2', 'd2'])": "a list cannot be played",
+        "game.destinations(3)": "3 is not a square",
+    }
+    tries = "".join(f"try {{ {it}; }} catch (it) {{ said.push(it.message); }}" for it in mistakes)
+    messages = evaluated(js_folder, f"const said = []; {tries} return said;")
+    for message, cause in zip(messages, mistakes.values(), strict=True):
+        assert cause in message
+
+
 def test_games_leave_no_memory_behind(js_folder):
     # One game's state has thousands of bytes.
     assert leak(js_folder, games=4000) < 100 * 4000
@@ -137,12 +154,12 @@ def test_the_example_for_c_runs_and_the_object_suits_a_shared_library(c_folder, 
     run("gcc", *library, "kali.o", cwd=tmp_path)
 
 
-def test_the_object_has_no_state_and_needs_no_allocator(c_folder):
+def test_the_object_is_small_has_no_state_and_needs_no_allocator(c_folder):
     symbols = [line.split()[:2] for line in run("nm", "-P", c_folder / "kali.o").splitlines()]
     named = {kind: {name for name, it in symbols if it == kind} for _, kind in symbols}
     assert named.pop("T") == {f"kali_{name}" for name in FUNCTIONS}
     assert named.pop("U") <= {"memcpy", "memmove", "memset"}
-    assert named.keys() <= {"t", "r"}
+    assert named.keys() <= {"t", "r"} and (c_folder / "kali.o").stat().st_size < 600_000
     assert run("size", c_folder / "kali.o").splitlines()[1].split()[1:3] == ["0", "0"]
 
 

@@ -11,7 +11,7 @@ from kaligen.engine.level import MAX_SEED, MAX_SIDE
 from kaligen.engine.playback import SCORED
 from kaligen.engine.state import STATUSES
 from kaligen.engine.stepping import MOST_LEGAL_ACTIONS
-from kaligen.players.network import NETWORK_FILE, STEPS
+from kaligen.players.network import NETWORK_FILE
 from kaligen.ship.engine.building import build
 from kaligen.ship.engine.portable.interface import ERRORS, OWN_SEED, SCRATCH_BYTES, STRUCTS
 from kaligen.ship.engine.portable.level_keys import UNREAD
@@ -36,7 +36,7 @@ def javascript_module() -> str:
         "mostActions": MOST_LEGAL_ACTIONS,
         "stack": STACK_BYTES,
         "scratch": SCRATCH_BYTES,
-        "counts": STEPS,
+        "weightsPerCount": network[0].size,
         "sizes": {name: record.itemsize for name, record in STRUCTS.items()},
         "game": _offsets(STRUCTS["KaliGame"])["game"],
         "step": _offsets(STRUCTS["KaliStep"]),

@@ -13,10 +13,11 @@ from kaligen.engine.jit.bits import WIDE
 from kaligen.engine.jit.compiler import outlined
 from kaligen.engine.records import LEVEL_RECORD
 from kaligen.engine.seeds import seed_key
-from kaligen.players import game_loop, guidance, load_player, search
+from kaligen.players import expert, game_loop, guidance, load_player, search
 from kaligen.players.memory import blank_memory
 from kaligen.players.policies import GuidedPolicy
 from kaligen.ship.engine.portable import memory
+from kaligen.ship.engine.portable.network import stored_network_value
 
 SEARCH_NODES = 8000
 """The most moves that a hint's search tries. Each takes 20 bytes of the stack."""
@@ -29,11 +30,12 @@ _recall = outlined(guidance.recall.py_func)  # type: ignore[attr-defined]
 _choose_once = outlined(game_loop.choose_once.py_func)  # type: ignore[attr-defined]
 
 
-def search_on_the_stack() -> None:
-    """Give the players' search a NumPy whose arrays need no heap. It lasts for the process."""
+def do_without_the_heap() -> None:
+    """Put the search's arrays on the stack, and leave the network unexpanded, for this process."""
     stand_in = ModuleType("numpy_on_the_stack")
     vars(stand_in).update(empty=memory.empty, zeros=memory.zeros, int32=np.int32, int64=np.int64)
     vars(search)["np"] = stand_in
+    vars(expert)["network_value"] = stored_network_value
 
 
 def _hint_policy() -> GuidedPolicy:
@@ -45,7 +47,7 @@ def _hint_policy() -> GuidedPolicy:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _policy_with(_typing: Any, _network: Any) -> Any:
-    """_policy_with(network): the policy as constants, but with its table at that address."""
+    """_policy_with(network): the policy as constants, but with its weights at that address."""
     policy = _hint_policy()
 
     def codegen(context: Any, builder: Any, _signature: Any, values: Any) -> Any:

@@ -91,7 +91,7 @@ class Parameter(NamedTuple):
 
 TEXT = "const char *"
 NETWORK = Parameter("const int16_t *", "network")
-"""The expert's table. JavaScript passes it in, while an object for C holds it."""
+"""The expert's weights. JavaScript passes them in, while an object for C holds them."""
 
 _GAME, _READ_GAME = Parameter("KaliGame *", "game"), Parameter("const KaliGame *", "game")
 _SEED, _CAPACITY = Parameter("int64_t", "seed"), Parameter("int32_t", "capacity")

@@ -6,7 +6,7 @@ from numba.core import types
 
 from kaligen.engine.jit.pipeline import KernelCompiler
 from kaligen.ship.engine.portable import calls
-from kaligen.ship.engine.portable.hints import search_on_the_stack
+from kaligen.ship.engine.portable.hints import do_without_the_heap
 from kaligen.ship.engine.portable.interface import (
     BAD_ARGUMENT,
     STRUCTS,
@@ -25,7 +25,7 @@ _NULL_MESSAGE = "a pointer that is needed is null"
 
 def portable_code() -> str:
     """It is not yet optimised. numba must have been set to a generic CPU, with no index checks."""
-    search_on_the_stack()
+    do_without_the_heap()
     module = llvm.parse_assembly(_NO_COUNTING)
     for name, parameters in WEB_FUNCTIONS.items():
         arguments = [

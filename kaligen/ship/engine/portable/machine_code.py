@@ -1,8 +1,9 @@
 """From portable LLVM code to an object file, with llvmlite alone."""
 
 import llvmlite.binding as llvm
+import numpy as np
 
-from kaligen.players.network import expert_table
+from kaligen.players.network import NETWORK_FILE
 from kaligen.ship.engine.portable.interface import FUNCTIONS, WEB_FUNCTIONS
 from kaligen.ship.engine.portable.targets import WEB, is_windows
 
@@ -44,8 +45,8 @@ def object_file(code: str, triple: str) -> bytes:
 
 
 def _holding_network(code: str) -> str:
-    """The code with the expert's table as a constant, so that `kali_hint` need not be given it."""
-    table = expert_table().astype("<i2").tobytes()
+    """The code with the expert's weights as a constant, so `kali_hint` need not be given them."""
+    table = np.load(NETWORK_FILE).astype("<i2").tobytes()
     escaped = "\\" + table.hex("\\")
     return f"""{code.replace("@kali_hint(", "@hint_with_network(")}
 @network = constant [{len(table)} x i8] c"{escaped}", align 64
