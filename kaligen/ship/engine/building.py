@@ -98,7 +98,7 @@ def _cached(name: str, make: Callable[[], bytes]) -> bytes:
 def _identity() -> str:
     facts = (
         [package_hash(PACKAGE / folder) for folder in _SOURCES],
-        (ENGINE_VERSION, KEYS, load_player("expert").describe()),
+        (ENGINE_VERSION, _SETTINGS, KEYS, load_player("expert").describe()),
         (sys.version, numba.__version__, llvmlite.__version__, np.__version__),
     )
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:32]
