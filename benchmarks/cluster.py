@@ -1,17 +1,21 @@
-"""What Dask costs against local threads, with the same cores on this machine.
+"""What Dask costs against local threads, and how many cores one client can keep busy.
 
-    python -m benchmarks.cluster [--seconds N]
+    python -m benchmarks.cluster [--seconds N] [--only overhead|client|rounds]...
 
-The scheduler and the client share those cores with the workers, which a real cluster would spare.
+The scheduler and the client share this machine's cores with the workers, which a real cluster would
+spare.
 """
 
 import argparse
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
-from benchmarks.commands import cost_of
-from benchmarks.local_cluster import Cluster
+import kaligen
+from benchmarks.commands import ROOT, cost_of
+from benchmarks.local_cluster import Cluster, timed
 from benchmarks.scaling import MEDIUM
 from kaligen.generate.loading import load_sources
 from kaligen.players import load_players
@@ -19,43 +23,79 @@ from kaligen.progress import Progress
 from kaligen.simulate.request import RunRequest
 from kaligen.simulate.runner import carry_out
 from kaligen.store.output import Output
-from kaligen.workers import open_workers, usable_cores
+from kaligen.workers import usable_cores
+from kaligen.workers.cluster import ClusterWorkers, task_seconds_for
 
 LEVELS = 100
+RUNS = [("greedy", "csv", 500), ("random", "none", 1000), ("random", "parquet", 30)]
+"""Each has a player, a table, and the cores of the large cluster that it is to keep busy."""
+MANY_CORES = 500
+EXPERT_GATE = """format: kali-gate/1
+sources: [easy, normal, hard, master]
+players: [greedy, expert]
+tolerance: {}
+ordered: {player: expert, margin: 0}
+"""
 
 
 def main():
+    tables = {"overhead": print_overhead, "client": print_client, "rounds": print_rounds}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=15, help="roughly, of each timed run")
-    seconds, cores = parser.parse_args().seconds, usable_cores()
+    parser.add_argument("--only", action="append", choices=tables, help="a table to print")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Cluster(Path(folder)) as cluster:
-        cluster.add_workers(cores)
+        cluster.add_workers(usable_cores())
+        for name in arguments.only or tables:
+            tables[name](arguments.seconds, cluster.address, Path(folder))
+            print()
+
+
+def print_overhead(seconds, address, folder):
+    print("| Player | `--table` | Games | Threads | Dask | Overhead |\n|---|---|--:|--:|--:|--:|")
+    for name, table in (("greedy", "csv"), ("random", "none")):
+        (player,) = load_players(name)
+        games = max(round(player.pace * usable_cores() * seconds / LEVELS), 1)
+        run = ["simulate", MEDIUM, "--players", name, "--table", table, "--no-plots"]
+        run += ["--no-solve", "--out", "run", "--force", "--games"]
+        places = [], ["--scheduler", address]
+        for place in places:  # compile, and load the kernels in each worker
+            cost_of(*run, 20, *place, cwd=folder)
+        local, dask = (cost_of(*run, games, *place, cwd=folder).seconds for place in places)
         print(
-            "| Player | `--table` | Games | Threads | Dask | Overhead |\n|---|---|--:|--:|--:|--:|"
+            f"| `{name}` | `{table}` | {games * LEVELS:,} | {local:.1f} s | {dask:.1f} s "
+            f"| {dask / local - 1:.0%} |",
+            flush=True,
         )
-        for name, table in (("greedy", "csv"), ("random", "none")):
-            (player,) = load_players(name)
-            games = max(round(player.pace * cores * seconds / LEVELS), 1)
-            run = ["simulate", MEDIUM, "--players", name, "--table", table, "--no-plots"]
-            run += ["--no-solve", "--out", "run", "--force", "--games"]
-            places = [], ["--scheduler", cluster.address]
-            for place in places:  # compile, and load the kernels in each worker
-                cost_of(*run, 20, *place, cwd=folder)
-            local, dask = (cost_of(*run, games, *place, cwd=folder).seconds for place in places)
+
+
+class TimedWorkers(ClusterWorkers):
+    """`rounds` has a list for each call of `map`, with the CPU time of each of its tasks."""
+
+    def __init__(self, address):
+        self.rounds = []
+        super().__init__(address)
+
+    def map(self, function, tasks):
+        self.rounds.append(times := [])
+        for reply, seconds in super().map(partial(timed, function), tasks):
+            times.append(seconds)
+            yield reply
+
+
+def print_client(seconds, address, folder):
+    print(
+        "| Player and table | Batches sized for | A game on a core | A batch in the client "
+        "| A billion games at best | More cores stop helping at |\n|---|--:|--:|--:|--:|--:|"
+    )
+    for name, table, many in RUNS:
+        for cores in (None, many):
+            size, cpu, game = client_cost(name, table, seconds / 3, address, folder, cores)
             print(
-                f"| `{name}` | `{table}` | {games * LEVELS:,} | {local:.1f} s | {dask:.1f} s "
-                f"| {dask / local - 1:.0%} |",
+                f"| `{name}`, `{table}` | {cores or usable_cores():,} cores | {game * 1e6:.1f} µs "
+                f"| {cpu * 1e3:.1f} ms for {size:,.0f} games | {cpu / size * 1e9:,.0f} s "
+                f"| {game * size / cpu:,.0f} |",
                 flush=True,
-            )
-        print("\n| Player | `--table` | Games a batch | Client's CPU a batch | A game |")
-        print("|---|---|--:|--:|--:|")
-        for name, table in [("greedy", "csv")] + [
-            ("random", t) for t in ("none", "csv", "parquet")
-        ]:
-            size, cpu = client_cost(name, table, seconds / 3, cluster.address, Path(folder))
-            print(
-                f"| `{name}` | `{table}` | {size:,.0f} | {cpu * 1e3:.1f} ms "
-                f"| {cpu / size * 1e9:,.0f} ns |"
             )
 
 
@@ -72,18 +112,71 @@ class PlayingClock(Progress):
             self.seconds, self.batches = time.process_time() - self.began, self.batches + 1
 
 
-def client_cost(name, table, seconds, address, folder):
-    """The games in a batch, and its CPU time in the client."""
+def client_cost(name, table, seconds, address, folder, cores=None):
+    """The games in a batch, its CPU time in the client, and a game's CPU time on a worker.
+
+    With `cores`, the batches are those that a long run gets on a cluster of that size.
+    """
     sources, (player,), clock = load_sources([MEDIUM]), load_players(name), PlayingClock()
-    with open_workers(scheduler=address) as workers:
-        many = max(round(player.pace * workers.cores * seconds / LEVELS), 1)
-        for games in (1, many):  # the first run loads the libraries
+    with TimedWorkers(address) as workers:
+
+        def play(games):
             plan = RunRequest(sources, [player], games, table=table, solve=False)
+            workers.rounds.clear()
             with Output(force=True) as output:
                 carry_out(
                     plan, output, folder / "client", lambda *_: {}, workers, clock, plots=False
                 )
-    return LEVELS * many / clock.batches, clock.seconds / clock.batches
+
+        play(max(player.pace // 10 // LEVELS * workers.cores, 1))  # load the libraries everywhere
+        if cores:
+            workers.task_seconds = task_seconds_for(cores)
+            workers.shortest_task = lambda _: workers.task_seconds
+            seconds = max(seconds, workers.task_seconds)
+        play(many := max(round(player.pace * workers.cores * seconds / LEVELS), 1))
+    games = LEVELS * many
+    return games / clock.batches, clock.seconds / clock.batches, sum(workers.rounds[0]) / games
+
+
+def print_rounds(_, address, folder):
+    """With cores to spare, a job takes the client's time, and that of each round's longest task."""
+    print(
+        "| Job | Tasks | Rounds | On workers | In the client | Longest tasks "
+        "| Cap from the client | Cap with the rounds |\n|---|--:|--:|--:|--:|--:|--:|--:|"
+    )
+    (folder / "gate.yaml").write_text(EXPERT_GATE, encoding="utf-8")
+    plan = {"format": "kali-plan/1", "profile": "normal", "player": "casual", "tolerance": 0.05}
+    plan |= {"vary": {"spawn.rate": [1, 6]}}
+
+    def campaign(slots):
+        curve = {"levels": slots, "curve": {1: 0.9, slots: 0.4}}
+        kaligen.campaign(plan | curve, out=folder / "levels", scheduler=address)
+
+    def check(gate):
+        kaligen.check(gate, scheduler=address)
+
+    shipped = partial(check, ROOT / "configs" / "balance.yaml")
+    campaign(2), shipped()  # load the libraries everywhere
+    for name, job in {
+        "`campaign`, 16 slots": partial(campaign, 16),
+        "`check configs/balance.yaml`": shipped,
+        "`check`, with `expert`": partial(check, folder / "gate.yaml"),
+    }.items():
+        workers = TimedWorkers(address)
+        # Batches are sized as for a large cluster, whatever the count of the workers says.
+        workers.cores, workers.task_seconds = MANY_CORES, task_seconds_for(MANY_CORES)
+        workers._wait_for_workers = lambda *_: None
+        began = time.process_time()
+        with patch("kaligen.workers.open_workers", return_value=workers):
+            job()
+        client, rounds = time.process_time() - began, list(filter(None, workers.rounds))
+        work, longest = sum(map(sum, rounds)), sum(map(max, rounds))
+        print(
+            f"| {name} | {sum(map(len, rounds))} | {len(rounds)} | {work:.1f} s | {client:.2f} s "
+            f"| {longest:.2f} s | {work / client:.0f} | {work / (client + longest):.0f} |",
+            flush=True,
+        )
+        print([(len(r), round(sum(r),2), round(max(r),2)) for r in rounds]) #DEBUG
 
 
 if __name__ == "__main__":

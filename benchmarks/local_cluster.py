@@ -21,6 +21,12 @@ def wait_until(found, seconds=120):
     return value
 
 
+def timed(function, task):
+    """A task's reply, and the CPU time that it took."""
+    began = time.thread_time()
+    return function(task), time.thread_time() - began
+
+
 class Cluster:
     def __init__(self, folder):
         self._folder = folder

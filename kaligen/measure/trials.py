@@ -13,7 +13,7 @@ from kaligen.engine.records import LevelRecords, encode_levels
 from kaligen.engine.seeds import Seed, seed_key
 from kaligen.formats.profile import Profile
 from kaligen.generate import generate_records
-from kaligen.measure.batches import MOST_ROWS, GameRange, batch_size, blocks
+from kaligen.measure.batches import MOST_GAMES, MOST_ROWS, GameRange, batch_size, blocks
 from kaligen.measure.counting import count_games, won
 from kaligen.measure.tally import Tally
 from kaligen.players import Player
@@ -153,12 +153,14 @@ def _in_batches(
 ) -> Iterator[tuple[Trial, Iterator[tuple[GameRange, Part]]]]:
     """Each trial with the results of its batches, which must be used up before the next."""
     sent: deque[tuple[Trial, GameRange]] = deque()
+    trials, most = list(trials), MOST_ROWS if work is _play else MOST_GAMES
+    seconds = sum(trial.size / trial.player.pace for trial in trials)
 
     def batches() -> Iterator[Trial]:
         for trial in trials:
             if not trial.size:
                 raise ValueError("a trial needs at least one level and one game")
-            size = batch_size(trial.size, trial.player.pace, workers, keep_rows=work is _play)
+            size = batch_size(trial.size, trial.player.pace, workers, seconds, most)
             for block in blocks(len(trial.levels), trial.games, size):
                 sent.append((trial, block))
                 yield trial.part(block)

@@ -14,7 +14,7 @@ from kaligen.engine.level import Level
 from kaligen.engine.records import Record
 from kaligen.errors import InputError
 from kaligen.figures import COLUMN_NAMES
-from kaligen.measure.batches import batch_size, blocks
+from kaligen.measure.batches import MOST_GAMES, MOST_ROWS, batch_size, blocks, spans
 from kaligen.measure.counting import count_games
 from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial
@@ -22,7 +22,7 @@ from kaligen.progress import Progress
 from kaligen.simulate.archive import read_archive, write_archive
 from kaligen.simulate.replays import Rerun, rerun_all
 from kaligen.simulate.request import PURPOSE, RunRequest, TableFormat
-from kaligen.simulate.tables import Tables, encode_rows
+from kaligen.simulate.tables import NamedRows, Tables, encode_rows, group_rows
 from kaligen.store.own_json import reading
 from kaligen.workers import Workers
 
@@ -43,6 +43,10 @@ class Batch:
     start: int
     source: str
     trial: Trial
+    """All the games of the levels from `start` on that the batch touches."""
+    span: range
+    """Which of them to play, numbered level by level."""
+    first_row: int
     table: TableFormat
     replay_levels: Sequence[tuple[Level, Record]] = ()
 
@@ -52,7 +56,7 @@ class PlayedBatch:
     tally: int
     start: int
     counts: Tally
-    rows: Any
+    rows: list[Any]
     replays: bytes
 
 
@@ -111,38 +115,43 @@ def play_remaining(
 
 
 def _batches(request: RunRequest, done: list[int], workers: Workers) -> Iterator[Batch]:
-    pairs = ((source, player) for source in request.sources for player in request.players)
-    for tally, (source, player) in enumerate(pairs):
-        pace = min(player.pace, REPLAY_PACE) if request.all_replays else player.pace
-        size = batch_size(
-            len(source) * request.games, pace, workers, keep_rows=request.table != "none"
-        )
-        for block in blocks(len(source), request.games, size, done[tally]):
-            span = block.start, block.stop
-            records, names = source.records(*span), source.names(*span)
-            games = block.games, block.first_game
-            ranks = request.ranks[source.name][block.start : block.stop]
-            trial = Trial(records, player, request.seed, PURPOSE, *games, names, ranks=ranks)
-            levels = (
-                [*zip(source.levels(*span), records, strict=True)] if request.all_replays else []
-            )
-            yield Batch(tally, block.start, source.name, trial, request.table, levels)
+    games, table, before = request.games, request.table, 0
+    pairs = [
+        (source, player, min(player.pace, REPLAY_PACE) if request.all_replays else player.pace)
+        for source in request.sources
+        for player in request.players
+    ]
+    seconds = sum(len(source) * games / pace for source, _, pace in pairs)
+    most = MOST_GAMES if table == "none" else workers.task_rows
+    for tally, (source, player, pace) in enumerate(pairs):
+        size = batch_size(len(source) * games, pace, workers, seconds, most)
+        for span in spans(len(source), games, size, done[tally], group_rows(table), before):
+            start, stop = span.start // games, span[-1] // games + 1
+            records, names = source.records(start, stop), source.names(start, stop)
+            ranks = request.ranks[source.name][start:stop]
+            trial = Trial(records, player, request.seed, PURPOSE, games, 0, names, ranks=ranks)
+            own = range(span.start - start * games, span.stop - start * games)
+            levels = source.levels(start, stop) if request.all_replays else []
+            replayed = [*zip(levels, records, strict=False)]
+            yield Batch(tally, start, source.name, trial, own, before + span.start, table, replayed)
+        before += len(source) * games
 
 
 def play_batch(batch: Batch) -> PlayedBatch:
-    """All the work that can be done away from the main thread."""
-    trial = batch.trial
-    if batch.table == "none":
-        counts, encoded = trial.count(), None
-    else:
-        rows, records = trial.play()
-        counts = count_games(rows, records, trial.first_game, ranks=trial.ranks)
-        labels = batch.source, trial.names or (), trial.player.name, trial.first_game
-        encoded = encode_rows(batch.table, rows, *labels)
+    """All the work that can be done away from the main thread. It holds few rows at a time."""
+    trial, span, counts = batch.trial, batch.span, Tally.empty(len(batch.trial.levels))
+
+    def played() -> Iterator[NamedRows]:
+        for block in blocks(len(trial.levels), trial.games, MOST_ROWS, span.start, span.stop):
+            part = trial.part(block)
+            rows, records = part.play()
+            counts.add(count_games(rows, records, part.first_game, ranks=part.ranks), block.start)
+            yield NamedRows(rows, batch.source, part.names or (), part.player.name, part.first_game)
+
+    encoded = encode_rows(batch.table, played(), batch.first_row)
     reruns = [
-        Rerun(batch.source, level, record, trial.player, trial.seed, game, "played")
-        for level, record in batch.replay_levels
-        for game in range(trial.first_game, trial.first_game + trial.games)
+        Rerun(batch.source, *batch.replay_levels[level], trial.player, trial.seed, game, "played")
+        for level, game in (divmod(n, trial.games) for n in (span if batch.replay_levels else ()))
     ]
     replays = b"".join(line for _, line in filter(None, rerun_all(reruns)))
     return PlayedBatch(batch.tally, batch.start, counts, encoded, replays)

@@ -28,7 +28,7 @@ def csv_cells(*cells: str) -> str:
 
 def encode_csv(
     rows: NDArray[np.void], source: str, names: Sequence[str], player: str, first_game: int
-) -> bytes:
+) -> NDArray[np.uint8]:
     labels, label_ends = _joined([csv_cells(source, name, player) for name in names])
     statuses, status_ends = _joined([csv_cells(status) for status in STATUSES])
     numbers = np.empty((2 + len(COLUMN_NAMES), *rows.shape), np.int64)
@@ -38,7 +38,7 @@ def encode_csv(
     room = rows.shape[1] * len(labels) + rows.size * len(GAMES_HEADER) * _LONGEST_NUMBER
     text = np.empty(room, np.uint8)
     end = _print_rows(numbers, first_game, labels, label_ends, statuses, status_ends, text)
-    return text[:end].tobytes()
+    return text[:end]
 
 
 def _joined(words: list[str]) -> tuple[Array, Array]:

@@ -1,13 +1,13 @@
 """Rows of games as one Parquet file that can be resumed.
 
 A Parquet file is its row groups and then a footer that lists them, and pyarrow cannot reopen one.
-So each group is encoded as if it were alone in a file, but at the offset where it will lie. Its
-data goes to the table and its footer to a second spool, and the footers are joined at the end.
+So each group is encoded as if it were alone in a file, which a worker can do. Its pages go to the
+table and its footer to a second spool, and the footers are joined at the end.
 """
 
 import io
-from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from kaligen.figures import COLUMN_NAMES
 from kaligen.players.games import STATUSES
 from kaligen.simulate.csv_rows import GAMES_HEADER
+from kaligen.simulate.parquet_footers import moved_footer
 from kaligen.simulate.spool import Spool
 
 ArrowTable: TypeAlias = Any
@@ -33,6 +34,7 @@ _OPTIONS = {
     "column_encoding": {name: "DELTA_BINARY_PACKED" for name in GAMES_HEADER if name not in _TEXTS},
     "compression": "snappy",
     "write_statistics": False,
+    "write_page_index": False,
     "store_schema": False,
 }
 
@@ -68,6 +70,40 @@ def _repeated(words: Sequence[str], times: int) -> Any:
     return pa.Array.from_buffers(pa.string(), len(ends) - 1, buffers)
 
 
+class RowGroup(NamedTuple):
+    """The parts of a file that holds only this group."""
+
+    pages: bytes
+    footer: bytes
+
+
+def in_groups(tables: Iterable[ArrowTable], first_row: int) -> Iterator[RowGroup | ArrowTable]:
+    """The file's rows from `first_row` on. Those that make up whole groups come encoded."""
+    held: list[ArrowTable] = []
+    room = lacking = GROUP_ROWS - first_row % GROUP_ROWS
+    for rows in tables:
+        while len(rows) >= lacking:
+            group, rows = pa.concat_tables([*held, rows.slice(0, lacking)]), rows.slice(lacking)
+            yield _encode_group(group) if room == GROUP_ROWS else group
+            held, room, lacking = [], GROUP_ROWS, GROUP_ROWS
+        if len(rows):
+            held.append(rows)
+            lacking -= len(rows)
+    yield from held
+
+
+def _encode_group(rows: ArrowTable) -> RowGroup:
+    stream = io.BytesIO()
+    pq.write_table(rows.combine_chunks(), stream, row_group_size=GROUP_ROWS, **_OPTIONS)
+    body = stream.getvalue()[len(_MAGIC) : -len(_MAGIC)]
+    start = -_LENGTH_BYTES - int.from_bytes(body[-_LENGTH_BYTES:], "little")
+    return RowGroup(body[:start], body[start:-_LENGTH_BYTES])
+
+
+def _length(data: bytes) -> bytes:
+    return len(data).to_bytes(_LENGTH_BYTES, "little")
+
+
 class ParquetRows:
     """Groups always hold GROUP_ROWS rows, so the bytes do not depend on how rows arrive."""
 
@@ -79,11 +115,19 @@ class ParquetRows:
         if not table.size:
             table.write(_MAGIC)
 
-    def write(self, rows: ArrowTable) -> None:
-        self._held.append(rows)
-        self._held_rows += len(rows)
-        while self._held_rows >= GROUP_ROWS:
-            self._write_group()
+    def write(self, part: RowGroup | ArrowTable) -> None:
+        """Add what `in_groups` gave, in which no rows reach past the end of their group."""
+        if isinstance(part, RowGroup):
+            assert not self._held_rows
+            footer = moved_footer(part.footer, self._table.size - len(_MAGIC))
+            ending = footer + _length(footer) + _MAGIC
+            self._table.write(part.pages)
+            self._footers.write(_length(ending) + ending)
+            return
+        self._held.append(part)
+        self._held_rows += len(part)
+        if self._held_rows == GROUP_ROWS:
+            self._write_held()
 
     def held(self) -> bytes:
         """The rows that do not yet fill a group, for a checkpoint to keep."""
@@ -95,7 +139,7 @@ class ParquetRows:
 
     def finish(self) -> None:
         if self._held_rows:
-            self._write_group()
+            self._write_held()
         footers = self._stored_footers()
         whole = next(footers)
         for footer in footers:
@@ -104,40 +148,11 @@ class ParquetRows:
         whole.write_metadata_file(stream)
         self._table.write(stream.getvalue().removeprefix(_MAGIC))
 
-    def _write_group(self) -> None:
-        rows = pa.concat_tables(self._held)
-        self._held = [rows.slice(GROUP_ROWS)] if len(rows) > GROUP_ROWS else []
-        self._held_rows = sum(map(len, self._held))
-        encoded = _encode_at(self._table.size, rows.slice(0, GROUP_ROWS).combine_chunks())
-        tail = _LENGTH_BYTES + len(_MAGIC)
-        length = int.from_bytes(encoded[-tail : -len(_MAGIC)], "little") + tail
-        self._table.write(encoded[:-length])
-        self._footers.write(length.to_bytes(_LENGTH_BYTES, "little") + encoded[-length:])
+    def _write_held(self) -> None:
+        rows, self._held, self._held_rows = pa.concat_tables(self._held), [], 0
+        self.write(_encode_group(rows))
 
     def _stored_footers(self) -> Iterator[Any]:
         with self._footers.path.open("rb") as file:
             while length := int.from_bytes(file.read(_LENGTH_BYTES), "little"):
                 yield pq.read_metadata(pa.BufferReader(_MAGIC + file.read(length)))
-
-
-class _LateSink(io.BytesIO):
-    """Drops all that is written before `is_recording` is set."""
-
-    is_recording = False
-
-    def write(self, data: Any) -> int:
-        return super().write(data) if self.is_recording else len(data)
-
-
-def _encode_at(offset: int, rows: ArrowTable) -> bytes:
-    """A row group and its footer, for a file that already holds `offset` bytes."""
-    sink = _LateSink()
-    stream = pa.PythonFile(sink, mode="w")
-    with pq.ParquetWriter(stream, _SCHEMA, **_OPTIONS) as writer:
-        # The padding is neither read nor copied: it only moves the position that pyarrow counts.
-        padding = pa.py_buffer(np.empty(1 << 26, np.uint8))
-        while gap := offset - stream.tell():
-            stream.write(padding[:gap])
-        sink.is_recording = True
-        writer.write_table(rows, row_group_size=GROUP_ROWS)
-    return sink.getvalue()

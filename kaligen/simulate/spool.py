@@ -22,7 +22,7 @@ class Spool:
         self._file.truncate(size)
         self._file.seek(size)
 
-    def write(self, data: bytes) -> None:
+    def write(self, data: bytes | memoryview) -> None:
         left = memoryview(data)
         try:
             while left:

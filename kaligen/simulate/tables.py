@@ -1,9 +1,12 @@
 """The files that a run streams to while it plays."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
+
+import numpy as np
 
 from kaligen.players.games import GameRows
 from kaligen.simulate.csv_rows import HEADER, encode_csv
@@ -17,20 +20,34 @@ def table_name(table: TableFormat) -> str | None:
     return None if table == "none" else f"games.{table}"
 
 
-def encode_rows(
-    table: TableFormat,
-    rows: GameRows,
-    source: str,
-    names: Sequence[str],
-    player: str,
-    first_game: int,
-) -> Any:
-    """The rows as `Tables.write_rows` takes them: CSV bytes, or an Arrow table."""
-    if table == "csv":
-        return encode_csv(rows, source, names, player, first_game)
-    from kaligen.simulate.parquet_rows import encode_table
+class NamedRows(NamedTuple):
+    rows: GameRows
+    source: str
+    names: Sequence[str]
+    player: str
+    first_game: int
 
-    return encode_table(rows, source, names, player, first_game)
+
+def group_rows(table: TableFormat) -> int:
+    """How many rows are encoded together. A worker encodes the groups that it has whole."""
+    if table != "parquet":
+        return 1
+    from kaligen.simulate.parquet_rows import GROUP_ROWS
+
+    return GROUP_ROWS
+
+
+def encode_rows(table: TableFormat, parts: Iterable[NamedRows], first_row: int) -> list[Any]:
+    """The table's rows from `first_row` on, as `Tables.write_rows` takes them."""
+    if table == "none":
+        deque(parts, maxlen=0)  # the games are played as their rows are taken
+        return []
+    if table == "csv":
+        # Unlike bytes, an array can come from a worker without being copied.
+        return [np.concatenate([encode_csv(*part) for part in parts])]
+    from kaligen.simulate.parquet_rows import encode_table, in_groups
+
+    return list(in_groups((encode_table(*part) for part in parts), first_row))
 
 
 class Tables:
@@ -61,11 +78,12 @@ class Tables:
                 self._parquet = ParquetRows(spool(draft / "games.parquet"), footers, held)
             self._stack = stack.pop_all()
 
-    def write_rows(self, encoded: Any) -> None:
-        if self._csv:
-            self._csv.write(encoded)
-        elif self._parquet:
-            self._parquet.write(encoded)
+    def write_rows(self, encoded: list[Any]) -> None:
+        for part in encoded:
+            if self._csv:
+                self._csv.write(part.data)
+            elif self._parquet:
+                self._parquet.write(part)
 
     def sync(self) -> tuple[dict[str, int], bytes]:
         """Get everything onto the disk. Gives each file's size, and the rows not yet in a file."""

@@ -1,6 +1,7 @@
 """Batches on a Dask cluster. Tasks carry all their inputs, so workers need no shared disk."""
 
 import logging
+import math
 import multiprocessing
 import pickle
 import time
@@ -19,13 +20,17 @@ import distributed
 from kaligen.caller import argument
 from kaligen.errors import KaligenError
 from kaligen.workers.local import TASKS_PER_CORE, Reply, Task, Workers
-from kaligen.workers.remote import fingerprint, packed_call
+from kaligen.workers.remote import fingerprint, packed_call, unpacked_reply
 
 CONNECT_SECONDS = 5
 FIRST_WORKER_SECONDS = 10
 LOST_WORKERS_SECONDS = 30
 ANSWER_SECONDS = 30
 POLL_SECONDS = 0.5
+# How often the workers are counted while they have work.
+COUNT_SECONDS = 10
+# The client and the scheduler each spend less than this on a task, and take tasks one at a time.
+HANDOVER_SECONDS = 0.01
 
 _NO_KALIGEN = "no kaligen, or an older one"
 
@@ -34,8 +39,14 @@ class ClusterError(KaligenError):
     """The cluster cannot do the work."""
 
 
+def task_seconds_for(cores: int) -> float:
+    """Long enough that handing out tasks takes under a quarter of the client's time, within limits."""
+    return min(max(4 * HANDOVER_SECONDS * cores, 0.75), 20)
+
+
 class ClusterWorkers(Workers):
-    task_seconds = 0.75
+    task_seconds = task_seconds_for(1)
+    task_rows = 1 << 18
 
     def __init__(self, address: str, jobs: int | None = None) -> None:
         self._address = address
@@ -52,6 +63,11 @@ class ClusterWorkers(Workers):
         except BaseException:
             self.close()
             raise
+
+    def shortest_task(self, seconds: float) -> float:
+        # A job of n tasks takes about n * handover + seconds / n, which is least at this length.
+        best = math.sqrt(seconds * HANDOVER_SECONDS)
+        return max(min(best, HANDOVER_SECONDS * self.cores), 4 * HANDOVER_SECONDS)
 
     def map(self, function: Callable[[Task], Reply], tasks: Iterable[Task]) -> Iterator[Reply]:
         pending: deque[Any] = deque()
@@ -75,13 +91,15 @@ class ClusterWorkers(Workers):
 
     def _result(self, future: Any) -> Any:
         while True:
+            if time.monotonic() > self._counted + COUNT_SECONDS:
+                self._wait_for_workers(LOST_WORKERS_SECONDS, "has lost all its workers")
             try:
                 if not future.done():
-                    future.exception(timeout=POLL_SECONDS)
+                    future.exception(timeout=COUNT_SECONDS)
                 # A result can die with its worker, and Dask would then wait for ever for another.
                 found, result = self._call(partial(self._client.gather, future))
             except TimeoutError:
-                self._wait_for_workers(LOST_WORKERS_SECONDS, "has lost all its workers")
+                continue
             except KaligenError as error:
                 error.add_note(
                     "This happened on a worker of the cluster. Each worker needs its own copy of "
@@ -100,7 +118,7 @@ class ClusterWorkers(Workers):
                 raise
             else:
                 self._refuse_other(found, "a worker that joined")
-                return pickle.loads(result)
+                return unpacked_reply(result)
 
     def _wait_for_workers(self, seconds: float, complaint: str) -> None:
         deadline = time.monotonic() + seconds
@@ -111,7 +129,9 @@ class ClusterWorkers(Workers):
                     f"Start one with: dask worker {self._address}"
                 )
             time.sleep(POLL_SECONDS)
-        self.cores = min(cores, self._jobs or cores)
+        self._counted = time.monotonic()
+        if (cores := min(cores, self._jobs or cores)) != self.cores:
+            self.cores, self.task_seconds = cores, task_seconds_for(cores)
 
     def _survey(self, **options: Any) -> Any:
         return self._client.run(pickle.loads, packed_call(None), on_error="return", **options)

@@ -26,6 +26,12 @@ class Workers(ABC):
     """How many tasks run at once."""
     task_seconds = 0.25
     """How long a task should take, for the cost of handing it over not to matter."""
+    task_rows = 1 << 15
+    """The most rows of a table that a task may give. They wait for their turn in memory."""
+
+    def shortest_task(self, seconds: float) -> float:
+        """In a job of that many seconds on one core, the time below which cutting does not pay."""
+        return 0.05 * self.task_seconds
 
     @abstractmethod
     def map(self, function: Callable[[Task], Reply], tasks: Iterable[Task]) -> Iterator[Reply]:

@@ -63,3 +63,14 @@ def test_a_long_batch_is_counted_in_parts_to_the_same_tally(monkeypatch):
     whole = trial.count()
     monkeypatch.setattr("kaligen.measure.trials.MOST_ROWS", 4)
     assert trial.count().levels.tobytes() == whole.levels.tobytes()
+
+
+@pytest.mark.parametrize("size", [3, 8, 30])
+@pytest.mark.parametrize(("done", "before"), [(0, 0), (13, 5)])
+def test_spans_hold_each_game_once_and_end_with_groups_that_fit(size, done, before):
+    spans = list(batches.spans(9, 7, size, done, 8, before))
+    assert [game for span in spans for game in span] == list(range(done, 63))
+    assert max(map(len, spans)) <= size
+    assert size < 8 or not any((before + span.stop) % 8 for span in spans[:-1])
+    for span in spans:
+        assert sum(it.size for it in batches.blocks(9, 7, 20, span.start, span.stop)) == len(span)

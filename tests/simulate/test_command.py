@@ -4,13 +4,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 from kaligen.formats.replay import load_replays, play_replay
 from kaligen.measure import batches
-from kaligen.simulate import parquet_rows, replays, source_run
+from kaligen.simulate import checkpoints, parquet_rows, replays, source_run
 from kaligen.simulate.frame import simulate_games
 from kaligen.simulate.stored_run import load_run
+from kaligen.workers import LocalWorkers
 from tests.support import read_cases, run_python
 
 
@@ -59,6 +61,27 @@ def test_no_file_depends_on_the_jobs_or_batches(simulate, contents, monkeypatch,
     assert [name for name in contents("one") if "games" in name] == [f"games.{table}"] * (
         table != "none"
     )
+
+
+@pytest.mark.parametrize("table", ["csv", "parquet"])
+def test_a_batch_may_hold_many_parts_and_groups(simulate, contents, monkeypatch, table):
+    monkeypatch.setattr(parquet_rows, "GROUP_ROWS", 6)
+    run = ["mine.yaml", "--table", table, "--replays", "all"]
+    monkeypatch.setattr(batches, "MOST_GAMES", 1)
+    simulate(*run, "--out", "small")
+    monkeypatch.setattr(batches, "MOST_GAMES", 25)
+    monkeypatch.setattr(checkpoints, "MOST_ROWS", 4)
+    monkeypatch.setattr(LocalWorkers, "shortest_task", lambda *_: 1)
+    simulate(*run, "--out", "large")
+    assert contents("small") == contents("large")
+
+
+def test_groups_encoded_apart_make_the_file_that_pyarrow_writes(simulate, monkeypatch):
+    monkeypatch.setattr(parquet_rows, "GROUP_ROWS", 3)
+    simulate("mine.yaml", "--table", "parquet", "--out", "run")
+    rows = pq.read_table("run/games.parquet").combine_chunks()
+    pq.write_table(rows, "whole.parquet", row_group_size=3, **parquet_rows._OPTIONS)
+    assert Path("run/games.parquet").read_bytes() == Path("whole.parquet").read_bytes()
 
 
 def test_csv_parquet_and_the_data_frame_hold_the_same_rows(simulate, monkeypatch):

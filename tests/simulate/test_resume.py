@@ -54,7 +54,7 @@ def test_a_full_disk_loses_nothing(simulate, kaligen, contents, disk_fills, monk
     assert "has not finished" in kaligen("report", "reports/0001", status=2).stderr
 
     played, play = [], checkpoints.play_batch
-    monkeypatch.setattr(checkpoints, "play_batch", lambda b: played.append(b.trial.size) or play(b))
+    monkeypatch.setattr(checkpoints, "play_batch", lambda b: played.append(len(b.span)) or play(b))
     kaligen(*shlex.split(message.partition("To finish the run: kaligen")[2], posix=os.name != "nt"))
     assert contents("reports/0001") == contents("whole")
     assert 0 < sum(played) < 80

@@ -5,6 +5,7 @@ import shutil
 import socket
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from benchmarks.local_cluster import Cluster
@@ -14,7 +15,7 @@ from kaligen.measure import batches
 from kaligen.simulate.tables import Tables
 from kaligen.workers import cluster as cluster_workers
 from kaligen.workers import open_workers
-from kaligen.workers.remote import packed_call
+from kaligen.workers.remote import packed_call, unpacked_reply
 from tests.support import CASES, ROOT
 
 pytestmark = pytest.mark.cluster
@@ -77,6 +78,28 @@ def test_few_tasks_are_in_flight_and_equal_ones_are_not_merged(cluster):
     assert len(list(tasks)) > 980
 
 
+def test_a_large_array_comes_back_beside_its_pickle(cluster):
+    with open_workers(scheduler=cluster.address) as workers:
+        (numbers,) = workers.map(np.arange, [300_000])
+    assert np.array_equal(numbers, np.arange(300_000)) and numbers.flags.writeable
+    assert len(pickle.loads(packed_call((np.arange, 300_000)))[1][0]) < 1000
+
+
+@pytest.mark.parametrize("cores", [30, 500, 1000])
+def test_batches_are_sized_to_the_cluster_and_the_job(cluster, monkeypatch, cores):
+    async def threads(*_, **__):
+        return {"worker": cores}
+
+    def batch_seconds(seconds):
+        return batches.batch_size(seconds * 1000, 1000, workers, seconds, 10**9) / 1000
+
+    monkeypatch.setattr("distributed.Client.nthreads", threads)
+    with open_workers(scheduler=cluster.address) as workers:
+        handing_out = cores * cluster_workers.HANDOVER_SECONDS
+        assert 2 * handing_out <= batch_seconds(10**6) <= 20
+        assert batch_seconds(4) == 0.2  # twenty batches, not one and not thousands
+
+
 def test_a_users_player_that_the_workers_lack_is_refused(kaligen, cluster, tmp_path, monkeypatch):
     library = tmp_path / "library"
     library.mkdir()
@@ -90,7 +113,7 @@ def test_a_users_player_that_the_workers_lack_is_refused(kaligen, cluster, tmp_p
 
 def test_nothing_travels_that_another_python_could_not_load():
     sent = packed_call((operator.methodcaller("with_suffix", ".json"), Path("a/b.yaml")))
-    assert pickle.loads(pickle.loads(sent)[1]) == Path("a/b.json")
+    assert unpacked_reply(pickle.loads(sent)[1]) == Path("a/b.json")
     assert not any(word in sent for word in (b"pathlib", b"cloudpickle", b"CodeType"))
     names = [text for _, text, _ in pickletools.genops(sent) if isinstance(text, str)]
     assert names[:2] == ["kaligen.workers.remote", "_answer"]
@@ -106,6 +129,7 @@ def test_another_dask_is_refused_before_any_work(kaligen, cluster, monkeypatch):
 def test_no_workers_another_kaligen_and_a_lost_scheduler(kaligen, tmp_path, monkeypatch):
     monkeypatch.setattr(cluster_workers, "FIRST_WORKER_SECONDS", 0.1)
     monkeypatch.setattr(cluster_workers, "LOST_WORKERS_SECONDS", 0.1)
+    monkeypatch.setattr(cluster_workers, "COUNT_SECONDS", 0.5)
     other = tmp_path / "other"
     shutil.copytree(ROOT / "kaligen", other / "kaligen", ignore=shutil.ignore_patterns("*.pyc"))
     with (other / "kaligen/engine/rules.py").open("a", encoding="utf-8") as rules:
