@@ -159,6 +159,17 @@ def test_the_share_solved_is_exact_on_a_pack(kaligen, levels):
     assert failure["low"] == failure["high"] == pytest.approx(2 / 3)
 
 
+def test_sources_that_are_solved_side_by_side_keep_their_own_shares(kaligen, levels):
+    Path("pack.jsonl").rename("sound.jsonl")
+    spoil(levels[0])
+    write_pack(levels)
+    sources = ["sound.jsonl", "pack.jsonl"]
+    expect = [{"source": each, "solved_share": [0, 0.5]} for each in sources]
+    write_gate(sources=sources, tolerance={}, level_tolerance={}, expect=expect)
+    shares = [failure["low"] for failure in failures(check(kaligen, status=1))]
+    assert shares == pytest.approx([1, 2 / 3])
+
+
 def test_a_pack_is_held_to_its_plan_s_curve(kaligen):
     levels = levels_of(3)
     spoil(levels[2])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
@@ -73,32 +73,29 @@ class EngineSampler:
             if matchup.player is not None
         )
         extend_samples(extensions, self.workers, self.progress)
-        for asked in requests:
-            if asked.matchup.player is None:
-                self._solve(asked)
+        self._solve([asked for asked in requests if asked.matchup.player is None])
 
-    def _solve(self, asked: GameRequest) -> None:
-        """The solver's games count as won where it finds a win."""
+    def _solve(self, requests: Sequence[GameRequest]) -> None:
+        """The solver's games count as won where it finds a win. The sources go side by side."""
+        levels = chain.from_iterable(map(self._unsearched, requests))
+        found = find_wins(levels, self.workers, self.progress)
+        for asked in requests:
+            tally = self._observed[asked.matchup].tally
+            own = islice(found, len(tally.levels) * asked.games)
+            solved = np.reshape([each.verdict == "solved" for each in own], (-1, asked.games))
+            tally.add(Tally.of_wins(asked.games, solved.sum(axis=1)))
+
+    def _unsearched(self, asked: GameRequest) -> Iterator[Level]:
         source = self.request.sources[asked.matchup.source]
-        tally = self._observed[asked.matchup].tally
-        levels: Iterable[Level] = source
-        if profile := source.profile:
-            seed, stop = self.request.seed, tally.games + asked.games
-            levels = chain.from_iterable(
-                generate_levels(
-                    profile,
-                    min(_LEVELS_AT_ONCE, stop - start),
-                    seed,
-                    start=start,
-                    purpose=self.purpose,
-                )
-                for start in range(tally.games, stop, _LEVELS_AT_ONCE)
+        if not source.profile:
+            yield from source
+            return
+        seed, first = self.request.seed, self._observed[asked.matchup].tally.games
+        for start in range(first, first + asked.games, _LEVELS_AT_ONCE):
+            count = min(_LEVELS_AT_ONCE, first + asked.games - start)
+            yield from generate_levels(
+                source.profile, count, seed, start=start, purpose=self.purpose
             )
-        solved = [
-            each.verdict == "solved" for each in find_wins(levels, self.workers, self.progress)
-        ]
-        wins = np.reshape(solved, (-1, asked.games)).sum(axis=1)
-        tally.add(Tally.of_wins(asked.games, wins))
 
 
 def worst_cases(source: Source) -> dict[str, Floats]:
