@@ -32,9 +32,10 @@ RUNS = [("greedy", "csv", 500), ("random", "none", 1000), ("random", "parquet", 
 MANY_CORES = 500
 EXPERT_GATE = """format: kali-gate/1
 sources: [easy, normal, hard, master]
-players: [greedy, expert]
+players: [expert]
 tolerance: {}
 ordered: {player: expert, margin: 0}
+budget: 16000
 """
 
 
@@ -160,7 +161,7 @@ def print_rounds(_, address, folder):
     for name, job in {
         "`campaign`, 16 slots": partial(campaign, 16),
         "`check configs/balance.yaml`": shipped,
-        "`check`, with `expert`": partial(check, folder / "gate.yaml"),
+        "`check`, 16,000 games of `expert`": partial(check, folder / "gate.yaml"),
     }.items():
         workers = TimedWorkers(address)
         # Batches are sized as for a large cluster, whatever the count of the workers says.
@@ -176,7 +177,6 @@ def print_rounds(_, address, folder):
             f"| {longest:.2f} s | {work / client:.0f} | {work / (client + longest):.0f} |",
             flush=True,
         )
-        print([(len(r), round(sum(r),2), round(max(r),2)) for r in rounds]) #DEBUG
 
 
 if __name__ == "__main__":

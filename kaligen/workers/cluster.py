@@ -40,7 +40,7 @@ class ClusterError(KaligenError):
 
 
 def task_seconds_for(cores: int) -> float:
-    """Long enough that handing out tasks takes under a quarter of the client's time, within limits."""
+    """Within limits, so long that handing out tasks takes under a quarter of the client's time."""
     return min(max(4 * HANDOVER_SECONDS * cores, 0.75), 20)
 
 

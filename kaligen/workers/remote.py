@@ -11,7 +11,6 @@ import numpy as np
 
 from kaligen.version import PACKAGE, __version__, package_hash
 
-
 _LARGE_BYTES = 1 << 20
 
 
@@ -69,7 +68,9 @@ def _path(text: str) -> Path:
     return Path(text)
 
 
-def _packed(value: object, goes_inside: Callable[[pickle.PickleBuffer], bool] | None = None) -> bytes:
+def _packed(
+    value: object, goes_inside: Callable[[pickle.PickleBuffer], bool] | None = None
+) -> bytes:
     stream = io.BytesIO()
     _Pickler(stream, protocol=5, buffer_callback=goes_inside).dump(value)
     return stream.getvalue()
