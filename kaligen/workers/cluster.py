@@ -41,7 +41,7 @@ class ClusterError(KaligenError):
 
 def task_seconds_for(cores: int) -> float:
     """Within limits, so long that handing out tasks takes under a quarter of the client's time."""
-    return min(max(4 * HANDOVER_SECONDS * cores, 0.75), 20)
+    return min(max(4 * HANDOVER_SECONDS * cores, 0.75), 30)
 
 
 class ClusterWorkers(Workers):

@@ -96,7 +96,7 @@ def test_batches_are_sized_to_the_cluster_and_the_job(cluster, monkeypatch, core
     monkeypatch.setattr("distributed.Client.nthreads", threads)
     with open_workers(scheduler=cluster.address) as workers:
         handing_out = cores * cluster_workers.HANDOVER_SECONDS
-        assert 2 * handing_out <= batch_seconds(10**6) <= 20
+        assert 2 * handing_out <= batch_seconds(10**6) <= 30
         assert batch_seconds(4) == 0.2  # twenty batches, not one and not thousands
 
 
