@@ -66,6 +66,7 @@ def thresholds_by_player(
     """As `rank_thresholds`, with each rank set by the wins of the player named for it.
 
     A threshold that is not above the one before it moves up to the next score that anyone reached.
+    If there is none, the one before it moves down.
     """
     own = {}
     for name in dict.fromkeys(players):
@@ -75,12 +76,29 @@ def thresholds_by_player(
         return []
     reached = np.unique(np.concatenate([winning_scores[name] for name in own]) // step * step)
     thresholds: list[int] = []
-    for name in players:
+    for name, percentile in zip(players, percentiles, strict=True):
         threshold = own[name].pop(0)
+        if name != players[0]:
+            threshold = _past_ties(winning_scores[name] // step * step, threshold, percentile)
         if thresholds and threshold <= (before := thresholds[-1]):
             threshold = int(next(iter(reached[reached > before]), before))
         thresholds.append(threshold)
+    for rank in reversed(range(1, len(thresholds) - 1)):
+        if thresholds[rank] == thresholds[rank + 1]:
+            between = reached[(thresholds[rank - 1] < reached) & (reached < thresholds[rank])]
+            thresholds[rank] = int(between[-1]) if between.size else thresholds[rank]
     return thresholds
+
+
+def _past_ties(scores: Integers, threshold: int, percentile: float) -> int:
+    """The threshold or the next score, whichever is earned by nearer the share that was asked for.
+
+    A strong player's wins score much alike, so most of them may tie on the percentile's score.
+    """
+    higher = scores[scores > threshold]
+    asked = len(scores) * (1 - percentile / 100)
+    is_nearer = asked - len(higher) < np.count_nonzero(scores >= threshold) - asked
+    return int(higher.min()) if higher.size and is_nearer else threshold
 
 
 def least_winning_score(level: Level) -> int:

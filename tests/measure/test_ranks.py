@@ -15,6 +15,7 @@ from kaligen.measure.ranks import (
     rank_earned,
     rank_thresholds,
     tells_ranks_apart,
+    thresholds_by_player,
 )
 
 LEVEL = Level(board=("CC..", "C..C", "....", "...."), targets=(Target("a1", ("CC", "CC")),))
@@ -84,3 +85,19 @@ def test_a_reversal_is_found_and_luck_is_not():
     (reversal,) = find_reversals(counts)
     assert (reversal.index, reversal.rank, reversal.stronger) == (7, 2, "c")
     assert reversal.stronger_share == counts["c"].shares(7)[1] == 0.01
+
+
+@pytest.mark.parametrize(
+    ("casual", "greedy", "expected"),
+    [
+        (range(1, 101), range(101, 201), [0, 50, 176]),
+        ([10, 20, 30], [40] * 30 + [50] * 60 + [60] * 10, [0, 20, 60]),
+        ([10, 20, 30], [40] * 70 + [50] * 28 + [60] * 2, [0, 20, 50]),
+        ([10, 20, 30, 30, 30], [30] * 10, [0, 20, 30]),
+    ],
+    ids=["spread", "most tie", "few tie", "no higher score"],
+)
+def test_a_stronger_players_rank_stays_apart_and_is_not_given_away(casual, greedy, expected):
+    scores = {"casual": np.array(casual), "greedy": np.array(greedy)}
+    players = ["casual", "casual", "greedy"]
+    assert thresholds_by_player(scores, players, [0, 50, 75], least=0) == expected
