@@ -1,5 +1,5 @@
 # Slot 6 of campaign.yaml. Nothing on the upper shelf can move, until two groups in a row on the
-# lower one earn the special move.
+# lower ones earn the special move. With four groups, a broken chain can be tried again.
 format: kali-level/2
 name: campaign
 seed: 8
@@ -11,10 +11,13 @@ board: |
   _ _ _ _ _ _
   H H _ _ C C
   H . H C . C
+  _ _ _ _ _ _
+  C . C H . H
+  C C _ _ H H
 targets:
   - {at: c1, pattern: [CC, SS]}
 rules:
   spawn: {rate: 0}
   score: {group4: 50, group6: 100, move: 0, win: 2000, spare_move: 100, chain: flat, link: 120}
   special: {threshold: 220, clears: 4}
-  max_moves: 8
+  max_moves: 24

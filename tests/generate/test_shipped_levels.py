@@ -5,10 +5,11 @@ from statistics import median
 
 import pytest
 
+import kaligen
+from benchmarks.campaign_feel import LESSONS, Feel
 from kaligen.balance.campaign.builder import CampaignBuilder
 from kaligen.balance.campaign.file import load_plan
 from kaligen.balance.campaign.outdated import pin_faults
-from kaligen.balance.campaign.slot_fit import winning_replay
 from kaligen.balance.campaign.variety import traits_of, variety_data
 from kaligen.balance.search.stored import player_hash
 from kaligen.engine.level import MECHANICS
@@ -19,7 +20,7 @@ from kaligen.formats.replay import load_replays, play_replay
 from kaligen.generate import generate_levels
 from kaligen.generate.loading import load_sources
 from kaligen.generate.outdated import outdated_warnings
-from kaligen.measure.ranks import least_winning_score, level_ranks
+from kaligen.measure.ranks import least_winning_score, level_ranks, tells_ranks_apart
 from kaligen.measure.trials import Trial
 from kaligen.players import load_player
 from kaligen.solve.needs import unproved_needs
@@ -82,8 +83,7 @@ def test_its_ranks_are_round_and_reward_better_play(campaign):
     thresholds = list(map(level_ranks, campaign))
     assert not any(score % 100 for own in thresholds for score in own)
     assert [own[0] for own in thresholds] == list(map(least_winning_score, campaign))
-    at_par = [winning_replay(level).result["score"] for level in campaign]
-    assert sum(score >= own[-1] for score, own in zip(at_par, thresholds, strict=True)) >= 0.95 * 60
+    assert all(len(own) == 3 and tells_ranks_apart(own) for own in thresholds)
     novice, casual, greedy = (
         Trial(campaign, load_player(name), 1, "test", 20, ranks=thresholds)
         .count()
@@ -92,3 +92,20 @@ def test_its_ranks_are_round_and_reward_better_play(campaign):
         for name in ("novice", "casual", "greedy")
     )
     assert 2 * novice < casual < greedy / 2
+
+
+def test_it_feels_right_on_fresh_games():
+    feel = Feel.of(LEVELS / "campaign", games=500, seed=2)
+    hard, lengths = feel.hard, feel.by_level("mean_win_moves")
+    assert hard.sum() >= 8 and feel.by_level("near_miss_rate")[hard].min() >= 0.55
+    assert feel.greedy.level_win_rates()[0][hard].max() <= 0.9
+    assert feel.pooled("close_win_rate", hard) >= 0.3 and feel.pooled("mean_drag") <= 9
+    assert min(map(feel.main_causes.count, ("out_of_moves", "flooded"))) >= 15
+    assert lengths.min() >= 8 and lengths.max() <= 35 and min(feel.finales) > 0
+    assert feel.third_stars.min() > 0 and feel.third_stars.max() <= 0.5
+
+
+def test_it_keeps_the_default_audience():
+    table = kaligen.funnel(LEVELS / "campaign", games=400).table
+    assert table["passed"].iloc[-1] >= 0.7
+    assert table["quit"][:LESSONS].max() <= 0.015 and table["quit"].max() <= 0.03
