@@ -2,7 +2,7 @@
 
     python -m benchmarks.campaign_feel [FOLDER] [--games 4000] [--seed 1] [--levels]
 
-It prints the table of docs/campaigns.md. `--levels` adds a row for each level.
+It prints the table of docs/validation.md. `--levels` adds a row for each level.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import numpy as np
 import kaligen
 from kaligen.formats.level_reading import load_levels
 from kaligen.measure.ranks import level_ranks, tells_ranks_apart
+from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial
 from kaligen.players import load_player
 
@@ -30,8 +31,8 @@ class Feel:
 
     levels: list
     chapters: list[str]
-    casual: object
-    greedy: object
+    casual: Tally
+    greedy: Tally
     all_ranks: list
 
     @classmethod
@@ -76,10 +77,10 @@ class Feel:
 
 def table(feel, funnel):
     hard, lengths, causes = feel.hard, feel.by_level("mean_win_moves"), feel.main_causes
-    quits = funnel.table["quit"].to_numpy()
+    near_misses, quits = feel.by_level("near_miss_rate"), funnel.table["quit"].to_numpy()
     return {
         f"Levels that `casual` wins under {HARD:.0%} of the time": hard.sum(),
-        "On those, the lowest `near_miss_rate`": f"{feel.by_level('near_miss_rate')[hard].min():.0%}",
+        "On those, the lowest `near_miss_rate`": f"{near_misses[hard].min():.0%}",
         "On those, the highest win rate of `greedy`": (
             f"{feel.greedy.level_win_rates()[0][hard].max():.0%}"
         ),
@@ -116,7 +117,8 @@ def print_levels(feel, funnel):
     print("|---" * (len(columns) + 4) + "|")
     for index, (level, cause) in enumerate(zip(feel.levels, feel.main_causes, strict=True)):
         start = level.name, level.rules.max_moves, level.rules.spawn_rate, cause
-        print("|", " | ".join([*map(str, start), *(f"{it[index]:.3g}" for it in columns.values())]))
+        shown = (f"{it[index]:.3g}" for it in columns.values())
+        print("|", " | ".join([*map(str, start), *shown]), "|")
 
 
 def main():
