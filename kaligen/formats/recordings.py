@@ -11,11 +11,15 @@ from kaligen.errors import InputError
 from kaligen.formats.documents import folder_files, read_entries
 from kaligen.formats.flags import parse_span
 from kaligen.formats.kinds import kind_of
-from kaligen.formats.problems import FileError, FileProblem, refusal, suggestion
+from kaligen.formats.problems import FileError, FileProblem, file_error, refusal, suggestion
 from kaligen.formats.profile import is_builtin
 from kaligen.formats.replay import Replay, load_replays, may_hold_replays, read_replays
-from kaligen.formats.syntax.text import missing_file
+from kaligen.formats.syntax.reading import LINES_SUFFIXES
+from kaligen.formats.syntax.text import is_file, missing_file
 from kaligen.formats.values import Whole
+
+_ARCHIVE_SUFFIX = ".zip"
+_REPLAY_START = re.compile(rb'\W*"format":\s*"kali-replay/')
 
 
 class _Entry(NamedTuple):
@@ -40,12 +44,15 @@ def salvage_recordings(paths: Sequence[Path]) -> tuple[list[Replay], list[FilePr
     """
     replays: list[Replay] = []
     faults: list[FileProblem] = []
-    for part in (part for path in paths for part in _parts(path)):
+    for path in paths:
         before = len(replays) + len(faults)
-        for file in folder_files(part) if part.is_dir() else [part] * part.exists():
+        for file in _sent_files(path) if path.is_dir() else [path] * path.exists():
+            if file.suffix.lower() == _ARCHIVE_SUFFIX:
+                faults += file_error(file, None, "found an archive; unpack it first").problems
+                continue
             # A file whose first line is broken has no known kind, but its other lines may be good.
             with suppress(FileError):
-                if file != part and not may_hold_replays(file):
+                if file != path and not may_hold_replays(file):
                     continue
             found: list[FileProblem] = []
             try:
@@ -56,8 +63,31 @@ def salvage_recordings(paths: Sequence[Path]) -> tuple[list[Replay], list[FilePr
             first = {fault.line: fault for fault in reversed(found)}
             faults += sorted(first.values(), key=lambda fault: fault.line or 0)
         if len(replays) + len(faults) == before:
-            replays += load_replays(part)  # its error says why
+            replays += load_replays(path)  # its error says why
     return replays, faults
+
+
+def starts_as_replay(path: Path) -> bool:
+    """Whatever its name, which a phone or a mail program may have changed."""
+    if not is_file(path):
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        # Without its zero bytes, UTF-16 reads as ASCII.
+        return bool(_REPLAY_START.match(file.read(256).replace(b"\0", b"")))
+    return False
+
+
+def _sent_files(folder: Path) -> list[Path]:
+    """The folder's own files, and then whatever may hold a tester's results, at any depth."""
+    own = [file for part in _parts(folder) for file in folder_files(part)]
+    others = (
+        file
+        for file in sorted({*folder.rglob("*")} - {*own})
+        if is_file(file)
+        and not any(name.startswith(".") for name in file.relative_to(folder).parts)
+        and (file.suffix.lower() in (*LINES_SUFFIXES, _ARCHIVE_SUFFIX) or starts_as_replay(file))
+    )
+    return [*own, *others]
 
 
 def latest_copies(replays: Iterable[Replay]) -> list[Replay]:

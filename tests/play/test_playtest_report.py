@@ -38,7 +38,7 @@ def game(player, number, times=(6, 12), level=LEVEL, **extras):
 
 def save(name, *replays):
     path = Path("results", name)
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(replay_lines(replays)), "utf-8")
     return path
 
@@ -99,20 +99,42 @@ def test_bad_replays_and_files_are_named_and_lose_nothing_else():
     path.write_text("{broken\n" + text + text[:90], "utf-8")
     cut = save("cut.jsonl", game("Cy", 1), game("Cy", 2))
     cut.write_bytes(cut.read_bytes() + '{"note": "é'.encode()[:-1])
+    renamed = save("cut.txt", game("Di", 1), game("Di", 2))
+    renamed.write_bytes(renamed.read_bytes()[:-20])
     Path("results/empty.jsonl").touch()
     Path("results/photo.json").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\xff")
     result = calibrated()
     failed = {(Path(it["file"]).name, it["line"]) for it in result.data["failed"]}
     assert {line for name, line in failed if name == "a.jsonl"} == {1, 3, 4, 7}
-    assert {name for name, _ in failed} == {"a.jsonl", "cut.jsonl", "empty.jsonl", "photo.json"}
+    assert {name for name, _ in failed} == {it.name for it in Path("results").iterdir()}
     # The early copy of Bo's broken game is not counted as a loss.
-    assert (result.data["games"], result.data["wins"]) == (4, 4)
+    assert (result.data["games"], result.data["wins"]) == (5, 5)
     report = result.write("fit", no_plots=True).read_text("utf-8")
     assert "line 4: result.score: the stored result has 1" in report
     with pytest.raises(api.InputError, match="stored result has 1"):
         api.calibrate(save("alone.jsonl", boast))
     with pytest.raises(api.InputError, match="nowhere"):
         api.calibrate(["results", "nowhere"])
+
+
+def test_files_are_found_at_any_depth_and_under_any_name():
+    names = ["a.jsonl", "b.jsonl.txt", "c.jsonl (1)", "ATT0001.dat", "e", "week/1/f.jsonl"]
+    for number, name in enumerate([*names, ".trash/g.jsonl"]):
+        path = save(name, game(f"Zoë {number}", 1), game(f"Zoë {number}", 2))
+        path.write_text(path.read_text("utf-8"), "utf-16" if number % 2 else "utf-8-sig")
+    Path("results/read me.txt").write_text('Each line has "format": "kali-replay/2".')
+    Path("results/week/mail.zip").write_bytes(b"PK")
+    calibrated().write("results/fit", no_plots=True)
+    found = calibrated().data
+    assert found["games"] == 2 * len(names)
+    assert [it["message"] for it in found["failed"]] == ["found an archive; unpack it first"]
+    assert api.calibrate("results/b.jsonl.txt", levels=LEVEL, games=10, jobs=1).data["games"] == 2
+
+
+def test_a_name_that_two_may_share_is_pointed_out():
+    save("a.jsonl", game("Sam", 1), game("Ann", 1), game("Ann", 2))
+    save("b.jsonl", game("Sam", 1, id="another"), game("Ann", 1))
+    assert "more than one playtest: Sam. If two people" in repr(calibrated())
 
 
 def test_older_versions_are_named():

@@ -12,7 +12,7 @@ from kaligen.balance.calibrate.people import Evidence, from_replays, from_tables
 from kaligen.caller import argument
 from kaligen.formats.documents import SUFFIXES
 from kaligen.formats.problems import refusal
-from kaligen.formats.recordings import salvage_recordings
+from kaligen.formats.recordings import salvage_recordings, starts_as_replay
 from kaligen.formats.syntax.reading import is_table
 from kaligen.formats.syntax.table_files import is_event_log
 from kaligen.generate.loading import Playable
@@ -72,7 +72,7 @@ def _refuse_tables(tables: Sequence[Path | NamedFrame]) -> None:
 
 
 def _holds_replays(path: Path) -> bool:
-    could = path.suffix.lower() in SUFFIXES or path.is_dir()
+    could = path.suffix.lower() in SUFFIXES or path.is_dir() or starts_as_replay(path)
     return could and not (is_table(path) or is_event_log(path))
 
 

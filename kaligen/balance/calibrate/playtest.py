@@ -50,6 +50,13 @@ class PlaytestLevel:
         return len({game.player for game in self.games})
 
     @property
+    def shared_names(self) -> set[str]:
+        """Names used on two devices or in two playtests, each of which numbers games from 1."""
+        games = (game for game in self.games if game.replay.id and game.replay.game)
+        numbers = Counter((game.player, game.replay.game) for game in games)
+        return {player for (player, _), times in numbers.items() if times > 1}
+
+    @property
     def losses(self) -> list[PlayedGame]:
         return [game for game in self.counted if game.status != "won"]
 

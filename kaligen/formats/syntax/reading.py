@@ -1,7 +1,7 @@
 """From a YAML, JSON or JSON Lines file to its documents."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice, repeat
 from pathlib import Path
 
@@ -17,6 +17,8 @@ LINES_SUFFIXES = (".jsonl", ".ndjson")
 JSON_SUFFIXES = (".json", *LINES_SUFFIXES)
 PARQUET_SUFFIXES = (".parquet", ".pq")
 
+_TWO_JSON_LINES = re.compile(r'\{".*\}\n\{"')
+
 
 def is_table(path: Path) -> bool:
     """By its name. Plain JSON is not among them, since most of our own files are that."""
@@ -28,7 +30,7 @@ def parse_file(path: Path, problems: list[FileProblem] | None = None) -> Iterato
     before = len(problems or ())
     is_lines = path.suffix.lower() in LINES_SUFFIXES
     empty = True
-    for document in _line_documents(path, problems) if is_lines else _whole_documents(path):
+    for document in (_line_documents if is_lines else _named_otherwise)(path, problems):
         empty = False
         yield document
     if empty and len(problems or ()) == before:
@@ -61,6 +63,16 @@ def _line_documents(path: Path, problems: list[FileProblem] | None) -> Iterator[
             continue
         for data, text, _ in values:
             yield Document(data, file, number, text)
+
+
+def _named_otherwise(path: Path, problems: list[FileProblem] | None) -> Iterable[Document]:
+    """A file is read whole. If that fails and it is JSON Lines, its sound lines are still good."""
+    try:
+        return _whole_documents(path)
+    except FileError:
+        if problems is None or not _TWO_JSON_LINES.match(read_text(path)):
+            raise
+    return _line_documents(path, problems)
 
 
 def _check_length(path: Path) -> None:

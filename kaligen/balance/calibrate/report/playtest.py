@@ -66,6 +66,13 @@ def playtest_findings(levels: Sequence[PlaytestLevel]) -> Iterator[Finding]:
             "version counts.",
             "warning",
         )
+    if shared := sorted({name for level in levels for name in level.shared_names}):
+        yield Finding(
+            f"Counted as one tester, but played on more than one device or in more than one "
+            f"playtest: {wording.listed(shared, 10)}. If two people share a name, change `player` "
+            "in the files of one.",
+            "warning",
+        )
     if vague := [labels[it.content] for it in in_use if it.agreement == "too few to tell"]:
         where = f"{len(vague):,} of {len(in_use):,} levels: {wording.listed(vague)}"
         yield Finding(
