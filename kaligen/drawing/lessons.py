@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from kaligen.drawing.themes import CRAFTS
 from kaligen.engine.level import MECHANICS, Level, Mechanic
+from kaligen.wording import counted
 
 _LESSONS: dict[Mechanic, tuple[str, str]] = {
     "group": (
@@ -29,8 +30,8 @@ _LESSONS: dict[Mechanic, tuple[str, str]] = {
     ),
     "special": (
         "The special move",
-        "Clear on two or more moves in a row, for {threshold:,} points, to earn the special move. "
-        "It removes pieces that are not gold.",
+        "A chain worth {threshold:,} earns Special, which removes {clears} at random, "
+        "never gold. Clear what you can first.",
     ),
 }
 
@@ -39,6 +40,10 @@ def with_lesson(level: Level) -> Level:
     """Fill in the title and idea from what the level needs, taking the most advanced mechanic."""
     if not level.needs:
         return level
-    words = {"knot": CRAFTS[level.theme].knot, "threshold": level.rules.special_threshold}
+    words = {
+        "knot": CRAFTS[level.theme].knot,
+        "threshold": level.rules.special_threshold,
+        "clears": counted(level.rules.special_clears, "piece"),
+    }
     title, idea = (it.format(**words) for it in _LESSONS[max(level.needs, key=MECHANICS.index)])
     return replace(level, title=level.title or title, idea=level.idea or idea)

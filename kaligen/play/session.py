@@ -19,7 +19,8 @@ from kaligen.players import load_player
 from kaligen.players.games import choose_action
 from kaligen.store.places import check_writable
 
-HINT_PLAYER = "planner"
+HINT_PLAYER = "expert"
+"""As in an exported file. `planner` may put off a win that it sees until the moves run out."""
 
 
 def open_replay_folder(parent: Path, player: str) -> ReplayFolder:

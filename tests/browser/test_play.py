@@ -45,10 +45,10 @@ NOTE = '=1+1 "é" </b>'
 
 in_both_browsers = pytest.mark.parametrize("program", ["chromium", "firefox"])
 on_both_back_ends = pytest.mark.parametrize("kind", [Served, Exported])
-
-
-def everywhere(test):
-    return in_both_browsers(on_both_back_ends(test))
+# Firefox meets the server in the test of a restart.
+everywhere = pytest.mark.parametrize(
+    ("kind", "program"), [(Served, "chromium"), (Exported, "chromium"), (Exported, "firefox")]
+)
 
 
 @pytest.fixture
@@ -140,10 +140,11 @@ def test_a_game_by_keyboard_with_a_hint_an_undo_and_a_restart(open_game, kind):
     assert visited == ["b2", "d2", "d1", "e2"]
 
 
-@everywhere
+@on_both_back_ends
 def test_a_lesson_says_its_idea_and_when_it_is_spoilt(open_game, kind):
     knot, special = lessons()
-    _, tab = open_game(kind, knot, replace(special, title="Boom", idea="Chain, then <clear>."))
+    idea = "</script><!-- ".ljust(200, "W")
+    _, tab = open_game(kind, knot, replace(special, title="<b>Boom", idea=idea))
     assert tab.text("h1") == "Clear a knot" and "2\u00d72 group" in tab.text("#idea")
     assert_fits(tab)
     tab.play("d5-c5")
@@ -151,7 +152,8 @@ def test_a_lesson_says_its_idea_and_when_it_is_spoilt(open_game, kind):
     tab.tap("#undo")
     assert (tab.figure("status"), tab.figure("left")) == ("", "12")
     tab.tap("#next", "#confirm-yes")
-    assert (tab.text("h1"), tab.text("#idea")) == ("Boom", "Chain, then <clear>.")
+    assert (tab.text("h1"), tab.text("#idea")) == ("<b>Boom", idea)
+    assert tab.is_on_screen("#restart")
     tab.play("d5-e5")
     assert tab.figure("status") == ""
     tab.play("a5-b5")
@@ -240,7 +242,7 @@ def test_a_stale_tab_is_refused_and_catches_up(open_game, kind, page_faults):
     assert (stale.figure("left"), stale.text("#problem")) == ("9", "")
 
 
-@in_both_browsers
+@pytest.mark.parametrize("program", ["firefox"])
 def test_an_open_tab_carries_on_after_the_server_is_restarted(open_game, page_faults):
     served, tab = open_game(Served, SHAPED, quick_win())
     tab.tap("#next", "#confirm-yes")

@@ -11,9 +11,12 @@ from kaligen.drawing.lessons import with_lesson
 from kaligen.engine.level import MECHANICS
 from kaligen.formats.level_data import content_hash
 from kaligen.formats.replay import load_replays, replay_from_data, replay_to_data
+from kaligen.play.session import Session, open_replay_folder
+from kaligen.play.starts import level_start
 from kaligen.ship.levels import shipped
 from tests.formats.examples import SAMPLES
 from tests.play.boards import AWKWARD_NAME, quick_win
+from tests.support import ROOT
 
 RESULTS = SAMPLES / "replay" / "playtest.jsonl"
 RATED = json.loads(RESULTS.read_text("utf-8").splitlines()[1])
@@ -48,6 +51,15 @@ def test_a_title_and_an_idea_survive_every_form_and_change_no_hash(tmp_path, nam
     write_levels([shipped(level)], tmp_path / name)
     assert load_levels(tmp_path / name) == [level]
     assert content_hash(level) == content_hash(quick_win())
+
+
+def test_hints_lead_to_a_win_in_every_lesson(tmp_path):
+    for level in load_levels(ROOT / "levels" / "campaign" / "levels.jsonl")[:6]:
+        session = Session([level_start(level)], open_replay_folder(tmp_path, "Ann"))
+        while session.game.status == "playing":
+            session.ask_for_hint()
+            session.play(session.attempt.hint)
+        assert session.game.status == "won", level.name
 
 
 def test_every_mechanic_has_a_lesson_and_the_designers_words_win():
