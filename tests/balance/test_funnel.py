@@ -11,10 +11,11 @@ from scipy.special import expit
 
 import kaligen as api
 from kaligen.balance.funnel.file import Audience, audience_text, load_audience
+from kaligen.balance.funnel.intervals import estimate, replicates
 from kaligen.balance.funnel.members import PASSED, Members
 from kaligen.balance.funnel.method import run_funnel
 from kaligen.balance.funnel.request import FunnelRequest
-from kaligen.balance.funnel.sample import FunnelSample, estimate, replicates
+from kaligen.balance.funnel.sample import FunnelSample
 from kaligen.formats.kinds import kind_of
 from kaligen.formats.level_reading import load_levels
 from kaligen.formats.level_settings import apply_settings

@@ -68,6 +68,14 @@ def test_a_funnel_gives_what_players_did_and_says_what_it_assumes(levels):
     assert f"given no offset: {third.name}." in repr(moved)
 
 
+def test_an_unplayed_levels_interval_ends_where_the_spread_of_offsets_leads(levels):
+    people = ONE_KIND | {"boredom": 0, "offsets": [{"level": "another", "offset": 1.5}]}
+    (row,) = api.funnel(levels[:1], audience=people, games=2000).data["levels"]
+    quits = (1 - expit(logit(row["win_rate"]) + np.array([1.96, -1.96]) * 1.5)) ** 3
+    assert [row["quit_low"], row["quit_high"]] == pytest.approx(quits, rel=0.1, abs=1e-5)
+    assert [row["passed_low"], row["passed_high"]] == pytest.approx(1 - quits[::-1], abs=0.01)
+
+
 def test_picked_levels_keep_their_numbers_and_no_more_pass_than_arrive():
     people = {"patience": {"median": 25}, "boredom": 0.004}
     result = api.funnel(CASES / "medium.jsonl", audience=people, level="3:6", games=60)

@@ -16,7 +16,7 @@ from kaligen.balance.campaign.outlook import Forecaster
 from kaligen.balance.campaign.plan import Plan
 from kaligen.balance.campaign.slot_fit import measured_anew, with_wanted
 from kaligen.balance.funnel.forecast import Forecast
-from kaligen.balance.funnel.sample import PLACES
+from kaligen.balance.funnel.intervals import PLACES
 from kaligen.balance.search.aim import Aim, Goal
 from kaligen.balance.subject import check_varied, settings_of
 from kaligen.balance.tune.keep import Keep

@@ -6,8 +6,8 @@ from typing import Any
 
 from kaligen.balance.campaign.funnel_aim import FunnelAim
 from kaligen.balance.funnel.forecast import Forecast, Shares
+from kaligen.balance.funnel.intervals import PLACES
 from kaligen.balance.funnel.offsets import assumptions, offsets_for
-from kaligen.balance.funnel.sample import PLACES
 from kaligen.engine.level import Level
 from kaligen.formats.level_data import content_hash
 from kaligen.measure.intervals import Floats

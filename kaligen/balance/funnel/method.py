@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from kaligen.balance.funnel.intervals import PLACES, estimate
 from kaligen.balance.funnel.members import PASSED, Visit
 from kaligen.balance.funnel.minutes import Minutes, minutes_of
 from kaligen.balance.funnel.offsets import Offset
 from kaligen.balance.funnel.request import FunnelRequest
-from kaligen.balance.funnel.sample import PLACES, Change, FunnelSample, estimate
+from kaligen.balance.funnel.sample import Change, FunnelSample
 from kaligen.measure.intervals import Estimate, Floats
 from kaligen.measure.warnings import FigureWarning
 from kaligen.progress import SILENT, Progress

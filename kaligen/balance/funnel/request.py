@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from kaligen.balance.funnel.file import MAX_PATIENCE, Audience
-from kaligen.balance.funnel.sample import PLACES, FunnelSample, usual_games
+from kaligen.balance.funnel.intervals import PLACES
+from kaligen.balance.funnel.sample import FunnelSample, usual_games
 from kaligen.balance.request import describe_request
 from kaligen.engine.seeds import Seed
 from kaligen.generate.sources import Source

@@ -1,4 +1,4 @@
-"""The bots' games behind a funnel, and the intervals that their luck leaves."""
+"""The bots' games behind a funnel."""
 
 import math
 from collections import deque
@@ -6,39 +6,27 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from kaligen.balance.funnel.file import Audience
+from kaligen.balance.funnel.intervals import REPLICATES, normal_draws, replicates
 from kaligen.balance.funnel.members import Members, Visit
 from kaligen.balance.funnel.offsets import offsets_for
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.generate.sources import Source
-from kaligen.measure.intervals import CONFIDENCE, Estimate, Floats, student_quantile
-from kaligen.measure.ladder import (
-    LOWER_RUNGS,
-    RUNGS,
-    Curves,
-    LadderSample,
-    balanced_signs,
-    nearness,
-)
+from kaligen.measure.intervals import Floats
+from kaligen.measure.ladder import LOWER_RUNGS, RUNGS, Curves, LadderSample, nearness
 from kaligen.measure.smoothing import smooth_odds
 from kaligen.measure.warnings import FigureWarning, Reading, find_warnings
 from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 
 MAX_FUNNEL_LEVELS = 5000
-PLACES = 6
-"""Figures keep this many decimals, since the last digits of a logarithm differ between CPUs."""
 
-_REPLICATES = 128
-# This many wins and as many losses are added, so that a level that was never lost has an error too.
-_ADDED_GAMES = 2
 _FEWEST_GAMES = 4
 _LEAST_LOWER_SHARE, _LEAST_UPPER_SHARE = 1e-4, 2e-3
 _MAIN_SHARE = 0.1
-_TINY = 1e-12
 
 Change = Callable[[int, Floats], Floats]
 """Given a level's index and its win rates, it gives the win rates to use in their place."""
@@ -109,11 +97,9 @@ class FunnelSample:
     def odds(self) -> Floats:
         """The audience's log-odds of a win, in the layout that `replicates` gives."""
         wins, games = self._ladder.wins_and_games()
-        measured, moved = smooth_odds(wins / games, games[0], _REPLICATES)
+        measured, moved = smooth_odds(wins / games, games[0], REPLICATES)
         odds = np.concatenate([[measured, measured], moved])
-        # Each level takes the next one's signs, which are unrelated to its own bots' luck.
-        signs = balanced_signs(_REPLICATES, self.levels + 1, len(self.rungs))[:, 1:, :1]
-        for index, (offset, error, basis, entry) in enumerate(self.offsets):
+        for index, (offset, _, basis, entry) in enumerate(self.offsets):
             # A level that is as it was played is held to the bots' odds of that time. Otherwise
             # their luck, then and now, would come between the forecast and what people did.
             if basis == "measured" and entry and entry.bots is not None:
@@ -121,8 +107,6 @@ class FunnelSample:
                 if self.rungs[0] <= skill <= self.rungs[-1]:
                     odds[:, index] += entry.bots - Curves(self.rungs, odds[:, index]).at([skill])
             odds[:, index] += offset
-            if not self._exact_offsets:
-                odds[2:, index] += error * signs[:, index]
         return odds
 
     def shares(
@@ -158,6 +142,9 @@ class FunnelSample:
 
         def win_rates(index: int) -> Floats:
             values = Curves(self.rungs, table[:, index]).at(members.skills_at(index))
+            if self.offsets and replicated and not self._exact_offsets:
+                errors = self.offsets[index].error * normal_draws(index)
+                values = np.concatenate([values, values[0] + errors[:, None]])
             rates = expit(values) if self.offsets else values.clip(0, 1)
             return change(index, rates) if change else rates
 
@@ -190,31 +177,6 @@ def _needed(shares: Floats) -> slice:
     if last == first + 1 < lower:
         return slice(max(first - 1, 0), min(last + 2, lower))
     return slice(first, last + 1)
-
-
-def replicates(wins: Floats, games: Floats) -> Floats:
-    """Win rates by [replicate, level, rung], as the bots' luck might have made them.
-
-    The first replicate is as measured. The second, the centre, is pulled a little away from 0 and
-    1. Each of the others is the centre with every rate moved up or down by its standard error.
-    """
-    tries = games + 2 * _ADDED_GAMES
-    centre = (wins + _ADDED_GAMES) / tries
-    moves = balanced_signs(_REPLICATES, *wins.shape) * np.sqrt(centre * (1 - centre) / tries)
-    return np.concatenate([[wins / games, centre], centre + moves])
-
-
-def estimate(shares: Floats, confidence: float = CONFIDENCE) -> Estimate:
-    """A share with its interval, from the share's value in each of the `replicates`."""
-    odds = logit(shares.clip(_TINY, 1 - _TINY))
-    measured, centre, moved = odds[0], odds[1], odds[2:]
-    reach = student_quantile(confidence, _REPLICATES - 1) * moved.std()
-    # A share is not linear in the win rates, so their noise biases it. The moved replicates show
-    # by how much, and the interval is stretched to cover the corrected value.
-    unbiased = measured - (moved.mean() - centre)
-    ends = min(measured, centre, unbiased) - reach, max(measured, centre, unbiased) + reach
-    value, low, high = (round(float(each), PLACES) for each in (shares[0], *expit(ends)))
-    return Estimate(value, min(low, value), max(high, value), float(shares[2:].std()))
 
 
 def usual_games(sample: FunnelSample) -> int:

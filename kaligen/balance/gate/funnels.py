@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import count
 
 from kaligen.balance.funnel import members
-from kaligen.balance.funnel.sample import FunnelSample, estimate
+from kaligen.balance.funnel.intervals import estimate
+from kaligen.balance.funnel.sample import FunnelSample
 from kaligen.balance.gate.claims import PASSED, QUIT, Claim, ClaimResult, Risks, judge_claim
 from kaligen.balance.gate.request import CheckRequest
 from kaligen.balance.gate.rounds import FIRST_GAMES, verdict_of
