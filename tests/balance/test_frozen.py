@@ -80,6 +80,19 @@ def test_what_would_change_a_level_is_refused(campaign, flags, changes, message)
     assert lines() == before
 
 
+def test_another_plan_cannot_thaw_the_folder(campaign, kaligen):
+    before, command = lines(), ["campaign", "copy.yaml", "--out=out", "--no-plots", "--force"]
+    Path("plan.yaml").rename("copy.yaml")
+    write_plan(frozen=[1, 3])
+    refusal = kaligen(*command, "--redo=all", status=2).stderr
+    assert "freezes 3 slots that this plan does not" in " ".join(refusal.split())
+    write_plan(frozen=[1, 4])
+    Path("plan.yaml").replace("copy.yaml")
+    write_plan(frozen=[1, 3])
+    kaligen(*command, "--redo=all")
+    assert lines() == before
+
+
 def test_every_move_is_reported(campaign, kaligen):
     write_plan(levels=5, curve={1: 0.9, 2: 0.7, 3: 0.7, 5: 0.3})
     before = {level.board: level.name for level in load_levels(PACK)}

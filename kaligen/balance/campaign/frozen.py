@@ -1,19 +1,28 @@
 """Shipped levels, which a campaign keeps as they stand in its folder."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
-from math import ceil
 from pathlib import Path
 
+from kaligen.balance.campaign.file import load_plan
+from kaligen.balance.campaign.folder import recorded_plan
 from kaligen.balance.campaign.plan import Plan
-from kaligen.balance.campaign.slot_fit import Checked, are_current, measured_anew, measurement_of
+from kaligen.balance.campaign.slot_fit import (
+    Checked,
+    are_current,
+    measured_anew,
+    measurement_of,
+    shipped_ranks,
+)
 from kaligen.balance.search.criteria import WinRateAim
 from kaligen.balance.search.measured import Measurement, renewal_of
 from kaligen.caller import argument
 from kaligen.engine.level import Level
+from kaligen.errors import InputError
 from kaligen.formats.measured import figures_of
 from kaligen.formats.problems import refusal
-from kaligen.wording import listed
+from kaligen.wording import counted, listed
 
 
 def frozen_levels(plan: Plan, pack: Mapping[int, Level], folder: Path) -> dict[int, Level]:
@@ -27,9 +36,17 @@ def frozen_levels(plan: Plan, pack: Mapping[int, Level], folder: Path) -> dict[i
     return {slot: pack[slot] for slot in plan.frozen}
 
 
-def shipped_ranks(level: Level) -> tuple[int, ...]:
-    """The thresholds that the level stores, even if its figures are stale."""
-    return level.ranks or tuple(map(ceil, figures_of(level).get("ranks") or ()))
+def refuse_thawing(plan: Plan, plan_file: Path | None, folder: Path) -> None:
+    """A trial copy of a plan must not replace what the folder's own plan has frozen."""
+    own, thawed = recorded_plan(folder), set[int]()
+    if own and own.resolve() != plan_file:
+        with suppress(InputError):
+            thawed = set(load_plan(own).frozen) - set(plan.frozen)
+    if thawed:
+        raise refusal(
+            f"{folder} was built from {own}, which freezes {counted(len(thawed), 'slot')} that "
+            f"this plan does not. Freeze the same slots, or give another {argument('out')}"
+        )
 
 
 def renewal(level: Level, aim: WinRateAim) -> Measurement:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from kaligen.balance.campaign.frozen import shipped_ranks
+from kaligen.balance.campaign.slot_fit import shipped_ranks
 from kaligen.balance.search.edits import Edit
 from kaligen.engine.checks import check_level
 from kaligen.engine.level import Level
@@ -28,7 +28,7 @@ class Mend:
 
     @property
     def settings(self) -> Edits:
-        return edits_between(level_settings(self.before), level_settings(self.after))
+        return edits_of(self.before, self.after)
 
     @property
     def squares(self) -> list[Edit]:
@@ -60,6 +60,10 @@ class Mend:
             "squares": [{"square": at, "from": old, "to": new} for at, old, new in squares],
             "quit": {"from": self.quit[0], "to": self.quit[1]},
         }
+
+
+def edits_of(before: Level, after: Level) -> Edits:
+    return edits_between(level_settings(before), level_settings(after))
 
 
 def mends_of(level: Level) -> Iterator[Mend]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from kaligen.balance.campaign.builder import CampaignBuilder
 from kaligen.balance.campaign.easing import refuse_boredom
 from kaligen.balance.campaign.folder import EarlierRun, earlier_run
-from kaligen.balance.campaign.frozen import frozen_levels, shipped_ranks
+from kaligen.balance.campaign.frozen import frozen_levels, refuse_thawing
 from kaligen.balance.campaign.mending import Mender, Mending
 from kaligen.balance.campaign.moves import Move, moves_between
 from kaligen.balance.campaign.outdated import unsaved_pin_edit
@@ -13,7 +13,7 @@ from kaligen.balance.campaign.outlook import Forecaster, Outlook
 from kaligen.balance.campaign.plan import Plan
 from kaligen.balance.campaign.request import CampaignRequest
 from kaligen.balance.campaign.rule_edits import RuleEdits, needs_approval
-from kaligen.balance.campaign.slot_fit import slot_of
+from kaligen.balance.campaign.slot_fit import shipped_ranks, slot_of
 from kaligen.balance.campaign.slots import Campaign
 from kaligen.balance.campaign.steering import Steering
 from kaligen.caller import argument
@@ -57,6 +57,7 @@ def run_campaign(request: CampaignRequest, folder: OutputFolder) -> Revision:
     out, options, aim = request.out, request.options, request.plan.funnel
     if not request.remeasure:
         refuse_boredom(request.plan)
+    refuse_thawing(request.plan, request.plan_file, out)
     earlier = earlier_run(folder, as_edited=request.remeasure)
     frozen, plan = frozen_levels(request.plan, earlier.pack, out), _as_eased(request, earlier)
     with options.limiting_moves():

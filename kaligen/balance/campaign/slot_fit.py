@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from math import ceil
 from typing import Any, NamedTuple
 
 from kaligen.balance.search.aim import Goal
@@ -43,6 +44,11 @@ class Checked:
 def slot_of(level: Level) -> int | None:
     match = re.search(r"-([0-9]{1,4})$", level.name)
     return int(match[1]) if match else None
+
+
+def shipped_ranks(level: Level) -> tuple[int, ...]:
+    """The thresholds that the level stores, even if its figures are stale."""
+    return level.ranks or tuple(map(ceil, figures_of(level).get("ranks") or ()))
 
 
 def winning_replay(level: Level) -> Replay:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from kaligen.balance.campaign.frozen import shipped_ranks
+from kaligen.balance.campaign.slot_fit import shipped_ranks
 from kaligen.balance.gate.baseline import LevelEntry, SourceEntry
 from kaligen.engine.level import Level, Rules
 from kaligen.engine.seeds import Seed
