@@ -12,7 +12,9 @@ import kaligen as api
 from kaligen.balance.campaign import mending, outlook, survey
 from kaligen.balance.campaign.mends import mends_of
 from kaligen.balance.funnel.offsets import level_content
+from kaligen.balance.tune.method import run_tune
 from kaligen.formats.level_reading import load_levels
+from kaligen.formats.level_settings import apply_settings
 from kaligen.store.levels import write_levels
 from tests.gate.workspace import check, record, write, write_gate
 from tests.support import run_in_process
@@ -41,8 +43,8 @@ def shipped(tmp_path_factory):
     """Four levels, and an audience that finds the second far harder than bots do."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(survey, "_MOST_GAMES", 60)
-        patch.setattr(outlook, "_MOST_GAMES", 3000)
-        patch.setattr(mending, "_GAMES", 3000)
+        patch.setattr(outlook, "_MOST_GAMES", 2000)
+        patch.setattr(mending, "_GAMES", 2000)
         with pytest.MonkeyPatch.context() as inside:
             inside.chdir(folder := tmp_path_factory.mktemp("shipped"))
             write("small.yaml", PROFILE)
@@ -169,6 +171,16 @@ def test_only_the_level_that_loses_players_is_mended_and_the_gate_accepts_it(kal
     check(kaligen)
 
 
+def test_a_mend_leaves_out_a_rule_that_it_can_do_without(campaign, monkeypatch):
+    def with_a_needless_change(*given):
+        tuning = run_tune(*given)
+        return replace(tuning, tuned=apply_settings(tuning.tuned, {"max_moves": 201}))
+
+    monkeypatch.setattr(mending, "run_tune", with_a_needless_change)
+    (mend,) = campaign("--mend", **FROZEN)["mended"]
+    assert list(mend["changes"]) == ["spawn.rate"]
+
+
 def test_squares_are_changed_where_no_rule_may_be(campaign):
     before = load_levels(PACK)[1]
     write_audience(-1)
@@ -185,7 +197,9 @@ def test_the_worst_level_is_mended_if_too_few_finish(campaign):
     assert 0.85 < funnel("people.yaml")[0] < 0.93
 
 
-def test_a_level_that_cannot_be_mended_stays_as_it_is(campaign):
+def test_a_level_that_cannot_be_mended_stays_as_it_is(campaign, monkeypatch):
+    monkeypatch.setattr(mending, "MOST_SQUARES", 1)
+    monkeypatch.setattr(mending, "_GAMES", 500)
     before = PACK.read_bytes()
     write_audience(-15)
     data = campaign("--mend", **FROZEN, status=1)

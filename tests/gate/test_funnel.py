@@ -8,10 +8,14 @@ from tests.gate.workspace import check, failures, write, write_gate, write_profi
 
 
 @pytest.fixture
-def shares(kaligen):
+def pack(kaligen):
     write_profile(spawn={"rate": 2}, max_moves=9)
     kaligen("generate", "game.yaml", "--count", 3, "--out", "pack.jsonl")
     write("few.yaml", {"patience": {"median": 1, "spread": 0.5}})
+
+
+@pytest.fixture
+def shares(kaligen, pack):
     funnel = kaligen("funnel", "pack.jsonl", "--audience", "few.yaml", "--quick", "--json")
     return [level["passed"] for level in json.loads(funnel.stdout)["levels"]]
 
@@ -32,7 +36,7 @@ def test_it_passes_below_the_funnel_s_share_and_fails_above(kaligen, shares):
     assert "share who pass game-0003" in kaligen("check", "gate.yaml", status=1).stdout
 
 
-def test_quit_caps_every_level_or_one_and_counts_the_offsets(kaligen, shares):
+def test_quit_caps_every_level_or_one_and_counts_the_offsets(kaligen, pack):
     offsets = [{"level": "game-0002", "offset": -9}]
     write("odd.yaml", {"patience": {"median": 30}, "offsets": offsets})
     write("plain.yaml", {"patience": {"median": 30}})
@@ -46,7 +50,7 @@ def test_quit_caps_every_level_or_one_and_counts_the_offsets(kaligen, shares):
     assert "given no offset: game-0001." in kaligen("check", "gate.yaml").stdout
 
 
-def test_a_budget_that_is_too_small_is_inconclusive(kaligen, shares):
+def test_a_budget_that_is_too_small_is_inconclusive(kaligen, pack):
     item = {"source": "pack.jsonl", "passed": 0.5}
     write_gate(sources=["pack.jsonl"], tolerance={}, level_tolerance={}, expect=[item], budget=50)
     assert check(kaligen, status=3)["games"] == 0
@@ -62,6 +66,6 @@ def test_a_budget_that_is_too_small_is_inconclusive(kaligen, shares):
         ({"passed": 0.5, "audience": "none.yaml"}, "no such file"),
     ],
 )
-def test_a_faulty_claim_is_refused(kaligen, shares, keys, cause):
+def test_a_faulty_claim_is_refused(kaligen, pack, keys, cause):
     expect(**keys)
     assert cause in kaligen("check", "gate.yaml", status=2).stderr

@@ -11,10 +11,10 @@ from scipy.special import expit, logit
 from kaligen.balance.campaign.aims import PlanAims
 from kaligen.balance.campaign.easing import CurveEasing, least_that, raised_to_cap
 from kaligen.balance.campaign.frozen import renewal
-from kaligen.balance.campaign.mends import Mend
+from kaligen.balance.campaign.mends import Mend, edits_of
 from kaligen.balance.campaign.outlook import Forecaster
 from kaligen.balance.campaign.plan import Plan
-from kaligen.balance.campaign.slot_fit import measured_anew, with_wanted
+from kaligen.balance.campaign.slot_fit import Checked, measured_anew, with_wanted
 from kaligen.balance.funnel.forecast import Forecast
 from kaligen.balance.funnel.intervals import PLACES
 from kaligen.balance.search.aim import Aim, Goal
@@ -26,6 +26,7 @@ from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.formats.flags import Vary
+from kaligen.formats.level_settings import apply_settings
 from kaligen.formats.measured import figures_of
 from kaligen.formats.values import Span
 from kaligen.measure.intervals import Floats
@@ -65,6 +66,7 @@ class Mending:
 class _Try(NamedTuple):
     level: Level
     squares: int
+    rules: int
     quit: float
 
 
@@ -85,7 +87,7 @@ class Mender:
             untried.remove(slot)
             best = self._least_change(slot, cap)
             if best.quit <= cap or best.quit <= self._aim.cap < before[slot - 1]:
-                self._levels[slot] = self._measured(best.level, slot)
+                self._levels[slot] = _as_wanted(self._measured(best.level, slot).level)
             else:
                 failures.append(Unmended(best.level.name, cap, best.quit))
         quits = np.transpose([before, self._forecast().shares().quit]).round(PLACES).tolist()
@@ -130,7 +132,8 @@ class Mender:
     def _least_change(self, slot: int, cap: float) -> _Try:
         tries = list(self._tries(slot, cap))
         if enough := [it for it in tries if it.quit <= cap]:
-            return min(enough, key=lambda it: (it.quit > _GOOD.high * cap, it.squares, -it.quit))
+            good = _GOOD.high * cap
+            return min(enough, key=lambda it: (it.quit > good, it.squares, it.rules, -it.quit))
         return min(tries, key=lambda it: it.quit)
 
     def _tries(self, slot: int, cap: float) -> Iterator[_Try]:
@@ -153,7 +156,7 @@ class Mender:
         skill = audience.skill.mean - audience.skill.spread + audience.learning * place
         bot = bot_at(round(min(max(skill, 0), MAX_SKILL), 2))
         games, level = affordable(_GAMES, bot, _SECONDS), shipped
-        yield _Try(shipped, 0, quit_on(shipped))
+        yield _Try(shipped, 0, 0, quit_on(shipped))
         for _ in range(_TRIES):
             wins = measure(Trial([level], bot, self._seed, "mend", games), workers).wins
             odds = logit((wins + 0.5) / (games + 1)) + needed(level)
@@ -172,16 +175,25 @@ class Mender:
             if tuning.objection:
                 return
             level = replace(shipped, board=tuning.tuned.board, rules=tuning.tuned.rules)
-            yield _Try(level, tuning.edit_count, share := quit_on(level))
+            rules = edits_of(shipped, level)
+            yield _Try(level, tuning.edit_count, len(rules), share := quit_on(level))
+            # The search moves all rules at once, though one of them may do next to nothing.
+            for key, (old, _) in rules.items() if share <= cap and len(rules) > 1 else ():
+                simpler = apply_settings(level, {key: old})
+                if quit_on(simpler) <= cap and not self._measured(simpler, slot).problem:
+                    yield _Try(simpler, tuning.edit_count, len(rules) - 1, quit_on(simpler))
             is_spent = share > _GOOD.high * cap and not tuning.best.may_be_met
             if is_spent or _GOOD.low * cap <= share <= _GOOD.high * cap:
                 return
 
-    def _measured(self, level: Level, slot: int) -> Level:
-        """Its new win rate is the wanted one, so that no report takes it for a spike."""
-        level = measured_anew(renewal(level, self._aims.measuring(slot))).level
-        figures = figures_of(level)
-        return with_wanted(level, figures.get("wanted") and figures["win_rate"])
+    def _measured(self, level: Level, slot: int) -> Checked:
+        return measured_anew(renewal(level, self._aims.measuring(slot)))
+
+
+def _as_wanted(level: Level) -> Level:
+    """Its new win rate is the wanted one, so that no report takes it for a spike."""
+    figures = figures_of(level)
+    return with_wanted(level, figures.get("wanted") and figures["win_rate"])
 
 
 def _shifts(forecast: Forecast, slots: list[int], cap: float) -> Floats:
