@@ -24,8 +24,7 @@ SMALL_FILES = {
     "frozen: [1, 30]": "frozen: [1, 4]",
     "levels: 40": "levels: 5",
     "{31: 0.8, 40: 0.5}": "{5: 0.8}",
-    "    par: 5\n": "",  # the guide's gentler lesson takes 2,000 candidates to find
-    "pieces: 9": "pieces: 10",
+    "levels: [28, 30]": "levels: 4",
     "tolerance: 0.05": "tolerance: 0.15",
     "{win_rate: 0.15}": "{win_rate: 0.3}",
     "{win_rate: 0.03}": "{win_rate: 0.1}",
@@ -43,9 +42,9 @@ def save(block):
 
 
 def export_analytics(levels):
-    """Made-up players, who do as the bot does after an easy lesson, and leave after six losses."""
+    """Made-up players, who find the lesson easy and the last level hard, and leave after six losses."""
     chance, rows = random.Random(0), ["user_id,level,success"]
-    rates = [0.95, *(level.measured["win_rate"] for level in levels[1:])]
+    rates = [0.95, *(level.measured["win_rate"] for level in levels[1:-1]), 0.2]
     for player in range(300):
         for level, rate in zip(levels, rates, strict=True):
             for _ in range(6):
@@ -93,5 +92,8 @@ def test_the_guide_works(kaligen, monkeypatch):
     mended = ["mends" in level.origin for level in levels[:4]]
     assert mended == [old != new for old, new in zip(shipped, levels, strict=False)] and mended[3]
     assert lesson.measured["win_rate"] > 0.3  # or the funnel loses everyone at the first level
+    assert levels[3].measured["expect"] and levels[3].name in Path("playtest.html").read_text(
+        "utf-8"
+    )
     (failure,) = failures
     assert re.search(r"Cause.*spawn\.rate", failure)
