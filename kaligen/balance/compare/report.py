@@ -6,15 +6,14 @@ from functools import partial
 import numpy as np
 
 from kaligen import wording
-from kaligen.balance.compare.feel_report import feel_blocks
-from kaligen.balance.compare.method import Comparison, Difference
+from kaligen.balance.compare.method import Comparison, Difference, FeelDifference
 from kaligen.balance.compare.sides import Side
-from kaligen.figures import RATES
+from kaligen.figures import FIGURES, RATES
 from kaligen.measure.histogram import Histogram
 from kaligen.measure.tally import Tally
 from kaligen.report import colours, plots
 from kaligen.report.document import Axes, Block, Cell, Finding, Plot, Report, Section, Table
-from kaligen.report.feel import FEEL_TITLE
+from kaligen.report.feel import FEEL_NOTE, FEEL_TITLE, not_counted
 from kaligen.report.warnings import warning_findings
 from kaligen.wording import counted
 
@@ -31,7 +30,7 @@ def compare_report(comparisons: Sequence[Comparison]) -> Report:
         for number, each in enumerate(comparisons, 1)
     ]
     findings = [text for each in comparisons for text in _findings(each)]
-    feel = Section(FEEL_TITLE, list(feel_blocks(comparisons)))
+    feel = Section(FEEL_TITLE, list(_feel(comparisons)))
     return Report("Comparison", "The players are bots.", findings, [*sections, feel])
 
 
@@ -41,7 +40,7 @@ def compare_summary(comparisons: Sequence[Comparison]) -> Iterator[Block]:
         for table in _tables(each):
             yield from (table, "")
         yield from (*_findings(each), "")
-    yield from (*feel_blocks(comparisons, brief=True), "")
+    yield from (*_feel(comparisons, brief=True), "")
 
 
 def _title(comparison: Comparison) -> str:
@@ -87,14 +86,7 @@ def _tables(comparison: Comparison) -> Iterator[Table]:
         left_out = len(rows) - _MOST_SETTINGS
         note = f"And {left_out:,} more, which --json lists." if left_out > 0 else ""
         yield Table(["Setting", "A", "B"], rows[:_MOST_SETTINGS], "Settings that differ", note)
-    yield Table(
-        ["Player", "Figure", "A", "B", "Change", "Beyond noise"],
-        [
-            [each.player, each.figure.replace("_", " "), *_cells(each), _verdict(each)]
-            for each in comparison.differences
-        ],
-        "Results",
-    )
+    yield _figures_table(comparison.differences, "Results")
     if levels := comparison.levels:
         more = f" And {len(levels) - _MOST_LEVELS:,} more, which --json lists."
         yield Table(
@@ -105,18 +97,34 @@ def _tables(comparison: Comparison) -> Iterator[Table]:
         )
 
 
-def _cells(each: Difference) -> list[str]:
-    if each.figure in RATES:
-        return [
-            wording.rate(each.first),
-            wording.rate(each.second),
-            wording.rate_change(each.change),
+def _feel(comparisons: Sequence[Comparison], *, brief: bool = False) -> Iterator[Block]:
+    for each in comparisons:
+        if each.feel:
+            title = f"Feel of A: {each.first.label}, and B: {each.second.label}"
+            yield _figures_table(each.feel, title, "" if brief else FEEL_NOTE)
+        for side in _sides(each):
+            if not all(side.tallies[player].counts_feel for player in each.players):
+                yield not_counted(side.label)
+
+
+def _figures_table(
+    differences: Sequence[Difference | FeelDifference], title: str, note: str = ""
+) -> Table:
+    rows: list[list[str | Cell]] = [
+        [
+            each.player,
+            FIGURES[each.figure].label.lower() or each.figure.replace("_", " "),
+            *_cells(each),
+            Cell("yes", "warning") if each.change and each.change.is_significant else "no",
         ]
-    return [wording.mean(each.first), wording.mean(each.second), wording.mean_change(each.change)]
+        for each in differences
+    ]
+    return Table(["Player", "Figure", "A", "B", "Change", "Beyond noise"], rows, title, note)
 
 
-def _verdict(each: Difference) -> Cell:
-    return Cell("yes", "warning") if each.change.is_significant else Cell("no")
+def _cells(each: Difference | FeelDifference) -> list[str]:
+    sides = (wording.figure(each.figure, side) for side in (each.first, each.second))
+    return [*sides, wording.figure_change(each.figure, each.change)]
 
 
 def _plots(comparison: Comparison, number: int) -> Iterator[Block]:

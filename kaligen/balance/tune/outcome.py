@@ -13,7 +13,7 @@ from kaligen.engine.level import Level
 from kaligen.formats.level_data import level_to_data
 from kaligen.formats.settings import Edits
 from kaligen.measure.differences import independent_difference
-from kaligen.measure.intervals import Estimate
+from kaligen.measure.intervals import Estimate, estimate_data
 from kaligen.measure.performance import Performance
 from kaligen.measure.warnings import FigureWarning, Reading, find_warnings, is_dithering
 from kaligen.store.result_kinds import TUNE
@@ -60,8 +60,7 @@ class Confirmed:
     def figures_data(self) -> dict[str, Any]:
         data = self.outcome.to_data()
         for goal, found in zip(self.aim.goals, self.figures, strict=True):
-            key = self.aim.key_of(goal)
-            data |= found.to_data(key) if found else dict.fromkeys(Estimate(0).to_data(key))
+            data |= estimate_data(self.aim.key_of(goal), found)
         return data
 
     def to_data(self) -> dict[str, Any]:

@@ -6,7 +6,8 @@ from typing import Any
 
 from kaligen.balance.result import FolderResult
 from kaligen.balance.tune.outcome import Tuning
-from kaligen.balance.tune.report import tune_report, tune_rows, tune_summary, tuned_text
+from kaligen.balance.tune.report import tune_report, tune_rows, tune_summary
+from kaligen.balance.tune.report.sentences import tuned_text
 from kaligen.balance.tune.tuned_file import TunedFile, is_yaml
 from kaligen.engine.level import Level
 from kaligen.formats.level_data import level_text
