@@ -70,7 +70,7 @@ class Axis:
         places: Floats = np.round((scale - scale[0]) / (np.ptp(scale) or 1), 12)
         return places
 
-    @property
+    @cached_property
     def home(self) -> int:
         return int(np.abs(self.middles - sum(self.original) / 2).argmin())
 
