@@ -516,7 +516,7 @@ def test_the_function_gives_what_the_command_prints_and_writes(campaign, kaligen
     assert result.data | {"out": "out", "pack": printed["pack"]} == printed
     assert result.levels == load_levels("out/levels.jsonl")
     stored = pd.read_csv("out/slots.csv").drop(columns="problem")
-    pd.testing.assert_frame_equal(result.table.drop(columns="problem"), stored)
+    pd.testing.assert_frame_equal(result.table.drop(columns="problem"), stored, atol=1e-6)
     for _ in range(2):
         assert result.write(no_plots=True) == Path("function/report.md")
         assert contents("function") == contents("out")

@@ -1,5 +1,6 @@
 """Aiming at any figure, for any player: in plans, the gate, `generate` and `tune`."""
 
+import csv
 import json
 import shutil
 from dataclasses import replace
@@ -12,7 +13,7 @@ from kaligen.balance.campaign import survey
 from kaligen.balance.campaign.aims import PlanAims
 from kaligen.balance.campaign.file import plan_from_data
 from kaligen.balance.search.aim import Aim, Goal, Reached
-from kaligen.balance.search.conflict import pulling_apart
+from kaligen.balance.search.conflict import Sighting, Sightings, pulling_apart
 from kaligen.balance.search.level_search import find_level
 from kaligen.balance.search.limit_guess import LimitGuess
 from kaligen.balance.search.measured import remeasure
@@ -164,6 +165,26 @@ def test_the_two_aims_that_pull_apart_are_told_from_the_third():
     seen = [Reached((rate / 10, 0.7, 1 - rate / 10), (100,) * 3) for rate in range(11)]
     assert pulling_apart(aim, seen) == (0, 2)
     assert pulling_apart(aim, [it._replace(values=(0.7, 0.2, 0.7)) for it in seen]) == (1,)
+
+
+@pytest.mark.parametrize(("longest", "blamed"), [(18, 2), (12, 1)])
+def test_an_aim_that_another_held_back_is_not_called_out_of_reach(small, longest, blamed):
+    bands = {"mean_moves": Span(0, 8), "mean_win_moves": Span(20, 30)}
+    aim = Aim(tuple(Goal(CASUAL, *each) for each in bands.items()))
+    (level,) = api.generate_levels(api.load_profile(small), 1)
+    compromise, long = (Reached((moves, moves), (100, 100)) for moves in (7, longest))
+    sightings = Sightings(aim, [Sighting(level, compromise)], [compromise, long])
+    assert sightings.conflict().goals == aim.goals[-blamed:]
+
+
+def test_the_summary_fits_a_terminal_and_the_files_have_the_rest(campaign, kaligen):
+    said = kaligen("campaign", "plan.yaml", "--out", "out", "--no-plots").stdout
+    rules = [line for line in said.splitlines() if line.startswith("\u2500")]
+    assert len(rules) == 1 and len(rules[0]) <= 80
+    report = Path("out/report.md").read_text(encoding="utf-8")
+    assert "| 2 | greedy's win_rate | 0% to 95% |" in report and "| max_moves |" in report
+    rows = csv.DictReader(Path("out/slots.csv").read_text(encoding="utf-8").splitlines())
+    assert all(len(row["near_miss_rate_low"]) <= len("0.123456") for row in rows)
 
 
 def test_a_stage_adds_to_the_bands_replaces_them_or_lifts_them():

@@ -14,10 +14,11 @@ from kaligen.balance.campaign.folder import (
 from kaligen.balance.campaign.method import Revision, run_campaign
 from kaligen.balance.campaign.report import campaign_report, campaign_summary
 from kaligen.balance.campaign.report.sentences import changes, shortfall
-from kaligen.balance.campaign.report.tables import slot_rows, slots_csv
+from kaligen.balance.campaign.report.tables import slot_rows
 from kaligen.balance.campaign.request import CampaignRequest
 from kaligen.balance.result import Result
 from kaligen.engine.level import Level
+from kaligen.formats.syntax.csv_text import table_text
 from kaligen.options import AnyPath, Options, checked_path
 from kaligen.report.document import Block, Report
 from kaligen.store.campaigns import TABLE
@@ -57,7 +58,7 @@ class CampaignResult(Result):
         is_asked = request.redo or request.remeasure or request.mend
         if (is_asked or grows) and self._revision.earlier.is_in(folder):
             folder.force = True
-        folder.write({TABLE: slots_csv(self._campaign)})
+        folder.write({TABLE: table_text(self._rows())})
         page = self._write_report(folder, options)
         write_packs(folder, self._campaign)
         record_plan(folder, request.plan_file)

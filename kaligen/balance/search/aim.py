@@ -126,7 +126,10 @@ class Goal:
         return f"{self.player.name}'s {self.figure}"
 
     def __str__(self) -> str:
-        return f"{self.name} of {' to '.join(map(self.spell, self.band()))}"
+        return f"{self.name} of {self.spell_band()}"
+
+    def spell_band(self) -> str:
+        return " to ".join(map(self.spell, self.band()))
 
     def spell(self, value: float) -> str:
         return f"{round(100 * value, 2):g}%" if self.is_rate else f"{round(value, 2):,.10g}"

@@ -1,6 +1,6 @@
 """Why goals cannot all be met: which two pull against each other, and how near a search came."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 from kaligen.balance.search.aim import Aim, Goal, Reached
 from kaligen.balance.search.games import SearchGames
 from kaligen.engine.level import Level
-from kaligen.measure.intervals import Estimate
+from kaligen.measure.intervals import Estimate, Floats
 from kaligen.measure.trials import affordable
 
 # A figure that rests on fewer games says nothing of what can be reached.
@@ -22,6 +22,8 @@ _NEAREST = 3
 _CANDIDATES_IF_FAR, _NEAR = 120, 1.5
 _GAMES_PER_LEVEL = 100_000
 _GAMES_ON_THE_NEAREST = 1000
+# Single levels lie up to about this many tolerances from their profile's average.
+_LEVEL_SPREAD = 4
 
 
 class Conflict(NamedTuple):
@@ -45,17 +47,24 @@ class Conflict(NamedTuple):
         )
 
 
-def pulling_apart(aim: Aim, seen: Sequence[Reached]) -> tuple[int, ...]:
-    """The places in the aim of a goal that is out of reach, or else of the worst pair."""
+def _misses(aim: Aim, seen: Sequence[Reached]) -> Floats:
+    """By goal and result. A figure that rests on too few games misses by infinity."""
     values, games = np.array(seen).transpose(1, 2, 0)
     is_known = games >= np.minimum(_FEWEST_GAMES, games.max(axis=1, keepdims=True)).clip(1)
-    misses = np.array([goal.miss(row) for goal, row in zip(aim.goals, values, strict=True)])
-    misses[~is_known] = np.inf
+    misses = [goal.miss(row) for goal, row in zip(aim.goals, values, strict=True)]
+    return np.where(is_known, misses, np.inf)
+
+
+def pulling_apart(
+    aim: Aim, seen: Sequence[Reached], in_reach: Collection[int] = ()
+) -> tuple[int, ...]:
+    """The places in the aim of a goal that is out of reach, or else of the worst pair."""
+    values, misses = np.array([each.values for each in seen]).T, _misses(aim, seen)
 
     def shortfall(index: int) -> float:
-        (low, high), known = aim.goals[index].band(), values[index, is_known[index]]
+        (low, high), known = aim.goals[index].band(), values[index, np.isfinite(misses[index])]
         is_spanned = known.size and known.min() <= high and low <= known.max()
-        return 0 if is_spanned else float(misses[index].min())
+        return 0 if is_spanned or index in in_reach else float(misses[index].min())
 
     def strain(pair: tuple[int, int]) -> tuple[float, int]:
         joint = np.sort(np.hypot(*misses[[*pair]]))
@@ -105,7 +114,7 @@ class Sightings:
         """None if no candidate got as far as playing."""
         if not (seen := [each.reached for each in self.candidates]):
             return None
-        places = pulling_apart(self.aim, [*self.profiles, *seen])
+        places = pulling_apart(self.aim, [*self.profiles, *seen], self._held_back(seen))
         aim = Aim(tuple(self.aim.goals[place] for place in places))
 
         def miss(sighting: Sighting) -> tuple[bool, float]:
@@ -117,3 +126,10 @@ class Sightings:
         played = SearchGames(aim, 0, "nearest").apart(levels, count)
         games = min(played, key=lambda each: aim.miss_of(aim.reached(each)))
         return Conflict(aim.goals, tuple(goal.estimate(games) for goal in aim.goals))
+
+    def _held_back(self, seen: Sequence[Reached]) -> list[int]:
+        """The goals that other settings would have reached, had the other goals allowed those."""
+        if not self.profiles:
+            return []
+        averages, levels = (_misses(self.aim, it).min(axis=1) for it in (self.profiles, seen))
+        return np.flatnonzero((averages < levels) & (averages <= _LEVEL_SPREAD)).tolist()

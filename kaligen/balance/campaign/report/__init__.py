@@ -15,8 +15,7 @@ from kaligen.report.ranks import ranks_table
 def campaign_summary(revision: Revision) -> list[Block]:
     campaign = revision.campaign
     return [
-        tables.slots_table(campaign),
-        *_expected(campaign),
+        tables.slots_table(campaign, brief=True),
         *sentences.findings(campaign),
         *sentences.rules_applied(campaign.plan, revision.rule_edits, revision.replaced),
         *sentences.own_levels(revision.earlier, campaign),
@@ -32,8 +31,8 @@ def campaign_report(campaign: Campaign) -> Report:
     if campaign.levels:
         feel = plots.tension(campaign), plots.lengths(campaign), tables.feel_table(campaign)
         sections.append(Section(FEEL_TITLE, feel))
-    if expected := _expected(campaign):
-        sections.append(Section("Expected figures", expected))
+    if any(slot.goals for slot in campaign.filled):
+        sections.append(Section("Expected figures", [tables.expected_table(campaign)]))
     if campaign.levels:
         sections += _boards(campaign)
         sections.append(Section("Variety", list(_variety(campaign))))
@@ -45,10 +44,6 @@ def campaign_report(campaign: Campaign) -> Report:
         sentences.findings(campaign),
         sections,
     )
-
-
-def _expected(campaign: Campaign) -> list[Block]:
-    return [tables.expected_table(campaign)] if any(it.goals for it in campaign.filled) else []
 
 
 def _boards(campaign: Campaign) -> Iterator[Section]:

@@ -6,7 +6,6 @@ from typing import Any
 
 from kaligen import wording
 from kaligen.balance.campaign.slots import Campaign, Slot
-from kaligen.formats.syntax.csv_text import csv_text
 from kaligen.measure.ratios import feel_data
 from kaligen.report.document import Cell, Table
 from kaligen.report.feel import FEEL_COLUMNS, FEEL_NOTE, feel_cells
@@ -16,9 +15,10 @@ from kaligen.wording import MISSING, percent
 _TARGETS = "targets.count"
 
 
-def slots_table(campaign: Campaign) -> Table:
-    keys = campaign.plan.varied_keys
-    kind = ["Kind"] if any(_kind(campaign, slot) for slot in campaign.filled) else []
+def slots_table(campaign: Campaign, *, brief: bool = False) -> Table:
+    """A `brief` one has no settings, so that it fits a terminal."""
+    keys = [] if brief else campaign.plan.varied_keys
+    kind = ["Kind"] if not brief and any(_kind(campaign, it) for it in campaign.filled) else []
     return Table(
         ["Slot", "Level", "Wanted", "Measured", "Par", "Typical win", "Ranks", *keys, *kind],
         [_row(campaign, slot, keys, bool(kind)) for slot in campaign.slots],
@@ -75,19 +75,19 @@ def feel_table(campaign: Campaign) -> Table:
 
 
 def expected_table(campaign: Campaign) -> Table:
-    slots = [slot for slot in campaign.filled if slot.goals]
-    names = list(dict.fromkeys(goal.name for slot in slots for goal in slot.goals))
-    rows: list[list[str | Cell]] = []
-    for slot in slots:
-        cells = {
-            it.name: Cell(
-                it.spell_estimate(slot.held(it)), "warning" if it in slot.missed else "plain"
-            )
-            for it in slot.goals
-        }
-        rows.append([str(slot.number), *(cells.get(name, MISSING) for name in names)])
-    note = "The figures that the plan expects of each level. Intervals are 99%."
-    return Table(["Slot", *names], rows, note=note)
+    rows: list[list[str | Cell]] = [
+        [
+            str(slot.number),
+            goal.name,
+            goal.spell_band(),
+            Cell(
+                goal.spell_estimate(slot.held(goal)), "warning" if goal in slot.missed else "plain"
+            ),
+        ]
+        for slot in campaign.filled
+        for goal in slot.goals
+    ]
+    return Table(["Slot", "Figure", "Expected", "Measured"], rows, note="Intervals are 99%.")
 
 
 def chapters_table(campaign: Campaign) -> Table:
@@ -138,11 +138,6 @@ def level_ranks_table(campaign: Campaign) -> Table:
     games = wording.listed([f"{own.games:,} by {player}" for player, own in counts.items()])
     note = f"The share of games that earn each rank or a higher one. Games on each level: {games}."
     return Table(["Level", "Ranks", "Rank at par", *counts], rows, "Level by level", note)
-
-
-def slots_csv(campaign: Campaign) -> str:
-    rows = slot_rows(campaign)
-    return csv_text(list(rows[0]), (row.values() for row in rows))
 
 
 def slot_rows(campaign: Campaign) -> list[dict[str, Any]]:
