@@ -42,7 +42,7 @@ def save(block):
 
 
 def export_analytics(levels):
-    """Made-up players, who find the lesson easy and the last level hard, and leave after six losses."""
+    """Made-up players, who find level 1 easy and the last hard, and leave after six losses."""
     chance, rows = random.Random(0), ["user_id,level,success"]
     rates = [0.95, *(level.measured["win_rate"] for level in levels[1:-1]), 0.2]
     for player in range(300):
