@@ -106,12 +106,17 @@ def play_remaining(
         tables.replays.write(played.replays)
         tallies[played.tally].add(played.counts, played.start)
         progress.advance(played.counts.games * steps[played.tally])
+        del played  # so that the next batch's rows can take the same memory
         if (began := time.monotonic()) > due:
             save()
             ended = time.monotonic()
             due = ended + max(CHECKPOINT_SECONDS, (ended - began) / CHECKPOINT_SHARE)
     if request.solve or request.skill_curve or checkpoint.exists():
         save()
+
+
+def most_games(table: TableFormat, workers: Workers) -> int:
+    return MOST_GAMES if table == "none" else workers.task_rows
 
 
 def _batches(request: RunRequest, done: list[int], workers: Workers) -> Iterator[Batch]:
@@ -122,9 +127,8 @@ def _batches(request: RunRequest, done: list[int], workers: Workers) -> Iterator
         for player in request.players
     ]
     seconds = sum(len(source) * games / pace for source, _, pace in pairs)
-    most = MOST_GAMES if table == "none" else workers.task_rows
     for tally, (source, player, pace) in enumerate(pairs):
-        size = batch_size(len(source) * games, pace, workers, seconds, most)
+        size = batch_size(len(source) * games, pace, workers, seconds, most_games(table, workers))
         for span in spans(len(source), games, size, done[tally], group_rows(table), before):
             start, stop = span.start // games, span[-1] // games + 1
             records, names = source.records(start, stop), source.names(start, stop)

@@ -1,8 +1,10 @@
+import errno
 import operator
 import pickle
 import pickletools
 import shutil
 import socket
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +14,7 @@ from benchmarks.local_cluster import Cluster
 from kaligen import Game, load_levels, simulate_games
 from kaligen.errors import KaligenError
 from kaligen.measure import batches
+from kaligen.simulate import checkpoints
 from kaligen.simulate.tables import Tables
 from kaligen.workers import cluster as cluster_workers
 from kaligen.workers import open_workers
@@ -53,6 +56,33 @@ def test_a_run_equals_the_local_one_even_if_a_worker_is_killed(kaligen, cluster,
     assert contents("remote") == contents("local")
 
 
+@pytest.mark.parametrize("table", ["csv", "parquet"])
+def test_a_run_goes_back_and_forth_between_threads_and_a_cluster(
+    kaligen, cluster, monkeypatch, table
+):
+    run = ["simulate", CASES / "medium.jsonl", "--players", "random", "--games", 2400]
+    run += ["--no-plots", "--no-solve", "--table", table]
+    kaligen(*run, "--out", "local")
+    written, write_rows = [], Tables.write_rows
+
+    def write_and_stop(tables, rows):
+        written.append(write_rows(tables, rows))
+        if len(written) in (2, 4):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Tables, "write_rows", write_and_stop)
+    monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr(checkpoints, "CHECKPOINT_SHARE", -1)
+    # The cluster's batches hold a whole group of Parquet, and enough CSV to pass the page cache.
+    monkeypatch.setattr(cluster_workers.ClusterWorkers, "shortest_task", lambda *_: 1)
+    monkeypatch.setattr(cluster_workers.ClusterWorkers, "task_rows", 135_000)
+    run += ["--out", "moved", "--resume"]
+    kaligen(*run, status=2)
+    kaligen(*run, "--scheduler", cluster.address, status=2)
+    kaligen(*run)
+    assert contents("moved") == contents("local")
+
+
 def test_parquet_and_a_users_player_work_on_a_cluster(kaligen, cluster):
     Path("clustered.py").write_text(OWN_PLAYER, encoding="utf-8")
     run = [*RUN, "--players", "clustered:choose", "--games", 1, "--no-solve", "--table", "parquet"]
@@ -76,6 +106,17 @@ def test_few_tasks_are_in_flight_and_equal_ones_are_not_merged(cluster):
         results = workers.map(operator.neg, tasks)
         assert [next(results) for _ in range(3)] == [-1] * 3
     assert len(list(tasks)) > 980
+
+
+def test_replies_wait_for_their_turn_on_the_workers(cluster):
+    with open_workers(jobs=30, scheduler=cluster.address) as workers:
+        tracemalloc.start()
+        try:
+            sizes = [*map(len, workers.map(np.ones, [1 << 18] * 30))]
+            _, most = tracemalloc.get_traced_memory()
+        finally:
+            tracemalloc.stop()
+    assert sizes == [1 << 18] * 30 and most < 5 * (8 << 18)
 
 
 def test_a_large_array_comes_back_beside_its_pickle(cluster):
