@@ -18,8 +18,10 @@ from benchmarks.commands import ROOT, cost_of
 from benchmarks.local_cluster import Cluster, timed
 from benchmarks.scaling import MEDIUM
 from kaligen.generate.loading import load_sources
+from kaligen.measure.batches import batch_size
 from kaligen.players import load_players
 from kaligen.progress import Progress
+from kaligen.simulate.checkpoints import most_games
 from kaligen.simulate.request import RunRequest
 from kaligen.simulate.runner import carry_out
 from kaligen.store.output import Output
@@ -27,8 +29,13 @@ from kaligen.workers import usable_cores
 from kaligen.workers.cluster import ClusterWorkers, task_seconds_for
 
 LEVELS = 100
-RUNS = [("greedy", "csv", 500), ("random", "none", 1000), ("random", "parquet", 30)]
-"""Each has a player, a table, and the cores of the large cluster that it is to keep busy."""
+BILLION = 10**9
+RUNS = {
+    ("greedy", "csv"): [(2, BILLION, 10), (500, BILLION, 5)],
+    ("random", "none"): [(2, BILLION, 10), (1000, BILLION, 4), (1000, 100 * BILLION, 2)],
+    ("random", "parquet"): [(2, BILLION, 10), (30, BILLION, 10)],
+}
+"""By player and table: a cluster's cores, its run's games, and how many such batches are timed."""
 MANY_CORES = 500
 EXPERT_GATE = """format: kali-gate/1
 sources: [easy, normal, hard, master]
@@ -52,19 +59,23 @@ def main():
             print()
 
 
+def command_seconds(name, table, seconds, folder, *place):
+    """The games of a whole `simulate` command, and its time by the clock."""
+    (player,) = load_players(name)
+    games = max(round(player.pace * usable_cores() * seconds / LEVELS), 1)
+    run = ["simulate", MEDIUM, "--players", name, "--table", table, "--no-plots", *place]
+    run += ["--no-solve", "--out", "run", "--force", "--games"]
+    cost_of(*run, 20, cwd=folder)  # compile, and load the kernels in each worker
+    return games * LEVELS, cost_of(*run, games, cwd=folder).seconds
+
+
 def print_overhead(seconds, address, folder):
     print("| Player | `--table` | Games | Threads | Dask | Overhead |\n|---|---|--:|--:|--:|--:|")
     for name, table in (("greedy", "csv"), ("random", "none")):
-        (player,) = load_players(name)
-        games = max(round(player.pace * usable_cores() * seconds / LEVELS), 1)
-        run = ["simulate", MEDIUM, "--players", name, "--table", table, "--no-plots"]
-        run += ["--no-solve", "--out", "run", "--force", "--games"]
-        places = [], ["--scheduler", address]
-        for place in places:  # compile, and load the kernels in each worker
-            cost_of(*run, 20, *place, cwd=folder)
-        local, dask = (cost_of(*run, games, *place, cwd=folder).seconds for place in places)
+        games, local = command_seconds(name, table, seconds, folder)
+        _, dask = command_seconds(name, table, seconds, folder, "--scheduler", address)
         print(
-            f"| `{name}` | `{table}` | {games * LEVELS:,} | {local:.1f} s | {dask:.1f} s "
+            f"| `{name}` | `{table}` | {games:,} | {local:.1f} s | {dask:.1f} s "
             f"| {dask / local - 1:.0%} |",
             flush=True,
         )
@@ -87,14 +98,16 @@ class TimedWorkers(ClusterWorkers):
 def print_client(seconds, address, folder):
     print(
         "| Player and table | Batches sized for | A game on a core | A batch in the client "
-        "| A billion games at best | More cores stop helping at |\n|---|--:|--:|--:|--:|--:|"
+        "| More cores stop helping at |\n|---|---|--:|--:|--:|"
     )
-    for name, table, many in RUNS:
-        for cores in (None, many):
-            size, cpu, game = client_cost(name, table, seconds / 3, address, folder, cores)
+    for (name, table), jobs in RUNS.items():
+        played, local = command_seconds(name, table, seconds, folder)
+        game = local * usable_cores() / played
+        for cores, games, batches in jobs:
+            size, cpu = client_cost(name, table, cores, games, batches, address, folder)
             print(
-                f"| `{name}`, `{table}` | {cores or usable_cores():,} cores | {game * 1e6:.1f} µs "
-                f"| {cpu * 1e3:.1f} ms for {size:,.0f} games | {cpu / size * 1e9:,.0f} s "
+                f"| `{name}`, `{table}` | {games // BILLION} billion games on {cores:,} cores "
+                f"| {game * 1e6:.1f} µs | {cpu * 1e3:.1f} ms for {size:,.0f} games "
                 f"| {game * size / cpu:,.0f} |",
                 flush=True,
             )
@@ -113,30 +126,24 @@ class PlayingClock(Progress):
             self.seconds, self.batches = time.process_time() - self.began, self.batches + 1
 
 
-def client_cost(name, table, seconds, address, folder, cores=None):
-    """The games in a batch, its CPU time in the client, and a game's CPU time on a worker.
-
-    With `cores`, the batches are those that a long run gets on a cluster of that size.
-    """
+def client_cost(name, table, cores, games, batches, address, folder):
+    """The games in a batch of a run of `games` on `cores`, and its CPU time in the client."""
     sources, (player,), clock = load_sources([MEDIUM]), load_players(name), PlayingClock()
-    with TimedWorkers(address) as workers:
-
-        def play(games):
-            plan = RunRequest(sources, [player], games, table=table, solve=False)
-            workers.rounds.clear()
-            with Output(force=True) as output:
+    with ClusterWorkers(address) as large:
+        large.cores, large.task_seconds = cores, task_seconds_for(cores)
+        size = batch_size(games, player.pace, large, games / player.pace, most_games(table, large))
+    with ClusterWorkers(address) as workers:
+        for each in (LEVELS * 10, size):  # the first run loads the libraries
+            many = each * batches // LEVELS
+            plan = RunRequest(sources, [player], many, table=table, solve=False)
+            with (
+                patch("kaligen.simulate.checkpoints.batch_size", return_value=each),
+                Output(force=True) as output,
+            ):
                 carry_out(
                     plan, output, folder / "client", lambda *_: {}, workers, clock, plots=False
                 )
-
-        play(max(player.pace // 10 // LEVELS * workers.cores, 1))  # load the libraries everywhere
-        if cores:
-            workers.task_seconds = task_seconds_for(cores)
-            workers.shortest_task = lambda _: workers.task_seconds
-            seconds = max(seconds, workers.task_seconds)
-        play(many := max(round(player.pace * workers.cores * seconds / LEVELS), 1))
-    games = LEVELS * many
-    return games / clock.batches, clock.seconds / clock.batches, sum(workers.rounds[0]) / games
+    return LEVELS * many / clock.batches, clock.seconds / clock.batches
 
 
 def print_rounds(_, address, folder):
