@@ -18,7 +18,7 @@ from tests.gate.workspace import (
     write_pack,
     write_profile,
 )
-from tests.support import run_in_process
+from tests.support import CASES, run_in_process
 
 PACK = "levels/story/levels.jsonl"
 GATE = {
@@ -210,6 +210,16 @@ def test_needs_are_proved_again(kaligen, levels):
     write_pack(levels)
     assert "said to need chain" in kaligen("validate", "pack.jsonl", status=1).stdout
     assert "said to need chain" in check(kaligen, status=1)["faults"][0]["message"]
+
+
+def test_each_pack_answers_for_its_own_needs(kaligen, levels):
+    lesson = read_pack(CASES / "lessons.jsonl")[0]
+    del lesson["measured"]
+    write_pack([lesson], "lesson.jsonl")
+    write_pack([levels[0] | {"needs": ["chain"], "spawns": "fixed"}])
+    write_gate(sources=["lesson.jsonl", "pack.jsonl"], players=["random"])
+    (fault,) = record(kaligen, status=1)["faults"]
+    assert fault["source"] == "pack" and "said to need chain" in fault["message"]
 
 
 def test_the_gate_and_compare_warn_of_dithering(kaligen):

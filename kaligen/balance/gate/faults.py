@@ -1,7 +1,8 @@
 """What can be wrong with a pack for certain, whatever its figures."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import Literal, NamedTuple
 
 from kaligen.balance.campaign.file import load_plan
@@ -41,9 +42,11 @@ class Inspection:
 
 
 def inspect_levels(request: CheckRequest, workers: Workers) -> Iterator[Inspection]:
-    for key in request.packs:
+    needy = {key: [each for each in request.sources[key] if each.needs] for key in request.packs}
+    unproved = workers.map(unproved_needs, chain.from_iterable(needy.values()))
+    for key, levels in needy.items():
         yield _measured(request, key)
-        yield _needs(request, key, workers)
+        yield _needs(key, levels, islice(unproved, len(levels)))
         if key in request.plans:
             yield _slots(request, key)
         if key in request.campaigns:
@@ -65,11 +68,10 @@ def _measured(request: CheckRequest, key: str) -> Inspection:
     return Inspection(key, "measured", len(levels), to_remeasure(request, key, stale))
 
 
-def _needs(request: CheckRequest, key: str, workers: Workers) -> Inspection:
-    levels = [level for level in request.sources[key] if level.needs]
+def _needs(key: str, levels: Sequence[Level], unproved: Iterable[Iterable[str]]) -> Inspection:
     faults = [
         Fault(level.name, f"{problem}.")
-        for level, problems in zip(levels, workers.map(unproved_needs, levels), strict=True)
+        for level, problems in zip(levels, unproved, strict=True)
         for problem in problems
     ]
     return Inspection(key, "needs", len(levels), faults)
