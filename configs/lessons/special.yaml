@@ -1,5 +1,5 @@
 # Slot 6 of campaign.yaml. Nothing on the upper shelf can move, until two groups in a row on the
-# lower ones earn the special move. With four groups, a broken chain can be tried again.
+# lower ones earn the special move. Each has few wrong moves.
 format: kali-level/2
 name: campaign
 seed: 8
@@ -10,10 +10,8 @@ board: |
   S S P P S S
   _ _ _ _ _ _
   H H _ _ C C
-  H . H C . C
-  _ _ _ _ _ _
-  C . C H . H
-  C C _ _ H H
+  H . _ _ . C
+  _ H _ _ C _
 targets:
   - {at: c1, pattern: [CC, SS]}
 rules:
