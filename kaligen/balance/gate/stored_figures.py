@@ -163,8 +163,11 @@ def _problems(stored: StatedFigures, tally: Tally, confidence: float) -> Iterato
         low, high = _shares_below(rank)
         too_high = excess(high, measured_wins, below, wins) > 0
         if too_high and rank.above is not None:
-            between = np.diff(scores.at_most(np.array([rank.above + stored.step, threshold]) - 1))
-            too_high = bool(between[0] > SLACK * wins)
+            # Such a rank may have moved past the one before it, or past the wins that tie on its
+            # percentile. Those are the nearest below it, but for a few strays.
+            under = np.sort(scores.numbers()[scores.numbers() < threshold])
+            tie = under[max(len(under) - 1 - int(SLACK * wins), 0)] // stored.step * stored.step
+            too_high = tie > rank.above and excess(high, measured_wins, sum(under < tie), wins) > 0
         if too_high or excess(low, measured_wins, up_to, wins) < 0:
             share = float(np.mean(scores.numbers() >= threshold))
             takes = f"rank {rank.number} takes {threshold:,}"
