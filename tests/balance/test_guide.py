@@ -5,7 +5,7 @@ import re
 import shlex
 from pathlib import Path
 
-from kaligen.balance.campaign import mending, outlook
+from kaligen.balance.campaign import mending, outlook, survey
 from kaligen.formats.level_reading import load_levels
 from tests.support import ROOT
 
@@ -24,6 +24,8 @@ SMALL_FILES = {
     "frozen: [1, 30]": "frozen: [1, 4]",
     "levels: 40": "levels: 5",
     "{31: 0.8, 40: 0.5}": "{5: 0.8}",
+    "    par: 5\n": "",  # the guide's gentler lesson takes 2,000 candidates to find
+    "pieces: 9": "pieces: 10",
     "levels: [28, 30]": "levels: 4",
     "tolerance: 0.05": "tolerance: 0.15",
     "{win_rate: 0.15}": "{win_rate: 0.3}",
@@ -44,7 +46,7 @@ def save(block):
 def export_analytics(levels):
     """Made-up players, who find level 1 easy and the last hard, and leave after six losses."""
     chance, rows = random.Random(0), ["user_id,level,success"]
-    rates = [0.95, *(level.measured["win_rate"] for level in levels[1:-1]), 0.2]
+    rates = [0.95, *(level.measured["win_rate"] for level in levels[1:-1]), 0.3]
     for player in range(300):
         for level, rate in zip(levels, rates, strict=True):
             for _ in range(6):
@@ -57,8 +59,9 @@ def export_analytics(levels):
 
 
 def test_the_guide_works(kaligen, monkeypatch):
-    monkeypatch.setattr(outlook, "_MOST_GAMES", 2000)
-    monkeypatch.setattr(mending, "_GAMES", 2000)
+    monkeypatch.setattr(survey, "_MOST_GAMES", 30)
+    monkeypatch.setattr(outlook, "_MOST_GAMES", 1000)
+    monkeypatch.setattr(mending, "_GAMES", 1000)
     guide = (ROOT / "docs" / "guide.md").read_text(encoding="utf-8")
     for full, small in SMALL_FILES.items():
         assert full in guide

@@ -199,7 +199,7 @@ def test_the_worst_level_is_mended_if_too_few_finish(campaign):
 
 def test_a_level_that_cannot_be_mended_stays_as_it_is(campaign, monkeypatch):
     monkeypatch.setattr(mending, "MOST_SQUARES", 1)
-    monkeypatch.setattr(mending, "_GAMES", 500)
+    monkeypatch.setattr(mending, "_TRIES", 1)
     before = PACK.read_bytes()
     write_audience(-15)
     data = campaign("--mend", **FROZEN, status=1)
