@@ -8,7 +8,8 @@ from typing import Self
 
 from kaligen.engine.game import Game
 from kaligen.engine.level import Level
-from kaligen.formats.replay import Rating, Replay
+from kaligen.formats.replay import Replay
+from kaligen.formats.replay_model import Rating
 from kaligen.play.replay_folder import ReplayFolder, SavedGame
 
 

@@ -15,7 +15,7 @@ from kaligen.engine.level import PIECES
 from kaligen.errors import InputError
 from kaligen.formats.level_data import content_hash, is_stale, level_to_data
 from kaligen.formats.problems import printable, refusal
-from kaligen.formats.replay import REPLAY_FORMAT
+from kaligen.formats.replay_model import REPLAY_FORMAT
 from kaligen.generate.sources import Source
 from kaligen.play.page import page_css, page_html, page_js
 from kaligen.play.page_state import level_facts

@@ -28,7 +28,7 @@ from werkzeug.exceptions import BadRequest, Forbidden, HTTPException, Unsupporte
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
 from kaligen.errors import InputError, InvalidActionError
-from kaligen.formats.replay import RATING, SECONDS
+from kaligen.formats.replay_model import RATING, SECONDS
 from kaligen.formats.values import Value, Whole, Words
 from kaligen.play.page import page_css, page_html, page_js
 from kaligen.play.page_state import level_states, page_state

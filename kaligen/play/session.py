@@ -10,7 +10,8 @@ from kaligen.engine.seeds import Seed, seed_key
 from kaligen.errors import InputError
 from kaligen.formats.level_data import content_hash
 from kaligen.formats.limits import MAX_NAME_LENGTH
-from kaligen.formats.replay import Rating, Replay
+from kaligen.formats.replay import Replay
+from kaligen.formats.replay_model import Rating
 from kaligen.formats.values import Words
 from kaligen.play.attempt import Attempt
 from kaligen.play.replay_folder import Listing, ReplayFolder, SavedGame

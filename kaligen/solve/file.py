@@ -10,7 +10,8 @@ from kaligen.formats.documents import read_entries
 from kaligen.formats.kinds import model_from
 from kaligen.formats.model import Many, Model
 from kaligen.formats.problems import FileError, FileProblem, note
-from kaligen.formats.replay import ReplayFile, play_replay, replay_from_data, result_problems
+from kaligen.formats.replay import play_replay, replay_from_data, result_problems
+from kaligen.formats.replay_model import ReplayFile
 from kaligen.formats.rules import GameSeed
 from kaligen.formats.syntax.document import Document
 from kaligen.formats.values import Choice, Count, Flag, Text

@@ -10,8 +10,8 @@ import pytest
 
 import kaligen as api
 from kaligen.balance.calibrate import method
+from kaligen.balance.calibrate.analytics.frames import named_frames
 from kaligen.balance.calibrate.file import games_and_wins, read_attempts
-from kaligen.balance.calibrate.frames import named_frames
 from tests.support import CASES, files_in
 
 TOTALS = pd.DataFrame({"level": [1, 2, 3], "attempts": [40, 25, 30], "wins": [24, 13, 15]})

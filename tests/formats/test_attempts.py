@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from kaligen.balance.calibrate import player_sums
-from kaligen.balance.calibrate.columns import parse_columns
+from kaligen.balance.calibrate.analytics import player_sums
+from kaligen.balance.calibrate.analytics.columns import parse_columns
+from kaligen.balance.calibrate.analytics.level_names import LevelFinder
 from kaligen.balance.calibrate.file import games_and_wins, read_attempts
-from kaligen.balance.calibrate.level_names import LevelFinder
 from kaligen.formats.syntax import text
 
 

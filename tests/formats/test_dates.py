@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from kaligen.balance.calibrate.dates import in_one_order, read_days
+from kaligen.balance.calibrate.analytics.dates import in_one_order, read_days
 
 DAY = 20_455  # 2 January 2026
 

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from kaligen.balance.calibrate.analytics.frames import named_frames
+from kaligen.balance.calibrate.analytics.level_names import LevelFinder
 from kaligen.balance.calibrate.file import games_and_wins, read_attempts
-from kaligen.balance.calibrate.frames import named_frames
-from kaligen.balance.calibrate.level_names import LevelFinder
 from kaligen.formats.syntax import text
 
 # A player, a level and whether it was won. Every table below holds these games.

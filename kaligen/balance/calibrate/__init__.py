@@ -7,9 +7,9 @@ from kaligen.engine.seeds import Seed
 from kaligen.options import AnyPath, Options, checked_number, checked_path
 
 if TYPE_CHECKING:
-    from kaligen.balance.calibrate.columns import Columns
+    from kaligen.balance.calibrate.analytics.columns import Columns
+    from kaligen.balance.calibrate.analytics.level_names import LevelBy
     from kaligen.balance.calibrate.inputs import Files
-    from kaligen.balance.calibrate.level_names import LevelBy
     from kaligen.balance.calibrate.result import CalibrationResult
     from kaligen.generate.loading import Playable
 

@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from kaligen import wording
-from kaligen.balance.calibrate.columns import find_columns
-from kaligen.balance.calibrate.frames import NamedFrame
-from kaligen.balance.calibrate.left_out import LeftOut
-from kaligen.balance.calibrate.level_names import LevelFinder
-from kaligen.balance.calibrate.player_sums import PlayerSums, Sums
-from kaligen.balance.calibrate.repeats import SeenEvents
-from kaligen.balance.calibrate.rows import ATTEMPTS, ENDS, STARTS, WINS, Games, RowReader
-from kaligen.balance.calibrate.survey import survey
+from kaligen.balance.calibrate.analytics.columns import find_columns
+from kaligen.balance.calibrate.analytics.first_look import find_roles
+from kaligen.balance.calibrate.analytics.frames import NamedFrame
+from kaligen.balance.calibrate.analytics.left_out import LeftOut
+from kaligen.balance.calibrate.analytics.level_names import LevelFinder
+from kaligen.balance.calibrate.analytics.player_sums import PlayerSums, Sums
+from kaligen.balance.calibrate.analytics.repeats import SeenEvents
+from kaligen.balance.calibrate.analytics.rows import ATTEMPTS, ENDS, STARTS, WINS, Games, RowReader
 from kaligen.caller import argument
 from kaligen.formats.limits import MAX_LEVELS, MAX_PROBLEMS
 from kaligen.formats.problems import FileError, FileProblem, printable, shown
@@ -97,10 +97,10 @@ def _summed(
     strays: dict[str, FileProblem] = {}
     for each in tables:
         table = open_table(each, check) if isinstance(each, Path) else checked(each.table(), check)
-        layout = survey(table, columns, events, finder)
-        attempts.columns[table.name] = layout.names
-        attempts.warnings += (printable(f"{table.name}: {it}") for it in layout.warnings)
-        reader = RowReader(table, layout, place, left_out, seen)
+        roles = find_roles(table, columns, events, finder)
+        attempts.columns[table.name] = roles.names
+        attempts.warnings += (printable(f"{table.name}: {it}") for it in roles.warnings)
+        reader = RowReader(table, roles, place, left_out, seen)
         for games in reader.games():
             attempts.add(table.name, games)
         if reader.unplaced > reader.placed:

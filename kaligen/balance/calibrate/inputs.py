@@ -5,9 +5,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, cast, get_args
 
-from kaligen.balance.calibrate.columns import Columns, parse_columns
-from kaligen.balance.calibrate.frames import NamedFrame, is_frame, named_frames
-from kaligen.balance.calibrate.level_names import LevelBy
+from kaligen.balance.calibrate.analytics.columns import Columns, parse_columns
+from kaligen.balance.calibrate.analytics.frames import NamedFrame, is_frame, named_frames
+from kaligen.balance.calibrate.analytics.level_names import LevelBy
 from kaligen.balance.calibrate.people import Evidence, from_replays, from_tables
 from kaligen.caller import argument
 from kaligen.formats.documents import SUFFIXES

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from kaligen.balance.calibrate.dates import in_one_order
+from kaligen.balance.calibrate.analytics.dates import in_one_order
+from kaligen.balance.calibrate.analytics.left_out import LeftOut
+from kaligen.balance.calibrate.analytics.level_names import LevelBy, LevelFinder
 from kaligen.balance.calibrate.file import Table, games_and_wins, read_attempts
 from kaligen.balance.calibrate.histories import Histories
-from kaligen.balance.calibrate.left_out import LeftOut
-from kaligen.balance.calibrate.level_names import LevelBy, LevelFinder
 from kaligen.balance.calibrate.matching import PlayRecord
 from kaligen.balance.calibrate.replays import UNNAMED, PlayedGame, played_games
 from kaligen.caller import argument, caller

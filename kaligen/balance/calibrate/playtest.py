@@ -11,7 +11,7 @@ from kaligen.balance.calibrate.method import Calibration
 from kaligen.balance.calibrate.replays import PlayedGame
 from kaligen.figures import NEAR_MISS_SQUARES
 from kaligen.formats.level_data import content_hash
-from kaligen.formats.replay import Rating
+from kaligen.formats.replay_model import Rating
 from kaligen.measure.intervals import Estimate, binomial_rate, estimate_data
 
 LONGEST_PAUSE = 120

@@ -1,5 +1,6 @@
 """What a plan asks of each slot's level, with its players loaded."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from kaligen.balance.search.criteria import Criteria, WinRateAim
 from kaligen.balance.search.level_search import LevelSearch
 from kaligen.balance.search.measured import Ranking
 from kaligen.engine.seeds import Seed
-from kaligen.errors import AimNotMetError
+from kaligen.errors import AimNotMetError, InputError
 from kaligen.measure.ranks import DEFAULT_PERCENTILES
 from kaligen.players import load_player
 
@@ -68,3 +69,23 @@ class PlanAims:
 
     def _on_the_curve(self, slot: int) -> WinRateAim:
         return WinRateAim(self.player, self._plan.band(slot), self.ranking)
+
+
+def check_searches(searches: Iterable[LevelSearch]) -> None:
+    """Refuse a slot that no level could fill. Slots that ask the same are checked only once."""
+    seen = set()
+    for search in searches:
+        criteria, varied = search.criteria, [vary.key for vary in search.vary]
+        asked = (
+            search.profile,
+            repr(search.held),
+            search.vary,
+            replace(criteria, win_rate=None, expect=()),
+        )
+        if asked not in seen:
+            seen.add(asked)
+            try:
+                criteria.check(search.profile.with_settings(search.held), varied)
+                search.check()
+            except InputError as error:
+                raise InputError(f"slot {search.place}: {error}") from None

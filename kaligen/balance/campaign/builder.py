@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from kaligen.balance.campaign.aims import PlanAims
+from kaligen.balance.campaign.aims import PlanAims, check_searches
 from kaligen.balance.campaign.frozen import with_current_figures
 from kaligen.balance.campaign.pins import load_pins
 from kaligen.balance.campaign.plan import Plan
@@ -30,7 +30,7 @@ from kaligen.balance.search.measured import take
 from kaligen.caller import argument
 from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
-from kaligen.errors import AimNotMetError, InputError
+from kaligen.errors import AimNotMetError
 from kaligen.formats.measured import figures_of
 from kaligen.formats.problems import printable, refusal
 from kaligen.formats.settings import Edits
@@ -63,7 +63,7 @@ class CampaignBuilder:
             for slot, search in self._searches.items()
             if slot in self._earlier and (found := adapted(self._earlier[slot], search))
         }
-        _check_searches(self._searches.values())
+        check_searches(self._searches.values())
 
     def rule_edits(self, redo: Collection[int] = ()) -> dict[int, Edits]:
         """What `keep` would change in the rules of the earlier levels, by slot."""
@@ -288,26 +288,6 @@ class CampaignBuilder:
         elif canonical_key(found.level) not in self._taken:
             filled = self._slot(slot, "new", found.level)
             self._slots[slot] = replace(filled, rejections=found.rejections)
-
-
-def _check_searches(searches: Iterable[LevelSearch]) -> None:
-    """Refuse a slot that no level could fill. Slots that ask the same are checked only once."""
-    seen = set()
-    for search in searches:
-        criteria, varied = search.criteria, [vary.key for vary in search.vary]
-        asked = (
-            search.profile,
-            repr(search.held),
-            search.vary,
-            replace(criteria, win_rate=None, expect=()),
-        )
-        if asked not in seen:
-            seen.add(asked)
-            try:
-                criteria.check(search.profile.with_settings(search.held), varied)
-                search.check()
-            except InputError as error:
-                raise InputError(f"slot {search.place}: {error}") from None
 
 
 def _stem(level: Level, slot: int) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 
-from kaligen.balance.calibrate.cells import BLANK, LOSS, START, VERBS, WIN, Outcome
+from kaligen.balance.calibrate.analytics.cells import BLANK, LOSS, START, VERBS, WIN, Outcome
 from kaligen.formats.problems import fold
 
 # An export's games are about the first of these that it has. Unity's gameStarted is a session.

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from kaligen.balance.calibrate.cells import (
+from kaligen.balance.calibrate.analytics.cells import (
     BLANK,
     NULLS,
     START,
@@ -17,11 +17,11 @@ from kaligen.balance.calibrate.cells import (
     outcome_of,
     read_outcome,
 )
-from kaligen.balance.calibrate.left_out import LeftOut, count_names
-from kaligen.balance.calibrate.level_names import UnknownLevelError
-from kaligen.balance.calibrate.player_sums import Sums
-from kaligen.balance.calibrate.repeats import SeenEvents
-from kaligen.balance.calibrate.survey import Layout
+from kaligen.balance.calibrate.analytics.first_look import Roles
+from kaligen.balance.calibrate.analytics.left_out import LeftOut, count_names
+from kaligen.balance.calibrate.analytics.level_names import UnknownLevelError
+from kaligen.balance.calibrate.analytics.player_sums import Sums
+from kaligen.balance.calibrate.analytics.repeats import SeenEvents
 from kaligen.formats.problems import FileError, FileProblem, file_error, note
 from kaligen.formats.syntax.tables import RowBatch, Table, cell_value, flags, mapped
 from kaligen.formats.values import Words
@@ -43,12 +43,12 @@ class RowReader:
     def __init__(
         self,
         table: Table,
-        layout: Layout,
+        roles: Roles,
         place: Callable[[str], int],
         left_out: LeftOut,
         seen: SeenEvents,
     ) -> None:
-        self._table, self._names, self._events = table, layout.names, layout.events
+        self._table, self._names, self._events = table, roles.names, roles.events
         self._place, self._left_out, self._seen = place, left_out, seen
         self._counts: dict[str, CountColumn] = {
             role: CountColumn(table.delimiter, takes_flags=role == "wins")

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kaligen import wording
-from kaligen.balance.calibrate.cells import (
+from kaligen.balance.calibrate.analytics.cells import (
     BLANK,
     LOSS,
     NULLS,
@@ -21,7 +21,7 @@ from kaligen.balance.calibrate.cells import (
     is_somebody,
     outcome_of,
 )
-from kaligen.balance.calibrate.columns import (
+from kaligen.balance.calibrate.analytics.columns import (
     EVENT_NAMES,
     STATUSES,
     USUAL_NAMES,
@@ -31,10 +31,16 @@ from kaligen.balance.calibrate.columns import (
     is_among,
     looks_like_count,
 )
-from kaligen.balance.calibrate.events import is_game, is_other, named_outcome, own_events, retries
-from kaligen.balance.calibrate.level_choice import choose_level
-from kaligen.balance.calibrate.level_names import LevelFinder
-from kaligen.balance.calibrate.repeats import CONTENT, row_hashes
+from kaligen.balance.calibrate.analytics.events import (
+    is_game,
+    is_other,
+    named_outcome,
+    own_events,
+    retries,
+)
+from kaligen.balance.calibrate.analytics.level_choice import choose_level
+from kaligen.balance.calibrate.analytics.level_names import LevelFinder
+from kaligen.balance.calibrate.analytics.repeats import CONTENT, row_hashes
 from kaligen.caller import argument
 from kaligen.formats.problems import file_error, fold, shown, suggestion
 from kaligen.formats.syntax.tables import RowBatch, Table, flags, mapped
@@ -47,7 +53,7 @@ _DAYS = ("date", "day", "dt", "event_date", "event_dt", "checkpoint")
 
 
 @dataclass
-class Layout:
+class Roles:
     names: dict[str, str]
     """The column for each role."""
     events: dict[str, Outcome] | None = None
@@ -55,26 +61,26 @@ class Layout:
     warnings: list[str] = field(default_factory=list)
 
 
-def survey(
+def find_roles(
     table: Table, given: Mapping[str, str], events: Collection[str], finder: LevelFinder | None
-) -> Layout:
-    return _Survey(table, given).layout(events, finder)
+) -> Roles:
+    return _FirstLook(table, given).roles(events, finder)
 
 
-class _Survey:
+class _FirstLook:
     def __init__(self, table: Table, given: Mapping[str, str]) -> None:
         self._table, self._given = table, given
         self._found = find_columns(table.header, given)
         self._names = {role: names[0] for role, names in self._found.items()}
-        self._layout = Layout(self._names)
+        self._roles = Roles(self._names)
         self._numbering: str | None = None
 
-    def layout(self, events: Collection[str], finder: LevelFinder | None) -> Layout:
+    def roles(self, events: Collection[str], finder: LevelFinder | None) -> Roles:
         found, names = self._found, self._names
         if len(found["level"]) > 1:
             groups = self._groups(found["level"])
             names["level"], doubt = choose_level(self._table.name, found["level"], groups, finder)
-            self._layout.warnings += filter(None, [doubt])
+            self._roles.warnings += filter(None, [doubt])
         if len(found.get("player", ())) > 1:
             names["player"] = self._fullest(found["player"])
         if "outcome" in names:
@@ -84,10 +90,10 @@ class _Survey:
             self._settle_count()
         elif "player" in names and "attempts" in names and "wins" in names:
             self._refuse_numbered_games()
-        if events and self._layout.events is None:
+        if events and self._roles.events is None:
             message = f"{argument('events')} needs a column of events' names, and their outcomes"
             raise file_error(self._table.name, None, message)
-        return self._layout
+        return self._roles
 
     def _groups(self, names: Sequence[str], most_rows: float = np.inf) -> Counter[tuple[str, ...]]:
         """How many rows have each combination of cells."""
@@ -165,10 +171,10 @@ class _Survey:
             raise file_error(
                 self._table.name, None, f"found the events {found}. {advice}", (column,)
             )
-        self._layout.events = {name: named_outcome(name) for name in own}
+        self._roles.events = {name: named_outcome(name) for name in own}
         winning = sorted(name for name in own if name and WIN in outcomes[name])
         if len(winning) > 1 and not chosen and not is_among(column, STATUSES):
-            self._layout.warnings.append(
+            self._roles.warnings.append(
                 f"each of {wording.listed(list(map(shown, winning)))} is counted as a game. If "
                 f"one game sends several, choose with {argument('events', 'NAME,...')}"
             )
@@ -187,11 +193,11 @@ class _Survey:
         """With no event for a loss, the starts alone tell how many games there were."""
         if again := retries(outcomes.keys() - own):
             advice = argument("events", ",".join([*sorted(own - {""}), *again]))
-            self._layout.warnings.append(
+            self._roles.warnings.append(
                 f"{shown(again[0])} is left out. If it starts a game by itself, add {advice}"
             )
         elif own and not any(START in outcomes[name] for name in own):
-            self._layout.warnings.append(
+            self._roles.warnings.append(
                 "no event starts or loses a game, so every game counts as won. Export those too"
             )
 
@@ -262,7 +268,7 @@ class _Survey:
         if unused := unused or self._beside_groups():
             is_total = "player" in names and is_among(unused[0], USUAL_NAMES["attempts"])
             advice = argument("columns", f"{'attempts' if is_total else 'count'}={unused[0]}")
-            self._layout.warnings.append(
+            self._roles.warnings.append(
                 f"each row is counted once. If {shown(unused[0])} says how many games it stands "
                 f"for, add {advice}"
             )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from kaligen.balance.calibrate.events import words_of
+from kaligen.balance.calibrate.analytics.events import words_of
 from kaligen.caller import argument
 from kaligen.formats.problems import fold, nearest, refusal, shown, suggestion
 from kaligen.formats.syntax.tables import Header, HeaderError

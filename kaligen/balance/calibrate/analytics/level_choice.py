@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-from kaligen.balance.calibrate.cells import NULLS
-from kaligen.balance.calibrate.columns import PROGRESSION, bare, is_among
-from kaligen.balance.calibrate.level_names import LevelFinder
+from kaligen.balance.calibrate.analytics.cells import NULLS
+from kaligen.balance.calibrate.analytics.columns import PROGRESSION, bare, is_among
+from kaligen.balance.calibrate.analytics.level_names import LevelFinder
 from kaligen.caller import argument
 from kaligen.formats.problems import file_error, shown
 

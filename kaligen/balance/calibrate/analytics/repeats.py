@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from kaligen.balance.calibrate.cells import hashed, is_somebody
+from kaligen.balance.calibrate.analytics.cells import hashed, is_somebody
 from kaligen.formats.syntax.tables import RowBatch
 
 CONTENT = ("player", "level", "event", "outcome")

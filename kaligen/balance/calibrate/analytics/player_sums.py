@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from kaligen.balance.calibrate.cells import hashed, is_somebody
-from kaligen.balance.calibrate.dates import read_days
+from kaligen.balance.calibrate.analytics.cells import hashed, is_somebody
+from kaligen.balance.calibrate.analytics.dates import read_days
 from kaligen.measure.intervals import Floats
 
 MOST_PLAYERS = 20_000
