@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -26,16 +27,20 @@ def cost_of(*arguments, cwd, code=ROOT, cache=None):
     """
     chosen = {"PYTHONPATH": str(code)} | ({"KALIGEN_CACHE_DIR": str(cache)} if cache else {})
     began, cpu, memory = time.perf_counter(), 0, 0
-    process = psutil.Popen(
+    process = subprocess.Popen(
         [sys.executable, "-m", "kaligen", *map(str, arguments)],
         cwd=cwd,
         env={**os.environ, **chosen},
         stdout=subprocess.DEVNULL,
     )
-    while process.poll() is None:
+    watched = psutil.Process(process.pid)
+    # A thread waits for the end, so that the time is not rounded up to the next look.
+    waiting = threading.Thread(target=process.wait)
+    waiting.start()
+    while waiting.is_alive():
         with suppress(psutil.NoSuchProcess):
-            cpu, memory = sum(process.cpu_times()[:2]), max(memory, process.memory_info().rss)
-        time.sleep(0.02)
+            cpu, memory = sum(watched.cpu_times()[:2]), max(memory, watched.memory_info().rss)
+        waiting.join(0.02)
     if process.returncode:
         sys.exit(f"kaligen {arguments[0]} failed")
     return Cost(time.perf_counter() - began, cpu, memory / 1e6)

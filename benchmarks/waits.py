@@ -136,10 +136,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--against", metavar="COMMIT", help="also time this commit, and compare")
     parser.add_argument("--rounds", type=int, default=3, help="the median is given")
-    parser.add_argument("--only", default="", metavar="TEXT", help="the rows with this in the name")
+    parser.add_argument(
+        "--only", action="append", metavar="TEXT", help="the rows with this in the name; repeatable"
+    )
     options = parser.parse_args()
-    if not (names := [name for name in WAITS if options.only in name]):
-        parser.error(f"no row has {options.only!r} in its name")
+    texts = options.only or [""]
+    for text in texts:
+        if not any(text in name for name in WAITS):
+            parser.error(f"no row has {text!r} in its name")
+    names = [name for name in WAITS if any(text in name for text in texts)]
     with tempfile.TemporaryDirectory() as temporary:
         folder, commit = Path(temporary), options.against
         earlier = install(check_out(commit, folder), folder / "then") if commit else None
