@@ -57,7 +57,8 @@ def count_games(
     unfilled = np.zeros((len(records), _MOST_SQUARES), np.uint32)
     numbers = np.empty((len(HISTOGRAMS), rows.size), np.int64)
     sizes = np.zeros(len(HISTOGRAMS), np.int64)
-    squares = _count(rows, records, first_game, counts, unfilled, numbers, sizes)
+    places = np.empty((_MOST_SQUARES, 2), np.uint8)  # Allocating in a kernel is slow to compile.
+    squares = _count(rows, records, first_game, places, counts, unfilled, numbers, sizes)
     if counts["timeout"].any():
         counts["stalled"] = stalled(rows).sum(axis=1)
     counts["causes"] = count_causes(rows)
@@ -96,13 +97,13 @@ def _count(
     rows: Array,
     records: Array,
     first_game: int,
+    places: Array,
     counts: Array,
     unfilled: Array,
     numbers: Array,
     sizes: Array,
 ) -> int:
     """Fill the last four arguments, and return the most target squares that a level has."""
-    places = np.empty((_MOST_SQUARES, 2), np.uint8)
     most_squares = 0
     for level in range(rows.shape[0]):
         squares = _list_target_squares(records[level], places) if len(records) else 0

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -160,7 +161,7 @@ class Player:
     def _own_policy(self) -> OwnPolicy:
         match self.method, self.weights:
             case "greedy", Weights() as weights:
-                return self._greedy_policy(weights)
+                return _greedy_policy(weights, self.skill, self.hurries)
             case "expert", Weights() as weights:
                 return self._expert_policy(weights)
             case "planner", _ if self.expert and self.expert.weights:
@@ -171,7 +172,8 @@ class Player:
 
     def _expert_policy(self, weights: Weights) -> ExpertPolicy:
         share, breadth = round((self.skill - 1) * CERTAIN), _BREADTH._replace(**_bars(weights))
-        return ExpertPolicy(self._greedy_policy(weights), share, expert_table(), breadth, _ROOMY)
+        greedy = _greedy_policy(weights, self.skill, self.hurries)
+        return ExpertPolicy(greedy, share, expert_table(), breadth, _ROOMY)
 
     def _lookahead_policy(self, expert: ExpertPolicy) -> LookaheadPolicy:
         quick = QUICK_BREADTH._replace(**_bars(expert.greedy.weights))
@@ -180,14 +182,16 @@ class Player:
         actions, samples = (turns + 1) // 2, (samples + 1) // 2
         return LookaheadPolicy(expert, quick, actions, samples, horizon)
 
-    def _greedy_policy(self, weights: Weights) -> GreedyPolicy:
-        return GreedyPolicy(
-            weights,
-            weights._replace(ready_group=0, ready_target=0, chain=0, special=0),
-            weights._replace(**HURRIED_WEIGHTS),
-            self.hurries,
-            Faults(*(round(worst * max(1 - self.skill, 0)) for worst in _WORST_FAULTS)),
-        )
+
+@lru_cache(maxsize=64)  # Making it takes as long as a game, and a replay is one game to a call.
+def _greedy_policy(weights: Weights, skill: float, hurries: bool) -> GreedyPolicy:
+    return GreedyPolicy(
+        weights,
+        weights._replace(ready_group=0, ready_target=0, chain=0, special=0),
+        weights._replace(**HURRIED_WEIGHTS),
+        hurries,
+        Faults(*(round(worst * max(1 - skill, 0)) for worst in _WORST_FAULTS)),
+    )
 
 
 def _bars(weights: Weights) -> dict[str, bool]:

@@ -12,6 +12,7 @@ import sys
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -48,18 +49,13 @@ class KernelCache:
         return getattr(self._fallback, name)
 
     def _load(self, signature: Any, context: Any) -> Any:
-        from numba.core.compiler import CompileResult
-        from numba.core.runtime import rtsys
-
-        # Loading needs only this part of `context.refresh()`, which takes half a second in all.
-        rtsys.initialize(context)
         name = self._file_name(signature, context.codegen())
         for folder in cache_folders():
             with suppress(OSError):
                 stored = (folder / name).read_bytes()
                 digest, payload = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
                 if hashlib.sha256(payload).digest() == digest:
-                    return CompileResult._rebuild(context, *pickle.loads(payload))
+                    return _rebuilt(context, *pickle.loads(payload))
         return None
 
     def _save(self, signature: Any, result: Any) -> None:
@@ -68,7 +64,7 @@ class KernelCache:
         if result.library.has_dynamic_globals:
             return
         name = self._file_name(signature, result.codegen)
-        payload = dumps(result._reduce())
+        payload = dumps(_stored(result))
         for folder in cache_folders():
             with suppress(OSError):
                 _write_whole(folder / name, hashlib.sha256(payload).digest() + payload)
@@ -83,6 +79,42 @@ class KernelCache:
             (numba.config.BOUNDSCHECK, int(numba.config.OPT)),
         )
         return f"{self._name}-{hashlib.sha256(repr(build).encode()).hexdigest()[:32]}.kernel"
+
+
+def _stored(result: Any) -> tuple[tuple[Any, ...], bytes]:
+    """What numba needs to run the code, and the LLVM code that only a compiled caller needs."""
+    from llvmlite.binding import parse_assembly
+
+    (name, kind, (machine_code, bitcode)), *parts, environments = result._reduce()
+    # numba would parse all of the LLVM code, only to learn the names of the functions.
+    functions = (result.fndesc.llvm_func_name, result.fndesc.llvm_cpython_wrapper_name)
+    names = parse_assembly("\n".join(f'@"{each}" = global i8 0' for each in functions))
+    # Loading an environment imports its module, which may be a large part of numba.
+    used = tuple(each for each in environments if each.consts)
+    return ((name, kind, (machine_code, names.as_bitcode())), *parts, used), bitcode
+
+
+def _rebuilt(context: Any, parts: tuple[Any, ...], bitcode: bytes) -> Any:
+    from llvmlite.binding import parse_bitcode
+    from numba.core.compiler import CompileResult
+
+    _name_runtime_functions()
+    result = CompileResult._rebuild(context, *parts)
+    result.library._get_module_for_linking = cache(partial(parse_bitcode, bitcode))
+    return result
+
+
+@cache
+def _name_runtime_functions() -> None:
+    """Tell LLVM where the C functions of numba's runtime are.
+
+    Loading needs only this part of `context.refresh()`, which takes half a second in all.
+    """
+    from llvmlite.binding import add_symbol
+    from numba.core.runtime._nrt_python import c_helpers
+
+    for name, address in c_helpers.items():
+        add_symbol(name if name.startswith("_") else f"NRT_{name}", address)
 
 
 def cache_folders() -> Iterator[Path]:

@@ -7,8 +7,10 @@ if one of them is gone, and kernels are then compiled in the plain way, which on
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
+from numba.core import base
 from numba.core.codegen import CPUCodegen, CPUCodeLibrary, JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import register_pass
@@ -88,7 +90,7 @@ class EntryCompiler(_LeanCompiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = EntryLibrary(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
-        with _remembering_calls(), _collecting_no_garbage():
+        with remembering_calls(), collecting_no_garbage():
             return super().compile_extra(function)
 
 
@@ -96,7 +98,7 @@ _signatures: dict[tuple[Any, ...], Any] = {}
 
 
 @contextmanager
-def _remembering_calls() -> Iterator[None]:
+def remembering_calls() -> Iterator[None]:
     """Work out the type of each distinct call, such as `+` on two integers, only once.
 
     numba would try every overload each time. It compiles under one lock, so this patch never
@@ -120,7 +122,7 @@ def _remembering_calls() -> Iterator[None]:
 
 
 @contextmanager
-def _collecting_no_garbage() -> Iterator[None]:
+def collecting_no_garbage() -> Iterator[None]:
     """Pause the garbage collector, which would keep walking the millions of objects made here."""
     was_enabled = gc.isenabled()
     gc.disable()
@@ -132,3 +134,5 @@ def _collecting_no_garbage() -> Iterator[None]:
 
 
 pass_tuples_whole()
+# numba would inspect the Python function behind an operation each time that the operation occurs.
+base._has_loc = lru_cache(256)(base._has_loc)

@@ -4,7 +4,7 @@ import llvmlite.binding as llvm
 import numba
 from numba.core import types
 
-from kaligen.engine.jit.pipeline import KernelCompiler, _collecting_no_garbage, _remembering_calls
+from kaligen.engine.jit.pipeline import KernelCompiler, collecting_no_garbage, remembering_calls
 from kaligen.ship.engine.portable import calls
 from kaligen.ship.engine.portable.hints import do_without_the_heap
 from kaligen.ship.engine.portable.interface import (
@@ -23,8 +23,8 @@ define void @NRT_decref(ptr %owner) { ret void }
 _NULL_MESSAGE = "a pointer that is needed is null"
 
 
-@_remembering_calls()
-@_collecting_no_garbage()
+@remembering_calls()
+@collecting_no_garbage()
 def portable_code() -> str:
     """It is not yet optimised. numba must have been set to a generic CPU, with no index checks."""
     do_without_the_heap()
