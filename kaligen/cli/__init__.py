@@ -22,13 +22,39 @@ EXIT_BAD_INPUT = 2
 EXIT_INTERRUPTED = 130
 
 HELP_GROUPS = {
-    "Make levels": ("init", "generate", "campaign"),
-    "Look and play": ("show", "play", "replay"),
-    "Measure": ("simulate", "report", "solve", "analyze", "compare"),
-    "Balance": ("sweep", "tune", "funnel", "calibrate"),
-    "Guard and ship": ("validate", "check", "pack", "engine", "conformance", "schema"),
+    "Make levels": {
+        "init": "Start a workspace: profiles, a gate, a CI workflow and schemas.",
+        "generate": "Write seeded levels from a profile.",
+        "campaign": "Write an ordered pack that follows a difficulty curve.",
+    },
+    "Look and play": {
+        "show": "Draw levels in the terminal, or as a picture.",
+        "play": "Play levels in the browser, and save each game as a replay.",
+        "replay": "Play replays through the engine, and show them.",
+    },
+    "Measure": {
+        "simulate": "Play levels with bots, and report how hard they are and how they score.",
+        "report": "Write a stored run's reports again, without playing.",
+        "solve": "Find a short win for each level, or a proof that there is none.",
+        "analyze": "Judge the scoring, weigh each mechanic, and say why games are lost.",
+        "compare": "Say what differs between two sources or stored runs, with intervals.",
+    },
+    "Balance": {
+        "sweep": "Map one or two settings against the results.",
+        "tune": "Write the nearest profile or level that meets an aim.",
+        "funnel": "Predict who finishes a pack, and where the rest leave.",
+        "calibrate": "Find the bot skill that matches people's results.",
+    },
+    "Guard and ship": {
+        "validate": "Check any of kaligen's files, and list every problem.",
+        "check": "Check that the balance has not changed, and say what broke it.",
+        "pack": "Gather, extract, convert or ship levels.",
+        "engine": "Build the engine itself for your game.",
+        "conformance": "Test your game's own engine against the rules.",
+        "schema": "Print a file's JSON Schema, for an editor.",
+    },
 }
-"""The commands as `--help` groups them."""
+"""What `--help` lists. It repeats each command's first line, so that none has to be imported."""
 
 
 class _Commands(click.Group):
@@ -44,14 +70,10 @@ class _Commands(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, self.list_commands(ctx)))
-        for title, names in HELP_GROUPS.items():
-            found = ((name, self.get_command(ctx, name)) for name in names)
-            rows = [
-                (name.ljust(width), each.get_short_help_str(999)) for name, each in found if each
-            ]
+        width = max(len(name) for names in HELP_GROUPS.values() for name in names)
+        for title, summaries in HELP_GROUPS.items():
             with formatter.section(title):
-                formatter.write_dl(rows)
+                formatter.write_dl([(name.ljust(width), text) for name, text in summaries.items()])
 
     def main(self, *arguments: Any, **keywords: Any) -> Any:
         try:
@@ -106,6 +128,8 @@ def cli() -> None:
 def main() -> None:
     # Importing the libraries makes many objects and no garbage. Collecting less saves 0.4 s a run.
     gc.set_threshold(700_000)
+    # Otherwise pydantic reads every installed package's entry points.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     sys.stdout, sys.stderr = sturdy(sys.stdout), sturdy(sys.stderr)
     interrupt_on_stop_signals()
     try:

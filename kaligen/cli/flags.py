@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import click
+
 from kaligen.cli import console
+from kaligen.formats.problems import printable
 from kaligen.options import Options
 
 if TYPE_CHECKING:
@@ -34,10 +37,16 @@ def print_result(
     """On standard output: as JSON, or for people."""
     if as_json:
         console.print_json(data)
+        return
+    shown = list(blocks())
+    sentences = [block for block in shown if isinstance(block, str)]
+    if len(sentences) == len(shown):  # These need no layout, whose library is slow to import.
+        for sentence in sentences:
+            click.echo(printable(sentence))
     else:
         from kaligen.report.terminal import show
 
-        show(*blocks())
+        show(*shown)
 
 
 def prepare_folder(folder: Path | None) -> None:

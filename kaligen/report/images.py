@@ -9,6 +9,7 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from kaligen.caller import caller
 from kaligen.drawing.fonts import FONT, drawable, fonts, has_glyph
 from kaligen.formats.problems import printable
 from kaligen.report import colours
@@ -81,6 +82,11 @@ def render_all(plots: Sequence[Plot], jobs: int = 1) -> dict[str, Image]:
 def _import_matplotlib() -> None:
     # Without a writable home matplotlib manages with a temporary folder, but says so at length.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    if caller().owns_process:
+        from matplotlib.artist import Artist
+
+        # Writing the help of each artist's `set` takes a third of the import, and nobody reads it.
+        setattr(Artist, "_update_set_signature_and_docstring", lambda: None)  # noqa: B010
     for module in ("style", "figure", "backends.backend_agg", "backends.backend_svg"):
         import_module(f"matplotlib.{module}")
 

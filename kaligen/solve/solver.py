@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from kaligen.engine.game import Game
+from kaligen.engine.game import Game, play_actions
 from kaligen.engine.level import Level, Mechanic
 from kaligen.errors import IllegalActionError, InputError
 from kaligen.progress import SILENT, Progress
@@ -134,8 +134,7 @@ def _win_in_words(par: int, played: int, optimal: bool) -> str:
 
 def _after(game: Game, actions: Iterable[str]) -> Game:
     game = game.copy()
-    for action in actions:
-        game.play(action)
+    play_actions(game, tuple(actions))
     return game
 
 
