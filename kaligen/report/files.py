@@ -16,7 +16,6 @@ def report_files(report: Report, plots: bool = True, jobs: int = 1) -> dict[str,
     if not plots:
         return {MARKDOWN: markdown(report)}
     from kaligen.report.images import render_all
-    from kaligen.report.page import page, with_widgets
     from kaligen.workers.forks import forked
 
     drawn = [block for block in report.blocks() if isinstance(block, Plot)]
@@ -24,6 +23,8 @@ def report_files(report: Report, plots: bool = True, jobs: int = 1) -> dict[str,
     if len(paths) < len(drawn):
         raise ValueError("two plots have one name")
     with forked(partial(render_all, drawn, jobs), jobs > 1 and bool(drawn)) as rendered:
+        from kaligen.report.page import page, with_widgets
+
         whole, images = with_widgets(report), rendered()
     narrow = {name: image.narrow_svg for name, image in images.items() if image.narrow_svg}
     return {

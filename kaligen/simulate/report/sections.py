@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from kaligen.report.document import Block, Bullets, LaterWidget, Report, Section, Table
+from kaligen.report.document import Block, Bullets, LaterWidget, Report, Section, Table, Widget
 from kaligen.report.feel import FEEL_TITLE, not_counted
 from kaligen.report.files import report_files
 from kaligen.simulate.report import difficulty_plots, game_plots, tables
@@ -69,10 +69,15 @@ def _skill(run: Run) -> Iterator[Block]:
 
 def _levels(run: Run, page: bool, room: float) -> Iterator[Block]:
     if page:
-        from kaligen.simulate.report.explorer import explorer
-
-        yield LaterWidget(lambda: explorer(run, room))
+        yield LaterWidget(lambda: _explorer(run, room))
     yield from _each_source(run, tables.hardest_and_easiest)
+
+
+def _explorer(run: Run, room: float) -> Widget:
+    """Imported only now, when the plots are already being drawn on other cores."""
+    from kaligen.simulate.report.explorer import explorer
+
+    return explorer(run, room)
 
 
 def _losses(run: Run) -> Iterator[Block]:
