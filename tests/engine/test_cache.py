@@ -89,7 +89,8 @@ def test_kernels_call_only_kernels_whose_sources_the_cache_watches():
     calls = {
         (package(kernel), package(callee))
         for kernel in kernels
-        if inspect.isfunction(kernel)
+        # The engine for games has no entry point, and a cache of its own.
+        if inspect.isfunction(kernel) and not package(kernel).startswith("kaligen.ship.engine")
         for name in kernel.__code__.co_names
         if is_kernel(callee := kernel.__globals__.get(name))
     }
