@@ -8,13 +8,11 @@ from rich.text import Text
 from kaligen import wording
 from kaligen.drawing.layout import gallery, single
 from kaligen.drawing.position import position_of
-from kaligen.drawing.svg import sheet_svg
 from kaligen.drawing.text import board_text, key_texts
 from kaligen.engine.level import Level
 from kaligen.formats.level_data import is_stale
 from kaligen.formats.measured import figures_of
 from kaligen.formats.problems import printable
-from kaligen.store.renewal import picture_stamp
 
 PICTURE_SUFFIXES = (".png", ".svg")
 MAX_BOARDS_A_PICTURE = 100
@@ -22,6 +20,9 @@ MAX_BOARDS_A_PICTURE = 100
 
 def picture(levels: Sequence[Level], suffix: str) -> str | bytes:
     """One level fills the picture; several are laid out in a grid, over their names."""
+    from kaligen.drawing.svg import sheet_svg
+    from kaligen.store.renewal import picture_stamp
+
     boards = [(level.name, position_of(level)) for level in levels]
     sheet = single(boards[0][1]) if len(boards) == 1 else gallery(boards)
     stamp = picture_stamp(levels)
