@@ -243,13 +243,14 @@ def test_duplicates_are_counted_and_a_small_pack_gets_a_whole_report(kaligen):
         assert [row["level"] for row in csv.DictReader(file)] == ["drawn", "'=1+1", "other"]
 
 
-def test_a_limit_on_the_curve_gives_that_win_rate_when_it_is_set(kaligen, workshop):
+def test_a_loose_limit_on_the_curve_gives_that_win_rate_when_it_is_set(kaligen, workshop):
     usual = (workshop, "--only", "limits", "--count", 100, "--games", 3, "--percentiles", "80,20")
     limits = analyze(kaligen, *usual)["limits"]
-    median = limits["move_limits"][1]
-    limited = analyze(kaligen, *usual, "--set", f"max_moves={median['max_moves']}", "--no-plots")
+    # The workshop's levels ask for 12 squares at most, so no player hurries from 28 moves on.
+    loose = next(each for each in limits["move_limits"] if each["max_moves"] >= 28)
+    limited = analyze(kaligen, *usual, "--set", f"max_moves={loose['max_moves']}", "--no-plots")
 
-    assert limited["outcome"]["win_rate"] == median["win_rate"]
+    assert loose["wins_kept"] < 1 and limited["outcome"]["win_rate"] == loose["win_rate"]
     assert [rank["percentile"] for rank in limits["ranks"]] == [20, 80]
     reaching = [rank["wins_reaching"] for rank in limits["ranks"]]
     assert reaching == pytest.approx([0.8, 0.2], abs=0.05)

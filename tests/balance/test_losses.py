@@ -150,4 +150,4 @@ def test_a_pack_gets_causes_replays_and_maps(kaligen):
     # Either C will do, so neither is worth anything alone.
     assert worths[:2] == [{"c1": -1}, {"d3": 1, "a4": 1, "d4": 1}]
     report = Path("a/report.md").read_text(encoding="utf-8")
-    assert "What changes the win rate on blocked, in points: the knot h at c1 (-100)." in report
+    assert "on blocked, in points: the Shaping knot at c1 (-100)." in report

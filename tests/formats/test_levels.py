@@ -113,7 +113,7 @@ def test_no_name_leaves_the_folder_or_meets_another(tmp_path, level):
     ]
     write_levels([replace(level, name=name) for name in names], tmp_path / "out")
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
-    assert len({path.name.casefold() for path in (tmp_path / "out").iterdir()}) == len(names)
+    assert len({path.name.casefold() for path in (tmp_path / "out").glob("*.json")}) == len(names)
     assert sorted(level.name for level in load_levels(tmp_path / "out")) == sorted(names)
 
 

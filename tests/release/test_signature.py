@@ -6,16 +6,22 @@ from kaligen.cli import cli
 from tests.release.signature import CASES, STORED, signature
 from tests.release.transcript import assert_matches, differences
 
+# `play` serves until it is stopped, and the bytes that `engine` writes depend on the libraries.
+UNRECORDED = {"play", "engine"}
+
 
 @pytest.mark.parametrize("case", CASES)
 def test_a_seeded_run_gives_the_recorded_figures(case, tmp_path):
     assert_matches(STORED / f"{case}.txt", signature(case, tmp_path))
 
 
-def test_every_command_that_ends_by_itself_has_a_case():
+def test_every_other_command_has_a_case():
     steps = [step for case in CASES.values() for step in case if isinstance(step, str)]
-    assert {step.split()[0] for step in steps} == set(cli.list_commands(None)) - {"play"}
+    assert {step.split()[0] for step in steps} == set(cli.list_commands(None)) - UNRECORDED
     assert {path.stem for path in STORED.iterdir()} == set(CASES)
+
+# `play` serves until it is stopped, and the bytes that `engine` writes depend on the libraries.
+UNRECORDED = {"play", "engine"}
 
 
 @pytest.mark.parametrize(

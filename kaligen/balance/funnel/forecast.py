@@ -21,7 +21,7 @@ from kaligen.progress import SILENT, Progress
 from kaligen.workers import Workers
 
 # A typical level's log-odds at each lower rung are `_BASE + _SCALE * x`, where x is its log-odds at
-# skill 0.6. They are a regression over the bundled campaign's levels 7 to 40, with tidied ends.
+# skill 0.6. They are a regression over 34 shaped levels with loose move limits, with tidied ends.
 _BASE = np.array([-5.5, -4.3, -3.11, -2.13, -1.28, -0.6, 0, 0.66, 1.69, 2.56, 3.7])
 _SCALE = np.array([0.85, 0.85, 0.83, 0.8, 0.81, 0.89, 1, 1.19, 1.19, 1.27, 1.27])
 _TYPICAL = Curves(LOWER_RUNGS, np.array([_BASE, _SCALE]))

@@ -60,7 +60,8 @@ def section(limits: Limits, player: str) -> Section:
                 "move-limit",
                 "Win rate against move limit",
                 partial(_draw_limits, limits, colour),
-                "The share of all games won within that many moves, with its 95% interval.",
+                "The share of all games won within that many moves, with its 95% interval. "
+                "Players hurry under a tight limit, so measure such a limit before you ship it.",
             ),
             Plot(
                 "ranks",
