@@ -20,6 +20,7 @@ def test_every_other_command_has_a_case():
     assert {step.split()[0] for step in steps} == set(cli.list_commands(None)) - UNRECORDED
     assert {path.stem for path in STORED.iterdir()} == set(CASES)
 
+
 # `play` serves until it is stopped, and the bytes that `engine` writes depend on the libraries.
 UNRECORDED = {"play", "engine"}
 
