@@ -9,6 +9,7 @@ spare.
 import argparse
 import tempfile
 import time
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from unittest.mock import patch
@@ -141,7 +142,13 @@ def client_cost(name, table, cores, games, batches, address, folder):
                 Output(force=True) as output,
             ):
                 carry_out(
-                    plan, output, folder / "client", lambda *_: {}, workers, clock, plots=False
+                    plan,
+                    output,
+                    folder / "client",
+                    lambda *_: nullcontext(dict),
+                    workers,
+                    clock,
+                    plots=False,
                 )
     return LEVELS * many / clock.batches, clock.seconds / clock.batches
 

@@ -1,8 +1,11 @@
 """A report as files (report.md, report.html and plots/), or as HTML for a notebook."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from html import escape
+from typing import TYPE_CHECKING
 
 from kaligen.formats.problems import printable
 from kaligen.formats.quoting import safe_file_name
@@ -10,11 +13,23 @@ from kaligen.report.document import Link, Plot, Report, Section
 from kaligen.report.markdown import markdown
 from kaligen.store.recognition import MARKDOWN, PAGE, PLOTS
 
+if TYPE_CHECKING:
+    from kaligen.report.images import Image
 
-def report_files(report: Report, plots: bool = True, jobs: int = 1) -> dict[str, str | bytes]:
+Files = dict[str, str | bytes]
+
+
+def report_files(report: Report, plots: bool = True, jobs: int = 1) -> Files:
     """The content of each file, by its path in the folder. Without plots, only the Markdown."""
     if not plots:
         return {MARKDOWN: markdown(report)}
+    with drawing(report, jobs) as files_of:
+        return files_of(report)
+
+
+@contextmanager
+def drawing(report: Report, jobs: int) -> Iterator[Callable[[Report], Files]]:
+    """Start on the plots, and give a function that makes the files of any report with those."""
     from kaligen.report.images import render_all
     from kaligen.workers.forks import forked
 
@@ -23,9 +38,15 @@ def report_files(report: Report, plots: bool = True, jobs: int = 1) -> dict[str,
     if len(paths) < len(drawn):
         raise ValueError("two plots have one name")
     with forked(partial(render_all, drawn, jobs), jobs > 1 and bool(drawn)) as rendered:
-        from kaligen.report.page import page, with_widgets
+        yield partial(_files, paths=paths, rendered=cache(rendered))
 
-        whole, images = with_widgets(report), rendered()
+
+def _files(
+    report: Report, paths: dict[str, str], rendered: Callable[[], dict[str, "Image"]]
+) -> Files:
+    from kaligen.report.page import page, with_widgets
+
+    whole, images = with_widgets(report), rendered()
     narrow = {name: image.narrow_svg for name, image in images.items() if image.narrow_svg}
     return {
         **{path: images[name].png for name, path in paths.items()},

@@ -1,9 +1,11 @@
 """A run from its request to its folder."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 
 from kaligen.errors import InputError, PlayerError
+from kaligen.measure.tally import Tally
 from kaligen.progress import SILENT, Progress
 from kaligen.simulate.checkpoints import play_remaining, read_checkpoint
 from kaligen.simulate.folder import LEVELS, RunFolder
@@ -11,7 +13,7 @@ from kaligen.simulate.level_rows import level_rows
 from kaligen.simulate.request import RunRequest
 from kaligen.simulate.results import Run
 from kaligen.simulate.source_paths import record_paths
-from kaligen.simulate.source_run import finish_source
+from kaligen.simulate.source_run import finish_source, measured_source
 from kaligen.simulate.stored_run import is_run, is_unfinished, load_run, save_run
 from kaligen.simulate.summary import summary_of
 from kaligen.simulate.tables import Tables
@@ -24,13 +26,15 @@ from kaligen.workers import Workers
 
 ReportFiles = Callable[[Run, bool], Mapping[str, Content]]
 """Gives the files of a run's report, with plots or without."""
+Reporting = Callable[[Run, bool], AbstractContextManager[Callable[[], Mapping[str, Content]]]]
+"""Starts on the report of a measured run, and gives its files once the run is finished."""
 
 
 def carry_out(
     request: RunRequest,
     output: Output,
     path: Path,
-    report: ReportFiles,
+    report: Reporting,
     workers: Workers,
     progress: Progress = SILENT,
     *,
@@ -56,44 +60,44 @@ def carry_out(
         folder.start(request, plots=plots)
         if resume:
             progress.warn("there is no unfinished run to resume, so this one starts afresh")
-    try:
-        run = _play(request, folder, workers, progress)
-    except (InputError, PlayerError):
-        if not folder.checkpoint.exists():
-            folder.clear()
-        raise
-    progress.start("Writing the reports")
-    save_run(run, folder.draft)
-    folder.place.write(_derived_files(run, report, plots))
+    with ExitStack() as reporting:
+        try:
+            tallies, sizes, held = read_checkpoint(request, folder.checkpoint)
+            with Tables(request.table, folder.draft, sizes, held) as tables:
+                play_remaining(request, tallies, tables, folder.checkpoint, workers, progress)
+                run = _measured_run(request, tallies, workers, progress)
+                # Finishing leaves cores idle, so the plots are drawn meanwhile.
+                report_files = reporting.enter_context(report(run, plots))
+                for source, result in zip(request.sources, run.sources, strict=True):
+                    finish_source(request, source, result, tables.replays, workers, progress)
+                tables.finish()
+        except (InputError, PlayerError):
+            if not folder.checkpoint.exists():
+                folder.clear()
+            raise
+        if not tables.replays.size:
+            tables.replays.path.unlink()  # an empty file is not one of replays
+        progress.start("Writing the reports")
+        save_run(run, folder.draft)
+        folder.place.write({**_data_files(run), **report_files()})
     record_paths(folder.place, request)
     folder.seal()
     folder.publish()
     return run
 
 
-def _play(request: RunRequest, folder: RunFolder, workers: Workers, progress: Progress) -> Run:
-    tallies, sizes, held = read_checkpoint(request, folder.checkpoint)
-    with Tables(request.table, folder.draft, sizes, held) as tables:
-        play_remaining(request, tallies, tables, folder.checkpoint, workers, progress)
-        in_order = iter(tallies)
-        sources = []
-        for source in request.sources:
-            by_player = {player.name: next(in_order) for player in request.players}
-            sources.append(
-                finish_source(request, source, by_player, tables.replays, workers, progress)
-            )
-        tables.finish()
-    if not tables.replays.size:
-        tables.replays.path.unlink()  # an empty file is not one of replays
+def _measured_run(
+    request: RunRequest, tallies: Iterable[Tally], workers: Workers, progress: Progress
+) -> Run:
+    in_order, sources = iter(tallies), []
+    for source in request.sources:
+        by_player = {player.name: next(in_order) for player in request.players}
+        sources.append(measured_source(request, source, by_player, workers, progress))
     return Run(**{**request.settings, "sources": sources})
 
 
-def _derived_files(run: Run, report: ReportFiles, plots: bool) -> dict[str, Content]:
-    return {
-        LEVELS: level_rows(run),
-        SUMMARY.data_file: json_text(summary_of(run)),
-        **report(run, plots),
-    }
+def _data_files(run: Run) -> dict[str, Content]:
+    return {LEVELS: level_rows(run), SUMMARY.data_file: json_text(summary_of(run))}
 
 
 def rewrite_reports(path: Path, report: ReportFiles, *, plots: bool, force: bool) -> Run:
@@ -103,7 +107,7 @@ def rewrite_reports(path: Path, report: ReportFiles, *, plots: bool, force: bool
     with Output(force=True) as output:
         folder = output.folder(path, "run", spares=lambda _: True)
         run = load_run(path)
-        folder.write(_derived_files(run, report, plots))
+        folder.write({**_data_files(run), **report(run, plots)})
         for name in () if force else folder.edited(folder.files):
             if not matches(path / name, folder.files[name]):
                 raise needs_force(f"{path / name} was edited")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kaligen.options import Options
 from kaligen.simulate.arguments import RunArguments
 from kaligen.simulate.history import Summary, changes_since, last_runs, unfinished_run
-from kaligen.simulate.report.sections import run_report_files
+from kaligen.simulate.report.sections import reporting
 from kaligen.simulate.results import Run, RunChanges
 from kaligen.simulate.runner import carry_out
 from kaligen.simulate.sizing import sized
@@ -44,7 +44,7 @@ def simulate(
         folder = out or (resume and unfinished_run(request)) or output.numbered()
         on_folder(folder)
         earlier = last_runs(request, folder)
-        report = partial(run_report_files, jobs=options.plot_jobs)
+        report = partial(reporting, jobs=options.plot_jobs)
         run = carry_out(
             request, output, folder, report, workers, progress, plots=options.plots, resume=resume
         )

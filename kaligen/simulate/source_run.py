@@ -1,6 +1,6 @@
 """What a run adds to a source's tallies: verdicts, boards, replays and the skill curve."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 import numpy as np
@@ -32,14 +32,14 @@ GAMES_PER_REPLAYED_LEVEL = 50
 _RERUNS_AT_ONCE = 8
 
 
-def finish_source(
+def measured_source(
     request: RunRequest,
     source: Source,
     tallies: dict[str, Tally],
-    replays: Spool,
     workers: Workers,
     progress: Progress,
 ) -> SourceRun:
+    """All that the plots show. `finish_source` adds the boards, verdicts and replays."""
     result = SourceRun(
         name=source.name,
         scope=source.scope,
@@ -51,6 +51,19 @@ def finish_source(
         ranks=request.ranks[source.name],
         plan=planned_curve(source) if _is_ordered(source) else None,
     )
+    if request.skill_curve:
+        result.skill_curve = skill_curve(source, request.seed, workers, progress, request.players)
+    return result
+
+
+def finish_source(
+    request: RunRequest,
+    source: Source,
+    result: SourceRun,
+    replays: Spool,
+    workers: Workers,
+    progress: Progress,
+) -> None:
     featured = featured_levels(
         result, max(MOST_BOARDS // len(request.sources), LEAST_REPLAYED_LEVELS)
     )
@@ -61,9 +74,6 @@ def finish_source(
         for index in islice(impossible, len(featured) // 5):
             result.boards[index] = source.levels(index, index + 1)[0]
     _keep_telling_games(request, source, result, featured, replays, workers, progress)
-    if request.skill_curve:
-        result.skill_curve = skill_curve(source, request.seed, workers, progress, request.players)
-    return result
 
 
 def _fixed_spawns(source: Source) -> NDArray[np.bool_]:
@@ -113,7 +123,7 @@ def _credit_players_wins(
         for player in request.players:
             if (counts := result.tallies[player.name].levels[index])["won"]:
                 game = int(counts["best_win"])
-                wanted[index] = _game(request, source, index, player, game, "solution")
+                wanted[index] = _reruns_of(request, source, index)(player, game, "solution")
                 break
     found = _rerun(list(wanted.values()), workers)
     for (index, rerun), kept in zip(wanted.items(), found, strict=True):
@@ -143,9 +153,10 @@ def _keep_telling_games(
     watched = max(
         min(MOST_REPLAYED_LEVELS // len(request.sources), affordable), LEAST_REPLAYED_LEVELS
     )
+    reruns = {index: _reruns_of(request, source, index) for index in sorted(featured[:watched])}
     wanted = [
-        (index, _game(request, source, index, player, game, why))
-        for index in sorted(featured[:watched])
+        (index, rerun(player, game, why))
+        for index, rerun in reruns.items()
         for player in request.players
         for why, game in telling_games(result, index, player.name)
         if not any((k.player, k.game) == (player.name, game) for k in result.kept.get(index, ()))
@@ -161,11 +172,13 @@ def _keep_telling_games(
         progress.advance()
 
 
-def _game(
-    request: RunRequest, source: Source, index: int, player: Player, game: int, why: Why
-) -> Rerun:
+def _reruns_of(
+    request: RunRequest, source: Source, index: int
+) -> Callable[[Player, int, Why], Rerun]:
     (level,), (record,) = source.levels(index, index + 1), source.records(index, index + 1)
-    return Rerun(source.name, level, record, player, request.seed, game, why)
+    return lambda player, game, why: Rerun(
+        source.name, level, record, player, request.seed, game, why
+    )
 
 
 def _rerun(reruns: list[Rerun], workers: Workers) -> Iterator[tuple[KeptGame, bytes] | None]:

@@ -1,6 +1,6 @@
 """A run's counts on disk: enough to write its reports again without its rows."""
 
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +35,8 @@ def is_unfinished(folder: Path) -> bool:
 
 
 def save_run(run: Run, folder: Path) -> None:
-    header = {"format": COUNTS_FORMAT, **vars(run), "sources": [*map(_source_data, run.sources)]}
+    own = {field.name: getattr(run, field.name) for field in fields(run)}
+    header = {"format": COUNTS_FORMAT, **own, "sources": [*map(_source_data, run.sources)]}
     tallies = [tally for source in run.sources for tally in source.tallies.values()]
     write_archive(folder / COUNTS, header, tallies, compress=True)
 

@@ -16,6 +16,7 @@ from typing import NoReturn, TypeVar
 Reply = TypeVar("Reply")
 
 _SET_PARENT_DEATH_SIGNAL = 1
+_NICENESS = 2
 
 
 @contextmanager
@@ -69,6 +70,8 @@ def _serve(work: Callable[[], object], parent: int, writing: int) -> NoReturn:
     try:
         # The copy holds its parent's file locks, so it must not outlive it.
         ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+        # The parent's own work cannot be shared out, so it should have a core to itself.
+        os.nice(_NICENESS)
         # A finaliser or a stream may need a lock that was another thread's at the fork.
         gc.freeze()
         sys.stdout = sys.stderr = io.StringIO()

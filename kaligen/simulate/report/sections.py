@@ -1,10 +1,12 @@
 """The order of a run's report."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 
 from kaligen.report.document import Block, Bullets, LaterWidget, Report, Section, Table, Widget
 from kaligen.report.feel import FEEL_TITLE, not_counted
-from kaligen.report.files import report_files
+from kaligen.report.files import Files, drawing, report_files
 from kaligen.simulate.report import difficulty_plots, game_plots, tables
 from kaligen.simulate.report.findings import MOST_SOURCES_IN_FULL, findings, headline
 from kaligen.simulate.results import Run, SourceRun
@@ -113,10 +115,28 @@ def _about(run: Run) -> Iterator[Block]:
     yield tables.settings(run)
 
 
-def run_report_files(run: Run, plots: bool, jobs: int = 1) -> dict[str, str | bytes]:
+@contextmanager
+def reporting(run: Run, plots: bool, jobs: int = 1) -> Iterator[Callable[[], Files]]:
+    """Start on the plots, and give a function that makes the report's files.
+
+    The run may get its boards, verdicts and replays in between, so no plot may show those.
+    """
+    if not plots:
+        yield lambda: report_files(run_report(run, page=False), plots=False)
+        return
+    with drawing(run_report(run, page=False), jobs) as files_of:
+        yield partial(_files_that_fit, run, files_of)
+
+
+def _files_that_fit(run: Run, files_of: Callable[[Report], Files]) -> Files:
     # With many sources and players, the plots are so large that the table of levels must shrink.
     for room in (1, 0.4, 0.1):
-        files = report_files(run_report(run, plots, room), plots, jobs)
-        if len(files.get(PAGE, "")) < LARGEST_PAGE:
+        files = files_of(run_report(run, True, room))
+        if len(files[PAGE]) < LARGEST_PAGE:
             break
     return files
+
+
+def run_report_files(run: Run, plots: bool, jobs: int = 1) -> Files:
+    with reporting(run, plots, jobs) as files:
+        return files()
