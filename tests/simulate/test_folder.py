@@ -59,6 +59,13 @@ def test_report_writes_the_same_again_from_the_counts_alone(simulate, kaligen, c
     assert contents("run") == first
 
 
+def test_plots_begun_before_the_verdicts_are_those_of_the_whole_run(simulate, kaligen, contents):
+    simulate("pack.jsonl", "--out", "run", solve=True, plots=True)
+    first = contents("run")
+    kaligen("report", "run")
+    assert contents("run") == first and "report.html" in first
+
+
 def test_report_adds_plots_which_a_forced_run_takes_away(simulate, kaligen, contents):
     simulate("mine.yaml", "--players", "casual", "--out", "run")
     first = contents("run")
