@@ -9,7 +9,7 @@ INSTALL := $(PIP_INSTALL)
 PYTHONS := 3.11 3.12 3.13 3.14
 PLATFORMS := x86_64-pc-windows-msvc aarch64-apple-darwin x86_64-manylinux_2_28 aarch64-manylinux_2_28
 
-.PHONY: demo test test-bounds test-twin test-oldest wheels lint gate bench
+.PHONY: demo test test-bounds kernels-bounds test-twin test-oldest wheels lint gate bench
 
 demo: $(VENV)/.installed
 	$(BIN)/kaligen simulate easy normal hard master --count 200 --games 30
@@ -20,6 +20,11 @@ test: $(VENV)/.installed-test
 # The tests with every index checked, as CI runs them. The kernels are compiled anew for it.
 test-bounds:
 	NUMBA_BOUNDSCHECK=1 $(MAKE) test
+
+# Compile the kernels that most of those tests need. Otherwise each test worker compiles them.
+kernels-bounds: $(VENV)/.installed
+	NUMBA_BOUNDSCHECK=1 $(BIN)/kaligen simulate normal --count 2 --games 2 --no-solve --no-plots \
+		--out $(VENV)/first-run --force >/dev/null
 
 # The engine against its naive twin, on the kernels that users get.
 test-twin: $(VENV)/.installed-test
