@@ -51,7 +51,9 @@ def run_python(*arguments, cwd=None, status=0, **variables):
 def copy_of_package(folder):
     """The source, for a test to change. Run it with PYTHONPATH set to `folder`."""
     package = folder / "kaligen"
-    shutil.copytree(ROOT / "kaligen", package, ignore=shutil.ignore_patterns("__pycache__"))
+    # The bytecode saves each copy seconds. Its drafts and the kernels' may vanish meanwhile.
+    skipped = shutil.ignore_patterns("kernels", "*.pyc.*")
+    shutil.copytree(ROOT / "kaligen", package, ignore=skipped)
     shutil.copytree(ROOT / "configs", package / "configs")
     return package
 

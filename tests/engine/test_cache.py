@@ -2,7 +2,6 @@
 
 import inspect
 import pkgutil
-import shutil
 from importlib import import_module
 
 import pytest
@@ -10,7 +9,7 @@ from numba.core.dispatcher import Dispatcher
 from numba.core.registry import cpu_target
 
 import kaligen
-from tests.support import ROOT, run_python
+from tests.support import copy_of_package, run_python
 
 PROBE = """
 from kaligen.engine.jit.compiler import entry
@@ -24,10 +23,7 @@ def halfway(bound):
 
 @pytest.fixture
 def probe(tmp_path):
-    shutil.copytree(
-        ROOT / "kaligen", tmp_path / "kaligen", ignore=shutil.ignore_patterns("__pycache__")
-    )
-    (tmp_path / "kaligen" / "players" / "probe.py").write_text(PROBE, encoding="utf-8")
+    (copy_of_package(tmp_path) / "players" / "probe.py").write_text(PROBE, encoding="utf-8")
 
     def run(cache=tmp_path / "cache", first="pass"):
         script = f"{first}; from kaligen.players.probe import halfway; print(halfway(10))"

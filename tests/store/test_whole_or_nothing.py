@@ -134,6 +134,7 @@ def quick(monkeypatch):
 
     once(tuning, "run_tune", lambda request, *_: request.seed)
     once(builder, "find_level", lambda search: search.after)
+    once(builder, "survey", lambda levels, *_: repr(levels))
     once(images, "render", lambda plot: plot.name)
     once(calibration, "run_calibration", lambda request, *_: request.seed)
     once(funnels, "run_funnel", lambda request, *_: request.seed)

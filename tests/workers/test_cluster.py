@@ -2,7 +2,6 @@ import errno
 import operator
 import pickle
 import pickletools
-import shutil
 import socket
 import tracemalloc
 from pathlib import Path
@@ -19,7 +18,7 @@ from kaligen.simulate.tables import Tables
 from kaligen.workers import cluster as cluster_workers
 from kaligen.workers import open_workers
 from kaligen.workers.remote import packed_call, unpacked_reply
-from tests.support import CASES, ROOT
+from tests.support import CASES, copy_of_package
 
 pytestmark = pytest.mark.cluster
 
@@ -172,8 +171,7 @@ def test_no_workers_another_kaligen_and_a_lost_scheduler(kaligen, tmp_path, monk
     monkeypatch.setattr(cluster_workers, "LOST_WORKERS_SECONDS", 0.1)
     monkeypatch.setattr(cluster_workers, "COUNT_SECONDS", 0.5)
     other = tmp_path / "other"
-    shutil.copytree(ROOT / "kaligen", other / "kaligen", ignore=shutil.ignore_patterns("*.pyc"))
-    with (other / "kaligen/engine/rules.py").open("a", encoding="utf-8") as rules:
+    with (copy_of_package(other) / "engine/rules.py").open("a", encoding="utf-8") as rules:
         rules.write("# changed\n")
     with Cluster(tmp_path) as cluster:
         run = [*RUN, "--scheduler", cluster.address]
