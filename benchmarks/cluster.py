@@ -32,11 +32,13 @@ from kaligen.workers.cluster import ClusterWorkers, task_seconds_for
 LEVELS = 100
 BILLION = 10**9
 RUNS = {
-    ("greedy", "csv"): [(2, BILLION, 10), (500, BILLION, 5)],
-    ("random", "none"): [(2, BILLION, 10), (1000, BILLION, 4), (1000, 100 * BILLION, 2)],
-    ("random", "parquet"): [(2, BILLION, 10), (30, BILLION, 10)],
+    ("greedy", "csv"): [(2, BILLION), (500, BILLION)],
+    ("random", "none"): [(2, BILLION), (1000, BILLION), (1000, 100 * BILLION)],
+    ("random", "parquet"): [(2, BILLION), (30, BILLION)],
 }
-"""By player and table: a cluster's cores, its run's games, and how many such batches are timed."""
+"""By player and table: a cluster's cores, and its run's games."""
+# The first batch also pays for memory that the others reuse, and a real run has hundreds.
+TIMED_BATCHES = 20
 MANY_CORES = 500
 EXPERT_GATE = """format: kali-gate/1
 sources: [easy, normal, hard, master]
@@ -104,8 +106,8 @@ def print_client(seconds, address, folder):
     for (name, table), jobs in RUNS.items():
         played, local = command_seconds(name, table, seconds, folder)
         game = local * usable_cores() / played
-        for cores, games, batches in jobs:
-            size, cpu = client_cost(name, table, cores, games, batches, address, folder)
+        for cores, games in jobs:
+            size, cpu = client_cost(name, table, cores, games, address, folder)
             print(
                 f"| `{name}`, `{table}` | {games // BILLION} billion games on {cores:,} cores "
                 f"| {game * 1e6:.1f} µs | {cpu * 1e3:.1f} ms for {size:,.0f} games "
@@ -127,7 +129,7 @@ class PlayingClock(Progress):
             self.seconds, self.batches = time.process_time() - self.began, self.batches + 1
 
 
-def client_cost(name, table, cores, games, batches, address, folder):
+def client_cost(name, table, cores, games, address, folder):
     """The games in a batch of a run of `games` on `cores`, and its CPU time in the client."""
     sources, (player,), clock = load_sources([MEDIUM]), load_players(name), PlayingClock()
     with ClusterWorkers(address) as large:
@@ -135,7 +137,7 @@ def client_cost(name, table, cores, games, batches, address, folder):
         size = batch_size(games, player.pace, large, games / player.pace, most_games(table, large))
     with ClusterWorkers(address) as workers:
         for each in (LEVELS * 10, size):  # the first run loads the libraries
-            many = each * batches // LEVELS
+            many = each * TIMED_BATCHES // LEVELS
             plan = RunRequest(sources, [player], many, table=table, solve=False)
             with (
                 patch("kaligen.simulate.checkpoints.batch_size", return_value=each),
