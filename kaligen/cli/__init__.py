@@ -130,6 +130,8 @@ def main() -> None:
     gc.set_threshold(700_000)
     # Otherwise pydantic reads every installed package's entry points.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    # No figure uses BLAS, whose threads would spin on the other cores while the command starts.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.stdout, sys.stderr = sturdy(sys.stdout), sturdy(sys.stderr)
     interrupt_on_stop_signals()
     try:
