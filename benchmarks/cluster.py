@@ -91,9 +91,9 @@ class TimedWorkers(ClusterWorkers):
         self.rounds = []
         super().__init__(address)
 
-    def map(self, function, tasks):
+    def map(self, function, tasks, **options):
         self.rounds.append(times := [])
-        for reply, seconds in super().map(partial(timed, function), tasks):
+        for reply, seconds in super().map(partial(timed, function), tasks, **options):
             times.append(seconds)
             yield reply
 

@@ -69,11 +69,16 @@ class ClusterWorkers(Workers):
         best = math.sqrt(seconds * HANDOVER_SECONDS)
         return max(min(best, HANDOVER_SECONDS * self.cores), 4 * HANDOVER_SECONDS)
 
-    def map(self, function: Callable[[Task], Reply], tasks: Iterable[Task]) -> Iterator[Reply]:
+    def map(
+        self,
+        function: Callable[[Task], Reply],
+        tasks: Iterable[Task],
+        per_core: int = TASKS_PER_CORE,
+    ) -> Iterator[Reply]:
         pending: deque[Any] = deque()
         for task in tasks:
             pending.append(self._submit(packed_call((function, task))))
-            while len(pending) >= (self._jobs or TASKS_PER_CORE * self.cores):
+            while len(pending) >= (self._jobs or per_core * self.cores):
                 yield self._result(pending.popleft())
         while pending:
             yield self._result(pending.popleft())

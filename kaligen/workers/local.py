@@ -34,8 +34,13 @@ class Workers(ABC):
         return 0.05 * self.task_seconds
 
     @abstractmethod
-    def map(self, function: Callable[[Task], Reply], tasks: Iterable[Task]) -> Iterator[Reply]:
-        """Results in the order of the tasks, of which only a few are in flight at a time.
+    def map(
+        self,
+        function: Callable[[Task], Reply],
+        tasks: Iterable[Task],
+        per_core: int = TASKS_PER_CORE,
+    ) -> Iterator[Reply]:
+        """Results in the order of the tasks, of which `per_core` for each core are in flight.
 
         `function` must be importable and the tasks picklable, so that a cluster can run them.
         """
@@ -56,7 +61,12 @@ class LocalWorkers(Workers):
         self._pool = ThreadPool(jobs)
         self.cores = jobs
 
-    def map(self, function: Callable[[Task], Reply], tasks: Iterable[Task]) -> Iterator[Reply]:
+    def map(
+        self,
+        function: Callable[[Task], Reply],
+        tasks: Iterable[Task],
+        per_core: int = TASKS_PER_CORE,
+    ) -> Iterator[Reply]:
         pending: deque[AsyncResult[Reply]] = deque()
         wanted = True
 
@@ -68,7 +78,7 @@ class LocalWorkers(Workers):
         try:
             for task in tasks:
                 pending.append(self._pool.apply_async(run, (task,)))
-                if len(pending) >= TASKS_PER_CORE * self.cores:
+                if len(pending) >= per_core * self.cores:
                     yield _wait_for(pending.popleft())
             while pending:
                 yield _wait_for(pending.popleft())

@@ -4,6 +4,7 @@ import json
 import pickle
 import shlex
 import shutil
+import threading
 from dataclasses import replace
 from pathlib import Path
 
@@ -148,13 +149,28 @@ def test_it_repeats_for_a_seed_on_any_number_of_cores(campaign):
 
 
 def test_every_task_and_result_can_travel_to_a_cluster(campaign, monkeypatch):
-    def travelling(_, function, tasks):
+    def travelling(_, function, tasks, **__):
         for task in tasks:
             work, argument = pickle.loads(pickle.dumps((function, task)))
             yield pickle.loads(pickle.dumps(work(argument)))
 
     monkeypatch.setattr(LocalWorkers, "map", travelling)
     assert states(campaign("--redo=1", "--force", pin={4: "boss.yaml"})) == "new kept kept pinned"
+
+
+def test_a_slow_slot_does_not_hold_up_the_later_ones(campaign, monkeypatch):
+    last_began, waits = threading.Event(), []
+
+    def slow_at_first(search):
+        if search.place == 9:
+            last_began.set()
+        elif search.place == 1:
+            waits.append(last_began.wait(60))
+        return find_level(search)
+
+    monkeypatch.setattr(builder, "find_level", slow_at_first)
+    campaign("--jobs", 2, out="long", levels=9)
+    assert waits == [True]
 
 
 def test_a_rerun_changes_nothing(campaign):

@@ -206,7 +206,9 @@ class CampaignBuilder:
                 progress.advance()
         searches = [search for search in searches if search.place not in self._slots]
         tasks = [(search, self._aims.measuring(search.place)) for search in searches]
-        for search, found in zip(searches, workers.map(_level_for_slot, tasks), strict=True):
+        # One slot can take as long as twenty others, so all are queued and no core waits for it.
+        results = workers.map(_level_for_slot, tasks, per_core=len(tasks))
+        for search, found in zip(searches, results, strict=True):
             self._settle(search, found)
             progress.advance(search.place in self._slots)
             conflicts.note(search, found)
