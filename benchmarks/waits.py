@@ -76,6 +76,10 @@ def campaign(version: Installed) -> float:
 WAITS: dict[str, Callable[..., float]] = {
     "The main job": partial(warm, *MAIN_JOB),
     "The main job, with an empty cache": partial(cold, *MAIN_JOB),
+    "`simulate normal --quick`": partial(warm, "simulate normal --quick"),
+    "`show normal`": partial(warm, "show normal"),
+    "`validate` of 100 levels": partial(warm, "validate medium.jsonl"),
+    "`--help`": partial(warm, "--help"),
     "Compiling for the first board over 8x8": partial(
         first_use, f"{_FEW_GAMES} --set board.width=10 --set board.height=10"
     ),
@@ -90,10 +94,6 @@ WAITS: dict[str, Callable[..., float]] = {
         warm, f"{_ONE_CORE} --players random --games 40000"
     ),
     "Building the shipped campaign": campaign,
-    "`simulate normal --quick`": partial(warm, "simulate normal --quick"),
-    "`show normal`": partial(warm, "show normal"),
-    "`validate` of 100 levels": partial(warm, "validate medium.jsonl"),
-    "`--help`": partial(warm, "--help"),
 }
 
 

@@ -38,4 +38,4 @@ def test_every_benchmark_that_is_named_exists(page):
 def test_the_table_of_waits_has_the_rows_that_the_benchmark_prints():
     page = (ROOT / "docs" / "benchmarks.md").read_text(encoding="utf-8")
     table = page[page.index("| Wait,") :].partition("\n\n")[0]
-    assert re.findall(r"^\| (.+) \| [\d.]+ \|$", table, re.MULTILINE) == list(WAITS)
+    assert re.findall(r"^\| ([^|]+) \| [\d.]+ \|", table, re.MULTILINE) == list(WAITS)
