@@ -4,6 +4,7 @@
 format, which `measure` builds on, follow from it too.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -169,3 +170,9 @@ RATES = tuple(figure.name for figure in _FIGURES if figure.kind == "rate")
 FEEL = tuple(figure.name for figure in _FIGURES if figure.among != "games")
 """The figures for how a level feels. Each is of the wins alone, or of the losses alone."""
 PERCENTILES = tuple(figure.name for figure in _FIGURES if figure.kind == "percentile")
+
+
+def columns_behind(names: Iterable[str]) -> list[str]:
+    """The columns that a trial must track for these figures. Rates and FEEL are always counted."""
+    figures = (FIGURES[name] for name in names if name not in FEEL)
+    return list(dict.fromkeys(figure.of for figure in figures if figure.kind == "mean"))

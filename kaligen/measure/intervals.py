@@ -54,6 +54,12 @@ class Estimate:
         """Of a difference: whether its interval leaves out zero."""
         return bool(self.least_size > 0)
 
+    def lies_outside(self, low: float, high: float) -> bool:
+        """Whether the whole interval does. Without an interval, nothing is shown."""
+        if self.low is None or self.high is None:
+            return False
+        return self.high < low or self.low > high
+
     def to_data(self, name: str) -> dict[str, float | None]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 

@@ -19,7 +19,7 @@ from kaligen.caller import argument, caller
 from kaligen.engine.checks import KeyPath
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
-from kaligen.figures import FEEL, FIGURES, PERCENTILES, SOLVED
+from kaligen.figures import PERCENTILES, SOLVED, columns_behind
 from kaligen.formats.problems import printable, shown, suggestion
 from kaligen.formats.profile import is_builtin
 from kaligen.formats.quoting import shell_command
@@ -87,8 +87,7 @@ class CheckRequest:
         """The columns of a game's row whose means the gate tests."""
         names = [*self.gate.tolerances, *self.gate.level_tolerances]
         names += [claim.figure for claim in self.claims if claim.kind != "funnel"]
-        figures = (FIGURES[name] for name in names if name not in FEEL)
-        return list(dict.fromkeys(figure.of for figure in figures if figure.kind == "mean"))
+        return columns_behind(names)
 
     def needs_baseline(self, key: str) -> bool:
         is_pack = self.sources[key].profile is None

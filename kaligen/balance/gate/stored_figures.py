@@ -21,7 +21,7 @@ from kaligen.formats.values import Span
 from kaligen.generate.sources import StoredSource
 from kaligen.measure.differences import independent_difference
 from kaligen.measure.histogram import Histogram
-from kaligen.measure.intervals import Estimate, binomial_rate
+from kaligen.measure.intervals import binomial_rate
 from kaligen.measure.tally import Tally
 from kaligen.measure.trials import Trial, measure_all
 from kaligen.players import Player, load_player
@@ -88,15 +88,9 @@ def _held_problems(
         if found is None or value is None or low is None or high is None:
             continue
         slack = goal.tolerance + (high - low) / 2
-        if _lies_outside(found, Span(low - slack, high + slack)):
+        if found.lies_outside(low - slack, high + slack):
             said, given = goal.spell(value), goal.spell(found.value)
             yield f"{goal.figure}: it says {said}, and they give {given}"
-
-
-def _lies_outside(found: Estimate, band: Span[float]) -> bool:
-    if found.low is None or found.high is None:
-        return False
-    return found.high < band.low or found.low > band.high
 
 
 def _planned_scores(request: CheckRequest, key: str, workers: Workers) -> Iterator[Fault]:
@@ -119,7 +113,7 @@ def _planned_scores(request: CheckRequest, key: str, workers: Workers) -> Iterat
     )
     for (slot, level, goal), tally in zip(due, measure_all(trials, workers), strict=True):
         found = goal.estimate({goal.player.name: tally}, confidence=1 - FALSE_ALARM / len(due))
-        if found and _lies_outside(found, goal.band()):
+        if found and found.lies_outside(*goal.band()):
             message = f"its plan asks for {goal}, and it is {goal.spell_estimate(found)}."
             yield Fault(level.name, message, rebuild_commands(request, key, "--redo", str(slot)))
 

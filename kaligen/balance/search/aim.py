@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from kaligen import wording
 from kaligen.errors import AimNotMetError
-from kaligen.figures import FEEL, FIGURES, Scope
+from kaligen.figures import FEEL, FIGURES, Scope, columns_behind
 from kaligen.formats.expect import Expect
 from kaligen.formats.limits import NARROWEST_TOLERANCE
 from kaligen.formats.problems import printable, refusal, shown
@@ -82,6 +82,10 @@ class Goal:
         margin = (1 - slack) * min(self.tolerance, (high - low) / 2)
         return Span(low + margin * (low > least), high - margin * (high < most))
 
+    def stored_band(self) -> list[float]:
+        """`band`, without the noise in a float's last digits."""
+        return [round(end, 9) for end in self.band()]
+
     def side(self, value: float) -> int:
         """1 above the centre of the band, -1 below it, and otherwise 0."""
         low, high = self.band(0)
@@ -137,7 +141,7 @@ class Goal:
     def spell_estimate(self, estimate: Estimate | None) -> str:
         if estimate is None:
             return f"empty, with no {FIGURES[self.figure].among}"
-        return (wording.rate if self.is_rate else wording.mean)(estimate)
+        return wording.figure(self.figure, estimate)
 
 
 class Reached(NamedTuple):
@@ -180,8 +184,7 @@ class Aim:
     @property
     def tracked(self) -> list[str]:
         """The columns that a trial must count for these goals."""
-        figures = (FIGURES[goal.figure] for goal in self.goals if goal.figure not in FEEL)
-        return list(dict.fromkeys(figure.of for figure in figures if figure.kind == "mean"))
+        return columns_behind(goal.figure for goal in self.goals)
 
     @property
     def is_headline(self) -> bool:
@@ -205,7 +208,7 @@ class Aim:
         return {
             self.key_of(goal): {
                 "asked": goal.asked.as_data(),
-                "allowed": [round(end, 9) for end in goal.band()],
+                "allowed": goal.stored_band(),
             }
             for goal in self.goals
         }

@@ -10,7 +10,14 @@ from itertools import pairwise, product
 
 from kaligen.balance.search.aim import Aim, Games, Goal
 from kaligen.balance.search.conflict import Conflict, Sighting, Sightings
-from kaligen.balance.search.held import figures_for, holding_games, is_met, is_promising, screen
+from kaligen.balance.search.held import (
+    SCREENING_CONFIDENCE,
+    figures_for,
+    holding_games,
+    is_met,
+    is_promising,
+    screen,
+)
 from kaligen.balance.search.measured import (
     Ranking,
     confirming_games,
@@ -40,7 +47,6 @@ _BUDGET_FOR_A_WIN = 2_000_000
 _BUDGET_FOR_A_PROOF = 2_000_000
 _FEWEST_GAMES = 400
 _FIRST_SAMPLE = 12
-_SCREENING_CONFIDENCE = 0.9
 # A level is confirmed with so many games that half its interval is this share of the band's width.
 _REACH = 1 / 6
 # Clearing a knot takes a group, and earning the special move takes a chain.
@@ -162,7 +168,7 @@ class Criteria:
         """With these goals. One for the win rate of `rate`'s player becomes the band of `rate`."""
         others = list(Aim.of(rate.player, goals).goals)
         if others and (others[0].player.name, others[0].figure) == (rate.player.name, "win_rate"):
-            band = Span(*(tidy(round(end, 9)) for end in others.pop(0).band()))
+            band = Span(*map(tidy, others.pop(0).stored_band()))
             return replace(self, win_rate=replace(rate, band=band), expect=tuple(others))
         return replace(self, win_rate=None, expect=tuple(others))
 
@@ -308,5 +314,5 @@ def _screen(level: Level, aim: WinRateAim) -> Rejection | None:
 
 @cache
 def _screening_bounds(wins: int, games: int) -> tuple[float, float]:
-    low, high = binomial_bounds(wins, games, _SCREENING_CONFIDENCE)
+    low, high = binomial_bounds(wins, games, SCREENING_CONFIDENCE)
     return float(low), float(high)

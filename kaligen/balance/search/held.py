@@ -16,7 +16,7 @@ from kaligen.measure.trials import Trial
 from kaligen.players import Player
 
 _LOOKS = (48, 192, 768)
-_SCREENING_CONFIDENCE = 0.9
+SCREENING_CONFIDENCE = 0.9
 # A level is confirmed on so many games that its interval should reach this share of the way from
 # its figure to the nearer end of the band.
 _REACH = 0.6
@@ -47,10 +47,8 @@ def screen(level: Level, aim: Aim, *, in_full: bool = False) -> Screened:
 
 
 def _is_outside(goal: Goal, games: Games) -> bool:
-    found, (low, high) = goal.estimate(games, confidence=_SCREENING_CONFIDENCE), goal.band()
-    if found is None or found.low is None or found.high is None:
-        return False
-    return found.high < low or found.low > high
+    found = goal.estimate(games, confidence=SCREENING_CONFIDENCE)
+    return found is not None and found.lies_outside(*goal.band())
 
 
 def is_promising(goal: Goal, screened: Games) -> bool:
@@ -98,7 +96,7 @@ def figures_for(level: Level, goals: Iterable[Goal], games: Games) -> list[HeldF
         {
             "player": goal.player.name,
             "figure": goal.figure,
-            "band": [round(end, 9) for end in goal.band()],
+            "band": goal.stored_band(),
             **_numbers(goal.estimate(games, confidence=CONFIDENCE)),  # type: ignore[typeddict-item]
             "games": games[goal.player.name].games,
             "player_hash": player_hash(goal.player, level),
@@ -123,7 +121,7 @@ def current_figure(level: Level, goal: Goal) -> HeldFigure | None:
     wanted = goal.player.name, goal.figure, player_hash(goal.player, level)
     for held in held_figures(level):
         if (held["player"], held["figure"], held["player_hash"]) == wanted:
-            return {**held, "band": [round(end, 9) for end in goal.band()]}
+            return {**held, "band": goal.stored_band()}
     return None
 
 
