@@ -12,6 +12,7 @@ from kaligen.balance.campaign.outlook import Forecaster
 from kaligen.balance.campaign.plan import Plan
 from kaligen.balance.campaign.slot_fit import is_within
 from kaligen.balance.funnel.forecast import Forecast
+from kaligen.balance.search.halving import bracket
 from kaligen.engine.level import Level
 from kaligen.errors import AimNotMetError
 from kaligen.formats.measured import figures_of
@@ -64,10 +65,7 @@ def raised_to_cap(
 
 def least_that(will_do: Callable[[float], bool], failing: float, doing: float) -> float:
     """The value nearest to `failing` that will do, found by halving."""
-    for _ in range(_HALVINGS):
-        middle = (failing + doing) / 2
-        failing, doing = (failing, middle) if will_do(middle) else (middle, doing)
-    return doing
+    return bracket(will_do, doing, failing, _HALVINGS)[0]
 
 
 class CurveEasing:

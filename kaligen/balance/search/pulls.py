@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from kaligen.balance.search.edits import Wins
+from kaligen.balance.search.halving import bracket
 from kaligen.errors import InputError
 from kaligen.formats.flags import Vary
 from kaligen.formats.profile import Profile
@@ -89,7 +90,4 @@ def _even_game(
 
 def bisected(is_easy: Callable[[float], bool], easy: float, hard: float, halvings: int) -> float:
     """The difficulty between `easy` and `hard` at which `is_easy` turns false."""
-    for _ in range(halvings):
-        middle = (easy + hard) / 2
-        easy, hard = (middle, hard) if is_easy(middle) else (easy, middle)
-    return (easy + hard) / 2
+    return sum(bracket(is_easy, easy, hard, halvings)) / 2
