@@ -119,6 +119,11 @@ def edit(before: object, after: object) -> str:
     return f"{setting(before)} -> {setting(after)}"
 
 
+def edits(changed: Mapping[str, tuple[object, object]]) -> list[str]:
+    """spawn.rate 3 -> 2, and so for each setting."""
+    return [f"{key} {edit(*values)}" for key, values in changed.items()]
+
+
 def shortened(name: str, most: int = 28) -> str:
     """A long name loses its middle, since its end is often what tells it from the next."""
     if len(name) <= most:

@@ -10,7 +10,13 @@ from kaligen.engine.level import MAX_WEIGHT, RULE_SETTINGS, Level, Rules, Spawns
 from kaligen.errors import InputError
 from kaligen.formats.problems import shown
 from kaligen.formats.rules import KIND_NAMES, whole_weights
-from kaligen.formats.settings import EMBELLISHMENT_WEIGHT, WEIGHTS, check_settings
+from kaligen.formats.settings import (
+    EMBELLISHMENT_WEIGHT,
+    WEIGHTS,
+    Edits,
+    check_settings,
+    edits_between,
+)
 from kaligen.formats.values import Whole, tidy
 
 _CHANCE = "spawn.embellishment_chance"
@@ -66,3 +72,7 @@ def _weights(rules: Rules, settings: Mapping[str, Any]) -> tuple[int, ...]:
     if not any(result):
         raise InputError(f"{WEIGHTS}: every weight would be 0; at least one must be 1 or more")
     return tuple(result)
+
+
+def edits_of(before: Level, after: Level) -> Edits:
+    return edits_between(level_settings(before), level_settings(after))

@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 from kaligen.balance.campaign.aims import PlanAims
 from kaligen.balance.campaign.easing import CurveEasing, least_that, raised_to_cap
 from kaligen.balance.campaign.frozen import renewal
-from kaligen.balance.campaign.mends import Mend, edits_of
+from kaligen.balance.campaign.mends import Mend
 from kaligen.balance.campaign.outlook import Forecaster
 from kaligen.balance.campaign.plan import Plan
 from kaligen.balance.campaign.slot_fit import Checked, measured_anew, with_wanted
@@ -26,7 +26,7 @@ from kaligen.engine.level import Level
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.formats.flags import Vary
-from kaligen.formats.level_settings import apply_settings
+from kaligen.formats.level_settings import apply_settings, edits_of
 from kaligen.formats.measured import figures_of
 from kaligen.formats.values import Span
 from kaligen.measure.intervals import Floats

@@ -11,9 +11,9 @@ from kaligen.engine.level import Level
 from kaligen.engine.notation import square_name
 from kaligen.errors import InputError
 from kaligen.formats.level_data import content_hash
-from kaligen.formats.level_settings import apply_settings, level_settings
+from kaligen.formats.level_settings import apply_settings, edits_of
 from kaligen.formats.measured import figures_of
-from kaligen.formats.settings import Edits, edits_between
+from kaligen.formats.settings import Edits
 
 # It follows from the weights, and setting it would scale them anew.
 _DERIVED = "spawn.embellishment_chance"
@@ -60,10 +60,6 @@ class Mend:
             "squares": [{"square": at, "from": old, "to": new} for at, old, new in squares],
             "quit": {"from": self.quit[0], "to": self.quit[1]},
         }
-
-
-def edits_of(before: Level, after: Level) -> Edits:
-    return edits_between(level_settings(before), level_settings(after))
 
 
 def mends_of(level: Level) -> Iterator[Mend]:

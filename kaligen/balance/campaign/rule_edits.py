@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import TypeAlias
 
+from kaligen import wording
 from kaligen.balance.campaign.plan import Plan
 from kaligen.caller import argument
 from kaligen.formats.released import released_name
 from kaligen.formats.settings import Edits
-from kaligen.wording import counted, edit, listed
+from kaligen.wording import counted, listed
 
 RuleEdits: TypeAlias = Mapping[int, Edits]
 """The rules that change, by slot."""
@@ -24,7 +25,7 @@ def needs_approval(plan: Plan, edits: RuleEdits) -> str:
 def edits_text(edits: RuleEdits) -> str:
     """Each rule once, as it changes in the first slot that it changes in."""
     first = {key: values for own in [*edits.values()][::-1] for key, values in own.items()}
-    return listed([f"{key} {edit(*first[key])}" for key in sorted(first)], 4)
+    return listed(wording.edits(dict(sorted(first.items()))), 4)
 
 
 def rescoring_note(plan: Plan, edits: RuleEdits) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from kaligen.balance.compare.sides import Pair, Side
-from kaligen.formats.level_settings import level_settings
+from kaligen.formats.level_settings import edits_of, level_settings
 from kaligen.formats.rules import with_omitted
 from kaligen.formats.settings import WEIGHTS, Edits, edits_between
 
@@ -25,7 +25,7 @@ def differing_settings(pair: Pair) -> Edits:
     for level in pair[0].levels:
         twin = twins.get((level.name, level.board))
         if twin and (twin.rules, twin.spawns) != (level.rules, level.spawns):
-            for key, both in edits_between(level_settings(level), level_settings(twin)).items():
+            for key, both in edits_of(level, twin).items():
                 if all(isinstance(span, list) for span in found.get(key, ())):
                     found[f"{level.name}'s {key}"] = both
     return found

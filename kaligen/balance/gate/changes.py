@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from kaligen import wording
 from kaligen.balance.campaign.slot_fit import shipped_ranks
 from kaligen.balance.gate.baseline import LevelEntry, SourceEntry
 from kaligen.engine.level import Level, Rules
@@ -18,7 +19,6 @@ from kaligen.generate.sources import Source
 from kaligen.players import Player
 from kaligen.players.hurry import is_tight
 from kaligen.version import PACKAGE, package_hash, versions
-from kaligen.wording import edit
 
 _PACKAGES = {"engine": "engine", "generator": "generate", "players": "players", "solver": "solve"}
 
@@ -36,7 +36,7 @@ class LevelEdit:
 
     def __str__(self) -> str:
         parts = ["its board, targets or seed"] * self.redrawn
-        parts += [f"{key} {edit(*values)}" for key, values in self.settings.items()]
+        parts += wording.edits(self.settings)
         return ", ".join(parts + ["its ranks"] * self.reranked)
 
 

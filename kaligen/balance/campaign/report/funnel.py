@@ -134,8 +134,7 @@ def _mends_table(mends: Sequence[Mend]) -> Table:
 
 
 def _changes(mend: Mend) -> list[str]:
-    rules = [f"{key} {wording.edit(*values)}" for key, values in mend.settings.items()]
-    return rules + [edit.sentence(mend.before) for edit in mend.squares]
+    return wording.edits(mend.settings) + [edit.sentence(mend.before) for edit in mend.squares]
 
 
 def _won(level: Level) -> str:

@@ -153,7 +153,7 @@ def _audience_findings(tuning: Tuning) -> Iterator[Finding]:
 def _success(tuning: Tuning) -> Iterator[Finding]:
     request, tuned = tuning.request, tuning.tuned
     yield Finding(f"The aim is met: {aim_text(request)}. {_confirmation(tuning)}.", "good")
-    changes = [f"{key} {wording.edit(*values)}" for key, values in tuning.changes.items()]
+    changes = wording.edits(tuning.changes)
     changes += [wording.counted(tuning.edit_count, "square")] if tuning.effects else []
     yield Finding(f"Changed: {'; '.join(changes)}." if changes else _no_change(request))
     if isinstance(tuned, Level):
