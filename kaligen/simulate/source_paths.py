@@ -18,11 +18,8 @@ _NOTE, _FORMAT = ".kaligen-run.sources", "kali-run-sources/1"
 
 
 def record_paths(folder: OutputFolder, request: RunRequest) -> None:
-    """Without force an earlier note stays, so that moving a source or the run needs no force."""
-    if (note := folder.path / _NOTE).is_file() and not folder.force:
-        folder.write({_NOTE: note.read_bytes()})
-    elif paths := {it.name: way for it in request.sources if (way := path_from(folder.path, it))}:
-        folder.write({_NOTE: json_text({"format": _FORMAT, "paths": paths})})
+    paths = {it.name: way for it in request.sources if (way := path_from(folder.path, it))}
+    folder.note(_NOTE, json_text({"format": _FORMAT, "paths": paths}) if paths else None)
 
 
 def recorded_paths(run: Path) -> dict[str, str]:

@@ -110,6 +110,16 @@ class OutputFolder:
                 _write(path, content)
                 self.files[name] = checksum(content if isinstance(content, bytes) else path)
 
+    def note(self, name: str, text: str | None) -> None:
+        """Write a note of where the inputs were, if there is a `text`.
+
+        Without force an earlier note stays, so that moving an input or the folder needs no force.
+        """
+        if (earlier := self.path / name).is_file() and not self.force:
+            self.write({name: earlier.read_bytes()})
+        elif text:
+            self.write({name: text})
+
     def amend(self, name: str, content: Content) -> None:
         """Change a file that is there, whoever wrote it. The rest of the folder then stays."""
         if not self.force:

@@ -136,17 +136,11 @@ def recorded_plan(folder: Path) -> Path | None:
 
 
 def record_plan(folder: OutputFolder, plan: Path | None) -> None:
-    """Note the plan's path, by which a gate finds it. A plan that has no file is not noted.
-
-    Without force an earlier note stays, so that moving the plan or the folder needs no force.
-    """
-    record = folder.path / PLAN_RECORD
-    if record.is_file() and not folder.force:
-        folder.write({PLAN_RECORD: record.read_bytes()})
-    elif plan:
-        with suppress(ValueError):  # on Windows, no relative path leads to another drive
-            way = Path(os.path.relpath(plan, folder.path.resolve()))
-            folder.write({PLAN_RECORD: f"{way.as_posix()}\n"})
+    """Note the plan's path, by which a gate finds it. A plan that has no file is not noted."""
+    way = None
+    with suppress(ValueError):  # on Windows, no relative path leads to another drive
+        way = plan and Path(os.path.relpath(plan, folder.path.resolve()))
+    folder.note(PLAN_RECORD, f"{way.as_posix()}\n" if way else None)
 
 
 def pack_name(campaign: Campaign) -> str | None:
