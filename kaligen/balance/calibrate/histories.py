@@ -67,6 +67,12 @@ class Histories:
     def count(self) -> int:
         return int(self.players[-1]) + 1
 
+    @property
+    def could_go_on(self) -> NDArray[np.bool_]:
+        """Whether each entry is of a level that was won, and that is not the last."""
+        won: NDArray[np.bool_] = (self.wins > 0) & (self.levels < self.levels.max())
+        return won
+
     @cached_property
     def last_seen(self) -> Floats:
         """Each player's latest date, as in `seen`. It is NaN for a player who has none."""

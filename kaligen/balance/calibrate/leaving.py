@@ -64,7 +64,7 @@ def _crowded_days(absences: Floats) -> float:
 
 def fit_boredom(histories: Histories, leaving: Leaving) -> Estimate | None:
     """The share of wins after which the player left. It needs dates, and levels played in order."""
-    wins = leaving.known & (histories.wins > 0) & (histories.levels < histories.levels.max())
+    wins = leaving.known & histories.could_go_on
     if leaving.away is None or not histories.retry or not wins.any():
         return None
     rate = binomial_rate(int((wins & leaving.left).sum()), int(wins.sum()))

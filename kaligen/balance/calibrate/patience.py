@@ -72,7 +72,7 @@ def _longest(histories: Histories, runs: Floats) -> Floats:
 
 def _stops_after_wins(histories: Histories) -> float:
     """The share of wins that end a player's games, as boredom or the table's end does."""
-    wins = (histories.wins > 0) & (histories.levels < histories.levels.max())
+    wins = histories.could_go_on
     return float((wins & histories.is_last).sum() / max(wins.sum(), 1))
 
 

@@ -14,7 +14,7 @@ from kaligen.balance.calibrate.report.sentences import sample_text
 from kaligen.balance.funnel.file import audience_text
 from kaligen.balance.result import FolderResult
 from kaligen.formats.syntax.csv_text import table_text
-from kaligen.measure.intervals import Estimate
+from kaligen.measure.intervals import estimate_data
 from kaligen.options import Options
 from kaligen.players.hurry import is_tight
 from kaligen.report.document import Block, Report
@@ -124,18 +124,18 @@ def _replays_data(calibration: Calibration) -> dict[str, Any]:
 
 def _population_data(calibration: Calibration) -> dict[str, Any]:
     fits, histories = calibration.everyone.skill, calibration.evidence.histories
-    population, patience = fits and calibration.population, fits and calibration.patience
+    population, patience = (calibration.population, calibration.patience) if fits else (None, None)
     figures = {
-        "skill_spread": population and population.spread,
-        "learning": population and population.learning,
-        "patience": patience and patience.median,
-        "patience_spread": patience and patience.spread,
+        "skill_spread": population.spread if population else None,
+        "learning": population.learning if population else None,
+        "patience": patience.median if patience else None,
+        "patience_spread": patience.spread if patience else None,
         "boredom": fits and calibration.boredom,
     }
     data: dict[str, Any] = {}
     leaving = calibration.leaving
     for name, estimate in figures.items():
-        data |= estimate.to_data(name) if estimate else dict.fromkeys(Estimate(0).to_data(name))
+        data |= estimate_data(name, estimate)
     return data | {
         "fitted_players": histories and histories.count,
         "pooled_skill": calibration.pooled_skill,
@@ -183,10 +183,9 @@ def _audience_text(calibration: Calibration) -> str:
 
 
 def _match_data(results: PlayRecord, match: Match) -> dict[str, Any]:
-    no_skill = dict.fromkeys(["skill", "skill_low", "skill_high"])
     return {
         "fits": match.skill is not None,
-        **(match.skill.to_data("skill") if match.skill else no_skill),
+        **estimate_data("skill", match.skill),
         "misfits": [asdict(misfit) for misfit in match.misfits],
         **results.totals(),
     }
