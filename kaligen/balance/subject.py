@@ -6,7 +6,6 @@ from typing import Any, TypeAlias, TypeVar
 
 from kaligen.caller import argument
 from kaligen.engine.level import Level
-from kaligen.engine.records import encode_levels
 from kaligen.engine.seeds import Seed
 from kaligen.errors import InputError
 from kaligen.figures import Scope
@@ -17,7 +16,6 @@ from kaligen.formats.profile import Profile
 from kaligen.formats.rules import is_stored
 from kaligen.formats.settings import WEIGHTS
 from kaligen.generate import check_profile
-from kaligen.measure.sampler import Sample
 from kaligen.measure.trials import FreshLevels, Trial
 from kaligen.players import Player
 
@@ -64,12 +62,6 @@ def trial_on(
     if isinstance(subject, Level):
         return Trial([subject], player, seed, purpose, count * games)
     return Trial(FreshLevels(subject, count), player, seed, purpose, games)
-
-
-def sample_on(subject: Subject, player: Player, seed: Seed, purpose: str) -> Sample:
-    if isinstance(subject, Level):
-        return Sample(encode_levels([subject]), player, seed, purpose, [subject.name])
-    return Sample(subject, player, seed, purpose)
 
 
 def describe_subject(subject: Subject) -> dict[str, Any]:
